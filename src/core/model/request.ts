@@ -1,0 +1,172 @@
+/** One user turn, as every statistic, finding and view sees it. */
+import type { Measure } from './measure';
+
+/** The five meanings of "time to first token", widest first. Each contains the next. */
+export const FIRST_TOKEN_SCOPES = ['perceived', 'client', 'application', 'modelCall', 'engine'] as const;
+export type FirstTokenScope = (typeof FIRST_TOKEN_SCOPES)[number];
+export type Scope = FirstTokenScope | 'total';
+
+export const METRIC_KEYS = [
+  ...FIRST_TOKEN_SCOPES,
+  'total',
+  'beforeModelCall',
+  'retrieval',
+  'contextAssembly',
+  'forwarding',
+  'firstOutput',
+  'timePerOutputToken',
+  'interChunk',
+  'longestStall',
+] as const;
+export type MetricKey = (typeof METRIC_KEYS)[number];
+
+export const SLICE_KEYS = ['T1', 'T2', 'T3', 'T4', 'T5', 'T6'] as const;
+export type SliceKey = (typeof SLICE_KEYS)[number];
+
+export const PARTS = [
+  'client-preflight',
+  'connection-setup',
+  'gateway-queue',
+  'app-step',
+  'prior-model-call',
+  'uninstrumented-gap',
+  'retries',
+  'engine-queue',
+  'prefill',
+  'model-call',
+  'stream-buffering',
+  'network',
+  'server-wait',
+  'client-render',
+] as const;
+export type Part = (typeof PARTS)[number];
+
+/** What a segment is for, where its span says so. */
+export type Step =
+  | 'auth'
+  | 'embedding'
+  | 'retrieval'
+  | 'rerank'
+  | 'context'
+  | 'tool'
+  | 'cache'
+  | 'guardrail'
+  | 'relay'
+  | 'cors-preflight'
+  | 'browser-queue'
+  | 'dns'
+  | 'tls'
+  | 'reasoning'
+  | 'cold-start';
+
+/** One stretch of the critical path to the first content. */
+export interface Segment {
+  readonly part: Part;
+  /** What a person would call it. The same step has the same label in every request. */
+  readonly label: string;
+  readonly service: string | null;
+  /** More than one where the data cannot place the time. */
+  readonly slices: readonly SliceKey[];
+  readonly ms: number;
+  /** The narrowest scope that contains it. */
+  readonly scope: Scope;
+  /** The store row that it came from. */
+  readonly row: number;
+  readonly step: Step | null;
+  /** On a hop between two services, the calling one. `service` is then the callee. */
+  readonly caller: string | null;
+  readonly evidence: string;
+}
+
+/** The best sign of the first content that a request has, from exact to absent. */
+export type FirstContentSignal =
+  | 'content'
+  /** The reply came whole, so its first content is its end. */
+  | 'not-streamed'
+  /** A chunk that may hold only a role or metadata. */
+  | 'first-chunk'
+  | 'first-byte'
+  | 'none';
+
+export type AnsweringRule = 'setting' | 'marks' | 'output-match' | 'last-call' | 'only-call';
+
+export interface Connection {
+  readonly reused: boolean;
+  readonly dnsMs: number;
+  /** TCP and TLS together. */
+  readonly connectMs: number;
+  readonly tlsMs: number | null;
+  readonly httpVersion: string | null;
+}
+
+export interface AnsweringCall {
+  /** -1 where the call is behind an endpoint that the data does not show. */
+  readonly row: number;
+  readonly rule: AnsweringRule;
+  /** From t3 to the end of the stream; null where that end is not recorded. */
+  readonly durationMs: number | null;
+  /** When the call was sent, on the clock of the service that sent it: for counting calls in flight. */
+  readonly startEpochMs: number | null;
+  readonly streamed: boolean | null;
+  /** Failed attempts before the one that answered. */
+  readonly retries: number;
+  readonly rateLimited: boolean;
+  /** A failed attempt asked another model or host. */
+  readonly fellBack: boolean;
+  /** Part of `inputTokens`. */
+  readonly cachedInputTokens: number | null;
+  /** Part of `outputTokens`. */
+  readonly reasoningTokens: number | null;
+  readonly maxOutputTokens: number | null;
+}
+
+/** When the answer's chunks passed one point. */
+export interface Chunks {
+  readonly seenAt: 'model-call' | 'server' | 'client';
+  /** From the first chunk, so the first is 0. */
+  readonly offsetsMs: ArrayLike<number>;
+  readonly evidence: string;
+}
+
+export interface RequestRecord {
+  /** Its place in `TraceSet.requests`. */
+  readonly index: number;
+  readonly id: string;
+  readonly traceId: string | null;
+  readonly name: string;
+  readonly llm: boolean;
+  readonly startEpochMs: number | null;
+  readonly status: 'ok' | 'error' | 'cancelled';
+  /**
+   * Short, low-cardinality and safe to print. Attributes keep their own keys (`tenant.id`, `service.version`); the
+   * product adds `route`, `service`, `model`, `provider`, `connection` (new, reused) and `cache` (hit, miss).
+   */
+  readonly labels: Readonly<Record<string, string>>;
+  /** The widest scope whose start is known; `total` without a model call. The ledger adds up to its lower bound. */
+  readonly ttft: Measure & { readonly scope: Scope };
+  /** Time after the ledger's end in which the first content came, where neither t4 nor a forwarded chunk was seen. */
+  readonly unresolvedMs: number;
+  readonly signal: FirstContentSignal;
+  readonly metrics: Readonly<Record<MetricKey, Measure>>;
+  readonly slices: Readonly<Record<SliceKey, Measure>>;
+  readonly ledger: readonly Segment[];
+  readonly inputTokens: number | null;
+  readonly outputTokens: number | null;
+  readonly documentCount: number | null;
+  readonly call: AnsweringCall | null;
+  /** Nearest the user first. */
+  readonly chunks: readonly Chunks[];
+  readonly connection: Connection | null;
+  /** Main-thread long tasks between the first content's arrival and its paint. */
+  readonly longTaskMs: number | null;
+  /** Servers that the request passed before the application. */
+  readonly gatewayCount: number;
+  readonly coldStart: boolean | null;
+  readonly qualityScore: number | null;
+  /** Ids of the producers that wrote its spans, such as `vercel-ai` or `vllm`. */
+  readonly producers: readonly string[];
+  /** The application's `telemetry.sdk.language`. */
+  readonly language: string | null;
+  /** The store rows at the top of its tree: the root span, and a HAR entry joined to it. */
+  readonly rootRows: readonly number[];
+}

@@ -1,0 +1,117 @@
+/** What the formats put into the span store, as everything downstream reads it. */
+
+export type Scalar = string | number | boolean;
+
+/** A value too long to keep in memory, such as a prompt or a body. The engine reads it again when it is asked for. */
+export interface LongValue {
+  readonly long: true;
+  readonly bytes: number;
+}
+
+/** Nested maps are flattened into dotted keys; an array of anything but scalars is kept as its JSON text. */
+export type AttributeValue = Scalar | readonly Scalar[] | LongValue;
+
+export interface Attributes {
+  get(key: string): AttributeValue | undefined;
+  /** In the order written. Digested facts are found by `get` but not listed, since the file does not hold them. */
+  entries(): Iterable<readonly [key: string, value: AttributeValue]>;
+}
+
+export type SpanKind = 'unspecified' | 'internal' | 'server' | 'client' | 'producer' | 'consumer';
+
+/** What the file called the record. HAR entries and beacons are stored as spans, each alone in a trace with no id. */
+export type RecordType = 'span' | 'har-entry' | 'beacon';
+
+/** One object for each distinct resource, so it can key a cache. */
+export interface Resource extends Attributes {
+  readonly service: string | null;
+}
+
+/** One object for each distinct instrumentation scope. Empty strings where the format has none. */
+export interface InstrumentationScope {
+  readonly name: string;
+  readonly version: string;
+}
+
+export interface SpanEvent extends Attributes {
+  readonly name: string;
+  /** On the same axis as its span's `startMs`. */
+  readonly timeMs: number;
+  /** An OTLP log record that names this span. Its text is the attribute `log.body`, its level `log.severity`. */
+  readonly isLog: boolean;
+}
+
+/** A short-lived view of one row of the store. */
+export interface Span extends Attributes {
+  readonly row: number;
+  readonly trace: number;
+  /** Index into `Input.files`. */
+  readonly file: number;
+  readonly type: RecordType;
+  /** Lower-case hex where the id is one, else as written. */
+  readonly id: string;
+  /** The parent that the file names, present or not. */
+  readonly parentId: string | null;
+  /** The parent's row, or -1 for a root or an orphan. Not checked for cycles. */
+  readonly parentRow: number;
+  /** False where the format says that the parent did not wait for it (Jaeger's `FOLLOWS_FROM`). */
+  readonly awaited: boolean;
+  readonly name: string;
+  readonly kind: SpanKind;
+  readonly failed: boolean;
+  /** From the earliest start in its trace. Never above `endMs`. */
+  readonly startMs: number;
+  readonly endMs: number;
+  /** False where the end is missing or precedes the start. `endMs` then equals `startMs`, and the length is unknown. */
+  readonly hasEnd: boolean;
+  readonly resource: Resource;
+  readonly scope: InstrumentationScope;
+  readonly droppedEvents: number;
+  /** In time order. */
+  events(): readonly SpanEvent[];
+}
+
+export interface SpanStore {
+  /** Rows of every record type. A span exported twice has one. */
+  readonly rowCount: number;
+  readonly traceCount: number;
+  traceId(trace: number): string | null;
+  /** The wall-clock time of `startMs` 0 in this trace, or null where the records carry no time (beacons). */
+  traceEpochMs(trace: number): number | null;
+  rowsOf(trace: number): ArrayLike<number>;
+  span(row: number): Span;
+}
+
+/**
+ * Long values are gone after reading, so producers say beforehand which ones they need a few facts from. A digest gets
+ * the whole text of a span's or event's string attribute, of any length. Its facts are kept beside that attribute.
+ */
+export type Digest = (text: string) => Record<string, Scalar | readonly Scalar[]> | undefined;
+export type Digests = (key: string) => Digest | undefined;
+
+/** Something skipped, repaired or cut off. The message gives the place in the file, and never quotes its content. */
+export interface Problem {
+  readonly path: string;
+  readonly message: string;
+}
+
+export interface InputFile {
+  readonly path: string;
+  /** Such as `otlp-json`, `otlp-jsonl`, `otlp-protobuf`, `tempo`, `jaeger` or `har`. */
+  readonly format: string;
+  readonly bytes: number;
+  readonly spans: number;
+  readonly harEntries: number;
+  readonly beacons: number;
+  readonly logs: number;
+  readonly metrics: number;
+}
+
+/** Everything read from a set of files. */
+export interface Input {
+  readonly store: SpanStore;
+  readonly files: readonly InputFile[];
+  readonly problems: readonly Problem[];
+  /** As read: a repeated span once, and no trace made up for a HAR entry or a beacon. */
+  readonly counts: { readonly traces: number; readonly spans: number; readonly harEntries: number };
+}
