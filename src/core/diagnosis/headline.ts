@@ -1,0 +1,146 @@
+/** The answer in one sentence, and the line under it. */
+import { overBudget, sharedBudget } from '../budgets';
+import { lowerMs, upperMs, type Measure } from '../model/measure';
+import type { FirstTokenScope, RequestRecord, Scope } from '../model/request';
+import { headlineScope, measurable } from '../model/scopes';
+import type { TraceSet } from '../model/trace-set';
+import { lacksFirstContent } from '../stats/cohorts';
+import { percentileOfMeasures, summarize } from '../stats/summary';
+import { formatMeasure, formatMs } from '../text/format';
+import { phrase, type Phrase } from '../text/phrase';
+import { t, translatable } from '../text/translate';
+
+export interface Headline {
+  readonly answer: Phrase;
+  /** Short items for one line, to be joined with a separator. */
+  readonly detail: Phrase[];
+}
+
+/** With fewer requests a P95 is little more than the maximum. */
+const MIN_REQUESTS_FOR_P95 = 10;
+
+/** `{wait}` is a duration, such as "812 ms" or "at least 812 ms". */
+const ANSWERS: Record<Scope | 'firstChunk', { alone: string; withP95: string }> = {
+  perceived: {
+    alone: translatable('Users wait {wait} for the first word'),
+    withP95: translatable('Users wait {wait} for the first word, and {p95} at P95'),
+  },
+  client: {
+    alone: translatable('The client waits {wait} for the first content'),
+    withP95: translatable('The client waits {wait} for the first content, and {p95} at P95'),
+  },
+  application: {
+    alone: translatable('The application takes {wait} to send the first content'),
+    withP95: translatable('The application takes {wait} to send the first content, and {p95} at P95'),
+  },
+  modelCall: {
+    alone: translatable('The model call takes {wait} to its first content'),
+    withP95: translatable('The model call takes {wait} to its first content, and {p95} at P95'),
+  },
+  engine: {
+    alone: translatable('The engine takes {wait} to its first token'),
+    withP95: translatable('The engine takes {wait} to its first token, and {p95} at P95'),
+  },
+  firstChunk: {
+    alone: translatable('The first chunk takes {wait}'),
+    withP95: translatable('The first chunk takes {wait}, and {p95} at P95'),
+  },
+  total: {
+    alone: translatable('No model call here: a whole request takes {wait}'),
+    withP95: translatable('No model call here: a whole request takes {wait}, and {p95} at P95'),
+  },
+};
+
+const NOT_RECORDED: Record<FirstTokenScope, string> = {
+  perceived: translatable('First content is not recorded: it came {range} after the key press'),
+  client: translatable('First content is not recorded: it came {range} after the request was sent'),
+  application: translatable('First content is not recorded: it came {range} after the request arrived'),
+  modelCall: translatable('First content is not recorded: it came {range} after the model was called'),
+  engine: translatable('First content is not recorded: it came {range} after the engine got the request'),
+};
+
+const SCOPE_NOTES: Record<Scope, string> = {
+  perceived: translatable('from key press to paint'),
+  client: translatable('from sending to first content'),
+  application: translatable('inside the application only'),
+  modelCall: translatable('inside the model call only'),
+  engine: translatable('inside the engine only'),
+  total: translatable('total duration, not first token'),
+};
+
+const isMost = (requests: readonly RequestRecord[], test: (request: RequestRecord) => boolean) =>
+  requests.filter(test).length * 2 > requests.length;
+
+/** A range that rounds to one figure reads as that figure. */
+function waitText(measure: Measure): string {
+  const [least, most] = [formatMs(lowerMs(measure)!), upperMs(measure)];
+  return most !== null && formatMs(most) === least ? least : t('at least {duration}', { duration: least });
+}
+
+function answerFor(requests: readonly RequestRecord[], scope: Scope): Phrase {
+  const { n, p50, p95 } = summarize(requests.map((request) => request.metrics[scope]));
+  const p50Ms = lowerMs(p50)!;
+  if (scope !== 'total' && isMost(requests, lacksFirstContent)) {
+    const range = upperMs(p50) === null ? waitText(p50) : formatMeasure(p50);
+    return phrase('headline.not-recorded', NOT_RECORDED[scope], { scope, range, p50Ms });
+  }
+  const isChunk = isMost(requests, (request) => request.signal === 'first-chunk');
+  const templates = ANSWERS[isChunk ? 'firstChunk' : scope];
+  const id = `headline.${isChunk ? 'first-chunk' : scope === 'total' ? 'total' : p50.ms === null ? 'at-least' : 'exact'}`;
+  const template = n < MIN_REQUESTS_FOR_P95 ? templates.alone : templates.withP95;
+  return phrase(id, template, { scope, wait: waitText(p50), p95: waitText(p95), p50Ms, p95Ms: lowerMs(p95)! });
+}
+
+function budgetNote(set: TraceSet, requests: readonly RequestRecord[]): Phrase | null {
+  const share = overBudget(set.config, requests).length / requests.length;
+  if (share === 0 || requests.length === 1) return null;
+  const budget = sharedBudget(set.config, requests);
+  if (!budget) return phrase('headline.over-budgets', "{share} over their route's budget", { share });
+  const args = { share, limitMs: budget.limitMs };
+  return share === 1 || requests.every((request) => request.metrics[budget.metric].ms !== null)
+    ? phrase('headline.over-budget', '{share} over the {limitMs} budget', args)
+    : phrase('headline.over-budget-at-least', 'at least {share} over the {limitMs} budget', args);
+}
+
+const medianOf = (requests: readonly RequestRecord[], metric: Scope | 'beforeModelCall') =>
+  percentileOfMeasures(
+    requests.map((request) => request.metrics[metric]),
+    50,
+  );
+
+/** The figure that a backend dashboard would show, or how much of the wait is known at all. */
+function innerNote(requests: readonly RequestRecord[], scope: Scope): Phrase | null {
+  if (isMost(requests, lacksFirstContent)) {
+    const ms = medianOf(requests, 'beforeModelCall').ms;
+    return ms ? phrase('headline.before-call', '{ms} pass before the model is called', { ms }) : null;
+  }
+  if (isMost(requests, (request) => request.signal === 'first-chunk')) {
+    return phrase('headline.chunk-may-be-empty', 'that chunk may hold no text yet');
+  }
+  const engineMs = scope === 'engine' ? null : medianOf(requests, 'engine').ms;
+  if (engineMs !== null) return phrase('headline.engine-alone', 'the engine alone reports {ms}', { ms: engineMs });
+  const ms = scope === 'engine' || scope === 'modelCall' ? null : medianOf(requests, 'modelCall').ms;
+  return ms === null ? null : phrase('headline.call-alone', 'the model call alone takes {ms}', { ms });
+}
+
+export function headline(set: TraceSet, requests: readonly RequestRecord[] = set.requests): Headline {
+  const scope = headlineScope(requests);
+  const counted = measurable(requests, scope);
+  if (counted.length === 0) {
+    const answer =
+      requests.length === 0
+        ? phrase('headline.empty', 'No requests to show')
+        : phrase('headline.no-figure', 'No request here has a first token or an end that can be timed');
+    return { answer, detail: [] };
+  }
+  const detail = [
+    set.simulated ? phrase('headline.simulated', 'simulated data') : null,
+    counted.length === 1
+      ? phrase('headline.one-request', '1 request')
+      : phrase('headline.requests', 'median of {count} requests', { count: counted.length }),
+    phrase('headline.scope', SCOPE_NOTES[scope], { scope }),
+    scope === 'total' ? null : budgetNote(set, counted),
+    scope === 'total' ? null : innerNote(counted, scope),
+  ];
+  return { answer: answerFor(counted, scope), detail: detail.filter((item) => item !== null) };
+}

@@ -1,0 +1,52 @@
+/** Percentiles do not add up, so a wait is broken down by the means of two cohorts. */
+import { lowerMs } from '../model/measure';
+import type { RequestRecord, Scope } from '../model/request';
+import { measurable } from '../model/scopes';
+import { percentileOfSorted, sorted } from './percentile';
+
+export interface Cohorts {
+  /** The requests that were ranked, in the order given. */
+  readonly ranked: readonly RequestRecord[];
+  /** P90 and above. */
+  readonly slow: readonly RequestRecord[];
+  /** The middle half. */
+  readonly typical: readonly RequestRecord[];
+  /**
+   * `known-part` where first content is not recorded: "slow" then means slow up to where the ledger ends. Ranking by
+   * the whole call would pick the longest answers, which says nothing of the first token.
+   */
+  readonly rankedBy: 'first-content' | 'known-part' | 'total';
+}
+
+export const lacksFirstContent = (request: RequestRecord): boolean =>
+  request.llm && (request.signal === 'none' || request.signal === 'first-byte');
+
+/** What the request's ledger adds up to at this scope. */
+export const knownWaitMs = (request: RequestRecord, scope: Scope): number => lowerMs(request.metrics[scope]) ?? 0;
+
+/**
+ * A ledger that ends at the model call cannot be ranked against one that reaches the first content, or the better
+ * instrumented requests would be the slow ones. This keeps the more common kind.
+ */
+export function comparable(requests: readonly RequestRecord[], scope: Scope): RequestRecord[] {
+  const all = measurable(requests, scope);
+  const blind = all.filter(lacksFirstContent);
+  return blind.length * 2 > all.length ? blind : all.filter((request) => !lacksFirstContent(request));
+}
+
+export function slowAndTypical(requests: readonly RequestRecord[], scope: Scope): Cohorts {
+  const ranked = comparable(requests, scope);
+  const waitsMs = ranked.map((request) => knownWaitMs(request, scope));
+  const ascending = sorted(waitsMs);
+  const between = (fromPercent: number, toPercent: number) => {
+    const [fromMs, toMs] = [percentileOfSorted(ascending, fromPercent), percentileOfSorted(ascending, toPercent)];
+    return ranked.filter((_, row) => waitsMs[row]! >= fromMs && waitsMs[row]! <= toMs);
+  };
+  return {
+    ranked,
+    slow: between(90, 100),
+    // Two requests have no middle.
+    typical: ranked.length <= 2 ? ranked : between(25, 75),
+    rankedBy: scope === 'total' ? 'total' : ranked.some(lacksFirstContent) ? 'known-part' : 'first-content',
+  };
+}

@@ -1,0 +1,59 @@
+/** Sums, means and spreads of plain or typed arrays. */
+
+export function sum(values: ArrayLike<number>): number {
+  let total = 0;
+  for (let i = 0; i < values.length; i++) total += values[i]!;
+  return total;
+}
+
+/** NaN for an empty list. */
+export const mean = (values: ArrayLike<number>): number => sum(values) / values.length;
+
+/** Of a sample; 0 for fewer than two values. */
+export function variance(values: ArrayLike<number>): number {
+  const centre = mean(values);
+  let squares = 0;
+  for (let i = 0; i < values.length; i++) squares += (values[i]! - centre) ** 2;
+  return values.length < 2 ? 0 : squares / (values.length - 1);
+}
+
+/** A value of weight 0 is not read, so it may be NaN. NaN where no value has weight. */
+export function weightedMean(values: ArrayLike<number>, weights: ArrayLike<number>): number {
+  let total = 0;
+  let weight = 0;
+  for (let i = 0; i < values.length; i++) {
+    if (weights[i] === 0) continue;
+    total += values[i]! * weights[i]!;
+    weight += weights[i]!;
+  }
+  return total / weight;
+}
+
+/** Pearson's; 0 where either list is constant. */
+export function correlation(xs: ArrayLike<number>, ys: ArrayLike<number>): number {
+  const [meanX, meanY] = [mean(xs), mean(ys)];
+  let [xy, xx, yy] = [0, 0, 0];
+  for (let i = 0; i < xs.length; i++) {
+    const dx = xs[i]! - meanX;
+    const dy = ys[i]! - meanY;
+    xy += dx * dy;
+    xx += dx * dx;
+    yy += dy * dy;
+  }
+  return xx > 1e-12 && yy > 1e-12 ? xy / Math.sqrt(xx * yy) : 0;
+}
+
+/** Much faster than `Float64Array.from` with a function. */
+export function column(length: number, valueAt: (row: number) => number): Float64Array {
+  const values = new Float64Array(length);
+  for (let row = 0; row < length; row++) values[row] = valueAt(row);
+  return values;
+}
+
+/** The values at the rows that pass. */
+export function pick(values: ArrayLike<number>, passes: (row: number) => unknown): Float64Array {
+  const picked = new Float64Array(values.length);
+  let count = 0;
+  for (let row = 0; row < values.length; row++) if (passes(row)) picked[count++] = values[row]!;
+  return picked.subarray(0, count);
+}
