@@ -1,0 +1,109 @@
+import { Damage } from '../damage';
+import { LIMITS } from '../limits';
+
+/** A chunk is valid only until the next one is asked for, so a source may use one buffer for all. */
+export type Chunks = Iterable<Uint8Array>;
+
+/** Room behind the data for a zero byte, and for reading a little past it. */
+const PADDING = 64;
+const PAUSE_BYTES = 1 << 18;
+
+/**
+ * The part of a stream that is being read. Everything from `mark` on is kept, and indexes into `bytes` stay valid until
+ * the next `release`. `bytes[end]` is always 0, so a scan needs no check for the end until it meets a zero.
+ */
+export class ByteWindow {
+  bytes = new Uint8Array(4096);
+  view = new DataView(this.bytes.buffer);
+  position = 0;
+  end = 0;
+  mark = 0;
+  /** The stream's offset of `bytes[0]`. */
+  base = 0;
+  private readonly source: Iterator<Uint8Array>;
+  private pausedAt = 0;
+
+  constructor(chunks: Chunks) {
+    this.source = chunks[Symbol.iterator]();
+  }
+
+  get offset(): number {
+    return this.base + this.position;
+  }
+
+  get available(): number {
+    return this.end - this.position;
+  }
+
+  /** True once for every so many bytes: time for the reader to yield. */
+  isPauseDue(): boolean {
+    if (this.offset - this.pausedAt < PAUSE_BYTES) return false;
+    this.pausedAt = this.offset;
+    return true;
+  }
+
+  /** Appends the next chunk. False at the end of the stream. */
+  fill(): boolean {
+    if (this.end - this.mark > LIMITS.recordBytes) throw new Damage('tooLarge');
+    const next = this.source.next();
+    if (next.done) return false;
+    const end = this.end + next.value.length;
+    if (end + PADDING > this.bytes.length) {
+      const grown = new Uint8Array(Math.max(end + PADDING, this.bytes.length * 2));
+      grown.set(this.bytes.subarray(0, this.end));
+      this.bytes = grown;
+      this.view = new DataView(grown.buffer);
+    }
+    this.bytes.set(next.value, this.end);
+    this.bytes[end] = 0;
+    this.end = end;
+    return true;
+  }
+
+  /** Whether that many bytes follow the position. If not, all that are left have been loaded. */
+  has(count: number): boolean {
+    while (this.available < count) if (!this.fill()) return false;
+    return true;
+  }
+
+  /** Up to `count` bytes from the position, valid until the next `release`. */
+  look(count: number): Uint8Array {
+    this.has(count);
+    return this.bytes.subarray(this.position, Math.min(this.position + count, this.end));
+  }
+
+  /** A copy of up to `count` bytes, which are then let go. */
+  take(count: number): Uint8Array {
+    const taken = this.look(count).slice();
+    this.position += taken.length;
+    this.release();
+    return taken;
+  }
+
+  /** Lets go of everything before the position. */
+  release(): void {
+    if (this.position > 8 * this.available) {
+      this.bytes.copyWithin(0, this.position, this.end + 1);
+      this.base += this.position;
+      this.end -= this.position;
+      this.position = 0;
+    }
+    this.mark = this.position;
+  }
+
+  /** All that is left, for another reader. */
+  *rest(): Chunks {
+    yield this.bytes.subarray(this.position, this.end);
+    for (let next = this.source.next(); !next.done; next = this.source.next()) yield next.value;
+  }
+}
+
+export const startsWith = (bytes: Uint8Array, magic: readonly number[], at = 0): boolean =>
+  magic.every((byte, index) => bytes[at + index] === byte);
+
+/** The chunks as one array. */
+export function joinChunks(chunks: Chunks, maxBytes: number): Uint8Array {
+  const window = new ByteWindow(chunks);
+  if (window.has(maxBytes)) throw new Damage('tooLarge');
+  return window.look(window.available);
+}

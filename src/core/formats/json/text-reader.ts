@@ -1,0 +1,117 @@
+/**
+ * Text is read as a series of JSON objects with anything between them. That covers one document, an array, JSON lines,
+ * objects printed one after another, a program's log lines among them, and whatever follows a damaged place.
+ */
+import type { StoreBuilder } from '../../store/builder';
+import type { Place } from '../../store/problems';
+import type { Chunks } from '../bytes/window';
+import { asDamage, type Damage } from '../damage';
+import { CLOSE_ARRAY, CLOSE_OBJECT, COMMA, JsonCursor, NEWLINE, OPEN_ARRAY, OPEN_OBJECT, QUOTE } from './cursor';
+import { DocumentReader } from './document-reader';
+
+/** After damage, bytes are read again to find the records among them, but only so many times over. */
+const REREAD_FACTOR = 4;
+const REREAD_ALLOWANCE = 1 << 20;
+/** How much white space may stand between a brace and the first key. */
+const LOOKAHEAD = 1024;
+
+/** Control characters count, and so do the bytes of a byte order mark, which joined files have in the middle. */
+const isBlank = (byte: number): boolean => byte <= 0x20 || byte === 0xef || byte === 0xbb || byte === 0xbf;
+
+class TextReader {
+  private readonly cursor: JsonCursor;
+  private readonly documents: DocumentReader;
+  /** Arrays around the documents that are still open. */
+  private openArrays = 0;
+  private sawArray = false;
+  /** What the current line holds outside documents. Its brackets count only if it has no other text. */
+  private lineBrackets = 0;
+  private lineText: Place | undefined;
+  private isAtLineStart = true;
+  private rereadBytes = 0;
+  private furthestOffset = 0;
+
+  constructor(
+    chunks: Chunks,
+    private readonly builder: StoreBuilder,
+  ) {
+    this.cursor = new JsonCursor(chunks);
+    this.documents = new DocumentReader(this.cursor, builder);
+  }
+
+  *read(): Generator<void> {
+    const { cursor, documents } = this;
+    const { file } = this.builder;
+    for (; cursor.has(1); cursor.release()) {
+      if (cursor.isPauseDue()) yield;
+      if (!this.isAtObject()) {
+        this.passByte();
+        continue;
+      }
+      const start = cursor.offset;
+      if (this.isAtLineStart) documents.isRecovering = false;
+      this.endGap();
+      try {
+        yield* documents.readDocument();
+      } catch (thrown) {
+        this.recover(asDamage(thrown), start);
+      }
+    }
+    this.endGap();
+    if (this.openArrays > 0 && !file.problems.has('damaged') && !file.problems.has('cutOff')) {
+      file.problems.note('cutOff', cursor.place);
+    }
+    if (file.format === 'otlp-json' && documents.otlpRequests > 1 && !this.sawArray) file.format = 'otlp-jsonl';
+  }
+
+  private isAtObject(): boolean {
+    const { cursor } = this;
+    if (cursor.bytes[cursor.position] !== OPEN_OBJECT) return false;
+    for (let ahead = 1; ahead < LOOKAHEAD && cursor.has(ahead + 1); ahead++) {
+      const byte = cursor.bytes[cursor.position + ahead]!;
+      if (byte > 0x20) return byte === QUOTE || byte === CLOSE_OBJECT;
+    }
+    return true;
+  }
+
+  private passByte(): void {
+    const { cursor } = this;
+    const byte = cursor.bytes[cursor.position]!;
+    if (byte === NEWLINE) {
+      this.endGap();
+      cursor.line++;
+    } else if (byte === OPEN_ARRAY) this.lineBrackets++;
+    else if (byte === CLOSE_ARRAY) this.lineBrackets--;
+    else if (byte !== COMMA && !isBlank(byte)) this.lineText ??= cursor.place;
+    this.isAtLineStart = byte === NEWLINE || (this.isAtLineStart && byte === OPEN_ARRAY);
+    cursor.position++;
+  }
+
+  private endGap(): void {
+    if (!this.documents.isRecovering) {
+      if (this.lineText) this.builder.file.problems.note('text', this.lineText);
+      else this.openArrays = Math.max(0, this.openArrays + this.lineBrackets);
+    }
+    this.sawArray ||= this.openArrays > 0;
+    this.lineBrackets = 0;
+    this.lineText = undefined;
+    this.isAtLineStart = false;
+  }
+
+  /** Goes on from the start of the damaged record: it may have swallowed the beginning of a sound one. */
+  private recover(damage: Damage, documentOffset: number): void {
+    const { cursor, documents } = this;
+    if (!documents.isRecovering && documentOffset >= this.furthestOffset) {
+      this.builder.file.problems.note(damage.kind, damage.kind === 'cutOff' ? cursor.place : cursor.markPlace);
+    }
+    documents.isRecovering = true;
+    this.openArrays = 0;
+    this.furthestOffset = Math.max(this.furthestOffset, cursor.offset);
+    this.rereadBytes += cursor.position - cursor.mark;
+    if (this.rereadBytes < REREAD_ALLOWANCE + REREAD_FACTOR * this.furthestOffset) cursor.rewind();
+    if (cursor.offset === documentOffset) cursor.position++;
+  }
+}
+
+export const readText = (chunks: Chunks, builder: StoreBuilder): Generator<void> =>
+  new TextReader(chunks, builder).read();

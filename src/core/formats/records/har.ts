@@ -1,0 +1,159 @@
+/** HAR 1.2, as browsers, proxies and test tools write it. An entry becomes a span laid out as in `har-keys.ts`. */
+import { HAR } from '../../store/har-keys';
+import { asNumber, asObject, asObjects, asText, isObject, type JsonObject } from '../json/values';
+import { addNanos, momentToNanos, NS, toNanos } from '../time';
+import type { Envelope, RecordFormat } from './format';
+import { decodeBody } from './har-body';
+import type { EventRecord, RecordWriter } from './writer';
+
+const PHASES = ['blocked', 'dns', 'connect', 'send', 'wait', 'receive'] as const;
+type Timings = Partial<Record<(typeof PHASES)[number] | 'ssl', number>>;
+
+const WHOLE_WAIT_WRITERS = /polly|insomnia/i;
+/** Writers that time the first byte, so that a `wait` with nothing around it is only a quick reply. */
+const FIRST_BYTE_WRITERS = /webinspector|chrom|firefox|webkit|playwright|charles|fiddler|mitmproxy|webpagetest/i;
+const MESSAGE_SLACK_NS = 1_000_000_000n;
+/** A socket or an unfinished stream outlasts its entry, but not by more than a week. */
+const OPEN_ENDED_NS = 7n * 86_400n * 1_000_000_000n;
+
+const sumOfPhases = (timings: Timings): number => PHASES.reduce((sum, phase) => sum + (timings[phase] ?? 0), 0);
+
+function readTimings(entry: JsonObject): Timings {
+  const timings: Timings = {};
+  for (const phase of [...PHASES, 'ssl'] as const) {
+    const ms = asNumber(asObject(entry.timings)[phase]);
+    if (ms !== undefined && ms >= 0) timings[phase] = ms;
+  }
+  // Some writers put `ssl` beside `connect`. The total shows which reading fits.
+  const { ssl = 0, connect = 0 } = timings;
+  const unexplainedMs = (asNumber(entry.time) ?? 0) - sumOfPhases(timings);
+  const isBeside = ssl > connect || Math.abs(unexplainedMs - ssl) < Math.min(unexplainedMs, ssl / 4 + 1);
+  if (isBeside) timings.connect = connect + ssl;
+  return timings;
+}
+
+function lengthMs(entry: JsonObject, timings: Timings): number | undefined {
+  const phasesMs = sumOfPhases(timings);
+  const timeMs = asNumber(entry.time) ?? -1;
+  if (timings.wait !== undefined && timings.receive !== undefined && phasesMs > 0) return phasesMs;
+  return timeMs >= 0 || phasesMs > 0 ? Math.max(timeMs, phasesMs) : undefined;
+}
+
+function readHeaders(prefix: string, headers: unknown): Record<string, string> {
+  const joined: Record<string, string> = {};
+  for (const { name, value } of asObjects(headers)) {
+    const key = prefix + asText(name).toLowerCase();
+    joined[key] = key in joined ? `${joined[key]}, ${asText(value)}` : asText(value);
+  }
+  return joined;
+}
+
+function toEvent(name: string, message: JsonObject): EventRecord {
+  const timeNs = momentToNanos(message.time);
+  return {
+    name,
+    // Epoch seconds in a double are good to a microsecond. The digits after that are noise.
+    timeNs: timeNs === undefined ? undefined : ((timeNs + 500n) / 1000n) * 1000n,
+    attributes: { [HAR.messageName]: asText(message.eventName) || undefined, [HAR.messageData]: message.data },
+  };
+}
+
+/** Some tools time messages on a monotonic clock, which cannot be placed against the entry. */
+function ifTimedWithin(events: EventRecord[], startNs: bigint, endNs: bigint, out: RecordWriter): EventRecord[] {
+  const isWithin = ({ timeNs }: EventRecord) =>
+    timeNs !== undefined && timeNs >= startNs - MESSAGE_SLACK_NS && timeNs <= endNs + MESSAGE_SLACK_NS;
+  if (events.every(isWithin)) return events;
+  out.note('messageClock', events.length);
+  return [];
+}
+
+function toEventStream(messages: JsonObject[]): string | undefined {
+  const frames = messages
+    .filter(({ data }) => typeof data === 'string')
+    .map(({ eventName, data }) => {
+      const lines = asText(data).replaceAll('\n', '\ndata: ');
+      return `event: ${asText(eventName) || 'message'}\ndata: ${lines}\n\n`;
+    });
+  return frames.join('') || undefined;
+}
+
+function readRequestBody(postData: JsonObject): string | undefined {
+  const fields = asObjects(postData.params).map(({ name, value }) => `${asText(name)}=${asText(value)}`);
+  return asText(postData.text) || fields.join('&') || undefined;
+}
+
+function isFromCache(entry: JsonObject, response: JsonObject): boolean {
+  return Boolean(entry._fromCache ?? response._fromCache) || /cache/i.test(asText(entry._fetchType));
+}
+
+/** The query string may hold secrets, so a name has only the path. */
+const pathOf = (url: string): string => /^(?:https?|wss?):\/\/[^/?#]*([^?#]*)/i.exec(url)?.[1] ?? '';
+
+/** The creator may be written after the entries. */
+function applyCreator(entries: { handle: number; isAllWait: boolean }[], log: Envelope, out: RecordWriter): void {
+  const creator = asText(asObject(log.fields.creator).name);
+  const resource = out.resource({ [HAR.creator]: creator || undefined });
+  for (const { handle, isAllWait } of entries) {
+    out.setResource(handle, resource);
+    const isWhole = WHOLE_WAIT_WRITERS.test(creator) || (isAllWait && !FIRST_BYTE_WRITERS.test(creator));
+    if (isWhole) out.amend(handle, { [HAR.waitIsWhole]: true });
+  }
+}
+
+function read(entry: JsonObject, out: RecordWriter, log: Envelope): void {
+  const startNs = momentToNanos(entry.startedDateTime);
+  const [request, response] = [asObject(entry.request), asObject(entry.response)];
+  const content = asObject(response.content);
+  const timings = readTimings(entry);
+  const totalNs = toNanos(lengthMs(entry, timings), NS.millis);
+  const origin = startNs ?? 0n;
+
+  const sent = asObjects(entry._eventSourceMessages);
+  const streamEndNs = origin + (timings.receive && totalNs ? totalNs : OPEN_ENDED_NS);
+  const streamed = ifTimedWithin(
+    sent.map((message) => toEvent(HAR.serverSentEvent, message)),
+    origin,
+    streamEndNs,
+    out,
+  );
+  const frames = asObjects(entry._webSocketMessages).map((message) =>
+    toEvent(message.type === 'send' ? HAR.socketSent : HAR.socketReceived, message),
+  );
+
+  const [method, url] = [asText(request.method).toUpperCase(), asText(request.url)];
+  const status = asNumber(response.status);
+  const error = asText(response._error ?? response._failureText ?? entry._error);
+  const handle = out.add({
+    type: 'har-entry',
+    name: `${method} ${pathOf(url)}`.trim(),
+    kind: 'client',
+    failed: status === undefined ? error !== '' : status <= 0 || status >= 400,
+    startNs: origin,
+    endNs: addNanos(origin, totalNs),
+    hasNoClock: startNs === undefined,
+    events: [...streamed, ...ifTimedWithin(frames, origin, origin + OPEN_ENDED_NS, out)],
+    attributes: {
+      'http.request.method': method,
+      'url.full': url,
+      'http.response.status_code': status,
+      'network.protocol.version': asText(response.httpVersion) || asText(request.httpVersion) || undefined,
+      ...Object.fromEntries(Object.entries(timings).map(([phase, ms]) => [HAR[phase as keyof Timings], ms])),
+      ...readHeaders('http.request.header.', request.headers),
+      ...readHeaders('http.response.header.', response.headers),
+      [HAR.mimeType]: asText(content.mimeType) || undefined,
+      [HAR.error]: error || undefined,
+      [HAR.fromCache]: isFromCache(entry, response) || undefined,
+      [HAR.requestBody]: readRequestBody(asObject(request.postData)),
+      [HAR.responseBody]: decodeBody(content, out) ?? (streamed.length === 0 ? toEventStream(sent) : undefined),
+    },
+  });
+  if (startNs === undefined) out.note('noStart');
+  log.defer(applyCreator, { handle, isAllWait: Boolean(timings.wait) && timings.wait === sumOfPhases(timings) }, out);
+}
+
+export const har: RecordFormat = {
+  name: 'har',
+  containers: ['log', 'entries'],
+  recognises: (record) => isObject(record.request) && ('startedDateTime' in record || isObject(record.timings)),
+  read,
+};

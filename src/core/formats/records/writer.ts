@@ -1,0 +1,101 @@
+import type { AttributeTable } from '../../store/attribute-table';
+import type { StoreBuilder } from '../../store/builder';
+import { Instant } from '../../store/instant';
+import type { Place, ProblemKind } from '../../store/problems';
+import { FLAG, SPAN_KINDS } from '../../store/tables';
+import type { InstrumentationScope, RecordType, SpanKind } from '../../store/types';
+import type { JsonObject } from '../json/values';
+import { STATUS_MESSAGE } from '../otlp/model';
+
+export interface EventRecord {
+  name: string;
+  timeNs: bigint | undefined;
+  attributes?: JsonObject;
+}
+
+/** A span as a format describes it. Ids are as written, and attributes are any JSON. */
+export interface SpanRecord {
+  type?: RecordType;
+  traceId?: string;
+  id?: string;
+  parentId?: string;
+  name: string;
+  kind?: SpanKind;
+  failed?: boolean;
+  statusMessage?: string;
+  notAwaited?: boolean;
+  /** Other records with this id may be further parts of the same span. */
+  inParts?: boolean;
+  /** The format writes this record a second time elsewhere. */
+  expectedCopy?: boolean;
+  startNs: bigint | undefined;
+  endNs: bigint | undefined;
+  /** The times give only a length, not a time of day. */
+  hasNoClock?: boolean;
+  attributes: JsonObject;
+  events?: readonly EventRecord[];
+  droppedEvents?: number;
+  resource?: JsonObject;
+  scope?: InstrumentationScope;
+}
+
+function addAll(into: AttributeTable, attributes: JsonObject = {}): void {
+  for (const [name, value] of Object.entries(attributes)) into.add(name, value);
+}
+
+/** What a record format writes to. */
+export class RecordWriter {
+  /** Of the record being read. */
+  place: Place = { line: 0, offset: 0 };
+  private readonly eventTime = new Instant();
+
+  constructor(private readonly builder: StoreBuilder) {}
+
+  /** A handle for `amend` and `setResource`, which do nothing if the span was refused. */
+  add(span: SpanRecord): number {
+    const { builder, eventTime } = this;
+    const { spanAttributes, eventAttributes, values } = builder.tables;
+    const draft = builder.begin();
+    draft.type = span.type ?? 'span';
+    draft.trace = builder.trace(span.traceId ?? '');
+    draft.id.setText(span.id ?? '');
+    draft.parent.setText(span.parentId ?? '');
+    draft.name = values.strings.intern(span.name);
+    draft.kind = SPAN_KINDS.indexOf(span.kind ?? 'unspecified');
+    for (const flag of ['failed', 'notAwaited', 'inParts', 'expectedCopy'] as const) {
+      if (span[flag]) draft.flags |= FLAG[flag];
+    }
+    draft.start.setNanos(span.startNs);
+    draft.end.setNanos(span.endNs);
+    draft.hasClock = !span.hasNoClock;
+    draft.droppedEvents = span.droppedEvents ?? 0;
+    draft.resource = span.resource ? this.resource(span.resource) : 0;
+    draft.scope = span.scope ? builder.scope(span.scope.name, span.scope.version) : 0;
+    addAll(spanAttributes, span.attributes);
+    spanAttributes.add(STATUS_MESSAGE, span.statusMessage || undefined);
+    for (const event of span.events ?? []) {
+      addAll(eventAttributes, event.attributes);
+      eventTime.setNanos(event.timeNs);
+      builder.addEvent(values.strings.intern(event.name), eventTime);
+    }
+    return builder.commitSpan(this.place);
+  }
+
+  /** Adds the attributes that a span does not have yet. */
+  amend(handle: number, attributes: JsonObject): void {
+    if (handle >= 0) this.builder.tables.amend(handle, (into) => addAll(into, attributes));
+  }
+
+  resource(attributes: JsonObject): number {
+    addAll(this.builder.tables.resourceAttributes, attributes);
+    return this.builder.commitResource();
+  }
+
+  setResource(handle: number, resource: number): void {
+    if (handle >= 0) this.builder.tables.records.resource.set(handle, resource);
+  }
+
+  note(kind: ProblemKind, count = 1): void {
+    this.builder.file.problems.note(kind, this.place, count);
+  }
+}

@@ -1,0 +1,35 @@
+/** Times as formats write them, turned into nanoseconds without losing a digit. */
+
+export const NS = { nanos: 1, micros: 1e3, millis: 1e6, seconds: 1e9 } as const;
+
+const MAX_TIME = 1e24;
+const ISO_TIME = /^(\d{4}-\d\d-\d\d)[T ](\d\d:\d\d(?::\d\d)?)(?:[.,](\d+))? ?(?:Z|UTC|([+-]\d\d)(?::?(\d\d))?)?$/i;
+
+/** A number of some unit, which may be written as a string. */
+export function toNanos(value: unknown, unitNs: number): bigint | undefined {
+  if (typeof value === 'string' && /^-?\d{1,24}$/.test(value)) return BigInt(value) * BigInt(unitNs);
+  const number = typeof value === 'string' && value.trim() !== '' ? Number(value) : value;
+  if (typeof number !== 'number' || !(Math.abs(number) < MAX_TIME)) return undefined;
+  const whole = Math.floor(number);
+  return BigInt(whole) * BigInt(unitNs) + BigInt(Math.round((number - whole) * unitNs));
+}
+
+/** ISO 8601 with any number of fraction digits. With no zone it is UTC, never this machine's zone. */
+export function isoToNanos(value: unknown): bigint | undefined {
+  const match = typeof value === 'string' ? ISO_TIME.exec(value.trim()) : null;
+  if (!match) return undefined;
+  const [, date, clock, fraction = '', zoneHours = '+00', zoneMinutes = '00'] = match;
+  const wholeMs = Date.parse(`${date}T${clock}${zoneHours}:${zoneMinutes}`);
+  if (Number.isNaN(wholeMs)) return undefined;
+  return BigInt(wholeMs) * 1_000_000n + BigInt(fraction.slice(0, 9).padEnd(9, '0'));
+}
+
+/** ISO text, or a number since the epoch whose size shows its unit. */
+export function momentToNanos(value: unknown): bigint | undefined {
+  const size = toNanos(value, NS.nanos);
+  if (size === undefined) return isoToNanos(value);
+  return toNanos(value, size < 1e11 ? NS.seconds : size < 1e14 ? NS.millis : size < 1e17 ? NS.micros : NS.nanos);
+}
+
+export const addNanos = (start: bigint | undefined, length: bigint | undefined): bigint | undefined =>
+  start === undefined || length === undefined ? undefined : start + length;

@@ -1,0 +1,21 @@
+import { ProblemLog } from './problems';
+
+/** What has been found in one file so far. */
+export class FileReport {
+  readonly problems = new ProblemLog();
+  format = '';
+  bytes = 0;
+  spans = 0;
+  harEntries = 0;
+  beacons = 0;
+  logs = 0;
+  metrics = 0;
+  /** Why the file, or the rest of it, cannot be read. */
+  failure: string | undefined;
+
+  constructor(readonly path: string) {}
+
+  get records(): number {
+    return this.spans + this.harEntries + this.beacons + this.logs + this.metrics;
+  }
+}

@@ -1,0 +1,79 @@
+import { formatCount } from '../text/format';
+import { t, translatable } from '../text/translate';
+import type { Problem } from './types';
+
+const MESSAGES = {
+  cutOff: translatable('The file is cut off at {places}. Every complete record before that was read.'),
+  damaged: translatable('Damaged records were skipped: {count}, at {places}.'),
+  damagedArchive: translatable('The compressed data is damaged or cut off near {places}.'),
+  tooLarge: translatable('Records that are too large or too deeply nested were skipped: {count}, at {places}.'),
+  incomplete: translatable('Records that lack an id or a time were skipped: {count}, at {places}.'),
+  unrecognised: translatable('JSON values that are no known kind of record were skipped: {count}, at {places}.'),
+  text: translatable('Lines of other text were skipped: {count}, at {places}.'),
+  metrics: translatable('Metrics are not analysed, and were skipped: {count}, at {places}.'),
+  langfuseTraces: translatable(
+    'Langfuse traces without their observations were skipped: {count}, at {places}. Export the Observations table instead.',
+  ),
+  zipkinV1: translatable('Zipkin v1 spans were skipped: {count}, at {places}. Export them from the v2 API instead.'),
+  duplicate: translatable('Repeated spans are counted once: {count}, at {places}.'),
+  noEnd: translatable('Spans that lack a start or an end have no known length: {count}, at {places}.'),
+  noStart: translatable('Entries without a readable start time keep only their length: {count}, at {places}.'),
+  negative: translatable('Spans that end before they start have no known length: {count}, at {places}.'),
+  eventUnit: translatable('Event times in the wrong unit were converted: {count}, in the spans at {places}.'),
+  eventTime: translatable('Events without a time were skipped: {count}, in the spans at {places}.'),
+  messageClock: translatable(
+    'Stream messages timed on another clock than their request were read without times: {count}, at {places}.',
+  ),
+  body: translatable('Response bodies that cannot be decoded were skipped: {count}, at {places}.'),
+  unattachedLog: translatable('Log records that name no span of these files were skipped: {count}, at {places}.'),
+};
+
+export type ProblemKind = keyof typeof MESSAGES;
+
+/** A place in a file's unpacked content. Binary formats have no lines, and give line 0. */
+export interface Place {
+  readonly line: number;
+  readonly offset: number;
+}
+
+const PLACES_SHOWN = 3;
+
+function describePlace({ line, offset }: Place): string {
+  const args = { line: formatCount(line), offset: formatCount(offset) };
+  return line > 0 ? t('line {line} (byte {offset})', args) : t('byte {offset}', args);
+}
+
+/** The problems of one file. Many of one kind become one message, with their count and the first places. */
+export class ProblemLog {
+  private readonly tallies = new Map<ProblemKind, { count: number; places: Place[]; hasMore: boolean }>();
+
+  note(kind: ProblemKind, { line, offset }: Place, count = 1): void {
+    let tally = this.tallies.get(kind);
+    if (!tally) this.tallies.set(kind, (tally = { count: 0, places: [], hasMore: false }));
+    tally.count += count;
+    if (tally.places.some((place) => place.offset === offset)) return;
+    if (tally.places.length === PLACES_SHOWN) {
+      tally.hasMore = true;
+      if (offset > tally.places[PLACES_SHOWN - 1]!.offset) return;
+      tally.places.pop();
+    }
+    tally.places.push({ line, offset });
+    tally.places.sort((a, b) => a.offset - b.offset);
+  }
+
+  has(kind: ProblemKind): boolean {
+    return this.tallies.has(kind);
+  }
+
+  message(kind: ProblemKind): string | undefined {
+    const tally = this.tallies.get(kind);
+    if (!tally) return undefined;
+    const places = tally.places.map(describePlace).join(', ') + (tally.hasMore ? ', …' : '');
+    return t(MESSAGES[kind], { count: formatCount(tally.count), places }).replace('….', '…');
+  }
+
+  list(path: string): Problem[] {
+    const kinds = (Object.keys(MESSAGES) as ProblemKind[]).filter((kind) => this.has(kind));
+    return kinds.map((kind) => ({ path, message: this.message(kind)! }));
+  }
+}

@@ -1,0 +1,194 @@
+import { groupIndexes, type Groups } from './column';
+import { spanIdText } from './ids';
+import type { Layout } from './link';
+import { FLAG, type Tables } from './tables';
+import type { AttributeValue, InstrumentationScope, RecordType, Resource, Span, SpanEvent } from './types';
+import type { SpanKind, SpanStore } from './types';
+
+const NANOS_PER_MS = 1e6;
+const NO_EVENTS: readonly SpanEvent[] = Object.freeze([]);
+
+class EventView implements SpanEvent {
+  readonly name: string;
+  readonly isLog: boolean;
+  readonly #tables: Tables;
+  readonly #event: number;
+
+  constructor(
+    tables: Tables,
+    event: number,
+    readonly timeMs: number,
+  ) {
+    this.#tables = tables;
+    this.#event = event;
+    this.name = tables.values.strings.text(tables.events.name.get(event));
+    this.isLog = tables.events.isLog.get(event) === 1;
+  }
+
+  get(key: string): AttributeValue | undefined {
+    const { eventAttributes, events } = this.#tables;
+    return eventAttributes.get(key, events.attributesStart(this.#event), events.attributesEnd.get(this.#event));
+  }
+
+  entries(): Iterable<readonly [string, AttributeValue]> {
+    const { eventAttributes, events } = this.#tables;
+    return eventAttributes.entries(events.attributesStart(this.#event), events.attributesEnd.get(this.#event));
+  }
+}
+
+/** Times and attribute bounds are read at once, since nearly every caller wants them; the rest on demand. */
+class SpanView implements Span {
+  readonly trace: number;
+  readonly startMs: number;
+  readonly endMs: number;
+  readonly hasEnd: boolean;
+  private readonly record: number;
+  private readonly attributesStart: number;
+  private readonly attributesEnd: number;
+
+  constructor(
+    private readonly store: ColumnStore,
+    readonly row: number,
+  ) {
+    const { records } = store.tables;
+    const record = (this.record = store.layout.recordOfRow[row]!);
+    this.trace = store.layout.traceOfRow[row]!;
+    const startNs = records.nanosBetween(store.originOf(this.trace), record) || 0;
+    this.hasEnd = records.hasEnd(record);
+    this.startMs = startNs / NANOS_PER_MS;
+    this.endMs = (this.hasEnd ? startNs + records.durationNs.get(record) : startNs) / NANOS_PER_MS;
+    this.attributesStart = records.attributesStart.get(record);
+    this.attributesEnd = records.attributesEnd.get(record);
+  }
+
+  get file(): number {
+    return this.store.fileIndexes[this.store.tables.records.file.get(this.record)]!;
+  }
+
+  get type(): RecordType {
+    return this.store.tables.records.type(this.record);
+  }
+
+  get id(): string {
+    const { records, values } = this.store.tables;
+    const id = spanIdText(records.idHigh.get(this.record), records.idLow.get(this.record), values.strings);
+    return id ?? `${this.type}-${this.row + 1}`;
+  }
+
+  get parentId(): string | null {
+    const { records, values } = this.store.tables;
+    return spanIdText(records.parentHigh.get(this.record), records.parentLow.get(this.record), values.strings);
+  }
+
+  get parentRow(): number {
+    const { parentOfRecord, rowOfRecord } = this.store.layout;
+    const parent = parentOfRecord[this.record]!;
+    return parent < 0 ? -1 : rowOfRecord[parent]!;
+  }
+
+  get awaited(): boolean {
+    return !this.store.tables.records.has(this.record, FLAG.notAwaited);
+  }
+
+  get name(): string {
+    const { records, values } = this.store.tables;
+    return values.strings.text(records.name.get(this.record));
+  }
+
+  get kind(): SpanKind {
+    return this.store.tables.records.kind(this.record);
+  }
+
+  get failed(): boolean {
+    return this.store.tables.records.has(this.record, FLAG.failed);
+  }
+
+  get resource(): Resource {
+    const { records, resources } = this.store.tables;
+    return resources[records.resource.get(this.record)]!;
+  }
+
+  get scope(): InstrumentationScope {
+    const { records, scopes } = this.store.tables;
+    return scopes[records.scope.get(this.record)]!;
+  }
+
+  get droppedEvents(): number {
+    return this.store.tables.records.flags.get(this.record) >>> FLAG.droppedEventsShift;
+  }
+
+  get(key: string): AttributeValue | undefined {
+    return this.store.tables.spanAttributes.get(key, this.attributesStart, this.attributesEnd);
+  }
+
+  entries(): Iterable<readonly [string, AttributeValue]> {
+    return this.store.tables.spanAttributes.entries(this.attributesStart, this.attributesEnd);
+  }
+
+  events(): readonly SpanEvent[] {
+    const { tables, eventsByRow } = this.store;
+    const [start, end] = [eventsByRow.starts[this.row]!, eventsByRow.starts[this.row + 1]!];
+    if (start === end) return NO_EVENTS;
+    const origin = this.store.originOf(this.trace);
+    const views: SpanEvent[] = [];
+    for (let at = start; at < end; at++) {
+      const event = eventsByRow.members[at]!;
+      const timeNs = tables.records.nanosUntil(
+        origin,
+        tables.events.seconds.get(event),
+        tables.events.nanos.get(event),
+      );
+      views.push(new EventView(tables, event, (timeNs || 0) / NANOS_PER_MS));
+    }
+    return views.sort((a, b) => a.timeMs - b.timeMs);
+  }
+}
+
+export class ColumnStore implements SpanStore {
+  readonly rowCount: number;
+  readonly traceCount: number;
+  readonly eventsByRow: Groups;
+
+  /** `fileIndexes` leads from the files that were tried to those that `Input.files` lists. */
+  constructor(
+    readonly tables: Tables,
+    readonly layout: Layout,
+    readonly fileIndexes: readonly number[],
+  ) {
+    const { owner } = tables.events;
+    this.rowCount = layout.recordOfRow.length;
+    this.traceCount = layout.firstRowOfTrace.length - 1;
+    this.eventsByRow = groupIndexes(owner.length, this.rowCount, (event) =>
+      owner.get(event) < 0 ? -1 : layout.rowOfRecord[owner.get(event)]!,
+    );
+  }
+
+  /** The record whose start is the trace's 0. */
+  originOf(trace: number): number {
+    return this.layout.recordOfRow[this.layout.firstRowOfTrace[trace]!]!;
+  }
+
+  traceId(trace: number): string | null {
+    const id = this.tables.records.trace.get(this.originOf(trace));
+    return id < 0 ? null : this.tables.traceIds.text(id);
+  }
+
+  traceEpochMs(trace: number): number | null {
+    const { records } = this.tables;
+    const origin = this.originOf(trace);
+    const epochMs = records.startSeconds.get(origin) * 1000 + records.startNanos.get(origin) / NANOS_PER_MS;
+    // NaN, or beyond what a Date can hold.
+    return Math.abs(epochMs) < 8e15 ? epochMs : null;
+  }
+
+  rowsOf(trace: number): ArrayLike<number> {
+    const { firstRowOfTrace } = this.layout;
+    const rows: number[] = [];
+    for (let row = firstRowOfTrace[trace]!; row < firstRowOfTrace[trace + 1]!; row++) rows.push(row);
+    return rows;
+  }
+
+  span(row: number): Span {
+    return new SpanView(this, row);
+  }
+}
