@@ -5,10 +5,15 @@ import { t } from '../text/translate';
 import { findCompression } from './bytes/compression';
 import { findUtf16, toUtf8 } from './bytes/encoding';
 import { ByteWindow, type Chunks } from './bytes/window';
+import { isZip, unzip } from './bytes/zip';
+import { Damage } from './damage';
 import { InputError } from './input-error';
 import { readText } from './json/text-reader';
 import { LIMITS } from './limits';
+import { isFramed, readFrames } from './otlp/collector-frames';
+import { isProtobuf, readProtobuf } from './otlp/protobuf';
 import { describeUnreadable } from './refusal';
+import { SKIPPED_NAMES } from './skipped-names';
 
 const HEAD_BYTES = 1024;
 
@@ -31,17 +36,38 @@ function* limited(chunks: Chunks): Chunks {
   }
 }
 
+function noteDamagedArchive({ file }: StoreBuilder, offset: number): void {
+  file.problems.note('damagedArchive', { line: 0, offset });
+}
+
+/** Each file in the archive counts as a file of its own, with a path below the archive's. */
+function* readArchive(window: ByteWindow, builder: StoreBuilder, depth: number): Generator<void> {
+  const archive = builder.file;
+  for (const { name, chunks } of unzip(window, (offset) => noteDamagedArchive(builder, offset))) {
+    if (name.endsWith('/') || name.split('/').some((part) => SKIPPED_NAMES.has(part))) continue;
+    const path = `${archive.path}/${name.replace(/\p{C}/gu, '?')}`;
+    yield* readFile({ path, chunks: limited(chunks) }, builder, depth);
+    yield;
+  }
+  if (builder.file === archive && !archive.problems.has('damagedArchive'))
+    archive.failure = t('The archive has no files to read.');
+}
+
 /** True if the content was plain UTF-8, so that offsets in the text are offsets in the stream. */
 function* readContent(chunks: Chunks, builder: StoreBuilder, depth: number): Generator<void, boolean> {
   if (depth > LIMITS.packingDepth) throw new InputError(t('The file has too many archives inside one another.'));
   const { file } = builder;
   const window = new ByteWindow(chunks);
   const head = window.look(HEAD_BYTES).slice();
-  const onDamage = (offset: number) => file.problems.note('damagedArchive', { line: 0, offset });
+
   const unpack = findCompression(head);
   const utf16 = findUtf16(head);
   let isPlain = false;
-  if (unpack) yield* readContent(limited(unpack(window, onDamage)), builder, depth + 1);
+  if (unpack)
+    yield* readContent(limited(unpack(window, (offset) => noteDamagedArchive(builder, offset))), builder, depth + 1);
+  else if (isZip(head)) yield* readArchive(window, builder, depth + 1);
+  else if (isFramed(head)) yield* readFrames(window, builder);
+  else if (isProtobuf(head)) yield* readProtobuf(window, builder);
   else if (utf16) yield* readContent(toUtf8(window.rest(), utf16), builder, depth + 1);
   else {
     yield* readText(window.rest(), builder);
@@ -62,11 +88,14 @@ function* counted(chunks: Chunks, file: FileReport): Chunks {
 export function* readFile({ path, chunks }: SourceFile, builder: StoreBuilder, depth = 0): Generator<void, boolean> {
   const file = new FileReport(path);
   builder.files.push(file);
+
   try {
     return yield* readContent(counted(chunks, file), builder, depth);
   } catch (error) {
-    if (!(error instanceof InputError)) throw error;
-    file.failure = error.message;
+    if (error instanceof InputError) file.failure = error.message;
+    else if (error instanceof Damage) file.failure = t('Reading stopped at a record that is too large.');
+    else throw error;
+
     return false;
   }
 }

@@ -7,6 +7,8 @@ import { InputError } from './input-error';
 
 const FILES_NAMED = 20;
 
+const onlyMetrics = () => t('The file holds only metrics, and no spans. Export traces instead.');
+
 function describeText(text: string): string | undefined {
   if (text === '') return t('The file is empty.');
   if (/^<(!doctype html|html|head|body|meta|title|!--)/i.test(text)) {
@@ -27,7 +29,7 @@ function describeText(text: string): string | undefined {
 }
 
 /** `head` is the start of the file's unpacked content. */
-export function describeUnreadable({ problems, format }: FileReport, head: Uint8Array): string {
+export function describeUnreadable({ problems, format, hasOnlyMetrics }: FileReport, head: Uint8Array): string {
   const specific = (['langfuseTraces', 'zipkinV1', 'damagedArchive', 'incomplete'] as const).find((kind) =>
     problems.has(kind),
   );
@@ -36,6 +38,7 @@ export function describeUnreadable({ problems, format }: FileReport, head: Uint8
   if (described) return described;
   const broken = (['cutOff', 'tooLarge', 'damaged'] as const).find((kind) => problems.has(kind));
   if (broken) return t('The file has no complete record. {problem}', { problem: problems.message(broken)! });
+  if (hasOnlyMetrics) return onlyMetrics();
   if (format !== '') return t('The file is an export with no spans in it.');
   if (problems.has('text') && !problems.has('unrecognised'))
     return t('The file holds text with no trace records in it.');
@@ -44,7 +47,7 @@ export function describeUnreadable({ problems, format }: FileReport, head: Uint8
 
 function describeSpanless({ failure, logs, metrics }: FileReport): string {
   if (failure) return failure;
-  if (logs === 0) return t('The file holds only metrics, and no spans. Export traces instead.');
+  if (logs === 0) return onlyMetrics();
   if (metrics === 0) return t('The file holds only logs. Open it together with the traces that they belong to.');
   return t('The file holds only logs and metrics. Open it together with the traces that they belong to.');
 }

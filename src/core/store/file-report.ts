@@ -10,6 +10,8 @@ export class FileReport {
   beacons = 0;
   logs = 0;
   metrics = 0;
+  /** Every OTLP request in it is one of metrics, even if an empty one. */
+  hasOnlyMetrics = false;
   /** Why the file, or the rest of it, cannot be read. */
   failure: string | undefined;
 

@@ -18,6 +18,7 @@ const MESSAGES = {
   duplicate: translatable('Repeated spans are counted once: {count}, at {places}.'),
   noEnd: translatable('Spans that lack a start or an end have no known length: {count}, at {places}.'),
   noStart: translatable('Entries without a readable start time keep only their length: {count}, at {places}.'),
+  noProcess: translatable('Spans whose process is missing have no service: {count}, at {places}.'),
   negative: translatable('Spans that end before they start have no known length: {count}, at {places}.'),
   eventUnit: translatable('Event times in the wrong unit were converted: {count}, in the spans at {places}.'),
   eventTime: translatable('Events without a time were skipped: {count}, in the spans at {places}.'),

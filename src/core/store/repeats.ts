@@ -39,7 +39,9 @@ function isCopy(records: RecordTable, kept: number, record: number): boolean {
 /** The part that a fragment, which has no length of its own, adds to. */
 function findHost(records: RecordTable, parts: readonly number[], fragment: number): number | undefined {
   const kind = records.kind(fragment);
-  const fitting = parts.filter((part) => kind === 'unspecified' || [kind, 'unspecified'].includes(records.kind(part)));
+  // Each receiver of a one-way message has a start of its own and no end, and is no fragment of another.
+  const mayBeOne = (part: number) => records.hasEnd(part) || !records.nanosBetween(part, fragment);
+  const fitting = parts.filter((part) => kind === 'unspecified' || (records.kind(part) === kind && mayBeOne(part)));
   return fitting.find((part) => records.resource.get(part) === records.resource.get(fragment)) ?? fitting[0];
 }
 
@@ -51,8 +53,7 @@ function merge(tables: Tables, host: number, fragment: number): void {
   if (records.parentHigh.get(host) === 0 && records.parentLow.get(host) === 0) {
     for (const column of [records.parentHigh, records.parentLow]) column.set(host, column.get(fragment));
   }
-  const inherited = FLAG.failed | (records.kind(host) === 'unspecified' ? FLAG.kindMask : 0);
-  records.flags.set(host, records.flags.get(host) | (records.flags.get(fragment) & inherited));
+  records.flags.set(host, records.flags.get(host) | (records.flags.get(fragment) & FLAG.failed));
   tables.amend(host, (into) => into.copy(records.attributesStart.get(fragment), records.attributesEnd.get(fragment)));
 }
 

@@ -1,5 +1,6 @@
 import { readdir, realpath, stat } from 'node:fs/promises';
 import { join, resolve } from 'node:path';
+import { SKIPPED_NAMES } from '../../core/formats/skipped-names';
 import { t } from '../../core/text/translate';
 import { describeFileError, DiskFile } from './disk-file';
 
@@ -8,8 +9,6 @@ export interface DeadEnd {
   readonly path: string;
   readonly reason: string;
 }
-
-const SKIPPED_NAMES = new Set(['ttft-lens.json', 'node_modules', '__MACOSX', '.DS_Store', 'Thumbs.db', 'desktop.ini']);
 
 /** The files at and below the paths, each once: in the order given, and within a folder by name. */
 export async function listFiles(paths: readonly string[], signal?: AbortSignal): Promise<(DiskFile | DeadEnd)[]> {

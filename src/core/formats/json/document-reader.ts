@@ -43,6 +43,13 @@ export class DocumentReader {
     }
   }
 
+  /** A record that was not written as JSON. */
+  readConverted(record: JsonObject, place: Place): void {
+    const outside = new Envelope();
+    this.readRecord(record, outside, place, 'envelope');
+    outside.close();
+  }
+
   /** An object that is no record and holds none is returned. In a list, it is also reported. */
   private *readObject(
     parent: Envelope,
@@ -99,6 +106,8 @@ export class DocumentReader {
         else if (isRequestKey(key)) {
           this.found(key === 'batches' ? 'tempo' : 'otlp-json');
           this.otlpRequests++;
+          this.builder.file.hasOnlyMetrics =
+            key === 'resourceMetrics' && (this.builder.file.hasOnlyMetrics || this.otlpRequests === 1);
           yield* this.otlp.readResourceGroups();
         } else if (cursor.peek() === OPEN_ARRAY) yield* this.readList(envelope, key, depth + 1);
         else envelope.fields[key] = yield* this.readObject(envelope, key, depth + 1, false);

@@ -8,6 +8,7 @@ import type { Chunks } from '../bytes/window';
 import { asDamage, type Damage } from '../damage';
 import { CLOSE_ARRAY, CLOSE_OBJECT, COMMA, JsonCursor, NEWLINE, OPEN_ARRAY, OPEN_OBJECT, QUOTE } from './cursor';
 import { DocumentReader } from './document-reader';
+import { isAtInspected, readInspected } from './inspected';
 
 /** After damage, bytes are read again to find the records among them, but only so many times over. */
 const REREAD_FACTOR = 4;
@@ -45,7 +46,8 @@ class TextReader {
     for (; cursor.has(1); cursor.release()) {
       if (cursor.isPauseDue()) yield;
       if (!this.isAtObject()) {
-        this.passByte();
+        if (isAtInspected(cursor)) this.readInspected();
+        else this.passByte();
         continue;
       }
       const start = cursor.offset;
@@ -72,6 +74,14 @@ class TextReader {
       if (byte > 0x20) return byte === QUOTE || byte === CLOSE_OBJECT;
     }
     return true;
+  }
+
+  private readInspected(): void {
+    const { place } = this.cursor;
+    this.endGap();
+    const record = readInspected(this.cursor);
+    if (record) this.documents.readConverted(record, place);
+    else this.builder.file.problems.note('damaged', place);
   }
 
   private passByte(): void {

@@ -95,6 +95,10 @@ export class RecordWriter {
     if (handle >= 0) this.builder.tables.records.resource.set(handle, resource);
   }
 
+  noteAt(handle: number, kind: ProblemKind): void {
+    if (handle >= 0) this.builder.file.problems.note(kind, this.builder.tables.records.place(handle));
+  }
+
   note(kind: ProblemKind, count = 1): void {
     this.builder.file.problems.note(kind, this.place, count);
   }

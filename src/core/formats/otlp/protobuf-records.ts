@@ -1,0 +1,213 @@
+import type { AttributeTable } from '../../store/attribute-table';
+import type { Draft, StoreBuilder } from '../../store/builder';
+import { toHex, type SpanId } from '../../store/ids';
+import { Instant } from '../../store/instant';
+import type { Place } from '../../store/problems';
+import { SPAN_KINDS } from '../../store/tables';
+import { Damage } from '../damage';
+import { LIMITS } from '../limits';
+import { clearIfZero, commitLog, commitSpan, setStatus, skipMetric, type LogFields } from './model';
+import { BYTES, FIXED64, tagOf, VARINT, type Wire } from './wire';
+
+// The field numbers of opentelemetry-proto.
+const [FIRST, SECOND] = [tagOf(1, BYTES), tagOf(2, BYTES)];
+const SPAN = {
+  traceId: FIRST,
+  spanId: SECOND,
+  parentId: tagOf(4, BYTES),
+  name: tagOf(5, BYTES),
+  kind: tagOf(6, VARINT),
+  start: tagOf(7, FIXED64),
+  end: tagOf(8, FIXED64),
+  attribute: tagOf(9, BYTES),
+  event: tagOf(11, BYTES),
+  droppedEvents: tagOf(12, VARINT),
+  status: tagOf(15, BYTES),
+};
+const EVENT = { time: tagOf(1, FIXED64), name: SECOND, attribute: tagOf(3, BYTES) };
+const STATUS = { message: SECOND, code: tagOf(3, VARINT) };
+const LOG = {
+  time: tagOf(1, FIXED64),
+  severityNumber: tagOf(2, VARINT),
+  severityText: tagOf(3, BYTES),
+  body: tagOf(5, BYTES),
+  attribute: tagOf(6, BYTES),
+  traceId: tagOf(9, BYTES),
+  spanId: tagOf(10, BYTES),
+  observedTime: tagOf(11, FIXED64),
+  eventName: tagOf(12, BYTES),
+};
+const VALUE = {
+  string: FIRST,
+  bool: tagOf(2, VARINT),
+  int: tagOf(3, VARINT),
+  double: tagOf(4, FIXED64),
+  array: tagOf(5, BYTES),
+  map: tagOf(6, BYTES),
+  bytes: tagOf(7, BYTES),
+};
+
+const toBase64 = (bytes: Uint8Array): string => btoa(Array.from(bytes, (byte) => String.fromCharCode(byte)).join(''));
+
+/** Reads the leaves of OTLP protobuf into the store. Each method reads the wire's last field. */
+export class ProtobufRecordReader {
+  private readonly eventTime = new Instant();
+
+  constructor(
+    private readonly wire: Wire,
+    private readonly builder: StoreBuilder,
+  ) {}
+
+  /** A file does not say which signal it holds, and all three nest alike, so each record's own fields must tell. */
+  readRecord(place: Place): void {
+    const { wire } = this;
+    const { start, position: end } = wire;
+    let isLog = false;
+    let spanSigns = 0;
+    wire.inner((tag) => {
+      isLog ||= tag === LOG.time || tag === LOG.observedTime || tag === LOG.severityNumber;
+      if (tag === SPAN.start || tag === SPAN.end) spanSigns += 2;
+      if ((tag === SPAN.traceId && wire.length === 16) || (tag === SPAN.spanId && wire.length === 8)) spanSigns++;
+    });
+    wire.start = start;
+    wire.position = end;
+    if (spanSigns >= 2) this.readSpan(place);
+    else if (isLog) this.readLog(place);
+    else skipMetric(this.builder, place);
+  }
+
+  readResource(): number {
+    this.wire.inner((tag) => tag === FIRST && this.readAttribute(this.builder.tables.resourceAttributes));
+    return this.builder.commitResource();
+  }
+
+  readScope(): number {
+    let [name, version] = ['', ''];
+    this.wire.inner((tag) => {
+      if (tag === FIRST) name = this.wire.text();
+      else if (tag === SECOND) version = this.wire.text();
+    });
+    return this.builder.scope(name, version);
+  }
+
+  private readSpan(place: Place): void {
+    const { wire, builder } = this;
+    const draft = builder.begin();
+    wire.inner((tag) => {
+      if (tag === SPAN.attribute) this.readAttribute(builder.tables.spanAttributes);
+      else if (tag === SPAN.traceId) draft.trace = builder.trace(toHex(wire.payload()));
+      else if (tag === SPAN.spanId) this.readSpanId(draft.id);
+      else if (tag === SPAN.parentId) this.readSpanId(draft.parent);
+      else if (tag === SPAN.name) draft.name = this.readName();
+      else if (tag === SPAN.kind) draft.kind = wire.unsigned() < SPAN_KINDS.length ? wire.unsigned() : 0;
+      else if (tag === SPAN.start) this.readTime(draft.start);
+      else if (tag === SPAN.end) this.readTime(draft.end);
+      else if (tag === SPAN.event) this.readEvent();
+      else if (tag === SPAN.droppedEvents) draft.droppedEvents = wire.unsigned();
+      else if (tag === SPAN.status) this.readStatus(draft);
+    });
+    commitSpan(builder, draft, place);
+  }
+
+  private readLog(place: Place): void {
+    const { wire, builder } = this;
+    const draft = builder.begin();
+    const fields: LogFields = {};
+    wire.inner((tag) => {
+      if (tag === LOG.attribute) this.readAttribute(builder.tables.eventAttributes);
+      else if (tag === LOG.traceId) draft.trace = builder.trace(toHex(wire.payload()));
+      else if (tag === LOG.spanId) this.readSpanId(draft.id);
+      else if (tag === LOG.eventName) draft.name = this.readName();
+      else if (tag === LOG.time) this.readTime(draft.start);
+      else if (tag === LOG.observedTime) this.readTime(draft.end);
+      else if (tag === LOG.body) fields.body = this.readValue(0);
+      else if (tag === LOG.severityText) fields.severityText = wire.text();
+      else if (tag === LOG.severityNumber) fields.severityNumber = wire.unsigned();
+    });
+    commitLog(builder, draft, fields, place);
+  }
+
+  private readEvent(): void {
+    const { builder, eventTime } = this;
+    let name = 0;
+    eventTime.clear();
+    this.wire.inner((tag) => {
+      if (tag === EVENT.time) this.readTime(eventTime);
+      else if (tag === EVENT.name) name = this.readName();
+      else if (tag === EVENT.attribute) this.readAttribute(builder.tables.eventAttributes);
+    });
+    clearIfZero(eventTime);
+    builder.addEvent(name, eventTime);
+  }
+
+  private readStatus(draft: Draft): void {
+    let [code, message] = [0, ''];
+    this.wire.inner((tag) => {
+      if (tag === STATUS.code) code = this.wire.unsigned();
+      else if (tag === STATUS.message) message = this.wire.text();
+    });
+    setStatus(this.builder, draft, code, message);
+  }
+
+  private readAttribute(into: AttributeTable): void {
+    const { wire } = this;
+    const { keys } = this.builder.values;
+    let [key, valueStart, valueEnd] = [-1, 0, 0];
+    wire.inner((tag) => {
+      if (tag === FIRST) key = keys.internBytes(wire, wire.start, wire.position);
+      else if (tag === SECOND) [valueStart, valueEnd] = [wire.start, wire.position];
+    });
+    if (key < 0) return;
+    wire.fields(valueStart, valueEnd, (tag) => {
+      if (tag === VALUE.string) into.addUtf8(key, wire, wire.start, wire.position);
+      else into.add(keys.names[key]!, this.readMember(tag, 0));
+    });
+  }
+
+  private readValue(depth: number): unknown {
+    if (depth > LIMITS.nesting) throw new Damage('tooLarge');
+    let value: unknown = null;
+    this.wire.inner((tag) => (value = this.readMember(tag, depth) ?? value));
+    return value;
+  }
+
+  private readMember(tag: number, depth: number): unknown {
+    const { wire } = this;
+    if (tag === VALUE.string) return wire.text();
+    if (tag === VALUE.bool) return wire.unsigned() !== 0;
+    if (tag === VALUE.int) return wire.int64();
+    if (tag === VALUE.double) return wire.view.getFloat64(wire.start, true);
+    if (tag === VALUE.bytes) return toBase64(wire.payload());
+    if (tag === VALUE.array) return this.readItems(() => this.readValue(depth + 1));
+    return tag === VALUE.map ? Object.fromEntries(this.readItems(() => this.readEntry(depth + 1))) : undefined;
+  }
+
+  private readItems<Item>(readItem: () => Item): Item[] {
+    const items: Item[] = [];
+    this.wire.inner((tag) => tag === FIRST && items.push(readItem()));
+    return items;
+  }
+
+  private readEntry(depth: number): [string, unknown] {
+    const entry: [string, unknown] = ['', null];
+    this.wire.inner((tag) => {
+      if (tag === FIRST) entry[0] = this.wire.text();
+      else if (tag === SECOND) entry[1] = this.readValue(depth);
+    });
+    return entry;
+  }
+
+  private readName(): number {
+    return this.builder.values.strings.internBytes(this.wire, this.wire.start, this.wire.position);
+  }
+
+  private readSpanId(into: SpanId): void {
+    const { wire } = this;
+    if (wire.length === 8) into.set(wire.view.getInt32(wire.start), wire.view.getInt32(wire.start + 4));
+    else into.setText(toHex(wire.payload()));
+  }
+
+  private readTime(into: Instant): void {
+    into.setNanos(this.wire.view.getBigUint64(this.wire.start, true));
+  }
+}

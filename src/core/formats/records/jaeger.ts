@@ -1,0 +1,70 @@
+/** Jaeger's query API and its UI's download. */
+import { normalizeId } from '../../store/ids';
+import { asInteger, asObject, asObjects, asText, isObject, type JsonObject } from '../json/values';
+import { addNanos, NS, toNanos } from '../time';
+import type { Envelope, RecordFormat } from './format';
+import { restoreList, splitTags } from './tags';
+import type { EventRecord, RecordWriter } from './writer';
+
+function readTags(tags: unknown): JsonObject {
+  const typed = ({ type, value }: JsonObject) => {
+    if (type === 'int64' || type === 'float64') return type === 'int64' ? asInteger(value) : Number(value);
+    return type === 'bool' && typeof value === 'string' ? value === 'true' : restoreList(value);
+  };
+  return Object.fromEntries(asObjects(tags).map((tag) => [asText(tag.key), typed(tag)]));
+}
+
+const readProcess = (process: JsonObject): JsonObject => ({
+  'service.name': process.serviceName,
+  ...readTags(process.tags),
+});
+
+function readLog(log: JsonObject): EventRecord {
+  const { event, ...attributes } = readTags(log.fields);
+  return { name: asText(event) || 'log', timeNs: toNanos(log.timestamp, NS.micros), attributes };
+}
+
+/** A reference may be a link into another trace, and may come before the parent. */
+function findParent(span: JsonObject): JsonObject | undefined {
+  const traceId = normalizeId(asText(span.traceID), 32);
+  const local = asObjects(span.references).filter(
+    (reference) => reference.traceID == null || normalizeId(asText(reference.traceID), 32) === traceId,
+  );
+  return local.find((reference) => reference.refType !== 'FOLLOWS_FROM') ?? local[0];
+}
+
+/** A trace's processes are written after its spans. */
+function applyProcesses(spans: { handle: number; processId: string }[], trace: Envelope, out: RecordWriter): void {
+  const processes = Object.entries(asObject(trace.fields.processes));
+  const resources = new Map(processes.map(([id, process]) => [id, out.resource(readProcess(asObject(process)))]));
+  for (const { handle, processId } of spans) {
+    const resource = resources.get(processId);
+    if (resource === undefined) out.noteAt(handle, 'noProcess');
+    else out.setResource(handle, resource);
+  }
+}
+
+function read(span: JsonObject, out: RecordWriter, trace: Envelope): void {
+  const startNs = toNanos(span.startTime, NS.micros);
+  const parent = findParent(span);
+  const handle = out.add({
+    ...splitTags(readTags(span.tags)),
+    traceId: asText(span.traceID),
+    id: asText(span.spanID),
+    parentId: asText(parent?.spanID ?? span.parentSpanID),
+    notAwaited: parent?.refType === 'FOLLOWS_FROM',
+    name: asText(span.operationName),
+    startNs,
+    endNs: addNanos(startNs, toNanos(span.duration, NS.micros)),
+    events: asObjects(span.logs).map(readLog),
+    resource: isObject(span.process) ? readProcess(span.process) : undefined,
+  });
+  if (!isObject(span.process)) trace.defer(applyProcesses, { handle, processId: asText(span.processID) }, out);
+}
+
+export const jaeger: RecordFormat = {
+  name: 'jaeger',
+  containers: ['data', 'spans'],
+  recognises: (record) => 'spanID' in record && 'operationName' in record,
+  read,
+};

@@ -1,0 +1,52 @@
+/** Formats with fewer fields or types than OTLP carry the rest in tags and strings. This gives them back. */
+import { MAX_SHORT_BYTES } from '../../store/attribute-table';
+import { asNumber, asText, unwrapJson, type JsonObject } from '../json/values';
+import { isErrorStatus, toSpanKind } from '../otlp/model';
+import type { SpanRecord } from './writer';
+
+type TaggedFields = Pick<SpanRecord, 'kind' | 'failed' | 'statusMessage' | 'scope' | 'droppedEvents' | 'attributes'>;
+
+/** The fields that OpenTelemetry's exporters put into tags, and the tags that remain. */
+export function splitTags(tags: JsonObject): TaggedFields {
+  const {
+    'span.kind': kind,
+    error,
+    'otel.status_code': status,
+    'otel.status_description': description,
+    'otel.scope.name': scopeName,
+    'otel.scope.version': scopeVersion,
+    'otel.library.name': libraryName,
+    'otel.library.version': libraryVersion,
+    'otel.dropped_events_count': droppedEvents,
+    ...attributes
+  } = tags;
+  const hasError = error != null && error !== false && error !== 'false';
+  return {
+    kind: toSpanKind(kind),
+    failed: hasError || isErrorStatus(status),
+    statusMessage: asText(description) || (hasError && error !== 'true' ? asText(error) : ''),
+    scope: { name: asText(scopeName ?? libraryName), version: asText(scopeVersion ?? libraryVersion) },
+    droppedEvents: asNumber(droppedEvents),
+    attributes,
+  };
+}
+
+/** A list that was written as JSON text, if it is one that OpenTelemetry could have held. */
+export function restoreList(value: unknown): unknown {
+  const list = typeof value === 'string' && /^\[["\dtf-]/.test(value) ? unwrapJson(value) : undefined;
+  if (!Array.isArray(list)) return value;
+  const isNumbers = list.every((item) => typeof item === 'number');
+  const isShortText = asText(value).length <= MAX_SHORT_BYTES && list.every((item) => typeof item !== 'object');
+  return isNumbers || isShortText ? list : value;
+}
+
+/** As `restoreList`, and also a number or a truth value that prints as exactly this text. */
+export function restoreType(value: unknown): unknown {
+  if (typeof value !== 'string') return value;
+  if (value === 'true' || value === 'false') return value === 'true';
+  const isNumber = /^-?(0|[1-9]\d{0,14})(\.\d*[1-9])?(e-\d+)?$/i.test(value);
+  return isNumber ? Number(value) : restoreList(value);
+}
+
+export const mapValues = (object: JsonObject, map: (value: unknown) => unknown): JsonObject =>
+  Object.fromEntries(Object.entries(object).map(([key, value]) => [key, map(value)]));

@@ -1,0 +1,64 @@
+/** Zipkin v2. The store joins the halves and fragments that share an id. */
+import { asObject, asObjects, asText, isObject, unwrapJson, type JsonObject } from '../json/values';
+import { toSpanKind } from '../otlp/model';
+import { addNanos, NS, toNanos } from '../time';
+import type { RecordFormat } from './format';
+import { mapValues, restoreType, splitTags } from './tags';
+import type { EventRecord, RecordWriter } from './writer';
+
+/** Exporters copy the resource into each span's tags. These are the ones that can only have come from there. */
+const RESOURCE_TAG = /^(service|telemetry|host|process|os|deployment|k8s|container|cloud)\./;
+const OWN_KEYS = ['localEndpoint', 'timestamp', 'duration', 'annotations', 'binaryAnnotations', 'tags', 'parentId'];
+
+/** OpenTelemetry writes an event as `"name":{…}`, `{"name":{…}}` or, from the Collector, `name|{…}|dropped`. */
+function readAnnotation({ timestamp, value }: JsonObject): EventRecord {
+  const text = asText(value);
+  const timeNs = toNanos(timestamp, NS.micros);
+  const piped = /^([^|]*)\|(\{.*\})\|\d+$/s.exec(text);
+  if (piped) return { name: piped[1]!, timeNs, attributes: asObject(unwrapJson(piped[2])) };
+  const plain = /^([^"{:]+): (\{.*\})$/s.exec(text);
+  const json = plain ? `{"${plain[1]}":${plain[2]}}` : text.startsWith('"') ? `{${text}}` : text;
+  const members = json.startsWith('{') ? Object.entries(asObject(unwrapJson(json))) : [];
+  const [name, attributes] = members.length === 1 ? members[0]! : [];
+  return name !== undefined && isObject(attributes) ? { name, timeNs, attributes } : { name: text, timeNs };
+}
+
+function read(span: JsonObject, out: RecordWriter): void {
+  if ('binaryAnnotations' in span) return out.note('zipkinV1');
+  const tags = Object.entries(asObject(span.tags));
+  const fields = splitTags(Object.fromEntries(tags.filter(([key]) => !RESOURCE_TAG.test(key))));
+  const [local, remote] = [asObject(span.localEndpoint), asObject(span.remoteEndpoint)];
+  const startNs = toNanos(span.timestamp, NS.micros);
+  const kind = toSpanKind(span.kind ?? (span.shared === true ? 'server' : fields.kind));
+  out.add({
+    ...fields,
+    traceId: asText(span.traceId),
+    id: asText(span.id),
+    parentId: asText(span.parentId),
+    inParts: true,
+    name: asText(span.name),
+    // Zipkin has no word for an internal span, but one that OpenTelemetry wrote without a kind is one.
+    kind: kind === 'unspecified' && fields.scope?.name ? 'internal' : kind,
+    startNs,
+    endNs: addNanos(startNs, toNanos(span.duration, NS.micros)),
+    events: asObjects(span.annotations).map(readAnnotation),
+    attributes: { 'peer.service': remote.serviceName, ...mapValues(fields.attributes, restoreType) },
+    resource: {
+      'service.name': local.serviceName,
+      'host.ip': local.ipv4 ?? local.ipv6,
+      ...Object.fromEntries(tags.filter(([key]) => RESOURCE_TAG.test(key))),
+    },
+  });
+}
+
+export const zipkin: RecordFormat = {
+  name: 'zipkin',
+  containers: [],
+  recognises: (record) =>
+    'traceId' in record &&
+    'id' in record &&
+    // Other exports and log lines have these two ids as well, but their times are not numbers.
+    !Number.isNaN(Number(record.timestamp ?? 0)) &&
+    (OWN_KEYS.some((key) => key in record) || Object.keys(record).length <= 4),
+  read,
+};
