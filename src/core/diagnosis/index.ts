@@ -1,52 +1,149 @@
 /** Where the wait went and what to try next, for a set, a selection or one request. */
-import type { RequestRecord, Scope, Segment } from '../model/request';
-import { headlineScope, ledgerAt } from '../model/scopes';
+import { PRESETS } from '../budgets';
+import type { RequestRecord } from '../model/request';
+import { headlineScope } from '../model/scopes';
 import type { TraceSet } from '../model/trace-set';
-import { comparable, slowAndTypical } from '../stats/cohorts';
+import { comparable, lacksFirstContent, slowAndTypical } from '../stats/cohorts';
 import { phrase } from '../text/phrase';
-import type { Diagnosis, Hypothesis } from './types';
+import { translatable } from '../text/translate';
+import { effectOf, weightsFor, type Contrast } from './contrast';
+import { explain } from './explain';
+import { about } from './finding';
+import { assemble, type Lead } from './lead';
+import { missingMarks } from './missing/marks';
+import { meanWaitMs, MIN_REQUESTS_FOR_TAIL, observe } from './observations';
+import { independentSteps } from './rules/independent-steps';
+import { streamingLeads } from './rules/streaming';
+import { Sample } from './sample';
+import type { Diagnosis } from './types';
 
+export { estimateFirstToken, type FirstTokenEstimate } from '../stats/estimate';
 export { headline, type Headline } from './headline';
 
 type Requests = readonly RequestRecord[];
 
-function rank(question: Hypothesis['question'], scope: Scope, focus: Requests, baseline: Requests): Hypothesis[] {
-  const steps = new Map<string, { segment: Segment; ms: number }>();
-  for (const [requests, sign] of [[focus, 1] as const, [baseline, -1] as const]) {
-    for (const segment of requests.flatMap((request) => ledgerAt(request, scope))) {
-      const key = `${segment.part} ${segment.service} ${segment.label}`;
-      steps.set(key, { segment, ms: (steps.get(key)?.ms ?? 0) + (sign * segment.ms) / requests.length });
-    }
-  }
-  const largest = [...steps.values()].filter(({ ms }) => ms > 0).sort((a, b) => b.ms - a.ms);
-  return largest.slice(0, 3).map(({ segment: { part, label, service, slices }, ms }) => ({
-    ...phrase(part, '{label} explains {ms}.', { label, ms }),
-    ...{ title: label, question, cause: part, subject: label, service, slices, where: [], explainsMs: ms },
-    ...{ intervalMs: null, strength: 'weak', evidenceFor: [], evidenceAgainst: [] },
-  }));
+const STATEMENTS = {
+  tail: translatable('The slowest requests spend {focusMs} in {place}, typical ones {baselineMs}.'),
+  typical: translatable('A typical request spends {focusMs} in {place}, {share} of its wait.'),
+  typicalKnownPart: translatable('A typical request spends {focusMs} in {place}, {share} of its known wait.'),
+  selection: translatable('The selected requests spend {focusMs} in {place}, the others {baselineMs}.'),
+  selectionAlone: translatable('The selected requests spend {focusMs} in {place}, {share} of their known wait.'),
+  request: translatable('This request spent {focusMs} in {place}; like requests spend {baselineMs}.'),
+  requestAlone: translatable('This request spent {focusMs} in {place}, {share} of its known wait.'),
+};
+
+/** A group that is slower by less than this share of the usual wait needs no explanation. */
+const MIN_DIFFERENCE_SHARE = 0.1;
+const MIN_PEERS = 5;
+/** Those nearest in time, so that a click stays quick in a large file. */
+const MAX_PEERS = 2000;
+
+const inTimeOrder = (requests: Requests) => requests.toSorted((a, b) => a.index - b.index);
+
+function whySlower(sample: Sample, group: Requests, others: Requests, statement: string): Lead[] {
+  if (group.length === 0 || others.length === 0) return [];
+  const [focus, baseline] = [weightsFor(sample, group), weightsFor(sample, others)];
+  const contrast: Contrast = { sample, question: 'tail', focus, baseline, statement };
+  return effectOf(contrast, sample.waitMs) > MIN_DIFFERENCE_SHARE * sample.usualMs ? explain(contrast) : [];
 }
 
-const listsFor = (hypotheses: Hypothesis[]): Diagnosis => ({
-  observations: [],
-  hypotheses,
-  missingEvidence: [],
-  experiments: [],
-  risks: [],
-});
+function whySoLong(sample: Sample, group: Requests, statement: string): Lead[] {
+  if (group.length === 0) return [];
+  const contrast: Contrast = {
+    sample,
+    question: 'typical',
+    focus: weightsFor(sample, group),
+    baseline: null,
+    statement,
+  };
+  return [...explain(contrast), ...independentSteps(contrast)].sort(
+    (a, b) => b.hypothesis.explainsMs - a.hypothesis.explainsMs,
+  );
+}
 
 export function diagnose(set: TraceSet, requests: Requests = set.requests): Diagnosis {
   const scope = headlineScope(requests);
-  const { slow, typical } = slowAndTypical(requests, scope);
-  return listsFor([...rank('tail', scope, slow, typical), ...rank('typical', scope, typical, [])]);
+  const cohorts = slowAndTypical(inTimeOrder(requests), scope);
+  const { ranked, slow, typical } = cohorts;
+  const sample = new Sample(ranked, scope, set.requests);
+  const tail = ranked.length < MIN_REQUESTS_FOR_TAIL ? [] : whySlower(sample, slow, typical, STATEMENTS.tail);
+  const usual = whySoLong(sample, typical, sample.isBlind ? STATEMENTS.typicalKnownPart : STATEMENTS.typical);
+  // A tail that is only ordinary scatter matters less than what everyone waits for.
+  const first = tail[0]?.hypothesis;
+  const isTailFirst =
+    first && (first.where.length > 0 || first.strength === 'strong' || first.explainsMs > sample.usualMs / 2);
+  const leads = [
+    ...(isTailFirst ? [...tail, ...usual] : [...usual, ...tail]),
+    ...streamingLeads(sample, PRESETS[set.config.preset]),
+  ];
+  return assemble(observe(set.config, sample, cohorts, requests), leads, missingMarks(requests));
 }
 
-/** Why the selected requests are slower than the rest. */
-export function diagnoseSelection(_set: TraceSet, selected: Requests, rest: Requests): Diagnosis {
+/** Why the selected requests are slower than the rest; if they are not, where their own wait goes. */
+export function diagnoseSelection(set: TraceSet, selected: Requests, rest: Requests): Diagnosis {
   const scope = headlineScope(selected);
-  return listsFor(rank('tail', scope, comparable(selected, scope), comparable(rest, scope)));
+  const group = inTimeOrder(comparable(selected, scope));
+  if (group.length === 0) return diagnose(set, selected);
+  const chosen = new Set(selected);
+  const isAlike = (request: RequestRecord) =>
+    !chosen.has(request) && lacksFirstContent(request) === lacksFirstContent(group[0]!);
+  const others = comparable(rest.filter(isAlike), scope);
+  if (others.length === 0) return diagnose(set, selected);
+  const sample = new Sample(inTimeOrder([...group, ...others]), scope, set.requests);
+  const slower = whySlower(sample, group, others, STATEMENTS.selection);
+  const fact = phrase(
+    'selection',
+    'The selection ({count}) averages a known wait of {ms}, the other requests ({others}) {othersMs}.',
+    {
+      count: group.length,
+      ms: meanWaitMs(sample, group),
+      others: others.length,
+      othersMs: meanWaitMs(sample, others),
+    },
+  );
+  const leads = slower.length > 0 ? slower : whySoLong(sample, group, STATEMENTS.selectionAlone);
+  const streaming = streamingLeads(new Sample(group, scope), PRESETS[set.config.preset]);
+  return assemble([about(group, fact)], [...leads, ...streaming], missingMarks(selected));
 }
 
-/** One request against those of `peers` that are like it. */
+/** Requests with the same marks, and the same route and model where there are enough of those. */
+function likeRequests(request: RequestRecord, peers: Requests): Requests {
+  const isAlike = (peer: RequestRecord) => peer !== request && lacksFirstContent(peer) === lacksFirstContent(request);
+  let like = comparable(peers.filter(isAlike), request.ttft.scope);
+  for (const key of ['route', 'model']) {
+    const same = like.filter((peer) => peer.labels[key] === request.labels[key]);
+    if (same.length >= MIN_PEERS) like = same;
+  }
+  const distance = (peer: RequestRecord) => Math.abs(peer.index - request.index);
+  return like.length < MIN_PEERS ? [] : like.sort((a, b) => distance(a) - distance(b)).slice(0, MAX_PEERS);
+}
+
+/** One request against those of `peers` that are like it; if it is no slower than they are, where its wait went. */
 export function diagnoseRequest(set: TraceSet, request: RequestRecord, peers: Requests): Diagnosis {
-  return diagnoseSelection(set, [request], peers);
+  const { scope } = request.ttft;
+  if (comparable([request], scope).length === 0) return diagnose(set, [request]);
+  const like = likeRequests(request, peers);
+  const { typical } = slowAndTypical(like, scope);
+  const sample = new Sample(inTimeOrder([request, ...like]), scope, set.requests);
+  const slower = whySlower(sample, [request], typical, STATEMENTS.request);
+  const ms = meanWaitMs(sample, [request]);
+  const fact =
+    like.length === 0
+      ? phrase('request.alone', 'Its known wait is {ms}. There are too few like requests to compare it with.', { ms })
+      : about(
+          like,
+          phrase(
+            'request.rank',
+            'Its known wait of {ms} is longer than {share} of {count} like requests, whose typical wait is {typicalMs}.',
+            {
+              ms,
+              share: sample.waitMs.filter((otherMs) => otherMs < ms).length / like.length,
+              count: like.length,
+              typicalMs: meanWaitMs(sample, typical),
+            },
+          ),
+        );
+  const leads = slower.length > 0 ? slower : whySoLong(sample, [request], STATEMENTS.requestAlone);
+  const streaming = streamingLeads(new Sample([request], scope), PRESETS[set.config.preset]);
+  return assemble([fact], [...leads, ...streaming], missingMarks([request]));
 }

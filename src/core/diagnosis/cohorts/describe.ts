@@ -1,0 +1,47 @@
+/** A cohort in words. */
+import type { Condition } from '../../model/condition';
+import { phrase, type Phrase } from '../../text/phrase';
+import { t } from '../../text/translate';
+import type { Sample } from '../sample';
+import type { Cohort } from './search';
+
+/** `10:42:07`, in UTC so that the same input gives the same text everywhere. */
+export const clockTime = (epochMs: number): string => new Date(epochMs).toISOString().slice(11, 19);
+
+/** `2026-01-12 10:42`. */
+export const dayAndTime = (epochMs: number): string => new Date(epochMs).toISOString().slice(0, 16).replace('T', ' ');
+
+export const conditionsText = (where: readonly Condition[]): string =>
+  where.map(({ key, op, value }) => `${key} ${op} ${value}`).join(', ');
+
+export const labelConditions = (cohort: Cohort): Condition[] => cohort.where.filter(({ key }) => key !== 'time');
+
+type Window = NonNullable<Cohort['window']>;
+
+/** A window is a burst where its requests came at this many times the set's mean rate. */
+const BURST_RATE = 3;
+
+function isBurst({ requests }: Pick<Sample, 'requests'>, count: number, { fromEpochMs, toEpochMs }: Window): boolean {
+  const allMs = (requests.at(-1)!.startEpochMs ?? toEpochMs) - (requests[0]!.startEpochMs ?? fromEpochMs);
+  return (toEpochMs - fromEpochMs) * BURST_RATE * requests.length < allMs * count;
+}
+
+export function episodeSentence(sample: Pick<Sample, 'requests'>, { count, window }: Cohort): Phrase | null {
+  if (!window) return null;
+  const args = { count, spanMs: window.toEpochMs - window.fromEpochMs, from: dayAndTime(window.fromEpochMs) };
+  return isBurst(sample, count, window)
+    ? phrase('cohort.burst', 'This is one burst: {count} requests arrived within {spanMs}, at {from} UTC.', args)
+    : phrase('cohort.period', 'This is one episode: {count} requests over {spanMs}, from {from} UTC.', args);
+}
+
+/** A hypothesis's title with the cohort that it is confined to. */
+export function titleWithin(title: string, sample: Pick<Sample, 'requests'>, cohort: Cohort | null): string {
+  if (!cohort) return title;
+  const { window, count } = cohort;
+  const labels = conditionsText(labelConditions(cohort));
+  if (labels || !window) return t('{title}, where {cohort}', { title, cohort: labels });
+  const [from, to] = [clockTime(window.fromEpochMs), clockTime(window.toEpochMs)];
+  return isBurst(sample, count, window)
+    ? t('{title}, in one burst at {from} UTC', { title, from })
+    : t('{title}, from {from} to {to} UTC', { title, from, to });
+}

@@ -1,0 +1,168 @@
+/** Finds who is affected: the label values or the time window to which a column's large values are confined. */
+import type { Condition } from '../../model/condition';
+import type { RequestRecord } from '../../model/request';
+import { pick } from '../../stats/moments';
+import type { LabelColumn } from './labels';
+import { gainOf, Splitter, type Members, type Split } from './split';
+import { slowestRun } from './window';
+
+export interface Cohort extends Split {
+  readonly where: readonly Condition[];
+  /** Where it is confined in time, and so is one episode. */
+  readonly window: { readonly fromEpochMs: number; readonly toEpochMs: number } | null;
+  /** Other labels that pick nearly the same requests. */
+  readonly twins: readonly Condition[];
+  /** Other values of its label that are as slow, where conditions cannot name them all. */
+  readonly alsoSlow: readonly string[];
+}
+
+export interface Search {
+  /** In time order. */
+  readonly requests: readonly RequestRecord[];
+  readonly labels: readonly LabelColumn[];
+  readonly ms: Float64Array;
+  /** The whole wait of a typical request, against which an excess is judged. */
+  readonly usualMs: number;
+  /** Among labels that cannot be told apart, the one to name. */
+  readonly preferred?: RegExp;
+}
+
+const MIN_REQUESTS = 16;
+const MIN_EXCESS_MS = 20;
+/** A window can be put anywhere, and load drifts in healthy services too, so it must stand out more than a label. */
+const LABEL_BAR = { ofUsual: 0.08, ratio: 1.2 };
+const WINDOW_BAR = { ofUsual: 0.2, ratio: 1.4 };
+const WINDOW_HANDICAP = 0.85;
+const TWIN_OVERLAP = 0.9;
+const MAX_EXCLUSIONS = 3;
+
+function matters({ insideMs, outsideMs }: Split, usualMs: number, bar: typeof LABEL_BAR): boolean {
+  const leastMs = Math.max(Math.min(MIN_EXCESS_MS, usualMs / 2), bar.ofUsual * usualMs);
+  return insideMs - outsideMs >= leastMs && insideMs >= bar.ratio * outsideMs;
+}
+
+function membersWith({ codes }: LabelColumn, wanted: readonly number[]): Members {
+  const isWanted = new Uint8Array(256);
+  for (const code of wanted) isWanted[code] = 1;
+  const members = new Uint8Array(codes.length);
+  for (let row = 0; row < codes.length; row++) members[row] = isWanted[codes[row]!]!;
+  return members;
+}
+
+/** The label's values that are slower than the rest: the one that explains most, then any nearly as slow. */
+function slowCodes({ codes, values }: LabelColumn, scores: Float64Array): number[] {
+  const [counts, sums] = [new Float64Array(values.length + 1), new Float64Array(values.length + 1)];
+  let total = 0;
+  for (let row = 0; row < codes.length; row++) {
+    counts[codes[row]!]!++;
+    sums[codes[row]!]! += scores[row]!;
+    total += scores[row]!;
+  }
+  const gainWith = (chosen: number[]) => {
+    const [count, sum] = [counts, sums].map((all) => chosen.reduce((so, code) => so + all[code]!, 0)) as [
+      number,
+      number,
+    ];
+    return gainOf(count, sum, codes.length - count, total - sum);
+  };
+  const [first, ...others] = values.map((_, i) => i + 1).sort((a, b) => gainWith([b]) - gainWith([a]));
+  const chosen = [first!];
+  for (const code of others) if (gainWith([...chosen, code]) > 1.15 * gainWith(chosen)) chosen.push(code);
+  return gainWith(chosen) > 0 ? chosen : [];
+}
+
+function labelCohort(label: LabelColumn, splitter: Splitter, groupsTried: number): Cohort | null {
+  const { key, values, codes } = label;
+  const [first, ...more] = slowCodes(label, splitter.scores);
+  if (first === undefined) return null;
+  const rest = (all: Float64Array) => pick(all, (row) => codes[row] !== first);
+  const confirmed = more.filter((code) => {
+    const without = new Splitter(rest(splitter.ms), splitter.usualMs);
+    const split = without.split(membersWith(label, [code]).filter((_, row) => codes[row] !== first));
+    return matters(split, splitter.usualMs, LABEL_BAR) && without.isBeyondChance(split, values.length);
+  });
+  const chosen = [first, ...confirmed];
+  const spared = values.filter((_, i) => !chosen.includes(i + 1));
+  const byExclusion = confirmed.length > 0 && spared.length <= MAX_EXCLUSIONS && !codes.includes(0);
+  const split = splitter.split(membersWith(label, byExclusion ? chosen : [first]));
+  if (!matters(split, splitter.usualMs, LABEL_BAR) || !splitter.isBeyondChance(split, groupsTried)) return null;
+  const where: Condition[] = byExclusion
+    ? spared.map((value) => ({ key, op: '!=', value }))
+    : [{ key, op: '=', value: values[first - 1]! }];
+  const alsoSlow = byExclusion ? [] : confirmed.map((code) => values[code - 1]!);
+  return { ...split, where, window: null, twins: [], alsoSlow };
+}
+
+function overlap(a: Members, b: Members): number {
+  let [both, either] = [0, 0];
+  for (let row = 0; row < a.length; row++) {
+    both += a[row]! & b[row]!;
+    either += a[row]! | b[row]!;
+  }
+  return both / either;
+}
+
+function bestLabel({ labels, preferred }: Search, splitter: Splitter): Cohort | null {
+  const groupsTried = labels.reduce((count, label) => count + label.values.length, 0);
+  const cohorts = labels.flatMap((label) => labelCohort(label, splitter, groupsTried) ?? []);
+  const [top] = cohorts.sort((a, b) => b.gain - a.gain);
+  if (!top) return null;
+  const alike = cohorts.filter(
+    ({ members, gain }) => gain > 0.9 * top.gain && overlap(members, top.members) >= TWIN_OVERLAP,
+  );
+  const best = alike.find(({ where, gain }) => gain === top.gain && preferred?.test(where[0]!.key)) ?? top;
+  // The same value under another key, such as `model` and `gen_ai.request.model`, is one fact.
+  const byValue = new Map(alike.toReversed().map(({ where }) => [where[0]!.value, where[0]!]));
+  byValue.delete(best.where[0]!.value);
+  return { ...best, twins: [...byValue.values()].reverse() };
+}
+
+function bestWindow({ requests, usualMs }: Search, splitter: Splitter): Cohort | null {
+  const run = slowestRun(splitter.scores);
+  const [fromEpochMs, toEpochMs] = [
+    requests[run?.from ?? -1]?.startEpochMs,
+    requests[(run?.to ?? 0) - 1]?.startEpochMs,
+  ];
+  if (!run || fromEpochMs == null || toEpochMs == null) return null;
+  const split = splitter.split(new Uint8Array(requests.length).fill(1, run.from, run.to));
+  if (!matters(split, usualMs, WINDOW_BAR) || !splitter.isBeyondChance(split, requests.length ** 2 / 8)) return null;
+  // Trouble that comes back is not confined to a window.
+  const second = slowestRun(pick(splitter.scores, (row) => !split.members[row]));
+  if (second && second.gain > 0.3 * run.gain) return null;
+  const where: Condition[] = [
+    { key: 'time', op: '>=', value: new Date(Math.floor(fromEpochMs)).toISOString() },
+    { key: 'time', op: '<=', value: new Date(Math.ceil(toEpochMs)).toISOString() },
+  ];
+  return { ...split, where, window: { fromEpochMs, toEpochMs }, twins: [], alsoSlow: [] };
+}
+
+function simpleCohorts(search: Search, splitter: Splitter): Cohort[] {
+  if (search.requests.length < MIN_REQUESTS) return [];
+  const merit = ({ gain, window }: Cohort) => gain * (window ? WINDOW_HANDICAP : 1);
+  const cohorts = [bestLabel(search, splitter), bestWindow(search, splitter)].filter((cohort) => cohort !== null);
+  return cohorts.sort((a, b) => merit(b) - merit(a));
+}
+
+/** Adds a second condition where only part of the cohort is slow, and the remainder is like everyone else. */
+function narrowed(cohort: Cohort, search: Search, splitter: Splitter): Cohort {
+  const isMember = (_: unknown, row: number) => cohort.members[row] === 1;
+  const within: Search = {
+    ...search,
+    requests: search.requests.filter(isMember),
+    ms: search.ms.filter(isMember),
+    labels: search.labels.map((label) => ({ ...label, codes: label.codes.filter(isMember) })),
+  };
+  const [inner] = simpleCohorts(within, new Splitter(within.ms, search.usualMs));
+  if (!inner || inner.where[0]!.key === cohort.where[0]!.key) return cohort;
+  if (inner.outsideMs - cohort.outsideMs > 0.2 * (inner.insideMs - cohort.outsideMs)) return cohort;
+  let next = 0;
+  const split = splitter.split(cohort.members.map((member) => member && inner.members[next++]!));
+  if (split.gain < 1.2 * cohort.gain) return cohort;
+  return { ...cohort, ...split, where: [...cohort.where, ...inner.where], window: cohort.window ?? inner.window };
+}
+
+/** The best label and the best window that are large enough to matter and beyond chance, the better one first. */
+export function findCohorts(search: Search): Cohort[] {
+  const splitter = new Splitter(search.ms, search.usualMs);
+  return simpleCohorts(search, splitter).map((cohort, i) => (i === 0 ? narrowed(cohort, search, splitter) : cohort));
+}

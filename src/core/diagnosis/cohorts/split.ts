@@ -1,0 +1,119 @@
+/** How well a group of requests separates the slow values of one column from the rest, and whether chance would. */
+import { logChanceOfAtLeast } from '../../stats/hypergeometric';
+import { column } from '../../stats/moments';
+import { countAtMost, countBelow, sorted } from '../../stats/percentile';
+
+/** 1 for each request in the group. */
+export type Members = Uint8Array;
+
+export interface Split {
+  readonly members: Members;
+  readonly count: number;
+  readonly insideMs: number;
+  readonly outsideMs: number;
+  /** The variance of the scores that it explains; negative where the members are the faster ones. */
+  readonly gain: number;
+}
+
+/** The chance of naming a cohort in a column that has none. */
+const FALSE_ALARM_RATE = 0.005;
+/** The test looks at the top 3, 4, 5, 7, 9… values. Neighbouring cuts nearly agree, so they count as this many. */
+const INDEPENDENT_CUTS = 6;
+const CUT_RATIO = 1.25;
+const MAX_LAG = 50;
+
+export class Splitter {
+  /** On a log scale, so that a few huge values do not decide which group fits best. */
+  readonly scores: Float64Array;
+  private cuts?: { sizes: number[]; firstCut: Uint8Array };
+
+  /** `ms` is in time order. `usualMs` is the whole wait that it is a part of. */
+  constructor(
+    readonly ms: Float64Array,
+    readonly usualMs: number,
+  ) {
+    this.scores = column(ms.length, (row) => Math.log(Math.max(0, ms[row]!) + usualMs / 2 + 0.001));
+  }
+
+  split(members: Members): Split {
+    const { ms, scores } = this;
+    let [count, insideMs, outsideMs, inside, outside] = [0, 0, 0, 0, 0];
+    for (let row = 0; row < ms.length; row++) {
+      if (members[row]) {
+        count++;
+        insideMs += ms[row]!;
+        inside += scores[row]!;
+      } else {
+        outsideMs += ms[row]!;
+        outside += scores[row]!;
+      }
+    }
+    const others = ms.length - count;
+    const gain = gainOf(count, inside, others, outside);
+    return { members, count, insideMs: insideMs / count, outsideMs: outsideMs / others, gain };
+  }
+
+  /** Whether the members hold too many of the largest values for chance, given how many groups were tried. */
+  isBeyondChance({ members, count }: Split, groupsTried: number): boolean {
+    const { sizes, firstCut } = (this.cuts ??= cutsOf(this.ms));
+    const entering = new Int32Array(sizes.length + 1);
+    for (let row = 0; row < members.length; row++) if (members[row]) entering[firstCut[row]!]!++;
+    let [hits, logChance] = [0, 0];
+    sizes.forEach((size, cut) => {
+      hits += entering[cut]!;
+      logChance = Math.min(logChance, logChanceOfAtLeast(hits, count, size, members.length));
+    });
+    const surprise = -logChance - Math.log(groupsTried * INDEPENDENT_CUTS);
+    const needed = -Math.log(FALSE_ALARM_RATE);
+    return surprise > needed && surprise > needed * this.dependence(members);
+  }
+
+  /**
+   * How many requests count as one, where both slowness and membership come in runs (Bartlett's formula). Slowness
+   * is judged outside the group, so that the effect under test does not count against itself.
+   */
+  private dependence(members: Members): number {
+    const outside = autocorrelation(this.scores.filter((_, row) => !members[row]));
+    const membership = autocorrelation(members);
+    let factor = 1;
+    for (let lag = 1; lag <= Math.min(MAX_LAG, members.length / 8); lag++) {
+      const shared = outside(lag) * Math.max(0, membership(lag));
+      if (shared < 0.02) break;
+      factor += 2 * shared;
+    }
+    return factor;
+  }
+}
+
+export function gainOf(count: number, sum: number, otherCount: number, otherSum: number): number {
+  if (count === 0 || otherCount === 0) return 0;
+  const difference = sum / count - otherSum / otherCount;
+  return (difference * Math.abs(difference) * count * otherCount) / (count + otherCount);
+}
+
+/** How many values lie at or above each cut, and the first cut that each value is within. Ties stay together. */
+function cutsOf(ms: Float64Array) {
+  const ascending = sorted(ms);
+  const n = ms.length;
+  const limits: number[] = [];
+  for (let top = 3; top <= n / 2; top = Math.ceil(top * CUT_RATIO)) limits.push(ascending[n - top]!);
+  for (const share of [0.5, 0.4, 0.3, 0.2, 0.1]) limits.push(ascending[Math.floor(n * share)]!);
+  // Where most values are 0, the cut that matters is "more than 0".
+  limits.push(ascending[countAtMost(ascending, ascending[0]!)] ?? Infinity);
+  const rising = sorted([...new Set(limits)]);
+  const firstCut = new Uint8Array(n);
+  for (let row = 0; row < n; row++) firstCut[row] = rising.length - countAtMost(rising, ms[row]!);
+  return { sizes: Array.from(rising, (limit) => n - countBelow(ascending, limit)).reverse(), firstCut };
+}
+
+function autocorrelation(values: Float64Array | Uint8Array): (lag: number) => number {
+  let centre = 0;
+  for (const value of values) centre += value / values.length;
+  const covariance = (lag: number) => {
+    let total = 0;
+    for (let i = lag; i < values.length; i++) total += (values[i]! - centre) * (values[i - lag]! - centre);
+    return total;
+  };
+  const spread = covariance(0);
+  return (lag) => (spread > 1e-12 ? covariance(lag) / spread : 0);
+}

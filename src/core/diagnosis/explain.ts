@@ -1,0 +1,75 @@
+/** Answers one question: ranks the suspects, finds who is affected, and lets the rules speak. */
+import { column, sum, variance } from '../stats/moments';
+import { confiningCohort } from './cohorts/confine';
+import { baselineMean, effectOf, focusMean, stepEffects, type Contrast } from './contrast';
+import { judge, replacementFor, type Replacement } from './judge';
+import type { Lead } from './lead';
+import type { Case } from './rules/rule';
+import { rankSuspects, type Suspect } from './suspects';
+
+const MAX_SUSPECTS = 6;
+const MAX_HYPOTHESES = 3;
+/** Of the wait or of the difference. Below the first a suspect is not examined; below the second it needs a cohort. */
+const MIN_EXAMINED_SHARE = 0.02;
+const MIN_SHARE = 0.12;
+
+/**
+ * In one set, every step of the slowest requests is a little slow, just because those were picked. A service's steps
+ * are one problem only if they rise and fall together.
+ */
+function slowTogether({ sample }: Contrast, { stepIds }: Suspect): boolean {
+  const columns = stepIds.slice(0, 8).map((id) => variance(sample.table.column([id])));
+  return variance(sample.table.column(stepIds.slice(0, 8))) > 1.7 * sum(columns);
+}
+
+function suspectsOf(contrast: Contrast): Suspect[] {
+  const { sample, question } = contrast;
+  const isOneProblem = (service: Suspect) =>
+    sample.scope === 'total' || question === 'change' || (question === 'tail' && slowTogether(contrast, service));
+  return rankSuspects(sample.table.steps, stepEffects(contrast), isOneProblem);
+}
+
+export function caseFor(contrast: Contrast, suspect: Suspect): Case {
+  const { sample, focus } = contrast;
+  const ms = sample.table.column(suspect.stepIds);
+  const focusMs = focusMean(contrast, ms);
+  const baselineMs = baselineMean(contrast, ms);
+  const limitMs = contrast.baseline ? baselineMs + (focusMs - baselineMs) / 4 : 0;
+  const affected = sample.at(sample.rowsWhere((row) => focus[row] && ms[row]! >= limitMs && ms[row]! > 0));
+  return { contrast, sample, suspect, ms, focusMs, cohort: confiningCohort(contrast, suspect, ms), affected };
+}
+
+interface Examined {
+  readonly found: Case;
+  readonly replacement: Replacement | null;
+}
+
+/** A cold start or a cache miss slows several steps at once: the largest speaks for all of them. */
+function mergeSharedCauses(examined: readonly Examined[]): Lead[] {
+  return examined.flatMap(({ found, replacement }) => {
+    if (!replacement?.rule.spansParts) return [judge(found, replacement)];
+    const sharing = examined.filter((other) => other.replacement?.rule === replacement.rule);
+    if (sharing[0]!.found !== found) return [];
+    const total = (of: (one: Examined) => Float64Array) =>
+      column(found.ms.length, (row) => sharing.reduce((ms, one) => ms + of(one)[row]!, 0));
+    const ms = total((one) => one.found.ms);
+    const merged = { ...found, ms, focusMs: focusMean(found.contrast, ms), otherSteps: sharing.length - 1 };
+    return [judge(merged, sharing.length === 1 ? replacement : replacementFor(merged))];
+  });
+}
+
+/** The contrast's hypotheses, by the milliseconds that they explain. */
+export function explain(contrast: Contrast): Lead[] {
+  const wholeMs = effectOf(contrast, contrast.sample.waitMs);
+  const examined = suspectsOf(contrast)
+    .filter(({ effectMs }, rank) => effectMs > 0 && (rank === 0 || effectMs >= MIN_EXAMINED_SHARE * wholeMs))
+    .slice(0, MAX_SUSPECTS)
+    .map((suspect) => caseFor(contrast, suspect))
+    .map((found) => ({ found, replacement: replacementFor(found) }));
+  const leads = mergeSharedCauses(examined).sort((a, b) => b.hypothesis.explainsMs - a.hypothesis.explainsMs);
+  return leads.filter(({ hypothesis: { explainsMs, where, intervalMs } }, rank) => {
+    if (rank === 0 || where.length > 0) return true;
+    const isNoise = intervalMs !== null && intervalMs[0] <= 0 && explainsMs < 2 * MIN_SHARE * wholeMs;
+    return rank < MAX_HYPOTHESES && explainsMs >= MIN_SHARE * wholeMs && !isNoise;
+  });
+}

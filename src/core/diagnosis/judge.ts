@@ -1,0 +1,132 @@
+/** Turns one case into a hypothesis: which rule speaks, what it explains, and how strong that is. */
+import { roundMs } from '../model/measure';
+import type { Interval } from '../stats/bootstrap';
+import { mean, pick, variance } from '../stats/moments';
+import { percentileOfSorted, sorted } from '../stats/percentile';
+import { phrase } from '../text/phrase';
+import { t } from '../text/translate';
+import { episodeSentence, titleWithin } from './cohorts/describe';
+import { cohortEvidence } from './cohorts/evidence';
+import { baselineMean, effectInterval, effectOf } from './contrast';
+import { about, paragraph, present, type Maybe } from './finding';
+import type { Lead } from './lead';
+import { CAUSE_RULES, PART_RULES } from './rules';
+import type { Case, CauseRule, Explanation } from './rules/rule';
+import type { Finding, Hypothesis } from './types';
+
+export interface Replacement {
+  readonly rule: CauseRule;
+  readonly explanation: Explanation;
+}
+
+/** The first cause that accounts for over half of the suspect's effect. */
+export function replacementFor(found: Case): Replacement | null {
+  const effectMs = effectOf(found.contrast, found.ms);
+  for (const rule of CAUSE_RULES) {
+    const explanation = rule.explain(found);
+    if (explanation && effectOf(found.contrast, explanation.ms) > effectMs / 2) return { rule, explanation };
+  }
+  return null;
+}
+
+const FEW_REQUESTS = 5;
+const ENOUGH_REQUESTS = 10;
+
+function strengthOf(found: Case, share: number, interval: Interval | null): Hypothesis['strength'] {
+  const { contrast, sample, cohort, ms, focusMs, suspect } = found;
+  const count = Math.max(pick(contrast.focus, (row) => contrast.focus[row]).length, cohort?.count ?? 0);
+  const isClear = interval !== null && interval[0] > 0;
+  if (share < (cohort ? 0.15 : 0.25) || count < FEW_REQUESTS || !(isClear || cohort)) return 'weak';
+  // The slowest tenth of any set is slower somewhere. That alone is no strong sign of a fault.
+  const standsOut = contrast.question !== 'tail' || cohort !== null || focusMs >= 2.5 * baselineMean(contrast, ms);
+  const isLimited = sample.isBlind || Boolean(cohort?.window) || suspect.part === 'server-wait';
+  return share >= 0.5 && count >= ENOUGH_REQUESTS && standsOut && !isLimited ? 'strong' : 'moderate';
+}
+
+/** How evenly the effect is spread over the group to explain. */
+function spreadEvidence({ contrast, sample, ms }: Case): { pro: Maybe<Finding>; con: Maybe<Finding> } {
+  const { focus, baseline } = contrast;
+  const total = sample.rowsWhere((row) => focus[row]).length;
+  if (total < 2) return { pro: null, con: null };
+  const usual = sorted(pick(ms, (row) => (baseline ?? focus)[row]));
+  if (!baseline) {
+    const [lowMs, highMs] = [percentileOfSorted(usual, 10), percentileOfSorted(usual, 90)];
+    const sentence = phrase('spread.range', 'Most of them spend {lowMs} to {highMs} there.', { lowMs, highMs });
+    return { pro: about(sample.at(sample.rowsWhere((row) => focus[row])), sentence), con: null };
+  }
+  const limitMs = percentileOfSorted(usual, 90);
+  const above = sample.at(sample.rowsWhere((row) => focus[row] && ms[row]! > limitMs));
+  const below = sample.at(sample.rowsWhere((row) => focus[row] && ms[row]! <= limitMs));
+  const pro = phrase('spread.above', 'Unusually long there (over {limitMs}): {count} of these {total} requests.', {
+    limitMs,
+    count: above.length,
+    total,
+  });
+  const con = phrase('spread.below', 'It is normal in {share} of them, which are slow for another reason.', {
+    share: below.length / total,
+  });
+  return {
+    pro: above.length > 0 && about(above, pro),
+    con: below.length >= Math.max(2, total / 4) && about(below, con),
+  };
+}
+
+function hiddenTime({ sample, affected }: Case, explainsMs: number) {
+  const ms = sample.isBlind ? mean(affected.map((request) => request.unresolvedMs)) : 0;
+  return (
+    ms > explainsMs &&
+    phrase('unresolved.larger', 'The time in which first content is not recorded could hide a larger cause.')
+  );
+}
+
+const MAX_EVIDENCE = 3;
+
+export function judge(found: Case, replacement: Replacement | null): Lead {
+  const { contrast, sample, suspect, ms, focusMs, cohort, affected } = found;
+  const part = PART_RULES[suspect.part](found);
+  const explanation = replacement?.explanation;
+  const account = explanation ?? part;
+  const cause = replacement?.rule.cause ?? suspect.part;
+  const effectMs = effectOf(contrast, ms);
+  const explained = explanation && effectOf(contrast, explanation.ms) < effectMs ? explanation.ms : ms;
+  const explainsMs = effectOf(contrast, explained);
+  const wholeMs = Math.max(effectOf(contrast, sample.waitMs), effectMs) || 1;
+  // One episode cannot be resampled. A cause's share is a fitted figure, so it takes the part's relative uncertainty.
+  const partInterval = cohort?.window && contrast.baseline ? null : effectInterval(contrast, ms);
+  const scale = effectMs > 0 ? explainsMs / effectMs : 1;
+  const interval = partInterval && ([roundMs(partInterval[0] * scale), roundMs(partInterval[1] * scale)] as const);
+  const place = found.otherSteps ? t('{place} and the steps that slow with it', { place: part.place }) : part.place;
+  const figures = { place, focusMs, baselineMs: baselineMean(contrast, ms), share: effectMs / wholeMs };
+  const sentences = [
+    phrase(cause, contrast.statement, figures),
+    explanation?.relation,
+    cohort && episodeSentence(sample, cohort),
+  ];
+  const confined = cohort ? cohortEvidence(sample, ms, cohort) : { pro: [], con: [] };
+  const spread = spreadEvidence(found);
+  const pro = present([...confined.pro, ...(account.evidenceFor ?? [])]);
+  const con = present([...confined.con, ...(account.evidenceAgainst ?? []), hiddenTime(found, explainsMs), spread.con]);
+  const hypothesis: Hypothesis = {
+    ...about(affected, paragraph(cause, sentences)),
+    title: titleWithin(account.title, sample, cohort),
+    question: contrast.question,
+    cause,
+    subject: suspect.subject,
+    service: suspect.service,
+    slices: suspect.slices,
+    where: cohort?.where ?? [],
+    explainsMs: roundMs(explainsMs),
+    intervalMs: interval,
+    strength: strengthOf(found, explainsMs / wholeMs, interval),
+    evidenceFor: present([...pro, pro.length < 2 && spread.pro]).slice(0, MAX_EVIDENCE),
+    evidenceAgainst: con.slice(0, MAX_EVIDENCE),
+  };
+  const members = cohort ? pick(ms, (row) => cohort.members[row]) : pick(ms, (row) => contrast.focus[row]);
+  return {
+    hypothesis,
+    experiment: account.experiment,
+    risk: account.risk,
+    gaps: present([explanation?.gap ?? part.gap]),
+    spreadMs: Math.sqrt(variance(contrast.baseline ? members : ms)),
+  };
+}

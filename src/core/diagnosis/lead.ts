@@ -1,0 +1,87 @@
+/** A hypothesis together with what follows from it, and how those become the last three lists. */
+import { phrase } from '../text/phrase';
+import { conditionsText } from './cohorts/describe';
+import { distinctBy, paragraph, present } from './finding';
+import type { Advice, Gap } from './rules/rule';
+import type { Diagnosis, Finding, Hypothesis } from './types';
+
+export interface Lead extends Advice {
+  readonly hypothesis: Hypothesis;
+  readonly gaps: readonly Gap[];
+  /** The standard deviation of the time in question among the affected requests. */
+  readonly spreadMs: number;
+}
+
+const MAX_ADVICE = 3;
+const MAX_GAPS = 4;
+const MIN_SAMPLE_SIZE = 20;
+
+/** Requests a side to see a change of `changeMs` four times in five, at 5% (Lehr's rule), in round tens. */
+export const sampleSize = (spreadMs: number, changeMs: number): number =>
+  Math.max(MIN_SAMPLE_SIZE, Math.ceil((16 * (spreadMs / Math.max(changeMs, 1)) ** 2) / 10) * 10);
+
+function experimentOf({ hypothesis, experiment, spreadMs }: Lead): Finding {
+  const { title, vary, hold, refutedIf } = experiment;
+  const changeMs = hypothesis.explainsMs / 2;
+  const labels = hypothesis.where.filter(({ key }) => key !== 'time');
+  const given = (text: string) => ({ id: '', args: {}, text });
+  const sentences = [
+    given(vary),
+    labels.length > 0 &&
+      phrase('experiment.cohort', 'Use requests where {cohort}.', { cohort: conditionsText(labels) }),
+    hold
+      ? given(hold)
+      : phrase('experiment.hold', 'Hold fixed: questions, model, output cap, concurrency and cache state.'),
+    phrase('experiment.size', 'Run {count} requests a side.', { count: sampleSize(spreadMs, changeMs) }),
+    refutedIf
+      ? given(refutedIf)
+      : phrase('experiment.refuted', 'Refuted if they differ by less than {changeMs}.', { changeMs }),
+  ];
+  return { ...paragraph(`experiment.${hypothesis.cause}`, sentences), title, requests: hypothesis.requests };
+}
+
+/** Two questions often point at one suspect. Its evidence is given once. */
+function withoutRepeats(hypotheses: readonly Hypothesis[]): Hypothesis[] {
+  const said = new Set<string>();
+  return hypotheses.map((hypothesis) => {
+    const key = (finding: Finding) => `${hypothesis.cause} ${hypothesis.subject} ${finding.text}`;
+    const fresh = (findings: readonly Finding[]) => findings.filter((one) => !said.has(key(one)) && said.add(key(one)));
+    return {
+      ...hypothesis,
+      evidenceFor: fresh(hypothesis.evidenceFor),
+      evidenceAgainst: fresh(hypothesis.evidenceAgainst),
+    };
+  });
+}
+
+/** The best lead of each question, and then the runners-up that are more than weak. */
+function worthActingOn(leads: readonly Lead[]): Lead[] {
+  const best = distinctBy(leads, (lead) => lead.hypothesis.question);
+  const others = leads.filter((lead) => lead.hypothesis.strength !== 'weak');
+  const chosen = distinctBy([...best, ...others], (lead) => lead.experiment.title).slice(0, MAX_ADVICE);
+  return leads.filter((lead) => chosen.includes(lead));
+}
+
+/** Those of known size by that size, then the others. The last place is kept for what no figure can size. */
+function orderedGaps(gaps: readonly Gap[]): Finding[] {
+  const distinct = distinctBy(gaps, (gap) => gap.text);
+  const unsized = distinct.filter((gap) => gap.resolvesMs === null);
+  const sized = distinct.filter((gap) => gap.resolvesMs !== null).sort((a, b) => b.resolvesMs! - a.resolvesMs!);
+  return [...sized.slice(0, MAX_GAPS - Math.min(1, unsized.length)), ...unsized]
+    .slice(0, MAX_GAPS)
+    .map(({ resolvesMs, ...gap }) =>
+      resolvesMs === null ? gap : { ...gap, args: { ...gap.args, resolvesMs: Math.round(resolvesMs) } },
+    );
+}
+
+/** `leads` are in the order to show. `gaps` are those that do not depend on a hypothesis. */
+export function assemble(observations: readonly Finding[], leads: readonly Lead[], gaps: readonly Gap[]): Diagnosis {
+  const acted = worthActingOn(leads);
+  return {
+    observations,
+    hypotheses: withoutRepeats(leads.map((lead) => lead.hypothesis)),
+    missingEvidence: orderedGaps([...gaps, ...acted.flatMap((lead) => lead.gaps)]),
+    experiments: acted.map(experimentOf),
+    risks: distinctBy(present(acted.map((lead) => lead.risk)), (risk) => risk.id),
+  };
+}

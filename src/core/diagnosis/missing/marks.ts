@@ -1,0 +1,123 @@
+/** The marks that a set lacks, whatever its hypotheses are. */
+import { lowerMs, upperMs, type Measure } from '../../model/measure';
+import type { RequestRecord } from '../../model/request';
+import { lacksFirstContent } from '../../stats/cohorts';
+import { mean } from '../../stats/moments';
+import { phrase, type Phrase } from '../../text/phrase';
+import { t } from '../../text/translate';
+import { about, paragraph, present } from '../finding';
+import type { Gap } from '../rules/rule';
+import { BROWSER_SNIPPET, firstContentSnippet, forwardedSnippet } from './snippets';
+
+type Requests = readonly RequestRecord[];
+
+/** A mark that fewer requests lack is not worth a line. */
+const MIN_SHARE = 0.05;
+
+const widthMs = (measure: Measure) => (upperMs(measure) ?? NaN) - (lowerMs(measure) ?? NaN);
+
+function meanOfKnown(requests: Requests, valueOf: (request: RequestRecord) => number): number | null {
+  return mean(requests.map(valueOf).filter((ms) => ms > 0)) || null;
+}
+
+function markGap(all: Requests, lacks: (request: RequestRecord) => boolean, describe: (lacking: Requests) => Gap) {
+  const lacking = all.filter(lacks);
+  const share = lacking.length / all.length;
+  if (!(share >= MIN_SHARE)) return null;
+  const gap = describe(lacking);
+  const extent: Phrase | false =
+    share < 1 && phrase('missing.extent', 'This holds for {share} of the requests.', { share });
+  return {
+    ...gap,
+    ...about(lacking, paragraph(gap.id, [gap, extent])),
+    resolvesMs: gap.resolvesMs && gap.resolvesMs * share,
+  };
+}
+
+function firstContentGap(lacking: Requests): Gap {
+  const ms = meanOfKnown(lacking, (request) => request.unresolvedMs);
+  const hasCall = lacking.some((request) => request.call !== null && request.call.row >= 0);
+  const sentence = !hasCall
+    ? phrase(
+        'missing.stream-times',
+        'Only the first byte is timed, and headers can come long before text. A HAR from a recent Chrome DevTools times each stream event; so do these lines.',
+      )
+    : ms === null
+      ? phrase(
+          'missing.first-content',
+          'Nothing marks the first content, so the wait inside the model call is unknown.',
+        )
+      : phrase(
+          'missing.first-content',
+          'Nothing marks the first content, so {ms} a request cannot be split into waiting and streaming.',
+          { ms },
+        );
+  const snippet = hasCall ? firstContentSnippet(lacking) : BROWSER_SNIPPET;
+  return { ...sentence, title: t('When the first content came (t4)'), resolvesMs: ms, snippet };
+}
+
+const firstChunkGap = (lacking: Requests): Gap => ({
+  ...phrase(
+    'missing.first-chunk',
+    'This instrumentation times the first chunk, which may hold only a role. Reasoning or further waiting can lie between it and the first text.',
+  ),
+  title: t('When the first text came (t4)'),
+  resolvesMs: meanOfKnown(lacking, (request) => widthMs(request.metrics.modelCall)),
+  snippet: firstContentSnippet(lacking),
+});
+
+const forwardingGap = (lacking: Requests): Gap => ({
+  ...phrase(
+    'missing.forwarded',
+    'Nothing marks when the first text left the application, so buffering there would not show.',
+  ),
+  title: t('When it was forwarded (t5)'),
+  resolvesMs: meanOfKnown(lacking, (request) => widthMs(request.metrics.application)),
+  snippet: forwardedSnippet(lacking),
+});
+
+const callerGap = (): Gap => ({
+  ...phrase(
+    'missing.caller',
+    'There are only engine spans, so retrieval, gateways and the client are unseen. Trace the application, and pass traceparent to the engine.',
+  ),
+  title: t('Everything before the engine'),
+  resolvesMs: null,
+});
+
+const clientGap = (): Gap => ({
+  ...phrase(
+    'missing.client',
+    'There is no client data, so connection set-up, the way back and rendering are unknown. Open a HAR with these traces, or add these lines to the page.',
+  ),
+  title: t("The user's side (T1, T2, T5, T6)"),
+  resolvesMs: null,
+  snippet: BROWSER_SNIPPET,
+});
+
+const paintGap = (): Gap => ({
+  ...phrase(
+    'missing.paint',
+    'Nothing marks when the page showed the first text, so what the user saw may have come later.',
+  ),
+  title: t('When it was painted (t7)'),
+  resolvesMs: null,
+  snippet: BROWSER_SNIPPET,
+});
+
+const hasClientData = (request: RequestRecord) => request.connection !== null || request.ttft.scope === 'perceived';
+
+export function missingMarks(requests: Requests): Gap[] {
+  const turns = requests.filter((request) => request.llm);
+  const isEngineOnly = (request: RequestRecord) => request.ttft.scope === 'engine';
+  const lacksForwarding = ({ signal, metrics }: RequestRecord) =>
+    signal === 'content' && metrics.application.basis === 'bounded' && metrics.client.ms === null;
+  return present([
+    markGap(turns, lacksFirstContent, firstContentGap),
+    markGap(turns, (request) => request.signal === 'first-chunk', firstChunkGap),
+    markGap(turns, lacksForwarding, forwardingGap),
+    markGap(turns, isEngineOnly, callerGap),
+    markGap(turns, (request) => !isEngineOnly(request) && !hasClientData(request), clientGap),
+    markGap(turns, (request) => hasClientData(request) && request.metrics.perceived.ms === null, paintGap),
+  ]);
+}

@@ -1,0 +1,149 @@
+/** The lines that record what is missing. They are fixed text: nothing from a trace goes into them. */
+import type { RequestRecord } from '../../model/request';
+import type { Finding } from '../types';
+
+type Snippet = NonNullable<Finding['snippet']>;
+
+/** How each language's OpenTelemetry API spells the few things that the snippets need. */
+interface Dialect {
+  readonly language: string;
+  readonly comment: string;
+  readonly event: (span: string, name: string) => string;
+  readonly attribute: (name: string, value: string) => string;
+  readonly currentSpan: string;
+  readonly inSpan: (name: string, body: readonly string[]) => string[];
+}
+
+const indented = (lines: readonly string[], width = 4) => lines.map((line) => ' '.repeat(width) + line);
+
+const TYPESCRIPT: Dialect = {
+  language: 'typescript',
+  comment: '//',
+  event: (span, name) => `${span}?.addEvent('${name}');`,
+  attribute: (name, value) => `span.setAttribute('${name}', ${value});`,
+  currentSpan: 'const server = trace.getActiveSpan();',
+  inSpan: (name, body) => [
+    `await tracer.startActiveSpan('${name}', async (span) => {`,
+    ...indented([...body, 'span.end();'], 2),
+    '});',
+  ],
+};
+
+const DIALECTS: Readonly<Record<string, Dialect>> = {
+  python: {
+    language: 'python',
+    comment: '#',
+    event: (span, name) => `${span}.add_event("${name}")`,
+    attribute: (name, value) => `span.set_attribute("${name}", ${value})`,
+    currentSpan: 'server = trace.get_current_span()',
+    inSpan: (name, body) => [`with tracer.start_as_current_span("${name}") as span:`, ...indented([...body, '...'])],
+  },
+  go: {
+    language: 'go',
+    comment: '//',
+    event: (span, name) => `${span}.AddEvent("${name}")`,
+    attribute: (name, value) => `span.SetAttributes(attribute.Int("${name}", ${value}))`,
+    currentSpan: 'server := trace.SpanFromContext(ctx)',
+    inSpan: (name, body) => [`ctx, span := tracer.Start(ctx, "${name}")`, ...body, 'span.End()'],
+  },
+  java: {
+    language: 'java',
+    comment: '//',
+    event: (span, name) => `${span}.addEvent("${name}");`,
+    attribute: (name, value) => `span.setAttribute("${name}", ${value});`,
+    currentSpan: 'Span server = Span.current();',
+    inSpan: (name, body) => [
+      `Span span = tracer.spanBuilder("${name}").startSpan();`,
+      'try (Scope scope = span.makeCurrent()) {',
+      ...indented(body),
+      '} finally { span.end(); }',
+    ],
+  },
+  dotnet: {
+    language: 'csharp',
+    comment: '//',
+    event: (span, name) => `${span}?.AddEvent(new ActivityEvent("${name}"));`,
+    attribute: (name, value) => `span?.SetTag("${name}", ${value});`,
+    currentSpan: 'var server = Activity.Current;',
+    inSpan: (name, body) => [`using (var span = source.StartActivity("${name}"))`, '{', ...indented(body), '}'],
+  },
+};
+
+type Requests = readonly RequestRecord[];
+
+function write(requests: Requests, lines: (dialect: Dialect) => string[]): Snippet {
+  const language = requests.find((request) => request.language !== null)?.language ?? '';
+  const dialect = Object.hasOwn(DIALECTS, language) ? DIALECTS[language]! : TYPESCRIPT;
+  return { language: dialect.language, code: lines(dialect).join('\n') };
+}
+
+/** Where the instrumentation in use hands over the first text. */
+function firstTextHint(requests: Requests): string {
+  const producers = requests[0]?.producers.join(' ') ?? '';
+  if (/vercel/.test(producers)) return "in streamText's onChunk, at the first chunk of type 'text-delta':";
+  if (/langchain|langgraph|mlflow/.test(producers)) return 'at the first streamed chunk whose content is not empty:';
+  return 'at the first chunk whose delta holds text (not the role-only one):';
+}
+
+export const firstContentSnippet = (requests: Requests): Snippet =>
+  write(requests, ({ currentSpan, inSpan, comment, event }) => [
+    currentSpan,
+    ...inSpan('generate_answer', [
+      `${comment} Call the model and read its stream here. Once, ${firstTextHint(requests)}`,
+      event('span', 'ttft.first_content.received'),
+      `${comment} Once, right after writing that text to the response:`,
+      event('server', 'ttft.first_content.forwarded'),
+    ]),
+  ]);
+
+export const forwardedSnippet = (requests: Requests): Snippet =>
+  write(requests, ({ currentSpan, comment, event }) => [
+    `${comment} At the top of the request handler:`,
+    currentSpan,
+    `${comment} Once, right after writing the first text to the response:`,
+    event('server', 'ttft.first_content.forwarded'),
+  ]);
+
+export const spanSnippet = (requests: Requests): Snippet =>
+  write(requests, ({ inSpan, comment }) => inSpan('name_of_the_work', [`${comment} The work to time goes here.`]));
+
+export const inputTokensSnippet = (requests: Requests): Snippet =>
+  write(requests, ({ comment, attribute }) => [
+    `${comment} On the model call's span. OpenAI-style streams report usage only with stream_options.include_usage.`,
+    attribute('gen_ai.usage.input_tokens', 'inputTokens'),
+    attribute('gen_ai.usage.output_tokens', 'outputTokens'),
+  ]);
+
+export const BROWSER_SNIPPET: Snippet = {
+  language: 'typescript',
+  code: [
+    '// At the key press. Call fetch in the context of this span, so that it sends traceparent.',
+    "const turn = tracer.startSpan('send message');",
+    '// Once, when the first text arrives and is put on the page:',
+    "turn.addEvent('ttft.first_content.received');",
+    "requestAnimationFrame(() => setTimeout(() => turn.addEvent('ttft.first_content.painted')));",
+    '// When the stream has ended:',
+    'turn.end();',
+  ].join('\n'),
+};
+
+export const LONG_TASK_SNIPPET: Snippet = {
+  language: 'typescript',
+  code: [
+    "import { LongTaskInstrumentation } from '@opentelemetry/instrumentation-long-task';",
+    'registerInstrumentations({ instrumentations: [new LongTaskInstrumentation()] });',
+  ].join('\n'),
+};
+
+export const ENGINE_SNIPPET: Snippet = {
+  language: 'shellscript',
+  code: [
+    '# Send traceparent with each model call, and start vLLM with:',
+    'vllm serve "$MODEL" --otlp-traces-endpoint "$OTEL_EXPORTER_OTLP_TRACES_ENDPOINT"',
+  ].join('\n'),
+};
+
+export const SERVER_TIMING_SNIPPET: Snippet = {
+  language: 'http',
+  code: ['Server-Timing: queue;dur=12, retrieval;dur=140', 'Timing-Allow-Origin: *'].join('\n'),
+};

@@ -1,0 +1,186 @@
+/** Facts about a set, with figures and sample sizes. No causes. */
+import { leastWaitMs, overBudget, PERCEIVED_LIMITS_MS, sharedBudget, type Budget } from '../budgets';
+import type { Config } from '../config/schema';
+import type { RequestRecord } from '../model/request';
+import { knownWaitMs, type Cohorts } from '../stats/cohorts';
+import { estimateFirstToken } from '../stats/estimate';
+import { byHour } from '../stats/hours';
+import { mean } from '../stats/moments';
+import { percentile } from '../stats/percentile';
+import { formatRange } from '../text/format';
+import { METRIC_NAMES } from '../text/names';
+import { phrase } from '../text/phrase';
+import { t } from '../text/translate';
+import { dayAndTime } from './cohorts/describe';
+import { about, present, type Maybe } from './finding';
+import type { Sample } from './sample';
+import type { Finding } from './types';
+
+type Requests = readonly RequestRecord[];
+
+/** With fewer, the slowest tenth is one request. */
+export const MIN_REQUESTS_FOR_TAIL = 15;
+const MIN_REQUESTS_AN_HOUR = 20;
+/** A spike is this many times the median. */
+const SPIKE_FACTOR = 3;
+
+export const meanWaitMs = ({ scope }: Sample, requests: Requests): number =>
+  mean(requests.map((request) => knownWaitMs(request, scope)));
+
+function tail(sample: Sample, { slow, typical }: Cohorts): Maybe<Finding> {
+  const total = sample.requests.length;
+  if (total < MIN_REQUESTS_FOR_TAIL) {
+    return phrase('too-few-requests', 'Too few requests ({total}) to say why some are slower than others.', { total });
+  }
+  const [slowMs, typicalMs] = [meanWaitMs(sample, slow), meanWaitMs(sample, typical)];
+  const args = { count: slow.length, total, slowMs, typicalMs, scope: t(METRIC_NAMES[sample.scope].name) };
+  if (slow.length === total)
+    return phrase('all-alike', 'All {total} requests have the same known wait, {typicalMs}.', args);
+  const sentence = sample.isBlind
+    ? phrase(
+        'tail.known-part',
+        'The slowest {count} of {total} requests are known to wait {slowMs}, typical ones {typicalMs}. The rest is not recorded.',
+        args,
+      )
+    : phrase(
+        'tail',
+        'The slowest {count} of {total} requests average {slowMs}, typical ones {typicalMs} (scope: {scope}).',
+        args,
+      );
+  return about(slow, sentence);
+}
+
+function spikes(sample: Sample): Maybe<Finding> {
+  const { waitMs, usualMs } = sample;
+  const rows = sample.rowsWhere((row) => waitMs[row]! > SPIKE_FACTOR * usualMs);
+  if (rows.length < Math.max(3, waitMs.length / 100) || sample.isBlind) return null;
+  const args = {
+    meanMs: mean(waitMs),
+    count: rows.length,
+    limitMs: SPIKE_FACTOR * usualMs,
+    maxMs: percentile(waitMs, 100),
+  };
+  const sentence = phrase(
+    'spikes',
+    'The mean of {meanMs} hides spikes: {count} requests take over {limitMs}, up to {maxMs}.',
+    args,
+  );
+  return about(sample.at(rows), sentence);
+}
+
+function brokenEarly({ requests }: Sample, { limitMs, metric }: Budget): Maybe<Finding> {
+  if (metric === 'modelCall' || metric === 'engine') return null;
+  const early = requests.filter((request) => (request.metrics.beforeModelCall.ms ?? 0) > limitMs);
+  const args = { limitMs, share: early.length / requests.length };
+  const sentence = phrase(
+    'budget.before-call',
+    'The {limitMs} budget is already broken before the model is called in {share} of the requests.',
+    args,
+  );
+  return args.share >= 0.05 && about(early, sentence);
+}
+
+function brokenHours({ requests }: Sample, budget: Budget): Maybe<Finding> {
+  const hours = byHour(requests)
+    .filter((hour) => hour.requests.length >= MIN_REQUESTS_AN_HOUR)
+    .map((hour) => {
+      const waitsMs = hour.requests.map((request) => leastWaitMs(request, budget.metric) ?? 0);
+      return { ...hour, p50Ms: percentile(waitsMs, 50), tailMs: percentile(waitsMs, budget.percentile) };
+    });
+  const broken = hours.filter((hour) => hour.tailMs > budget.limitMs).sort((a, b) => b.tailMs - a.tailMs);
+  if (hours.length < 2 || broken.length === 0) return null;
+  const { startEpochMs, p50Ms, tailMs } = broken[0]!;
+  const { percentile: rank, limitMs } = budget;
+  const sentence = phrase(
+    'budget.hours',
+    'P{rank} breaks the {limitMs} budget in {count} of {total} hours. The worst starts at {hour} UTC: P50 {p50Ms}, P{rank} {tailMs}.',
+    { rank, limitMs, count: broken.length, total: hours.length, hour: dayAndTime(startEpochMs), p50Ms, tailMs },
+  );
+  return about(
+    broken.flatMap((hour) => hour.requests),
+    sentence,
+  );
+}
+
+function budgetFacts(config: Config, sample: Sample): Maybe<Finding>[] {
+  if (sample.scope === 'total') return [];
+  const budget = sharedBudget(config, sample.requests);
+  const facts = budget ? present([brokenEarly(sample, budget), brokenHours(sample, budget)]) : [];
+  if (facts.length > 0) return facts;
+  const over = overBudget(config, sample.requests);
+  const args = { count: over.length, total: sample.requests.length };
+  return [
+    over.length > 0 &&
+      about(over, phrase('budget.over', 'Known to be over budget: {count} of {total} requests.', args)),
+  ];
+}
+
+function givenUp({ requests, scope }: Sample): Maybe<Finding> {
+  if (scope !== 'perceived' && scope !== 'client') return null;
+  const limitMs = PERCEIVED_LIMITS_MS.givenUp;
+  const late = requests.filter((request) => knownWaitMs(request, scope) > limitMs);
+  const share = late.length / requests.length;
+  return (
+    share >= 0.01 &&
+    about(late, phrase('given-up', '{share} wait over {limitMs}, by when many people give up.', { share, limitMs }))
+  );
+}
+
+function estimate({ requests, isBlind }: Sample): Maybe<Finding> {
+  const fit = isBlind && estimateFirstToken(requests);
+  if (!fit) return null;
+  const [lowMs, highMs] = fit.intervalMs;
+  return phrase(
+    'estimate',
+    'Estimated, not measured: the model call takes about {ms} to its first token (95%: {range}), going by how {count} calls lengthen with their output.',
+    { ms: fit.ms, range: formatRange(lowMs, highMs), lowMs, highMs, count: fit.n },
+  );
+}
+
+/** Requests that the figures leave out or that went wrong: failing fast must not look like being fast. */
+function exceptions(sample: Sample, all: Requests): Maybe<Finding>[] {
+  const turns = sample.scope === 'total' ? all : all.filter((request) => request.llm);
+  const counted = new Set(sample.requests);
+  const failed = turns.filter((request) => request.status !== 'ok');
+  const unlike = turns.filter((request) => request.status === 'ok' && !counted.has(request));
+  const cached =
+    sample.scope === 'total' ? [] : all.filter((request) => !request.llm && request.labels.cache === 'hit');
+  const total = turns.length;
+  return [
+    failed.length > 0 &&
+      about(
+        failed,
+        phrase('failed', 'Failed or cancelled: {count} of {total} requests.', { count: failed.length, total }),
+      ),
+    unlike.length > 0 &&
+      about(
+        unlike,
+        phrase('left-out', 'Left out because they record other marks than the rest: {count} of {total} requests.', {
+          count: unlike.length,
+          total,
+        }),
+      ),
+    cached.length > 0 &&
+      about(
+        cached,
+        phrase('cached', 'Answered from a cache with no model call, and so not counted: {count}.', {
+          count: cached.length,
+        }),
+      ),
+  ];
+}
+
+/** `all` also has the requests that the sample leaves out. */
+export function observe(config: Config, sample: Sample, cohorts: Cohorts, all: Requests): Finding[] {
+  if (sample.requests.length === 0) {
+    return present([phrase('nothing-to-time', 'No request here can be timed.'), ...exceptions(sample, all)]);
+  }
+  return present([
+    sample.scope === 'total' && phrase('no-model-call', 'No model call was found, so this is about total duration.'),
+    tail(sample, cohorts),
+    estimate(sample),
+    spikes(sample) || givenUp(sample),
+    ...budgetFacts(config, sample),
+    ...exceptions(sample, all),
+  ]);
+}

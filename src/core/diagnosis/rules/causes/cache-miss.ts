@@ -1,0 +1,80 @@
+import { phrase } from '../../../text/phrase';
+import { t } from '../../../text/translate';
+import { percentile } from '../../../stats/percentile';
+import { about } from '../../finding';
+import type { Sample } from '../../sample';
+import { costOfFlag } from '../relations';
+import type { Case, CauseRule, Explanation } from '../rule';
+
+const MISS = /^(miss|missed|false|no|0|cold)$/i;
+const HIT = /^(hit|true|yes|1|warm)$/i;
+
+/** One column for each label that names a cache: 1 for a miss, 0 for a hit. */
+function labelledMisses({ labels }: Sample): Float64Array[] {
+  return labels
+    .filter(({ key }) => /cache/i.test(key))
+    .map(({ key, values, codes }) => {
+      const isYesOrNo = (value: string) => !/^(hit|miss)/i.test(value);
+      const flags = values.map((value) => {
+        const flag = MISS.test(value) ? 1 : HIT.test(value) ? 0 : NaN;
+        return /miss/i.test(key) && isYesOrNo(value) ? 1 - flag : flag;
+      });
+      return Float64Array.from(codes, (code) => flags[code - 1] ?? NaN);
+    });
+}
+
+/** A miss reads less than half of what a good hit does. */
+function prefixMisses(sample: Sample): Float64Array {
+  const cached = sample.column((request) => request.call?.cachedInputTokens);
+  const hitTokens = percentile(
+    cached.filter((tokens) => tokens > 0),
+    50,
+  );
+  return cached.map((tokens) => (tokens >= 0 && hitTokens > 0 ? Number(tokens < hitTokens / 2) : NaN));
+}
+
+function explainMisses(found: Case, misses: Float64Array, isPrefix: boolean): Explanation | null {
+  const cost = costOfFlag(found, misses);
+  if (!cost) return null;
+  const { ms, flagged, withMs, withoutMs, caveat } = cost;
+  const share = flagged.length / misses.filter((flag) => flag >= 0).length;
+  return {
+    ms,
+    title: isPrefix ? t('The prompt prefix misses the cache') : t('Cache misses are slow'),
+    relation: phrase('cache.cost', 'It takes {withMs} on a cache miss and {withoutMs} on a hit.', {
+      withMs,
+      withoutMs,
+    }),
+    evidenceFor: [about(flagged, phrase('cache.misses', '{share} of the requests miss.', { share }))],
+    evidenceAgainst: [caveat],
+    experiment: {
+      title: t('Cold against warm cache'),
+      vary: isPrefix
+        ? t('Send each prompt twice. Then put the unchanging part first, and route a conversation to one replica.')
+        : t('Send each question twice, so that the second hits the cache.'),
+      hold: t('Hold fixed: questions, model, output cap and concurrency.'),
+    },
+    risk: isPrefix
+      ? phrase(
+          'risk.prefix-cache',
+          'Reordering a prompt can change answers, and sticky routing loads replicas unevenly.',
+        )
+      : phrase('risk.cache', "A longer-lived or looser cache serves stale results, and must not mix tenants' data."),
+  };
+}
+
+const MODEL_PARTS = ['prefill', 'model-call', 'server-wait'];
+const CACHEABLE_PARTS = [...MODEL_PARTS, 'app-step', 'prior-model-call', 'uninstrumented-gap'];
+
+export const cacheMiss: CauseRule = {
+  cause: 'cache-miss',
+  spansParts: true,
+  explain(found) {
+    const { sample, suspect } = found;
+    if (!CACHEABLE_PARTS.includes(suspect.part)) return null;
+    let best = MODEL_PARTS.includes(suspect.part) ? explainMisses(found, prefixMisses(sample), true) : null;
+    for (const misses of sample.once('misses', () => labelledMisses(sample)))
+      best ??= explainMisses(found, misses, false);
+    return best;
+  },
+};

@@ -1,0 +1,57 @@
+import { phrase } from '../../../text/phrase';
+import { t } from '../../../text/translate';
+import { about } from '../../finding';
+import type { Sample } from '../../sample';
+import { costOfFlag } from '../relations';
+import type { CauseRule } from '../rule';
+
+const INSTANCE_KEY = /(^|[._])(instance|pod|container|host|replica)([._]|$)/i;
+
+/** Where no span says so: the first request seen on each instance. */
+function firstOnInstance({ labels, requests }: Sample): Float64Array {
+  const flags = new Float64Array(requests.length);
+  for (const { codes, values } of labels.filter(({ key }) => INSTANCE_KEY.test(key))) {
+    if (values.length >= 3) values.forEach((_, i) => (flags[codes.indexOf(i + 1)] = 1));
+  }
+  return flags;
+}
+
+export const coldStart: CauseRule = {
+  cause: 'cold-start',
+  spansParts: true,
+  explain(found) {
+    const { sample, suspect } = found;
+    const marked = sample.once('coldStarts', () =>
+      sample.column(({ coldStart, ledger }) => coldStart || ledger.some(({ step }) => step === 'cold-start')),
+    );
+    const isMarked = marked.includes(1);
+    const cost = costOfFlag(found, isMarked ? marked : firstOnInstance(sample));
+    if (!cost && suspect.lead.step !== 'cold-start') return null;
+    const cold = cost?.flagged ?? found.affected;
+    const counts = { count: cold.length, total: sample.requests.length };
+    return {
+      ms: suspect.lead.step === 'cold-start' ? found.ms : cost!.ms,
+      title: t('Cold starts delay the reply'),
+      relation: cost
+        ? phrase('cold-start.cost', 'It takes {withMs} on a cold start and {withoutMs} otherwise.', {
+            withMs: cost.withMs,
+            withoutMs: cost.withoutMs,
+          })
+        : phrase('cold-start.step', 'That step is start-up work.'),
+      evidenceFor: [about(cold, phrase('cold-start.count', 'Cold starts: {count} of {total} requests.', counts))],
+      evidenceAgainst: [
+        cost?.caveat,
+        !isMarked &&
+          phrase(
+            'cold-start.inferred',
+            'No span says "cold start": these are just the first requests seen on each instance.',
+          ),
+      ],
+      experiment: {
+        title: t('Warm against cold instances'),
+        vary: t('Keep a minimum of instances running, or warm each one before it takes traffic.'),
+      },
+      risk: phrase('risk.cold-start', 'Warm instances are paid for while idle.'),
+    };
+  },
+};

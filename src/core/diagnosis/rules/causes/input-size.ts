@@ -1,0 +1,137 @@
+import { phrase } from '../../../text/phrase';
+import { t } from '../../../text/translate';
+import { column, correlation, mean, pick } from '../../../stats/moments';
+import { median } from '../../../stats/percentile';
+import { fitLine } from '../../../stats/regression';
+import { baselineMean, focusMean } from '../../contrast';
+import { about } from '../../finding';
+import { inputTokensSnippet } from '../../missing/snippets';
+import type { Sample } from '../../sample';
+import { relationTo } from '../relations';
+import { gapIn, type Advice, type Case, type CauseRule, type Gap } from '../rule';
+
+/** Tokens read from a prefix cache cost next to nothing, so they do not count. */
+const computedTokens = (sample: Sample) =>
+  sample.once('computedTokens', () =>
+    sample.column(({ inputTokens, call }) => inputTokens && Math.max(0, inputTokens - (call?.cachedInputTokens ?? 0))),
+  );
+
+const recorded = (tokens: Float64Array) => pick(tokens, (row) => tokens[row]! >= 0);
+
+/** A request without a count is taken to be of the usual size. */
+function filledTokens(sample: Sample): Float64Array {
+  const tokens = computedTokens(sample);
+  const usual = median(recorded(tokens));
+  return tokens.map((count) => (count >= 0 ? count : usual));
+}
+
+/** Ms per token below and above the mean size, where the second is clearly the steeper. */
+function upwardBend({ ms }: Case, tokens: Float64Array) {
+  const knee = mean(recorded(tokens));
+  const [below, above] = [false, true].map((side) =>
+    fitLine(
+      tokens.map((count) => (count > knee === side ? count : NaN)),
+      ms,
+    ),
+  );
+  if (!below || !above || Math.min(below.n, above.n) < 15 || above.slope < 1.5 * below.slope) return null;
+  const isClear = above.slope - below.slope > 3 * Math.hypot(above.slopeError, below.slopeError);
+  return isClear ? { knee, below: Math.max(0, below.slope), above: above.slope } : null;
+}
+
+function sizeEvidence({ contrast, sample, affected }: Case) {
+  const tokens = filledTokens(sample);
+  const args = { tokens: Math.round(focusMean(contrast, tokens)), others: Math.round(baselineMean(contrast, tokens)) };
+  return about(
+    affected,
+    contrast.baseline
+      ? phrase('input-size.tokens', 'Their prompts average {tokens} uncached tokens, against {others}.', args)
+      : phrase('input-size.typical-tokens', 'Their prompts average {tokens} uncached tokens.', { tokens: args.tokens }),
+  );
+}
+
+function documentEvidence(sample: Sample, tokens: Float64Array) {
+  const documents = sample.column((request) => request.documentCount);
+  const [xs, ys] = [documents, tokens].map((values) => pick(values, (row) => documents[row]! + tokens[row]! >= 0));
+  const line = correlation(xs!, ys!) > 0.6 && fitLine(xs!, ys!);
+  return (
+    line &&
+    phrase('input-size.documents', 'Each retrieved document adds about {tokens} tokens.', {
+      tokens: Math.round(line.slope),
+    })
+  );
+}
+
+export function shorterPromptAdvice(sample: Sample): Advice {
+  const isRag = sample.requests.some(
+    (request) => request.documentCount !== null || request.metrics.retrieval.ms !== null,
+  );
+  return {
+    experiment: {
+      title: t('The same questions with half the prompt'),
+      vary: isRag
+        ? t(
+            'Try fewer documents; sentence-level reranking or compression; and staged context, where the best passages go first and more only if needed. Check answer quality each time.',
+          )
+        : t(
+            'Trim or summarise history and instructions, and put the unchanging part first so that it can be cached. Check answer quality.',
+          ),
+    },
+    risk: phrase('risk.input-size', 'Trimming context can lower answer quality.'),
+  };
+}
+
+/** For a model's time that input size does not account for. */
+export function sizeDoubt(found: Case) {
+  const line = relationTo(found, computedTokens(found.sample));
+  const ms = (line?.slope ?? 0) * 1000;
+  return line && phrase('input-size.minor', 'Input size plays a smaller part: {ms} for each 1,000 tokens.', { ms });
+}
+
+export function sizeGap(found: Case): Gap | null {
+  if (found.affected.some((request) => request.inputTokens !== null)) return null;
+  const sentence = phrase(
+    'missing.input-tokens',
+    'No token counts are recorded, so long prompts cannot be told from a slow model.',
+  );
+  return gapIn(found, t('Prompt size'), sentence, inputTokensSnippet(found.affected));
+}
+
+export const inputSize: CauseRule = {
+  cause: 'input-size',
+  explain(found) {
+    const { sample, suspect, ms } = found;
+    if (!['prefill', 'model-call', 'server-wait'].includes(suspect.part) || suspect.lead.step === 'reasoning')
+      return null;
+    const tokens = computedTokens(sample);
+    const line = relationTo(found, tokens);
+    if (!line) return null;
+    const bend = upwardBend(found, tokens);
+    const costOf = (count: number) =>
+      bend ? bend.below * Math.min(count, bend.knee) + bend.above * Math.max(0, count - bend.knee) : line.slope * count;
+    const filled = filledTokens(sample);
+    return {
+      ms: column(ms.length, (row) => Math.min(ms[row]!, costOf(filled[row]!))),
+      title: t('Long prompts delay the first token'),
+      relation: phrase('input-size.slope', 'Each 1,000 input tokens add {perThousandMs}.', {
+        perThousandMs: line.slope * 1000,
+      }),
+      evidenceFor: [
+        sizeEvidence(found),
+        bend &&
+          phrase(
+            'input-size.bend',
+            'The cost bends upward: {belowMs} for each 1,000 tokens up to {tokens}, and {aboveMs} beyond.',
+            {
+              belowMs: bend.below * 1000,
+              aboveMs: bend.above * 1000,
+              tokens: Math.round(bend.knee),
+            },
+          ),
+        documentEvidence(sample, tokens),
+      ],
+      evidenceAgainst: [line.caveat],
+      ...shorterPromptAdvice(sample),
+    };
+  },
+};

@@ -1,0 +1,42 @@
+import { phrase } from '../../../text/phrase';
+import { t } from '../../../text/translate';
+import { column, mean, pick } from '../../../stats/moments';
+import { countBelow, percentileOfSorted, sorted } from '../../../stats/percentile';
+import { loadRelation, relationTo } from '../relations';
+import type { CauseRule } from '../rule';
+
+/** A queue keeps its own name, with load as its evidence. */
+const CONTENDED_PARTS = ['app-step', 'uninstrumented-gap', 'prior-model-call', 'prefill', 'model-call', 'server-wait'];
+
+/** Waiting starts only once a pool is full, so a straight line would not fit. */
+const BAND_PERCENTILES = [25, 50, 75, 85, 92, 97];
+
+/** Each request's band of load, as that band's mean time above the quietest band's. */
+function costByBand(inFlight: Float64Array, ms: Float64Array): Float64Array {
+  const ascending = sorted(inFlight);
+  const limits = [...new Set(BAND_PERCENTILES.map((percent) => percentileOfSorted(ascending, percent)))];
+  const bands = inFlight.map((count) => countBelow(limits, count));
+  const means = [...limits, Infinity].map((_, band) => mean(pick(ms, (row) => bands[row] === band)));
+  return column(ms.length, (row) => Math.max(0, means[bands[row]!]! - means[0]!));
+}
+
+export const load: CauseRule = {
+  cause: 'load',
+  explain(found) {
+    if (!CONTENDED_PARTS.includes(found.suspect.part)) return null;
+    const { isRecurring, evidence } = loadRelation(found);
+    if (!isRecurring || !evidence || !relationTo(found, found.sample.inFlight)) return null;
+    return {
+      ms: costByBand(found.sample.inFlight, found.ms),
+      title: t('The wait grows with load'),
+      relation: evidence,
+      evidenceAgainst: [phrase('load.unseen-queue', 'No queue is recorded here, so what runs short is unknown.')],
+      experiment: {
+        title: t('The same requests at rising concurrency'),
+        vary: t('Replay them one at a time, at the usual concurrency, and at the peak.'),
+        hold: t('Hold fixed: questions, model, output cap and cache state.'),
+      },
+      risk: phrase('risk.load', 'A cap on concurrency turns waits into refusals, and more capacity costs money.'),
+    };
+  },
+};

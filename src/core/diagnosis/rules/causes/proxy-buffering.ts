@@ -1,0 +1,62 @@
+import { phrase } from '../../../text/phrase';
+import { t } from '../../../text/translate';
+import { lowerMs } from '../../../model/measure';
+import type { RequestRecord } from '../../../model/request';
+import { column } from '../../../stats/moments';
+import { about } from '../../finding';
+import { unbufferingAdvice } from '../parts/stream-buffering';
+import { gapIn, type CauseRule } from '../rule';
+
+const MIN_GENERATION_MS = 100;
+const MIN_CHUNKS = 8;
+/** No model writes this fast. */
+const BURST_GAP_MS = 0.5;
+
+/**
+ * How long a reply that came in a burst was held: the time that the model took to write it, or Infinity where only
+ * the burst is seen. 0 for a reply that flowed.
+ */
+function heldMs({ metrics, call, chunks, signal, ttft }: RequestRecord): number {
+  if (signal === 'not-streamed') return 0;
+  const offsets = chunks[0]?.seenAt === 'model-call' ? undefined : chunks[0]?.offsetsMs;
+  const generationMs = (call?.durationMs ?? NaN) - (metrics.modelCall.ms ?? NaN);
+  const firstMs = ttft.ms ?? metrics.client.ms ?? NaN;
+  const deliveryMs = offsets ? offsets[offsets.length - 1]! : (lowerMs(metrics.total) ?? NaN) - firstMs;
+  if (generationMs > MIN_GENERATION_MS)
+    return deliveryMs < generationMs / 4 ? generationMs - Math.max(0, deliveryMs) : 0;
+  return offsets && offsets.length >= MIN_CHUNKS && deliveryMs < BURST_GAP_MS * offsets.length ? Infinity : 0;
+}
+
+/** A proxy that collects the stream shows as time on the way back, followed by every chunk at once. */
+export const proxyBuffering: CauseRule = {
+  cause: 'stream-buffering',
+  explain(found) {
+    const { sample, suspect, ms } = found;
+    if (!suspect.slices.includes('T5') || suspect.part === 'stream-buffering') return null;
+    const held = sample.once('heldMs', () => sample.column(heldMs));
+    const bursts = sample.at(sample.rowsWhere((row) => held[row]! > 0));
+    if (bursts.length === 0) return null;
+    const counts = { count: bursts.length, total: held.length };
+    return {
+      ms: column(ms.length, (row) => Math.min(ms[row]!, held[row]!)),
+      title: t('Something on the way back buffers the stream'),
+      relation: phrase('buffering.burst', 'The first content comes late, and then the whole answer at once.'),
+      evidenceFor: [
+        about(bursts, phrase('buffering.count', 'Delivered in a burst: {count} of {total} replies.', counts)),
+      ],
+      evidenceAgainst: [
+        held.includes(Infinity) &&
+          phrase('buffering.unsized', "The model's own timing is not recorded, so the figure is an upper limit."),
+      ],
+      gap: gapIn(
+        found,
+        t('Which hop buffers'),
+        phrase(
+          'missing.proxy',
+          'Proxies do not record when they pass on the first chunk. Read the stream at each hop in turn, with curl -N.',
+        ),
+      ),
+      ...unbufferingAdvice(),
+    };
+  },
+};

@@ -1,0 +1,74 @@
+/** Different steps that run one after another, and might not have to. */
+import { roundMs } from '../../model/measure';
+import type { Segment } from '../../model/request';
+import { variance } from '../../stats/moments';
+import { phrase } from '../../text/phrase';
+import { t } from '../../text/translate';
+import { effectInterval, effectOf, stepEffects, type Contrast } from '../contrast';
+import { about, present } from '../finding';
+import type { Lead } from '../lead';
+import type { StepKey } from '../step-table';
+import { withoutOrdinal } from '../suspects';
+import { overlapSavingMs, serialAccount } from './causes/serial-steps';
+
+/** Embedding, search, reranking and prompt building feed each other. Several searches or tools need not. */
+const KINDS: readonly { step: Segment['step']; fewest: number }[] = [
+  { step: 'retrieval', fewest: 2 },
+  { step: 'tool', fewest: 2 },
+  { step: 'guardrail', fewest: 2 },
+  { step: null, fewest: 3 },
+];
+
+const MIN_STEP_SHARE = 0.06;
+const MIN_SAVING_SHARE = 0.12;
+
+function leadFor(contrast: Contrast, ids: readonly number[], wholeMs: number): Lead | null {
+  const { sample, focus } = contrast;
+  const columns = ids.map((id) => sample.table.column([id]));
+  const savings = sample.waitMs.map((_, row) => overlapSavingMs(columns.map((ms) => ms[row]!)));
+  const savingMs = effectOf(contrast, savings);
+  if (savingMs < MIN_SAVING_SHARE * wholeMs) return null;
+  const steps = ids.map((id) => sample.table.steps[id]!);
+  const { title, evidenceAgainst = [], ...advice } = serialAccount(t('Steps run in series that might overlap'));
+  const sentence = phrase('serial-steps', '{steps} run one after another. Together they would save up to {savingMs}.', {
+    steps: steps
+      .slice(0, 4)
+      .map((step) => step.label)
+      .join(', '),
+    savingMs,
+  });
+  const affected = sample.at(sample.rowsWhere((row) => focus[row] && savings[row]! > 0));
+  const seen = phrase('serial.count', 'Requests in which they follow each other: {count}.', { count: affected.length });
+  const hypothesis: Lead['hypothesis'] = {
+    ...about(affected, sentence),
+    title,
+    question: contrast.question,
+    cause: 'serial-steps',
+    subject: null,
+    service: steps[0]!.service,
+    slices: steps[0]!.slices,
+    where: [],
+    explainsMs: roundMs(savingMs),
+    intervalMs: effectInterval(contrast, savings),
+    strength: steps[0]!.step !== null && savingMs > wholeMs / 4 ? 'moderate' : 'weak',
+    evidenceFor: [about(affected, seen)],
+    evidenceAgainst: present(evidenceAgainst),
+  };
+  return { ...advice, hypothesis, gaps: [], spreadMs: Math.sqrt(variance(savings)) };
+}
+
+export function independentSteps(contrast: Contrast): Lead[] {
+  const { table, waitMs, scope } = contrast.sample;
+  if (scope === 'total') return [];
+  const wholeMs = effectOf(contrast, waitMs);
+  const effectsMs = stepEffects(contrast);
+  const isOwnStep = ({ part, caller }: StepKey) => part === 'app-step' && caller === null;
+  const large = [...table.steps.keys()].filter(
+    (id) => isOwnStep(table.steps[id]!) && effectsMs[id]! >= MIN_STEP_SHARE * wholeMs,
+  );
+  return KINDS.flatMap(({ step, fewest }) => {
+    const ids = large.filter((id) => table.steps[id]!.step === step);
+    const names = new Set(ids.map((id) => withoutOrdinal(table.steps[id]!.label)));
+    return (names.size >= fewest && leadFor(contrast, ids, wholeMs)) || [];
+  });
+}

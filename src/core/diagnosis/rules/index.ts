@@ -1,0 +1,43 @@
+/** A new rule is one file and one line here. */
+import type { Part } from '../../model/request';
+import { cacheMiss } from './causes/cache-miss';
+import { coldStart } from './causes/cold-start';
+import { inputSize } from './causes/input-size';
+import { load } from './causes/load';
+import { proxyBuffering } from './causes/proxy-buffering';
+import { serialSteps } from './causes/serial-steps';
+import { appStep } from './parts/app-step';
+import { clientPreflight } from './parts/client-preflight';
+import { clientRender } from './parts/client-render';
+import { connectionSetup } from './parts/connection-setup';
+import { engineQueue } from './parts/engine-queue';
+import { gatewayQueue } from './parts/gateway-queue';
+import { modelCall } from './parts/model-call';
+import { network } from './parts/network';
+import { prefill } from './parts/prefill';
+import { priorModelCall } from './parts/prior-model-call';
+import { retries } from './parts/retries';
+import { serverWait } from './parts/server-wait';
+import { streamBuffering } from './parts/stream-buffering';
+import { uninstrumentedGap } from './parts/uninstrumented-gap';
+import type { CauseRule, PartRule } from './rule';
+
+export const PART_RULES: Record<Part, PartRule> = {
+  'client-preflight': clientPreflight,
+  'connection-setup': connectionSetup,
+  'gateway-queue': gatewayQueue,
+  'app-step': appStep,
+  'prior-model-call': priorModelCall,
+  'uninstrumented-gap': uninstrumentedGap,
+  retries,
+  'engine-queue': engineQueue,
+  prefill,
+  'model-call': modelCall,
+  'stream-buffering': streamBuffering,
+  network,
+  'server-wait': serverWait,
+  'client-render': clientRender,
+};
+
+/** The most specific first: the first that accounts for over half of a part replaces it. */
+export const CAUSE_RULES: readonly CauseRule[] = [coldStart, cacheMiss, proxyBuffering, serialSteps, inputSize, load];

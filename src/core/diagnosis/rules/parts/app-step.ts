@@ -1,0 +1,125 @@
+import { phrase } from '../../../text/phrase';
+import { t } from '../../../text/translate';
+import type { Step } from '../../../model/request';
+import { correlation, pick } from '../../../stats/moments';
+import { translatable } from '../../../text/translate';
+import { spanSnippet } from '../../missing/snippets';
+import { gapIn, type Case, type PartRule } from '../rule';
+import { extraRelay } from './gateway-queue';
+
+/** What to try on each kind of step, and what that could cost. */
+const REMEDIES: Partial<Record<Step, { vary: string; risk: string }>> = {
+  auth: {
+    vary: translatable('Verify tokens locally, or cache the result for a short time.'),
+    risk: translatable('A cached permission outlives its revocation.'),
+  },
+  embedding: {
+    vary: translatable('Cache query embeddings, or run the embedding model beside the application.'),
+    risk: translatable('Another embedding model needs a new index, and changes what is retrieved.'),
+  },
+  retrieval: {
+    vary: translatable(
+      'Run the same queries with a smaller top-k or search depth, and check recall and answer quality.',
+    ),
+    risk: translatable('A shallower search can miss the passage that holds the answer.'),
+  },
+  rerank: {
+    vary: translatable('Rerank half as many candidates, or use a smaller reranker, and check answer quality.'),
+    risk: translatable('Reranking less can put worse passages in the prompt.'),
+  },
+  context: {
+    vary: translatable('Build the prompt from passages that were tokenised and formatted ahead of time.'),
+    risk: translatable('Prepared passages go stale when the documents or the template change.'),
+  },
+  tool: {
+    vary: translatable(
+      'Replace the tool with a stub that answers at once, then try caching or prefetching its result.',
+    ),
+    risk: translatable("A cached tool result can be out of date, and prefetching pays for calls that aren't needed."),
+  },
+  guardrail: {
+    vary: translatable('Run the check alongside the model call, and hold only the output for it.'),
+    risk: translatable('The model is then paid for requests that the check rejects.'),
+  },
+};
+
+const ANY_STEP = {
+  vary: translatable('Replace it with a stub that answers at once, or move it after the first token.'),
+  risk: translatable('Skipping or deferring a step changes the reply if later steps rely on it.'),
+};
+
+function documentEvidence({ sample, ms, suspect }: Case) {
+  if (!['retrieval', 'rerank', 'context'].includes(suspect.lead.step ?? '')) return null;
+  const documents = sample.column((request) => request.documentCount);
+  const [xs, ys] = [documents, ms].map((values) => pick(values, (row) => documents[row]! >= 0));
+  const r = correlation(xs!, ys!);
+  return (
+    xs!.length >= 20 &&
+    r > 0.6 &&
+    phrase('step.documents', 'It grows with the number of documents (correlation {r}).', { r })
+  );
+}
+
+const wholeService: PartRule = (found) => {
+  const { kind, lead, stepIds } = found.suspect;
+  const service = found.suspect.service ?? '';
+  return {
+    title: t('{service} is slow in many places', { service }),
+    place: service,
+    evidenceFor: [
+      kind === 'caller'
+        ? phrase('service.caller', 'Its calls to several services are slow together, which points at the caller.')
+        : phrase('service.steps', 'The time is spread over {count} steps; the largest is {label}.', {
+            count: stepIds.length,
+            label: lead.label,
+          }),
+    ],
+    gap: gapIn(
+      found,
+      t('The resources of {service}', { service }),
+      phrase(
+        'missing.service',
+        'Traces hold no CPU, memory, garbage-collection or network figures. Look at those of {service} for this period.',
+        { service },
+      ),
+    ),
+    experiment: {
+      title: t('{service} on an idle host', { service }),
+      vary: t('Run one instance on a host of its own, and send it the same requests.'),
+      hold: t('Hold fixed: the requests, their rate and the version.'),
+    },
+    risk: phrase('risk.service', 'More resources cost money, and can hide a leak or a loop.'),
+  };
+};
+
+const oneStep: PartRule = (found) => {
+  const { label, step, caller } = found.suspect.lead;
+  const { vary, risk } = (step && REMEDIES[step]) ?? ANY_STEP;
+  const sentence = caller
+    ? phrase(
+        'missing.hop',
+        'Two clocks cannot split {label} into network time and a wait before the callee starts its span.',
+        { label },
+      )
+    : phrase(
+        'missing.step',
+        'Nothing shows whether {label} is working or waiting. Add spans inside it, or trace the service that it calls.',
+        { label },
+      );
+  return {
+    title: found.contrast.baseline ? t('{label} is slow', { label }) : t('{label} delays every reply', { label }),
+    place: label,
+    evidenceFor: [documentEvidence(found), step === 'relay' && extraRelay(found)],
+    gap: gapIn(found, t('Inside {label}', { label }), sentence, caller ? undefined : spanSnippet(found.affected)),
+    experiment: {
+      title: t('A faster {label}', { label }),
+      vary: caller ? t('Time a request that does no work over the same hop, and one from the same host.') : t(vary),
+      hold: found.sample.scope === 'total' ? t('Hold fixed: the requests, their rate and the version.') : undefined,
+    },
+    risk: caller
+      ? phrase('risk.hop', 'Services placed together also fail together.')
+      : phrase(`risk.${step && step in REMEDIES ? step : 'step'}`, risk),
+  };
+};
+
+export const appStep: PartRule = (found) => (found.suspect.kind === 'step' ? oneStep : wholeService)(found);

@@ -1,0 +1,45 @@
+import { phrase } from '../../../text/phrase';
+import { t } from '../../../text/translate';
+import { about } from '../../finding';
+import { LONG_TASK_SNIPPET } from '../../missing/snippets';
+import { medianOf } from '../relations';
+import { gapIn, type PartRule } from '../rule';
+
+export const clientRender: PartRule = (found) => {
+  const blocked = found.affected.filter((request) => request.longTaskMs);
+  const ms = medianOf(blocked, (request) => request.longTaskMs);
+  return {
+    title: t('The page is slow to paint the first text'),
+    place: t('rendering'),
+    evidenceFor: [
+      ms !== null &&
+        about(
+          blocked,
+          phrase('render.long-tasks', 'Long tasks block the main thread for a median {ms} in {share} of these.', {
+            ms,
+            share: blocked.length / found.affected.length,
+          }),
+        ),
+    ],
+    gap: gapIn(
+      found,
+      t('What keeps the page busy'),
+      ms === null
+        ? phrase(
+            'missing.long-tasks',
+            'No long task is recorded, so script cannot be told from layout or a background tab.',
+          )
+        : phrase(
+            'missing.render',
+            'Long tasks do not name the script that ran. A performance profile on such a device does.',
+          ),
+      ms === null ? LONG_TASK_SNIPPET : undefined,
+    ),
+    experiment: {
+      title: t('Plain text first'),
+      vary: t('Paint the first chunk as plain text, and defer Markdown, highlighting and re-rendering of the history.'),
+      hold: t('Hold fixed: device, browser and conversation length.'),
+    },
+    risk: phrase('risk.render', 'Text that is formatted later can shift on the page.'),
+  };
+};

@@ -1,0 +1,69 @@
+import { phrase } from '../../../text/phrase';
+import { t } from '../../../text/translate';
+import type { RequestRecord } from '../../../model/request';
+import { about, paragraph } from '../../finding';
+import { medianOf } from '../relations';
+import { gapIn, type Case, type PartRule } from '../rule';
+
+function handshakeEvidence(fresh: readonly RequestRecord[]) {
+  const [dnsMs, connectMs, tlsMs] = (['dnsMs', 'connectMs', 'tlsMs'] as const).map((key) =>
+    medianOf(fresh, (request) => request.connection![key]),
+  );
+  if (dnsMs == null || connectMs == null) return null;
+  const [version, ...others] = new Set(fresh.map((request) => request.connection!.httpVersion));
+  const phases = tlsMs
+    ? phrase(
+        'connection.phases',
+        'Their new connections take a median {tlsMs} for TLS, {tcpMs} for TCP and {dnsMs} for DNS.',
+        {
+          tlsMs,
+          tcpMs: Math.max(0, connectMs - tlsMs),
+          dnsMs,
+        },
+      )
+    : phrase('connection.phases', 'Their new connections take a median {connectMs} to connect and {dnsMs} for DNS.', {
+        connectMs,
+        dnsMs,
+      });
+  const protocol =
+    version && others.length === 0 && phrase('connection.version', 'All use HTTP version {version}.', { version });
+  return about(fresh, paragraph(phases.id, [phases, protocol || null]));
+}
+
+function reuseEvidence({ sample, cohort }: Case) {
+  const known = sample.at(
+    sample.rowsWhere((row) => sample.requests[row]!.connection && (!cohort || cohort.members[row])),
+  );
+  const fresh = known.filter((request) => !request.connection!.reused);
+  const args = { count: fresh.length, total: known.length };
+  const sentence = cohort
+    ? phrase(
+        'connection.new',
+        'New connections in that cohort: {count} of {total} requests. A reused one costs nothing.',
+        args,
+      )
+    : phrase('connection.new', 'New connections: {count} of {total} requests. A reused one costs nothing.', args);
+  return known.length > 1 && about(fresh, sentence);
+}
+
+export const connectionSetup: PartRule = (found) => ({
+  title: t('New connections are costly'),
+  place: t('connection set-up'),
+  evidenceFor: [
+    reuseEvidence(found),
+    handshakeEvidence(found.affected.filter((request) => request.connection?.reused === false)),
+  ],
+  gap: gapIn(
+    found,
+    t('Why connections are not reused'),
+    phrase(
+      'missing.connection',
+      'Traces do not show who closed the last connection. Check the keep-alive timeout at the edge, and any "Connection: close" header.',
+    ),
+  ),
+  experiment: {
+    title: t('Cold against warm connections'),
+    vary: t('Open the connection ahead of the question, with preconnect or a longer keep-alive.'),
+  },
+  risk: phrase('risk.connection', 'A longer keep-alive holds more sockets open at the edge.'),
+});

@@ -1,0 +1,45 @@
+import { phrase } from '../../../text/phrase';
+import { t } from '../../../text/translate';
+import { about } from '../../finding';
+import { loadRelation } from '../relations';
+import { gapIn, type Case, type PartRule } from '../rule';
+
+/** The affected requests pass more servers than the others do. */
+export function extraRelay({ sample, affected }: Case) {
+  const fewest = sample.requests.reduce((least, request) => Math.min(least, request.gatewayCount), Infinity);
+  const relayed = affected.filter((request) => request.gatewayCount > Math.max(fewest, 1));
+  if (relayed.length * 2 <= affected.length) return null;
+  const count = relayed[0]!.gatewayCount;
+  return about(
+    relayed,
+    phrase('gateway.relay', 'These pass {count} servers before the application; others pass {fewest}.', {
+      count,
+      fewest,
+    }),
+  );
+}
+
+export const gatewayQueue: PartRule = (found) => {
+  const load = loadRelation(found);
+  const relay = extraRelay(found);
+  const { service } = found.suspect;
+  return {
+    title: relay ? t('An extra relay holds the request') : t('Requests wait in the gateway'),
+    place: service ? t('the gateway ({service})', { service }) : t('the gateway'),
+    evidenceFor: [relay, load.evidence],
+    evidenceAgainst: [!relay && load.doubt],
+    gap: gapIn(
+      found,
+      t('Inside the gateway'),
+      phrase(
+        'missing.gateway',
+        "The gateway's own time may be queueing, authentication, rate limiting or connecting upstream. A span for each would tell which.",
+      ),
+    ),
+    experiment: {
+      title: t('Through the gateway against around it'),
+      vary: t('Send the same requests straight to the application, at the same rate.'),
+    },
+    risk: phrase('risk.gateway', "Loosening a gateway's limits moves the queue to the services behind it."),
+  };
+};

@@ -1,0 +1,97 @@
+import { phrase } from '../../../text/phrase';
+import { t } from '../../../text/translate';
+import { about } from '../../finding';
+import { ENGINE_SNIPPET } from '../../missing/snippets';
+import { sizeDoubt, sizeGap } from '../causes/input-size';
+import { medianOf } from '../relations';
+import { gapIn, type Case, type Gap, type PartRule } from '../rule';
+
+export const providerGap = (found: Case): Gap =>
+  gapIn(
+    found,
+    t('Inside the model call'),
+    phrase(
+      'missing.provider',
+      "The provider's network, queue and prefill cannot be told apart from here. If you run the engine yourself, export its spans.",
+    ),
+    ENGINE_SNIPPET,
+  );
+
+const reasoning: PartRule = (found) => {
+  const tokens = medianOf(found.affected, (request) => request.call?.reasoningTokens || null);
+  return {
+    title: t('The model reasons before it answers'),
+    place: t('reasoning before the first visible text'),
+    evidenceFor: [
+      tokens !== null &&
+        about(
+          found.affected,
+          phrase('reasoning.tokens', 'These spend a median of {tokens} tokens on reasoning.', { tokens }),
+        ),
+    ],
+    gap: gapIn(
+      found,
+      t('What the reasoning buys'),
+      phrase(
+        'missing.reasoning',
+        'Timing cannot show whether reasoning improved these answers. Score them with and without it.',
+      ),
+    ),
+    experiment: {
+      title: t('Less reasoning effort'),
+      vary: t('Lower the reasoning effort or budget, and check answer quality.'),
+    },
+    risk: phrase('risk.reasoning', 'Less reasoning can lower answer quality on hard questions.'),
+  };
+};
+
+const notStreamed: PartRule = (found) => ({
+  title: t('The answer is not streamed'),
+  place: t('the model call, waiting for the whole answer'),
+  evidenceFor: [
+    about(
+      found.affected.filter((request) => request.signal === 'not-streamed'),
+      phrase('model-call.not-streamed', 'The reply came in one piece, so the first word waited for the last.'),
+    ),
+  ],
+  gap: gapIn(
+    found,
+    t('When the first token was ready'),
+    phrase(
+      'missing.not-streamed',
+      'A call that is not streamed hides how much of it was generation. Streaming it would show that.',
+    ),
+  ),
+  experiment: { title: t('Streamed against whole'), vary: t('Ask for a stream, and forward each chunk as it comes.') },
+  risk: phrase('risk.streaming', 'Streamed text reaches the user before any check on the whole answer.'),
+});
+
+const opaqueCall: PartRule = (found) => ({
+  title: found.contrast.baseline ? t('The model call is slower') : t('The model call delays every reply'),
+  place: t('the model call'),
+  evidenceAgainst: [
+    sizeDoubt(found),
+    found.suspect.slices.includes('T5') &&
+      phrase(
+        'model-call.with-forwarding',
+        'It is timed to the first forwarded chunk, so it includes any buffering in the application.',
+      ),
+  ],
+  gap: sizeGap(found) ?? providerGap(found),
+  experiment: {
+    title: t('The same prompts, straight to the provider'),
+    vary: t('Send them from a bare client to this endpoint and to another region or model, in alternation.'),
+    hold: t('Hold fixed: prompts, output cap, concurrency and time of day.'),
+    refutedIf: t('Refuted if the bare client gets its first content from this endpoint in half the time.'),
+  },
+  risk: phrase(
+    'risk.provider',
+    'Another model or region can change answer quality, price and where data is processed.',
+  ),
+});
+
+export const modelCall: PartRule = (found) => {
+  if (found.suspect.lead.step === 'reasoning') return reasoning(found);
+  const whole = found.affected.filter((request) => request.signal === 'not-streamed');
+  return (whole.length * 2 > found.affected.length ? notStreamed : opaqueCall)(found);
+};

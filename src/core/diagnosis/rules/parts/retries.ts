@@ -1,0 +1,46 @@
+import { phrase } from '../../../text/phrase';
+import { t } from '../../../text/translate';
+import { about } from '../../finding';
+import { gapIn, type PartRule } from '../rule';
+
+export const retries: PartRule = (found) => {
+  const { requests } = found.sample;
+  const retried = requests.filter((request) => request.call?.retries);
+  const limited = retried.filter((request) => request.call!.rateLimited);
+  const fellBack = retried.filter((request) => request.call!.fellBack);
+  const isLimited = limited.length * 2 > retried.length;
+  const counts = { count: retried.length, total: requests.length };
+  return {
+    title: isLimited ? t('Rate limits force retries') : t('Failed attempts are retried'),
+    place: t('failed attempts and back-off'),
+    evidenceFor: [
+      retried.length > 0 && about(retried, phrase('retries.count', 'Retried: {count} of {total} requests.', counts)),
+      limited.length > 0 &&
+        about(limited, phrase('retries.limited', 'Refused with status 429: {count}.', { count: limited.length })),
+      fellBack.length > 0 &&
+        about(
+          fellBack,
+          phrase('retries.fallback', 'Fell back to another model or host: {count}.', { count: fellBack.length }),
+        ),
+    ],
+    gap: gapIn(
+      found,
+      t('Why attempts fail'),
+      phrase(
+        'missing.retries',
+        "The limit or fault behind the failures is not in the traces. Record the reply's retry-after and rate-limit headers.",
+      ),
+    ),
+    experiment: {
+      title: t('Fewer failed attempts'),
+      vary: isLimited
+        ? t('Send the same traffic under a higher quota, or paced below the limit.')
+        : t('Shorten the first timeout and back-off, or send the first attempt to the fallback.'),
+      hold: t('Hold fixed: questions, output cap and cache state.'),
+    },
+    risk: phrase(
+      'risk.retries',
+      'Quicker retries add load to a provider that is already refusing it, and a fallback may answer differently.',
+    ),
+  };
+};

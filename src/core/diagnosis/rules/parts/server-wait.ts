@@ -1,0 +1,25 @@
+import { phrase } from '../../../text/phrase';
+import { t } from '../../../text/translate';
+import { SERVER_TIMING_SNIPPET } from '../../missing/snippets';
+import { gapIn, type PartRule } from '../rule';
+
+export const serverWait: PartRule = (found) => ({
+  title: t('The wait is on the server or the way to it'),
+  place: t('waiting for the server'),
+  evidenceAgainst: [phrase('server-wait.opaque', 'From the client, network, application and model look the same.')],
+  gap: gapIn(
+    found,
+    t('Inside the server'),
+    phrase(
+      'missing.server',
+      "Open the server's traces together with this file, or send its steps in a Server-Timing header.",
+    ),
+    SERVER_TIMING_SNIPPET,
+  ),
+  experiment: {
+    title: t('Record both sides at once'),
+    vary: t('Repeat these requests with server tracing on, and send traceparent so that the two join.'),
+    refutedIf: t("If the server's own time is under half of this wait, look at the network and the proxies."),
+  },
+  risk: phrase('risk.server-timing', 'Server-Timing shows your internal steps to anyone who can call the endpoint.'),
+});

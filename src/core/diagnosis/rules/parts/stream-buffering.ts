@@ -1,0 +1,28 @@
+import { phrase } from '../../../text/phrase';
+import { t } from '../../../text/translate';
+import { gapIn, type Advice, type PartRule } from '../rule';
+
+export const unbufferingAdvice = (): Advice => ({
+  experiment: {
+    title: t('Flush every chunk'),
+    vary: t('Turn off compression, proxy buffering and output filters for this route, one at a time.'),
+  },
+  risk: phrase(
+    'risk.buffering',
+    'If the buffer serves a moderation or formatting check, text will reach users unchecked.',
+  ),
+});
+
+export const streamBuffering: PartRule = (found) => ({
+  title: t('The first content is held back'),
+  place: t('holding text that the model has already sent'),
+  gap: gapIn(
+    found,
+    t('What holds the text'),
+    phrase(
+      'missing.buffering',
+      'No span covers the stretch from receiving to forwarding. Look for an output filter, a sentence splitter or a missing flush.',
+    ),
+  ),
+  ...unbufferingAdvice(),
+});

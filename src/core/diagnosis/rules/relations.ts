@@ -1,0 +1,115 @@
+/** How a suspect's time goes with something else. Shared by the rules. */
+import type { RequestRecord } from '../../model/request';
+import { column, correlation, mean, pick } from '../../stats/moments';
+import { median, percentile } from '../../stats/percentile';
+import { fitLine, rises, type Groups, type Line } from '../../stats/regression';
+import { phrase } from '../../text/phrase';
+import { countEpisodes } from '../cohorts/window';
+import { about } from '../finding';
+import type { Finding } from '../types';
+import type { Case } from './rule';
+
+/** Requests that are alike: one route and model, on one side of the cohort and of a comparison. */
+function likeGroups({ sample, cohort, contrast }: Case): Groups {
+  const kinds = sample.labels.filter(({ key }) => key === 'route' || key === 'model');
+  const codeOf = new Map<number, number>();
+  const codes = column(sample.requests.length, (row) => {
+    let key = (cohort?.members[row] ?? 0) + (contrast.question === 'change' && contrast.focus[row]! > 0 ? 2 : 0);
+    for (const kind of kinds) key = key * 256 + kind.codes[row]!;
+    if (!codeOf.has(key)) codeOf.set(key, codeOf.size);
+    return codeOf.get(key)!;
+  });
+  return { codes, count: codeOf.size };
+}
+
+export interface Relation extends Line {
+  /** Says so where like requests differ too little to test it, and it rests on differences between groups. */
+  readonly caveat: Finding | null;
+}
+
+/** The suspect's ms for each unit of `xs`, if it rises with it among like requests. NaN in `xs` is "not recorded". */
+export function relationTo(found: Case, xs: Float64Array): Relation | null {
+  const overall = fitLine(xs, found.ms);
+  if (!overall || overall.n * 2 < xs.length) return null;
+  const within = fitLine(xs, found.ms, likeGroups(found));
+  if (within && rises(within)) return { ...within, caveat: null };
+  if (!rises(overall) || (within && overall.slope > within.slope + 2 * within.slopeError)) return null;
+  const caveat = phrase(
+    'relation.between-groups',
+    'The relation shows between groups of requests only, and those may differ in other ways.',
+  );
+  return { ...overall, caveat };
+}
+
+/** What a yes-or-no fact costs the requests that have it. `flags` holds 1, 0, or NaN where it is not recorded. */
+export function costOfFlag(found: Case, flags: Float64Array) {
+  const relation = flags.includes(1) && flags.includes(0) ? relationTo(found, flags) : null;
+  if (!relation) return null;
+  const meanWhere = (flag: number) => mean(pick(found.ms, (row) => flags[row] === flag));
+  return {
+    ms: flags.map((flag) => (flag === 1 ? relation.slope : 0)),
+    flagged: found.sample.at(found.sample.rowsWhere((row) => flags[row] === 1)),
+    withMs: meanWhere(1),
+    withoutMs: meanWhere(0),
+    caveat: relation.caveat,
+  };
+}
+
+/** The median of what these requests record, or null if none does. */
+export function medianOf(
+  requests: readonly RequestRecord[],
+  valueOf: (request: RequestRecord) => number | null | undefined,
+) {
+  const values = requests.map(valueOf).filter((value) => value != null);
+  return values.length > 0 ? median(values) : null;
+}
+
+const MIN_CORRELATION = 0.3;
+/** Fewer episodes support no claim about capacity. */
+const MIN_EPISODES = 3;
+
+export interface LoadRelation {
+  /** The time follows load, again and again. */
+  readonly isRecurring: boolean;
+  /** Null where it does not follow load. */
+  readonly evidence: Finding | null;
+  readonly doubt: Finding | null;
+}
+
+/** Slowness itself raises the number in flight, so the time must follow arrivals too. */
+export function loadRelation({ sample, ms, cohort }: Case): LoadRelation {
+  const { inFlight, arrivals } = sample;
+  const limit = percentile(inFlight, 90);
+  const busyRows = sample.rowsWhere((row) => inFlight[row]! >= limit);
+  if (ms.length < 20 || busyRows.length === 0) return { isRecurring: false, evidence: null, doubt: null };
+  const needed = Math.max(MIN_CORRELATION, 3.5 / Math.sqrt(ms.length));
+  if (Math.min(correlation(inFlight, ms), correlation(arrivals, ms)) < needed || busyRows.length === ms.length) {
+    const doubt = phrase(
+      'load.unrelated',
+      'It does not follow the traffic in these traces, so capacity may not be the limit.',
+    );
+    return { isRecurring: false, evidence: null, doubt };
+  }
+  const busyMs = mean(busyRows.map((row) => ms[row]!));
+  const quietMs = mean(pick(ms, (row) => inFlight[row]! < limit));
+  const episodes = cohort?.window ? 1 : countEpisodes(busyRows.filter((row) => ms[row]! > (busyMs + quietMs) / 2));
+  const args = { busyMs, quietMs, inFlight: Math.ceil(limit), episodes };
+  const isRecurring = episodes >= MIN_EPISODES;
+  const sentence = isRecurring
+    ? phrase(
+        'load.recurring',
+        'It takes {busyMs} with {inFlight} or more requests in flight and {quietMs} with fewer, in {episodes} separate episodes.',
+        args,
+      )
+    : phrase(
+        'load.follows',
+        'It takes {busyMs} with {inFlight} or more requests in flight, and {quietMs} with fewer.',
+        args,
+      );
+  const doubt = phrase('load.few-episodes', 'It happened too seldom to support a claim about capacity.');
+  return {
+    isRecurring,
+    evidence: about(sample.at(busyRows), sentence),
+    doubt: isRecurring || cohort?.window ? null : doubt,
+  };
+}

@@ -1,0 +1,80 @@
+/** What a rule is given, and what it says. */
+import type { RequestRecord } from '../../model/request';
+import type { Phrase } from '../../text/phrase';
+import type { Cohort } from '../cohorts/search';
+import type { Contrast } from '../contrast';
+import { about, type Maybe } from '../finding';
+import type { Sample } from '../sample';
+import type { Suspect } from '../suspects';
+import type { Finding } from '../types';
+
+/** One suspect under one question. */
+export interface Case {
+  readonly contrast: Contrast;
+  readonly sample: Sample;
+  readonly suspect: Suspect;
+  /** Each request's time in the suspect's steps. */
+  readonly ms: Float64Array;
+  /** Its mean in the group to explain. */
+  readonly focusMs: number;
+  readonly cohort: Cohort | null;
+  /** The requests of that group in which the suspect shows. */
+  readonly affected: readonly RequestRecord[];
+  /** How many further suspects `ms` includes, because they share its cause. */
+  readonly otherSteps?: number;
+}
+
+/** Something that the data cannot show. */
+export interface Gap extends Finding {
+  /** How much of a request's wait recording it would place; null where even that is unknown. */
+  readonly resolvesMs: number | null;
+}
+
+/** Whole sentences, already translated. The sample size is added from the observed spread. */
+export interface Experiment {
+  readonly title: string;
+  readonly vary: string;
+  /** Left out: questions, model, output cap, concurrency and cache state. */
+  readonly hold?: string;
+  /** Left out: the time falls by less than half of what the hypothesis explains. */
+  readonly refutedIf?: string;
+}
+
+export interface Advice {
+  readonly experiment: Experiment;
+  readonly risk: Phrase;
+}
+
+/** All that a rule has to say about a case, beyond the figures that every hypothesis has. */
+export interface Account extends Advice {
+  readonly title: string;
+  readonly evidenceFor?: readonly Maybe<Finding>[];
+  readonly evidenceAgainst?: readonly Maybe<Finding>[];
+  readonly gap?: Maybe<Gap>;
+}
+
+/** The rule for a ledger part. `place` completes "requests spend 2 s in …". */
+export type PartRule = (found: Case) => Account & { readonly place: string };
+
+export interface Explanation extends Account {
+  /** How much of each request's time in the suspect the cause accounts for. */
+  readonly ms: Float64Array;
+  /** The relation, in one sentence. */
+  readonly relation: Phrase;
+}
+
+/** A cause behind a part. It replaces the part's hypothesis where it accounts for over half of it. */
+export interface CauseRule {
+  readonly cause: string;
+  /** It acts on several parts at once, which then make one hypothesis. */
+  readonly spansParts?: boolean;
+  explain(found: Case): Explanation | null;
+}
+
+/** What the data cannot show about the inside of a suspect. Recording it would place all of the suspect's time. */
+export const gapIn = (found: Case, title: string, sentence: Phrase, snippet?: Finding['snippet']): Gap => ({
+  ...about(found.affected, sentence),
+  title,
+  snippet,
+  resolvesMs: found.focusMs,
+});

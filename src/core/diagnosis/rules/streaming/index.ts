@@ -1,0 +1,50 @@
+/** What slows or stalls the answer after its first token. */
+import type { Preset } from '../../../budgets';
+import type { RequestRecord } from '../../../model/request';
+import { median } from '../../../stats/percentile';
+import { present } from '../../finding';
+import type { Lead } from '../../lead';
+import { Sample } from '../../sample';
+import { contextLength } from './context-length';
+import { slowPace, unevenPace } from './pace';
+import { stalls } from './stalls';
+import type { Streams } from './stream';
+
+/** A pause is a stall when a reader would notice it, and it is far above that answer's other gaps. */
+const MIN_STALL_MS = 250;
+const STALL_TO_GAP = 5;
+
+const meanGapMs = ({ metrics }: RequestRecord) => metrics.timePerOutputToken.ms ?? metrics.interChunk.ms;
+
+const chunkGaps = ({ chunks }: RequestRecord) => (chunks[0]?.offsetsMs.length ?? 1) - 1;
+
+/** The gaps that `meanGapMs` is the mean of. */
+const gapCount = (request: RequestRecord) =>
+  Math.max(1, request.metrics.timePerOutputToken.ms === null ? chunkGaps(request) : (request.outputTokens ?? 1) - 1);
+
+function stallOf(request: RequestRecord): number {
+  const { longestStall, interChunk } = request.metrics;
+  const gaps = chunkGaps(request);
+  if (longestStall.ms === null || interChunk.ms === null || gaps < 3) return 0;
+  const otherGapMs = Math.max(0, interChunk.ms * gaps - longestStall.ms) / (gaps - 1);
+  return longestStall.ms >= Math.max(MIN_STALL_MS, STALL_TO_GAP * otherGapMs) ? longestStall.ms - otherGapMs : 0;
+}
+
+function streamsOf(whole: Sample, preset: Preset): Streams | null {
+  const timed = whole.requests.filter((request) => meanGapMs(request) !== null && request.signal !== 'not-streamed');
+  if (timed.length === 0) return null;
+  const sample = timed.length === whole.requests.length ? whole : new Sample(timed, whole.scope);
+  const stallMs = sample.column(stallOf);
+  const lengths = sample.column(gapCount);
+  const paceMs = sample.column(meanGapMs).map((ms, row) => Math.max(0, ms - stallMs[row]! / lengths[row]!));
+  const usualLength = median(lengths);
+  return { sample, preset, stallMs, paceMs, usualLength, usualMs: median(paceMs) * usualLength };
+}
+
+export function streamingLeads(sample: Sample, preset: Preset): Lead[] {
+  const streams = streamsOf(sample, preset);
+  if (!streams) return [];
+  // Context length is a cause of a slow pace, and replaces it.
+  const leads = present([stalls(streams), contextLength(streams) ?? slowPace(streams), unevenPace(streams)]);
+  return leads.sort((a, b) => b.hypothesis.explainsMs - a.hypothesis.explainsMs);
+}

@@ -1,0 +1,77 @@
+import { phrase } from '../../../text/phrase';
+import { t } from '../../../text/translate';
+import { PRESETS } from '../../../budgets';
+import type { RequestRecord } from '../../../model/request';
+import { column, mean, pick, variance } from '../../../stats/moments';
+import { about } from '../../finding';
+import { steadyStreamAdvice } from './stalls';
+import { cohortIn, streamLead, type StreamRule } from './stream';
+
+/** Tokens that come slower for one cohort, or slower than people read. */
+export const slowPace: StreamRule = (streams) => {
+  const { sample, paceMs, usualLength, preset } = streams;
+  const { ms: targetMs, toleranceMs } = preset.betweenTokens ?? PRESETS.rag.betweenTokens!;
+  const cohort = cohortIn(
+    streams,
+    paceMs.map((ms) => ms * usualLength),
+  );
+  const affected = cohort ? Float64Array.from(cohort.members) : paceMs.map((ms) => Number(ms > targetMs + toleranceMs));
+  if (!cohort && mean(affected) < 0.1) return null;
+  const usualMs = cohort ? cohort.outsideMs / usualLength : targetMs;
+  const args = { ms: mean(pick(paceMs, (row) => affected[row])), usualMs, share: mean(affected) };
+  const length = phrase('pace.length', 'The figure is for an answer of the median length, {tokens} tokens.', {
+    tokens: Math.round(usualLength),
+  });
+  return streamLead(streams, {
+    cause: 'decode-stall',
+    title: t('Tokens come slowly'),
+    sentence: cohort
+      ? phrase(
+          'decode-stall.cohort',
+          'A token takes {ms} in {share} of the answers, against {usualMs} in the others.',
+          args,
+        )
+      : phrase(
+          'decode-stall.slow',
+          'A token takes {ms} in {share} of the answers, against a target of {usualMs}.',
+          args,
+        ),
+    ms: paceMs.map((ms) => (ms - usualMs) * usualLength),
+    affected,
+    cohort,
+    cohortMs: paceMs.map((ms) => ms * usualLength),
+    evidenceFor: [about(sample.at(sample.rowsWhere((row) => affected[row])), length)],
+    ...steadyStreamAdvice(),
+  });
+};
+
+function gapsOf({ chunks }: RequestRecord): Float64Array {
+  const offsets = chunks[0]?.offsetsMs ?? [];
+  return column(Math.max(0, offsets.length - 1), (i) => offsets[i + 1]! - offsets[i]!);
+}
+
+/** Only where the budget asks for an even pace, and no stall already accounts for it. */
+export const unevenPace: StreamRule = (streams) => {
+  const { sample, preset, stallMs } = streams;
+  if (!preset.betweenTokens) return null;
+  const { toleranceMs } = preset.betweenTokens;
+  const jitterMs = sample.column((request) => Math.sqrt(variance(gapsOf(request))));
+  const affected = jitterMs.map((ms, row) => Number(ms > toleranceMs && stallMs[row] === 0));
+  if (mean(affected) < 0.1) return null;
+  const uneven = sample.at(sample.rowsWhere((row) => affected[row]));
+  const ms = mean(pick(jitterMs, (row) => affected[row]));
+  return streamLead(streams, {
+    cause: 'decode-stall',
+    title: t('The gaps between chunks are uneven'),
+    sentence: phrase('decode-stall.uneven', 'In {share} of the answers the gaps vary by ±{ms}.', {
+      share: mean(affected),
+      ms,
+    }),
+    ms: jitterMs,
+    affected,
+    cohort: null,
+    evidenceFor: [about(uneven, phrase('pace.tolerance', 'The budget allows ±{toleranceMs}.', { toleranceMs }))],
+    evidenceAgainst: [phrase('pace.chunks', 'A chunk may hold several tokens, and the page may smooth them out.')],
+    ...steadyStreamAdvice(),
+  });
+};

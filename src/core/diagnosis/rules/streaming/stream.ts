@@ -1,0 +1,75 @@
+/** What the rules about the answer after its first token share. */
+import type { Preset } from '../../../budgets';
+import { roundMs } from '../../../model/measure';
+import { bootstrapMeans, intervalOf } from '../../../stats/bootstrap';
+import { pick, variance, weightedMean } from '../../../stats/moments';
+import type { Phrase } from '../../../text/phrase';
+import { episodeSentence, titleWithin } from '../../cohorts/describe';
+import { cohortEvidence } from '../../cohorts/evidence';
+import { findCohorts, type Cohort } from '../../cohorts/search';
+import { about, paragraph, present } from '../../finding';
+import type { Lead } from '../../lead';
+import type { Sample } from '../../sample';
+import type { Account } from '../rule';
+
+/** The requests whose stream is timed. */
+export interface Streams {
+  readonly sample: Sample;
+  readonly preset: Preset;
+  /** The median time from first to last content. */
+  readonly usualMs: number;
+  /** Each answer's longest pause beyond its usual gap; 0 where there is none, or single gaps are not recorded. */
+  readonly stallMs: Float64Array;
+  /** Each answer's time for a token, or a chunk where tokens are not counted, leaving out that pause. */
+  readonly paceMs: Float64Array;
+  /** The median number of those in an answer. */
+  readonly usualLength: number;
+}
+
+export type StreamRule = (streams: Streams) => Lead | null;
+
+export const cohortIn = ({ sample, usualMs }: Streams, ms: Float64Array): Cohort | null =>
+  findCohorts({ requests: sample.requests, labels: sample.labels, ms, usualMs })[0] ?? null;
+
+export interface StreamFinding extends Account {
+  readonly cause: string;
+  readonly sentence: Phrase;
+  /** What it costs each answer. */
+  readonly ms: Float64Array;
+  /** 1 for the answers that it is about. */
+  readonly affected: Float64Array;
+  readonly cohort: Cohort | null;
+  /** The column that the cohort was found in, if not `ms`. */
+  readonly cohortMs?: Float64Array;
+}
+
+export function streamLead({ sample, usualMs }: Streams, finding: StreamFinding): Lead {
+  const { cause, ms, affected, cohort, experiment, risk } = finding;
+  const requests = sample.at(sample.rowsWhere((row) => affected[row]));
+  const explainsMs = weightedMean(ms, affected);
+  const draws = cohort?.window ? null : bootstrapMeans(ms, affected, 1);
+  const interval = draws && intervalOf(draws);
+  const confined = cohort ? cohortEvidence(sample, finding.cohortMs ?? ms, cohort) : { pro: [], con: [] };
+  const isStrong = requests.length >= 10 && explainsMs >= usualMs / 2 && !cohort?.window && !sample.isBlind;
+  return {
+    hypothesis: {
+      ...about(requests, paragraph(finding.sentence.id, [finding.sentence, cohort && episodeSentence(sample, cohort)])),
+      title: titleWithin(finding.title, sample, cohort),
+      question: 'streaming',
+      cause,
+      subject: null,
+      service: null,
+      slices: [],
+      where: cohort?.where ?? [],
+      explainsMs: roundMs(explainsMs),
+      intervalMs: interval && [roundMs(interval[0]), roundMs(interval[1])],
+      strength: isStrong ? 'strong' : requests.length >= 5 ? 'moderate' : 'weak',
+      evidenceFor: present([...confined.pro, ...(finding.evidenceFor ?? [])]),
+      evidenceAgainst: present([...confined.con, ...(finding.evidenceAgainst ?? [])]),
+    },
+    experiment,
+    risk,
+    gaps: present([finding.gap]),
+    spreadMs: Math.sqrt(variance(pick(ms, (row) => affected[row]))),
+  };
+}

@@ -1,0 +1,74 @@
+/** The requests under diagnosis, as columns. Everything is in time order, and a "row" is a place in that order. */
+import type { RequestRecord, Scope } from '../model/request';
+import { lacksFirstContent, knownWaitMs } from '../stats/cohorts';
+import { inFlightAtStart, recentArrivals } from '../stats/in-flight';
+import { column } from '../stats/moments';
+import { median } from '../stats/percentile';
+import { labelColumns, type LabelColumn } from './cohorts/labels';
+import { StepTable } from './step-table';
+
+export class Sample {
+  readonly waitMs: Float64Array;
+  /** The median wait. */
+  readonly usualMs: number;
+  readonly table: StepTable;
+  /** First content is not recorded, so the ledgers end early. */
+  readonly isBlind: boolean;
+  private readonly memory = new Map<string, unknown>();
+
+  /**
+   * `requests` all have the scope (see `comparable`). `traffic` is everything that the service was doing, which is
+   * more than `requests` under a filter.
+   */
+  constructor(
+    readonly requests: readonly RequestRecord[],
+    readonly scope: Scope,
+    private readonly traffic: readonly RequestRecord[] = requests,
+  ) {
+    this.waitMs = this.column((request) => knownWaitMs(request, scope));
+    this.usualMs = median(this.waitMs);
+    this.table = new StepTable(requests, scope);
+    this.isBlind = requests.some(lacksFirstContent);
+  }
+
+  get labels(): readonly LabelColumn[] {
+    return this.once('labels', () => labelColumns(this.requests));
+  }
+
+  get inFlight(): Float64Array {
+    return this.once('inFlight', () => inFlightAtStart(this.requests, this.competitors));
+  }
+
+  /** Requests that started within two usual request lengths before each one. */
+  get arrivals(): Float64Array {
+    return this.once('arrivals', () => {
+      const lengthMs = median(this.column((request) => knownWaitMs(request, 'total')));
+      return recentArrivals(this.requests, 2 * lengthMs, this.competitors);
+    });
+  }
+
+  /** NaN where the request has no value. */
+  column(valueOf: (request: RequestRecord) => number | boolean | null | undefined): Float64Array {
+    return column(this.requests.length, (row) => Number(valueOf(this.requests[row]!) ?? NaN));
+  }
+
+  rowsWhere(passes: (row: number) => unknown): number[] {
+    const rows: number[] = [];
+    for (let row = 0; row < this.requests.length; row++) if (passes(row)) rows.push(row);
+    return rows;
+  }
+
+  at(rows: readonly number[]): RequestRecord[] {
+    return rows.map((row) => this.requests[row]!);
+  }
+
+  /** Keeps what several hypotheses need. */
+  once<T>(key: string, compute: () => T): T {
+    if (!this.memory.has(key)) this.memory.set(key, compute());
+    return this.memory.get(key) as T;
+  }
+
+  private get competitors(): readonly RequestRecord[] {
+    return this.scope === 'total' ? this.traffic : this.traffic.filter((request) => request.llm);
+  }
+}

@@ -1,0 +1,68 @@
+/** The ledgers of many requests as one sparse table: a row for each request, a column for each step. */
+import type { RequestRecord, Scope, Segment } from '../model/request';
+import { ledgerAt } from '../model/scopes';
+import { sum } from '../stats/moments';
+
+/** What the segments of one column have in common. */
+export type StepKey = Pick<Segment, 'part' | 'label' | 'service' | 'caller' | 'step' | 'slices'>;
+
+export class StepTable {
+  readonly steps: StepKey[] = [];
+  private readonly idsByLabel = new Map<string, number[]>();
+  /** Row r's cells run from `starts[r]` to `starts[r + 1]`. */
+  private readonly starts: Int32Array;
+  private readonly cellSteps: Int32Array;
+  private readonly cellMs: Float64Array;
+
+  constructor(requests: readonly RequestRecord[], scope: Scope) {
+    const mostCells = requests.reduce((count, request) => count + request.ledger.length, 0);
+    this.starts = new Int32Array(requests.length + 1);
+    this.cellSteps = new Int32Array(mostCells);
+    this.cellMs = new Float64Array(mostCells);
+    let cell = 0;
+    requests.forEach((request, row) => {
+      for (const segment of ledgerAt(request, scope)) {
+        this.cellSteps[cell] = this.idOf(segment);
+        this.cellMs[cell++] = segment.ms;
+      }
+      this.starts[row + 1] = cell;
+    });
+  }
+
+  /** Each step's weighted mean, counting 0 for a request without it. They add up to the mean wait. */
+  means(weights: Float64Array): Float64Array {
+    const means = new Float64Array(this.steps.length);
+    const total = sum(weights);
+    weights.forEach((weight, row) => {
+      if (weight === 0) return;
+      for (let cell = this.starts[row]!; cell < this.starts[row + 1]!; cell++) {
+        means[this.cellSteps[cell]!]! += (this.cellMs[cell]! * weight) / total;
+      }
+    });
+    return means;
+  }
+
+  /** Each request's time in these steps together. */
+  column(stepIds: readonly number[]): Float64Array {
+    const wanted = new Uint8Array(this.steps.length);
+    for (const id of stepIds) wanted[id] = 1;
+    const values = new Float64Array(this.starts.length - 1);
+    for (let row = 0; row < values.length; row++) {
+      for (let cell = this.starts[row]!; cell < this.starts[row + 1]!; cell++) {
+        if (wanted[this.cellSteps[cell]!]) values[row]! += this.cellMs[cell]!;
+      }
+    }
+    return values;
+  }
+
+  private idOf(segment: Segment): number {
+    let ids = this.idsByLabel.get(segment.label);
+    if (!ids) this.idsByLabel.set(segment.label, (ids = []));
+    for (const id of ids) {
+      const { part, service, step } = this.steps[id]!;
+      if (part === segment.part && service === segment.service && step === segment.step) return id;
+    }
+    ids.push(this.steps.length);
+    return this.steps.push(segment) - 1;
+  }
+}

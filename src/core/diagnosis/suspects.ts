@@ -1,0 +1,103 @@
+/** Gathers steps into the things that a hypothesis can be about, and ranks them by milliseconds. */
+import type { Part, SliceKey } from '../model/request';
+import type { StepKey } from './step-table';
+
+export interface Suspect {
+  /** `service`: many steps of one service. `caller`: those include its hops to several callees. */
+  readonly kind: 'step' | 'service' | 'caller';
+  readonly part: Part;
+  /** The step that contributes most. */
+  readonly lead: StepKey;
+  /** The lead's label, where that is most of it. */
+  readonly subject: string | null;
+  readonly service: string | null;
+  readonly slices: readonly SliceKey[];
+  /** Largest first. */
+  readonly stepIds: readonly number[];
+  readonly effectMs: number;
+}
+
+/** `shard 1` and `shard 2` are one step, repeated. */
+export const withoutOrdinal = (label: string): string => label.replace(/[\s_#-]\d+$/, '');
+
+function familyOf({ part, service, label, step }: StepKey): string {
+  if (part === 'app-step') return `${part}\n${service}\n${withoutOrdinal(label)}`;
+  if (part === 'prior-model-call') return `${part}\n${service}\n${label}`;
+  if (part === 'gateway-queue' || part === 'uninstrumented-gap') return `${part}\n${service}`;
+  return step === 'reasoning' ? step : part;
+}
+
+function groupBy(ids: Iterable<number>, keyOf: (id: number) => string | null): Map<string, number[]> {
+  const groups = new Map<string, number[]>();
+  for (const id of ids) {
+    const key = keyOf(id);
+    if (key === null) continue;
+    if (!groups.has(key)) groups.set(key, []);
+    groups.get(key)!.push(id);
+  }
+  return groups;
+}
+
+const totalOf = (ids: readonly number[], effectsMs: Float64Array) => ids.reduce((ms, id) => ms + effectsMs[id]!, 0);
+
+/** The share of the groups' growth that the largest of them has. */
+function largestShare(groups: Map<string, number[]>, effectsMs: Float64Array): number {
+  const growthsMs = Array.from(groups.values(), (ids) => Math.max(0, totalOf(ids, effectsMs)));
+  const allMs = growthsMs.reduce((a, b) => a + b, 0);
+  return allMs === 0 ? 1 : growthsMs.reduce((a, b) => Math.max(a, b)) / allMs;
+}
+
+/** Above this share, one callee is slow rather than several. */
+const ONE_CALLEE_SHARE = 0.75;
+
+/** A hop belongs to its callee. But when one caller's hops to several callees slow together, suspect the caller. */
+function hopsOfSlowCallers(steps: readonly StepKey[], effectsMs: Float64Array): Set<number> {
+  const hops = [...groupBy(steps.keys(), (id) => steps[id]!.caller).values()].filter((ids) => {
+    const byCallee = groupBy(ids, (id) => steps[id]!.service);
+    return largestShare(byCallee, effectsMs) < ONE_CALLEE_SHARE;
+  });
+  return new Set(hops.flat());
+}
+
+function suspectOf(steps: readonly StepKey[], effectsMs: Float64Array, ids: number[]): Suspect {
+  const stepIds = ids.toSorted((a, b) => effectsMs[b]! - effectsMs[a]!);
+  const lead = steps[stepIds[0]!]!;
+  const { part, label: subject, service, slices } = lead;
+  return { kind: 'step', part, lead, subject, service, slices, stepIds, effectMs: totalOf(ids, effectsMs) };
+}
+
+/** One suspect for each service in which no single step dominates. */
+function serviceSuspects(steps: readonly StepKey[], effectsMs: Float64Array): Suspect[] {
+  const blamedHops = hopsOfSlowCallers(steps, effectsMs);
+  const ownerOf = (id: number) => {
+    const { part, service, caller } = steps[id]!;
+    return part !== 'app-step' && part !== 'uninstrumented-gap' ? null : blamedHops.has(id) ? caller : service;
+  };
+  return [...groupBy(steps.keys(), ownerOf)].flatMap(([service, ids]): Suspect[] => {
+    const families = groupBy(ids, (id) => familyOf(steps[id]!));
+    const hopsMs = totalOf(
+      ids.filter((id) => blamedHops.has(id)),
+      effectsMs,
+    );
+    const whole = suspectOf(steps, effectsMs, ids);
+    const isCaller = hopsMs > 0 && hopsMs > whole.effectMs / 3;
+    if (!isCaller && largestShare(families, effectsMs) > 0.6) return [];
+    return [{ ...whole, kind: isCaller ? 'caller' : 'service', part: 'app-step', subject: null, service }];
+  });
+}
+
+/**
+ * Largest first; every step is in exactly one. `effectsMs` has a figure for each step, such as its change between two
+ * groups. `isOneProblem` may refuse to add up a service's steps, which then stand for themselves.
+ */
+export function rankSuspects(
+  steps: readonly StepKey[],
+  effectsMs: Float64Array,
+  isOneProblem: (service: Suspect) => boolean = () => true,
+): Suspect[] {
+  const services = serviceSuspects(steps, effectsMs).filter(isOneProblem);
+  const taken = new Set(services.flatMap((suspect) => suspect.stepIds));
+  const families = groupBy(steps.keys(), (id) => (taken.has(id) ? null : familyOf(steps[id]!)));
+  const singles = Array.from(families.values(), (ids) => suspectOf(steps, effectsMs, ids));
+  return [...services, ...singles].sort((a, b) => b.effectMs - a.effectMs);
+}

@@ -1,0 +1,15 @@
+import type { RequestRecord } from '../model/request';
+
+export const HOUR_MS = 3_600_000;
+
+/** The requests of each UTC hour that has any, in time order. */
+export function byHour(requests: readonly RequestRecord[]): { startEpochMs: number; requests: RequestRecord[] }[] {
+  const hours = new Map<number, RequestRecord[]>();
+  for (const request of requests) {
+    if (request.startEpochMs === null) continue;
+    const hour = Math.floor(request.startEpochMs / HOUR_MS) * HOUR_MS;
+    if (!hours.has(hour)) hours.set(hour, []);
+    hours.get(hour)!.push(request);
+  }
+  return [...hours].sort(([a], [b]) => a - b).map(([startEpochMs, members]) => ({ startEpochMs, requests: members }));
+}

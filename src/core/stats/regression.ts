@@ -1,0 +1,83 @@
+/** Straight lines through noisy timings. */
+
+export interface Line {
+  readonly slope: number;
+  /** Its standard error, which does not assume equal scatter along the line. */
+  readonly slopeError: number;
+  readonly n: number;
+}
+
+export interface Groups {
+  /** Each row's group, from 0 to `count − 1`. */
+  readonly codes: ArrayLike<number>;
+  readonly count: number;
+}
+
+/** The rows where `xs` is a number, less their group's means. */
+function centred(xs: ArrayLike<number>, ys: ArrayLike<number>, groups?: Groups) {
+  const count = groups?.count ?? 1;
+  const [sizes, sumsX, sumsY] = [new Float64Array(count), new Float64Array(count), new Float64Array(count)];
+  const rows: number[] = [];
+  for (let row = 0; row < xs.length; row++) {
+    if (Number.isNaN(xs[row])) continue;
+    const group = groups?.codes[row] ?? 0;
+    sizes[group]!++;
+    sumsX[group]! += xs[row]!;
+    sumsY[group]! += ys[row]!;
+    rows.push(row);
+  }
+  const [dx, dy] = [new Float64Array(rows.length), new Float64Array(rows.length)];
+  rows.forEach((row, i) => {
+    const group = groups?.codes[row] ?? 0;
+    dx[i] = xs[row]! - sumsX[group]! / sizes[group]!;
+    dy[i] = ys[row]! - sumsY[group]! / sizes[group]!;
+  });
+  return { dx, dy, freedom: rows.length - sizes.filter((size) => size > 0).length - 1 };
+}
+
+/** Residuals beyond this many mean residuals are cut back to it, so that one outage does not tilt the line. */
+const RESIDUAL_LIMIT = 4;
+const REFITS = 3;
+
+/** One slope shared by all groups, each at its own level. Null where `xs` does not vary within them. */
+export function fitLine(xs: ArrayLike<number>, ys: ArrayLike<number>, groups?: Groups): Line | null {
+  const { dx, dy, freedom } = centred(xs, ys, groups);
+  const n = dx.length;
+  let squares = 0;
+  for (let i = 0; i < n; i++) squares += dx[i]! ** 2;
+  if (freedom < 3 || squares < 1e-9) return null;
+  let [slope, limit, scatter] = [0, Infinity, 0];
+  for (let pass = 0; pass <= REFITS; pass++) {
+    let pull = 0;
+    let size = 0;
+    scatter = 0;
+    for (let i = 0; i < n; i++) {
+      const residual = Math.max(-limit, Math.min(limit, dy[i]! - slope * dx[i]!));
+      pull += dx[i]! * residual;
+      size += Math.abs(residual);
+      // The mean square of x keeps a lone point far out, which the line passes through, from looking certain.
+      scatter += Math.max(dx[i]! ** 2, squares / n) * residual ** 2;
+    }
+    slope += pull / squares;
+    limit = (RESIDUAL_LIMIT * size) / n;
+  }
+  return { slope, slopeError: Math.sqrt((scatter * n) / freedom) / squares, n };
+}
+
+/** Whether the line rises beyond doubt. The bar is high because many lines are tried. */
+export const rises = (line: Line): boolean => line.slope > 3.5 * line.slopeError;
+
+/** The least-squares value at x = 0, and its standard error (HC3). Null where `xs` does not vary. */
+export function fitIntercept(xs: readonly number[], ys: readonly number[]) {
+  const { dx, dy, freedom } = centred(xs, ys);
+  const n = dx.length;
+  const squares = dx.reduce((total, x) => total + x * x, 0);
+  if (freedom < 3 || squares < 1e-9) return null;
+  const slope = dx.reduce((total, x, i) => total + x * dy[i]!, 0) / squares;
+  const [meanX, meanY] = [xs[0]! - dx[0]!, ys[0]! - dy[0]!];
+  const variance = dx.reduce((total, x, i) => {
+    const leftOutResidual = (dy[i]! - slope * x) / (1 - 1 / n - (x * x) / squares);
+    return total + ((1 / n - (meanX * x) / squares) * leftOutResidual) ** 2;
+  }, 0);
+  return { slope, intercept: meanY - slope * meanX, interceptError: Math.sqrt(variance) };
+}

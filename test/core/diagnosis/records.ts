@@ -1,0 +1,73 @@
+/** Requests built by hand, with names and noise that owe nothing to the simulator. */
+import { DEFAULT_CONFIG } from '../../../src/core/config/schema';
+import { UNKNOWN, bounded, measured } from '../../../src/core/model/measure';
+import { METRIC_KEYS, SLICE_KEYS } from '../../../src/core/model/request';
+import { seededRandom } from '../../../src/core/stats/random';
+
+export const START_EPOCH_MS = Date.UTC(2025, 4, 6, 10);
+
+const SLICES = { 'model-call': ['T4'], prefill: ['T4'], network: ['T3', 'T5'] };
+
+export const segment = (part, label, ms, more = {}) => ({
+  part,
+  label,
+  ms,
+  service: 'helpdesk',
+  slices: SLICES[part] ?? ['T3'],
+  scope: 'application',
+  step: null,
+  caller: null,
+  evidence: label,
+  ...more,
+});
+
+/** With `unresolvedMs`, first content is not recorded. */
+export function record(index, { ledger, atMs = index * 2000, metrics = {}, unresolvedMs = 0, llm = true, ...more }) {
+  const ms = ledger.reduce((total, one) => total + one.ms, 0);
+  const wait = unresolvedMs ? bounded(ms, ms + unresolvedMs) : measured(ms);
+  const scope = llm ? 'application' : 'total';
+  const unknowns = (keys) => Object.fromEntries(keys.map((key) => [key, UNKNOWN]));
+  return {
+    index,
+    id: `r${index}`,
+    traceId: null,
+    name: 'POST /ask',
+    llm,
+    startEpochMs: START_EPOCH_MS + atMs,
+    status: 'ok',
+    labels: {},
+    ttft: { ...wait, scope },
+    unresolvedMs,
+    signal: unresolvedMs || !llm ? 'none' : 'content',
+    metrics: { ...unknowns(METRIC_KEYS), total: measured(ms + (unresolvedMs || 1000)), [scope]: wait, ...metrics },
+    slices: unknowns(SLICE_KEYS),
+    ledger: ledger.map((one, row) => ({ row, ...one })),
+    inputTokens: null,
+    outputTokens: null,
+    documentCount: null,
+    call: null,
+    chunks: [],
+    connection: null,
+    longTaskMs: null,
+    gatewayCount: 0,
+    coldStart: null,
+    qualityScore: null,
+    producers: [],
+    language: null,
+    rootRows: [],
+    ...more,
+  };
+}
+
+/** `draft(index, draw)` describes each request. `draw.ms` is skewed noise, and `draw.of` picks an item. */
+export function setOf(count, draft, { seed = 1, config = DEFAULT_CONFIG } = {}) {
+  const random = seededRandom(seed);
+  const draw = {
+    unit: random,
+    ms: (mean) => mean * (0.6 - 0.2 * Math.log((1 - random()) * (1 - random()))),
+    of: (items) => items[Math.floor(random() * items.length)],
+  };
+  return { config, simulated: false, requests: Array.from({ length: count }, (_, i) => record(i, draft(i, draw))) };
+}
+
+export const firstFor = (diagnosis, question) => diagnosis.hypotheses.find((one) => one.question === question);
