@@ -80,6 +80,17 @@ export class ByteWindow {
     return taken;
   }
 
+  /** Goes forward to the next place that starts with these bytes. False if there is none. */
+  seek(magic: readonly number[]): boolean {
+    for (; this.has(magic.length); this.release()) {
+      if (startsWith(this.bytes, magic, this.position)) return true;
+      const next = this.bytes.subarray(this.position + 1, this.end).indexOf(magic[0]!);
+      this.position = next < 0 ? this.end : this.position + 1 + next;
+    }
+    this.position = this.end;
+    return false;
+  }
+
   /** Lets go of everything before the position. */
   release(): void {
     if (this.position > 8 * this.available) {

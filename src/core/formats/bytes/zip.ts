@@ -1,5 +1,5 @@
 import { Unzip, UnzipInflate } from 'fflate';
-import { DEFLATE_SLICE_BYTES, succeeds } from './compression';
+import { DEFLATE_SLICE_BYTES, succeeds } from './unpack';
 import { startsWith, type ByteWindow, type Chunks } from './window';
 
 export interface ZipEntry {

@@ -28,12 +28,20 @@ const IS_HEX = byteSet(/[\da-f]/i);
 /** A member whose value is an integer that a double would round, such as epoch nanoseconds. */
 const LONG_INTEGER = /(?<=\w)"\s*:\s*(-?\d{17,})(?=\s*[,}])/g;
 
-/** As `JSON.parse`, but long integers become strings, and so keep their digits. */
+/** A string, which is captured, or one of the numbers that Python writes although JSON has none. */
+const STRING_OR_NON_FINITE = /("[^"\\]*(?:\\.[^"\\]*)*")|NaN|-?Infinity/g;
+
+/** As `JSON.parse`, but long integers become strings, and so keep their digits, and a bare `NaN` is no value. */
 function parseJson(text: string): unknown {
+  const exact = text.replace(LONG_INTEGER, '":"$1"');
   try {
-    return JSON.parse(text.replace(LONG_INTEGER, '":"$1"'));
+    return JSON.parse(exact);
   } catch {
-    throw new Damage();
+    try {
+      return JSON.parse(exact.replace(STRING_OR_NON_FINITE, (_, string?: string) => string ?? 'null'));
+    } catch {
+      throw new Damage();
+    }
   }
 }
 
@@ -46,6 +54,7 @@ export class JsonCursor extends ByteWindow {
   /** How much shorter the last string is once unescaped: 0 if it has no escapes. */
   escapeBytes = 0;
   private markLine = 1;
+  private readonly closers = new Uint8Array(LIMITS.nesting);
 
   get place(): Place {
     return { line: this.line, offset: this.offset };
@@ -154,19 +163,22 @@ export class JsonCursor extends ByteWindow {
     return value;
   }
 
-  /** Finds the end of any value, by its strings and brackets. It checks just enough to notice a cut-off record. */
+  /** Finds the end of any value, by its strings and brackets. It checks just enough to notice a lost bracket. */
   skipValue(): void {
+    const { closers } = this;
     let depth = 0;
     let previous = COMMA;
     do {
       const byte = this.peek();
       if (byte === OPEN_OBJECT || byte === OPEN_ARRAY) {
-        if (previous !== COMMA && previous !== COLON && previous !== OPEN_ARRAY) this.fail();
-        if (++depth > LIMITS.nesting) throw new Damage('tooLarge');
+        const isInObject = depth > 0 && closers[depth - 1] === CLOSE_OBJECT;
+        if (isInObject ? previous !== COLON : previous !== COMMA && previous !== OPEN_ARRAY) this.fail();
+        if (depth === LIMITS.nesting) throw new Damage('tooLarge');
+        closers[depth++] = byte === OPEN_OBJECT ? CLOSE_OBJECT : CLOSE_ARRAY;
         this.position++;
       } else if (byte === QUOTE || byte === END || depth === 0) this.scanScalar();
       else {
-        if (byte === CLOSE_OBJECT || byte === CLOSE_ARRAY) depth--;
+        if ((byte === CLOSE_OBJECT || byte === CLOSE_ARRAY) && byte !== closers[--depth]) this.fail();
         this.position++;
       }
       previous = byte;

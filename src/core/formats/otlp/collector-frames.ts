@@ -1,7 +1,7 @@
 /** The Collector's file exporter: each record is a 4-byte big-endian length, then protobuf, or zstd around either encoding. */
 import type { StoreBuilder } from '../../store/builder';
 import type { ProblemLog } from '../../store/problems';
-import { unzstd, ZSTD_MAGIC } from '../bytes/compression';
+import { unzstd, ZSTD_MAGIC } from '../bytes/zstd';
 import { ByteWindow, startsWith, type Chunks } from '../bytes/window';
 import { NEWLINE, OPEN_OBJECT, QUOTE } from '../json/cursor';
 import { readText } from '../json/text-reader';
@@ -18,9 +18,10 @@ interface Frame {
 
 /** The length of the record that begins these bytes, if one seems to. */
 function frameLength(head: Uint8Array): number | undefined {
-  const length = head.subarray(0, PREFIX_BYTES).reduce((sum, byte) => sum * 256 + byte, 0);
   // No text starts with a byte below a tab.
-  if (length === 0 || head[0]! >= 0x09) return undefined;
+  if (head[0]! >= 0x09) return undefined;
+  const length = head.subarray(0, PREFIX_BYTES).reduce((sum, byte) => sum * 256 + byte, 0);
+  if (length === 0) return undefined;
   const body = head.subarray(PREFIX_BYTES);
   const isKnown = startsWith(body, ZSTD_MAGIC) || startsWith(body, [OPEN_OBJECT, QUOTE]);
   return isKnown || (findGroup(body)?.end ?? Infinity) <= length ? length : undefined;

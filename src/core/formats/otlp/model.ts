@@ -5,7 +5,7 @@ import type { Instant } from '../../store/instant';
 import type { Place } from '../../store/problems';
 import { FLAG, SPAN_KINDS } from '../../store/tables';
 import type { SpanKind } from '../../store/types';
-import { asJsonText, asText } from '../json/values';
+import { asJsonText, asNumber, asText } from '../json/values';
 
 export const STATUS_MESSAGE = 'otel.status_description';
 /** In 1973. A span that ends later than this did not start at 0. */
@@ -17,10 +17,10 @@ export function toSpanKind(written: unknown): SpanKind {
   const name = asText(written)
     .toLowerCase()
     .replace(/^span_?kind[_.]/, '');
-  return SPAN_KINDS.find((kind, number) => name === kind || name === String(number)) ?? 'unspecified';
+  return SPAN_KINDS.find((kind, number) => name === kind || asNumber(name) === number) ?? 'unspecified';
 }
 
-export const isErrorStatus = (code: unknown): boolean => /^(2|(status_?code[_.])?error)$/i.test(asText(code));
+export const isErrorStatus = (code: unknown): boolean => /^(2(\.0+)?|(status_?code[_.])?error)$/i.test(asText(code));
 
 /** Protobuf cannot tell 0 from absent. */
 export function clearIfZero(time: Instant): void {

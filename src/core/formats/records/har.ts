@@ -120,7 +120,7 @@ function read(entry: JsonObject, out: RecordWriter, log: Envelope): void {
     toEvent(message.type === 'send' ? HAR.socketSent : HAR.socketReceived, message),
   );
 
-  const [method, url] = [asText(request.method).toUpperCase(), asText(request.url)];
+  const [method, url] = [asText(request.method).trim().toUpperCase(), asText(request.url).trim()];
   const status = asNumber(response.status);
   const error = asText(response._error ?? response._failureText ?? entry._error);
   const handle = out.add({

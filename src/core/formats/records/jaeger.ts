@@ -1,6 +1,6 @@
 /** Jaeger's query API and its UI's download. */
 import { normalizeId } from '../../store/ids';
-import { asInteger, asObject, asObjects, asText, isObject, type JsonObject } from '../json/values';
+import { asInteger, asNumber, asObject, asObjects, asText, isObject, type JsonObject } from '../json/values';
 import { addNanos, NS, toNanos } from '../time';
 import type { Envelope, RecordFormat } from './format';
 import { restoreList, splitTags } from './tags';
@@ -8,7 +8,8 @@ import type { EventRecord, RecordWriter } from './writer';
 
 function readTags(tags: unknown): JsonObject {
   const typed = ({ type, value }: JsonObject) => {
-    if (type === 'int64' || type === 'float64') return type === 'int64' ? asInteger(value) : Number(value);
+    if (type === 'int64') return asInteger(value);
+    if (type === 'float64') return asNumber(value);
     return type === 'bool' && typeof value === 'string' ? value === 'true' : restoreList(value);
   };
   return Object.fromEntries(asObjects(tags).map((tag) => [asText(tag.key), typed(tag)]));

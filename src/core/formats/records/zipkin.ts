@@ -8,7 +8,11 @@ import type { EventRecord, RecordWriter } from './writer';
 
 /** Exporters copy the resource into each span's tags. These are the ones that can only have come from there. */
 const RESOURCE_TAG = /^(service|telemetry|host|process|os|deployment|k8s|container|cloud)\./;
-const OWN_KEYS = ['localEndpoint', 'timestamp', 'duration', 'annotations', 'binaryAnnotations', 'tags', 'parentId'];
+const KEYS = new Set(
+  'traceId id parentId name kind timestamp duration remoteEndpoint annotations binaryAnnotations tags shared debug'.split(
+    ' ',
+  ),
+);
 
 /** OpenTelemetry writes an event as `"name":{…}`, `{"name":{…}}` or, from the Collector, `name|{…}|dropped`. */
 function readAnnotation({ timestamp, value }: JsonObject): EventRecord {
@@ -57,8 +61,7 @@ export const zipkin: RecordFormat = {
   recognises: (record) =>
     'traceId' in record &&
     'id' in record &&
-    // Other exports and log lines have these two ids as well, but their times are not numbers.
-    !Number.isNaN(Number(record.timestamp ?? 0)) &&
-    (OWN_KEYS.some((key) => key in record) || Object.keys(record).length <= 4),
+    // A program's log line may have these two ids as well, but it has other keys beside them.
+    ('localEndpoint' in record || Object.keys(record).every((key) => KEYS.has(key))),
   read,
 };
