@@ -54,6 +54,7 @@ const SERVER_TIMING_MEANINGS = [
   'engine-queue',
   'prefill',
   'model-call',
+  'stream-buffering',
   'application',
   'ignore',
 ] as const;

@@ -167,6 +167,6 @@ export interface RequestRecord {
   readonly producers: readonly string[];
   /** The application's `telemetry.sdk.language`. */
   readonly language: string | null;
-  /** The store rows at the top of its tree: the root span, and a HAR entry joined to it. */
+  /** The store rows at the top of its tree: its root, then any HAR entries joined to it. */
   readonly rootRows: readonly number[];
 }

@@ -1,0 +1,133 @@
+/** Choosing and grouping requests. One filter drives every view and every command. */
+import type { Condition } from '../model/condition';
+import { lowerMs, upperMs } from '../model/measure';
+import type { RequestRecord } from '../model/request';
+import { wildcard } from '../text/wildcard';
+import { t } from '../text/translate';
+import { DURATION_FIELDS, NUMBER_FIELDS, TEXT_FIELDS, textOf } from './fields';
+import type { Filter } from './parse';
+
+export { textOf } from './fields';
+export { formatCondition, parseFilter, type Filter } from './parse';
+
+type Requests = readonly RequestRecord[];
+type Test = (request: RequestRecord) => boolean;
+
+/** True only if it holds for every value from `low` to `high`: a bound that leaves it open is no match. */
+function certainly(op: Condition['op'], low: number, high: number, limit: number): boolean {
+  if (op === '=') return low === limit && high === limit;
+  if (op === '!=') return high < limit || low > limit;
+  return op === '<' ? high < limit : op === '<=' ? high <= limit : op === '>' ? low > limit : low >= limit;
+}
+
+/** A time with no zone is UTC, as every time that the product prints is. */
+function numberOf({ key, value }: Condition): number {
+  if (typeof value === 'number' || key !== 'time') return Number(value);
+  return Date.parse(/T[\d:.]+$/.test(value) ? `${value}Z` : value);
+}
+
+function testOf(condition: Condition): Test {
+  const { key, op, value } = condition;
+  const [duration, count, limit] = [DURATION_FIELDS.get(key), NUMBER_FIELDS.get(key), numberOf(condition)];
+  if (duration) {
+    return (request) => {
+      const measure = duration(request);
+      return measure.basis !== 'unknown' && certainly(op, lowerMs(measure)!, upperMs(measure) ?? Infinity, limit);
+    };
+  }
+  if (op === '=' || op === '!=') {
+    const pattern = wildcard(String(value));
+    if (!count)
+      return (request) => (textOf(request, key) !== null && pattern.test(textOf(request, key)!)) === (op === '=');
+  }
+  return (request) => {
+    const number = count ? (count(request) ?? NaN) : Number(textOf(request, key) ?? NaN);
+    return certainly(op, number, number, limit);
+  };
+}
+
+function mentions(request: RequestRecord, word: string): boolean {
+  const has = (text: string) => text.toLowerCase().includes(word);
+  if (has(request.id) || has(request.name) || word === request.status) return true;
+  return Object.values(request.labels).some(has) || request.ledger.some((segment) => has(segment.label));
+}
+
+export function matching(requests: Requests, conditions: readonly Condition[]): RequestRecord[] {
+  const tests = conditions.map(testOf);
+  return requests.filter((request) => tests.every((test) => test(request)));
+}
+
+export function applyFilter(requests: Requests, { conditions, words }: Filter): Requests {
+  if (conditions.length === 0 && words.length === 0) return requests;
+  return matching(requests, conditions).filter((request) => words.every((word) => mentions(request, word)));
+}
+
+/** The largest group first. Requests that lack the key are the group `null`. */
+export function groupBy(requests: Requests, key: string): { value: string | null; requests: RequestRecord[] }[] {
+  const groups = new Map<string | null, RequestRecord[]>();
+  for (const request of requests) {
+    const value = textOf(request, key);
+    const group = groups.get(value);
+    if (group) group.push(request);
+    else groups.set(value, [request]);
+  }
+  return Array.from(groups, ([value, members]) => ({ value, requests: members })).sort(
+    (a, b) => b.requests.length - a.requests.length || (String(a.value) < String(b.value) ? -1 : 1),
+  );
+}
+
+export interface FilterKey {
+  readonly key: string;
+  readonly type: 'label' | 'text' | 'duration' | 'number';
+  /** The most common first. */
+  readonly values: readonly string[];
+}
+
+const VALUES_OFFERED = 50;
+
+export function labelKeys(requests: Requests): string[] {
+  const keys = new Set<string>();
+  for (const request of requests) for (const key in request.labels) keys.add(key);
+  return [...keys].sort();
+}
+
+/** Every key that a filter may use on these requests, for completion. */
+export function filterKeys(requests: Requests): FilterKey[] {
+  const valuesOf = (key: string) =>
+    groupBy(requests, key)
+      .flatMap(({ value }) => value ?? [])
+      .slice(0, VALUES_OFFERED);
+  const isKnown = (key: string) => requests.some((request) => DURATION_FIELDS.get(key)!(request).basis !== 'unknown');
+  return [
+    ...labelKeys(requests).map((key): FilterKey => ({ key, type: 'label', values: valuesOf(key) })),
+    ...[...DURATION_FIELDS.keys()].filter(isKnown).map((key): FilterKey => ({ key, type: 'duration', values: [] })),
+    ...[...NUMBER_FIELDS.keys()].map((key): FilterKey => ({ key, type: 'number', values: [] })),
+    ...[...TEXT_FIELDS.keys()].map((key): FilterKey => ({
+      key,
+      type: 'text',
+      values: /id$/i.test(key) ? [] : valuesOf(key),
+    })),
+  ];
+}
+
+/** Says why a key names nothing in these requests, or returns null if it does. */
+export function unknownKeyMessage(requests: Requests, key: string): string | null {
+  const isField = DURATION_FIELDS.has(key) || NUMBER_FIELDS.has(key) || TEXT_FIELDS.has(key);
+  if (isField || requests.some((request) => Object.hasOwn(request.labels, key))) return null;
+  return t('No request has the label "{key}". These have: {keys}.', { key, keys: labelKeys(requests).join(', ') });
+}
+
+/** What is wrong with a filter for these requests: its syntax, a key that none has, or a value that is no number. */
+export function filterProblem(requests: Requests, { conditions, error }: Filter): string | null {
+  for (const condition of error === null ? conditions : []) {
+    const { key, op, value } = condition;
+    const needsNumber = DURATION_FIELDS.has(key) || NUMBER_FIELDS.has(key) || (op !== '=' && op !== '!=');
+    const problem = unknownKeyMessage(requests, key);
+    if (problem !== null) return problem;
+    if (!needsNumber || !Number.isNaN(numberOf(condition))) continue;
+    return key === 'time'
+      ? t('"{value}" is not a time such as 2026-09-21T14:00.', { value })
+      : t('"{key}" is compared with a number, such as 800 or 1.5s, not with "{value}".', { key, value });
+  }
+  return error;
+}

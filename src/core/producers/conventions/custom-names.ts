@@ -1,0 +1,73 @@
+/** A team's own span, event and attribute names, as `ttft-lens.json` maps them. They override every producer. */
+import type { AttributeMeaning, Config, EventMeaning, SpanMeaning } from '../../config/schema';
+import type { Span } from '../../store/types';
+import { wildcard } from '../../text/wildcard';
+import { eventMs, readChunkEvents } from '../events';
+import { addSignal, type SpanFacts } from '../facts';
+import { amountAt, flagAt, secondsToMs, textAt } from '../values';
+import { classify } from './gen-ai';
+
+function applySpanMeaning(facts: SpanFacts, meaning: SpanMeaning): void {
+  if (meaning === 'wait-for-first-content') facts.role = 'first-content-wait';
+  else if (meaning === 'gateway-queue' || meaning === 'ignore') facts.role = meaning;
+  else classify(facts, meaning);
+}
+
+function applyEventMeaning(span: Span, facts: SpanFacts, name: string, meaning: EventMeaning): void {
+  const atMs = eventMs(span, name);
+  if (atMs === undefined) return;
+  if (meaning === 'first-content-received') addSignal(facts, 'content', atMs, name);
+  else if (meaning === 'first-chunk-received') addSignal(facts, 'chunk', atMs, name);
+  else if (meaning === 'first-content-forwarded') facts.forwardedMs = atMs;
+  else if (meaning === 'last-content-forwarded') facts.lastForwardedMs = atMs;
+  else if (meaning === 'first-content-painted') facts.paintedMs = atMs;
+  else {
+    const events = span.events().filter((event) => event.name === name);
+    readChunkEvents(span, facts, events, { evidence: name, hasContent: () => true });
+  }
+}
+
+const COUNTS = {
+  'input-tokens': 'inputTokens',
+  'output-tokens': 'outputTokens',
+  'cached-input-tokens': 'cachedInputTokens',
+  'document-count': 'documentCount',
+  'quality-score': 'qualityScore',
+} as const;
+
+function applyAttributeMeaning(span: Span, facts: SpanFacts, key: string, meaning: AttributeMeaning): void {
+  const value = amountAt(span, key);
+  switch (meaning) {
+    case 'label':
+    case 'private':
+      return;
+    case 'first-content-ms':
+    case 'first-content-seconds':
+      return addSignal(facts, 'content', meaning.endsWith('ms') ? value : secondsToMs(value), key);
+    case 'first-chunk-ms':
+    case 'first-chunk-seconds':
+      return addSignal(facts, 'chunk', meaning.endsWith('ms') ? value : secondsToMs(value), key);
+    case 'cache-hit':
+    case 'cold-start':
+      facts[meaning === 'cache-hit' ? 'cacheHit' : 'coldStart'] = flagAt(span, key);
+      return;
+    case 'model':
+      facts.model = textAt(span, key);
+      break;
+    default:
+      facts[COUNTS[meaning]] = value;
+  }
+  facts.describesAnswer = true;
+}
+
+export function readCustomNames(span: Span, facts: SpanFacts, { names }: Config): void {
+  for (const pattern in names.spans) {
+    if (wildcard(pattern).test(span.name) || (facts.label !== undefined && wildcard(pattern).test(facts.label))) {
+      applySpanMeaning(facts, names.spans[pattern]!);
+    }
+  }
+  for (const name in names.events) applyEventMeaning(span, facts, name, names.events[name]!);
+  for (const key in names.attributes) {
+    if (span.get(key) !== undefined) applyAttributeMeaning(span, facts, key, names.attributes[key]!);
+  }
+}

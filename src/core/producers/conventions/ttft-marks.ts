@@ -1,0 +1,43 @@
+/** The marks that an application adds itself, by hand or through the probes. */
+import { eventMs } from '../events';
+import { addSignal } from '../facts';
+import { serverTimingPhases } from '../har/server-timing';
+import type { Producer } from '../producer';
+import { numbersAt, parseJson, textAt } from '../values';
+
+const CHUNK_OFFSETS = 'ttft.chunk_offsets_ms';
+const DIGESTED_OFFSETS = 'digest.chunk_offsets';
+
+export const ttftMarks: Producer = {
+  id: 'ttft-marks',
+  title: 'ttft.* marks',
+  digests: {
+    // Zipkin and Jaeger have no lists, so the offsets arrive as text, which is soon too long to keep.
+    [CHUNK_OFFSETS]: (text) => {
+      const list = parseJson(text);
+      return Array.isArray(list) ? { [DIGESTED_OFFSETS]: list.filter(Number.isFinite) } : undefined;
+    },
+  },
+  recognises: (span) =>
+    span.get(CHUNK_OFFSETS) !== undefined || span.events().some((event) => event.name.startsWith('ttft.')),
+  read(span, facts, { config }) {
+    const signals = [
+      ['content', 'ttft.first_content.received'],
+      ['output', 'ttft.first_output.received'],
+      ['chunk', 'ttft.first_chunk.received'],
+    ] as const;
+    for (const [kind, name] of signals) addSignal(facts, kind, eventMs(span, name), name);
+    facts.forwardedMs = eventMs(span, 'ttft.first_content.forwarded');
+    facts.lastForwardedMs = eventMs(span, 'ttft.last_content.forwarded');
+    facts.paintedMs = eventMs(span, 'ttft.first_content.painted');
+
+    const offsetsMs = (numbersAt(span, DIGESTED_OFFSETS) ?? numbersAt(span, CHUNK_OFFSETS))?.sort((a, b) => a - b);
+    if (offsetsMs?.length) {
+      addSignal(facts, 'content', offsetsMs[0], CHUNK_OFFSETS);
+      facts.chunks = { offsetsMs, contentOnly: true, evidence: CHUNK_OFFSETS };
+      if (offsetsMs.length > 1) facts.streamed = true;
+    }
+    const serverTiming = textAt(span, 'ttft.server_timing');
+    if (serverTiming !== undefined) serverTimingPhases(serverTiming, facts, config);
+  },
+};

@@ -1,0 +1,19 @@
+/** Triton Inference Server. Its queue starts on one span and ends on another, and it knows nothing of tokens. */
+import { eventMs } from '../events';
+import type { Producer } from '../producer';
+import { textAt } from '../values';
+import { markAsEngine } from './latency-attributes';
+
+export const triton: Producer = {
+  id: 'triton',
+  title: 'Triton Inference Server',
+  recognises: (span) => span.scope.name === 'triton-server' || span.resource.service === 'triton-inference-server',
+  read(span, facts) {
+    facts.model = textAt(span, 'triton.model_name');
+    facts.queueStartMs = eventMs(span, 'QUEUE_START');
+    facts.computeStartMs = eventMs(span, 'COMPUTE_START');
+    if (span.name !== 'InferRequest') return;
+    markAsEngine(facts, { evidence: 'QUEUE_START, COMPUTE_START' });
+    facts.servesAnyModel = true;
+  },
+};

@@ -1,0 +1,15 @@
+/** vLLM, V0 and V1: one `llm_request` span, back-dated to the request's arrival. */
+import type { Producer } from '../producer';
+import { isSglang } from './sglang';
+import { readLatencyAttributes } from './latency-attributes';
+import { isTensorRtLlm } from './tensorrt-llm';
+
+export const vllm: Producer = {
+  id: 'vllm',
+  title: 'vLLM',
+  recognises: (span) =>
+    (span.get('gen_ai.latency.time_to_first_token') ?? span.get('gen_ai.latency.time_in_queue')) !== undefined &&
+    !isSglang(span) &&
+    !isTensorRtLlm(span),
+  read: readLatencyAttributes,
+};

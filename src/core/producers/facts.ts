@@ -1,0 +1,162 @@
+/**
+ * What a span means, in the product's own words. Producers write these; nothing downstream knows a producer's names.
+ * Every time is in ms from the start of the span that it is about.
+ */
+import type { Step } from '../model/request';
+
+export type Role =
+  /** An SDK's or a framework's span around a generating call. */
+  | 'model-call'
+  /** An inference engine's own span for a request. */
+  | 'engine'
+  | 'engine-queue-stage'
+  | 'prefill-stage'
+  /** Ends when its parent's first content arrives. */
+  | 'first-content-wait'
+  /** One write of the response body. */
+  | 'body-send'
+  | 'gateway-queue'
+  /** Starts at a key press or a click. */
+  | 'interaction'
+  | 'cors-preflight'
+  | 'long-task'
+  /** Not work that anything waits for. It is drawn, but never on the critical path. */
+  | 'ignore'
+  /** A placeholder for another span. It is not drawn. */
+  | 'copy';
+
+/** A sign of the first content. */
+export interface Signal {
+  /**
+   * `content` is the moment itself, and so is `any-output` unless the call reasons or asks for a tool. `output` is
+   * reasoning or a tool call, `chunk` may hold only a role, and `byte` is the response headers: those are lower bounds.
+   * `after-content` is an upper bound.
+   */
+  readonly kind: 'content' | 'any-output' | 'output' | 'chunk' | 'byte' | 'after-content';
+  readonly atMs: number;
+  readonly evidence: string;
+  /** `atMs` counts from the response headers, not from the span's start. */
+  readonly fromHeaders?: boolean;
+}
+
+export interface HttpFacts {
+  readonly method: string;
+  /** Ids folded, no query string. */
+  readonly route: string | null;
+  readonly host: string | null;
+  readonly status: number | null;
+  /** The route is one of a model's generating endpoints. */
+  readonly toModel: boolean;
+  /** What the end of a client span stands for. Libraries differ, and the conventions allow both. */
+  readonly endsAt: 'headers' | 'body' | null;
+}
+
+/** An engine's own account of one request. Its time to first token includes the rest. */
+export interface EngineFacts {
+  readonly firstTokenMs?: number;
+  /** Validation and the like, before the queue. */
+  readonly intakeMs?: number;
+  readonly queueMs?: number;
+  readonly prefillMs?: number;
+  readonly decodeMs?: number;
+  /** The queue figure also holds the loading of the model. */
+  readonly queueIncludesLoad?: boolean;
+  readonly evidence: string;
+}
+
+/** A duration that a server reported with no start time, as in `Server-Timing`. */
+export interface ReportedPhase {
+  readonly meaning: 'gateway-queue' | 'app-step' | 'retrieval' | 'model-call' | 'stream-buffering' | 'application';
+  readonly name: string;
+  readonly ms: number;
+  readonly evidence: string;
+}
+
+/** A client's view of getting its request onto the wire. */
+export interface NetworkFacts {
+  /** Where the browser's own queueing ends. */
+  readonly dnsStartMs: number;
+  readonly dnsEndMs: number;
+  readonly connectEndMs: number;
+  readonly tlsMs: number | null;
+  readonly sentMs: number;
+  readonly evidence: string;
+}
+
+export interface SpanFacts {
+  /** Ids of the producers that recognised the span. */
+  producers: string[];
+  role?: Role;
+  step?: Step;
+  /** Where the span's name says too little, such as `POST`. */
+  label?: string;
+  http?: HttpFacts;
+  httpVersion?: string;
+  isDatabaseCall?: boolean;
+  inBrowser?: boolean;
+  failed?: boolean;
+  cancelled?: boolean;
+
+  model?: string;
+  provider?: string;
+  /** Including cached tokens. */
+  inputTokens?: number;
+  /** Including reasoning tokens. */
+  outputTokens?: number;
+  cachedInputTokens?: number;
+  reasoningTokens?: number;
+  maxOutputTokens?: number;
+  /** Its counts describe the answering call wherever in the request the span stands. */
+  describesAnswer?: boolean;
+  streamed?: boolean;
+  endsWithToolCall?: boolean;
+  /** Its output holds reasoning, whether or not the tokens were counted. */
+  reasons?: boolean;
+  /** The span closes when the stream opens, so its end says nothing of the stream's. */
+  endsBeforeStream?: boolean;
+  /** The node of an agent graph that it ran in. */
+  graphNode?: string;
+  /** Fingerprints of the texts in its output, longest first. */
+  outputPrints?: readonly number[];
+  signals?: Signal[];
+  /** This HTTP client holds a stream back until its first output, so the SDK's first chunk is that. */
+  withholdsEmptyChunks?: boolean;
+  chunks?: { readonly offsetsMs: readonly number[]; readonly contentOnly: boolean; readonly evidence: string };
+  /** Gaps between chunks on the engine's own clock, from a body that carries them. */
+  engineChunkOffsetsMs?: readonly number[];
+  /** Attempts that a gateway says it made before the one that answered. */
+  hiddenRetries?: number;
+  hiddenFallbacks?: number;
+
+  engine?: EngineFacts;
+  /** An engine that also serves other kinds of model: a generating call only if its caller says so. */
+  servesAnyModel?: boolean;
+  queueStartMs?: number;
+  computeStartMs?: number;
+
+  /** A gateway began to relay the request. */
+  relayedMs?: number;
+  forwardedMs?: number;
+  lastForwardedMs?: number;
+  paintedMs?: number;
+  /** The fetch began this long after the record's own start, which is the key press. */
+  fetchMs?: number;
+  network?: NetworkFacts;
+  reported?: ReportedPhase[];
+  /** A recorded exchange that is a user's turn, whatever is behind it. */
+  isTurn?: boolean;
+
+  documentCount?: number;
+  cacheHit?: boolean;
+  coldStart?: boolean;
+  qualityScore?: number;
+  promptVersion?: string;
+  requestIds?: string[];
+  responseId?: string;
+  /** The trace and span that a recorded exchange names, and whether that span is the server's. */
+  traceLink?: { readonly traceId: string; readonly spanId: string; readonly isServer: boolean };
+}
+
+export function addSignal(facts: SpanFacts, kind: Signal['kind'], atMs: number | undefined, evidence: string): void {
+  if (atMs !== undefined && atMs >= 0) (facts.signals ??= []).push({ kind, atMs, evidence });
+}

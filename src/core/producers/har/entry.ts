@@ -1,0 +1,126 @@
+/** A HAR entry: the client's view of one exchange. */
+import type { Config } from '../../config/schema';
+import { HAR } from '../../store/har-keys';
+import type { Span } from '../../store/types';
+import { matchesRoute } from '../../text/wildcard';
+import { addSignal, type SpanFacts } from '../facts';
+import { readGatewayHeaders } from '../gateways/headers';
+import type { Producer } from '../producer';
+import { digestParameters } from '../usage';
+import { amountAt, flagAt, textAt } from '../values';
+import { readMessages, readReply, replyOf, summarizeMessage, type Message } from './messages';
+import { parseServerTiming, serverTimingPhases } from './server-timing';
+import { digestBody, digestMessage, summaryOf, type EventSummary, type StreamSummary } from './stream-digest';
+
+const STREAM_TYPES = /^(text\/event-stream|application\/(x-)?(nd-?json|jsonl(ines)?|stream\+json))/i;
+const SERVER_TIMING = 'http.response.header.server-timing';
+/** `startedDateTime` is cut to milliseconds, and DevTools stamps events in another process. */
+const MESSAGE_SLACK_MS = 10;
+
+/** Returns when the response headers arrived, where the writer records that. */
+function readPhases(span: Span, facts: SpanFacts): number | undefined {
+  const waitMs = amountAt(span, HAR.wait);
+  if (waitMs === undefined || flagAt(span, HAR.waitIsWhole)) return undefined;
+  const dnsStartMs = amountAt(span, HAR.blocked) ?? 0;
+  const dnsEndMs = dnsStartMs + (amountAt(span, HAR.dns) ?? 0);
+  const connectEndMs = dnsEndMs + (amountAt(span, HAR.connect) ?? 0);
+  const tlsMs = amountAt(span, HAR.ssl) ?? null;
+  facts.network = {
+    dnsStartMs,
+    dnsEndMs,
+    connectEndMs,
+    tlsMs,
+    sentMs: connectEndMs,
+    evidence: 'timings.dns, timings.connect',
+  };
+  const firstByteMs = connectEndMs + (amountAt(span, HAR.send) ?? 0) + waitMs;
+  addSignal(facts, 'byte', firstByteMs, 'timings.wait');
+  return firstByteMs;
+}
+
+function readTraceLink(span: Span, facts: SpanFacts, serverTiming: string): void {
+  const linkIn = (text: string | undefined, isServer: boolean) => {
+    const [, traceId, spanId] = /^\w\w-(?!0{32})(\w{32})-(\w{16})-\w\w/.exec(text?.toLowerCase() ?? '') ?? [];
+    return traceId && spanId ? { traceId, spanId, isServer } : undefined;
+  };
+  const metric = parseServerTiming(serverTiming).find(({ name }) => /^trace(parent)?$/i.test(name));
+  facts.traceLink =
+    linkIn(textAt(span, 'http.request.header.traceparent'), false) ??
+    linkIn(metric?.description ?? textAt(span, 'http.response.header.traceresponse'), true);
+}
+
+/** A sanitised export has each message's time but not its data, so the body's events stand in for them, in order. */
+function timedMessages(span: Span, body: StreamSummary | undefined, firstByteMs: number | undefined): Message[] {
+  const events = span.events().filter((event) => event.name === HAR.serverSentEvent);
+  // A last event that no blank line follows is in the body but was never dispatched.
+  const extra = (body?.events.length ?? -1) - events.length;
+  const paired = (extra === 0 || extra === 1) && !events.some((event) => event.get(HAR.messageData) !== undefined);
+  const lengthMs = span.endMs - span.startMs;
+  return events.map((event, index) => {
+    const atMs = event.timeMs - span.startMs;
+    // Events from before DevTools followed the stream carry the request's start; other tools write another clock.
+    const possible = atMs >= (firstByteMs ?? 0) - MESSAGE_SLACK_MS && atMs <= lengthMs + MESSAGE_SLACK_MS;
+    const summary = paired ? body!.events[index]! : summarizeMessage(event);
+    return { ...summary, atMs: possible ? Math.min(Math.max(atMs, firstByteMs ?? 0), lengthMs) : null };
+  });
+}
+
+function readOutcome(span: Span, facts: SpanFacts, events: readonly EventSummary[]): void {
+  const error = textAt(span, HAR.error);
+  // Pages often abort a stream that has already said it is done.
+  const finished = events.some((event) => event.class === 'end');
+  const aborted = error !== undefined && /abort|cancel/i.test(error);
+  facts.cancelled = aborted && !finished;
+  facts.failed ||= events.some((event) => event.class === 'error');
+  facts.failed ||= !aborted && (error !== undefined || facts.http?.status === 0);
+}
+
+export const eventsNamedFor = (config: Config, route: string | null | undefined): string[] =>
+  config.firstContentEvents.filter((rule) => matchesRoute(rule.route, route)).map((rule) => rule.event);
+
+export const harEntry: Producer = {
+  id: 'har',
+  title: 'HAR',
+  digests: {
+    [HAR.requestBody]: digestParameters,
+    [HAR.responseBody]: digestBody,
+    [HAR.messageData]: digestMessage,
+    [SERVER_TIMING]: (header) => ({ 'digest.server_timing': header }),
+  },
+  recognises: (span) => span.type === 'har-entry',
+  read(span, facts, { config }) {
+    const route = facts.http?.route;
+    const body = summaryOf(span);
+    const messages = timedMessages(span, body, readPhases(span, facts));
+    const events = messages.length > 0 ? messages : (body?.events ?? []);
+    const mimeType = textAt(span, HAR.mimeType, 'http.response.header.content-type') ?? '';
+    const isStream =
+      STREAM_TYPES.test(mimeType) ||
+      textAt(span, 'http.response.header.x-vercel-ai-data-stream') !== undefined ||
+      (body?.framing !== 'whole' && events.some((event) => event.known));
+    const fromModel = events.some((event) => event.known && event.class === 'text');
+    const named = config.answerRoutes.some((pattern) => matchesRoute(pattern, route));
+
+    facts.inBrowser = true;
+    facts.isTurn =
+      facts.http?.method !== 'OPTIONS' &&
+      (named || facts.http?.toModel || (isStream && (facts.http?.method === 'POST' || fromModel)));
+    facts.streamed = isStream
+      ? true
+      : /^application\/json/i.test(mimeType) && !/stream/i.test(route ?? '')
+        ? false
+        : undefined;
+    facts.model = textAt(span, 'digest.request.model');
+    facts.maxOutputTokens = amountAt(span, 'digest.request.maxTokens');
+    facts.engineChunkOffsetsMs = body?.engineOffsetsMs;
+    if (facts.isTurn) facts.step = undefined;
+    readReply(body?.reply ?? replyOf(span.events()), facts);
+    readMessages(messages, facts, eventsNamedFor(config, route), '_eventSourceMessages');
+    readOutcome(span, facts, events);
+
+    const serverTiming = textAt(span, 'digest.server_timing') ?? '';
+    readGatewayHeaders(span, facts);
+    serverTimingPhases(`${serverTiming}, ${body?.serverTiming ?? ''}`, facts, config);
+    readTraceLink(span, facts, serverTiming);
+  },
+};

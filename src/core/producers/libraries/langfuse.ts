@@ -1,0 +1,64 @@
+/** Langfuse's SDKs, and its exports, which are read under the same names. */
+import type { Step } from '../../model/request';
+import type { Span } from '../../store/types';
+import { classify, classifyByModel } from '../conventions/gen-ai';
+import { addSignal } from '../facts';
+import { digestOutput, readOutput } from '../outputs';
+import type { Producer } from '../producer';
+import { digestParameters, digestRunMetadata, digestUsage, readDigestedUsage, usageIn, type Usage } from '../usage';
+import { amountAt, amountIn, defined, flagAt, isoToEpochMs, plus, textAt } from '../values';
+
+const COMPLETION_START = 'langfuse.observation.completion_start_time';
+const TYPES = new Map<string, Step>([
+  ['embedding', 'embedding'],
+  ['retriever', 'retrieval'],
+  ['tool', 'tool'],
+  ['guardrail', 'guardrail'],
+]);
+
+/** Langfuse's own keys are buckets that do not overlap: cached and reasoning tokens are outside `input` and `output`. */
+function langfuseUsageIn(usage: unknown): Usage {
+  const cachedInputTokens = amountIn(usage, 'input_cached_tokens') ?? amountIn(usage, 'input_cache_read');
+  const reasoningTokens = amountIn(usage, 'output_reasoning_tokens') ?? amountIn(usage, 'output_reasoning');
+  const [input, output, total] = ['input', 'output', 'total'].map((key) => amountIn(usage, key));
+  const areTotals = total !== undefined && total === plus(input, output);
+  const inputTokens = areTotals ? input : plus(input, cachedInputTokens);
+  const outputTokens = areTotals ? output : plus(output, reasoningTokens);
+  return { ...usageIn(usage), ...defined({ inputTokens, outputTokens, cachedInputTokens, reasoningTokens }) };
+}
+
+function scoreOf(span: Span): number | undefined {
+  if (span.parentId !== null) return undefined;
+  for (const [key] of span.entries()) if (key.startsWith('langfuse.score.')) return amountAt(span, key);
+  return undefined;
+}
+
+export const langfuse: Producer = {
+  id: 'langfuse',
+  title: 'Langfuse',
+  digests: {
+    'langfuse.observation.output': digestOutput,
+    'langfuse.trace.output': digestOutput,
+    'langfuse.observation.usage_details': digestUsage(langfuseUsageIn),
+    'langfuse.observation.model.parameters': digestParameters,
+    'langfuse.observation.metadata': digestRunMetadata,
+  },
+  recognises: (span) => textAt(span, 'langfuse.observation.type', COMPLETION_START) !== undefined,
+  read(span, facts, { startEpochMs }) {
+    facts.model ??= textAt(span, 'langfuse.observation.model.name');
+    const type = textAt(span, 'langfuse.observation.type')?.toLowerCase() ?? 'generation';
+    // Embeddings and wrappers are typed as generations too.
+    if (type === 'generation' && facts.step !== 'embedding') classifyByModel(span, facts);
+    else if (TYPES.has(type)) classify(facts, TYPES.get(type));
+    facts.promptVersion ??= textAt(span, 'langfuse.observation.prompt.version');
+    facts.graphNode ??= textAt(span, 'langfuse.observation.metadata.langgraph_node', 'digest.run.node');
+    facts.maxOutputTokens ??= amountAt(span, 'digest.request.maxTokens');
+    facts.streamed ??= flagAt(span, 'digest.request.stream') || undefined;
+    facts.qualityScore = scoreOf(span);
+    readDigestedUsage(span, facts);
+    readOutput(span, facts);
+
+    const firstChunkEpochMs = isoToEpochMs(textAt(span, COMPLETION_START) ?? '');
+    if (firstChunkEpochMs !== undefined) addSignal(facts, 'chunk', firstChunkEpochMs - startEpochMs, COMPLETION_START);
+  },
+};

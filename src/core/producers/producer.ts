@@ -1,0 +1,20 @@
+import type { Config } from '../config/schema';
+import type { Digest, Span } from '../store/types';
+import type { SpanFacts } from './facts';
+
+export interface ReadContext {
+  readonly config: Config;
+  /** The span's start on its own wall clock, for producers that write an absolute time. */
+  readonly startEpochMs: number;
+}
+
+/** One source of telemetry: it turns its own names and units into facts. */
+export interface Producer {
+  readonly id: string;
+  readonly title: string;
+  recognises(span: Span): boolean;
+  /** Runs after the producers listed before it, and may correct what they wrote. */
+  read(span: Span, facts: SpanFacts, context: ReadContext): void;
+  /** The long attributes that it needs a few facts from. */
+  readonly digests?: Readonly<Record<string, Digest>>;
+}

@@ -1,0 +1,28 @@
+/** Anthropic's Messages API, also as Bedrock relays it. */
+import { anthropicUsageIn } from '../usage';
+import { amountIn, defined, dig, textIn } from '../values';
+import type { EventClass, StreamShape } from './shape';
+
+const TYPES = /^(message_(start|delta|stop)|content_block_(start|delta|stop))$/;
+
+function classOf(type: string, event: unknown): EventClass {
+  if (type === 'message_delta' || type === 'message_stop') return 'end';
+  if (type === 'message' || textIn(event, 'delta', 'text')) return 'text';
+  if (textIn(event, 'delta', 'thinking')) return 'reasoning';
+  return textIn(event, 'delta', 'partial_json') ? 'tool' : 'meta';
+}
+
+export const anthropic: StreamShape = (event) => {
+  const type = textIn(event, 'type') ?? '';
+  const whole = type === 'message' && dig(event, 'usage') !== undefined && Array.isArray(dig(event, 'content'));
+  if (!whole && !TYPES.test(type)) return undefined;
+  const message = dig(event, 'message') ?? event;
+  const bedrock = dig(event, 'amazon-bedrock-invocationMetrics');
+  return {
+    class: classOf(type, event),
+    model: textIn(message, 'model'),
+    responseId: textIn(message, 'id'),
+    ...defined({ outputTokens: amountIn(bedrock, 'outputTokenCount') }),
+    ...anthropicUsageIn(dig(message, 'usage')),
+  };
+};

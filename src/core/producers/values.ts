@@ -1,0 +1,101 @@
+/** Attribute values as producers really write them: numbers in strings, `False` as text, JSON quotes around a word. */
+import type { Attributes, AttributeValue, Scalar } from '../store/types';
+
+function unquote(text: string): string {
+  return text.length >= 2 && text.startsWith('"') && text.endsWith('"') ? text.slice(1, -1) : text;
+}
+
+function scalar(value: AttributeValue | undefined): Scalar | undefined {
+  if (typeof value !== 'object') return value;
+  return 'long' in value ? undefined : value[0];
+}
+
+/** The first of these keys that holds text. */
+export function textAt(attributes: Attributes, ...keys: string[]): string | undefined {
+  for (const key of keys) {
+    const value = scalar(attributes.get(key));
+    const text = value === undefined ? '' : unquote(String(value));
+    if (text !== '' && text !== 'null') return text;
+  }
+  return undefined;
+}
+
+/** A count or a duration. A negative one is a producer's way of saying "not known". */
+export function amount(value: unknown): number | undefined {
+  const number = typeof value === 'string' && value.trim() !== '' ? Number(unquote(value)) : value;
+  return typeof number === 'number' && Number.isFinite(number) && number >= 0 ? number : undefined;
+}
+
+export function amountAt(attributes: Attributes, ...keys: string[]): number | undefined {
+  for (const key of keys) {
+    const value = amount(scalar(attributes.get(key)));
+    if (value !== undefined) return value;
+  }
+  return undefined;
+}
+
+export const secondsToMs = (seconds: number | undefined): number | undefined =>
+  seconds === undefined ? undefined : seconds * 1000;
+
+export function flagAt(attributes: Attributes, ...keys: string[]): boolean | undefined {
+  const text = textAt(attributes, ...keys);
+  if (text === undefined) return undefined;
+  if (/^(true|1|yes|hit)$/i.test(text)) return true;
+  return /^(false|0|no|miss)$/i.test(text) ? false : undefined;
+}
+
+/** A list of numbers, also where an exporter has flattened it to JSON text. */
+export function numbersAt(attributes: Attributes, key: string): number[] | undefined {
+  const value = attributes.get(key);
+  const list = typeof value === 'string' ? parseJson(value) : value;
+  return Array.isArray(list) ? list.filter((item): item is number => Number.isFinite(item)) : undefined;
+}
+
+export function parseJson(text: string): unknown {
+  try {
+    return JSON.parse(text);
+  } catch {
+    return undefined;
+  }
+}
+
+/** Follows a path into parsed JSON of any shape. */
+export function dig(value: unknown, ...path: (string | number)[]): unknown {
+  let current = value;
+  for (const step of path) {
+    if (typeof current !== 'object' || current === null || !Object.hasOwn(current, step)) return undefined;
+    current = (current as Record<string | number, unknown>)[step];
+  }
+  return current;
+}
+
+export const listIn = (value: unknown, ...path: (string | number)[]): readonly unknown[] => {
+  const found = dig(value, ...path);
+  return Array.isArray(found) ? found : [];
+};
+
+export function textIn(value: unknown, ...path: (string | number)[]): string | undefined {
+  const found = dig(value, ...path);
+  return typeof found === 'string' && found !== '' ? found : undefined;
+}
+
+export const amountIn = (value: unknown, ...path: (string | number)[]): number | undefined =>
+  amount(dig(value, ...path));
+
+/** The sum of those that are known, if the first is. */
+export const plus = (first: number | undefined, ...rest: (number | undefined)[]): number | undefined =>
+  first === undefined ? undefined : rest.reduce<number>((sum, value) => sum + (value ?? 0), first);
+
+/** Leaves out what is undefined, so that assigning the result overwrites nothing with it. */
+export function defined<T extends object>(values: T): { [K in keyof T]?: Exclude<T[K], undefined> } {
+  const result: Partial<T> = {};
+  for (const key in values) if (values[key] !== undefined) result[key] = values[key];
+  return result as { [K in keyof T]?: Exclude<T[K], undefined> };
+}
+
+/** An ISO time with its microseconds, which `Date.parse` drops. One with no zone is taken as UTC. */
+export function isoToEpochMs(text: string): number | undefined {
+  const match = /^(\d{4}-\d\d-\d\d)[T ](\d\d:\d\d:\d\d)(\.\d+)?(Z|[+-]\d\d:?\d\d)?$/.exec(text);
+  const wholeMs = match ? Date.parse(`${match[1]}T${match[2]}${match[4] ?? 'Z'}`) : NaN;
+  return Number.isNaN(wholeMs) ? undefined : wholeMs + Number(match?.[3] ?? 0) * 1000;
+}

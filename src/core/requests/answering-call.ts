@@ -1,0 +1,91 @@
+/** Which of a request's model calls wrote the text that reached the user first. */
+import type { Config } from '../config/schema';
+import type { AnsweringRule } from '../model/request';
+import { textAt } from '../producers/values';
+import { matchesRoute, wildcard } from '../text/wildcard';
+import { describers, firstFact, type Call } from './calls';
+import { chainTo, isServer, labelOf, SLACK_MS, type Node } from './tree/node';
+
+export interface Answer {
+  readonly call: Call;
+  readonly rule: AnsweringRule;
+}
+
+function matches(node: Node, { span, attribute, value }: Config['answeringCalls'][number]): boolean {
+  if (span === undefined && attribute === undefined) return false;
+  if (span !== undefined && ![node.span.name, labelOf(node)].some((name) => wildcard(span).test(name))) return false;
+  if (attribute === undefined) return true;
+  const found =
+    textAt(node.span, attribute) ?? (attribute.endsWith('langgraph_node') ? node.facts.graphNode : undefined);
+  return found !== undefined && (value === undefined || found === value);
+}
+
+function bySetting(calls: readonly Call[], config: Config, route: string): Call[] | undefined {
+  for (const setting of config.answeringCalls) {
+    if (!matchesRoute(setting.route, route)) continue;
+    const found = calls.filter((call) =>
+      [...chainTo(call.node), ...call.attempts].some((node) => matches(node, setting)),
+    );
+    if (found.length > 0) return found;
+  }
+  return undefined;
+}
+
+/** When an application's own mark says that the call's first content arrived. */
+function markedMs(call: Call): number | undefined {
+  for (const node of describers(call)) {
+    const mark = node.facts.signals?.find((signal) => signal.kind === 'content' && signal.evidence.startsWith('ttft.'));
+    if (mark) return node.startMs + mark.atMs;
+  }
+  return undefined;
+}
+
+function byMarks(calls: readonly Call[]): Call[] | undefined {
+  const inTime = calls.filter((call) => {
+    const server = chainTo(call.node).findLast((node) => node.facts.forwardedMs !== undefined);
+    return !server || (markedMs(call) ?? call.sentMs) <= server.startMs + server.facts.forwardedMs! + SLACK_MS;
+  });
+  const marked = inTime.filter((call) => markedMs(call) !== undefined);
+  const found = marked.length > 0 ? marked : inTime;
+  return found.length > 0 && found.length < calls.length ? found : undefined;
+}
+
+function byOutput(calls: readonly Call[]): Call[] | undefined {
+  const found = calls.filter((call) => {
+    const own = describers(call);
+    const print = firstFact(own, 'outputPrints')?.[0];
+    const top = chainTo(call.node).find((node) => node.facts.outputPrints?.length && !own.includes(node));
+    return print !== undefined && top?.facts.outputPrints!.includes(print);
+  });
+  return found.length > 0 && found.length < calls.length ? found : undefined;
+}
+
+/** A call inside a tool works for another call, and one that starts after the reply has ended is not the reply. */
+function canAnswer(call: Call): boolean {
+  const chain = chainTo(call.node);
+  const server = chain.findLast(isServer);
+  return !chain.some((node) => node.facts.step === 'tool') && (!server || call.sentMs <= server.endMs);
+}
+
+const prefer = (calls: readonly Call[], test: (call: Call) => boolean) =>
+  calls.some(test) ? calls.filter(test) : calls;
+
+/** Walking up from each call is quadratic in a deep tree, so only an agent's last calls are considered. */
+const MOST_CANDIDATES = 200;
+
+export function chooseAnswer(calls: readonly Call[], config: Config, route: string): Answer | undefined {
+  if (calls.length <= 1) return calls[0] && { call: calls[0], rule: 'only-call' };
+  let candidates: readonly Call[] = calls.slice(-MOST_CANDIDATES);
+  let rule: AnsweringRule | undefined;
+  const narrow = (name: AnsweringRule, found: readonly Call[] | undefined) => {
+    if (found) [candidates, rule] = [found, rule ?? name];
+  };
+  narrow('setting', bySetting(candidates, config, route));
+  // A failure is the outcome only if nothing was tried after it.
+  candidates = prefer(candidates, (call) => !call.failed || call === calls.at(-1));
+  narrow('marks', byMarks(candidates));
+  narrow('output-match', byOutput(candidates));
+  candidates = prefer(candidates, canAnswer);
+  candidates = prefer(candidates, (call) => !firstFact(describers(call), 'endsWithToolCall'));
+  return { call: candidates.at(-1)!, rule: rule ?? 'last-call' };
+}

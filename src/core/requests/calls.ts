@@ -1,0 +1,170 @@
+/** A request's model calls. A framework span, an SDK span, HTTP spans and an engine span for one call count once. */
+import type { SpanFacts } from '../producers/facts';
+import { byStart, isServer, move, preorder, SLACK_MS, type Node } from './tree/node';
+
+export interface Call {
+  /** The innermost span that covers all its attempts. */
+  readonly node: Node;
+  /** Spans above it that describe this call and no other, innermost first. */
+  readonly wrappers: readonly Node[];
+  /** Its HTTP requests, in order. */
+  readonly attempts: readonly Node[];
+  /** t3: the start of its last attempt. */
+  readonly sentMs: number;
+  readonly failed: boolean;
+}
+
+/** A span of no known kind that reports a first chunk can only be a model call. */
+const reportsFirstChunk = ({ facts, children, parent }: Node) =>
+  facts.role === undefined &&
+  !facts.inBrowser &&
+  (parent !== null || children.length === 0) &&
+  !children.some((child) => child.remote) &&
+  facts.signals?.some((signal) => signal.kind !== 'byte') === true;
+
+const isSdkSpan = (node: Node) =>
+  node.facts.role === 'model-call' ||
+  (reportsFirstChunk(node) && !isServer(node)) ||
+  node.children.some((child) => child.facts.role === 'first-content-wait');
+
+const isModelRequest = (node: Node) =>
+  node.facts.http?.toModel === true && !node.facts.role && !node.facts.inBrowser && !isServer(node) && !node.remote;
+
+/** What runs under a tool, an embedding or a reranker is not part of the call above it. */
+const staysInCall = (node: Node) => !node.remote && node.facts.step === undefined;
+const servesNoText = ({ facts }: Node) => facts.step === 'embedding' || facts.step === 'rerank';
+
+function toCall(node: Node, attempts: readonly Node[], wrappers: readonly Node[]): Call {
+  const last = attempts.at(-1);
+  const failed = Boolean(node.facts.failed || last?.facts.failed);
+  return { node, wrappers, attempts, sentMs: attempts.length > 1 ? last!.startMs : node.startMs, failed };
+}
+
+/** An SDK span that also covers retrieval, or the whole of a server's request, starts long before the call does. */
+function coversMore(sdk: Node, attempts: readonly Node[]): boolean {
+  if (!attempts[0]) return false;
+  const sentMs = attempts[0].startMs;
+  const answered = attempts.filter((attempt) => !attempt.facts.failed).length;
+  return (
+    isServer(sdk) || answered > 1 || sdk.children.some((child) => child.facts.step && child.endMs <= sentMs + SLACK_MS)
+  );
+}
+
+/** Every call in the tree, also those that a proxy makes on behalf of another. */
+export function callsIn(root: Node): Map<Node, Call> {
+  const nodes = preorder(root, (node) => !servesNoText(node));
+  const below = new Map<Node, { sdkCalls: number; answered: number; requests: Node[] }>();
+  const found: { node: Node; attempts: Node[] }[] = [];
+
+  for (let at = nodes.length - 1; at >= 0; at--) {
+    const node = nodes[at]!;
+    const own = below.get(node) ?? { sdkCalls: 0, answered: 0, requests: [] };
+    if (isSdkSpan(node) && own.sdkCalls === 0 && !coversMore(node, own.requests.sort(byStart))) {
+      found.push({ node, attempts: own.requests });
+      Object.assign(own, { sdkCalls: 1, answered: node.facts.failed ? 0 : 1, requests: [] });
+    } else if (isModelRequest(node) && own.sdkCalls === 0 && own.requests.length === 0) {
+      own.requests.push(node);
+    }
+    if (own.sdkCalls === 0 && own.requests.length === 0) continue;
+    below.set(node, own);
+    if (node.parent && staysInCall(node)) {
+      const above = below.get(node.parent) ?? { sdkCalls: 0, answered: 0, requests: [] };
+      below.set(node.parent, above);
+      above.sdkCalls += own.sdkCalls;
+      above.answered += own.answered;
+      for (const request of own.requests) above.requests.push(request);
+    } else {
+      for (const request of own.requests) found.push({ node: request, attempts: [request] });
+    }
+  }
+
+  const calls = new Map<Node, Call>();
+  for (const { node, attempts } of found.reverse()) {
+    const wrappers: Node[] = [];
+    for (let inner = node; inner.parent && staysInCall(inner) && wrappers.length < 4; inner = inner.parent) {
+      const { answered = 0, requests = [] } = below.get(inner.parent) ?? {};
+      if (answered + requests.filter((request) => !request.facts.failed).length > 1) break;
+      if (isSdkSpan(inner.parent)) wrappers.push(inner.parent);
+    }
+    calls.set(node, toCall(node, attempts, wrappers));
+  }
+  for (const call of calls.values()) endBeforeTools(call);
+  addEngines(nodes, calls);
+  return calls;
+}
+
+/** Some SDKs keep a call's span open while the tools that it asked for run. */
+function endBeforeTools({ node }: Call): void {
+  const inside = node.children.filter((child) => child.facts.step === 'tool');
+  if (inside.length > 0 && node.parent && !node.remote) move(new Map(inside.map((tool) => [tool, node.parent!])));
+  const siblings = node.parent && node.parent.children.length <= 200 ? node.parent.children : inside;
+  const tools = siblings.filter(
+    (sibling) =>
+      sibling.facts.step === 'tool' && sibling.startMs > node.startMs && sibling.endMs <= node.endMs + SLACK_MS,
+  );
+  const asked = node.facts.endsWithToolCall || inside.length > 0 || tools.some((tool) => node.endMs - tool.endMs < 20);
+  if (asked) for (const tool of tools) node.endMs = Math.min(node.endMs, tool.startMs);
+}
+
+/** An engine span with no call above it is the call, unless the only call lost it to a context that was not passed on. */
+function addEngines(nodes: readonly Node[], calls: Map<Node, Call>): void {
+  if (!nodes.some((node) => node.facts.role === 'engine')) return;
+  const isEngine = (node: Node) => node.facts.role === 'engine';
+  const outer = preorder(nodes[0]!, (node) => !calls.has(node) && !isEngine(node) && !servesNoText(node));
+  const strays = outer.filter((node) => isEngine(node) && !node.facts.servesAnyModel && !calls.has(node));
+  const answered = outer.filter((node) => calls.get(node)?.failed === false);
+  if (strays.length === 1 && answered.length === 1 && strays[0]!.remote && !preorder(answered[0]!).some(isEngine)) {
+    const call = calls.get(answered[0]!)!;
+    return move(new Map([[strays[0]!, call.attempts.at(-1) ?? call.node]]));
+  }
+  for (const stray of strays) calls.set(stray, toCall(stray, [], []));
+}
+
+/** A gateway passes the request on under the route that it came in on, and the server behind it makes the real call. */
+function isRelay({ node, attempts }: Call, calls: ReadonlyMap<Node, Call>): boolean {
+  if (attempts[0] !== node) return false;
+  let entry = node;
+  while (entry.parent && !entry.remote) entry = entry.parent;
+  const relays = isServer(entry) ? entry.facts.http?.toModel !== false : entry === node;
+  return relays && preorder(node).some((inner) => inner !== node && calls.has(inner));
+}
+
+/** The calls that the application makes, in order. */
+export function outermostCalls(root: Node, calls: Map<Node, Call>): Call[] {
+  const outermost: Call[] = [];
+  preorder(root, (node) => {
+    const call = calls.get(node);
+    if (call && isRelay(call, calls)) calls.delete(node);
+    else if (call) outermost.push(call);
+    // A server that is itself the call may still run tools that call other models.
+    return !calls.has(node);
+  });
+  return outermost.sort((a, b) => byStart(a.node, b.node));
+}
+
+/** The engine or the proxy's call that served this one, at the greatest depth that the trace shows. */
+export function innermostOf(call: Call, calls: ReadonlyMap<Node, Call>): Node {
+  let innermost = call.node;
+  while (innermost.facts.role !== 'engine') {
+    const attempts = calls.get(innermost)?.attempts ?? [];
+    const from = attempts.length > 1 ? attempts.at(-1)! : innermost;
+    const isServing = (node: Node) => node !== innermost && (node.facts.role === 'engine' || calls.has(node));
+    const serving = preorder(from, (node) => !isServing(node) && node.facts.step === undefined).filter(isServing);
+    const next = serving.sort(byStart).findLast((node) => !node.facts.failed) ?? serving.at(-1);
+    if (!next) break;
+    innermost = next;
+  }
+  return innermost;
+}
+
+/** A call's own spans, the most specific first. */
+export function describers(call: Call): Node[] {
+  const last = call.attempts.at(-1);
+  const own = [call.node, ...call.wrappers, ...(last && last !== call.node ? [last] : [])];
+  return own.flatMap((node) => (node.twin ? [node, node.twin] : [node]));
+}
+
+export function firstFact<K extends keyof SpanFacts>(nodes: readonly Node[], key: K): SpanFacts[K] | undefined {
+  for (const { facts } of nodes) if (facts[key] !== undefined) return facts[key];
+  return undefined;
+}

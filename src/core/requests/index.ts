@@ -1,0 +1,112 @@
+/** From a store of spans to requests with their ledgers. */
+import { DEFAULT_CONFIG, type Config } from '../config/schema';
+import type { RequestRecord } from '../model/request';
+import type { Timeline } from '../model/timeline';
+import type { MarkKey, TraceSet } from '../model/trace-set';
+import { PRODUCERS } from '../producers';
+import type { Input, SpanStore } from '../store/types';
+import { Labeller } from './labels';
+import { marksOf } from './marks';
+import { rebuild } from './rebuild';
+import { recordOf, type DraftRecord } from './record';
+import { layOut } from './timeline';
+import { HarIndex } from './tree/join';
+import { Notes } from './tree/notes';
+import { turnsOf, type Turn } from './tree/turns';
+
+const MARK_KEYS: readonly MarkKey[] = ['t0', 't1', 't2', 't3', 't4', 't5', 't6', 't7'];
+
+/** A set keeps no trees, so what it takes to rebuild one is kept beside it. */
+const harIndexes = new WeakMap<TraceSet['requests'], HarIndex>();
+
+/** HAR entries and beacons, in the order of their files, each with an id made from its place there. */
+function recordsWithoutIds(store: SpanStore): { row: number; trace: number; id: string; isHar: boolean }[] {
+  const spans = [];
+  for (let trace = 0; trace < store.traceCount; trace++) {
+    if (store.traceId(trace) === null) spans.push(store.span(store.rowsOf(trace)[0]!));
+  }
+  const counts = { span: 0, 'har-entry': 0, beacon: 0 };
+  return spans
+    .sort((a, b) => a.row - b.row)
+    .map(({ row, trace, type }) => ({ row, trace, id: `${type}-${++counts[type]}`, isHar: type === 'har-entry' }));
+}
+
+/** Yields after each trace, so that a caller can report progress and stop. */
+export function* buildSetInSteps(input: Input, config: Config = DEFAULT_CONFIG): Generator<void, TraceSet> {
+  const { store } = input;
+  const records = recordsWithoutIds(store);
+  const har = new HarIndex(
+    store,
+    config,
+    records.flatMap(({ row, isHar }) => (isHar ? row : [])),
+  );
+  const [notes, labeller] = [new Notes(), new Labeller(config)];
+  const requests: DraftRecord[] = [];
+  const spanCounts = new Map<string, number>();
+  const marks = Object.fromEntries(MARK_KEYS.map((key) => [key, { exact: 0, bounded: 0 }]));
+  let simulated = false;
+
+  const add = (turn: Turn) => {
+    har.attach(turn);
+    const rebuilt = rebuild(turn, config, notes);
+    requests.push(recordOf(rebuilt, labeller));
+    for (const { facts } of rebuilt.nodes)
+      for (const id of facts.producers) spanCounts.set(id, (spanCounts.get(id) ?? 0) + 1);
+    for (const { key, exact } of marksOf(rebuilt)) marks[key]![exact ? 'exact' : 'bounded']++;
+    simulated ||= turn.root.span.resource.get('ttft.simulated') === true;
+  };
+  for (let trace = 0; trace < store.traceCount; trace++) {
+    if (store.traceId(trace) === null) continue;
+    const turns = turnsOf(store, trace, config, '', notes);
+    for (const turn of turns) har.claim(turn, turn.id === turn.traceId);
+    turns.forEach(add);
+    yield;
+  }
+  const tracedCount = requests.length;
+  for (const { row, trace, id } of records) {
+    if (!har.isJoined(row)) turnsOf(store, trace, config, id, notes).forEach(add);
+    yield;
+  }
+  const unjoined =
+    input.counts.spans > 0 && input.counts.harEntries > 0
+      ? requests.slice(tracedCount).filter(({ llm }) => llm).length
+      : 0;
+
+  labeller.prune(requests.map((request) => request.labels));
+  // The sort is stable, and traces come in an order that does not depend on the files'.
+  requests.sort((a, b) => (a.startEpochMs ?? 0) - (b.startEpochMs ?? 0));
+  requests.forEach((request, index) => (request.index = index));
+  harIndexes.set(requests, har);
+  return {
+    input,
+    config,
+    requests,
+    problems: [...input.problems, ...notes.problems(input)],
+    sources: {
+      producers: PRODUCERS.flatMap(({ id, title }) =>
+        spanCounts.has(id) ? { id, title, spans: spanCounts.get(id)! } : [],
+      ),
+      marks: marks as TraceSet['sources']['marks'],
+      joins: { ...har.counts, unjoined },
+      clockOffsets: notes.clockOffsets(),
+    },
+    simulated,
+  };
+}
+
+export function buildSet(input: Input, config: Config = DEFAULT_CONFIG): TraceSet {
+  const steps = buildSetInSteps(input, config);
+  for (;;) {
+    const step = steps.next();
+    if (step.done) return step.value;
+  }
+}
+
+export function timelineOf(set: TraceSet, request: RequestRecord): Timeline {
+  const { store } = set.input;
+  const { trace } = store.span(request.rootRows[0]!);
+  const turns = turnsOf(store, trace, set.config, request.id.replace(/\.\d+$/, ''));
+  const turn = { ...turns.find(({ id }) => id === request.id)!, rootRows: [...request.rootRows] };
+  harIndexes.get(set.requests)?.attach(turn);
+  return layOut(rebuild(turn, set.config));
+}

@@ -1,0 +1,170 @@
+/** The outermost layer: from the key press to the fetch, onto the wire, and back to the screen. */
+import type { Connection, SliceKey } from '../../model/request';
+import type { NetworkFacts } from '../../producers/facts';
+import { PART_NAMES } from '../../text/names';
+import { firstFact } from '../calls';
+import { labelOf, lengthOf, type Node } from '../tree/node';
+import { LABELS, MISSING } from './labels';
+import { addReportedServer, prependReported } from './reported';
+import { observeWithReasoning, signalsOf } from './sightings';
+import { walkSteps } from './steps';
+import { draft, sumMs, type Draft, type Wait } from './wait';
+
+const PAINTED = 'ttft.first_content.painted';
+/** Shorter than any handshake, even on loopback: the connection was there already. */
+const REUSED_MS = 0.05;
+
+export interface Client {
+  /** The client's spans above the server, outermost first. The last is the fetch. */
+  readonly chain: readonly Node[];
+  readonly fetch: Node;
+  /** The fetch and its HAR entry. */
+  readonly views: readonly Node[];
+  /** The span that starts at the key press. */
+  readonly trigger: Node | undefined;
+  readonly fetchMs: number;
+  /** What passed between the fetch and the request's leaving. */
+  readonly setup: Draft[];
+  readonly connection: Connection | null;
+}
+
+function setupOf(views: readonly Node[], fetchMs: number): Pick<Client, 'setup' | 'connection'> {
+  const setup: Draft[] = [];
+  let reachedMs = fetchMs;
+  const until = (ms: number, make: (lengthMs: number) => Draft) => {
+    if (ms > reachedMs) setup.push(make(ms - reachedMs));
+    reachedMs = Math.max(reachedMs, ms);
+  };
+  const queueUntil = (node: Node, ms: number, evidence: string) =>
+    until(ms, (length) =>
+      draft('client-preflight', LABELS.browserQueue, node, ['T1'], length, evidence, 'browser-queue'),
+    );
+  const connect = (node: Node, { dnsStartMs, dnsEndMs, connectEndMs, evidence }: NetworkFacts) => {
+    queueUntil(node, node.startMs + dnsStartMs, node.span.type === 'har-entry' ? 'timings.blocked' : evidence);
+    until(node.startMs + dnsEndMs, (ms) => draft('connection-setup', LABELS.dns, node, ['T2'], ms, evidence, 'dns'));
+    until(node.startMs + connectEndMs, (ms) =>
+      draft('connection-setup', LABELS.tls, node, ['T2'], ms, evidence, 'tls'),
+    );
+  };
+
+  const timed = views.find((view) => view.facts.network);
+  const preflight = views.flatMap((view) => view.children).find((child) => child.facts.role === 'cors-preflight');
+  if (preflight) {
+    // On a cold connection it is the preflight that pays for DNS and TLS.
+    if (preflight.facts.network) connect(preflight, preflight.facts.network);
+    else queueUntil(preflight, preflight.startMs, labelOf(preflight));
+    const slices: SliceKey[] = (preflight.facts.network ?? timed) ? ['T1'] : ['T1', 'T2'];
+    until(preflight.endMs, (ms) =>
+      draft('client-preflight', LABELS.corsPreflight, preflight, slices, ms, labelOf(preflight), 'cors-preflight'),
+    );
+  }
+  if (!timed) return { setup, connection: null };
+  const network = timed.facts.network!;
+  connect(timed, network);
+  queueUntil(timed, timed.startMs + network.sentMs, 'requestStart');
+
+  const [dnsMs = 0, connectMs = 0] = ['dns', 'tls'].map((step) =>
+    sumMs(setup.filter((segment) => segment.step === step)),
+  );
+  const reused = dnsMs + connectMs < REUSED_MS;
+  const tlsMs = reused ? null : preflight?.facts.network?.tlsMs || network.tlsMs;
+  const httpVersion = firstFact([...views, ...views[0]!.children], 'httpVersion')?.replace(/^(http\/|h)/i, '') ?? null;
+  return { setup, connection: { reused, dnsMs, connectMs, tlsMs, httpVersion } };
+}
+
+export function clientOf(chain: readonly Node[]): Client {
+  const fetch = chain.at(-1)!;
+  const views = fetch.twin ? [fetch, fetch.twin] : [fetch];
+  const trigger =
+    chain.find(({ facts }) => facts.paintedMs !== undefined) ??
+    chain.findLast(({ facts }) => facts.role === 'interaction');
+  const fetchMs = fetch.startMs + (fetch.facts.fetchMs ?? 0);
+  return { chain, fetch, views, trigger, fetchMs, ...setupOf(views, fetchMs) };
+}
+
+function nameRemainder(server: Node | undefined, wait: Wait, slices: readonly SliceKey[], exact: boolean) {
+  if (!server || (slices.includes('T4') && !exact)) return ['server-wait', PART_NAMES['server-wait']] as const;
+  if (slices.includes('T4')) return ['model-call', LABELS.modelAndNetwork] as const;
+  const forwardingSeen = wait.levels.get('application')?.exact !== false;
+  return ['network', forwardingSeen ? PART_NAMES.network : LABELS.networkOrBuffering] as const;
+}
+
+/** From the fetch to the first content's arrival. `server` is the outermost server span, where there are spans. */
+export function addClient(wait: Wait, client: Client, server: Node | undefined, hasGateway: boolean): void {
+  const { chain, fetch, views, fetchMs, setup, connection } = client;
+  const sentMs = fetchMs + sumMs(setup);
+  const signals = signalsOf([...chain, ...views.slice(1)], sentMs);
+  const failed = views.some(({ facts }) => facts.failed || facts.cancelled);
+  const endsWithStream = fetch.span.hasEnd && fetch.facts.http?.endsAt !== 'headers' && !failed;
+  const endMs = endsWithStream ? Math.max(0, fetch.endMs - sentMs) : null;
+
+  const reporter = views.find((view) => view.facts.reported) ?? fetch;
+  const phases = reporter.facts.reported ?? [];
+  const waitedMs = signals.find(({ kind }) => kind === 'content')?.atMs ?? endMs ?? Infinity;
+  if (!server) addReportedServer(wait, reporter, phases, waitedMs);
+  wait.scope = 'client';
+  // A queue counts once: a header's is taken only where no span shows one, and only if there is room outside the spans.
+  const roomMs = Math.min(waitedMs - wait.minMs, server ? (endMs ?? 0) - lengthOf(server) : Infinity);
+  if (!hasGateway)
+    prependReported(
+      wait,
+      reporter,
+      phases.filter(({ meaning }) => meaning === 'gateway-queue'),
+      roomMs,
+    );
+
+  const isWhole = !failed && firstFact(views, 'streamed') === false;
+  wait.widen([...(connection ? [] : ['T2' as const]), 'T3', ...(isWhole ? ['T4' as const] : []), 'T5']);
+  const exact = isWhole || signals.some(({ kind }) => kind === 'content');
+  const evidence = (signals.find(({ kind }) => kind === 'content') ?? signals.at(-1))?.evidence ?? labelOf(fetch);
+  observeWithReasoning(
+    wait,
+    fetch,
+    {
+      signals,
+      endMs: endMs !== null && endMs < wait.minMs ? null : endMs,
+      wholeReply: isWhole ? labelOf(fetch) : undefined,
+      missing: MISSING.received,
+    },
+    (slices, ms) => {
+      const [part, label] = nameRemainder(server, wait, slices, exact);
+      return draft(part, label, fetch, slices, ms, evidence);
+    },
+  );
+  wait.prepend(setup);
+  wait.pin(fetch, fetch.startMs - fetchMs);
+  wait.close();
+}
+
+/** From the key press to the paint. */
+export function addPerceived(wait: Wait, { chain, fetch, fetchMs }: Client, trigger: Node): void {
+  wait.scope = 'perceived';
+  const ancestors = chain.slice(chain.indexOf(trigger), -1);
+  const startMs = Math.min(trigger.startMs, fetchMs);
+  wait.prepend(
+    walkSteps({ ancestors, beyond: fetch, startMs, endMs: fetchMs, owner: 'client', lastGap: '', calls: new Map() }),
+  );
+
+  const { paintedMs } = trigger.facts;
+  const evidence = trigger.span.type === 'beacon' ? 'totalClientTTFT' : PAINTED;
+  wait.leaveOpen('T6', MISSING.painted);
+  if (paintedMs === undefined) return wait.close();
+  wait.observe(
+    { exact: true, minMs: paintedMs, maxMs: paintedMs, signal: 'content', evidence, missing: '' },
+    (slices, ms) => {
+      if (slices.length === 1)
+        return draft('client-render', PART_NAMES['client-render'], trigger, slices, ms, evidence);
+      const part = slices.includes('T4') ? 'server-wait' : 'network';
+      return draft(
+        part,
+        part === 'network' ? LABELS.wayBackAndRender : PART_NAMES[part],
+        trigger,
+        slices,
+        ms,
+        evidence,
+      );
+    },
+  );
+  wait.markEnd('t7');
+  wait.close();
+}

@@ -1,0 +1,71 @@
+/** Which spans held a request up, inferred from timing: walk back, each time taking the span that ended last. */
+import type { Step } from '../../model/request';
+import { byId, lengthOf, SLACK_MS, type Node } from '../tree/node';
+
+/** A stretch of the path, and the span whose own time it is. */
+export interface Piece {
+  /** Null between the candidates that the walk began with. */
+  readonly node: Node | null;
+  readonly startMs: number;
+  readonly endMs: number;
+  /** Of the span, or of the nearest one above it that has one. */
+  readonly step: Step | null;
+  /** In a stretch between candidates, the candidate that follows it. */
+  readonly next: Node | null;
+}
+
+interface Frame {
+  readonly node: Node | null;
+  readonly step: Step | null;
+  readonly startMs: number;
+  readonly endMs: number;
+  /** Those not yet considered, the latest end last. */
+  readonly waiting: Node[];
+  cursorMs: number;
+  next: Node | null;
+}
+
+function open(node: Node | null, children: readonly Node[], startMs: number, endMs: number, step: Step | null): Frame {
+  const waiting = children.filter((child) => child.awaited);
+  waiting.sort((a, b) => Math.round((a.endMs - b.endMs) * 1000) || b.startMs - a.startMs || byId(a, b));
+  return { node, step, startMs, endMs, waiting, cursorMs: endMs, next: null };
+}
+
+function heldUp(frame: Frame, child: Node): boolean {
+  const lengthMs = lengthOf(child);
+  if (lengthMs <= 0 || child.startMs >= frame.cursorMs || child.endMs <= frame.startMs) return false;
+  if (child.endMs - frame.cursorMs <= Math.min(SLACK_MS, lengthMs / 2)) return true;
+  // Still running at the end of the whole walk: nothing waited for it.
+  if (frame.node === null && child.endMs > frame.endMs + SLACK_MS) return false;
+  // A callee outlasts a client span that ends at the headers, and a span may be closed a little late.
+  return (child.remote && frame.cursorMs === frame.endMs) || child.endMs - frame.cursorMs <= lengthMs / 20;
+}
+
+/** The path from `startMs` to `endMs` through the candidates and all below them. `isWhole` stops the descent. */
+export function criticalPath(
+  candidates: readonly Node[],
+  startMs: number,
+  endMs: number,
+  isWhole: (node: Node) => boolean,
+): Piece[] {
+  const pieces: Piece[] = [];
+  const stack = [open(null, candidates, startMs, endMs, null)];
+  const spend = (frame: Frame, fromMs: number) => {
+    const { node, step, next, cursorMs } = frame;
+    if (fromMs < cursorMs) pieces.push({ node, step, next, startMs: fromMs, endMs: cursorMs });
+  };
+  for (let frame = stack.at(-1); frame; frame = stack.at(-1)) {
+    const child = frame.cursorMs > frame.startMs ? frame.waiting.pop() : undefined;
+    if (!child) {
+      spend(frame, frame.startMs);
+      stack.pop();
+    } else if (heldUp(frame, child)) {
+      const [fromMs, untilMs] = [Math.max(child.startMs, frame.startMs), Math.min(child.endMs, frame.cursorMs)];
+      spend(frame, untilMs);
+      frame.cursorMs = fromMs;
+      frame.next = child;
+      stack.push(open(child, isWhole(child) ? [] : child.children, fromMs, untilMs, child.facts.step ?? frame.step));
+    }
+  }
+  return pieces.reverse();
+}

@@ -1,0 +1,145 @@
+/** The ledger of a request that has a first content: every layer from the engine to the screen, in turn. */
+import { describers, innermostOf, type Call } from '../calls';
+import { chainTo, isServer, labelOf, type Node } from '../tree/node';
+import { addClient, addPerceived, clientOf, type Client } from './client';
+import { addEngine, engineFactsOf } from './engine';
+import { LABELS, MISSING } from './labels';
+import { addModelCall } from './model-call';
+import { addForwarding, addUpstream } from './server';
+import { walkSteps, type Owner } from './steps';
+import { Wait } from './wait';
+
+/** The spans above the answer that ran on one clock, outermost first. */
+type Tier = Node[];
+
+export interface FirstContentLedger {
+  readonly wait: Wait;
+  readonly client: Client | undefined;
+  /** The application's spans above the call. Empty where it has none. */
+  readonly application: readonly Node[];
+  readonly gateways: readonly Node[];
+  readonly engine: Node | undefined;
+  /** The application's writes of the answer. */
+  readonly sends: readonly Node[];
+  /** Every span from the root to the innermost that served the answer. */
+  readonly chain: readonly Node[];
+}
+
+function tiersOf(chain: readonly Node[], calls: ReadonlyMap<Node, Call>): Tier[] {
+  const tiers: Tier[] = [];
+  let hasCall = false;
+  for (const node of chain) {
+    // An engine in the caller's own process is still a layer of its own.
+    if (tiers.length === 0 || node.remote || (hasCall && node.facts.role === 'engine')) {
+      tiers.push([]);
+      hasCall = false;
+    }
+    tiers.at(-1)!.push(node);
+    hasCall ||= calls.has(node);
+  }
+  return tiers;
+}
+
+function isClient(tier: Tier, isAnswerTier: boolean, hasCall: boolean): boolean {
+  if (hasCall) return false;
+  if (tier.some(({ facts }) => facts.inBrowser || facts.paintedMs !== undefined)) return true;
+  if (isAnswerTier) return !tier.some(({ facts }) => facts.forwardedMs !== undefined);
+  return !tier.some(isServer) && tier.at(-1)!.span.kind === 'client';
+}
+
+/** A layer's own steps, from its first span to the moment that it sent the request on. */
+function prependSteps(
+  wait: Wait,
+  tier: Tier,
+  next: Tier | undefined,
+  owner: Owner,
+  calls: ReadonlyMap<Node, Call>,
+): void {
+  const callAt = tier.findIndex((node) => calls.has(node) || node.facts.role === 'engine');
+  const beyond = tier[callAt] ?? next?.[0];
+  const call = beyond && calls.get(beyond);
+  const forwarded = tier.find(({ facts }) => facts.forwardedMs !== undefined);
+  const sentMs = callAt >= 0 ? (call?.sentMs ?? beyond!.startMs) : beyond?.sentMs;
+  const steps = walkSteps({
+    ancestors: callAt >= 0 ? tier.slice(0, callAt) : tier,
+    beyond,
+    failedAttempts: call?.attempts.slice(0, -1),
+    startMs: tier[0]!.startMs,
+    endMs: sentMs ?? forwarded!.startMs + forwarded!.facts.forwardedMs!,
+    owner,
+    lastGap: beyond ? LABELS.beforeModelCall : LABELS.beforeForwarding,
+    calls,
+  });
+  wait.prepend(steps);
+  wait.pin(tier[0]!);
+}
+
+/**
+ * `anchor` is the answering call's span. With no call it is the span that marks the first content: a server's, which
+ * answered from a cache, or the client's fetch.
+ */
+export function firstContentLedger(anchor: Node, calls: ReadonlyMap<Node, Call>): FirstContentLedger {
+  const answer = calls.get(anchor);
+  const chain = chainTo(answer ? innermostOf(answer, calls) : anchor);
+  const tiers = tiersOf(chain, calls);
+  const answerAt = tiers.findIndex((tier) => tier.includes(anchor));
+  const client = isClient(tiers[0]!, answerAt === 0, answerAt === 0 && Boolean(answer))
+    ? clientOf(tiers[0]!)
+    : undefined;
+  const firstServer = client ? 1 : 0;
+  const wait = new Wait();
+
+  const engine = chain.at(-1)!.facts.role === 'engine' ? chain.at(-1) : undefined;
+  const reporter =
+    engine ?? [...(answer ? describers(answer) : []), ...(client?.views ?? [])].find(({ facts }) => facts.engine);
+  if (reporter) addEngine(wait, reporter, engineFactsOf(reporter));
+
+  let application: readonly Node[] = [];
+  let sends: readonly Node[] = [];
+  for (let at = tiers.length - 1; at >= firstServer; at--) {
+    const [tier, next] = [tiers[at]!, tiers[at + 1]];
+    const call = tier.map((node) => calls.get(node)).find(Boolean);
+    const above = tier.slice(0, call ? tier.indexOf(call.node) : undefined);
+    wait.scope = at < answerAt ? 'client' : 'modelCall';
+    if (call && call.node !== engine) addModelCall(wait, call, at === answerAt ? above : [], Boolean(next ?? reporter));
+    else if (next) addUpstream(wait, tier.at(-1)!, next[0]!);
+    if (tier[0] === engine) continue;
+
+    if (at === answerAt && call) {
+      wait.mark('t3', 0, true, labelOf(call.node));
+      wait.markEnd('t4');
+      wait.close();
+      // A call that is the whole trace says nothing of an application around it.
+      if (tier[0] === call.node && call.sentMs === call.node.startMs) {
+        wait.pin(call.node);
+        continue;
+      }
+    }
+    if (at === answerAt) wait.scope = 'application';
+    prependSteps(
+      wait,
+      tier,
+      next,
+      at === answerAt ? 'application' : at > answerAt && tier.includes(engine!) ? 'engine' : 'gateway',
+      calls,
+    );
+    const written = addForwarding(wait, tier, answer?.failed ?? false);
+    if (at !== answerAt) continue;
+    [application, sends] = [tier, written];
+    wait.mark('t0', 0, !tier[0]!.missing, labelOf(tier[0]!));
+    if (wait.exact || written.length > 0) wait.markEnd('t5');
+    wait.close();
+  }
+
+  const gateways = tiers.slice(firstServer, Math.max(firstServer, answerAt)).map((tier) => tier[0]!);
+  if (tiers.length > firstServer) wait.close('servers');
+  if (client) {
+    addClient(wait, client, tiers[1]?.[0], gateways.length > 0);
+    if (client.trigger) addPerceived(wait, client, client.trigger);
+  } else if (gateways.length > 0) {
+    // The client waited at least as long as the outermost gateway did.
+    wait.leaveOpen('T5', MISSING.client);
+    wait.close('client');
+  }
+  return { wait, client, application, gateways, engine: reporter, sends, chain };
+}

@@ -1,0 +1,87 @@
+/** From t3 to t4, on the clock of the service that makes the call. */
+import type { SliceKey } from '../../model/request';
+import type { Signal } from '../../producers/facts';
+import { PART_NAMES } from '../../text/names';
+import { describers, firstFact, type Call } from '../calls';
+import { labelOf, type Node } from '../tree/node';
+import { LABELS, MISSING } from './labels';
+import { observeWithReasoning, signalsOf } from './sightings';
+import { draft, type Wait } from './wait';
+
+/** When the call's stream ended, on the request's axis. Null where its span closes before that. */
+export function streamEndMs({ node }: Call): number | null {
+  const { facts, span } = node;
+  const isBareRequest = facts.role === undefined && facts.http !== undefined;
+  if (!span.hasEnd || facts.endsBeforeStream || (isBareRequest && facts.http!.endsAt !== 'body')) return null;
+  return node.endMs;
+}
+
+export const reasons = (nodes: readonly Node[]): boolean =>
+  Boolean(firstFact(nodes, 'reasoningTokens') || firstFact(nodes, 'reasons'));
+
+/** Some instrumentation stamps the first chunk as it closes the span. No long answer arrives that fast. */
+function isStampedAtEnd({ kind, atMs }: Signal, endMs: number | null, outputTokens: number | undefined): boolean {
+  return kind === 'chunk' && endMs !== null && endMs - atMs <= Math.max(2, endMs / 500) && (outputTokens ?? 10) >= 10;
+}
+
+function signalsOfCall(call: Call, above: readonly Node[], endMs: number | null): Signal[] {
+  const own = describers(call);
+  const request = call.attempts.at(-1);
+  const headers =
+    request?.facts.http?.endsAt === 'headers' ? request : call.node.facts.endsBeforeStream ? call.node : undefined;
+  const headersMs = headers && headers.endMs - call.sentMs;
+  const firstOutputIsText = !reasons(own) && !firstFact(own, 'endsWithToolCall');
+  const withheld = firstFact(own, 'withholdsEmptyChunks');
+
+  const signals = signalsOf(own, call.sentMs).flatMap((signal): Signal[] => {
+    if (isStampedAtEnd(signal, endMs, firstFact(own, 'outputTokens'))) return [];
+    if (signal.fromHeaders)
+      return [{ ...signal, atMs: signal.atMs + call.sentMs - call.node.startMs + (headersMs ?? 0) }];
+    const isAnyOutput = signal.kind === 'any-output' || (signal.kind === 'chunk' && withheld);
+    return [isAnyOutput ? { ...signal, kind: firstOutputIsText ? 'content' : 'output' } : signal];
+  });
+  if (headersMs !== undefined) signals.push({ kind: 'byte', atMs: headersMs, evidence: labelOf(headers!) });
+  for (const node of own) {
+    for (const child of node.children) {
+      if (child.facts.role !== 'first-content-wait' || !child.span.hasEnd || child.facts.failed) continue;
+      signals.push({ kind: 'content', atMs: child.endMs - call.sentMs, evidence: labelOf(child) });
+    }
+  }
+  // A mark that was put on the current span instead of the call's.
+  return [...signals, ...signalsOf(above, call.sentMs).filter(({ kind }) => kind === 'content')];
+}
+
+/** `above` are the spans over the call in its own service. `hasInner` says that the wait already holds a callee's. */
+export function addModelCall(wait: Wait, call: Call, above: readonly Node[], hasInner: boolean): void {
+  const own = describers(call);
+  const streamEnd = call.failed ? null : streamEndMs(call);
+  const endMs = streamEnd === null ? null : streamEnd - call.sentMs;
+  const signals = signalsOfCall(
+    call,
+    above.filter((node) => !own.includes(node)),
+    endMs,
+  );
+  const isWhole =
+    firstFact(own, 'streamed') === false && !signals.some(({ kind }) => kind === 'chunk' || kind === 'output');
+  const sawReasoning = signals.some(({ kind }) => kind === 'output') && signals.some(({ kind }) => kind === 'content');
+  const hidesDecoding = hasInner && !wait.unseen.includes('T4') && (isWhole || (reasons(own) && !sawReasoning));
+
+  const network: SliceKey[] = hidesDecoding ? ['T3', 'T4', 'T5'] : ['T3', 'T5'];
+  wait.widen(hasInner ? network : ['T4']);
+  const evidence =
+    signals.find(({ kind }) => kind === 'content')?.evidence ?? signals.at(-1)?.evidence ?? labelOf(call.node);
+  observeWithReasoning(
+    wait,
+    call.node,
+    { signals, endMs, wholeReply: isWhole ? labelOf(call.node) : undefined, missing: MISSING.firstContent },
+    (slices, ms) => {
+      if (!slices.includes('T4')) return draft('network', PART_NAMES.network, call.node, slices, ms, evidence);
+      const label = isWhole
+        ? LABELS.wholeAnswer
+        : hidesDecoding
+          ? LABELS.networkAndReasoning
+          : PART_NAMES['model-call'];
+      return draft('model-call', label, call.node, slices, ms, evidence);
+    },
+  );
+}

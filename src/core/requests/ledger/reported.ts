@@ -1,0 +1,56 @@
+/** What a reply says of the servers behind it, in headers, `Server-Timing` or its body, where there are no spans. */
+import type { Part } from '../../model/request';
+import type { ReportedPhase } from '../../producers/facts';
+import { PART_NAMES } from '../../text/names';
+import type { Node } from '../tree/node';
+import { MISSING } from './labels';
+import { remainderOf } from './server';
+import { draft, type Wait } from './wait';
+
+const STEP_PARTS: Partial<Record<ReportedPhase['meaning'], Part>> = {
+  'gateway-queue': 'gateway-queue',
+  'app-step': 'app-step',
+  retrieval: 'app-step',
+};
+
+/** These durations have no start and may overlap, so one is taken only while the sum fits into `roomMs`. */
+export function prependReported(wait: Wait, node: Node, phases: readonly ReportedPhase[], roomMs: number): void {
+  let leftMs = roomMs;
+  const segments = phases.flatMap(({ meaning, name, ms, evidence }) => {
+    const part = STEP_PARTS[meaning];
+    if (part === undefined || ms > leftMs + 5) return [];
+    leftMs -= ms;
+    const label = part === 'gateway-queue' ? PART_NAMES[part] : name;
+    return [draft(part, label, node, ['T3'], ms, evidence, meaning === 'retrieval' ? 'retrieval' : null)];
+  });
+  wait.prepend(segments);
+}
+
+/** Builds the model call's and the application's layers from the reported phases. */
+export function addReportedServer(wait: Wait, node: Node, phases: readonly ReportedPhase[], roomMs: number): void {
+  const phaseOf = (meaning: ReportedPhase['meaning']) =>
+    phases.find((phase) => phase.meaning === meaning && phase.ms <= roomMs + 5);
+  const observe = ({ evidence }: ReportedPhase, ms: number) =>
+    wait.observe(
+      { exact: true, minMs: ms, maxMs: ms, signal: 'content', evidence, missing: MISSING.forwarded },
+      (slices, restMs) => remainderOf(node, slices, restMs, evidence),
+    );
+  const [call, buffering, application] = [phaseOf('model-call'), phaseOf('stream-buffering'), phaseOf('application')];
+  const hasEngine = wait.levels.has('engine');
+
+  wait.scope = 'modelCall';
+  wait.widen(hasEngine ? ['T3', 'T5'] : ['T4']);
+  if (call) {
+    observe(call, call.ms);
+    wait.close();
+  }
+  wait.scope = application ? 'application' : 'client';
+  const steps = phases.filter(({ meaning }) => meaning !== 'gateway-queue');
+  prependReported(wait, node, steps, (application?.ms ?? roomMs) - wait.minMs);
+  wait.widen(['T5']);
+  if (call && buffering) observe(buffering, wait.minMs + buffering.ms);
+  if (!application) return;
+  wait.widen(['T3']);
+  observe(application, application.ms);
+  wait.close();
+}

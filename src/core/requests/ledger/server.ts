@@ -1,0 +1,65 @@
+/** One server's layer, be it the application or a gateway: its steps before the call, and its forwarding after. */
+import type { SliceKey } from '../../model/request';
+import type { Signal } from '../../producers/facts';
+import { PART_NAMES } from '../../text/names';
+import { byStart, labelOf, lengthOf, SLACK_MS, type Node } from '../tree/node';
+import { LABELS, MISSING } from './labels';
+import { sightingOf, signalsOf } from './sightings';
+import { draft, type Draft, type Wait } from './wait';
+
+export const FORWARDED = 'ttft.first_content.forwarded';
+
+/** Names time that an outer layer found beyond what the inner ones explain, by the slices that it may lie in. */
+export function remainderOf(node: Node, slices: readonly SliceKey[], ms: number, evidence: string): Draft {
+  if (slices.includes('T4')) {
+    const label = slices.includes('T3') ? LABELS.modelAndNetwork : PART_NAMES['model-call'];
+    return draft('model-call', label, node, slices, ms, evidence);
+  }
+  const part = slices.length === 1 ? 'stream-buffering' : 'network';
+  return draft(part, PART_NAMES[part], node, slices, ms, evidence);
+}
+
+/** The writes of the response body, in order. */
+export const bodySendsOf = (chain: readonly Node[]): Node[] =>
+  chain.flatMap((node) => node.children.filter((child) => child.facts.role === 'body-send')).sort(byStart);
+
+/** A gateway's view of its upstream's reply, from the span with which it relayed the request. */
+export function addUpstream(wait: Wait, exit: Node, callee: Node): void {
+  wait.widen(['T3', 'T5']);
+  if (exit.span.kind !== 'client') {
+    const ownMs = exit.endMs - callee.sentMs - lengthOf(callee);
+    if (ownMs > 0)
+      wait.claims.push(draft('gateway-queue', LABELS.aroundRelaying, exit, ['T3', 'T5'], ownMs, labelOf(exit)));
+    return;
+  }
+  const signals = signalsOf([exit], callee.sentMs);
+  if (exit.facts.http?.endsAt === 'headers')
+    signals.push({ kind: 'byte', atMs: exit.endMs - callee.sentMs, evidence: labelOf(exit) });
+  const seen = sightingOf({ signals, endMs: null, missing: MISSING.forwarded });
+  wait.observe(seen, (slices, ms) => remainderOf(exit, slices, ms, seen.evidence));
+}
+
+/** What the server saw of the first content leaving. The wait so far starts at `chain[0]`. Returns the sends that followed. */
+export function addForwarding(wait: Wait, chain: readonly Node[], failed: boolean): Node[] {
+  const entry = chain[0]!;
+  const marked = chain.find(({ facts }) => facts.forwardedMs !== undefined);
+  const signals: Signal[] = signalsOf([entry], entry.startMs).filter(({ kind }) => kind === 'byte');
+  if (marked)
+    signals.push({
+      kind: 'content',
+      atMs: marked.startMs + marked.facts.forwardedMs! - entry.startMs,
+      evidence: FORWARDED,
+    });
+
+  // Writes before the model can have answered are status frames. The first one after may be content, or not yet.
+  const earliestMs = entry.startMs + wait.minMs + (wait.signal === 'none' ? SLACK_MS : 0);
+  const sends = failed ? [] : bodySendsOf(chain).filter((send) => send.startMs >= earliestMs);
+  if (sends[0]) signals.push({ kind: 'chunk', atMs: sends[0].startMs - entry.startMs, evidence: labelOf(sends[0]) });
+
+  const endMs = chain.reduce((latest, node) => Math.max(latest, node.endMs), -Infinity) - entry.startMs;
+  const endIsSeen = entry.span.hasEnd && !entry.missing && !failed && endMs > wait.minMs;
+  const seen = sightingOf({ signals, endMs: endIsSeen ? endMs : null, missing: MISSING.forwarded });
+  wait.widen(['T5']);
+  wait.observe(seen, (slices, ms) => remainderOf(marked ?? entry, slices, ms, seen.evidence));
+  return sends;
+}

@@ -1,0 +1,122 @@
+/** Turns a critical path into ledger segments. */
+import type { Part, SliceKey, Step } from '../../model/request';
+import { safeName } from '../../privacy';
+import { PART_NAMES } from '../../text/names';
+import { describers, firstFact, type Call } from '../calls';
+import { isServer, labelOf, lengthOf, SLACK_MS, type Node } from '../tree/node';
+import { criticalPath, type Piece } from './critical-path';
+import { LABELS } from './labels';
+import { draft, type Draft } from './wait';
+
+/** Whose path it is, which decides what time between spans is called. */
+export type Owner = 'application' | 'gateway' | 'engine' | 'client';
+
+const T1: readonly SliceKey[] = ['T1'];
+const T3: readonly SliceKey[] = ['T3'];
+
+/** A client span's own time around a remote child is the hop between the two services. */
+function calleeOf(node: Node): Node | undefined {
+  const awaited = node.children.filter((child) => child.awaited);
+  const isCaller = node.span.kind === 'client' || (!isServer(node) && !node.remote && node.parent !== null);
+  return isCaller && awaited.every((child) => child.remote) ? awaited[0] : undefined;
+}
+
+function spanSegment(node: Node, step: Step | null, ms: number, owner: Owner, call: Call | undefined): Draft {
+  const label = labelOf(node);
+  const make = (part: Part, text: string, slices = T3) => draft(part, text, node, slices, ms, label, step);
+  if (owner === 'client') return make('client-preflight', label, T1);
+  if (call?.failed) return make('retries', LABELS.failedAttempt);
+  if (call) {
+    const graphNode = firstFact(describers(call), 'graphNode');
+    return make('prior-model-call', graphNode === undefined ? label : `${label} (${safeName(graphNode)})`);
+  }
+  if (node.facts.role === 'gateway-queue' && owner === 'gateway') return make('gateway-queue', label);
+  const callee = calleeOf(node);
+  if (!callee) return make('app-step', label);
+  const hop = make('app-step', `${node.service ?? 'client'} → ${callee.service ?? labelOf(callee)}`);
+  return { ...hop, service: callee.service, caller: node.service };
+}
+
+function gapSegment(piece: Piece, holder: Node, owner: Owner, last: string, previous: Draft | undefined): Draft {
+  const make = (part: Part, label: string, slices = T3) =>
+    draft(part, label, holder, slices, piece.endMs - piece.startMs, labelOf(holder));
+  if (previous?.part === 'retries') return make('retries', LABELS.backOff);
+  if (owner === 'client') return make('client-preflight', LABELS.beforeFetch, T1);
+  if (owner === 'gateway') return make('gateway-queue', PART_NAMES['gateway-queue']);
+  if (owner === 'engine') return make('engine-queue', LABELS.engineIntake);
+  return make('uninstrumented-gap', piece.next ? `before ${labelOf(piece.next)}` : last);
+}
+
+/** Span starts are rounded, so a wrapper seems to have a millisecond or two of its own around its child. */
+function isSliver({ node, startMs, endMs }: Piece, pathMs: number): boolean {
+  if (!node) return endMs - startMs < Math.min(SLACK_MS, pathMs / 200);
+  return (
+    endMs - startMs < Math.min(2.5 * SLACK_MS, lengthOf(node) / 50) && node.children.some((child) => !child.remote)
+  );
+}
+
+/** Slivers join a neighbour, and the two halves of a hop become one, since no clock can tell them apart. */
+function compact(segments: readonly Draft[], pieces: readonly Piece[], pathMs: number): Draft[] {
+  const kept: Draft[] = [];
+  const hops = new Map<number, Draft>();
+  let carriedMs = 0;
+  segments.forEach((segment, at) => {
+    const previous = kept.at(-1);
+    const ms = segment.ms + carriedMs;
+    const sliver = isSliver(pieces[at]!, pathMs);
+    const same = previous?.row === segment.row && previous.label === segment.label;
+    const into =
+      (segment.caller === null ? undefined : hops.get(segment.row)) ?? (same || sliver ? previous : undefined);
+    carriedMs = sliver && pieces[at]!.next ? ms : 0;
+    if (carriedMs > 0) return;
+    if (into) into.ms += ms;
+    else kept.push({ ...segment, ms });
+    if (!into && segment.caller !== null) hops.set(segment.row, kept.at(-1)!);
+  });
+  return kept;
+}
+
+export interface Walk {
+  /** Spans that run for the whole walk, outermost first. Their other children are the candidates. */
+  readonly ancestors: readonly Node[];
+  /** Children that are what the walk leads up to, and so no part of it. */
+  readonly beyond?: Node;
+  /** Further candidates: attempts inside the call itself. */
+  readonly failedAttempts?: readonly Node[];
+  readonly startMs: number;
+  readonly endMs: number;
+  readonly owner: Owner;
+  /** What to call time that no span covers at the very end. */
+  readonly lastGap: string;
+  readonly calls: ReadonlyMap<Node, Call>;
+}
+
+export function walkSteps({
+  ancestors,
+  beyond,
+  failedAttempts = [],
+  startMs,
+  endMs,
+  owner,
+  lastGap,
+  calls,
+}: Walk): Draft[] {
+  if (endMs <= startMs) return [];
+  const onChain = new Set([...ancestors, beyond]);
+  const candidates = ancestors.flatMap((ancestor) => ancestor.children.filter((child) => !onChain.has(child)));
+  const isWhole = (node: Node) => owner === 'client' || calls.has(node) || failedAttempts.includes(node);
+  const pieces = criticalPath([...candidates, ...failedAttempts], startMs, endMs, isWhole);
+
+  const segments: Draft[] = [];
+  let depth = 0;
+  for (const piece of pieces) {
+    const { node, step } = piece;
+    while ((ancestors[depth + 1]?.startMs ?? Infinity) <= (piece.startMs + piece.endMs) / 2) depth++;
+    const ms = piece.endMs - piece.startMs;
+    if (!node) segments.push(gapSegment(piece, ancestors[depth] ?? beyond!, owner, lastGap, segments.at(-1)));
+    else if (failedAttempts.includes(node))
+      segments.push(draft('retries', LABELS.failedAttempt, node, T3, ms, labelOf(node)));
+    else segments.push(spanSegment(node, step, ms, owner, calls.get(node)));
+  }
+  return compact(segments, pieces, endMs - startMs);
+}

@@ -1,0 +1,198 @@
+/**
+ * The wait for the first content, built from the inside out: engine, model call, application, gateways, client. Each
+ * layer adds what it did before calling the next, and what it saw on its own clock of the content coming back. Only
+ * durations pass between layers.
+ */
+import { roundMs } from '../../model/measure';
+import type { FirstContentSignal, Part, Scope, Segment, SliceKey, Step } from '../../model/request';
+import type { TimelineMark } from '../../model/timeline';
+import type { MarkKey } from '../../model/trace-set';
+import type { Node } from '../tree/node';
+
+export type Draft = { -readonly [K in keyof Segment]: Segment[K] };
+
+export function draft(
+  part: Part,
+  label: string,
+  node: Node,
+  slices: readonly SliceKey[],
+  ms: number,
+  evidence: string,
+  step: Step | null = null,
+): Draft {
+  return {
+    part,
+    label,
+    service: node.service,
+    slices,
+    ms,
+    scope: 'total',
+    row: node.span.row,
+    step,
+    caller: null,
+    evidence,
+  };
+}
+
+/** What one layer saw of the first content, in ms from the start of the wait so far. */
+export interface Sighting {
+  readonly exact: boolean;
+  readonly minMs: number;
+  readonly maxMs: number | null;
+  readonly signal: FirstContentSignal;
+  readonly evidence: string;
+  /** Why it is not exact. */
+  readonly missing: string;
+}
+
+/** The wait as it stood when one scope was complete. */
+export interface Level extends Omit<Sighting, 'signal'> {
+  readonly unseen: readonly SliceKey[];
+  /** All time so far that was added only because an outer layer saw the content later than an inner one. */
+  readonly remainderMs: number;
+}
+
+const SIGNAL_RANK: readonly FirstContentSignal[] = ['none', 'first-byte', 'first-chunk', 'content', 'not-streamed'];
+export const sumMs = (segments: readonly { ms: number }[]): number => segments.reduce((sum, { ms }) => sum + ms, 0);
+
+/** One array for each set of slices, since every segment holds one. */
+const sliceSets = new Map<string, readonly SliceKey[]>();
+function union(a: readonly SliceKey[], b: readonly SliceKey[]): readonly SliceKey[] {
+  const slices = [...new Set([...a, ...b])].sort();
+  const key = slices.join();
+  if (!sliceSets.has(key)) sliceSets.set(key, slices);
+  return sliceSets.get(key)!;
+}
+
+export class Wait {
+  scope: Scope = 'engine';
+  minMs = 0;
+  maxMs: number | null = null;
+  exact = false;
+  signal: FirstContentSignal = 'none';
+  /** The slices that time beyond `minMs` could fall in. */
+  unseen: readonly SliceKey[] = [];
+  /** How much more an inner layer reported than an outer one waited. */
+  overrunMs = 0;
+  /** The time in gateways that do not say when they relayed: theirs, if an outer layer finds that much unexplained. */
+  readonly claims: Draft[] = [];
+  readonly levels = new Map<Scope | 'servers', Level>();
+  private evidence = '';
+  private missing = '';
+  private remainderMs = 0;
+  private leadMs = 0;
+  private readonly before: Draft[][] = [];
+  private readonly after: Draft[] = [];
+  private readonly pins = new Map<Node, number>();
+  private readonly marks = new Map<MarkKey, TimelineMark>();
+
+  /** Adds what came before everything so far. */
+  prepend(segments: Draft[]): void {
+    const ms = sumMs(segments);
+    for (const segment of segments) segment.scope = this.scope;
+    this.before.push(segments);
+    this.leadMs += ms;
+    this.minMs += ms;
+    if (this.maxMs !== null) this.maxMs += ms;
+  }
+
+  /** Steps outward: from here the content may have been delayed in these slices too. */
+  widen(slices: readonly SliceKey[]): void {
+    this.unseen = union(this.unseen, slices);
+    this.exact = false;
+    this.maxMs = null;
+  }
+
+  /** Steps outward to a layer that saw nothing of the content. */
+  leaveOpen(slice: SliceKey, missing: string): void {
+    this.widen([slice]);
+    this.missing ||= missing;
+  }
+
+  /** Takes in a sighting. Time beyond what the inner layers explain becomes one segment, in every slice it may be in. */
+  observe(seen: Sighting, remainder: (slices: readonly SliceKey[], ms: number) => Draft): void {
+    const ceilingMs = seen.exact ? seen.minMs : seen.maxMs;
+    if (ceilingMs !== null && this.minMs > ceilingMs) this.trimTo(ceilingMs);
+    const isNews = seen.exact || seen.minMs > this.minMs;
+    if (seen.minMs > this.minMs) this.explain(seen.minMs - this.minMs, remainder);
+    if (isNews || this.evidence === '') this.evidence = seen.evidence;
+    // The innermost thing that is missing is the first to record.
+    if (isNews || this.missing === '') this.missing = seen.exact ? '' : seen.missing;
+    if (SIGNAL_RANK.indexOf(seen.signal) > SIGNAL_RANK.indexOf(this.signal)) this.signal = seen.signal;
+    this.exact = seen.exact;
+    this.maxMs = ceilingMs;
+    if (seen.exact) this.unseen = [];
+  }
+
+  /** Adds measured time after the last sighting, such as the reasoning between the first output and the text. */
+  append(segment: Draft): void {
+    this.after.push(Object.assign(segment, { scope: this.scope }));
+    this.minMs += segment.ms;
+    if (this.maxMs !== null) this.maxMs += segment.ms;
+  }
+
+  close(name: Scope | 'servers' = this.scope): void {
+    const { exact, minMs, maxMs, evidence, missing, unseen, remainderMs } = this;
+    this.levels.set(name, { exact, minMs, maxMs, evidence, missing, unseen, remainderMs });
+  }
+
+  /** Notes that a span starts `atMs` after the wait so far does, so that it can be drawn under its segments. */
+  pin(node: Node, atMs = 0): void {
+    this.pins.set(node, atMs - this.leadMs);
+  }
+
+  mark(key: MarkKey, atMs: number, exact: boolean, evidence: string): void {
+    this.marks.set(key, { key, atMs: atMs - this.leadMs, exact, evidence });
+  }
+
+  /** Marks the end of the wait so far. */
+  markEnd(key: MarkKey): void {
+    if (this.exact || this.signal !== 'none') this.mark(key, this.minMs, this.exact, this.evidence);
+  }
+
+  placedPins(): Map<Node, number> {
+    return new Map([...this.pins].map(([node, atMs]) => [node, atMs + this.leadMs]));
+  }
+
+  placedMarks(): TimelineMark[] {
+    return [...this.marks.values()].map((mark) => ({ ...mark, atMs: roundMs(mark.atMs + this.leadMs) }));
+  }
+
+  /** Rounded at their boundaries, so that they still add up. */
+  segments(): Segment[] {
+    let reachedMs = 0;
+    const rounded = this.drafts().map((segment) => {
+      const fromMs = roundMs(reachedMs);
+      reachedMs += segment.ms;
+      return { ...segment, ms: roundMs(roundMs(reachedMs) - fromMs) };
+    });
+    return rounded.filter((segment) => segment.ms > 0);
+  }
+
+  private drafts(): Draft[] {
+    return [...this.before.toReversed().flat(), ...this.after];
+  }
+
+  private explain(ms: number, remainder: (slices: readonly SliceKey[], ms: number) => Draft): void {
+    this.remainderMs += ms;
+    let leftMs = ms;
+    for (const claim of this.unseen.includes('T4') ? [] : this.claims.splice(0)) {
+      claim.ms = Math.min(claim.ms, leftMs);
+      leftMs -= claim.ms;
+      this.append(claim);
+    }
+    this.append(remainder(this.unseen, leftMs));
+  }
+
+  /** The outer clock wins. The longest segment gives way, which changes the picture least. */
+  private trimTo(ms: number): void {
+    let excessMs = this.minMs - ms;
+    this.overrunMs = Math.max(this.overrunMs, excessMs);
+    for (const segment of this.drafts().sort((a, b) => b.ms - a.ms)) {
+      const cutMs = Math.min(segment.ms, excessMs);
+      segment.ms -= cutMs;
+      excessMs -= cutMs;
+    }
+    this.minMs = ms;
+  }
+}

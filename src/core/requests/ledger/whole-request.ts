@@ -1,0 +1,49 @@
+/** The ledger of a request with no model call: its critical path from start to end. */
+import { PART_NAMES } from '../../text/names';
+import { labelOf, lengthOf, type Node } from '../tree/node';
+import { clientOf, type Client } from './client';
+import { LABELS } from './labels';
+import { walkSteps } from './steps';
+import { draft, sumMs, Wait, type Draft } from './wait';
+
+function exchangeSegments(entry: Node, { setup }: Client): Draft[] {
+  const sentMs = entry.startMs + sumMs(setup);
+  const firstByte = entry.facts.signals?.find(({ evidence }) => evidence === 'timings.wait');
+  const downloadMs = firstByte ? Math.max(0, lengthOf(entry) - firstByte.atMs) : 0;
+  const waitMs = Math.max(0, entry.endMs - sentMs - downloadMs);
+  const server = entry.children.find((child) => child.remote);
+  const served = server && lengthOf(server) <= waitMs + downloadMs ? spanSegments(server) : [];
+  if (served.length > 0) {
+    const networkMs = waitMs + downloadMs - sumMs(served);
+    return [...setup, ...served, draft('network', PART_NAMES.network, entry, ['T3', 'T5'], networkMs, 'timings')];
+  }
+  return [
+    ...setup,
+    draft('server-wait', PART_NAMES['server-wait'], entry, ['T3', 'T5'], waitMs, 'timings.wait'),
+    draft('network', LABELS.download, entry, ['T5'], downloadMs, 'timings.receive'),
+  ];
+}
+
+function spanSegments(root: Node): Draft[] {
+  const { startMs, endMs } = root;
+  const label = labelOf(root);
+  if (!root.children.some((child) => child.awaited))
+    return [draft('app-step', label, root, ['T3'], endMs - startMs, label)];
+  return walkSteps({
+    ancestors: [root],
+    startMs,
+    endMs,
+    owner: 'application',
+    lastGap: LABELS.atTheEnd,
+    calls: new Map(),
+  });
+}
+
+export function wholeRequestLedger(root: Node): { wait: Wait; client: Client | undefined } {
+  const client = root.span.type === 'har-entry' ? clientOf([root]) : undefined;
+  const wait = new Wait();
+  wait.scope = 'total';
+  wait.prepend(client ? exchangeSegments(root, client) : spanSegments(root));
+  wait.pin(root);
+  return { wait, client };
+}

@@ -1,0 +1,90 @@
+/** One turn from tree to ledger. The record and the waterfall are two views of the result. */
+import type { Config } from '../config/schema';
+import { eventMs } from '../producers/events';
+import { addSignal } from '../producers/facts';
+import { eventsNamedFor } from '../producers/har/entry';
+import { chooseAnswer, type Answer } from './answering-call';
+import { callsIn, outermostCalls, type Call } from './calls';
+import { firstContentLedger, type FirstContentLedger } from './ledger/first-content';
+import { wholeRequestLedger } from './ledger/whole-request';
+import { place } from './tree/clocks';
+import { isServer, labelOf, lengthOf, preorder, type Node } from './tree/node';
+import type { Notes } from './tree/notes';
+import { tidy } from './tree/tidy';
+import type { Turn } from './tree/turns';
+
+export interface Rebuilt extends FirstContentLedger {
+  readonly turn: Turn;
+  readonly nodes: readonly Node[];
+  readonly name: string;
+  readonly route: string;
+  readonly llm: boolean;
+  readonly answer: Answer | undefined;
+  readonly calls: ReadonlyMap<Node, Call>;
+  /** The application's own calls, in order. */
+  readonly ownCalls: readonly Call[];
+}
+
+/** A callee that claims this much more than its caller waited is worth a warning. Less is the clocks' jitter. */
+const OVERRUN_WARNING_MS = 25;
+
+/** A request is named for what the user asked of the outermost server, not for the click that led there. */
+function namesake(nodes: readonly Node[]): Node {
+  const root = nodes[0]!;
+  if (root.facts.http?.route) return root;
+  const served = nodes.find((node) => isServer(node) && node.facts.http?.route);
+  const entered = root.facts.inBrowser
+    ? (nodes.find(isServer) ?? nodes.find((node) => node.facts.http?.route))
+    : undefined;
+  const isEntry = served && (root.facts.inBrowser || root.span.kind !== 'internal');
+  return (isEntry ? served : entered) ?? (root.missing ? nodes[1]! : root);
+}
+
+/** "This event is first content" marks its forwarding on a server's span, and its arrival on any other. */
+function markNamedEvents(nodes: readonly Node[], names: readonly string[]): void {
+  for (const name of names) {
+    for (const node of nodes) {
+      const atMs = node.missing ? undefined : eventMs(node.span, name);
+      if (isServer(node)) node.facts.forwardedMs = atMs ?? node.facts.forwardedMs;
+      else addSignal(node.facts, 'content', atMs, name);
+    }
+  }
+}
+
+/** With no model call in sight, a request still has a first content if a server or the client marks one. */
+function markedAnchor(nodes: readonly Node[]): Node | undefined {
+  const server = nodes.findLast(({ facts }) => facts.forwardedMs !== undefined);
+  if (server) return server;
+  const turn = nodes.find(
+    ({ facts, twin }) =>
+      facts.isTurn ||
+      twin?.facts.isTurn ||
+      facts.paintedMs !== undefined ||
+      (facts.inBrowser && facts.http?.toModel) ||
+      facts.signals?.some(({ kind }) => kind === 'content'),
+  );
+  if (!turn || turn.facts.http) return turn;
+  const fetches = preorder(turn, (node) => !node.facts.http).filter((node) => node.facts.http && !node.remote);
+  return fetches.sort((a, b) => lengthOf(b) - lengthOf(a))[0] ?? turn;
+}
+
+export function rebuild(turn: Turn, config: Config, notes?: Notes): Rebuilt {
+  const { root } = turn;
+  const nodes = preorder(root);
+  const named = namesake(nodes);
+  const name = labelOf(named);
+  const route = named.facts.http?.route ?? /^[A-Z]+ (\/\S*)$/.exec(name)?.[1] ?? name;
+  place(nodes, notes);
+  tidy(nodes);
+  markNamedEvents(nodes, eventsNamedFor(config, route));
+
+  const calls = callsIn(root);
+  const ownCalls = outermostCalls(root, calls);
+  const answer = chooseAnswer(ownCalls, config, route);
+  const anchor = answer?.call.node ?? markedAnchor(nodes);
+  const ledger = anchor
+    ? firstContentLedger(anchor, calls)
+    : { ...wholeRequestLedger(root), application: [], gateways: [], engine: undefined, sends: [], chain: [root] };
+  if (ledger.wait.overrunMs > OVERRUN_WARNING_MS) notes?.problem('overrun', root.span);
+  return { ...ledger, turn, nodes, name, route, llm: anchor !== undefined, answer, calls, ownCalls };
+}

@@ -1,0 +1,112 @@
+/** The answer after its first content: its chunks, its pace and its stalls. */
+import { bounded, derived, lowerMs, measured, unknown, upperMs, type Measure } from '../model/measure';
+import type { Chunks, MetricKey } from '../model/request';
+import { describers, firstFact } from './calls';
+import { MISSING } from './ledger/labels';
+import { streamEndMs } from './ledger/model-call';
+import type { Rebuilt } from './rebuild';
+import { labelOf, type Node } from './tree/node';
+
+const NO_CHUNKS = unknown(MISSING.chunks);
+const NO_TOKENS = unknown(MISSING.outputTokens);
+const NO_RANGE = unknown(MISSING.lastContent);
+
+interface Series extends Chunks {
+  readonly contentOnly: boolean;
+}
+
+function series(
+  seenAt: Chunks['seenAt'],
+  timesMs: readonly number[],
+  evidence: string,
+  contentOnly: boolean,
+): Series[] {
+  if (timesMs.length < 2) return [];
+  return [{ seenAt, offsetsMs: Float32Array.from(timesMs, (ms) => ms - timesMs[0]!), evidence, contentOnly }];
+}
+
+function recorded(seenAt: Chunks['seenAt'], nodes: readonly Node[]): Series[] {
+  const chunks = firstFact(nodes, 'chunks');
+  return chunks ? series(seenAt, chunks.offsetsMs, chunks.evidence, chunks.contentOnly) : [];
+}
+
+/** A stream ends with a closing frame or two, written at once, which are not chunks of the answer. */
+function written(sends: readonly Node[]): Series[] {
+  const timesMs = sends.map((send) => send.startMs);
+  const closing = timesMs.slice(-3, -1).filter((ms) => timesMs.at(-1)! - ms < 5).length;
+  return sends[0] ? series('server', timesMs.slice(0, timesMs.length - closing), labelOf(sends[0]), false) : [];
+}
+
+export function chunksOf({ client, answer, sends, application }: Rebuilt): Series[] {
+  const clientNodes = client ? [...client.chain, ...client.views] : [];
+  const own = answer ? describers(answer.call) : [];
+  const inCall = recorded('model-call', own);
+  const atServer = recorded(
+    'server',
+    application.slice(0, 1).filter((node) => !own.includes(node)),
+  );
+  return [
+    ...recorded('client', clientNodes),
+    ...(atServer.length > 0 ? atServer : written(sends)),
+    ...(inCall.length > 0
+      ? inCall
+      : series('model-call', firstFact(clientNodes, 'engineChunkOffsetsMs') ?? [], 'created_at', true)),
+  ];
+}
+
+const lengthOfSeries = ({ offsetsMs }: Chunks) => offsetsMs[offsetsMs.length - 1]!;
+
+/** From the first content to the last, as near the model as it was seen. */
+function decodingOf(rebuilt: Rebuilt, chunks: readonly Series[], first: Measure): Measure {
+  const timed = chunks.findLast((candidate) => candidate.contentOnly);
+  if (timed?.seenAt === 'model-call') return measured(lengthOfSeries(timed), timed.evidence);
+  const engine = rebuilt.engine?.facts.engine;
+  if (engine?.decodeMs !== undefined) return measured(engine.decodeMs, engine.evidence);
+  if (timed) return measured(lengthOfSeries(timed), timed.evidence);
+
+  const call = rebuilt.answer?.call;
+  const endMs = call && streamEndMs(call);
+  if (!call || typeof endMs !== 'number' || first.basis === 'unknown' || rebuilt.wait.signal === 'not-streamed')
+    return NO_RANGE;
+  const [longestMs, shortestMs] = [lowerMs(first)!, upperMs(first) ?? Infinity].map((ms) =>
+    Math.max(0, endMs - call.sentMs - ms),
+  );
+  const evidence = `${first.evidence ?? ''}, ${labelOf(call.node)}`.replace(/^, /, '');
+  return first.ms === null ? bounded(shortestMs!, longestMs!, evidence, first.missing) : derived(longestMs!, evidence);
+}
+
+function perToken(decoding: Measure, tokens: number | null): Measure {
+  if (decoding.basis === 'unknown') return decoding;
+  if (tokens === null || tokens < 2) return NO_TOKENS;
+  if (decoding.basis !== 'bounded') return derived(decoding.ms / (tokens - 1), decoding.evidence);
+  return bounded(decoding.minMs / (tokens - 1), decoding.maxMs! / (tokens - 1), decoding.evidence, decoding.missing);
+}
+
+type StreamingMetrics = Record<Extract<MetricKey, 'timePerOutputToken' | 'interChunk' | 'longestStall'>, Measure>;
+
+export function streamingMetrics(
+  rebuilt: Rebuilt,
+  chunks: readonly Series[],
+  modelCall: Measure,
+  tokens: { output: number | null; reasoning: number | null },
+): StreamingMetrics {
+  const decoding = decodingOf(rebuilt, chunks, modelCall);
+  // An engine's decoding covers the reasoning too. The time after the first text does not.
+  const fromEngine = decoding.evidence !== undefined && decoding.evidence === rebuilt.engine?.facts.engine?.evidence;
+  const reasoningUncounted =
+    tokens.reasoning === null && rebuilt.wait.segments().some(({ step }) => step === 'reasoning');
+  const visible = tokens.output === null || reasoningUncounted ? null : tokens.output - (tokens.reasoning ?? 0);
+  const timePerOutputToken = perToken(decoding, fromEngine ? tokens.output : visible);
+
+  const nearest = chunks.find((candidate) => candidate.contentOnly || candidate.seenAt === 'server');
+  // Where chunks may be empty, the gap after the first may be the wait for the first content itself.
+  const offsetsMs = Array.from(nearest?.offsetsMs ?? chunks[0]?.offsetsMs ?? []).slice(nearest ? 0 : 1);
+  if (offsetsMs.length < 2) return { timePerOutputToken, interChunk: NO_CHUNKS, longestStall: NO_CHUNKS };
+  const { evidence } = nearest ?? chunks[0]!;
+  const longestMs = offsetsMs.reduce((longest, ms, at) => Math.max(longest, ms - (offsetsMs[at - 1] ?? ms)), 0);
+  return {
+    timePerOutputToken,
+    interChunk: derived((offsetsMs.at(-1)! - offsetsMs[0]!) / (offsetsMs.length - 1), evidence),
+    longestStall: measured(longestMs, evidence),
+  };
+}

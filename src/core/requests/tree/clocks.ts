@@ -1,0 +1,155 @@
+/**
+ * Two machines' timestamps are never subtracted. A span from another clock is placed inside its caller by its length
+ * alone, so moving any one clock changes nothing that is worked out afterwards.
+ */
+import type { Resource } from '../../store/types';
+import { byId, byStart, isServer, lengthOf, preorder, SLACK_MS, type Node } from './node';
+import type { Notes } from './notes';
+
+const HOST_KEYS = ['host.name', 'host.id', 'k8s.pod.name', 'container.id', 'service.instance.id', 'ip', 'hostname'];
+const clocks = new WeakMap<Resource, string>();
+
+/** Empty where the span does not say where it ran. */
+export function clockOf({ span: { resource } }: Node): string {
+  let clock = clocks.get(resource);
+  if (clock === undefined) {
+    clock = resource.service === null ? '' : [resource.service, ...HOST_KEYS.map((key) => resource.get(key))].join('|');
+    clocks.set(resource, clock);
+  }
+  return clock;
+}
+
+export function assignClocks(root: Node): void {
+  for (const node of preorder(root)) {
+    const { parent } = node;
+    const own = clockOf(node);
+    node.clock = own || (parent?.clock ?? '');
+    if (!parent) continue;
+    // A service that calls itself may reach another replica.
+    const called = isServer(node) && parent.span.kind === 'client' && !parent.missing;
+    node.remote = called || (own !== '' && parent.clock !== '' && own !== parent.clock);
+    if (!node.remote) node.service ??= parent.service;
+  }
+}
+
+/** Remote siblings that overlap on a clock that they share, and so keep their places relative to each other. */
+interface Cluster {
+  readonly nodes: Node[];
+  readonly startMs: number;
+  endMs: number;
+}
+
+interface Gap {
+  readonly startMs: number;
+  readonly endMs: number;
+  freeMs: number;
+  readonly clusters: Cluster[];
+}
+
+const spanOf = (range: { startMs: number; endMs: number }) => range.endMs - range.startMs;
+const MOST_GAPS = 16;
+
+function clustersOf(remotes: readonly Node[]): Cluster[] {
+  const clusters: Cluster[] = [];
+  const open = new Map<string, Cluster>();
+  for (const node of remotes.toSorted(byStart)) {
+    const cluster = open.get(node.clock);
+    if (cluster && node.startMs < cluster.endMs - Math.min(SLACK_MS, lengthOf(node) / 2)) {
+      cluster.nodes.push(node);
+      cluster.endMs = Math.max(cluster.endMs, node.endMs);
+    } else {
+      clusters.push({ nodes: [node], startMs: node.startMs, endMs: node.endMs });
+      open.set(node.clock, clusters.at(-1)!);
+    }
+  }
+  // To the microsecond, since a length computed far from the origin differs in its last digits.
+  return clusters.sort((a, b) => Math.round((spanOf(b) - spanOf(a)) * 1000) || byId(a.nodes[0]!, b.nodes[0]!));
+}
+
+/** The stretches in which the parent was doing nothing of its own, shortest first. */
+function gapsOf(parent: Node, locals: readonly Node[]): Gap[] {
+  const gaps: Gap[] = [];
+  let reachedMs = parent.startMs + (parent.facts.relayedMs ?? parent.facts.network?.sentMs ?? 0);
+  for (const { startMs, endMs } of [...locals.toSorted(byStart), { startMs: parent.endMs, endMs: parent.endMs }]) {
+    if (startMs > reachedMs)
+      gaps.push({ startMs: reachedMs, endMs: startMs, freeMs: startMs - reachedMs, clusters: [] });
+    reachedMs = Math.max(reachedMs, endMs);
+  }
+  return gaps.sort((a, b) => a.freeMs - b.freeMs).slice(-MOST_GAPS);
+}
+
+function put(cluster: Cluster, startMs: number, sentMs: number): void {
+  for (const node of cluster.nodes) {
+    const shiftMs = startMs - cluster.startMs;
+    node.startMs += shiftMs;
+    node.endMs += shiftMs;
+    node.sentMs = sentMs;
+  }
+}
+
+function placeRemotes(parent: Node, remotes: readonly Node[]): void {
+  const locals = parent.children.filter((child) => !child.remote && child.awaited);
+  const gaps = gapsOf(parent, locals);
+  let longestMs = locals.reduce((longest, local) => Math.max(longest, lengthOf(local)), 0);
+  for (const cluster of clustersOf(remotes)) {
+    const lengthMs = spanOf(cluster);
+    const gap = gaps.find(({ freeMs }) => lengthMs <= freeMs + Math.min(2 * SLACK_MS, lengthMs / 10));
+    if (gap && cluster.nodes.some((node) => node.awaited)) {
+      gap.clusters.push(cluster);
+      gap.freeMs -= lengthMs;
+    } else {
+      // It ran beside something else, and held the parent up only if it was the longer.
+      if (lengthMs <= longestMs) for (const node of cluster.nodes) node.awaited = false;
+      const sentMs = locals.length === 0 ? (gaps[0]?.startMs ?? parent.startMs) : parent.startMs;
+      put(cluster, sentMs + Math.max(0, (parent.endMs - sentMs - lengthMs) / 2), sentMs);
+    }
+    if (cluster.nodes.some((node) => node.awaited)) longestMs = Math.max(longestMs, lengthMs);
+  }
+  for (const { startMs, freeMs, clusters } of gaps) {
+    const spacingMs = Math.max(0, freeMs) / (clusters.length + 1);
+    let reachedMs = startMs;
+    // The recorded order decides which comes first, and nothing about how long anything took.
+    for (const cluster of clusters.sort((a, b) => a.startMs - b.startMs)) {
+      put(cluster, reachedMs + spacingMs, reachedMs);
+      reachedMs += spacingMs + spanOf(cluster);
+    }
+  }
+}
+
+/** How far a remote child's recorded start is from its parent's. It is only for drawing and for reporting. */
+export const recordedOffsetMs = (parent: Node, child: Node): number =>
+  parent.span.trace === child.span.trace
+    ? child.span.startMs - parent.span.startMs
+    : (child.epochMs ?? 0) - (parent.epochMs ?? 0);
+
+export function recordedInside(parent: Node, child: Node): boolean {
+  const offsetMs = recordedOffsetMs(parent, child);
+  const mayOutlast = lengthOf(child) > lengthOf(parent);
+  return offsetMs >= -2 * SLACK_MS && offsetMs <= lengthOf(parent) - (mayOutlast ? 0 : lengthOf(child)) + 2 * SLACK_MS;
+}
+
+/** Puts every node of a request on its root's axis. */
+export function place(nodes: readonly Node[], notes?: Notes): void {
+  const shifts = new Map<Node, number>();
+  for (const node of nodes) {
+    const shiftMs = shifts.get(node) ?? 0;
+    let remotes: Node[] | undefined;
+    for (const child of node.children) {
+      if (child.remote) (remotes ??= []).push(child);
+      else if (shiftMs !== 0) {
+        child.startMs += shiftMs;
+        child.endMs += shiftMs;
+        shifts.set(child, shiftMs);
+      }
+    }
+    if (!remotes) continue;
+    const recordedMs = remotes.map((child) => child.startMs);
+    placeRemotes(node, remotes);
+    remotes.forEach((child, at) => {
+      shifts.set(child, child.startMs - recordedMs[at]!);
+      if (!child.awaited || recordedInside(node, child)) return;
+      const offsetMs = child.startMs - node.startMs - recordedOffsetMs(node, child);
+      notes?.clockOffset(node.service ?? 'client', child.service ?? '?', offsetMs);
+    });
+  }
+}

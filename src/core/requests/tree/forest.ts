@@ -1,0 +1,99 @@
+/** One trace's spans as trees, with loops cut and orphans given a place. */
+import type { Config } from '../../config/schema';
+import type { SpanStore } from '../../store/types';
+import { assignClocks, clockOf } from './clocks';
+import { byId, byStart, createNode, encloses, isServer, lengthOf, link, nodeAt, preorder, type Node } from './node';
+import type { Notes } from './notes';
+
+/** Finding each orphan the span that encloses it is quadratic, so past this many pairs they go to the root. */
+const MOST_PAIRS = 2_000_000;
+
+/** Returns the nodes at which a loop was cut. */
+function cutLoops(nodes: readonly Node[], tops: readonly Node[], notes?: Notes): Node[] {
+  const reached = new Set(tops.flatMap((top) => preorder(top)));
+  const cuts: Node[] = [];
+  for (const start of nodes.toSorted(byId)) {
+    if (reached.has(start)) continue;
+    const seen = new Set<Node>();
+    let cut = start;
+    for (; !seen.has(cut); cut = cut.parent!) seen.add(cut);
+    cut.parent!.children = cut.parent!.children.filter((child) => child !== cut);
+    cut.parent = cut.recordedParent = null;
+    for (const node of preorder(cut)) reached.add(node);
+    notes?.problem('cycle', cut.span);
+    cuts.push(cut);
+  }
+  return cuts;
+}
+
+/** Hangs each orphan under a server or root span that encloses it on its own clock. Returns those with none. */
+function adopt(roots: readonly Node[], orphans: readonly Node[]): Node[] {
+  const hosts = roots.flatMap((root) => preorder(root).filter((node) => node === root || isServer(node)));
+  const homeless: Node[] = [];
+  // Longest first, so that an orphan can only go under one that already has its place.
+  for (const orphan of orphans.toSorted((a, b) => lengthOf(b) - lengthOf(a) || byId(a, b))) {
+    const clock = clockOf(orphan);
+    const candidates = hosts.length * orphans.length > MOST_PAIRS ? roots : hosts;
+    const fits = candidates.filter((host) => clockOf(host) === clock && encloses(host, orphan, 50));
+    // Two server spans whose parents are both missing are two requests that overlap, not one inside the other.
+    const host = fits.find((candidate) => roots.length > 0 || !isServer(orphan) || !candidate.facts.http);
+    if (host) link(host, orphan);
+    else homeless.push(orphan);
+    if (candidates === hosts) for (const node of preorder(orphan)) if (isServer(node)) hosts.push(node);
+  }
+  return homeless;
+}
+
+/** Orphans that name one missing parent are siblings: most often the root had not ended when the file was written. */
+function groupByMissingParent(orphans: readonly Node[]): Node[] {
+  const groups = new Map<string, Node[]>();
+  for (const orphan of orphans.toSorted(byStart)) {
+    const key = isServer(orphan) ? orphan.span.id : `${orphan.span.parentId} ${clockOf(orphan)}`;
+    const group = groups.get(key) ?? [];
+    groups.set(key, group);
+    group.push(orphan);
+  }
+  return [...groups.values()].map(([first, ...rest]) => {
+    if (rest.length === 0) return first!;
+    const parent = createNode(first!.span, { producers: [], label: '(missing parent)' }, first!.epochMs, true);
+    for (const child of [first!, ...rest]) {
+      link(parent, child);
+      parent.endMs = Math.max(parent.endMs, child.endMs);
+    }
+    parent.awaited = true;
+    return parent;
+  });
+}
+
+export function forestOf(store: SpanStore, trace: number, config: Config, notes?: Notes): Node[] {
+  const byRow = new Map<number, Node>();
+  const rows = store.rowsOf(trace);
+  for (let at = 0; at < rows.length; at++) {
+    const node = nodeAt(store, rows[at]!, config);
+    if (node.facts.role !== 'copy') byRow.set(node.span.row, node);
+  }
+  const roots: Node[] = [];
+  const orphans: Node[] = [];
+  for (const node of byRow.values()) {
+    const parent = byRow.get(node.span.parentRow);
+    if (parent) link(parent, node);
+    else (node.span.parentId === null ? roots : orphans).push(node);
+  }
+  for (const orphan of orphans) notes?.problem('orphan', orphan.span);
+
+  const tops = [...roots, ...orphans];
+  const reachedCount = tops.reduce((count, top) => count + preorder(top).length, 0);
+  const loose = reachedCount < byRow.size ? [...orphans, ...cutLoops([...byRow.values()], tops, notes)] : orphans;
+  if (loose.length > 0) {
+    const homeless = adopt(roots, loose);
+    const main = roots.toSorted((a, b) => lengthOf(b) - lengthOf(a) || byId(a, b))[0];
+    for (const orphan of main ? homeless : []) {
+      link(main!, orphan);
+      // Nothing says who waited for it.
+      orphan.awaited = false;
+    }
+    if (!main) for (const top of groupByMissingParent(homeless)) roots.push(top);
+  }
+  for (const root of roots) assignClocks(root);
+  return roots;
+}

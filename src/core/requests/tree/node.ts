@@ -1,0 +1,122 @@
+/** A span in its tree. Nodes live only while one trace is being worked on. */
+import type { Config } from '../../config/schema';
+import { safeName } from '../../privacy';
+import { factsOf } from '../../producers';
+import type { SpanFacts } from '../../producers/facts';
+import type { Span, SpanStore } from '../../store/types';
+
+/** Span starts are often whole milliseconds, so steps in a sequence may overlap by this much. */
+export const SLACK_MS = 1;
+
+export interface Node {
+  readonly span: Span;
+  readonly facts: SpanFacts;
+  /** Its start on its own wall clock, or null where the record has no time. */
+  readonly epochMs: number | null;
+  /** Stands for a parent that the file lacks. It borrows the span of its first child. */
+  readonly missing: boolean;
+  /** After tidying, this may be a span that encloses it instead of the one that the file names. */
+  parent: Node | null;
+  recordedParent: Node | null;
+  children: Node[];
+  service: string | null;
+  /** Equal for spans whose times may be subtracted. */
+  clock: string;
+  /** Its parent is on another clock. */
+  remote: boolean;
+  /** False for work that held nothing up. */
+  awaited: boolean;
+  /** Placing puts these on one axis for the whole request, from durations alone. */
+  startMs: number;
+  endMs: number;
+  /** On a remote node: the earliest that its caller can have sent it. */
+  sentMs: number;
+  /** A HAR entry's view of the same exchange. */
+  twin: Node | null;
+}
+
+const NOT_WORK = new Set(['ignore', 'copy', 'body-send', 'long-task', 'cors-preflight', 'first-content-wait']);
+
+export function createNode(span: Span, facts: SpanFacts, epochMs: number | null, missing = false): Node {
+  return {
+    span,
+    facts,
+    epochMs,
+    missing,
+    parent: null,
+    recordedParent: null,
+    children: [],
+    service: span.resource.service === null ? null : safeName(span.resource.service),
+    clock: '',
+    remote: false,
+    awaited: span.awaited && span.kind !== 'consumer' && !NOT_WORK.has(facts.role ?? ''),
+    startMs: span.startMs,
+    endMs: span.endMs,
+    sentMs: span.startMs,
+    twin: null,
+  };
+}
+
+export function nodeAt(store: SpanStore, row: number, config: Config): Node {
+  const span = store.span(row);
+  const originMs = store.traceEpochMs(span.trace);
+  const epochMs = originMs === null ? null : originMs + span.startMs;
+  return createNode(span, factsOf(span, { config, startEpochMs: epochMs ?? NaN }), epochMs);
+}
+
+export function link(parent: Node, child: Node): void {
+  child.parent = child.recordedParent = parent;
+  parent.children.push(child);
+}
+
+/** Gives nodes new parents for the analysis. The waterfall still draws them where the file put them. */
+export function move(newParents: ReadonlyMap<Node, Node>): void {
+  const losers = new Set([...newParents.keys()].map((node) => node.parent));
+  for (const loser of losers) if (loser) loser.children = loser.children.filter((child) => !newParents.has(child));
+  for (const [node, parent] of newParents) {
+    node.parent = parent;
+    parent.children.push(node);
+  }
+}
+
+/** Parents before their children. */
+export function preorder(root: Node, descend: (node: Node) => boolean = () => true): Node[] {
+  const nodes: Node[] = [];
+  const pending = [root];
+  for (let node = pending.pop(); node; node = pending.pop()) {
+    nodes.push(node);
+    if (descend(node)) for (let at = node.children.length - 1; at >= 0; at--) pending.push(node.children[at]!);
+  }
+  return nodes;
+}
+
+/** From the root down to the node itself. */
+export function chainTo(node: Node): Node[] {
+  const chain: Node[] = [];
+  for (let current: Node | null = node; current; current = current.parent) chain.push(current);
+  return chain.reverse();
+}
+
+export const lengthOf = (node: Node): number => node.endMs - node.startMs;
+
+export const encloses = (outer: Node, inner: Node, slackMs = 2 * SLACK_MS): boolean =>
+  inner.startMs >= outer.startMs - slackMs && inner.endMs <= outer.endMs + slackMs;
+
+export const isServer = (node: Node): boolean => node.span.kind === 'server' && !node.missing;
+
+export const labelOf = (node: Node): string => node.facts.label ?? (safeName(node.span.name) || '(unnamed)');
+
+/** Breaks ties the same way whatever the order of the file and whatever the clocks say. */
+export const byId = (a: Node, b: Node): number => (a.span.id < b.span.id ? -1 : a.span.id > b.span.id ? 1 : 0);
+export const byStart = (a: Node, b: Node): number => a.startMs - b.startMs || b.endMs - a.endMs || byId(a, b);
+
+/** How much of the time from `startMs` to `endMs` the nodes cover, counting overlaps once. */
+export function coveredMs(nodes: readonly Node[], startMs = -Infinity, endMs = Infinity): number {
+  let [covered, reachedMs] = [0, startMs];
+  for (const node of nodes.toSorted(byStart)) {
+    const untilMs = Math.min(node.endMs, endMs);
+    covered += Math.max(0, untilMs - Math.max(node.startMs, reachedMs));
+    reachedMs = Math.max(reachedMs, untilMs);
+  }
+  return covered;
+}

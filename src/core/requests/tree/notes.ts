@@ -1,0 +1,58 @@
+/** What rebuilding the trees repaired or noticed, gathered over a whole set. */
+import type { Input, Problem, Span } from '../../store/types';
+import { percentile } from '../../stats/percentile';
+import { formatCount } from '../../text/format';
+import { t, translatable } from '../../text/translate';
+import type { Sources } from '../../model/trace-set';
+import { safeName } from '../../privacy';
+
+const MESSAGES = {
+  orphan: translatable('Spans that name a parent which is not in the files: {count}. They were kept. First: {places}.'),
+  cycle: translatable(
+    'Spans that are their own ancestor: {count}. Each loop was cut and its spans kept. First: {places}.',
+  ),
+  overrun: translatable(
+    'Requests in which a callee reports more time than its caller waited: {count}. The caller was believed. First: {places}.',
+  ),
+};
+const PLACES_SHOWN = 3;
+
+export class Notes {
+  private readonly found = new Map<
+    string,
+    { kind: keyof typeof MESSAGES; file: number; count: number; first: Span[] }
+  >();
+  private readonly offsets = new Map<string, { caller: string; callee: string; offsetsMs: number[] }>();
+
+  problem(kind: keyof typeof MESSAGES, span: Span): void {
+    const key = `${span.file} ${kind}`;
+    const entry = this.found.get(key) ?? { kind, file: span.file, count: 0, first: [] };
+    this.found.set(key, entry);
+    if (entry.count++ < PLACES_SHOWN) entry.first.push(span);
+  }
+
+  clockOffset(caller: string, callee: string, offsetMs: number): void {
+    const key = `${caller}\n${callee}`;
+    const entry = this.offsets.get(key) ?? { caller, callee, offsetsMs: [] };
+    this.offsets.set(key, entry);
+    entry.offsetsMs.push(offsetMs);
+  }
+
+  problems({ files, store }: Input): Problem[] {
+    const placeOf = (span: Span) =>
+      t('span {span} of trace {trace}', { span: safeName(span.id), trace: safeName(store.traceId(span.trace) ?? '-') });
+    return [...this.found.values()].map(({ kind, file, count, first }) => ({
+      path: files[file]!.path,
+      message: t(MESSAGES[kind], { count: formatCount(count), places: first.map(placeOf).join(', ') }),
+    }));
+  }
+
+  clockOffsets(): Sources['clockOffsets'] {
+    return [...this.offsets.values()].map(({ caller, callee, offsetsMs }) => ({
+      caller,
+      callee,
+      offsetMs: percentile(offsetsMs, 50),
+      requests: offsetsMs.length,
+    }));
+  }
+}

@@ -1,0 +1,81 @@
+/** Real trees are untidy. These repairs give time to the most specific span that covers it. */
+import { encloses, isServer, lengthOf, move, SLACK_MS, type Node } from './node';
+
+/** Looking for each call's enclosing span is quadratic, so a request with more pairs than this is left as it is. */
+const MOST_PAIRS = 1_000_000;
+const FILTER_NAME = /filter|middleware|interceptor|handler/i;
+
+const isOutgoingCall = ({ facts, span }: Node) =>
+  (facts.http !== undefined && span.kind === 'client' && facts.role === undefined) || facts.isDatabaseCall === true;
+
+function isBelow(node: Node, ancestor: Node | null): boolean {
+  for (let current = node; current.parent && !current.remote; current = current.parent) {
+    if (current.parent === ancestor) return true;
+  }
+  return false;
+}
+
+function makes(host: Node, call: Node): boolean {
+  if (host.facts.role === 'model-call' || call.facts.http?.toModel) {
+    return host.facts.role === 'model-call' && call.facts.http?.toModel === true;
+  }
+  const { step } = call.facts;
+  if (step === undefined) return host.children.length === 0 && lengthOf(call) >= lengthOf(host) / 2;
+  return step === host.facts.step || (host.facts.step === 'retrieval' && (step === 'embedding' || step === 'rerank'));
+}
+
+/** Callback-based libraries do not make their span the current one, so its HTTP call hangs from further up. */
+function sdkParents(nodes: readonly Node[], moves: Map<Node, Node>): void {
+  const calls = nodes.filter(isOutgoingCall);
+  const hosts = nodes.filter((node) => (node.facts.step ?? node.facts.role === 'model-call') && !isOutgoingCall(node));
+  if (calls.length * hosts.length > MOST_PAIRS) return;
+  const answered = new Set<Node>();
+  for (const call of calls) {
+    const fitting = hosts.filter((host) => encloses(host, call) && makes(host, call) && isBelow(host, call.parent));
+    // Parallel model calls enclose each other's requests, and each makes only one that succeeds.
+    const free = fitting.filter((host) => !answered.has(host) && !isBelow(host, call));
+    const host = free.reduce<Node | undefined>(
+      (best, next) => (best && next.startMs < best.startMs ? best : next),
+      undefined,
+    );
+    if (!host) continue;
+    moves.set(call, host);
+    if (host.facts.role === 'model-call' && !call.facts.failed) answered.add(host);
+  }
+}
+
+/** A filter's span has no children but encloses the work that it lets through. */
+function filterParents(parent: Node, moves: Map<Node, Node>): void {
+  if (parent.children.length < 2 || parent.children.length > 50) return;
+  const filter = parent.children.find(
+    (child) =>
+      child.awaited &&
+      !child.remote &&
+      child.children.length === 0 &&
+      lengthOf(child) >= lengthOf(parent) / 2 &&
+      FILTER_NAME.test(child.span.name),
+  );
+  for (const sibling of filter ? parent.children : []) {
+    const inside =
+      sibling !== filter && !sibling.remote && encloses(filter!, sibling, lengthOf(filter!) / 20 + SLACK_MS);
+    if (inside && !moves.has(sibling)) moves.set(sibling, filter!);
+  }
+}
+
+/** A span that only starts some work, as a click does, lasts as long as that work. */
+function stretchLauncher(node: Node): void {
+  if (isServer(node)) return;
+  const ownMs = lengthOf(node);
+  for (const child of node.children) {
+    const launched = node.facts.role === 'interaction' || !node.span.hasEnd || ownMs * 10 < lengthOf(child);
+    if (launched && child.awaited && !child.remote) node.endMs = Math.max(node.endMs, child.endMs);
+  }
+}
+
+export function tidy(nodes: readonly Node[]): void {
+  const moves = new Map<Node, Node>();
+  sdkParents(nodes, moves);
+  for (const node of nodes) filterParents(node, moves);
+  move(moves);
+  for (let at = nodes.length - 1; at >= 0; at--) stretchLauncher(nodes[at]!);
+}

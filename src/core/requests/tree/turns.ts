@@ -1,0 +1,81 @@
+/** Cuts a trace into requests: one for each root, or one for each turn where a root holds several. */
+import type { Config } from '../../config/schema';
+import { socketTurns } from '../../producers/har/socket-turns';
+import type { SpanStore } from '../../store/types';
+import { forestOf } from './forest';
+import { createNode, isServer, preorder, type Node } from './node';
+import type { Notes } from './notes';
+
+export interface Turn {
+  /** Unique in a set, and the same when the file has grown. */
+  readonly id: string;
+  readonly traceId: string | null;
+  root: Node;
+  /** The store rows of its own root and of the HAR entries joined to it. */
+  readonly rootRows: number[];
+}
+
+const callsModel = ({ facts, span }: Node): boolean =>
+  facts.role === 'model-call' ||
+  facts.role === 'engine' ||
+  (facts.http?.toModel === true && span.kind !== 'server' && !facts.inBrowser);
+
+/** The outermost server spans that lead to a model call. Those below a model call are its engine, not turns. */
+function turnServers(root: Node): Node[] {
+  const tops = preorder(root, (node) => !isServer(node) && !callsModel(node));
+  return tops.filter((node) => isServer(node) && preorder(node).some(callsModel));
+}
+
+/** Each turn takes along the spans above it that serve it alone, such as its fetch and its click. */
+function split(root: Node): Node[] {
+  const servers = isServer(root) ? [] : turnServers(root);
+  const isOneTurn = servers.length < 2 || preorder(root, (node) => !isServer(node)).some(callsModelItself);
+  if (isOneTurn) return [root];
+  const turnCounts = new Map<Node, number>();
+  for (const server of servers) {
+    for (let node = server.parent; node; node = node.parent) {
+      const count = (turnCounts.get(node) ?? 0) + 1;
+      turnCounts.set(node, count);
+      if (count > 2) break;
+    }
+  }
+  const tops = servers.map((server) => {
+    let top = server;
+    while (top.parent && turnCounts.get(top.parent) === 1) top = top.parent;
+    return top;
+  });
+  const taken = new Set(tops);
+  for (const parent of new Set(tops.map((top) => top.parent!))) {
+    parent.children = parent.children.filter((child) => !taken.has(child));
+  }
+  for (const top of tops) Object.assign(top, { parent: null, recordedParent: null, remote: false });
+  // What is left of a page session or a batch is a request of its own only if it holds something.
+  return preorder(root).length > 1 ? [...tops, root] : tops;
+}
+
+/** An agent that calls a model itself and also other agents is one turn. */
+const callsModelItself = (node: Node): boolean => !isServer(node) && !node.remote && node.facts.role === 'model-call';
+
+function turnsOfSocket(entry: Node, id: string, config: Config): Turn[] {
+  return socketTurns(entry.span, entry.facts, config).map(({ startMs, endMs, facts }, at) => {
+    const epochMs = entry.epochMs === null ? null : entry.epochMs + startMs - entry.startMs;
+    const root = Object.assign(createNode(entry.span, facts, epochMs), { startMs, endMs });
+    return { id: `${id}.${at + 1}`, traceId: null, root, rootRows: [entry.span.row] };
+  });
+}
+
+/** `recordId` names a HAR entry or a beacon, which has no id of its own. */
+export function turnsOf(store: SpanStore, trace: number, config: Config, recordId: string, notes?: Notes): Turn[] {
+  const traceId = store.traceId(trace);
+  const roots = forestOf(store, trace, config, notes).flatMap(split);
+  if (roots[0]?.span.type === 'har-entry') {
+    const turns = turnsOfSocket(roots[0], recordId, config);
+    if (turns.length > 0) return turns;
+  }
+  const withModel = roots.length > 1 ? roots.filter((root) => preorder(root).some(callsModel)) : roots;
+  return roots.map((root) => {
+    const isMain = withModel.length === 1 && withModel[0] === root;
+    const id = traceId === null ? recordId : isMain ? traceId : `${traceId}:${root.span.id}`;
+    return { id, traceId, root, rootRows: [root.span.row] };
+  });
+}

@@ -1,0 +1,10 @@
+import { memoized } from './memoized';
+
+/** Matches the whole of a text, with `*` standing for any part of it. */
+export const wildcard = memoized(
+  (pattern) => new RegExp(`^${pattern.replace(/[\\^$.+?()[\]{}|]/g, '\\$&').replace(/\*+/g, '.*')}$`),
+);
+
+/** A setting that names no route holds for all. */
+export const matchesRoute = (pattern: string | undefined, route: string | null | undefined): boolean =>
+  pattern === undefined || wildcard(pattern).test(route ?? '');
