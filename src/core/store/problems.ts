@@ -20,7 +20,7 @@ const MESSAGES = {
   noStart: translatable('Entries without a readable start time keep only their length: {count}, at {places}.'),
   noProcess: translatable('Spans whose process is missing have no service: {count}, at {places}.'),
   negative: translatable('Spans that end before they start have no known length: {count}, at {places}.'),
-  eventUnit: translatable('Event times in the wrong unit were converted: {count}, in the spans at {places}.'),
+  eventUnit: translatable('Event times in the wrong unit were converted: {count}.'),
   eventTime: translatable('Events without a time were skipped: {count}, in the spans at {places}.'),
   messageClock: translatable(
     'Stream messages timed on another clock than their request were read without times: {count}, at {places}.',

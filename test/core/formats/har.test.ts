@@ -52,6 +52,12 @@ it.each([
   expect([span.get(HAR.connect), span.endMs]).toEqual([connectMs, endMs]);
 });
 
+it('knows that Playwright adds `ssl` to its total although `connect` holds it', () => {
+  const file = har({ time: 425 }, 'Playwright');
+  for (const span of [only(file), only(reverseKeys(file))])
+    expect([span.get(HAR.connect), span.endMs]).toEqual([40, 400]);
+});
+
 it('takes the total where phases are missing, and knows no length without either', () => {
   expect(only(har({ timings: {} })).endMs).toBe(400);
   expect(only(har({ timings: {}, time: -1 })).hasEnd).toBe(false);

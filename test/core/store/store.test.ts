@@ -84,12 +84,16 @@ it('has one object for each distinct resource', () => {
 
 it('digests strings of any length, asks once for each key, and ignores a digest that throws', () => {
   const asked = [];
-  const digests = (key) => (asked.push(key), { body: (text) => ({ length: text.length }), bad: JSON.parse }[key]);
+  const digests = (key) => (
+    asked.push(key),
+    { body: (text) => ({ length: text.length, lines: text.split('\n') }), bad: JSON.parse }[key]
+  );
   const attributes = [textAttribute('body', 'x\n'.repeat(500)), textAttribute('bad', '{')];
   const events = [{ timeUnixNano: nanosAt(1), attributes: [textAttribute('body', 'abc')] }];
   const chunks = [Buffer.from(JSON.stringify(otlpRequest([otlpSpan(1, { attributes, events })])))];
   const [span] = spansOf(readChunks([{ path: 'spans', chunks }], { digests }));
   expect([span.get('length'), span.events()[0].get('length')]).toEqual([1000, 3]);
+  expect(span.get('lines')).toHaveLength(501);
   expect(attributesOf(span)).toEqual({ body: { bytes: 1000 }, bad: '{' });
   expect(asked.filter((key) => key === 'body')).toHaveLength(1);
 });

@@ -12,11 +12,15 @@ type Timings = Partial<Record<(typeof PHASES)[number] | 'ssl', number>>;
 const WHOLE_WAIT_WRITERS = /polly|insomnia/i;
 /** Writers that time the first byte, so that a `wait` with nothing around it is only a quick reply. */
 const FIRST_BYTE_WRITERS = /webinspector|chrom|firefox|webkit|playwright|charles|fiddler|mitmproxy|webpagetest/i;
+/** Has `ssl` inside `connect`, and still adds both to the total. */
+const SSL_TWICE_WRITERS = /playwright/i;
 const MESSAGE_SLACK_NS = 1_000_000_000n;
 /** A socket or an unfinished stream outlasts its entry, but not by more than a week. */
 const OPEN_ENDED_NS = 7n * 86_400n * 1_000_000_000n;
 
 const sumOfPhases = (timings: Timings): number => PHASES.reduce((sum, phase) => sum + (timings[phase] ?? 0), 0);
+
+const hasAllPhases = ({ wait, receive }: Timings): boolean => wait !== undefined && receive !== undefined;
 
 function readTimings(entry: JsonObject): Timings {
   const timings: Timings = {};
@@ -24,18 +28,23 @@ function readTimings(entry: JsonObject): Timings {
     const ms = asNumber(asObject(entry.timings)[phase]);
     if (ms !== undefined && ms >= 0) timings[phase] = ms;
   }
-  // Some writers put `ssl` beside `connect`. The total shows which reading fits.
+  // Longer than `connect`, it cannot be a part of it.
   const { ssl = 0, connect = 0 } = timings;
-  const unexplainedMs = (asNumber(entry.time) ?? 0) - sumOfPhases(timings);
-  const isBeside = ssl > connect || Math.abs(unexplainedMs - ssl) < Math.min(unexplainedMs, ssl / 4 + 1);
-  if (isBeside) timings.connect = connect + ssl;
+  if (ssl > connect) timings.connect = connect + ssl;
   return timings;
+}
+
+/** Whether the total counts `ssl` on top of the phases, as it does where a writer puts it beside `connect`. */
+function totalAddsSsl(entry: JsonObject, timings: Timings): boolean {
+  const { ssl = 0 } = timings;
+  const unexplainedMs = (asNumber(entry.time) ?? 0) - sumOfPhases(timings);
+  return Math.abs(unexplainedMs - ssl) < Math.min(unexplainedMs, ssl / 4 + 1);
 }
 
 function lengthMs(entry: JsonObject, timings: Timings): number | undefined {
   const phasesMs = sumOfPhases(timings);
   const timeMs = asNumber(entry.time) ?? -1;
-  if (timings.wait !== undefined && timings.receive !== undefined && phasesMs > 0) return phasesMs;
+  if (hasAllPhases(timings) && phasesMs > 0) return phasesMs;
   return timeMs >= 0 || phasesMs > 0 ? Math.max(timeMs, phasesMs) : undefined;
 }
 
@@ -89,12 +98,24 @@ function isFromCache(entry: JsonObject, response: JsonObject): boolean {
 /** The query string may hold secrets, so a name has only the path. */
 const pathOf = (url: string): string => /^(?:https?|wss?):\/\/[^/?#]*([^?#]*)/i.exec(url)?.[1] ?? '';
 
-/** The creator may be written after the entries. */
-function applyCreator(entries: { handle: number; isAllWait: boolean }[], log: Envelope, out: RecordWriter): void {
+interface StoredEntry {
+  readonly handle: number;
+  readonly timings: Timings;
+  readonly mayHaveSslBeside: boolean;
+}
+
+/** What depends on the writer, whose name may come after the entries. */
+function applyCreator(entries: StoredEntry[], log: Envelope, out: RecordWriter): void {
   const creator = asText(asObject(log.fields.creator).name);
   const resource = out.resource({ [HAR.creator]: creator || undefined });
-  for (const { handle, isAllWait } of entries) {
+  for (const { handle, timings, mayHaveSslBeside } of entries) {
     out.setResource(handle, resource);
+    if (mayHaveSslBeside) {
+      const besideMs = SSL_TWICE_WRITERS.test(creator) ? 0 : timings.ssl!;
+      out.amend(handle, { [HAR.connect]: timings.connect! + besideMs });
+      if (hasAllPhases(timings)) out.lengthen(handle, besideMs);
+    }
+    const isAllWait = Boolean(timings.wait) && timings.wait === sumOfPhases(timings);
     const isWhole = WHOLE_WAIT_WRITERS.test(creator) || (isAllWait && !FIRST_BYTE_WRITERS.test(creator));
     if (isWhole) out.amend(handle, { [HAR.waitIsWhole]: true });
   }
@@ -107,6 +128,7 @@ function read(entry: JsonObject, out: RecordWriter, log: Envelope): void {
   const timings = readTimings(entry);
   const totalNs = toNanos(lengthMs(entry, timings), NS.millis);
   const origin = startNs ?? 0n;
+  const mayHaveSslBeside = totalAddsSsl(entry, timings);
 
   const sent = asObjects(entry._eventSourceMessages);
   const streamEndNs = origin + (timings.receive && totalNs ? totalNs : OPEN_ENDED_NS);
@@ -138,6 +160,7 @@ function read(entry: JsonObject, out: RecordWriter, log: Envelope): void {
       'http.response.status_code': status,
       'network.protocol.version': asText(response.httpVersion) || asText(request.httpVersion) || undefined,
       ...Object.fromEntries(Object.entries(timings).map(([phase, ms]) => [HAR[phase as keyof Timings], ms])),
+      [HAR.connect]: mayHaveSslBeside ? undefined : timings.connect,
       ...readHeaders('http.request.header.', request.headers),
       ...readHeaders('http.response.header.', response.headers),
       [HAR.mimeType]: asText(content.mimeType) || undefined,
@@ -148,7 +171,7 @@ function read(entry: JsonObject, out: RecordWriter, log: Envelope): void {
     },
   });
   if (startNs === undefined) out.note('noStart');
-  log.defer(applyCreator, { handle, isAllWait: Boolean(timings.wait) && timings.wait === sumOfPhases(timings) }, out);
+  log.defer(applyCreator, { handle, timings, mayHaveSslBeside }, out);
 }
 
 export const har: RecordFormat = {

@@ -6,6 +6,7 @@ import { FLAG, SPAN_KINDS } from '../../store/tables';
 import type { InstrumentationScope, RecordType, SpanKind } from '../../store/types';
 import type { JsonObject } from '../json/values';
 import { STATUS_MESSAGE } from '../otlp/model';
+import { NS } from '../time';
 
 export interface EventRecord {
   name: string;
@@ -51,7 +52,7 @@ export class RecordWriter {
 
   constructor(private readonly builder: StoreBuilder) {}
 
-  /** A handle for `amend` and `setResource`, which do nothing if the span was refused. */
+  /** A handle for the methods below, which do nothing if the span was refused. */
   add(span: SpanRecord): number {
     const { builder, eventTime } = this;
     const { spanAttributes, eventAttributes, values } = builder.tables;
@@ -89,6 +90,11 @@ export class RecordWriter {
   resource(attributes: JsonObject): number {
     addAll(this.builder.tables.resourceAttributes, attributes);
     return this.builder.commitResource();
+  }
+
+  lengthen(handle: number, byMs: number): void {
+    const { durationNs } = this.builder.tables.records;
+    if (handle >= 0) durationNs.set(handle, durationNs.get(handle) + Math.round(byMs * NS.millis));
   }
 
   setResource(handle: number, resource: number): void {
