@@ -6,12 +6,14 @@ import { judge, replacementFor, type Replacement } from './judge';
 import type { Lead } from './lead';
 import type { Case } from './rules/rule';
 import { rankSuspects, type Suspect } from './suspects';
+import type { Hypothesis } from './types';
 
 const MAX_SUSPECTS = 6;
 const MAX_HYPOTHESES = 3;
 /** Of the wait or of the difference. Below the first a suspect is not examined; below the second it needs a cohort. */
 const MIN_EXAMINED_SHARE = 0.02;
 const MIN_SHARE = 0.12;
+const MIN_SHARE_OF_USUAL = 0.05;
 
 /**
  * In one set, every step of the slowest requests is a little slow, just because those were picked. A service's steps
@@ -24,12 +26,17 @@ function slowTogether({ sample }: Contrast, { stepIds }: Suspect): boolean {
 
 function suspectsOf(contrast: Contrast): Suspect[] {
   const { sample, question } = contrast;
-  const isOneProblem = (service: Suspect) =>
-    sample.scope === 'total' || question === 'change' || (question === 'tail' && slowTogether(contrast, service));
-  return rankSuspects(sample.table.steps, stepEffects(contrast), isOneProblem);
+  const effectsMs = stepEffects(contrast);
+  const isOneProblem = (service: Suspect) => {
+    if (sample.scope === 'total') return true;
+    // The steps of one application have remedies of their own, so it takes three to speak of the service.
+    const isSpread = service.stepIds.filter((id) => effectsMs[id]! >= service.effectMs / 10).length >= 3;
+    return isSpread && (question === 'change' || (question === 'tail' && slowTogether(contrast, service)));
+  };
+  return rankSuspects(sample.table.steps, effectsMs, isOneProblem);
 }
 
-export function caseFor(contrast: Contrast, suspect: Suspect): Case {
+function caseFor(contrast: Contrast, suspect: Suspect): Case {
   const { sample, focus } = contrast;
   const ms = sample.table.column(suspect.stepIds);
   const focusMs = focusMean(contrast, ms);
@@ -58,6 +65,21 @@ function mergeSharedCauses(examined: readonly Examined[]): Lead[] {
   });
 }
 
+function isWorthListing(
+  { baseline, sample }: Contrast,
+  hypothesis: Hypothesis,
+  rank: number,
+  wholeMs: number,
+): boolean {
+  const { explainsMs, where, intervalMs } = hypothesis;
+  // A cohort's trouble is worth a line even where ordinary scatter explains more of the tail.
+  if (baseline && where.length > 0) return rank <= MAX_HYPOTHESES;
+  if (rank >= MAX_HYPOTHESES || explainsMs < MIN_SHARE * wholeMs) return false;
+  if (!baseline) return true;
+  const isClear = intervalMs !== null && intervalMs[0] > 0;
+  return explainsMs >= MIN_SHARE_OF_USUAL * sample.usualMs && (isClear || explainsMs >= 2 * MIN_SHARE * wholeMs);
+}
+
 /** The contrast's hypotheses, by the milliseconds that they explain. */
 export function explain(contrast: Contrast): Lead[] {
   const wholeMs = effectOf(contrast, contrast.sample.waitMs);
@@ -65,11 +87,8 @@ export function explain(contrast: Contrast): Lead[] {
     .filter(({ effectMs }, rank) => effectMs > 0 && (rank === 0 || effectMs >= MIN_EXAMINED_SHARE * wholeMs))
     .slice(0, MAX_SUSPECTS)
     .map((suspect) => caseFor(contrast, suspect))
+    .filter(({ cohort, suspect }, rank) => rank === 0 || cohort || suspect.effectMs >= (MIN_SHARE / 2) * wholeMs)
     .map((found) => ({ found, replacement: replacementFor(found) }));
   const leads = mergeSharedCauses(examined).sort((a, b) => b.hypothesis.explainsMs - a.hypothesis.explainsMs);
-  return leads.filter(({ hypothesis: { explainsMs, where, intervalMs } }, rank) => {
-    if (rank === 0 || where.length > 0) return true;
-    const isNoise = intervalMs !== null && intervalMs[0] <= 0 && explainsMs < 2 * MIN_SHARE * wholeMs;
-    return rank < MAX_HYPOTHESES && explainsMs >= MIN_SHARE * wholeMs && !isNoise;
-  });
+  return leads.filter(({ hypothesis }, rank) => rank === 0 || isWorthListing(contrast, hypothesis, rank, wholeMs));
 }

@@ -97,7 +97,7 @@ function budgetNote(set: TraceSet, requests: readonly RequestRecord[]): Phrase |
   const budget = sharedBudget(set.config, requests);
   if (!budget) return phrase('headline.over-budgets', "{share} over their route's budget", { share });
   const args = { share, limitMs: budget.limitMs };
-  return share === 1 || requests.every((request) => request.metrics[budget.metric].ms !== null)
+  return share > 0.99 || requests.every((request) => request.metrics[budget.metric].ms !== null)
     ? phrase('headline.over-budget', '{share} over the {limitMs} budget', args)
     : phrase('headline.over-budget-at-least', 'at least {share} over the {limitMs} budget', args);
 }

@@ -67,11 +67,18 @@ export function diagnose(set: TraceSet, requests: Requests = set.requests): Diag
   const { ranked, slow, typical } = cohorts;
   const sample = new Sample(ranked, scope, set.requests);
   const tail = ranked.length < MIN_REQUESTS_FOR_TAIL ? [] : whySlower(sample, slow, typical, STATEMENTS.tail);
-  const usual = whySoLong(sample, typical, sample.isBlind ? STATEMENTS.typicalKnownPart : STATEMENTS.typical);
+  const usual = whySoLong(
+    sample,
+    typical,
+    sample.isBlind || sample.endsAtFirstChunk ? STATEMENTS.typicalKnownPart : STATEMENTS.typical,
+  );
   // A tail that is only ordinary scatter matters less than what everyone waits for.
   const first = tail[0]?.hypothesis;
   const isTailFirst =
-    first && (first.where.length > 0 || first.strength === 'strong' || first.explainsMs > sample.usualMs / 2);
+    first &&
+    (first.where.length > 0 ||
+      first.strength === 'strong' ||
+      (first.strength === 'moderate' && first.explainsMs > sample.usualMs / 2));
   const leads = [
     ...(isTailFirst ? [...tail, ...usual] : [...usual, ...tail]),
     ...streamingLeads(sample, PRESETS[set.config.preset]),

@@ -1,7 +1,7 @@
 /** Turns one case into a hypothesis: which rule speaks, what it explains, and how strong that is. */
 import { roundMs } from '../model/measure';
 import type { Interval } from '../stats/bootstrap';
-import { mean, pick, variance } from '../stats/moments';
+import { mean, pick, thinned, variance } from '../stats/moments';
 import { percentileOfSorted, sorted } from '../stats/percentile';
 import { phrase } from '../text/phrase';
 import { t } from '../text/translate';
@@ -9,7 +9,7 @@ import { episodeSentence, titleWithin } from './cohorts/describe';
 import { cohortEvidence } from './cohorts/evidence';
 import { baselineMean, effectInterval, effectOf } from './contrast';
 import { about, paragraph, present, type Maybe } from './finding';
-import type { Lead } from './lead';
+import { episodeOf, type Lead } from './lead';
 import { CAUSE_RULES, PART_RULES } from './rules';
 import type { Case, CauseRule, Explanation } from './rules/rule';
 import type { Finding, Hypothesis } from './types';
@@ -36,7 +36,8 @@ function strengthOf(found: Case, share: number, interval: Interval | null): Hypo
   const { contrast, sample, cohort, ms, focusMs, suspect } = found;
   const count = Math.max(pick(contrast.focus, (row) => contrast.focus[row]).length, cohort?.count ?? 0);
   const isClear = interval !== null && interval[0] > 0;
-  if (share < (cohort ? 0.15 : 0.25) || count < FEW_REQUESTS || !(isClear || cohort)) return 'weak';
+  if (share < (cohort || !contrast.baseline ? 0.15 : 0.25) || count < FEW_REQUESTS || !(isClear || cohort))
+    return 'weak';
   // The slowest tenth of any set is slower somewhere. That alone is no strong sign of a fault.
   const standsOut = contrast.question !== 'tail' || cohort !== null || focusMs >= 2.5 * baselineMean(contrast, ms);
   const isLimited = sample.isBlind || Boolean(cohort?.window) || suspect.part === 'server-wait';
@@ -71,12 +72,21 @@ function spreadEvidence({ contrast, sample, ms }: Case): { pro: Maybe<Finding>; 
   };
 }
 
-function hiddenTime({ sample, affected }: Case, explainsMs: number) {
+function hiddenTime({ sample, affected }: Case, explainsMs: number): Maybe<Finding> {
+  if (sample.endsAtFirstChunk) {
+    return phrase('unresolved.larger', 'The first chunk may hold no text, so a larger wait could follow it unseen.');
+  }
   const ms = sample.isBlind ? mean(affected.map((request) => request.unresolvedMs)) : 0;
   return (
     ms > explainsMs &&
     phrase('unresolved.larger', 'The time in which first content is not recorded could hide a larger cause.')
   );
+}
+
+/** The standard deviation that the middle 80% imply, so that an outage does not size an experiment on usual requests. */
+function usualSpreadMs(ms: Float64Array): number {
+  const ascending = sorted(thinned(ms));
+  return (percentileOfSorted(ascending, 90) - percentileOfSorted(ascending, 10)) / 2.56;
 }
 
 const MAX_EVIDENCE = 3;
@@ -126,7 +136,8 @@ export function judge(found: Case, replacement: Replacement | null): Lead {
     hypothesis,
     experiment: account.experiment,
     risk: account.risk,
-    gaps: present([explanation?.gap ?? part.gap]),
-    spreadMs: Math.sqrt(variance(contrast.baseline ? members : ms)),
+    gaps: present([explanation && 'gap' in explanation ? explanation.gap : part.gap]),
+    spreadMs: contrast.baseline ? Math.sqrt(variance(members)) : usualSpreadMs(ms),
+    episode: episodeOf(cohort, account.title, paragraph(cause, sentences.slice(0, -1))),
   };
 }

@@ -1,6 +1,8 @@
 /** A hypothesis together with what follows from it, and how those become the last three lists. */
-import { phrase } from '../text/phrase';
-import { conditionsText } from './cohorts/describe';
+import { phrase, type Phrase } from '../text/phrase';
+import { t } from '../text/translate';
+import { conditionsText, labelConditions } from './cohorts/describe';
+import type { Cohort, Window } from './cohorts/search';
 import { distinctBy, paragraph, present } from './finding';
 import type { Advice, Gap } from './rules/rule';
 import type { Diagnosis, Finding, Hypothesis } from './types';
@@ -10,6 +12,23 @@ export interface Lead extends Advice {
   readonly gaps: readonly Gap[];
   /** The standard deviation of the time in question among the affected requests. */
   readonly spreadMs: number;
+  /** Where it is confined to a window: how it reads once an earlier hypothesis has described that episode. */
+  readonly episode?: { readonly window: Window; readonly title: string; readonly text: string };
+}
+
+export function episodeOf(cohort: Cohort | null, title: string, { text }: Phrase): Lead['episode'] {
+  if (!cohort?.window || labelConditions(cohort).length > 0) return undefined;
+  return { window: cohort.window, title: t('{title}, in the same episode', { title }), text };
+}
+
+function tellingEachEpisodeOnce(leads: readonly Lead[]): Hypothesis[] {
+  const overlap = (a: Window, b: Window) => a.fromEpochMs <= b.toEpochMs && b.fromEpochMs <= a.toEpochMs;
+  return leads.map(({ hypothesis, episode }, rank) => {
+    const isTold =
+      episode &&
+      leads.slice(0, rank).some((earlier) => earlier.episode && overlap(earlier.episode.window, episode.window));
+    return isTold ? { ...hypothesis, title: episode.title, text: episode.text } : hypothesis;
+  });
 }
 
 const MAX_ADVICE = 3;
@@ -35,16 +54,20 @@ function experimentOf({ hypothesis, experiment, spreadMs }: Lead): Finding {
     phrase('experiment.size', 'Run {count} requests a side.', { count: sampleSize(spreadMs, changeMs) }),
     refutedIf
       ? given(refutedIf)
-      : phrase('experiment.refuted', 'Refuted if they differ by less than {changeMs}.', { changeMs }),
+      : phrase('experiment.refuted', 'Refuted if the sides differ by less than {changeMs}.', { changeMs }),
   ];
   return { ...paragraph(`experiment.${hypothesis.cause}`, sentences), title, requests: hypothesis.requests };
 }
+
+/** These say the same of whichever hypothesis they stand under. */
+const GENERAL_CAVEATS = ['cohort.one-episode', 'cohort.twins', 'unresolved.larger'];
 
 /** Two questions often point at one suspect. Its evidence is given once. */
 function withoutRepeats(hypotheses: readonly Hypothesis[]): Hypothesis[] {
   const said = new Set<string>();
   return hypotheses.map((hypothesis) => {
-    const key = (finding: Finding) => `${hypothesis.cause} ${hypothesis.subject} ${finding.text}`;
+    const key = (finding: Finding) =>
+      GENERAL_CAVEATS.includes(finding.id) ? finding.text : `${hypothesis.cause} ${hypothesis.subject} ${finding.text}`;
     const fresh = (findings: readonly Finding[]) => findings.filter((one) => !said.has(key(one)) && said.add(key(one)));
     return {
       ...hypothesis,
@@ -79,7 +102,7 @@ export function assemble(observations: readonly Finding[], leads: readonly Lead[
   const acted = worthActingOn(leads);
   return {
     observations,
-    hypotheses: withoutRepeats(leads.map((lead) => lead.hypothesis)),
+    hypotheses: withoutRepeats(tellingEachEpisodeOnce(leads)),
     missingEvidence: orderedGaps([...gaps, ...acted.flatMap((lead) => lead.gaps)]),
     experiments: acted.map(experimentOf),
     risks: distinctBy(present(acted.map((lead) => lead.risk)), (risk) => risk.id),

@@ -14,6 +14,8 @@ export class Sample {
   readonly table: StepTable;
   /** First content is not recorded, so the ledgers end early. */
   readonly isBlind: boolean;
+  /** Most ledgers end at a chunk that may hold no text. */
+  readonly endsAtFirstChunk: boolean;
   private readonly memory = new Map<string, unknown>();
 
   /**
@@ -28,7 +30,8 @@ export class Sample {
     this.waitMs = this.column((request) => knownWaitMs(request, scope));
     this.usualMs = median(this.waitMs);
     this.table = new StepTable(requests, scope);
-    this.isBlind = requests.some(lacksFirstContent);
+    this.isBlind = requests.length > 0 && lacksFirstContent(requests[0]!);
+    this.endsAtFirstChunk = requests.filter(({ signal }) => signal === 'first-chunk').length * 2 > requests.length;
   }
 
   get labels(): readonly LabelColumn[] {

@@ -81,7 +81,8 @@ function serviceSuspects(steps: readonly StepKey[], effectsMs: Float64Array): Su
     );
     const whole = suspectOf(steps, effectsMs, ids);
     const isCaller = hopsMs > 0 && hopsMs > whole.effectMs / 3;
-    if (!isCaller && largestShare(families, effectsMs) > 0.6) return [];
+    // Hops into one service from several callers are one problem, even where most traffic takes one of them.
+    if (!isCaller && largestShare(families, effectsMs) > (whole.lead.caller ? 0.85 : 0.6)) return [];
     return [{ ...whole, kind: isCaller ? 'caller' : 'service', part: 'app-step', subject: null, service }];
   });
 }

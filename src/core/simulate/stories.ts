@@ -43,7 +43,7 @@ function releaseTemplate(turn: Turn): void {
 
 function withoutRetrieval(turn: Turn): void {
   turn.app.steps = turn.app.steps.filter((step) => step.name === 'authenticate');
-  turn.model.basePrefillMs *= 0.55;
+  turn.model.basePrefillMs *= 0.42;
 }
 
 function lengthenSomeContexts(turn: Turn, dice: Dice): void {
@@ -69,11 +69,10 @@ export const STORIES: readonly Story[] = [
     sides: single({
       faults: [
         fault('slow-model', 105),
-        fault('slow-rerank', 620),
+        fault('slow-rerank', 640),
         fault('app-buffering', 330),
         fault('gateway-queue', 190),
         fault('cors-preflight', 130),
-        fault('slow-retrieval', 900, { kind: 'cohort', key: 'tenant.id', value: 'umbrella' }),
       ],
     }),
   },
@@ -108,8 +107,8 @@ export const STORIES: readonly Story[] = [
     title: translatable('A better mean, and spikes to 2 s'),
     description: translatable('A steady 450 ms, against a mean of 320 ms that hides spikes to 2 s.'),
     sides: pair(
-      { adjust: withoutRetrieval, faults: [fault('slow-model', 220)] },
-      { adjust: withoutRetrieval, faults: [fault('slow-model', 1650, { kind: 'episodes', count: 6, share: 0.056 })] },
+      { adjust: withoutRetrieval, faults: [fault('slow-model', 245)] },
+      { adjust: withoutRetrieval, faults: [fault('slow-model', 1650, { kind: 'episodes', count: 6, share: 0.072 })] },
     ),
   },
   {

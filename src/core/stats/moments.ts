@@ -32,7 +32,9 @@ export function weightedMean(values: ArrayLike<number>, weights: ArrayLike<numbe
 /** Pearson's; 0 where either list is constant. */
 export function correlation(xs: ArrayLike<number>, ys: ArrayLike<number>): number {
   const [meanX, meanY] = [mean(xs), mean(ys)];
-  let [xy, xx, yy] = [0, 0, 0];
+  let xy = 0;
+  let xx = 0;
+  let yy = 0;
   for (let i = 0; i < xs.length; i++) {
     const dx = xs[i]! - meanX;
     const dy = ys[i]! - meanY;
@@ -56,4 +58,12 @@ export function pick(values: ArrayLike<number>, passes: (row: number) => unknown
   let count = 0;
   for (let row = 0; row < values.length; row++) if (passes(row)) picked[count++] = values[row]!;
   return picked.subarray(0, count);
+}
+
+/** At most about `limit` evenly spaced items, for figures that need not be exact in a very large set. */
+export function thinned<T>(items: ArrayLike<T>, limit = 2000): T[] {
+  const kept: T[] = [];
+  const stride = Math.max(1, items.length / limit);
+  for (let at = 0; at < items.length; at += stride) kept.push(items[Math.floor(at)]!);
+  return kept;
 }

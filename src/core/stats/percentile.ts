@@ -1,6 +1,6 @@
 /** Percentiles interpolate linearly between ranks, as NumPy's default does. */
 
-export const sorted = (values: ArrayLike<number>): Float64Array => Float64Array.from(values).sort();
+export const sorted = (values: ArrayLike<number>): Float64Array => new Float64Array(values).sort();
 
 /** `percent` runs from 0 to 100. NaN for an empty list. */
 export function percentileOfSorted(ascending: ArrayLike<number>, percent: number): number {

@@ -3,7 +3,7 @@ import type { Condition } from '../../model/condition';
 import { phrase, type Phrase } from '../../text/phrase';
 import { t } from '../../text/translate';
 import type { Sample } from '../sample';
-import type { Cohort } from './search';
+import type { Cohort, Window } from './search';
 
 /** `10:42:07`, in UTC so that the same input gives the same text everywhere. */
 export const clockTime = (epochMs: number): string => new Date(epochMs).toISOString().slice(11, 19);
@@ -15,8 +15,6 @@ export const conditionsText = (where: readonly Condition[]): string =>
   where.map(({ key, op, value }) => `${key} ${op} ${value}`).join(', ');
 
 export const labelConditions = (cohort: Cohort): Condition[] => cohort.where.filter(({ key }) => key !== 'time');
-
-type Window = NonNullable<Cohort['window']>;
 
 /** A window is a burst where its requests came at this many times the set's mean rate. */
 const BURST_RATE = 3;

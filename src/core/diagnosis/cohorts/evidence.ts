@@ -30,7 +30,7 @@ export function cohortEvidence(sample: Sample, ms: Float64Array, cohort: Cohort)
     con: present([
       twins.length > 0 &&
         phrase('cohort.twins', 'Nearly the same requests have {twins}, so these cannot be told apart.', {
-          twins: conditionsText(twins.slice(0, 3)),
+          twins: conditionsText(twins.slice(0, 2)),
         }),
       outsiders.length > 0 &&
         about(

@@ -13,8 +13,9 @@ const MAX_VALUES = 200;
 /** These record what happened to a request, not who sent it or what served it. Rules read them as mechanisms. */
 const OUTCOME_KEY = /^connection$|cold.?start|resend|retry|retries|attempt|status|finish|error|exception|reused/i;
 
-/** An instrumentation's attribute with one value marks that some span is present, which says nothing of who has it. */
-const INSTRUMENTATION_KEY = /^(gen_ai|llm|ai|http|url|server|net|network|db|rpc|code|openinference|telemetry)\./;
+/** With one value, these only mark that a request passed some span or service, which its ledger says already. */
+const PRESENCE_KEY =
+  /(^|\.)(gen_ai|llm|ai|http|url|server|net|network|db|rpc|code|openinference|telemetry|k8s|host|container|process|service|deployment|cloud|os)\./;
 
 export function labelColumns(requests: readonly RequestRecord[]): LabelColumn[] {
   const columns = new Map<string, { codeOf: Map<string, number>; codes: Uint8Array }>();
@@ -31,6 +32,6 @@ export function labelColumns(requests: readonly RequestRecord[]): LabelColumn[] 
   const mostValues = Math.min(MAX_VALUES, requests.length / 2);
   return Array.from(columns, ([key, { codeOf, codes }]) => ({ key, values: [...codeOf.keys()], codes }))
     .filter(({ key, values }) => values.length <= mostValues && !OUTCOME_KEY.test(key))
-    .filter(({ key, values, codes }) => values.length > 1 || (codes.includes(0) && !INSTRUMENTATION_KEY.test(key)))
+    .filter(({ key, values, codes }) => values.length > 1 || (codes.includes(0) && !PRESENCE_KEY.test(key)))
     .sort((a, b) => a.key.length - b.key.length || (a.key < b.key ? -1 : 1));
 }

@@ -6,10 +6,15 @@ import type { LabelColumn } from './labels';
 import { gainOf, Splitter, type Members, type Split } from './split';
 import { slowestRun } from './window';
 
+export interface Window {
+  readonly fromEpochMs: number;
+  readonly toEpochMs: number;
+}
+
 export interface Cohort extends Split {
   readonly where: readonly Condition[];
   /** Where it is confined in time, and so is one episode. */
-  readonly window: { readonly fromEpochMs: number; readonly toEpochMs: number } | null;
+  readonly window: Window | null;
   /** Other labels that pick nearly the same requests. */
   readonly twins: readonly Condition[];
   /** Other values of its label that are as slow, where conditions cannot name them all. */
@@ -50,7 +55,7 @@ function membersWith({ codes }: LabelColumn, wanted: readonly number[]): Members
 }
 
 /** The label's values that are slower than the rest: the one that explains most, then any nearly as slow. */
-function slowCodes({ codes, values }: LabelColumn, scores: Float64Array): number[] {
+function slowCodes({ codes, values }: LabelColumn, { scores, chanceGain }: Splitter): number[] {
   const [counts, sums] = [new Float64Array(values.length + 1), new Float64Array(values.length + 1)];
   let total = 0;
   for (let row = 0; row < codes.length; row++) {
@@ -68,24 +73,28 @@ function slowCodes({ codes, values }: LabelColumn, scores: Float64Array): number
   const [first, ...others] = values.map((_, i) => i + 1).sort((a, b) => gainWith([b]) - gainWith([a]));
   const chosen = [first!];
   for (const code of others) if (gainWith([...chosen, code]) > 1.15 * gainWith(chosen)) chosen.push(code);
-  return gainWith(chosen) > 0 ? chosen : [];
+  return gainWith([first!]) > chanceGain ? chosen : [];
 }
 
 function labelCohort(label: LabelColumn, splitter: Splitter, groupsTried: number): Cohort | null {
   const { key, values, codes } = label;
-  const [first, ...more] = slowCodes(label, splitter.scores);
+  const [first, ...more] = slowCodes(label, splitter);
   if (first === undefined) return null;
-  const rest = (all: Float64Array) => pick(all, (row) => codes[row] !== first);
-  const confirmed = more.filter((code) => {
-    const without = new Splitter(rest(splitter.ms), splitter.usualMs);
-    const split = without.split(membersWith(label, [code]).filter((_, row) => codes[row] !== first));
-    return matters(split, splitter.usualMs, LABEL_BAR) && without.isBeyondChance(split, values.length);
-  });
+  const alone = splitter.split(membersWith(label, [first]));
+  if (!matters(alone, splitter.usualMs, LABEL_BAR)) return null;
+  const isConfirmedAmong = (code: number, isKept: (row: number) => boolean) => {
+    const among = new Splitter(pick(splitter.ms, isKept), splitter.usualMs);
+    const split = among.split(membersWith(label, [code]).filter((_, row) => isKept(row)));
+    return matters(split, splitter.usualMs, LABEL_BAR) && among.isBeyondChance(split, values.length);
+  };
+  // Where only some requests have the label, its value must matter, and not just its presence.
+  if (values.length > 1 && codes.includes(0) && !isConfirmedAmong(first, (row) => codes[row] !== 0)) return null;
+  const confirmed = more.filter((code) => isConfirmedAmong(code, (row) => codes[row] !== first));
   const chosen = [first, ...confirmed];
   const spared = values.filter((_, i) => !chosen.includes(i + 1));
   const byExclusion = confirmed.length > 0 && spared.length <= MAX_EXCLUSIONS && !codes.includes(0);
-  const split = splitter.split(membersWith(label, byExclusion ? chosen : [first]));
-  if (!matters(split, splitter.usualMs, LABEL_BAR) || !splitter.isBeyondChance(split, groupsTried)) return null;
+  const split = byExclusion ? splitter.split(membersWith(label, chosen)) : alone;
+  if (!splitter.isBeyondChance(split, groupsTried)) return null;
   const where: Condition[] = byExclusion
     ? spared.map((value) => ({ key, op: '!=', value }))
     : [{ key, op: '=', value: values[first - 1]! }];

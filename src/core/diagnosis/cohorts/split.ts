@@ -1,6 +1,6 @@
 /** How well a group of requests separates the slow values of one column from the rest, and whether chance would. */
 import { logChanceOfAtLeast } from '../../stats/hypergeometric';
-import { column } from '../../stats/moments';
+import { column, pick, variance } from '../../stats/moments';
 import { countAtMost, countBelow, sorted } from '../../stats/percentile';
 
 /** 1 for each request in the group. */
@@ -17,14 +17,16 @@ export interface Split {
 
 /** The chance of naming a cohort in a column that has none. */
 const FALSE_ALARM_RATE = 0.005;
-/** The test looks at the top 3, 4, 5, 7, 9… values. Neighbouring cuts nearly agree, so they count as this many. */
+/** The test looks at the top 3, 4, 5… values, in growing steps. Neighbouring cuts nearly agree, so they count as this many. */
 const INDEPENDENT_CUTS = 6;
-const CUT_RATIO = 1.25;
+const CUT_RATIO = 1.15;
 const MAX_LAG = 50;
 
 export class Splitter {
   /** On a log scale, so that a few huge values do not decide which group fits best. */
   readonly scores: Float64Array;
+  /** A gain that a random group often reaches, and so is not worth testing. */
+  readonly chanceGain: number;
   private cuts?: { sizes: number[]; firstCut: Uint8Array };
 
   /** `ms` is in time order. `usualMs` is the whole wait that it is a part of. */
@@ -33,11 +35,16 @@ export class Splitter {
     readonly usualMs: number,
   ) {
     this.scores = column(ms.length, (row) => Math.log(Math.max(0, ms[row]!) + usualMs / 2 + 0.001));
+    this.chanceGain = 3 * variance(this.scores);
   }
 
   split(members: Members): Split {
     const { ms, scores } = this;
-    let [count, insideMs, outsideMs, inside, outside] = [0, 0, 0, 0, 0];
+    let count = 0;
+    let insideMs = 0;
+    let outsideMs = 0;
+    let inside = 0;
+    let outside = 0;
     for (let row = 0; row < ms.length; row++) {
       if (members[row]) {
         count++;
@@ -73,7 +80,7 @@ export class Splitter {
    * is judged outside the group, so that the effect under test does not count against itself.
    */
   private dependence(members: Members): number {
-    const outside = autocorrelation(this.scores.filter((_, row) => !members[row]));
+    const outside = autocorrelation(pick(this.scores, (row) => !members[row]));
     const membership = autocorrelation(members);
     let factor = 1;
     for (let lag = 1; lag <= Math.min(MAX_LAG, members.length / 8); lag++) {

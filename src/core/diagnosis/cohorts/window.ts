@@ -1,5 +1,5 @@
 /** The one run of consecutive requests that is slowest against all the others. */
-import { sum } from '../../stats/moments';
+import { sum, thinned } from '../../stats/moments';
 import { percentileOfSorted, sorted } from '../../stats/percentile';
 import { gainOf } from './split';
 
@@ -30,7 +30,7 @@ function runAbove(scores: Float64Array, level: number) {
 /** The best level lies halfway between the run and the rest, so each of a few starting levels is moved there. */
 export function slowestRun(scores: Float64Array): Run | null {
   const total = sum(scores);
-  const ascending = sorted(scores);
+  const ascending = sorted(thinned(scores));
   let best: Run | null = null;
   for (let level of [total / scores.length, ...[80, 95, 99].map((percent) => percentileOfSorted(ascending, percent))]) {
     for (let pass = 0; pass < REFINEMENTS; pass++) {

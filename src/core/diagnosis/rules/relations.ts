@@ -41,16 +41,20 @@ export function relationTo(found: Case, xs: Float64Array): Relation | null {
   return { ...overall, caveat };
 }
 
+const MIN_FLAG_RATIO = 1.25;
+
 /** What a yes-or-no fact costs the requests that have it. `flags` holds 1, 0, or NaN where it is not recorded. */
 export function costOfFlag(found: Case, flags: Float64Array) {
-  const relation = flags.includes(1) && flags.includes(0) ? relationTo(found, flags) : null;
-  if (!relation) return null;
+  if (!flags.includes(1) || !flags.includes(0)) return null;
   const meanWhere = (flag: number) => mean(pick(found.ms, (row) => flags[row] === flag));
+  const [withMs, withoutMs] = [meanWhere(1), meanWhere(0)];
+  const relation = withMs > MIN_FLAG_RATIO * withoutMs && relationTo(found, flags);
+  if (!relation) return null;
   return {
     ms: flags.map((flag) => (flag === 1 ? relation.slope : 0)),
     flagged: found.sample.at(found.sample.rowsWhere((row) => flags[row] === 1)),
-    withMs: meanWhere(1),
-    withoutMs: meanWhere(0),
+    withMs,
+    withoutMs,
     caveat: relation.caveat,
   };
 }
@@ -78,18 +82,18 @@ export interface LoadRelation {
 
 /** Slowness itself raises the number in flight, so the time must follow arrivals too. */
 export function loadRelation({ sample, ms, cohort }: Case): LoadRelation {
-  const { inFlight, arrivals } = sample;
-  const limit = percentile(inFlight, 90);
-  const busyRows = sample.rowsWhere((row) => inFlight[row]! >= limit);
-  if (ms.length < 20 || busyRows.length === 0) return { isRecurring: false, evidence: null, doubt: null };
+  const { inFlight } = sample;
+  const limit = sample.once('busyLimit', () => Math.max(percentile(inFlight, 90), percentile(inFlight, 0) + 1));
+  if (ms.length < 20 || Number.isNaN(limit)) return { isRecurring: false, evidence: null, doubt: null };
   const needed = Math.max(MIN_CORRELATION, 3.5 / Math.sqrt(ms.length));
-  if (Math.min(correlation(inFlight, ms), correlation(arrivals, ms)) < needed || busyRows.length === ms.length) {
+  if (correlation(inFlight, ms) < needed || correlation(sample.arrivals, ms) < needed) {
     const doubt = phrase(
       'load.unrelated',
       'It does not follow the traffic in these traces, so capacity may not be the limit.',
     );
     return { isRecurring: false, evidence: null, doubt };
   }
+  const busyRows = sample.rowsWhere((row) => inFlight[row]! >= limit);
   const busyMs = mean(busyRows.map((row) => ms[row]!));
   const quietMs = mean(pick(ms, (row) => inFlight[row]! < limit));
   const episodes = cohort?.window ? 1 : countEpisodes(busyRows.filter((row) => ms[row]! > (busyMs + quietMs) / 2));

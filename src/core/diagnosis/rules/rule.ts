@@ -59,7 +59,7 @@ export type PartRule = (found: Case) => Account & { readonly place: string };
 export interface Explanation extends Account {
   /** How much of each request's time in the suspect the cause accounts for. */
   readonly ms: Float64Array;
-  /** The relation, in one sentence. */
+  /** The relation, in one sentence. Unless it has a `gap` of its own, the part's stands. */
   readonly relation: Phrase;
 }
 

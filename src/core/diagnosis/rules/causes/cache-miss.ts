@@ -72,7 +72,13 @@ export const cacheMiss: CauseRule = {
   explain(found) {
     const { sample, suspect } = found;
     if (!CACHEABLE_PARTS.includes(suspect.part)) return null;
-    let best = MODEL_PARTS.includes(suspect.part) ? explainMisses(found, prefixMisses(sample), true) : null;
+    let best = MODEL_PARTS.includes(suspect.part)
+      ? explainMisses(
+          found,
+          sample.once('prefixMisses', () => prefixMisses(sample)),
+          true,
+        )
+      : null;
     for (const misses of sample.once('misses', () => labelledMisses(sample)))
       best ??= explainMisses(found, misses, false);
     return best;

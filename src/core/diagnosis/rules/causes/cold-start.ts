@@ -25,7 +25,7 @@ export const coldStart: CauseRule = {
       sample.column(({ coldStart, ledger }) => coldStart || ledger.some(({ step }) => step === 'cold-start')),
     );
     const isMarked = marked.includes(1);
-    const cost = costOfFlag(found, isMarked ? marked : firstOnInstance(sample));
+    const cost = costOfFlag(found, isMarked ? marked : sample.once('firstSeen', () => firstOnInstance(sample)));
     if (!cost && suspect.lead.step !== 'cold-start') return null;
     const cold = cost?.flagged ?? found.affected;
     const counts = { count: cold.length, total: sample.requests.length };

@@ -97,6 +97,15 @@ export function sizeGap(found: Case): Gap | null {
   return gapIn(found, t('Prompt size'), sentence, inputTokensSnippet(found.affected));
 }
 
+function qualityGap({ requests }: Sample): Gap | null {
+  if (requests.some((request) => request.qualityScore !== null)) return null;
+  const sentence = phrase(
+    'missing.quality',
+    'No answer-quality scores are recorded, so the long prompts may be worth their cost.',
+  );
+  return { ...sentence, title: t('Answer quality'), resolvesMs: null };
+}
+
 export const inputSize: CauseRule = {
   cause: 'input-size',
   explain(found) {
@@ -131,6 +140,7 @@ export const inputSize: CauseRule = {
         documentEvidence(sample, tokens),
       ],
       evidenceAgainst: [line.caveat],
+      ...(suspect.part === 'prefill' && { gap: qualityGap(sample) }),
       ...shorterPromptAdvice(sample),
     };
   },

@@ -1,6 +1,7 @@
 import { phrase } from '../../../text/phrase';
 import { t } from '../../../text/translate';
 import type { RequestRecord, Segment } from '../../../model/request';
+import { thinned } from '../../../stats/moments';
 import { about } from '../../finding';
 import { withoutOrdinal } from '../../suspects';
 import { medianOf } from '../relations';
@@ -35,7 +36,7 @@ export const serialSteps: CauseRule = {
     const ids = new Set(suspect.stepIds.map((id) => sample.table.steps[id]!.label));
     const callsOf = (request: RequestRecord) =>
       callsMs(request, (segment) => segment.service === suspect.service && ids.has(segment.label));
-    const calls = medianOf(affected, (request) => callsOf(request).length) ?? 0;
+    const calls = medianOf(thinned(affected, 200), (request) => callsOf(request).length) ?? 0;
     if (calls < 3) return null;
     return {
       ...serialAccount(t('{label} is called many times in series', { label })),

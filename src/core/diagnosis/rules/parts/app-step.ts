@@ -44,7 +44,7 @@ const REMEDIES: Partial<Record<Step, { vary: string; risk: string }>> = {
 };
 
 const ANY_STEP = {
-  vary: translatable('Replace it with a stub that answers at once, or move it after the first token.'),
+  vary: translatable('Replace it with a stub that answers at once, or take it off the path to the reply.'),
   risk: translatable('Skipping or deferring a step changes the reply if later steps rely on it.'),
 };
 
@@ -64,10 +64,12 @@ const wholeService: PartRule = (found) => {
   const { kind, lead, stepIds } = found.suspect;
   const service = found.suspect.service ?? '';
   return {
-    title: t('{service} is slow in many places', { service }),
+    title: found.contrast.baseline
+      ? t('{service} is slow in many places', { service })
+      : t('Requests wait on {label}', { label: service }),
     place: service,
     evidenceFor: [
-      kind === 'caller'
+      kind === 'caller' && found.contrast.baseline
         ? phrase('service.caller', 'Its calls to several services are slow together, which points at the caller.')
         : phrase('service.steps', 'The time is spread over {count} steps; the largest is {label}.', {
             count: stepIds.length,
@@ -107,7 +109,7 @@ const oneStep: PartRule = (found) => {
         { label },
       );
   return {
-    title: found.contrast.baseline ? t('{label} is slow', { label }) : t('{label} delays every reply', { label }),
+    title: found.contrast.baseline ? t('{label} is slow', { label }) : t('Requests wait on {label}', { label }),
     place: label,
     evidenceFor: [documentEvidence(found), step === 'relay' && extraRelay(found)],
     gap: gapIn(found, t('Inside {label}', { label }), sentence, caller ? undefined : spanSnippet(found.affected)),

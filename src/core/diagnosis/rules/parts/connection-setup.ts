@@ -12,16 +12,12 @@ function handshakeEvidence(fresh: readonly RequestRecord[]) {
   if (dnsMs == null || connectMs == null) return null;
   const [version, ...others] = new Set(fresh.map((request) => request.connection!.httpVersion));
   const phases = tlsMs
-    ? phrase(
-        'connection.phases',
-        'Their new connections take a median {tlsMs} for TLS, {tcpMs} for TCP and {dnsMs} for DNS.',
-        {
-          tlsMs,
-          tcpMs: Math.max(0, connectMs - tlsMs),
-          dnsMs,
-        },
-      )
-    : phrase('connection.phases', 'Their new connections take a median {connectMs} to connect and {dnsMs} for DNS.', {
+    ? phrase('connection.phases', 'They take a median {tlsMs} for TLS, {tcpMs} for TCP and {dnsMs} for DNS.', {
+        tlsMs,
+        tcpMs: Math.max(0, connectMs - tlsMs),
+        dnsMs,
+      })
+    : phrase('connection.phases', 'They take a median {connectMs} to connect and {dnsMs} for DNS.', {
         connectMs,
         dnsMs,
       });
@@ -30,29 +26,26 @@ function handshakeEvidence(fresh: readonly RequestRecord[]) {
   return about(fresh, paragraph(phases.id, [phases, protocol || null]));
 }
 
-function reuseEvidence({ sample, cohort }: Case) {
-  const known = sample.at(
-    sample.rowsWhere((row) => sample.requests[row]!.connection && (!cohort || cohort.members[row])),
-  );
+function describeReuse({ sample, cohort }: Case) {
+  const isCounted = (row: number) => sample.requests[row]!.connection && (!cohort || cohort.members[row]);
+  const known = sample.at(sample.rowsWhere(isCounted));
   const fresh = known.filter((request) => !request.connection!.reused);
   const args = { count: fresh.length, total: known.length };
   const sentence = cohort
-    ? phrase(
-        'connection.new',
-        'New connections in that cohort: {count} of {total} requests. A reused one costs nothing.',
-        args,
-      )
-    : phrase('connection.new', 'New connections: {count} of {total} requests. A reused one costs nothing.', args);
-  return known.length > 1 && about(fresh, sentence);
+    ? phrase('connection.new', 'New connections in that cohort: {count} of {total} requests.', args)
+    : phrase('connection.new', 'New connections: {count} of {total} requests.', args);
+  return {
+    title:
+      known.length >= 5 && fresh.length > 0.8 * known.length
+        ? t('Connections are not reused')
+        : t('New connections are costly'),
+    evidenceFor: [known.length > 1 && about(fresh, sentence), handshakeEvidence(fresh)],
+  };
 }
 
 export const connectionSetup: PartRule = (found) => ({
-  title: t('New connections are costly'),
+  ...describeReuse(found),
   place: t('connection set-up'),
-  evidenceFor: [
-    reuseEvidence(found),
-    handshakeEvidence(found.affected.filter((request) => request.connection?.reused === false)),
-  ],
   gap: gapIn(
     found,
     t('Why connections are not reused'),

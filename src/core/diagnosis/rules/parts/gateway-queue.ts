@@ -25,7 +25,7 @@ export const gatewayQueue: PartRule = (found) => {
   const { service } = found.suspect;
   return {
     title: relay ? t('An extra relay holds the request') : t('Requests wait in the gateway'),
-    place: service ? t('the gateway ({service})', { service }) : t('the gateway'),
+    place: service && service !== 'gateway' ? t('the gateway ({service})', { service }) : t('the gateway'),
     evidenceFor: [relay, load.evidence],
     evidenceAgainst: [!relay && load.doubt],
     gap: gapIn(

@@ -67,7 +67,7 @@ const notStreamed: PartRule = (found) => ({
 });
 
 const opaqueCall: PartRule = (found) => ({
-  title: found.contrast.baseline ? t('The model call is slower') : t('The model call delays every reply'),
+  title: found.contrast.baseline ? t('The model call is slower') : t('Requests wait on the model call'),
   place: t('the model call'),
   evidenceAgainst: [
     sizeDoubt(found),

@@ -4,7 +4,7 @@ import { sizeDoubt, sizeGap } from '../causes/input-size';
 import { gapIn, type PartRule } from '../rule';
 
 export const prefill: PartRule = (found) => ({
-  title: found.contrast.baseline ? t('Prefill is slower') : t('Prefill delays every reply'),
+  title: found.contrast.baseline ? t('Prefill is slower') : t('Requests wait on prefill'),
   place: t('prefill'),
   evidenceAgainst: [sizeDoubt(found)],
   gap:

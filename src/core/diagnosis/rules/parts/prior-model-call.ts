@@ -11,7 +11,7 @@ export const priorModelCall: PartRule = (found) => {
   });
   return {
     title: t('Another model call runs before the answer'),
-    place: t('an earlier model call ({label})', { label }),
+    place: t('the earlier model call {label}', { label }),
     evidenceFor: [
       calls !== null &&
         calls >= 2 &&

@@ -5,7 +5,7 @@ import { gapIn, type PartRule } from '../rule';
 
 export const serverWait: PartRule = (found) => ({
   title: t('The wait is on the server or the way to it'),
-  place: t('waiting for the server'),
+  place: t('the server and the network'),
   evidenceAgainst: [phrase('server-wait.opaque', 'From the client, network, application and model look the same.')],
   gap: gapIn(
     found,

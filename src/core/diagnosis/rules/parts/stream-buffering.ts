@@ -15,7 +15,7 @@ export const unbufferingAdvice = (): Advice => ({
 
 export const streamBuffering: PartRule = (found) => ({
   title: t('The first content is held back'),
-  place: t('holding text that the model has already sent'),
+  place: t('the stretch from receiving the first text to forwarding it'),
   gap: gapIn(
     found,
     t('What holds the text'),

@@ -19,9 +19,14 @@ export const slowPace: StreamRule = (streams) => {
   if (!cohort && mean(affected) < 0.1) return null;
   const usualMs = cohort ? cohort.outsideMs / usualLength : targetMs;
   const args = { ms: mean(pick(paceMs, (row) => affected[row])), usualMs, share: mean(affected) };
-  const length = phrase('pace.length', 'The figure is for an answer of the median length, {tokens} tokens.', {
-    tokens: Math.round(usualLength),
-  });
+  const length = phrase(
+    'pace.length',
+    'An answer of the median length, {tokens} tokens, takes {extraMs} longer to stream.',
+    {
+      extraMs: (args.ms - usualMs) * usualLength,
+      tokens: Math.round(usualLength),
+    },
+  );
   return streamLead(streams, {
     cause: 'decode-stall',
     title: t('Tokens come slowly'),

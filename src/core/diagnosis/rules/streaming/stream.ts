@@ -8,7 +8,7 @@ import { episodeSentence, titleWithin } from '../../cohorts/describe';
 import { cohortEvidence } from '../../cohorts/evidence';
 import { findCohorts, type Cohort } from '../../cohorts/search';
 import { about, paragraph, present } from '../../finding';
-import type { Lead } from '../../lead';
+import { episodeOf, type Lead } from '../../lead';
 import type { Sample } from '../../sample';
 import type { Account } from '../rule';
 
@@ -64,12 +64,13 @@ export function streamLead({ sample, usualMs }: Streams, finding: StreamFinding)
       explainsMs: roundMs(explainsMs),
       intervalMs: interval && [roundMs(interval[0]), roundMs(interval[1])],
       strength: isStrong ? 'strong' : requests.length >= 5 ? 'moderate' : 'weak',
-      evidenceFor: present([...confined.pro, ...(finding.evidenceFor ?? [])]),
+      evidenceFor: present([...(finding.evidenceFor ?? []), ...confined.pro]),
       evidenceAgainst: present([...confined.con, ...(finding.evidenceAgainst ?? [])]),
     },
     experiment,
     risk,
     gaps: present([finding.gap]),
+    episode: episodeOf(cohort, finding.title, finding.sentence),
     spreadMs: Math.sqrt(variance(pick(ms, (row) => affected[row]))),
   };
 }

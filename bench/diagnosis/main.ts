@@ -1,0 +1,175 @@
+/**
+ * Measures the diagnosis on simulated sets with known faults.
+ * Usage: npm run bench:diagnosis -- [--seed N] [--only single|healthy|double|smallest|speed] [--misses]
+ */
+import { parseArgs } from 'node:util';
+import { diagnose } from '../../src/core/diagnosis';
+import { setFromText } from '../../src/core/open';
+import { FAULT_NAMES, simulateText, type FaultName } from '../../src/core/simulate';
+import { claimsEngine, inventsCohort, run, scenarioOf, type Trial } from './trial';
+import { TRUTHS } from './truth';
+
+const { values: options } = parseArgs({
+  options: { seed: { type: 'string', default: '900000' }, only: { type: 'string' }, misses: { type: 'boolean' } },
+});
+
+const SIZES_MS = [400, 800, 1600];
+const SET_SIZES = [60, 200, 500];
+const INSTRUMENTATIONS = ['full', 'app'] as const;
+
+let seed = Number(options.seed);
+
+class Tally {
+  private readonly rows = new Map<string, { yes: number; all: number }>();
+
+  add(isYes: boolean, ...keys: string[]): void {
+    for (const key of keys) {
+      const { yes, all } = this.rows.get(key) ?? { yes: 0, all: 0 };
+      this.rows.set(key, { yes: yes + Number(isYes), all: all + 1 });
+    }
+  }
+
+  share(key: string): number {
+    const { yes, all } = this.rows.get(key)!;
+    return yes / all;
+  }
+
+  print(title: string): void {
+    console.log(`\n${title}`);
+    for (const [key, { yes, all }] of [...this.rows].sort(([a], [b]) => a.localeCompare(b, 'en', { numeric: true }))) {
+      console.log(`  ${key.padEnd(34)} ${((100 * yes) / all).toFixed(1).padStart(5)}%  ${yes}/${all}`);
+    }
+  }
+}
+
+const engineClaims = new Tally();
+
+function attempt(trial: Omit<Trial, 'seed'>) {
+  const outcome = run({ ...trial, seed: ++seed });
+  if (trial.instrumentation === 'app') engineClaims.add(claimsEngine(outcome.diagnosis), 'all');
+  return outcome;
+}
+
+function requireThat(isMet: boolean, target: string): void {
+  console.log(`${isMet ? 'met' : 'MISSED'}: ${target}`);
+  if (!isMet) process.exitCode = 1;
+}
+
+function* singleFaults(): Generator<Omit<Trial, 'seed'>> {
+  let turn = 0;
+  for (const name of FAULT_NAMES) {
+    const { reaches, appCause } = TRUTHS[name];
+    for (const instrumentation of appCause === null ? (['full'] as const) : INSTRUMENTATIONS) {
+      for (const reach of reaches) {
+        for (const ms of SIZES_MS) {
+          // Two of the three set sizes for each, in rotation. Four surges need more than a few requests each.
+          const sizes = reach === 'recurring' ? SET_SIZES.slice(1) : SET_SIZES.toSpliced(turn % 3, 1);
+          for (const requests of sizes) yield { requests, instrumentation, faults: [{ name, ms, reach }] };
+          turn++;
+        }
+        turn++;
+      }
+    }
+  }
+}
+
+function single(): void {
+  const tally = new Tally();
+  for (const trial of singleFaults()) {
+    const { name, ms, reach } = trial.faults[0]!;
+    const { names, answersFor } = attempt(trial);
+    const [first] = answersFor(0);
+    const isRight = names(first, 0);
+    tally.add(
+      isRight,
+      'all',
+      `fault ${name}`,
+      `hits ${reach}`,
+      `size ${ms} ms`,
+      `requests ${trial.requests}`,
+      `spans ${trial.instrumentation}`,
+    );
+    if (!isRight && options.misses) console.log(JSON.stringify({ seed, ...trial }), '→', first?.cause, first?.title);
+  }
+  tally.print('One fault: the right cause and cohort come first');
+  requireThat(tally.share('all') >= 0.95, 'at least 95%');
+}
+
+function healthy(): void {
+  const tally = new Tally();
+  for (let i = 0; i < 400; i++) {
+    const requests = i % 40 < 2 ? 2000 : [40, ...SET_SIZES][(i >> 1) % 4]!;
+    const { diagnosis } = attempt({ requests, instrumentation: INSTRUMENTATIONS[i % 2]!, faults: [] });
+    tally.add(inventsCohort(diagnosis), 'all', `requests ${requests}`);
+    if (inventsCohort(diagnosis) && options.misses)
+      console.log(
+        seed,
+        diagnosis.hypotheses.map(({ title }) => title),
+      );
+  }
+  tally.print('No fault: a cohort is named all the same');
+  requireThat(tally.share('all') <= 0.02, 'at most 2%');
+}
+
+function double(): void {
+  const tally = new Tally();
+  const names = FAULT_NAMES.filter((name) => TRUTHS[name].reaches.includes('cohort') && !TRUTHS[name].isStreaming);
+  for (const [i, name] of names.entries()) {
+    for (const distance of [5, 11, 17]) {
+      const faults = [
+        { name, ms: 800, reach: 'cohort' } as const,
+        { name: names[(i + distance) % names.length]!, ms: 600, reach: 'cohort' } as const,
+      ];
+      const outcome = attempt({ requests: 300, instrumentation: 'full', faults });
+      const topTwo = outcome.answersFor(0).slice(0, 2);
+      const found = [0, 1].map((fault) => topTwo.some((hypothesis) => outcome.names(hypothesis, fault)));
+      tally.add(found.every(Boolean), 'both are the first two');
+      tally.add(outcome.names(topTwo[0], 0) || outcome.names(topTwo[0], 1), 'one of them is first');
+    }
+  }
+  tally.print('Two faults in two cohorts (800 and 600 ms, 300 requests)');
+}
+
+function smallest(): void {
+  const tally = new Tally();
+  const names: FaultName[] = ['slow-retrieval', 'slow-model', 'untraced-work', 'app-buffering'];
+  for (const ms of [25, 50, 75, 100, 150, 200, 300]) {
+    for (let i = 0; i < 24; i++) {
+      const faults = [{ name: names[i % names.length]!, ms, reach: 'cohort' } as const];
+      const outcome = attempt({ requests: 300, instrumentation: 'app', faults });
+      const answers = outcome.answersFor(0);
+      tally.add(outcome.names(answers[0], 0), `first, ${ms} ms`);
+      tally.add(
+        answers.some((hypothesis) => outcome.names(hypothesis, 0)),
+        `listed, ${ms} ms`,
+      );
+    }
+  }
+  tally.print('Small faults in one cohort (300 requests, a healthy wait of about 540 ms)');
+}
+
+function speed(): void {
+  console.log('\nTime to diagnose, best of three');
+  for (const requests of [3000, 30_000]) {
+    const faults = [{ name: 'slow-retrieval', ms: 800, reach: 'cohort' } as const];
+    const text = simulateText(scenarioOf({ seed: ++seed, requests, instrumentation: 'app', faults }));
+    const readFrom = performance.now();
+    const set = setFromText(text);
+    const readMs = performance.now() - readFrom;
+    const timesMs = [0, 1, 2].map(() => {
+      const from = performance.now();
+      diagnose(set);
+      return performance.now() - from;
+    });
+    const ms = Math.min(...timesMs);
+    console.log(`  ${requests} requests: ${ms.toFixed(0)} ms, ${(ms / readMs).toFixed(2)} of the time to read them`);
+  }
+}
+
+for (const [name, section] of Object.entries({ single, healthy, double, smallest, speed })) {
+  if (!options.only || options.only === name) section();
+}
+if (options.only !== 'speed' && options.only !== 'double') {
+  engineClaims.print("No engine data: a claim about prefill or an engine's queue");
+  requireThat(engineClaims.share('all') === 0, 'none');
+}
