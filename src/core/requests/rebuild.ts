@@ -31,6 +31,8 @@ const OVERRUN_WARNING_MS = 25;
 /** A request is named for what the user asked of the outermost server, not for the click that led there. */
 function namesake(nodes: readonly Node[]): Node {
   const root = nodes[0]!;
+  // A gateway's catch-all route would put all traffic into one group.
+  if (/^(\w+ )?\/\*+\w*$/.test(labelOf(root))) return nodes.find((node) => node.remote && node.awaited) ?? root;
   if (root.facts.http?.route) return root;
   const served = nodes.find((node) => isServer(node) && node.facts.http?.route);
   const entered = root.facts.inBrowser

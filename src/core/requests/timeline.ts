@@ -71,7 +71,7 @@ export function layOut(rebuilt: Rebuilt): Timeline {
   const segmentsOf = groupBy(segments, (segment) => segment.row);
   const childrenOf = groupBy(nodes, (node) => node.recordedParent);
   const positions = positionsOf(rebuilt);
-  const onChain = new Set(rebuilt.llm ? chain : []);
+  const onChain = new Set(rebuilt.llm ? [...chain, ...(answer?.call.attempts ?? [])] : []);
 
   const rows: Row[] = [];
   const pending: { item: Node | Placed; parent: number }[] = [{ item: nodes[0]!, parent: -1 }];

@@ -108,7 +108,13 @@ export function slicesOf(built: FirstContentLedger, ledger: readonly Segment[]):
   return {
     ...clientSlices(ledger, client),
     T3: seesArrival
-      ? sliceMeasure('T3', ledger, unseenIn('T3'), missing, arrivalCapMs(built, ledger))
+      ? sliceMeasure(
+          'T3',
+          ledger,
+          built.application[0]?.missing ? null : unseenIn('T3'),
+          missing,
+          arrivalCapMs(built, ledger),
+        )
       : ABSENT.application,
     T4: sliceMeasure('T4', ledger, unseenIn('T4'), missing, callCapMs),
     T5: sliceMeasure('T5', ledger, client ? unseenIn('T5') : null, client ? missing : MISSING.client),

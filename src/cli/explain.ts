@@ -1,0 +1,52 @@
+/** `ttft-lens explain`: one request against its peers. */
+import type { Command } from 'commander';
+import { diagnoseRequest } from '../core/diagnosis';
+import type { RequestRecord } from '../core/model/request';
+import { renderDocument, toJson } from '../core/report';
+import { diagnosisJson, requestJson } from '../core/report/json';
+import { requestDocument, slowestFirst } from '../core/report/request-blocks';
+import { UsageError } from './exit';
+import { filtered, readSet, withInputOptions, type InputOptions } from './input';
+import { formatOf, styleOf, withOutputOptions, write, type OutputOptions } from './output';
+
+const FORMATS = ['text', 'json', 'markdown', 'html'] as const;
+
+interface Options extends InputOptions, OutputOptions<(typeof FORMATS)[number]> {
+  request?: string;
+}
+
+/** The start of an id is enough, as long as only one request has it. */
+export function requestById(requests: readonly RequestRecord[], id: string): RequestRecord {
+  const wanted = id.toLowerCase();
+  const candidates = requests.filter((request) => request.id.toLowerCase().startsWith(wanted));
+  const found =
+    candidates.length === 1 ? candidates[0] : candidates.find((request) => request.id.toLowerCase() === wanted);
+  if (found) return found;
+  const cause = candidates.length === 0 ? 'No request has' : `${candidates.length} requests have`;
+  throw new UsageError(`${cause} an id that starts with "${id}". "ttft-lens requests" lists the ids.`);
+}
+
+export function addExplainCommand(program: Command): void {
+  const command = program
+    .command('explain')
+    .description("show one request's critical path and waterfall, and how it differs from like requests")
+    .argument('<path...>', 'trace files or folders, which make one set')
+    .option('--request <id>', "the request's id, or its start (default: the slowest)");
+  withOutputOptions(withInputOptions(command), FORMATS).action(async (paths: string[], options: Options) => {
+    const set = await readSet(paths, options);
+    const peers = filtered(set.requests, options);
+    const request = options.request === undefined ? slowestFirst(peers)[0] : requestById(set.requests, options.request);
+    if (!request) throw new UsageError('There is no request to explain.');
+    const format = formatOf(options, FORMATS);
+    const asJson = () => ({
+      schemaVersion: 1,
+      request: requestJson(request),
+      diagnosis: diagnosisJson(diagnoseRequest(set, request, peers), (index) => set.requests[index]!.id),
+    });
+    const text =
+      format === 'json'
+        ? toJson(asJson())
+        : renderDocument(format, requestDocument(set, request, peers), styleOf(options));
+    await write([text], options, set);
+  });
+}

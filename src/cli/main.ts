@@ -1,0 +1,32 @@
+/** The command line. Results go to standard output, and progress and warnings to standard error. */
+import { Command, CommanderError } from 'commander';
+import manifest from '../../package.json' with { type: 'json' };
+import { InputError } from '../core/formats/input-error';
+import { addAnalyzeCommand } from './analyze';
+import { EXIT, UsageError } from './exit';
+import { addExplainCommand } from './explain';
+import { warn } from './input';
+import { addRequestsCommand } from './requests';
+import { addSimulateCommand } from './simulate';
+
+const COMMANDS = [addAnalyzeCommand, addRequestsCommand, addExplainCommand, addSimulateCommand];
+
+function statusAfter(error: unknown): number {
+  // Commander has printed its own message, or the help that was asked for.
+  if (error instanceof CommanderError) return error.exitCode === 0 ? EXIT.done : EXIT.unusable;
+  if (error instanceof InputError || error instanceof UsageError) warn(`error: ${error.message}`);
+  else if (process.env.TTFT_LENS_DEBUG) warn(error instanceof Error ? (error.stack ?? error.message) : String(error));
+  else warn(`error: this is a fault in TTFT Lens: ${String(error)}. Set TTFT_LENS_DEBUG=1 to see where.`);
+  return EXIT.unusable;
+}
+
+const program = new Command('ttft-lens')
+  .description("See where the wait for an LLM's first token went.")
+  .version(manifest.version)
+  .showHelpAfterError('Add --help for the usage.')
+  .exitOverride();
+for (const addCommand of COMMANDS) addCommand(program);
+
+program.parseAsync().catch((error: unknown) => {
+  process.exitCode = statusAfter(error);
+});

@@ -1,0 +1,41 @@
+/** `ttft-lens requests`: every request with its ledger. */
+import { InvalidArgumentError, type Command } from 'commander';
+import type { RequestRecord } from '../core/model/request';
+import { renderDocument, toJson } from '../core/report';
+import { csvLines } from '../core/report/csv';
+import { requestJson } from '../core/report/json';
+import { requestTable, slowestFirst } from '../core/report/request-blocks';
+import { filtered, readSet, withInputOptions, type InputOptions } from './input';
+import { formatOf, styleOf, withOutputOptions, write, type OutputOptions } from './output';
+
+const FORMATS = ['text', 'json', 'csv', 'markdown'] as const;
+
+interface Options extends InputOptions, OutputOptions<(typeof FORMATS)[number]> {
+  limit?: number;
+}
+
+function parseLimit(text: string): number {
+  if (!/^[1-9]\d*$/.test(text)) throw new InvalidArgumentError('Give a whole number above 0.');
+  return Number(text);
+}
+
+function* jsonLines(requests: readonly RequestRecord[]): Generator<string> {
+  for (const request of requests) yield toJson(requestJson(request), 0);
+}
+
+export function addRequestsCommand(program: Command): void {
+  const command = program
+    .command('requests')
+    .description('list the requests: slowest first for people, in time order as JSON lines or CSV')
+    .argument('<path...>', 'trace files or folders, which make one set')
+    .option('--limit <count>', 'only this many of the slowest', parseLimit);
+  withOutputOptions(withInputOptions(command), FORMATS).action(async (paths: string[], options: Options) => {
+    const set = await readSet(paths, options);
+    const slowest = slowestFirst(filtered(set.requests, options)).slice(0, options.limit);
+    const inTimeOrder = slowest.toSorted((a, b) => a.index - b.index);
+    const format = formatOf(options, FORMATS);
+    if (format === 'json' || format === 'csv')
+      await write((format === 'json' ? jsonLines : csvLines)(inTimeOrder), options, set);
+    else await write([renderDocument(format, [requestTable(slowest)], styleOf(options))], options, set);
+  });
+}

@@ -1,0 +1,52 @@
+/** Requests as CSV. Each figure has three columns, so that a bound is never taken for a value. */
+import { labelKeys, textOf } from '../filter';
+import type { Measure } from '../model/measure';
+import { METRIC_KEYS, SLICE_KEYS, type RequestRecord } from '../model/request';
+import { printable } from '../privacy';
+import { isoTime } from './json';
+
+type Cell = string | number | null;
+type Column = readonly [name: string, read: (request: RequestRecord) => Cell];
+
+/** A spreadsheet runs a cell that starts like a formula, also where it splits at semicolons. */
+function cell(value: Cell): string {
+  if (typeof value !== 'string') return value === null ? '' : String(value);
+  const text = printable(value).replace(/(^|;)(?=[\s"]*[=+\-@＝＋－＠])/g, "$1'");
+  return /[",;]/.test(text) ? `"${text.replaceAll('"', '""')}"` : text;
+}
+
+function figure(name: string, read: (request: RequestRecord) => Measure): Column[] {
+  const bound = (key: 'minMs' | 'maxMs') => (request: RequestRecord) => {
+    const measure = read(request);
+    return measure.basis === 'bounded' ? measure[key] : null;
+  };
+  return [
+    [`${name}Ms`, (request) => read(request).ms],
+    [`${name}MinMs`, bound('minMs')],
+    [`${name}MaxMs`, bound('maxMs')],
+  ];
+}
+
+const COLUMNS: readonly Column[] = [
+  ['id', (request) => request.id],
+  ['traceId', (request) => request.traceId],
+  ['name', (request) => request.name],
+  ['startTime', (request) => isoTime(request.startEpochMs)],
+  ['status', (request) => request.status],
+  ['llm', (request) => String(request.llm)],
+  ['scope', (request) => request.ttft.scope],
+  ['basis', (request) => request.ttft.basis],
+  ...figure('ttft', (request) => request.ttft),
+  ['unresolvedMs', (request) => request.unresolvedMs],
+  ['inputTokens', (request) => request.inputTokens],
+  ['outputTokens', (request) => request.outputTokens],
+  ...SLICE_KEYS.flatMap((key) => figure(key, (request) => request.slices[key])),
+  ...METRIC_KEYS.flatMap((key) => figure(key, (request) => request.metrics[key])),
+];
+
+export function* csvLines(requests: readonly RequestRecord[]): Generator<string> {
+  const labels = labelKeys(requests).map((key): Column => [`label.${key}`, (request) => textOf(request, key)]);
+  const columns = [...COLUMNS, ...labels];
+  yield `${columns.map(([name]) => cell(name)).join()}\r\n`;
+  for (const request of requests) yield `${columns.map(([, read]) => cell(read(request))).join()}\r\n`;
+}

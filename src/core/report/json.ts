@@ -1,0 +1,142 @@
+/** The JSON outputs. They are a public contract: fields are added, never renamed or removed, and each is named here. */
+import { diagnose, estimateFirstToken, headline } from '../diagnosis';
+import type { Diagnosis, Finding, Hypothesis } from '../diagnosis/types';
+import { groupBy } from '../filter';
+import { roundMs } from '../model/measure';
+import { METRIC_KEYS, type MetricKey, type RequestRecord, type Scope } from '../model/request';
+import { headlineScope, measurable } from '../model/scopes';
+import type { TraceSet } from '../model/trace-set';
+import { summarize, type Summary } from '../stats/summary';
+
+type Requests = readonly RequestRecord[];
+
+const IDS_SHOWN = 5;
+
+export const isoTime = (epochMs: number | null): string | null =>
+  epochMs === null || Math.abs(epochMs) > 8.64e15 ? null : new Date(epochMs).toISOString();
+
+export function requestJson(request: RequestRecord) {
+  const { id, traceId, name, llm, status, labels, ttft, unresolvedMs, metrics, slices, inputTokens, outputTokens } =
+    request;
+  return {
+    id,
+    traceId,
+    name,
+    llm,
+    startTime: isoTime(request.startEpochMs),
+    status,
+    labels,
+    ttft,
+    unresolvedMs,
+    metrics,
+    slices,
+    ledger: request.ledger.map(({ part, label, service, slices, ms, evidence }) => ({
+      part,
+      label,
+      service,
+      slices,
+      ms,
+      evidence,
+    })),
+    inputTokens,
+    outputTokens,
+    firstContentSignal: request.signal,
+    answeringRule: request.call?.rule ?? null,
+    outputTokensPerSecond: metrics.timePerOutputToken.ms ? roundMs(1000 / metrics.timePerOutputToken.ms) : null,
+  };
+}
+
+/** `idOf` names a request by the index that a finding holds. */
+export function diagnosisJson(diagnosis: Diagnosis, idOf: (index: number) => string) {
+  const finding = ({ id, args, text, title, requests, snippet }: Finding) => ({
+    id,
+    args,
+    text,
+    title,
+    requests: requests && { count: requests.length, firstIds: requests.slice(0, IDS_SHOWN).map(idOf) },
+    snippet,
+  });
+  const hypothesis = (found: Hypothesis) => ({
+    ...finding(found),
+    question: found.question,
+    cause: found.cause,
+    subject: found.subject,
+    service: found.service,
+    slices: found.slices,
+    where: found.where,
+    explainsMs: roundMs(found.explainsMs),
+    intervalMs: found.intervalMs?.map(roundMs) ?? null,
+    strength: found.strength,
+    evidenceFor: found.evidenceFor.map(finding),
+    evidenceAgainst: found.evidenceAgainst.map(finding),
+  });
+  return {
+    observations: diagnosis.observations.map(finding),
+    hypotheses: diagnosis.hypotheses.map(hypothesis),
+    missingEvidence: diagnosis.missingEvidence.map(finding),
+    experiments: diagnosis.experiments.map(finding),
+    risks: diagnosis.risks.map(finding),
+  };
+}
+
+export const summaryAt = (requests: Requests, scope: Scope): Summary =>
+  summarize(measurable(requests, scope).map((request) => request.metrics[scope]));
+
+/** Over the requests that the headline counts, and those of a narrower scope beside them. */
+export function metricSummaries(requests: Requests): Record<MetricKey, Summary> {
+  const hasModel = requests.some((request) => request.llm);
+  const counted = requests.filter(
+    (request) => request.llm === hasModel && measurable([request], request.ttft.scope).length > 0,
+  );
+  const entries = METRIC_KEYS.map((key) => [key, summarize(counted.map((request) => request.metrics[key]))]);
+  return Object.fromEntries(entries);
+}
+
+export function inputJson({ input, requests, problems, simulated }: TraceSet) {
+  return {
+    files: input.files.map(({ path, format }) => ({ path, format })),
+    ...input.counts,
+    requests: requests.length,
+    llmRequests: requests.filter((request) => request.llm).length,
+    problems: problems.map(({ path, message }) => ({ path, message })),
+    simulated,
+  };
+}
+
+export interface ReportOptions {
+  /** Those that the filter lets through. */
+  readonly requests?: Requests;
+  readonly filterText?: string;
+  /** In place of the requests' own, such as that of a selection against the rest. */
+  readonly diagnosis?: Diagnosis;
+  readonly groupBy?: string;
+  /** Drawn in the HTML report. By default the slowest request and a typical one. */
+  readonly waterfalls?: Requests;
+}
+
+export function analysisJson(set: TraceSet, options: ReportOptions = {}) {
+  const { requests = set.requests, filterText, groupBy: key } = options;
+  const scope = headlineScope(requests);
+  const estimate = estimateFirstToken(requests);
+  const groupsBy = (by: string) =>
+    groupBy(requests, by).map(({ value, requests: members }) => ({
+      value,
+      requests: members.length,
+      ttft: { scope, ...summaryAt(members, scope) },
+    }));
+  return {
+    schemaVersion: 1,
+    input: inputJson(set),
+    filter: filterText ? { text: filterText, requests: requests.length } : undefined,
+    headline: headline(set, requests).answer.text,
+    ttft: { scope, ...summaryAt(requests, scope) },
+    metrics: metricSummaries(requests),
+    estimate: estimate
+      ? { modelCallMs: roundMs(estimate.ms), intervalMs: estimate.intervalMs.map(roundMs) }
+      : undefined,
+    groupBy: key,
+    groups: key === undefined ? undefined : groupsBy(key),
+    sources: set.sources,
+    diagnosis: diagnosisJson(options.diagnosis ?? diagnose(set, requests), (index) => set.requests[index]!.id),
+  };
+}

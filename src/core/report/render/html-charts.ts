@@ -1,0 +1,106 @@
+/** The pictures of the HTML report, drawn with elements and SVG so that the file needs no script. */
+import { scaleLinear, scaleUtc } from 'd3-scale';
+import type { SliceKey } from '../../model/request';
+import { barLengthMs, type Bar } from '../../stats/slice-bars';
+import { formatCount, formatMs, formatShare } from '../../text/format';
+import { labelName, sliceTitle } from '../../text/names';
+import { t } from '../../text/translate';
+import type { Block, Plot } from '../document';
+import { markup, type Markup } from './markup';
+import { durationText, waterfallView } from './shared';
+
+function fillOf(slices: readonly SliceKey[]): string {
+  if (slices.length <= 1) return `var(--${slices[0] ?? 'span'})`;
+  return `repeating-linear-gradient(135deg,${slices.map((slice, at) => `var(--${slice}) ${at * 4}px ${at * 4 + 4}px`).join()})`;
+}
+
+function track({ pieces, unresolvedMs }: Bar, scaleMs: number): Markup {
+  const percent = (ms: number) => (100 * ms) / scaleMs;
+  const drawn = pieces.map(({ slices, ms, label }) => {
+    const title = [sliceTitle(slices), label && labelName(label), formatMs(ms)].filter(Boolean).join(' · ');
+    const text = percent(ms) > 9 && slices.length === 1 && `${slices[0]} ${formatMs(ms)}`;
+    return markup`<span style="width:${percent(ms)}%;background:${fillOf(slices)}" title="${title}">${text}</span>`;
+  });
+  const title = `${t('Unresolved: holds the first content')} · ${formatMs(unresolvedMs)}`;
+  const unresolved =
+    unresolvedMs > 0 &&
+    markup`<span class="unresolved" style="width:${percent(unresolvedMs)}%" title="${title}"></span>`;
+  return markup`<div class="bar">${drawn}${unresolved}</div>`;
+}
+
+export function barsMarkup(rows: readonly { name: string; bar: Bar }[]): Markup {
+  const scaleMs = Math.max(1e-3, ...rows.map(({ bar }) => barLengthMs(bar)));
+  const fills = new Map(
+    rows.flatMap(({ bar }) => bar.pieces.map(({ slices }) => [sliceTitle(slices), fillOf(slices)])),
+  );
+  const legend = [...fills].map(([title, fill]) => markup`<span><i style="background:${fill}"></i>${title}</span>`);
+  if (rows.some(({ bar }) => bar.unresolvedMs > 0)) {
+    legend.push(markup`<span><i class="unresolved"></i>${t('Unresolved: holds the first content')}</span>`);
+  }
+  const lines = rows.map(({ name, bar }) => markup`<div>${name}</div>${track(bar, scaleMs)}`);
+  return markup`<div class="bars">${lines}</div><p class="legend">${legend}</p>`;
+}
+
+export function waterfallMarkup({ timeline, unresolvedMs }: Extract<Block, { type: 'waterfall' }>): Markup {
+  const { rows, untilMs, note } = waterfallView(timeline, unresolvedMs);
+  const percent = (ms: number) => Math.min(100, Math.max(0, (100 * ms) / untilMs));
+  const marks = timeline.marks
+    .filter(
+      ({ atMs }, at, all) =>
+        atMs <= untilMs && percent(atMs) - percent(all[at - 1]?.atMs ?? -Infinity) + (at === 0 ? 9 : 0) > 2,
+    )
+    .map(
+      ({ key, atMs, exact, evidence }) =>
+        markup`<b style="left:${percent(atMs)}%" title="${evidence}">${exact ? '' : '≥'}${key}</b>`,
+    );
+  const lines = rows.map((row) => {
+    const [left, right] = [percent(row.startMs), percent(row.startMs + (row.durationMs ?? 0))];
+    const fill = fillOf(row.criticalMs * 2 >= (row.durationMs ?? 0) ? row.slices : []);
+    return markup`<div class="name" style="padding-left:${Math.min(row.depth, 15) * 10}px">${labelName(row.label)} <small>${row.service}</small></div>
+<div class="r">${durationText(row)}</div><div class="lane"><span style="left:${left}%;width:${right - left}%;background:${fill}"></span></div>`;
+  });
+  const ledger = track({ pieces: timeline.segments, unresolvedMs }, untilMs);
+  return markup`<div class="waterfall"><div></div><div></div><div class="lane">${marks}</div>
+<div>${t('Critical path')}</div><div></div>${ledger}${lines}</div>${note && markup`<p class="note">${note}</p>`}`;
+}
+
+const [WIDTH, HEIGHT, LEFT, BOTTOM, MARGIN] = [460, 220, 56, 24, 14];
+const SERIES_COLORS = ['var(--T3)', 'var(--T2)'];
+const TICK_FORMATS = { ms: formatMs, count: formatCount, share: formatShare };
+
+export function plotMarkup({ title, mark, x, y, series }: Plot): Markup {
+  const points = series.flatMap((one) => one.points);
+  const largest = (axis: 0 | 1) => points.reduce((most, point) => Math.max(most, point[axis]), 0) || 1;
+  const earliest = points.reduce((least, point) => Math.min(least, point[0]), Infinity);
+  const xScale = scaleLinear([x === 'time' ? earliest : 0, largest(0)], [LEFT, WIDTH - 2 * MARGIN]);
+  const yScale = scaleLinear([0, largest(1)], [HEIGHT - BOTTOM, MARGIN]).nice(4);
+  const withinADay = largest(0) - earliest < 86_400_000;
+  const xTicks =
+    x === 'time'
+      ? scaleUtc(xScale.domain(), [])
+          .ticks(4)
+          .map((date) => [+date, date.toISOString().slice(...(withinADay ? [11, 19] : [5, 16]))] as const)
+      : xScale.ticks(5).map((value) => [value, TICK_FORMATS[x](value)] as const);
+  const axes = [
+    yScale
+      .ticks(4)
+      .map(
+        (value) =>
+          markup`<path class="grid" d="M${LEFT} ${yScale(value)}H${WIDTH - MARGIN}"/><text x="${LEFT - 6}" y="${yScale(value) + 4}" text-anchor="end">${TICK_FORMATS[y](value)}</text>`,
+      ),
+    xTicks.map(
+      ([value, text]) => markup`<text x="${xScale(value)}" y="${HEIGHT - 6}" text-anchor="middle">${text}</text>`,
+    ),
+  ];
+  const paths = series.map(({ points: own }, at) => {
+    const steps = own.map(
+      ([px, py], index) =>
+        markup`${mark === 'dots' || index === 0 ? 'M' : 'L'}${xScale(px)} ${yScale(py)}${mark === 'dots' && 'h0'}`,
+    );
+    return markup`<path class="${mark}" stroke="${SERIES_COLORS[at % 2]}" d="${steps}"/>`;
+  });
+  const legend = series.map(
+    ({ name }, at) => markup`<span><i style="background:${SERIES_COLORS[at % 2]}"></i>${name}</span>`,
+  );
+  return markup`<figure><figcaption>${title}</figcaption><svg viewBox="0 0 ${WIDTH} ${HEIGHT}" role="img" aria-label="${title}">${axes}${paths}</svg><p class="legend">${legend}</p></figure>`;
+}
