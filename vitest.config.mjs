@@ -1,16 +1,18 @@
 import { defineConfig } from 'vitest/config';
 
+const project = (name, include, options = {}) => ({
+  test: { name, include: [include], testTimeout: 120_000, hookTimeout: 120_000, ...options },
+});
+
+// One VS Code at a time, with patience for a busy machine.
+const inEditor = { fileParallelism: false, hookTimeout: 300_000, expect: { poll: { timeout: 30_000, interval: 100 } } };
+
 export default defineConfig({
   test: {
     projects: [
-      {
-        test: {
-          name: 'core',
-          include: ['test/{core,engine,cli,corpus}/**/*.test.ts'],
-          testTimeout: 120_000,
-          hookTimeout: 120_000,
-        },
-      },
+      project('core', 'test/{core,engine,cli,corpus}/**/*.test.ts'),
+      project('host', 'test/host/**/*.test.ts', inEditor),
+      project('e2e', 'test/e2e/**/*.test.ts', inEditor),
     ],
   },
 });

@@ -1,0 +1,34 @@
+/** Builds everything into dist/. With --watch it rebuilds on change and writes source maps. */
+import { rmSync } from 'node:fs';
+import * as esbuild from 'esbuild';
+
+const watch = process.argv.includes('--watch');
+const debug = watch || process.argv.includes('--debug');
+
+const shared = { absWorkingDir: import.meta.dirname, bundle: true, sourcemap: debug, logLevel: 'warning' };
+const node = { ...shared, platform: 'node', format: 'cjs', target: 'node20' };
+
+const bundles = [
+  { ...node, entryPoints: ['src/cli/main.ts'], outfile: 'dist/cli.cjs', banner: { js: '#!/usr/bin/env node' } },
+  { ...node, entryPoints: ['src/extension/main.ts'], outfile: 'dist/extension.cjs', external: ['vscode'] },
+  { ...node, entryPoints: ['src/engine/main.ts'], outfile: 'dist/engine.cjs' },
+  {
+    ...shared,
+    entryPoints: ['webview/main.tsx'],
+    outdir: 'dist/webview',
+    format: 'iife',
+    target: 'es2022',
+    minify: !debug,
+    loader: { '.ttf': 'file' },
+    assetNames: '[name]',
+  },
+];
+
+if (watch) {
+  for (const bundle of bundles) await (await esbuild.context({ ...bundle, logLevel: 'info' })).watch();
+} else {
+  rmSync(new URL('dist/webview', import.meta.url), { recursive: true, force: true });
+  const results = await Promise.allSettled(bundles.map((bundle) => esbuild.build(bundle)));
+  // esbuild has printed the errors.
+  if (results.some((result) => result.status === 'rejected')) process.exitCode = 1;
+}

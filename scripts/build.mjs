@@ -1,0 +1,3 @@
+import { build } from './lib/run.mjs';
+
+build(...process.argv.slice(2));

@@ -1,0 +1,121 @@
+/** Many requests' spans, merged by the path of labels that leads to each. */
+import type { RequestRecord, SliceKey } from '../../core/model/request';
+import type { Timeline } from '../../core/model/timeline';
+import { timelineOf } from '../../core/requests';
+import type { Queries } from '../../protocol';
+import type { Params } from '../../protocol/channel';
+import type { CallTree } from '../../protocol/replies';
+import type { Explorer, Requests } from './explorer';
+import { rowsIn } from './lists';
+import { requestsOf } from './selection';
+import { sampleWithin } from './usual-times';
+
+const SAMPLE = { requests: 3000, spans: 100_000 };
+
+/** Its figures are sums over all the merged requests. */
+export class MergedStep {
+  readonly children = new Map<string, MergedStep>();
+  slices: readonly SliceKey[] = [];
+  requests = 0;
+  calls = 0;
+  durationMs = 0;
+  selfMs = 0;
+  ownCriticalMs = 0;
+  criticalMs = 0;
+  /** Where it starts, for the order among its siblings. */
+  startMs = 0;
+  largestCriticalMs = 0;
+  worst = { ms: -1, requestId: '' };
+  lastRequest: RequestRecord | undefined;
+
+  constructor(
+    readonly key: string,
+    readonly depth: number,
+    readonly label: string,
+    readonly service: string | null,
+  ) {}
+
+  child(label: string, service: string | null): MergedStep {
+    const name = `${service}\n${label}`;
+    if (!this.children.has(name))
+      this.children.set(name, new MergedStep(hashOf(`${this.key}\n${name}`), this.depth + 1, label, service));
+    return this.children.get(name)!;
+  }
+}
+
+/** A path can be 100,000 labels long, so a key is two 32-bit hashes of it. */
+function hashOf(text: string): string {
+  let [a, b] = [0x811c9dc5, 5381];
+  for (let at = 0; at < text.length; at++) {
+    a = Math.imul(a ^ text.charCodeAt(at), 0x01000193);
+    b = Math.imul(b, 33) ^ text.charCodeAt(at);
+  }
+  return `${(a >>> 0).toString(36)}.${(b >>> 0).toString(36)}`;
+}
+
+function addRequest(root: MergedStep, request: RequestRecord, { rows }: Timeline): void {
+  const belowMs = Float64Array.from(rows, (row) => row.criticalMs);
+  for (let index = rows.length - 1; index > 0; index--) belowMs[rows[index]!.parent]! += belowMs[index]!;
+  const steps: MergedStep[] = [];
+  rows.forEach((row, index) => {
+    const step = (steps[row.parent] ?? root).child(row.label, row.service);
+    steps.push(step);
+    if (step.lastRequest !== request) step.requests++;
+    step.lastRequest = request;
+    step.calls++;
+    step.durationMs += row.durationMs ?? 0;
+    step.selfMs += row.selfMs;
+    step.ownCriticalMs += row.criticalMs;
+    step.criticalMs += belowMs[index]!;
+    step.startMs += row.startMs;
+    if (row.criticalMs > step.largestCriticalMs) [step.largestCriticalMs, step.slices] = [row.criticalMs, row.slices];
+    if ((row.durationMs ?? 0) > step.worst.ms) step.worst = { ms: row.durationMs ?? 0, requestId: request.id };
+  });
+}
+
+export function mergeRequests(explorer: Explorer, requests: Requests): { root: MergedStep; merged: number } {
+  const root = new MergedStep('', -1, '', null);
+  const sample = sampleWithin(explorer.set, requests, SAMPLE);
+  for (const request of sample) addRequest(root, request, timelineOf(explorer.set, request));
+  return { root, merged: sample.length };
+}
+
+/** Depth first: the roots by their share of the wait, and the steps below them in their usual order. */
+function visibleSteps(root: MergedStep, collapsed: ReadonlySet<string>): MergedStep[] {
+  const visible: MergedStep[] = [];
+  const pending = [...root.children.values()].sort((a, b) => a.criticalMs - b.criticalMs);
+  for (let step = pending.pop(); step; step = pending.pop()) {
+    visible.push(step);
+    if (collapsed.has(step.key)) continue;
+    const lastFirst = [...step.children.values()].sort((a, b) => b.startMs / b.calls - a.startMs / a.calls);
+    for (const child of lastFirst) pending.push(child);
+  }
+  return visible;
+}
+
+export function callTree(explorer: Explorer, params: Params<Queries, 'callTree'>): CallTree {
+  const { filter, selection } = params;
+  const { root, merged, requests } = explorer.remember('call tree', [filter, selection], () => {
+    const all = requestsOf(explorer, params);
+    // A page's assets have no first token, and would only dilute the means.
+    const counted = all.some(({ llm }) => llm) ? all.filter(({ llm }) => llm) : all;
+    return { ...mergeRequests(explorer, counted), requests: counted.length };
+  });
+  const collapsed = new Set(params.collapsed);
+  const visible = explorer.remember('visible steps', [filter, selection, params.collapsed], () =>
+    visibleSteps(root, collapsed),
+  );
+  const rows = rowsIn(visible, params, (step) => ({
+    ...{ key: step.key, depth: step.depth, label: step.label, service: step.service, slices: step.slices },
+    hasChildren: step.children.size > 0,
+    collapsed: collapsed.has(step.key),
+    requestShare: step.requests / merged,
+    calls: step.calls / merged,
+    durationMs: step.durationMs / merged,
+    selfMs: step.selfMs / merged,
+    ownCriticalMs: step.ownCriticalMs / merged,
+    criticalMs: step.criticalMs / merged,
+    worstRequestId: step.worst.requestId,
+  }));
+  return { ...rows, requests, merged, maxMs: (visible[0]?.criticalMs ?? 0) / Math.max(1, merged) };
+}

@@ -1,0 +1,64 @@
+/** The columns that the request table can show. */
+import { textOf } from '../../core/filter';
+import { METRIC_KEYS, type RequestRecord } from '../../core/model/request';
+import { METRIC_NAMES } from '../../core/text/names';
+import { t, translatable } from '../../core/text/translate';
+import type { Cell, Column } from '../../protocol/replies';
+import type { ColumnKey } from '../../protocol/view-state';
+import type { Explorer } from './explorer';
+import { groupKeys } from './groups';
+
+export interface ColumnReader extends Column {
+  cellOf(request: RequestRecord): Cell;
+}
+
+const LABEL = 'label:';
+const USUAL_LABELS = 2;
+
+const FIELDS: readonly Omit<ColumnReader, 'formula'>[] = [
+  { key: 'start', title: translatable('Start (UTC)'), kind: 'time', cellOf: (request) => request.startEpochMs },
+  { key: 'inputTokens', title: translatable('Input tokens'), kind: 'count', cellOf: (request) => request.inputTokens },
+  {
+    key: 'outputTokens',
+    title: translatable('Output tokens'),
+    kind: 'count',
+    cellOf: (request) => request.outputTokens,
+  },
+  { key: 'documents', title: translatable('Documents'), kind: 'count', cellOf: (request) => request.documentCount },
+  { key: 'status', title: translatable('Status'), kind: 'text', cellOf: (request) => request.status },
+  { key: 'id', title: translatable('Id'), kind: 'text', cellOf: (request) => request.id },
+];
+
+export function columnOf(key: ColumnKey): ColumnReader | undefined {
+  if (key.startsWith(LABEL)) {
+    const title = key.slice(LABEL.length);
+    return { key, title, kind: 'text', formula: null, cellOf: (request) => textOf(request, title) };
+  }
+  const metric = METRIC_KEYS.find((name) => name === key);
+  if (metric) {
+    const { name, formula } = METRIC_NAMES[metric];
+    return { key, title: t(name), kind: 'measure', formula: t(formula), cellOf: (request) => request.metrics[metric] };
+  }
+  const field = FIELDS.find((other) => other.key === key);
+  return field && { ...field, title: t(field.title), formula: null };
+}
+
+export const describeColumn = ({ key, title, kind, formula }: Column): Column => ({ key, title, kind, formula });
+
+/** The usual columns are those in which this set's requests differ. */
+export function columns(explorer: Explorer): { available: Column[]; usual: ColumnKey[] } {
+  return explorer.remember('columns', [], () => {
+    const labels = groupKeys(explorer, { filter: '' });
+    const keys = [...FIELDS.map(({ key }) => key), ...METRIC_KEYS, ...labels.map(({ key }) => LABEL + key)];
+    const varied = labels.filter(({ key, values }) => values > 1 && key !== 'route').slice(0, USUAL_LABELS);
+    const hasTokens = explorer.set.requests.some((request) => request.inputTokens !== null);
+    return {
+      available: keys.map((key) => describeColumn(columnOf(key)!)),
+      usual: [
+        ...(hasTokens ? ['inputTokens'] : []),
+        ...varied.map(({ key }) => LABEL + key),
+        ...(varied.length < USUAL_LABELS ? ['start'] : []),
+      ],
+    };
+  });
+}

@@ -1,0 +1,51 @@
+import type { RequestRecord, Scope } from '../../core/model/request';
+import { headlineScope } from '../../core/model/scopes';
+import type { Timeline } from '../../core/model/timeline';
+import type { TraceSet } from '../../core/model/trace-set';
+import { timelineOf } from '../../core/requests';
+import { t } from '../../core/text/translate';
+import { filterRequests } from './filter';
+import { Recent } from './recent';
+
+export type Requests = readonly RequestRecord[];
+
+export interface Filtered {
+  readonly requests: Requests;
+  readonly scope: Scope;
+  readonly error: string | null;
+}
+
+/** A set that is being looked at. It remembers recent work, so that scrolling and switching views cost little. */
+export class Explorer {
+  private readonly memories = new Map<string, Recent<unknown>>();
+
+  constructor(
+    readonly set: TraceSet,
+    readonly configPath?: string,
+    /** Gives a copied file's own name back. */
+    readonly original: (path: string) => string = (path) => path,
+  ) {}
+
+  /** The last few results of each kind of work are kept, by what they depend on. */
+  remember<Value>(kind: string, inputs: readonly unknown[], work: () => Value): Value {
+    if (!this.memories.has(kind)) this.memories.set(kind, new Recent(6));
+    return this.memories.get(kind)!.get(inputs, work) as Value;
+  }
+
+  filtered(filter: string): Filtered {
+    return this.remember('filtered', [filter], () => {
+      const { requests, error } = filterRequests(this.set, filter);
+      return { requests, error, scope: headlineScope(requests) };
+    });
+  }
+
+  request(id: string): RequestRecord {
+    const request = this.remember('request', [id], () => this.set.requests.find((other) => other.id === id));
+    if (!request) throw new Error(t('This request is no longer in the files.'));
+    return request;
+  }
+
+  timeline(request: RequestRecord): Timeline {
+    return this.remember('timeline', [request.index], () => timelineOf(this.set, request));
+  }
+}

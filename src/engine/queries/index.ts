@@ -1,0 +1,50 @@
+/** What a page can ask about a set. A new query is a line here and a line in the protocol's `Queries`. */
+import type { Queries } from '../../protocol';
+import type { Handlers } from '../../protocol/channel';
+import { budgets } from './budgets';
+import { callTree } from './call-tree';
+import { columns } from './columns';
+import { diagnosis } from './diagnosis';
+import type { Explorer } from './explorer';
+import { completions } from './filter';
+import { groupKeys, groups } from './groups';
+import { overview } from './overview';
+import { plot } from './plot';
+import { counts, requestPosition, requests } from './request-table';
+import { sources } from './sources';
+import { reveal, spanDetails } from './span-details';
+import { requestStream, streaming } from './streaming';
+import { waterfall } from './waterfall';
+import { waterfallRows } from './waterfall-rows';
+
+/** These wait until the others have been answered. */
+export const SLOW_QUERIES: ReadonlySet<keyof Queries> = new Set(['diagnosis']);
+
+export function queryHandlers(setOf: (params: { set: string }) => Explorer): Handlers<Queries> {
+  const onSet =
+    <Params, Reply>(query: (explorer: Explorer, params: Params, signal: AbortSignal) => Reply) =>
+    (params: Params & { set: string }, { signal }: { signal: AbortSignal }) =>
+      query(setOf(params), params, signal);
+  return {
+    budgets: onSet(budgets),
+    callTree: onSet(callTree),
+    columns: onSet(columns),
+    completions: onSet(completions),
+    counts: onSet(counts),
+    diagnosis: onSet(diagnosis),
+    groupKeys: onSet(groupKeys),
+    groups: onSet(groups),
+    overview: onSet(overview),
+    plot: onSet(plot),
+    requestId: (params) => setOf(params).set.requests[params.index]?.id ?? '',
+    requestPosition: onSet(requestPosition),
+    requests: onSet(requests),
+    requestStream: onSet(requestStream),
+    reveal: onSet(reveal),
+    sources: onSet(sources),
+    spanDetails: onSet(spanDetails),
+    streaming: onSet(streaming),
+    waterfall: onSet(waterfall),
+    waterfallRows: onSet(waterfallRows),
+  };
+}

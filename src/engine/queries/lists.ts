@@ -1,0 +1,38 @@
+/** Keeping replies small, whatever the size of the file. */
+import type { Window } from '../../protocol';
+import type { Capped, Rows } from '../../protocol/replies';
+
+const MAX_WINDOW = 400;
+
+export function rowsIn<Item, Row>(items: readonly Item[], window: Window, rowOf: (item: Item) => Row): Rows<Row> {
+  const count = Math.min(window.count, MAX_WINDOW);
+  // A list that has just shrunk is still scrolled past its end.
+  const from = window.from < items.length ? window.from : Math.max(0, items.length - count);
+  return { total: items.length, from, rows: items.slice(from, from + count).map(rowOf) };
+}
+
+export const capped = <Item, Shown>(
+  items: readonly Item[],
+  limit: number,
+  show: (item: Item) => Shown,
+): Capped<Shown> => ({
+  total: items.length,
+  items: items.slice(0, limit).map(show),
+});
+
+/** At most `limit` items, evenly spaced. */
+export function thinned<Item>(items: ArrayLike<Item>, limit: number): Item[] {
+  const length = Math.min(items.length, limit);
+  return Array.from({ length }, (_, index) => items[Math.floor((index * items.length) / length)]!);
+}
+
+export function grouped<Item, Key>(items: Iterable<Item>, keyOf: (item: Item) => Key): Map<Key, Item[]> {
+  const groups = new Map<Key, Item[]>();
+  for (const item of items) {
+    const key = keyOf(item);
+    const group = groups.get(key);
+    if (group) group.push(item);
+    else groups.set(key, [item]);
+  }
+  return groups;
+}

@@ -1,0 +1,101 @@
+import { lowerMs } from '../../core/model/measure';
+import type { RequestRecord, Scope } from '../../core/model/request';
+import { hasScope } from '../../core/model/scopes';
+import { lacksFirstContent } from '../../core/stats/cohorts';
+import type { Queries } from '../../protocol';
+import type { Params } from '../../protocol/channel';
+import type { Counts, RequestTable } from '../../protocol/replies';
+import { SLOWEST_FIRST, type Sort, type Subset } from '../../protocol/view-state';
+import { barOf } from './bars';
+import { columnOf, columns, describeColumn } from './columns';
+import type { Explorer, Requests } from './explorer';
+import { rowsIn } from './lists';
+import { requestsOf } from './selection';
+
+type SortValue = string | number | null;
+
+/** The set's scope where the request has it, so that the rows can be compared; else its own. */
+const scopeFor = (request: RequestRecord, scope: Scope) => (hasScope(request, scope) ? scope : request.ttft.scope);
+
+const isByTotal = (requests: Requests) =>
+  requests.filter(lacksFirstContent).length * 2 > requests.filter(({ llm }) => llm).length;
+
+function sortValueOf(column: string, requests: Requests, scope: Scope): (request: RequestRecord) => SortValue {
+  if (column === 'name') return (request) => request.name;
+  if (column === 'ttft') {
+    const byTotal = isByTotal(requests);
+    return (request) => lowerMs(request.metrics[byTotal ? 'total' : scopeFor(request, scope)]);
+  }
+  const reader = columnOf(column);
+  return (request) => {
+    const cell = reader?.cellOf(request) ?? null;
+    return cell !== null && typeof cell === 'object' ? lowerMs(cell) : cell;
+  };
+}
+
+/** Requests with no value come last either way, as do those with no model call in the order by first token. */
+function sortedRequests(explorer: Explorer, subset: Subset, { column, descending }: Sort): Requests {
+  return explorer.remember('sorted', [subset.filter, subset.selection, column, descending], () => {
+    const requests = requestsOf(explorer, subset);
+    const values = requests.map(sortValueOf(column, requests, explorer.filtered(subset.filter).scope));
+    const tiers = requests.map(({ llm }, at) => (values[at] === null ? 2 : column === 'ttft' && !llm ? 1 : 0));
+    const sign = descending ? -1 : 1;
+    return requests
+      .map((_, at) => at)
+      .sort((a, b) => tiers[a]! - tiers[b]! || (values[a]! < values[b]! ? -sign : values[a]! > values[b]! ? sign : 0))
+      .map((at) => requests[at]!);
+  });
+}
+
+export function counts(explorer: Explorer, params: Params<Queries, 'counts'>): Counts {
+  const { requests: filtered, error } = explorer.filtered(params.filter);
+  const shown = requestsOf(explorer, params);
+  const wanted = params.requestId === null ? undefined : shown.find(({ id }) => id === params.requestId);
+  return {
+    all: explorer.set.requests.length,
+    filtered: filtered.length,
+    selected: params.selection && shown.length,
+    simulated: explorer.set.simulated,
+    problems: explorer.set.problems.length,
+    filterError: error,
+    requestId: (wanted ?? sortedRequests(explorer, params, SLOWEST_FIRST)[0])?.id ?? null,
+  };
+}
+
+export const requestPosition = (explorer: Explorer, params: Params<Queries, 'requestPosition'>): number =>
+  sortedRequests(explorer, params, params.sort).findIndex(({ id }) => id === params.id);
+
+function scaleOf(requests: Requests, scope: Scope): { maxMs: number; byTotal: boolean } {
+  // A long download must not flatten the bars of the model requests.
+  const scaled = requests.some(({ llm }) => llm) ? requests.filter(({ llm }) => llm) : requests;
+  const lengthMs = (request: RequestRecord) =>
+    (lowerMs(request.metrics[scopeFor(request, scope)]) ?? 0) + request.unresolvedMs;
+  return {
+    maxMs: scaled.reduce((most, request) => Math.max(most, lengthMs(request)), 0),
+    byTotal: isByTotal(requests),
+  };
+}
+
+export function requests(explorer: Explorer, params: Params<Queries, 'requests'>): RequestTable {
+  const { scope } = explorer.filtered(params.filter);
+  const sorted = sortedRequests(explorer, params, params.sort);
+  const readers = (params.columns ?? columns(explorer).usual).flatMap((key) => columnOf(key) ?? []);
+  const rows = rowsIn(sorted, params, (request) => {
+    const { id, name, llm, status, labels } = request;
+    const own = scopeFor(request, scope);
+    const cells = readers.map((reader) => reader.cellOf(request));
+    return {
+      id,
+      name,
+      llm,
+      status,
+      cacheHit: labels.cache === 'hit',
+      ttft: request.metrics[own],
+      scope: own,
+      cells,
+      bar: barOf(request, own),
+    };
+  });
+  const scale = explorer.remember('table scale', [params.filter, params.selection], () => scaleOf(sorted, scope));
+  return { ...rows, ...scale, scope, columns: readers.map(describeColumn) };
+}

@@ -1,0 +1,83 @@
+/** One span's attributes and events. Private values are left out, and `reveal` gives them one at a time. */
+import type { Config } from '../../core/config/schema';
+import { isPublic, isPublicEventName, printable, safeName } from '../../core/privacy';
+import { codeLocationOf } from '../../core/requests/code-location';
+import type { Attributes, AttributeValue, Span, SpanEvent } from '../../core/store/types';
+import { t } from '../../core/text/translate';
+import type { Queries, RowRef } from '../../protocol';
+import type { Params } from '../../protocol/channel';
+import type { Capped, Field, SpanDetails } from '../../protocol/replies';
+import { eventSettingName } from '../corrections';
+import { readLongValue } from '../input';
+import { pieceOf } from './bars';
+import type { Explorer } from './explorer';
+import { capped } from './lists';
+import { spanAt } from './waterfall';
+import { eventTitle, segmentsByRow, waterfallRow } from './waterfall-rows';
+
+const LIMITS = { fields: 200, events: 100, eventFields: 30, segments: 12, shownChars: 300, revealedChars: 100_000 };
+
+/** Stands for an event's own name, where that is private. */
+const HIDDEN_NAME = Symbol('name');
+type Entry = readonly [key: string | typeof HIDDEN_NAME, value: AttributeValue];
+
+function entriesOf(owner: Attributes | SpanEvent): Entry[] {
+  const hidesName = 'isLog' in owner && !isPublicEventName(owner.name);
+  return [...(hidesName ? [[HIDDEN_NAME, owner.name] as const] : []), ...owner.entries()];
+}
+
+function fieldOf([key, value]: Entry, config: Config): Field {
+  const name = key === HIDDEN_NAME ? t('name') : safeName(key);
+  if (typeof value === 'object' && 'long' in value) return { key: name, value: null, bytes: value.bytes };
+  const text = typeof value === 'object' ? value.join(', ') : String(value);
+  const shown = key !== HIDDEN_NAME && text.length <= LIMITS.shownChars && isPublic(key, value, config);
+  return { key: name, value: shown ? printable(text) : null, bytes: null };
+}
+
+function sourceOf(span: Span): string | null {
+  const location = codeLocationOf(span);
+  const name = location && safeName(location.path.split(/[\\/]/).at(-1)!);
+  return location && (location.line === null ? name : `${name}:${location.line}`);
+}
+
+export function spanDetails(explorer: Explorer, ref: RowRef): SpanDetails {
+  const request = explorer.request(ref.id);
+  const { row, span } = spanAt(explorer, ref);
+  const fieldsOf = (owner: Attributes, limit = LIMITS.fields): Capped<Field> =>
+    capped(entriesOf(owner), limit, (entry) => fieldOf(entry, explorer.set.config));
+  const largest = (segmentsByRow(explorer, request).get(ref.index) ?? []).toSorted((a, b) => b.ms - a.ms);
+  return {
+    row: waterfallRow(explorer, request, { index: ref.index, repeats: 1, end: ref.index + 1 }),
+    spanId: span.type === 'span' && !row.reported ? safeId(span.id) : '',
+    fields: fieldsOf(span),
+    resource: fieldsOf(span.resource),
+    events: capped(row.reported ? [] : span.events(), LIMITS.events, (event) => ({
+      name: eventTitle(event),
+      offsetMs: event.timeMs - span.startMs,
+      isLog: event.isLog,
+      fields: fieldsOf(event, LIMITS.eventFields),
+      canBeFirstContent: eventSettingName(span, event) !== null,
+    })),
+    ledger: largest
+      .filter(({ ms }) => ms > 0)
+      .slice(0, LIMITS.segments)
+      .map(pieceOf),
+    source: sourceOf(span),
+    canBeAnsweringCall: row.isModelCall && !row.isAnsweringCall,
+    canBeAnswerRoute: span.type === 'har-entry' && !request.llm,
+  };
+}
+
+const safeId = (id: string) => printable(id.slice(0, 64));
+
+export async function reveal(explorer: Explorer, params: Params<Queries, 'reveal'>, signal: AbortSignal) {
+  const { owner, position } = params;
+  const { span } = spanAt(explorer, params);
+  const holder = owner === 'span' ? span : owner === 'resource' ? span.resource : span.events()[owner];
+  const entry = holder && entriesOf(holder)[position];
+  if (!entry) throw new Error(t('There is no such attribute.'));
+  const [key, value] = entry;
+  const where = { row: span.row, resource: owner === 'resource', event: typeof owner === 'number' ? owner : undefined };
+  const text = key === HIDDEN_NAME ? String(value) : await readLongValue(explorer.set.input, { ...where, key }, signal);
+  return { text: text.slice(0, LIMITS.revealedChars), cut: text.length > LIMITS.revealedChars };
+}

@@ -1,0 +1,69 @@
+import type { Chunks, MetricKey } from '../../core/model/request';
+import { median, percentile } from '../../core/stats/percentile';
+import type { ChunkLine, RequestStream, Streaming } from '../../protocol/replies';
+import type { Range, RequestRef, Subset } from '../../protocol/view-state';
+import { histogram, magnitudeAxis } from './axes';
+import type { Explorer, Requests } from './explorer';
+import { thinned } from './lists';
+import { countedIn, metricRow } from './overview';
+
+const METRICS: readonly MetricKey[] = ['timePerOutputToken', 'interChunk', 'longestStall', 'firstOutput', 'total'];
+/** A gap is marked as a stall when it is this long, and this many times the median gap. */
+const STALL = { ms: 250, factor: 5 };
+const LIMITS = { ticks: 2000, stalls: 100, requestsForGaps: 5000 };
+/** Chunks that arrive together have no gap, which a logarithmic axis cannot show. */
+const MIN_GAP_MS = 0.1;
+
+const gapsOf = ({ offsetsMs }: Chunks): number[] =>
+  Array.from({ length: Math.max(0, offsetsMs.length - 1) }, (_, at) => offsetsMs[at + 1]! - offsetsMs[at]!);
+
+function gapHistogram(requests: Requests): Streaming['gaps'] {
+  const timed = thinned(
+    requests.filter(({ chunks }) => chunks.length > 0),
+    LIMITS.requestsForGaps,
+  );
+  const gapsMs = timed.flatMap(({ chunks }) => gapsOf(chunks[0]!)).map((ms) => Math.max(MIN_GAP_MS, ms));
+  if (gapsMs.length === 0) return null;
+  const axis = magnitudeAxis(gapsMs);
+  return { axis, bins: histogram(axis, gapsMs), requests: timed.length };
+}
+
+export function streaming(explorer: Explorer, { filter }: Subset): Streaming {
+  return explorer.remember('streaming', [filter], () => {
+    const requests = countedIn(explorer.filtered(filter)).filter(({ llm }) => llm);
+    const rates = requests.flatMap(({ metrics: { timePerOutputToken } }) =>
+      timePerOutputToken.ms ? 1000 / timePerOutputToken.ms : [],
+    );
+    return {
+      requests: requests.length,
+      metrics: METRICS.map((metric) => metricRow(requests, metric)),
+      tokensPerSecond:
+        rates.length === 0 ? null : { known: rates.length, p50: median(rates), p5: percentile(rates, 5) },
+      gaps: gapHistogram(requests),
+    };
+  });
+}
+
+function lineOf(chunks: Chunks): ChunkLine {
+  const { seenAt, evidence, offsetsMs } = chunks;
+  const gapsMs = gapsOf(chunks);
+  const stallMs = Math.max(STALL.ms, STALL.factor * median(gapsMs));
+  const stallsMs = gapsMs.flatMap((ms, at): Range[] => (ms >= stallMs ? [[offsetsMs[at]!, offsetsMs[at + 1]!]] : []));
+  return {
+    seenAt,
+    evidence,
+    chunks: offsetsMs.length,
+    lengthMs: offsetsMs[offsetsMs.length - 1] ?? 0,
+    offsetsMs: thinned(offsetsMs, LIMITS.ticks),
+    stallsMs: stallsMs.slice(0, LIMITS.stalls),
+  };
+}
+
+export function requestStream(explorer: Explorer, { id }: RequestRef): RequestStream {
+  const { outputTokens, metrics, chunks } = explorer.request(id);
+  return {
+    outputTokens,
+    metrics: METRICS.slice(0, 3).map((metric) => ({ metric, measure: metrics[metric] })),
+    lines: chunks.map(lineOf),
+  };
+}

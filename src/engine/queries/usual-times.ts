@@ -1,0 +1,47 @@
+import type { RequestRecord } from '../../core/model/request';
+import type { Timeline, TimelineRow } from '../../core/model/timeline';
+import type { TraceSet } from '../../core/model/trace-set';
+import { timelineOf } from '../../core/requests';
+import { median } from '../../core/stats/percentile';
+import type { Explorer, Requests } from './explorer';
+import { thinned } from './lists';
+
+const MIN_PEERS = 5;
+
+/** Rebuilding a timeline costs as much as its trace is long, so an even sample keeps within so many spans. */
+export function sampleWithin(set: TraceSet, requests: Requests, limits: { requests: number; spans: number }): Requests {
+  const { store } = set.input;
+  const sample = thinned(requests, limits.requests);
+  const spans = sample.reduce((sum, { rootRows }) => sum + store.rowsOf(store.span(rootRows[0]!).trace).length, 0);
+  return spans <= limits.spans
+    ? sample
+    : thinned(sample, Math.max(1, Math.floor((sample.length * limits.spans) / spans)));
+}
+
+/** A client span and the server span below it often share a label. */
+export const stepOf = ({ rows }: Timeline, row: TimelineRow): string =>
+  [row.service, row.label, rows[row.parent]?.label].join('\n');
+
+/** The median duration of each step in requests of the same name, where enough of them have it. */
+export function usualTimes(explorer: Explorer, { name, llm }: RequestRecord): Map<string, number> {
+  return explorer.remember('usual times', [name, llm], () => {
+    const like = explorer.set.requests.filter((request) => request.name === name && request.llm === llm);
+    const peers = sampleWithin(explorer.set, like, { requests: 200, spans: 20_000 });
+    const durations = new Map<string, { ms: number[]; requests: Set<RequestRecord> }>();
+    for (const peer of peers.length < MIN_PEERS ? [] : peers) {
+      const timeline = timelineOf(explorer.set, peer);
+      for (const row of timeline.rows) {
+        if (row.durationMs === null) continue;
+        const step = stepOf(timeline, row);
+        const seen = durations.get(step) ?? durations.set(step, { ms: [], requests: new Set() }).get(step)!;
+        seen.ms.push(row.durationMs);
+        seen.requests.add(peer);
+      }
+    }
+    return new Map(
+      [...durations].flatMap(([step, { ms, requests }]) =>
+        requests.size < MIN_PEERS ? [] : [[step, median(ms)] as const],
+      ),
+    );
+  });
+}

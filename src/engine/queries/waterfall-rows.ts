@@ -1,0 +1,114 @@
+import type { RequestRecord } from '../../core/model/request';
+import type { Timeline, TimelineRow } from '../../core/model/timeline';
+import { isPublicEventName, safeName } from '../../core/privacy';
+import type { SpanEvent } from '../../core/store/types';
+import { t } from '../../core/text/translate';
+import type { Queries } from '../../protocol';
+import type { Params } from '../../protocol/channel';
+import type { Rows, WaterfallRow } from '../../protocol/replies';
+import type { Explorer } from './explorer';
+import { grouped, rowsIn, thinned } from './lists';
+import { stepOf, usualTimes } from './usual-times';
+import { matcherFor, visibleRows, type VisibleRow } from './visible-rows';
+import { extentOf } from './waterfall';
+
+type Placed = Timeline['segments'][number];
+
+const MAX_MARKERS = 40;
+const MAX_STRETCHES = 60;
+
+export const eventTitle = ({ name, isLog }: SpanEvent): string =>
+  name !== '' && isPublicEventName(name) ? safeName(name) : isLog ? t('log record') : t('(name hidden)');
+
+/** Each row's own segments. A phase that a span reports has a row of its own, which then holds that segment. */
+export function segmentsByRow(explorer: Explorer, request: RequestRecord): Map<number, Placed[]> {
+  return explorer.remember('segments', [request.index], () => {
+    const { rows, segments } = explorer.timeline(request);
+    const phaseKey = ({ row, startMs, label }: Placed | TimelineRow) => `${row} ${startMs} ${label}`;
+    const [phases, spans] = [new Map<string, number>(), new Map<number, number>()];
+    rows.forEach((row, index) => (row.reported ? phases.set(phaseKey(row), index) : spans.set(row.row, index)));
+    const ownerOf = (segment: Placed) => {
+      const index = (phases.size > 0 ? phases.get(phaseKey(segment)) : undefined) ?? spans.get(segment.row) ?? 0;
+      // A parent that is missing from the file borrows its first child's row in the store.
+      const parent = rows[rows[index]!.parent];
+      return segment.part === 'uninstrumented-gap' && parent?.reported && parent.row === segment.row
+        ? rows[index]!.parent
+        : index;
+    };
+    return grouped(segments, ownerOf);
+  });
+}
+
+/** Neighbouring segments of the same slices are drawn as one. */
+function stretchesOf(segments: readonly Placed[]): WaterfallRow['critical'] {
+  const stretches: { rangeMs: [number, number]; slices: Placed['slices'] }[] = [];
+  const last = segments.at(-1);
+  const joinMs =
+    last && segments.length > MAX_STRETCHES ? (last.startMs + last.ms - segments[0]!.startMs) / MAX_STRETCHES : 0.01;
+  for (const { startMs, ms, slices } of segments) {
+    const before = stretches.at(-1);
+    if (before && `${before.slices}` === `${slices}` && startMs - before.rangeMs[1] < joinMs)
+      before.rangeMs[1] = startMs + ms;
+    else if (ms > 0) stretches.push({ rangeMs: [startMs, startMs + ms], slices });
+  }
+  return thinned(stretches, MAX_STRETCHES);
+}
+
+function markersOf(explorer: Explorer, row: TimelineRow): WaterfallRow['events'] {
+  if (row.reported) return [];
+  const span = explorer.set.input.store.span(row.row);
+  return thinned(span.events(), MAX_MARKERS).map((event) => ({
+    name: eventTitle(event),
+    atMs: row.startMs + event.timeMs - span.startMs,
+    isLog: event.isLog,
+  }));
+}
+
+export function waterfallRow(
+  explorer: Explorer,
+  request: RequestRecord,
+  { index, repeats, end }: VisibleRow,
+): WaterfallRow {
+  const timeline = explorer.timeline(request);
+  const segments = segmentsByRow(explorer, request);
+  const first = timeline.rows[index]!;
+  const { row: _storeRow, ...shown } = first;
+  const common = {
+    ...shown,
+    label: first.reported ? t(first.label) : first.label,
+    index,
+    repeats,
+    hasChildren: timeline.rows[index + 1]?.parent === index,
+    collapsed: false,
+    matches: false,
+  };
+  if (repeats === 1) {
+    const usualMs = usualTimes(explorer, request).get(stepOf(timeline, first)) ?? null;
+    return { ...common, usualMs, critical: stretchesOf(segments.get(index) ?? []), events: markersOf(explorer, first) };
+  }
+  const folded = timeline.rows.slice(index, end);
+  const [startMs, endMs] = extentOf(folded);
+  const held = folded.flatMap((_, offset) => segments.get(index + offset) ?? []).sort((a, b) => a.startMs - b.startMs);
+  return {
+    ...common,
+    ...{ startMs, durationMs: endMs - startMs, usualMs: null, critical: stretchesOf(held), events: [] },
+    criticalMs: held.reduce((sum, { ms }) => sum + ms, 0),
+    onCriticalPath: held.length > 0,
+    slices: held[0]?.slices ?? [],
+  };
+}
+
+export function waterfallRows(explorer: Explorer, params: Params<Queries, 'waterfallRows'>): Rows<WaterfallRow> {
+  const { id, search, criticalOnly, collapsed, unfolded } = params;
+  const request = explorer.request(id);
+  const { rows } = explorer.timeline(request);
+  const visible = explorer.remember('visible rows', [id, search, criticalOnly, collapsed, unfolded], () =>
+    visibleRows(rows, params),
+  );
+  const matches = matcherFor(search);
+  return rowsIn(visible, params, (item) => ({
+    ...waterfallRow(explorer, request, item),
+    collapsed: search.trim() === '' && collapsed.includes(item.index),
+    matches: matches(rows[item.index]!),
+  }));
+}

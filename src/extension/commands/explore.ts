@@ -1,0 +1,96 @@
+import * as vscode from 'vscode';
+import { formatCount, formatMeasure } from '../../core/text/format';
+import { t } from '../../core/text/translate';
+import type { RequestRow } from '../../protocol/replies';
+import { MAIN_SET, SLOWEST_FIRST, subsetOf, type Subset } from '../../protocol/view-state';
+import { withoutIcons } from '../environment';
+import type { Page } from '../page';
+
+export type RequestItem = vscode.QuickPickItem & { id: string };
+
+const itemOf = ({ id, name, ttft }: RequestRow): RequestItem => ({
+  id,
+  label: `${formatMeasure(ttft)}  ${withoutIcons(name)}`,
+  description: withoutIcons(id),
+  alwaysShow: true,
+});
+
+export async function slowestRequests(page: Page, subset: Subset, count: number): Promise<RequestItem[]> {
+  const table = await page.session.query('requests', { ...subset, sort: SLOWEST_FIRST, columns: [], from: 0, count });
+  return table.rows.map(itemOf);
+}
+
+export async function explainSlowest(page: Page): Promise<void> {
+  const [slowest] = await slowestRequests(page, subsetOf(page.view), 1);
+  if (!slowest) throw new Error(t('No request matches the filter.'));
+  page.show({ tab: 'requests', sort: SLOWEST_FIRST, requestId: slowest.id, diagnosisOf: 'request' }, 'waterfall');
+}
+
+/** The engine searches as the user types, so the list never holds more than a screenful. */
+function pickRequest(page: Page): Promise<string | undefined> {
+  const picker = vscode.window.createQuickPick<RequestItem>();
+  picker.placeholder = t('A trace id, free text or a filter. The slowest come first.');
+  let searching = Promise.resolve();
+  const search = async (filter: string) => {
+    picker.busy = true;
+    const items = await slowestRequests(page, { set: MAIN_SET, filter, selection: null }, 50).catch(() => []);
+    if (filter !== picker.value) return;
+    picker.items = items;
+    picker.activeItems = items.slice(0, 1);
+    picker.busy = false;
+  };
+  return new Promise((resolve) => {
+    let accepted = false;
+    picker.onDidChangeValue((filter) => void (searching = search(filter)));
+    picker.onDidAccept(async () => {
+      accepted = true;
+      // Enter right after pasting an id means its match, not the list from before.
+      const stale = picker.busy;
+      await searching;
+      resolve((stale ? picker.items : picker.selectedItems)[0]?.id);
+      picker.dispose();
+    });
+    picker.onDidHide(() => {
+      if (accepted) return;
+      resolve(undefined);
+      picker.dispose();
+    });
+    picker.show();
+    searching = search('');
+  });
+}
+
+export async function goToRequest(page: Page): Promise<void> {
+  await page.session.engine();
+  const requestId = await pickRequest(page);
+  if (requestId === undefined) return;
+  const shown = await page.session.query('counts', { ...subsetOf(page.view), requestId });
+  const widen = shown.requestId === requestId ? {} : { filter: '', selection: null };
+  page.show({ ...widen, tab: 'requests', requestId, diagnosisOf: 'request' }, 'waterfall');
+}
+
+export async function breakDownBy(page: Page): Promise<void> {
+  const keys = await page.session.query('groupKeys', subsetOf(page.view));
+  const items = keys.map(({ key, values }) => ({
+    key: key as string | null,
+    label: withoutIcons(key),
+    description: values === 1 ? t('1 value') : t('{count} values', { count: formatCount(values) }),
+  }));
+  if (page.view.groupBy !== null) items.unshift({ key: null, label: t('No grouping'), description: '' });
+  if (items.length === 0) throw new Error(t('These requests have no labels to group by.'));
+  const picked = await vscode.window.showQuickPick(items, { placeHolder: t('Break the requests down by a label') });
+  if (picked) page.show({ tab: 'overview', groupBy: picked.key }, 'groups');
+}
+
+export async function chooseColumns(page: Page): Promise<void> {
+  const { available, usual } = await page.session.query('columns', { set: MAIN_SET });
+  const shown = page.view.columns ?? usual;
+  const items = available.map(({ key, title, formula }) => ({
+    key,
+    label: withoutIcons(title),
+    description: formula ?? '',
+    picked: shown.includes(key),
+  }));
+  const picked = await vscode.window.showQuickPick(items, { canPickMany: true, placeHolder: t('Columns to show') });
+  if (picked) page.show({ columns: picked.map(({ key }) => key) });
+}

@@ -1,0 +1,85 @@
+import * as vscode from 'vscode';
+import { t } from '../../core/text/translate';
+import { MAIN_SET } from '../../protocol/view-state';
+import { EngineProcess } from '../engine-process';
+import { withoutIcons } from '../environment';
+import type { Page } from '../page';
+import type { Pages } from '../pages';
+import { folderOf } from '../uris';
+
+type Opening = Promise<Page | undefined>;
+type Choice = vscode.QuickPickItem & { open(): Opening };
+
+const RECORDED_SAMPLE = 'rag-api.otlp.jsonl';
+
+const isUri = (value: unknown): value is vscode.Uri => value instanceof vscode.Uri;
+
+/** The Explorer passes the clicked item and the selection, the editor title its file, and the palette nothing. */
+export function openWith(pages: Pages, clicked: unknown, selected: unknown): Opening {
+  if (Array.isArray(selected) && selected.length > 0 && selected.every(isUri)) return pages.openSet(selected);
+  const input = vscode.window.tabGroups.activeTabGroup.activeTab?.input as { uri?: unknown } | undefined;
+  const uri = [clicked, input?.uri].find(isUri);
+  return uri ? pages.openSet([uri]) : openFiles(pages);
+}
+
+/** Asks for files, and opens them together with any that are given. */
+export async function openFiles(pages: Pages, alongWith: readonly vscode.Uri[] = []): Opening {
+  const uris = await vscode.window.showOpenDialog({
+    title: t('Open trace files as one set'),
+    canSelectMany: true,
+    defaultUri: alongWith[0] && folderOf(alongWith[0]),
+  });
+  return uris && pages.openSet([...new Map([...alongWith, ...uris].map((uri) => [String(uri), uri])).values()]);
+}
+
+export async function openFolder(pages: Pages): Opening {
+  const title = t('Open a folder of traces as one set');
+  const uris = await vscode.window.showOpenDialog({ title, canSelectFiles: false, canSelectFolders: true });
+  return uris && pages.openSet(uris);
+}
+
+export async function openSample(pages: Pages): Opening {
+  const { extensionUri, globalStorageUri } = pages.environment.context;
+  const engine = new EngineProcess(pages.environment);
+  const simulate = async (id: string) => {
+    const uri = vscode.Uri.file(vscode.Uri.joinPath(globalStorageUri, `simulated-${id}.otlp.jsonl`).fsPath);
+    await vscode.window.withProgress({ location: vscode.ProgressLocation.Window, title: t('Simulating…') }, () =>
+      engine.call('writeStory', { id, path: uri.fsPath }),
+    );
+    return pages.openSet([uri]);
+  };
+  const choices = async (): Promise<Choice[]> => [
+    ...(await engine.call('stories', null)).map(({ id, title, description }) => ({
+      label: title,
+      description: t('simulated'),
+      detail: description,
+      open: () => simulate(id),
+    })),
+    {
+      label: t('A small RAG application'),
+      description: t('recorded'),
+      detail: t('What the Vercel AI SDK really exports. The model and the search behind it were mocks.'),
+      open: () => pages.openSet([vscode.Uri.joinPath(extensionUri, 'samples', RECORDED_SAMPLE)]),
+    },
+  ];
+  try {
+    const options = { placeHolder: t('Choose a sample to diagnose'), matchOnDetail: true };
+    return await (await vscode.window.showQuickPick(choices(), options))?.open();
+  } finally {
+    engine.dispose();
+  }
+}
+
+export async function activePageOrAsk(pages: Pages): Opening {
+  const open = pages.all().filter((page) => MAIN_SET in page.session.sets);
+  const visible = open.filter((page) => page.panel.visible);
+  const active = open.find((page) => page.panel.active) ?? (visible.length === 1 ? visible[0] : undefined);
+  if (active) return active;
+  const choices: Choice[] = [
+    ...open.map((page) => ({ label: `$(pulse) ${withoutIcons(page.panel.title)}`, open: async () => page })),
+    { label: `$(go-to-file) ${t('Open trace files…')}`, open: () => openFiles(pages) },
+    { label: `$(folder-opened) ${t('Open a folder…')}`, open: () => openFolder(pages) },
+    { label: `$(beaker) ${t('Open a sample…')}`, open: () => openSample(pages) },
+  ];
+  return (await vscode.window.showQuickPick(choices, { placeHolder: t('Which traces?') }))?.open();
+}

@@ -1,0 +1,38 @@
+import * as vscode from 'vscode';
+import { t } from '../../core/text/translate';
+import type { Action } from '../../protocol';
+import { MAIN_SET } from '../../protocol/view-state';
+import { reportingErrors } from '../environment';
+import type { Page, PageActions } from '../page';
+import type { Pages } from '../pages';
+import { breakDownBy, chooseColumns } from './explore';
+import { openFiles, openSample } from './open';
+import { openSource } from './open-source';
+import { editSettings, saveCorrection } from './settings';
+import { copyDiagnosis, copyText, exportReport } from './share';
+
+/** The whole list of what a webview can make the editor do. */
+export function pageActions(pages: Pages, page: Page): PageActions {
+  const sources = () => page.session.sets[MAIN_SET] ?? [];
+  const actions: Record<Action, () => unknown> = {
+    cancel: () => page.session.cancel(),
+    reload: () => page.session.reload(),
+    showLog: () => page.environment.log.show(),
+    openAsText: () => vscode.commands.executeCommand('vscode.openWith', sources()[0], 'default'),
+    openFiles: () => openFiles(pages),
+    openSample: () => openSample(pages),
+    addFiles: () => openFiles(pages, sources()),
+    editSettings: () => editSettings(page),
+    breakDownBy: () => breakDownBy(page),
+    chooseColumns: () => chooseColumns(page),
+    exportReport: () => exportReport(page),
+  };
+  const run = (work: () => unknown) => reportingErrors(page.environment, work);
+  return {
+    act: ({ action }) => run(() => Object.hasOwn(actions, action) && actions[action]()),
+    openSource: (row) => run(() => openSource(page, row)),
+    correct: (correction) => run(() => saveCorrection(page, correction)),
+    copy: ({ text }) => run(() => copyText(text, t('Copied.'))),
+    copyDiagnosis: (subject) => run(() => copyDiagnosis(page, subject)),
+  };
+}

@@ -1,0 +1,54 @@
+import { fork, type ChildProcess } from 'node:child_process';
+import * as vscode from 'vscode';
+import { t } from '../core/text/translate';
+import type { EngineCalls, NoCalls } from '../protocol';
+import { Cancelled, Channel, type Message } from '../protocol/channel';
+import { setting, type Environment } from './environment';
+
+/** The engine is a process, not a worker, so that running out of memory cannot take other extensions down. */
+export class EngineProcess implements vscode.Disposable {
+  readonly call: Channel<EngineCalls, NoCalls>['call'];
+  private readonly channel: Channel<EngineCalls, NoCalls>;
+  private readonly child: ChildProcess;
+  private ended = false;
+
+  constructor({ context, log }: Environment, onDeath: (message: string) => void = () => {}) {
+    this.child = fork(context.asAbsolutePath('dist/engine.cjs'), {
+      execArgv: [`--max-old-space-size=${Math.round(setting('engineMemoryMB'))}`],
+      env: { ...process.env, ELECTRON_RUN_AS_NODE: '1' },
+      stdio: ['ignore', 'ignore', 'pipe', 'ipc'],
+    });
+    log.info(`Started engine process ${this.child.pid}.`);
+    // A failed send means that the process is gone, which `close` reports.
+    this.channel = new Channel((message) => this.child.send(message, () => {}), {});
+    this.call = this.channel.call.bind(this.channel);
+    this.child.on('message', (message) => this.channel.receive(message as Message));
+
+    let outOfMemory = false;
+    this.child.stderr?.setEncoding('utf8').on('data', (text: string) => {
+      outOfMemory ||= /out of memory|allocation failed/i.test(text);
+      log.error(text.trimEnd());
+    });
+    const died = (cause: string) => {
+      if (this.ended) return;
+      this.ended = true;
+      const message = outOfMemory
+        ? t('The analysis ran out of memory. Open fewer files, or raise the setting ttftLens.engineMemoryMB.')
+        : t('The analysis stopped unexpectedly ({cause}). If the files are large, memory may have run out.', { cause });
+      log.error(message);
+      this.channel.close(new Error(message));
+      onDeath(message);
+    };
+    this.child.on('error', (error) => died(error.message));
+    this.child.on('close', (code, signal) => died(String(signal ?? code)));
+
+    this.call('setLanguage', { bundle: vscode.l10n.bundle ?? {} }).catch(() => {});
+  }
+
+  /** Frees its memory at once, whatever it is doing. */
+  dispose(): void {
+    this.ended = true;
+    this.channel.close(new Cancelled());
+    this.child.kill();
+  }
+}

@@ -1,0 +1,35 @@
+import * as vscode from 'vscode';
+import { Cancelled, messageOf } from '../protocol/channel';
+
+export interface Environment {
+  readonly context: vscode.ExtensionContext;
+  readonly log: vscode.LogOutputChannel;
+}
+
+interface Settings {
+  reloadOnChange: boolean;
+  sourcePathMappings: Record<string, string>;
+  engineMemoryMB: number;
+  maxVirtualFileSizeMB: number;
+}
+
+/** The manifest gives each a default. */
+export const setting = <K extends keyof Settings>(key: K): Settings[K] =>
+  vscode.workspace.getConfiguration('ttftLens').get<Settings[K]>(key)!;
+
+/** Notifications turn `[text](command:…)` into a link, and a message can hold a file's name or a span's path. */
+export const asPlainText = (message: string): string => message.replaceAll('](', ']\u200b(');
+
+/** Quick picks turn `$(name)` into an icon. */
+export const withoutIcons = (label: string): string => label.replaceAll('$(', '$\u200b(');
+
+/** Runs what the user asked for, and tells them if it fails. */
+export async function reportingErrors({ log }: Environment, work: () => unknown): Promise<void> {
+  try {
+    await work();
+  } catch (error) {
+    if (error instanceof Cancelled) return;
+    log.error(error instanceof Error ? error : String(error));
+    void vscode.window.showErrorMessage(asPlainText(messageOf(error)));
+  }
+}

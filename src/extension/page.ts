@@ -1,0 +1,79 @@
+import * as vscode from 'vscode';
+import type { HostCalls, PageCalls, PageSetup } from '../protocol';
+import { Cancelled, Channel, type Handlers, type Message, type Params } from '../protocol/channel';
+import { INITIAL_VIEW, type Landmark, type ViewState } from '../protocol/view-state';
+import type { Environment } from './environment';
+import { pageHtml } from './page-html';
+import type { Session } from './session';
+
+/** What a page's buttons do. `Page` itself answers the rest. */
+export type PageActions = Omit<Handlers<HostCalls>, 'connect' | 'viewChanged' | 'query'>;
+
+/** One webview and its session. A hidden webview is destroyed, so what it must be told waits until it connects again. */
+export class Page {
+  /** As the page last reported it. */
+  view = INITIAL_VIEW;
+  private readonly channel: Channel<PageCalls, HostCalls>;
+  private connected = false;
+  private unsent: Params<PageCalls, 'show'> | undefined;
+
+  constructor(
+    readonly environment: Environment,
+    readonly panel: vscode.WebviewPanel,
+    readonly session: Session,
+    setup: Omit<PageSetup, 'bundle'>,
+    actionsOf: (page: Page) => PageActions,
+  ) {
+    const { webview } = panel;
+    this.channel = new Channel<PageCalls, HostCalls>((message) => void webview.postMessage(message), {
+      ...actionsOf(this),
+      connect: ({ view }) => this.connect(view),
+      viewChanged: ({ view }) => void (this.view = view),
+      query: ({ name, params }, { signal }) => session.query(name, params, { signal }),
+    });
+    const subscriptions = vscode.Disposable.from(
+      session,
+      session.onDidChangeStatus(() => this.sendStatus()),
+      webview.onDidReceiveMessage((message: Message) => this.channel.receive(message)),
+      panel.onDidChangeViewState(() => void (this.connected &&= panel.visible)),
+    );
+    panel.onDidDispose(() => {
+      this.channel.close(new Cancelled());
+      subscriptions.dispose();
+    });
+
+    const assets = vscode.Uri.joinPath(environment.context.extensionUri, 'dist', 'webview');
+    webview.options = { enableScripts: true, localResourceRoots: [assets] };
+    webview.html = pageHtml(webview, assets, { ...setup, bundle: vscode.l10n.bundle ?? {} });
+  }
+
+  /** Brings the page to the front and changes what it shows. */
+  show(view: Partial<ViewState>, landmark?: Landmark): void {
+    this.view = { ...this.view, ...view };
+    this.unsent = { view: { ...this.unsent?.view, ...view }, landmark };
+    this.panel.reveal();
+    this.sendUnsent();
+  }
+
+  private connect(view: ViewState): void {
+    this.view = view;
+    this.connected = true;
+    this.sendUnsent();
+    this.sendStatus();
+  }
+
+  private sendUnsent(): void {
+    if (!this.connected || !this.unsent) return;
+    this.tell('show', this.unsent);
+    this.unsent = undefined;
+  }
+
+  private sendStatus(): void {
+    if (this.panel.visible) this.tell('setStatus', this.session.status);
+  }
+
+  private tell<K extends keyof PageCalls>(method: K, params: Params<PageCalls, K>): void {
+    // It fails only if the page has closed.
+    this.channel.call(method, params).catch(() => {});
+  }
+}

@@ -1,0 +1,84 @@
+import * as vscode from 'vscode';
+import { t } from '../core/text/translate';
+import type { SavedPage } from '../protocol';
+import { MAIN_SET } from '../protocol/view-state';
+import { pageActions } from './commands/page-actions';
+import type { Environment } from './environment';
+import { Page } from './page';
+import { Session } from './session';
+import { isFolder, nameOf } from './uris';
+
+/** Priority belongs to a view type, so files that are surely traces and files that may be need one each. */
+const DEFAULT_EDITOR = 'ttftLens.editor';
+const OPTIONAL_EDITOR = 'ttftLens.optionalEditor';
+const DEFAULT_EDITOR_NAMES = /\.(har|otlp\.jsonl?)$/i;
+/** For a folder or several files, which a custom editor cannot hold. */
+const SET_PANEL = 'ttftLens.set';
+
+const keyOf = (uris: readonly vscode.Uri[]) => uris.map(String).sort().join('\n');
+
+function titleOf(uris: readonly vscode.Uri[]): string {
+  const name = nameOf(uris[0]!);
+  return uris.length === 1 ? name : t('{name} and {count} more', { name, count: uris.length - 1 });
+}
+
+/** The open pages, and the ways in which VS Code makes one: for a file, for a set, and when a window is restored. */
+export class Pages implements vscode.Disposable {
+  private readonly open = new Set<Page>();
+  private readonly registrations: vscode.Disposable;
+
+  constructor(readonly environment: Environment) {
+    const editor: vscode.CustomReadonlyEditorProvider = {
+      openCustomDocument: (uri) => ({ uri, dispose() {} }),
+      resolveCustomEditor: ({ uri }, panel) => void this.attach(panel, [uri]),
+    };
+    this.registrations = vscode.Disposable.from(
+      vscode.window.registerCustomEditorProvider(DEFAULT_EDITOR, editor),
+      vscode.window.registerCustomEditorProvider(OPTIONAL_EDITOR, editor),
+      vscode.window.registerWebviewPanelSerializer(SET_PANEL, {
+        deserializeWebviewPanel: async (panel, saved: SavedPage | undefined) => {
+          const uris = saved?.sources.map((source) => vscode.Uri.parse(source));
+          if (uris?.length) this.attach(panel, uris);
+          else panel.dispose();
+        },
+      }),
+    );
+  }
+
+  all(): Page[] {
+    return [...this.open];
+  }
+
+  /** Opens files and folders as one set, or shows the page that has them. */
+  async openSet(uris: readonly vscode.Uri[]): Promise<Page | undefined> {
+    const find = () => this.all().find((page) => keyOf(page.session.sets[MAIN_SET] ?? []) === keyOf(uris));
+    const [first] = uris;
+    const existing = find();
+    if (!first || existing) {
+      existing?.panel.reveal();
+      return existing;
+    }
+    if (uris.length > 1 || (await isFolder(first))) {
+      return this.attach(vscode.window.createWebviewPanel(SET_PANEL, titleOf(uris), vscode.ViewColumn.Active), uris);
+    }
+    const viewType = DEFAULT_EDITOR_NAMES.test(first.path) ? DEFAULT_EDITOR : OPTIONAL_EDITOR;
+    await vscode.commands.executeCommand('vscode.openWith', first, viewType, { preview: false });
+    return find();
+  }
+
+  dispose(): void {
+    this.registrations.dispose();
+    for (const page of this.open) page.session.dispose();
+  }
+
+  private attach(panel: vscode.WebviewPanel, uris: readonly vscode.Uri[]): Page {
+    const session = new Session(this.environment, { [MAIN_SET]: uris });
+    const isOneFile = panel.viewType !== SET_PANEL;
+    const setup = { kind: 'analysis', title: titleOf(uris), sources: uris.map(String), isOneFile } as const;
+    const page = new Page(this.environment, panel, session, setup, (self) => pageActions(this, self));
+    panel.iconPath = vscode.Uri.joinPath(this.environment.context.extensionUri, 'media', 'icon.png');
+    this.open.add(page);
+    panel.onDidDispose(() => this.open.delete(page));
+    return page;
+  }
+}

@@ -1,0 +1,152 @@
+import { dirname } from 'node:path';
+import * as vscode from 'vscode';
+import { t } from '../core/text/translate';
+import type { Correction, Queries, Query, Status } from '../protocol';
+import { Cancelled, messageOf, type CallOptions, type Params, type Reply } from '../protocol/channel';
+import { EngineProcess } from './engine-process';
+import { setting, type Environment } from './environment';
+import { CONFIG_NAME, LocalCopies, virtualConfigUri } from './local-copies';
+import { folderOf, nameOf } from './uris';
+import { watchFiles } from './watch';
+
+const MIN_RELOAD_DELAY_MS = 700;
+
+/** One engine process with the named sets of files that it has read, kept up to date as the files change. */
+export class Session implements vscode.Disposable {
+  status: Status = { state: 'loading', share: null };
+  private readonly statusChanged = new vscode.EventEmitter<Status>();
+  readonly onDidChangeStatus = this.statusChanged.event;
+
+  private process: EngineProcess | undefined;
+  private readonly opened = new Map<string, { copies: LocalCopies; configPath: string | null }>();
+  private readonly watcher: Promise<vscode.Disposable>;
+  private reading: Promise<void> = Promise.resolve();
+  private reloadTimer: NodeJS.Timeout | undefined;
+  private lastReadMs = 0;
+  private revision = 0;
+
+  constructor(
+    private readonly environment: Environment,
+    readonly sets: Readonly<Record<string, readonly vscode.Uri[]>>,
+  ) {
+    this.watcher = watchFiles(Object.values(sets).flat(), () => this.scheduleReload());
+    void this.reload();
+  }
+
+  /** The engine, once it has read the files. */
+  async engine(): Promise<EngineProcess> {
+    if (this.status.state === 'loading') await this.reading;
+    if (this.status.state === 'failed') throw new Error(this.status.message);
+    if (!this.process) throw new Error(t('Reading the files was cancelled.'));
+    return this.process;
+  }
+
+  async query<K extends keyof Queries>(name: K, params: Params<Queries, K>, options?: CallOptions) {
+    const engine = await this.engine();
+    return (await engine.call('query', { name, params } as Query, options)) as Reply<Queries, K>;
+  }
+
+  /** Reads the files again. What was read before stays on screen until that has succeeded. */
+  reload(): Promise<void> {
+    if (this.status.state !== 'ready') this.setStatus({ state: 'loading', share: null });
+    const engine = (this.process ??= new EngineProcess(this.environment, (message) => {
+      this.stop({ state: 'failed', message });
+    }));
+    return (this.reading = this.reading.then(() => this.read(engine)));
+  }
+
+  cancel(): void {
+    if (this.status.state === 'loading') this.stop({ state: 'cancelled' });
+  }
+
+  /** The ttft-lens.json that applies to a set, or where one should be made. */
+  async configUri(set: string): Promise<vscode.Uri> {
+    const first = this.sets[set]![0]!;
+    if (first.scheme !== 'file') return virtualConfigUri(first);
+    const found = this.opened.get(set)?.configPath;
+    if (found) return vscode.Uri.file(found);
+    return vscode.Uri.joinPath(vscode.workspace.getWorkspaceFolder(first)?.uri ?? folderOf(first), CONFIG_NAME);
+  }
+
+  /** Saves a correction, reads the files by it, and gives the file that it went into. */
+  async correct(correction: Correction): Promise<vscode.Uri> {
+    const engine = await this.engine();
+    const target = await this.configUri(correction.set);
+    const local = target.scheme === 'file';
+    const folder = local ? dirname(target.fsPath) : await this.opened.get(correction.set)!.copies.folder();
+    const saved = vscode.Uri.file(await engine.call('correct', { correction, folder }));
+    if (!local) await vscode.workspace.fs.writeFile(target, await vscode.workspace.fs.readFile(saved));
+    await this.reload();
+    return target;
+  }
+
+  dispose(): void {
+    this.statusChanged.dispose();
+    this.stop({ state: 'cancelled' });
+    void this.watcher.then((watcher) => watcher.dispose());
+  }
+
+  private async read(engine: EngineProcess): Promise<void> {
+    const startedAt = Date.now();
+    try {
+      for (const [set, uris] of Object.entries(this.sets)) await this.readSet(engine, set, uris);
+      this.setStatus({ state: 'ready', revision: ++this.revision, staleBecause: null });
+    } catch (error) {
+      if (error instanceof Cancelled || engine !== this.process) return;
+      const message = messageOf(error);
+      this.environment.log.error(message);
+      if (this.status.state === 'ready') this.setStatus({ ...this.status, staleBecause: message });
+      else this.stop({ state: 'failed', message });
+    }
+    this.lastReadMs = Date.now() - startedAt;
+  }
+
+  private async readSet(engine: EngineProcess, set: string, uris: readonly vscode.Uri[]): Promise<void> {
+    const copies = new LocalCopies();
+    try {
+      const paths: string[] = [];
+      for (const uri of uris) paths.push(await copies.pathOf(uri));
+      const onProgress: CallOptions['onProgress'] = ({ share }) => {
+        if (this.status.state === 'loading') this.setStatus({ state: 'loading', share });
+      };
+      const read = await engine.call('open', { set, paths, aliases: copies.aliases }, { onProgress });
+      this.opened.get(set)?.copies.dispose();
+      this.opened.set(set, { copies, configPath: read.configPath });
+      const names = uris.map(nameOf).join(', ');
+      this.environment.log.info(`Read ${names}: ${read.requests} requests, ${read.problems} problems.`);
+    } catch (error) {
+      copies.dispose();
+      throw error;
+    }
+  }
+
+  /** A file that grows all the time is read at intervals, long enough to leave the engine mostly free. */
+  private scheduleReload(): void {
+    if (this.reloadTimer || this.status.state === 'cancelled' || !setting('reloadOnChange')) return;
+    const timer = setTimeout(
+      async () => {
+        await this.reading;
+        if (this.reloadTimer !== timer) return;
+        this.reloadTimer = undefined;
+        await this.reload();
+      },
+      Math.max(MIN_RELOAD_DELAY_MS, 3 * this.lastReadMs),
+    );
+    this.reloadTimer = timer;
+  }
+
+  private stop(status: Status): void {
+    clearTimeout(this.reloadTimer);
+    this.reloadTimer = undefined;
+    this.process?.dispose();
+    this.process = undefined;
+    for (const { copies } of this.opened.values()) copies.dispose();
+    this.opened.clear();
+    this.setStatus(status);
+  }
+
+  private setStatus(status: Status): void {
+    this.status = status;
+    this.statusChanged.fire(status);
+  }
+}

@@ -1,0 +1,141 @@
+/**
+ * Every message between the webview, the extension host and the engine's process, as maps from a request to its reply.
+ *
+ *     webview ── HostCalls ──▶ extension host ── EngineCalls ──▶ engine
+ *             ◀─ PageCalls ──
+ */
+import type { Params, Reply } from './channel';
+import type * as R from './replies';
+import type {
+  ColumnKey,
+  Landmark,
+  PlotKey,
+  RequestRef,
+  RowOptions,
+  Sort,
+  Subject,
+  Subset,
+  ViewState,
+} from './view-state';
+
+export interface Window {
+  readonly from: number;
+  readonly count: number;
+}
+
+/** One row of a request's waterfall. */
+export interface RowRef extends RequestRef {
+  readonly index: number;
+}
+
+/** What a page may ask the engine. None of it changes or writes anything. */
+export interface Queries {
+  counts(params: Subset & { requestId: string | null }): R.Counts;
+  completions(params: { set: string; text: string }): R.Completion[];
+  overview(params: Subset): R.Overview;
+  groups(params: Subset & { key: string }): R.Capped<R.Group>;
+  groupKeys(params: Subset): { key: string; values: number }[];
+  budgets(params: Subset): R.BudgetRow[];
+  plot(params: Subset & { plot: PlotKey }): R.Plot;
+  columns(params: { set: string }): { available: R.Column[]; usual: ColumnKey[] };
+  requests(params: Subset & Window & { sort: Sort; columns: readonly ColumnKey[] | null }): R.RequestTable;
+  requestId(params: { set: string; index: number }): string;
+  /** Its place in the sorted table, or -1. */
+  requestPosition(params: Subset & { sort: Sort; id: string }): number;
+  waterfall(params: RequestRef): R.Waterfall;
+  waterfallRows(params: RequestRef & RowOptions & Window): R.Rows<R.WaterfallRow>;
+  spanDetails(params: RowRef): R.SpanDetails;
+  /** The only way that a private value leaves the engine. */
+  reveal(params: RowRef & { owner: R.FieldOwner; position: number }): { text: string; cut: boolean };
+  callTree(params: Subset & Window & { collapsed: readonly string[] }): R.CallTree;
+  streaming(params: Subset): R.Streaming;
+  requestStream(params: RequestRef): R.RequestStream;
+  sources(params: { set: string }): R.SourcesView;
+  diagnosis(params: Subject): R.DiagnosisView;
+}
+
+export type ReportFormat = 'markdown' | 'json' | 'csv' | 'html';
+
+export type Correction = RowRef &
+  ({ kind: 'answering-call' } | { kind: 'answer-route' } | { kind: 'first-content-event'; event: number });
+
+export interface Story {
+  readonly id: string;
+  readonly title: string;
+  readonly description: string;
+}
+
+export type Query = { [K in keyof Queries]: { name: K; params: Params<Queries, K> } }[keyof Queries];
+
+export interface EngineCalls {
+  setLanguage(params: { bundle: Record<string, string> }): void;
+  /** Reads the files, and replaces the set of that name once it has succeeded. `aliases` rename the paths of copies. */
+  open(params: { set: string; paths: string[]; aliases: [copy: string, original: string][] }): {
+    requests: number;
+    problems: number;
+    configPath: string | null;
+  };
+  query(params: Query): Reply<Queries, keyof Queries>;
+  codeLocation(params: RowRef): R.CodeLocation | null;
+  /** Saves it in the set's ttft-lens.json, or a new one in `folder`, and gives that file's path. */
+  correct(params: { correction: Correction; folder: string }): string;
+  markdown(params: Subject): string;
+  /** Writes to `path`. That is `target`, or is copied there, so `target` must not be one of the input files. */
+  writeReport(params: Subset & { format: ReportFormat; waterfallIds: string[]; path: string; target: string }): void;
+  stories(params: null): Story[];
+  writeStory(params: { id: string; path: string }): void;
+}
+
+export type Status =
+  | { readonly state: 'loading'; readonly share: number | null }
+  /** `revision` changes with each reading. `staleBecause` says why the latest one failed. */
+  | { readonly state: 'ready'; readonly revision: number; readonly staleBecause: string | null }
+  | { readonly state: 'failed'; readonly message: string }
+  | { readonly state: 'cancelled' };
+
+/** All that a page's buttons can set off in the editor. A page never names a command. */
+export type Action =
+  | 'cancel'
+  | 'reload'
+  | 'showLog'
+  | 'openAsText'
+  | 'openFiles'
+  | 'openSample'
+  | 'addFiles'
+  | 'editSettings'
+  | 'breakDownBy'
+  | 'chooseColumns'
+  | 'exportReport';
+
+export interface HostCalls {
+  /** A page calls it each time that it starts, with the state that it had saved. */
+  connect(params: { view: ViewState }): void;
+  viewChanged(params: { view: ViewState }): void;
+  query(params: Query): Reply<Queries, keyof Queries>;
+  act(params: { action: Action }): void;
+  openSource(params: RowRef): void;
+  correct(params: Correction): void;
+  copy(params: { text: string }): void;
+  copyDiagnosis(params: Subject): void;
+}
+
+export interface PageCalls {
+  setStatus(params: Status): void;
+  show(params: { view: Partial<ViewState>; landmark?: Landmark }): void;
+}
+
+export type NoCalls = Record<never, never>;
+
+/** Written into a page's HTML. `sources` are URIs, which the page saves so that it can be restored. */
+export interface PageSetup {
+  readonly kind: 'analysis';
+  readonly title: string;
+  readonly sources: readonly string[];
+  readonly isOneFile: boolean;
+  readonly bundle: Record<string, string>;
+}
+
+export interface SavedPage {
+  readonly sources: readonly string[];
+  readonly view: ViewState;
+}

@@ -1,0 +1,295 @@
+/** What the engine sends to be drawn. No reply grows with the file, and none holds a private value. */
+import type { Hypothesis } from '../core/diagnosis/types';
+import type { Measure } from '../core/model/measure';
+import type { AnsweringRule, MetricKey, Scope, SliceKey } from '../core/model/request';
+import type { TimelineMark, TimelineRow } from '../core/model/timeline';
+import type { Sources } from '../core/model/trace-set';
+import type { Bar, BarPiece } from '../core/stats/slice-bars';
+import type { Input, InputFile, Problem } from '../core/store/types';
+import type { ColumnKey, FindingHandle, Range, Selection } from './view-state';
+
+/** The rows that were asked for, out of `total`. */
+export interface Rows<Row> {
+  readonly total: number;
+  readonly from: number;
+  readonly rows: readonly Row[];
+}
+
+/** The first few of `total`. */
+export interface Capped<Item> {
+  readonly total: number;
+  readonly items: readonly Item[];
+}
+
+export interface MetricRow {
+  readonly metric: MetricKey;
+  readonly known: number;
+  readonly p50: Measure;
+  readonly p95: Measure;
+}
+
+export interface Counts {
+  readonly all: number;
+  readonly filtered: number;
+  readonly selected: number | null;
+  readonly simulated: boolean;
+  readonly problems: number;
+  readonly filterError: string | null;
+  /** The request to show: the one asked for while it is among these, else the slowest. */
+  readonly requestId: string | null;
+}
+
+export interface Overview {
+  readonly headline: string;
+  readonly detail: readonly { readonly text: string; readonly selects: Selection | null }[];
+  readonly scope: Scope;
+  readonly requests: number;
+  /** Those that the figures leave out. */
+  readonly uncounted: number;
+  readonly lacksFirstContent: boolean;
+  readonly cohorts: readonly { readonly cohort: 'typical' | 'slow'; readonly requests: number; readonly bar: Bar }[];
+  readonly unknownSlices: readonly SliceKey[];
+  readonly metrics: readonly MetricRow[];
+  /** The model call's first token, estimated where it is not recorded. */
+  readonly estimate: { readonly ms: number; readonly intervalMs: Range } | null;
+}
+
+export interface Group {
+  readonly value: string | null;
+  readonly requests: number;
+  readonly p50: Measure;
+  readonly p95: Measure;
+  readonly bar: Bar;
+}
+
+export interface BudgetRow {
+  readonly metric: MetricKey;
+  readonly percentile: number;
+  readonly limitMs: number;
+  readonly route: string | null;
+  readonly actual: Measure;
+  readonly result: 'met' | 'broken' | 'undecided';
+  readonly hours: { readonly total: number; readonly broken: number };
+}
+
+/** All the requests in one small cell of a plot, drawn where the first of them is. */
+export interface Dot {
+  readonly x: number;
+  readonly y: number;
+  /** For a bounded figure: its maximum, or null if it has none. */
+  readonly yMax?: number | null;
+  readonly count: number;
+  readonly selected: boolean;
+  /** For a slow request, the slice that most exceeds its usual time. */
+  readonly slice: SliceKey | null;
+  /** `RequestRecord.index`. */
+  readonly index: number;
+}
+
+export interface Axis {
+  readonly domain: Range;
+  readonly log: boolean;
+}
+
+export interface Bin {
+  readonly range: Range;
+  readonly count: number;
+  readonly selected: number;
+}
+
+export interface Plot {
+  readonly scope: Scope;
+  readonly requests: number;
+  /** How many of them are drawn at a lower bound. */
+  readonly bounded: number;
+  readonly x: Axis;
+  readonly y: Axis;
+  readonly dots: readonly Dot[];
+  readonly bins: readonly Bin[];
+  /** Percentiles of equal stretches of time. */
+  readonly trend: readonly { readonly range: Range; readonly p50Ms: number; readonly p95Ms: number }[];
+  readonly budgetMs: number | null;
+}
+
+export interface Column {
+  readonly key: ColumnKey;
+  readonly title: string;
+  readonly kind: 'text' | 'time' | 'count' | 'measure';
+  readonly formula: string | null;
+}
+
+export type Cell = string | number | Measure | null;
+
+export interface RequestRow {
+  readonly id: string;
+  readonly name: string;
+  readonly llm: boolean;
+  readonly status: 'ok' | 'error' | 'cancelled';
+  readonly cacheHit: boolean;
+  readonly ttft: Measure;
+  readonly scope: Scope;
+  readonly cells: readonly Cell[];
+  readonly bar: Bar;
+}
+
+export interface RequestTable extends Rows<RequestRow> {
+  readonly columns: readonly Column[];
+  readonly scope: Scope;
+  /** The length of the longest bar. */
+  readonly maxMs: number;
+  /** First content is mostly unrecorded, so the order is by total time. */
+  readonly byTotal: boolean;
+}
+
+export interface Waterfall {
+  readonly id: string;
+  readonly traceId: string | null;
+  readonly ttft: Measure;
+  readonly scope: Scope;
+  readonly answeringRule: AnsweringRule | null;
+  readonly bar: Bar;
+  readonly marks: readonly TimelineMark[];
+  /** From the earliest start to the last end: with remote spans placed in their callers, and as recorded. */
+  readonly placedMs: Range;
+  readonly recordedMs: Range;
+  readonly shifted: boolean;
+  /** One stripe for each of a few dozen bands of rows. */
+  readonly minimap: readonly { readonly rangeMs: Range; readonly slice: SliceKey | null }[];
+}
+
+export interface WaterfallRow extends Omit<TimelineRow, 'row'> {
+  readonly index: number;
+  readonly hasChildren: boolean;
+  readonly collapsed: boolean;
+  /** More than 1 where this row stands for a run of like siblings, from the first start to the last end. */
+  readonly repeats: number;
+  readonly matches: boolean;
+  /** The median duration of this step in other requests. */
+  readonly usualMs: number | null;
+  /** Its own stretches of the ledger. */
+  readonly critical: readonly { readonly rangeMs: Range; readonly slices: readonly SliceKey[] }[];
+  readonly events: readonly { readonly name: string; readonly atMs: number; readonly isLog: boolean }[];
+}
+
+export interface Field {
+  readonly key: string;
+  /** Null where it is private: `reveal` gives it. */
+  readonly value: string | null;
+  readonly bytes: number | null;
+}
+
+/** Where on a span a field is: a number is the index of an event. */
+export type FieldOwner = 'span' | 'resource' | number;
+
+export interface CodeLocation {
+  readonly path: string;
+  readonly line: number | null;
+}
+
+export interface SpanDetails {
+  readonly row: WaterfallRow;
+  readonly spanId: string;
+  readonly fields: Capped<Field>;
+  readonly resource: Capped<Field>;
+  readonly events: Capped<{
+    readonly name: string;
+    readonly offsetMs: number;
+    readonly isLog: boolean;
+    readonly fields: Capped<Field>;
+    readonly canBeFirstContent: boolean;
+  }>;
+  readonly ledger: readonly BarPiece[];
+  /** The file's name and line. The whole path stays in the engine until it is opened. */
+  readonly source: string | null;
+  readonly canBeAnsweringCall: boolean;
+  readonly canBeAnswerRoute: boolean;
+}
+
+export interface CallTreeRow {
+  /** Stands for the path of labels from the root. */
+  readonly key: string;
+  readonly depth: number;
+  readonly label: string;
+  readonly service: string | null;
+  readonly hasChildren: boolean;
+  readonly collapsed: boolean;
+  readonly slices: readonly SliceKey[];
+  readonly requestShare: number;
+  // Means over all the requests, so that they add up.
+  readonly calls: number;
+  readonly durationMs: number;
+  readonly selfMs: number;
+  readonly ownCriticalMs: number;
+  readonly criticalMs: number;
+  /** The request in which it takes longest. */
+  readonly worstRequestId: string;
+}
+
+export interface CallTree extends Rows<CallTreeRow> {
+  readonly requests: number;
+  /** Fewer than `requests` where the tree rests on an even sample. */
+  readonly merged: number;
+  readonly maxMs: number;
+}
+
+export interface Streaming {
+  readonly requests: number;
+  readonly metrics: readonly MetricRow[];
+  /** The median and the slowest 5%. */
+  readonly tokensPerSecond: { readonly known: number; readonly p50: number; readonly p5: number } | null;
+  readonly gaps: { readonly axis: Axis; readonly bins: readonly Bin[]; readonly requests: number } | null;
+}
+
+export interface ChunkLine {
+  readonly seenAt: 'model-call' | 'server' | 'client';
+  readonly evidence: string;
+  readonly chunks: number;
+  readonly lengthMs: number;
+  /** Thinned where they are more than pixels. */
+  readonly offsetsMs: readonly number[];
+  readonly stallsMs: readonly Range[];
+}
+
+export interface RequestStream {
+  readonly outputTokens: number | null;
+  readonly metrics: readonly { readonly metric: MetricKey; readonly measure: Measure }[];
+  readonly lines: readonly ChunkLine[];
+}
+
+export interface SourcesView extends Omit<Sources, 'clockOffsets'> {
+  readonly counts: Input['counts'];
+  readonly requests: number;
+  readonly modelRequests: number;
+  readonly files: Capped<InputFile>;
+  readonly problems: Capped<Problem>;
+  readonly clockOffsets: Capped<Sources['clockOffsets'][number]>;
+}
+
+export interface FindingView {
+  readonly id: string;
+  readonly title: string | null;
+  readonly text: string;
+  readonly snippet: { readonly language: string; readonly code: string } | null;
+  readonly requests: { readonly count: number; readonly handle: FindingHandle } | null;
+}
+
+export interface HypothesisView
+  extends FindingView, Pick<Hypothesis, 'question' | 'slices' | 'explainsMs' | 'intervalMs' | 'strength'> {
+  readonly evidenceFor: readonly FindingView[];
+  readonly evidenceAgainst: readonly FindingView[];
+}
+
+export interface DiagnosisView {
+  readonly observations: readonly FindingView[];
+  readonly hypotheses: readonly HypothesisView[];
+  readonly missingEvidence: readonly FindingView[];
+  readonly experiments: readonly FindingView[];
+  readonly risks: readonly FindingView[];
+}
+
+export interface Completion {
+  readonly label: string;
+  readonly detail: string;
+  /** The whole filter up to the caret, once this is taken. */
+  readonly text: string;
+}

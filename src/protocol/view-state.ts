@@ -1,0 +1,122 @@
+/** What the user chose. All of it describes and none of it points into memory, so it outlives a new reading of the files. */
+import type { MetricKey } from '../core/model/request';
+
+export type Range = readonly [from: number, to: number];
+
+export type PlotKey = 'time' | 'distribution' | 'inputTokens' | 'inFlight' | 'stalls' | 'tokenTime';
+
+/** A finding's requests stay in the engine. This names them: the diagnosis that it is in, and its place there. */
+export interface FindingHandle {
+  readonly subject: Subject;
+  readonly key: string;
+}
+
+export type Selection =
+  | { readonly kind: 'region'; readonly plot: PlotKey; readonly x: Range; readonly y: Range | null }
+  | { readonly kind: 'cohort'; readonly cohort: 'typical' | 'slow' }
+  | { readonly kind: 'percentile'; readonly metric: MetricKey; readonly percentile: number }
+  | { readonly kind: 'over-budget' }
+  | { readonly kind: 'over'; readonly metric: MetricKey; readonly limitMs: number; readonly route: string | null }
+  | { readonly kind: 'group'; readonly key: string; readonly value: string | null }
+  | { readonly kind: 'finding'; readonly handle: FindingHandle; readonly title: string };
+
+/** The requests of one of the engine's sets that pass a filter, and those selected among them. */
+export interface Subset {
+  readonly set: string;
+  readonly filter: string;
+  readonly selection: Selection | null;
+}
+
+export interface RequestRef {
+  readonly set: string;
+  readonly id: string;
+}
+
+/** What a diagnosis is about. A subset with a selection is explained against the rest. */
+export type Subject = ({ readonly kind: 'subset' } & Subset) | ({ readonly kind: 'request' } & RequestRef);
+
+/** A metric, a field such as `inputTokens`, or `label:` and a label's key. */
+export type ColumnKey = string;
+
+export interface Sort {
+  readonly column: ColumnKey;
+  readonly descending: boolean;
+}
+
+/** Which rows of a waterfall show. Rows are named by their index in the timeline. */
+export interface RowOptions {
+  readonly search: string;
+  readonly criticalOnly: boolean;
+  readonly collapsed: readonly number[];
+  /** The first rows of the runs of repeated siblings that were opened. */
+  readonly unfolded: readonly number[];
+}
+
+export interface WaterfallState extends RowOptions {
+  /** The request that the rows and the zoom belong to. */
+  readonly requestId: string | null;
+  readonly extent: 'first-content' | 'whole';
+  readonly zoomMs: Range | null;
+  readonly placeClocks: boolean;
+  readonly selectedRow: number | null;
+}
+
+export type Tab = 'overview' | 'requests' | 'callTree' | 'streaming' | 'sources' | 'diagnosis';
+
+export interface ViewState {
+  readonly tab: Tab;
+  readonly filter: string;
+  readonly selection: Selection | null;
+  /** Null follows the slowest request. */
+  readonly requestId: string | null;
+  readonly groupBy: string | null;
+  readonly plot: PlotKey;
+  readonly sort: Sort;
+  /** Null leaves the choice to the data. */
+  readonly columns: readonly ColumnKey[] | null;
+  readonly diagnosisOf: 'set' | 'selection' | 'request';
+  readonly showBudgets: boolean;
+  readonly waterfall: WaterfallState;
+}
+
+/** A place in the page that a command brings into view. */
+export type Landmark = 'diagnosis' | 'missing-evidence' | 'budgets' | 'groups' | 'waterfall';
+
+/** The set of a page that shows only one. */
+export const MAIN_SET = 'main';
+
+export const SLOWEST_FIRST: Sort = { column: 'ttft', descending: true };
+
+export const INITIAL_WATERFALL: WaterfallState = {
+  requestId: null,
+  extent: 'first-content',
+  zoomMs: null,
+  placeClocks: true,
+  selectedRow: null,
+  search: '',
+  criticalOnly: false,
+  collapsed: [],
+  unfolded: [],
+};
+
+export const INITIAL_VIEW: ViewState = {
+  tab: 'overview',
+  filter: '',
+  selection: null,
+  requestId: null,
+  groupBy: null,
+  plot: 'time',
+  sort: SLOWEST_FIRST,
+  columns: null,
+  diagnosisOf: 'set',
+  showBudgets: false,
+  waterfall: INITIAL_WATERFALL,
+};
+
+export const subsetOf = ({ filter, selection }: ViewState): Subset => ({ set: MAIN_SET, filter, selection });
+
+/** What the diagnosis panel is about, given the request on show. It falls back on the set. */
+export function subjectOf(view: ViewState, requestId: string | null): Subject {
+  if (view.diagnosisOf === 'request' && requestId !== null) return { kind: 'request', set: MAIN_SET, id: requestId };
+  return { kind: 'subset', ...subsetOf(view), selection: view.diagnosisOf === 'selection' ? view.selection : null };
+}

@@ -1,0 +1,150 @@
+import { join } from 'node:path';
+import { resolveCliPathFromVSCodeExecutablePath } from '@vscode/test-electron';
+import { _electron, type Page } from 'playwright-core';
+import { ROOT, run } from '../../scripts/lib/run.mjs';
+import { launchBrowser } from './browser';
+import { startCodeServer } from './code-server';
+import { createProfile, type Profile } from './profile';
+
+const VSIX = join(ROOT, 'ttft-lens.vsix');
+export const WIDE = { width: 1600, height: 1000 };
+
+async function inCodeServer(profile: Profile) {
+  const server = await startCodeServer(profile, VSIX);
+  const browser = await launchBrowser();
+  const context = await browser.newContext({ viewport: WIDE, permissions: ['clipboard-read', 'clipboard-write'] });
+  const page = await context.newPage();
+  await page.goto(server.url, { timeout: 120_000 });
+  return { page, close: () => browser.close().finally(server.stop) };
+}
+
+async function onDesktop(profile: Profile, executablePath: string) {
+  run(resolveCliPathFromVSCodeExecutablePath(executablePath), [...profile.args, '--install-extension', VSIX]);
+  const options = ['--disable-workspace-trust', '--skip-release-notes', '--disable-background-networking'];
+  const app = await _electron.launch({ executablePath, args: [...profile.args, ...options, profile.workspace] });
+  const page = await app.firstWindow();
+  await page.setViewportSize(WIDE);
+  return { page, close: () => app.close() };
+}
+
+/** A real VS Code with the packaged extension, driven as a user would. */
+export class Workbench {
+  constructor(
+    readonly page: Page,
+    readonly workspace: string,
+    readonly close: () => Promise<void>,
+  ) {
+    page.setDefaultTimeout(45_000);
+  }
+
+  static async start(files: Record<string, string | Uint8Array>) {
+    const profile = createProfile(files);
+    const desktop = process.env.TTFT_VSCODE;
+    const { page, close } = await (desktop ? onDesktop(profile, desktop) : inCodeServer(profile));
+    const workbench = new Workbench(page, profile.workspace, () => close().finally(profile.remove));
+    await workbench.untilReady().catch(async (error) => {
+      await workbench.close();
+      throw error;
+    });
+    return workbench;
+  }
+
+  /** The document of the TTFT Lens page in view. */
+  get lens() {
+    return this.page.frameLocator('iframe.webview.ready:visible').frameLocator('#active-frame');
+  }
+
+  get input() {
+    return this.page.locator('.quick-input-widget .quick-input-box input');
+  }
+
+  choice(text: string | RegExp) {
+    return this.page.locator('.quick-input-widget:visible .monaco-list-row').filter({ hasText: text }).first();
+  }
+
+  /** A file that is opened before the extension is registered opens as text. */
+  async untilReady() {
+    await this.page.locator('.monaco-workbench .statusbar').waitFor({ timeout: 120_000 });
+    await this.find('>TTFT Lens: Open a Sample', 'Open a Sample', 40);
+    await this.page.keyboard.press('Escape');
+  }
+
+  /** Runs a command from the palette, by its title with its category. */
+  async command(title: string) {
+    await (await this.find(`>${title}`, title)).click();
+  }
+
+  async pick(text: string | RegExp) {
+    await this.choice(text).click();
+  }
+
+  /** Answers a file dialog with a path in the workspace. */
+  async enterPath(name: string) {
+    await this.page.locator('.quick-input-widget:visible').getByRole('button', { name: 'OK' }).waitFor();
+    await this.choice('..').waitFor();
+    await this.input.fill(join(this.workspace, name));
+    await this.page.locator('.quick-input-widget .monaco-progress-container.active').waitFor({ state: 'detached' });
+    await this.page.keyboard.press('Enter');
+  }
+
+  inExplorer(name: string) {
+    return this.page.locator('.explorer-folders-view').getByRole('treeitem', { name, exact: true });
+  }
+
+  /** Opens a file with its default editor, and waits for TTFT Lens to have something to say. */
+  async open(name: string) {
+    await this.inExplorer(name).dblclick();
+    await this.untilShown();
+  }
+
+  async untilShown() {
+    await this.lens.locator('.content h1, .content [role=grid], .status-screen [role=alert]').first().waitFor();
+  }
+
+  /** Selects files or folders in the Explorer, and takes an item of their context menu. */
+  async contextMenu(names: string[], item: string) {
+    // A plain click would open the first; Escape empties the selection instead.
+    await this.command('File: Focus on Files Explorer');
+    await this.page.keyboard.press('Escape');
+    if (names.length > 1) for (const name of names) await this.inExplorer(name).click({ modifiers: ['ControlOrMeta'] });
+    await this.inExplorer(names[0]).click({ button: 'right' });
+    // A menu ignores clicks just after it has opened.
+    await this.page.getByRole('menuitem', { name: item }).hover();
+    await this.page.keyboard.press('Enter');
+  }
+
+  async tab(name: string) {
+    await this.lens.getByRole('tablist', { name: 'Views' }).getByRole('tab', { name }).click();
+  }
+
+  async theme(name: string) {
+    await this.command('Preferences: Color Theme');
+    await this.choice('Dark Modern').waitFor();
+    await this.input.fill(name);
+    await this.page.locator('.quick-input-widget').getByText(name, { exact: true }).first().click();
+  }
+
+  async closeEditors() {
+    await this.page.keyboard.press('Escape');
+    await this.command('View: Close All Editors');
+    await this.page.locator('iframe.webview').first().waitFor({ state: 'detached' });
+  }
+
+  /** The palette lists what exists when it opens, and closes when a webview takes the focus, so it may need asking again. */
+  private async find(query: string, text: string, attempts = 8) {
+    const label = this.page
+      .locator('.quick-input-widget:visible .monaco-list-row .label-name')
+      .filter({ hasText: text });
+    for (let attempt = 1; ; attempt++) {
+      try {
+        await this.page.locator('.command-center-center').click({ timeout: 4000 });
+        await this.input.fill(query, { timeout: 4000 });
+        await label.first().waitFor({ timeout: 4000 });
+        return label.first();
+      } catch (error) {
+        if (attempt === attempts) throw error;
+        await this.page.keyboard.press('Escape');
+      }
+    }
+  }
+}

@@ -1,0 +1,80 @@
+import { formatMs } from '../../src/core/text/format';
+import { METRIC_NAMES } from '../../src/core/text/names';
+import { t, translatable } from '../../src/core/text/translate';
+import type { BudgetRow } from '../../src/protocol/replies';
+import { subsetOf, type ViewState } from '../../src/protocol/view-state';
+import { Icon, IconButton, Link } from '../components/controls';
+import { Figure } from '../components/figure';
+import { Note, Section, Waiting } from '../components/section';
+import { useQuery } from '../hooks/use-query';
+import { act, show } from '../host';
+import { select } from './selection';
+
+const RESULTS: Record<BudgetRow['result'], { icon: string; name: string }> = {
+  met: { icon: 'pass', name: translatable('Met') },
+  broken: { icon: 'error', name: translatable('Broken') },
+  undecided: { icon: 'question', name: translatable('Undecided') },
+};
+
+function Row({ budget: { metric, percentile, limitMs, route, actual, result, hours } }: { budget: BudgetRow }) {
+  return (
+    <tr>
+      <th scope="row">
+        {`${t(METRIC_NAMES[metric].name)} P${percentile} ≤ ${formatMs(limitMs)}`} <span class="aside">{route}</span>
+      </th>
+      <td class="number">
+        <Figure measure={actual} onClick={() => select({ kind: 'over', metric, limitMs, route })} />
+      </td>
+      <td class="number">{hours.total > 1 ? t('{count} of {all}', { count: hours.broken, all: hours.total }) : '–'}</td>
+      <td class="number">
+        <Icon name={RESULTS[result].icon} /> {t(RESULTS[result].name)}
+      </td>
+    </tr>
+  );
+}
+
+export function Budgets({ view }: { view: ViewState }) {
+  const answer = useQuery('budgets', { ...subsetOf(view), selection: null });
+  const budgets = answer.data;
+  if (!budgets) return <Waiting answer={answer} />;
+  const actions = (
+    <>
+      <Link onClick={() => act('editSettings')}>{t('Edit the budgets')}</Link>
+      <IconButton icon="close" label={t('Hide the budgets')} onClick={() => show({ showBudgets: false })} />
+    </>
+  );
+  return (
+    <Section title={t('Budgets')} landmark="budgets" actions={actions}>
+      {budgets.length === 0 ? (
+        <Note>{t('No budget applies to these requests.')}</Note>
+      ) : (
+        <table class="table">
+          <thead>
+            <tr>
+              <th scope="col">{t('Budget')}</th>
+              <th scope="col" class="number">
+                {t('Actual')}
+              </th>
+              <th scope="col" class="number">
+                {t('Hours broken')}
+              </th>
+              <th scope="col" class="number">
+                {t('Result')}
+              </th>
+            </tr>
+          </thead>
+          <tbody>
+            {budgets.map((budget) => (
+              <Row budget={budget} />
+            ))}
+          </tbody>
+        </table>
+      )}
+      {budgets.some(({ result }) => result === 'undecided') && (
+        <Note>
+          {t('A lower bound can break a budget but never pass it. Missing evidence says how to record the rest.')}
+        </Note>
+      )}
+    </Section>
+  );
+}

@@ -1,0 +1,130 @@
+import { useState } from 'preact/hooks';
+import { formatCount, formatMs, formatShare } from '../../src/core/text/format';
+import { t } from '../../src/core/text/translate';
+import type { CallTreeRow } from '../../src/protocol/replies';
+import { subsetOf } from '../../src/protocol/view-state';
+import { Note, Section, Waiting } from '../components/section';
+import { sliceFill, sliceTitle } from '../components/slices';
+import { tipOf } from '../components/tooltip';
+import { toggled, TreeLabel } from '../components/tree-label';
+import { useQuery } from '../hooks/use-query';
+import { bodyStyle, ROW_HEIGHT, rowStyle, useVirtualRows } from '../hooks/use-virtual-rows';
+import { show } from '../host';
+import type { TabProps } from './requests-tab';
+
+const expansionOf = (row: CallTreeRow) => (row.hasChildren ? !row.collapsed : undefined);
+const openWorst = (row: CallTreeRow) => show({ tab: 'requests', requestId: row.worstRequestId });
+
+function Cells({ row, maxMs }: { row: CallTreeRow; maxMs: number }) {
+  const width = (ms: number) => `${maxMs > 0 ? (100 * ms) / maxMs : 0}%`;
+  const own = t('Its own share of the wait: {duration}', { duration: formatMs(row.ownCriticalMs) });
+  const numbers = [
+    formatMs(row.durationMs),
+    formatMs(row.selfMs),
+    String(Number(row.calls.toPrecision(2))),
+    formatShare(row.requestShare),
+  ];
+  return (
+    <>
+      <div role="gridcell" class="number">
+        {row.criticalMs > 0 ? formatMs(row.criticalMs) : '–'}
+      </div>
+      <div role="gridcell" data-tip={tipOf(own, sliceTitle(row.slices))}>
+        <div class="slice-bar">
+          <div class="run" style={{ width: width(row.ownCriticalMs), background: sliceFill(row.slices) }} />
+          <div class="run" style={{ width: width(row.criticalMs - row.ownCriticalMs), background: sliceFill([]) }} />
+        </div>
+      </div>
+      {numbers.map((text) => (
+        <div role="gridcell" class="number">
+          {text}
+        </div>
+      ))}
+    </>
+  );
+}
+
+/** The spans of all the selected requests, merged by their path from the root. */
+export function CallTreeTab({ view }: TabProps) {
+  const list = useVirtualRows(ROW_HEIGHT);
+  const [collapsed, setCollapsed] = useState<string[]>([]);
+  const [cursor, setCursor] = useState(-1);
+  const answer = useQuery('callTree', { ...subsetOf(view), collapsed, ...list.window });
+  const tree = answer.data;
+  if (!tree) return <Waiting answer={answer} />;
+  const { rows, from, total } = tree;
+  const current = rows[cursor - from];
+  const toggle = ({ key }: CallTreeRow) => setCollapsed(toggled(collapsed, key));
+
+  function onKeyDown(event: KeyboardEvent): void {
+    setCursor(list.positionAfter(event, cursor, total) ?? cursor);
+    if (current && event.key === 'Enter') openWorst(current);
+    if (current?.hasChildren && event.key === (current.collapsed ? 'ArrowRight' : 'ArrowLeft')) toggle(current);
+  }
+
+  const headers = [
+    [t('Step'), '', ''],
+    [t('Of the wait'), 'number', t('Its share of the critical path, with all below it')],
+    [t('Own and below'), '', t('In colour: its own share. In grey: that of the steps below it.')],
+    [t('Duration'), 'number', t('From its start to its end, on the critical path or not')],
+    [t('Self time'), 'number', t('Its duration less what its children cover')],
+    [t('Calls'), 'number', t('Spans in each request')],
+    [t('Found in'), 'number', t('The share of requests that have it')],
+  ];
+  const figures = { count: formatCount(tree.merged), all: formatCount(tree.requests) };
+  return (
+    <Section class="call-tree" title={view.selection ? t('Merged call tree of the selection') : t('Merged call tree')}>
+      <Note>
+        {tree.merged < tree.requests
+          ? t('Means for each request, from an even sample of {count} out of {all}.', figures)
+          : t('Means for each request, out of {all}.', figures)}{' '}
+        {t('Double-click a step, or press Enter, for the request in which it takes longest.')}
+      </Note>
+      <div class="scroller" {...list.scroller}>
+        <div
+          class="grid"
+          role="treegrid"
+          tabIndex={0}
+          aria-label={t('Merged call tree')}
+          aria-rowcount={total + 1}
+          aria-activedescendant={current && `step-${cursor}`}
+          onKeyDown={onKeyDown}
+        >
+          <div class="head" role="row" aria-rowindex={1}>
+            {headers.map(([title, kind, tip]) => (
+              <div role="columnheader" class={`clip ${kind}`} data-tip={tip}>
+                {title}
+              </div>
+            ))}
+          </div>
+          <div class="rows" role="rowgroup" style={bodyStyle(total)}>
+            {rows.map((row, offset) => (
+              <div
+                key={row.key}
+                id={`step-${from + offset}`}
+                class="row"
+                role="row"
+                aria-rowindex={from + offset + 2}
+                aria-level={row.depth + 1}
+                aria-expanded={expansionOf(row)}
+                aria-selected={row === current}
+                style={rowStyle(from + offset)}
+                onClick={() => setCursor(from + offset)}
+                onDblClick={() => openWorst(row)}
+              >
+                <TreeLabel
+                  depth={row.depth}
+                  label={row.label}
+                  service={row.service}
+                  expanded={expansionOf(row)}
+                  onToggle={() => toggle(row)}
+                />
+                <Cells row={row} maxMs={tree.maxMs} />
+              </div>
+            ))}
+          </div>
+        </div>
+      </div>
+    </Section>
+  );
+}

@@ -1,0 +1,60 @@
+import type { ComponentChildren } from 'preact';
+import type { MetricKey } from '../../src/core/model/request';
+import { formatShare } from '../../src/core/text/format';
+import { METRIC_NAMES } from '../../src/core/text/names';
+import { t } from '../../src/core/text/translate';
+import type { MetricRow } from '../../src/protocol/replies';
+import { Figure } from '../components/figure';
+import { select } from './selection';
+
+export const MetricName = ({ metric }: { metric: MetricKey }) => (
+  <th scope="row">
+    {t(METRIC_NAMES[metric].name)} <span class="aside">{t(METRIC_NAMES[metric].formula)}</span>
+  </th>
+);
+
+interface MetricTableProps {
+  readonly rows: readonly MetricRow[];
+  readonly requests: number;
+  /** More rows. */
+  readonly children?: ComponentChildren;
+}
+
+/** Each percentile leads to the requests at or above it. */
+export function MetricTable({ rows, requests, children }: MetricTableProps) {
+  return (
+    <table class="table">
+      <thead>
+        <tr>
+          <th scope="col">{t('Figure')}</th>
+          <th scope="col" class="number">
+            P50
+          </th>
+          <th scope="col" class="number">
+            P95
+          </th>
+          <th scope="col" class="number">
+            {t('Known for')}
+          </th>
+        </tr>
+      </thead>
+      <tbody>
+        {rows.map(({ metric, known, p50, p95 }) => (
+          <tr key={metric}>
+            <MetricName metric={metric} />
+            <td class="number" colSpan={known === 0 ? 2 : 1}>
+              <Figure measure={p50} onClick={() => select({ kind: 'percentile', metric, percentile: 50 })} />
+            </td>
+            {known > 0 && (
+              <td class="number">
+                <Figure measure={p95} onClick={() => select({ kind: 'percentile', metric, percentile: 95 })} />
+              </td>
+            )}
+            <td class="number muted">{formatShare(known / Math.max(1, requests))}</td>
+          </tr>
+        ))}
+        {children}
+      </tbody>
+    </table>
+  );
+}

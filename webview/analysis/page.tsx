@@ -1,0 +1,148 @@
+import { useEffect } from 'preact/hooks';
+import { formatCount } from '../../src/core/text/format';
+import { t } from '../../src/core/text/translate';
+import type { Counts } from '../../src/protocol/replies';
+import { MAIN_SET, subsetOf, type Tab, type ViewState } from '../../src/protocol/view-state';
+import { Button, Icon, Tabs } from '../components/controls';
+import { FilterBox } from '../components/filter-box';
+import { Waiting, Warning } from '../components/section';
+import { useQuery } from '../hooks/use-query';
+import { useSize } from '../hooks/use-size';
+import { act, landmarkStore, show, statusStore, viewStore } from '../host';
+import { useStore } from '../store';
+import { CallTreeTab } from './call-tree-tab';
+import { DiagnosisPanel } from './diagnosis-panel';
+import { OverviewTab } from './overview-tab';
+import { RequestsTab, type TabProps } from './requests-tab';
+import { SelectionStrip } from './selection';
+import { SourcesTab } from './sources-tab';
+import { StreamingTab } from './streaming-tab';
+
+/** Below this width the diagnosis is a tab, not a panel at the side. */
+const NARROW_PIXELS = 860;
+
+const TABS = {
+  overview: OverviewTab,
+  requests: RequestsTab,
+  callTree: CallTreeTab,
+  streaming: StreamingTab,
+  sources: SourcesTab,
+  diagnosis: DiagnosisPanel,
+} satisfies Record<Tab, (props: TabProps) => unknown>;
+
+function Toolbar({ view, counts, tab, narrow }: { view: ViewState; counts?: Counts; tab: Tab; narrow: boolean }) {
+  const tabs: { key: Tab; title: string; badge?: number }[] = [
+    { key: 'overview', title: t('Overview') },
+    ...(narrow ? [{ key: 'diagnosis' as const, title: t('Diagnosis') }] : []),
+    { key: 'requests', title: t('Requests') },
+    { key: 'callTree', title: t('Call tree') },
+    { key: 'streaming', title: t('Streaming') },
+    { key: 'sources', title: t('Sources'), badge: counts?.problems },
+  ];
+  return (
+    <header class="toolbar">
+      <Tabs label={t('Views')} tabs={tabs} active={tab} onSelect={(key) => show({ tab: key })} />
+      <div class="tools">
+        {counts?.simulated && (
+          <span class="chip" data-tip={t('A simulator wrote these traces. They measure no real system.')}>
+            <Icon name="beaker" /> {t('Simulated')}
+          </span>
+        )}
+        <FilterBox
+          set={MAIN_SET}
+          filter={view.filter}
+          invalid={Boolean(counts?.filterError)}
+          onChange={(filter) => show({ filter })}
+        />
+        {counts && view.filter && (
+          <span class="number muted" role="status">
+            {t('{count} of {all}', { count: formatCount(counts.filtered), all: formatCount(counts.all) })}
+          </span>
+        )}
+        <Button icon="list-tree" tip={t('Group by…')} onClick={() => act('breakDownBy')}>
+          {t('Group by…')}
+        </Button>
+        <Button icon="export" tip={t('Export…')} onClick={() => act('exportReport')}>
+          {t('Export…')}
+        </Button>
+      </div>
+    </header>
+  );
+}
+
+function NoRequests({ counts }: { counts: Counts }) {
+  const filtered = counts.all > 0;
+  return (
+    <div class="status-screen">
+      <h1>{filtered ? t('No request matches the filter') : t('These files hold no requests')}</h1>
+      <p class="muted">
+        {filtered
+          ? t(
+              'A filter is a list of conditions such as route = /answer or ttft > 1s, with any free text or a trace id.',
+            )
+          : t('They were read, but have no spans or HAR entries. Sources says what they do hold.')}
+      </p>
+      <div class="actions">
+        {filtered ? (
+          <Button primary onClick={() => show({ filter: '' })}>
+            {t('Clear the filter')}
+          </Button>
+        ) : (
+          <>
+            <Button primary onClick={() => show({ tab: 'sources' })}>
+              {t('Show the sources')}
+            </Button>
+            <Button onClick={() => act('addFiles')}>{t('Add files…')}</Button>
+          </>
+        )}
+      </div>
+    </div>
+  );
+}
+
+/** The page for one set of traces. */
+export function AnalysisPage() {
+  const view = useStore(viewStore);
+  const status = useStore(statusStore);
+  const landmark = useStore(landmarkStore);
+  const { ref, width } = useSize();
+  const answer = useQuery('counts', { ...subsetOf(view), requestId: view.requestId });
+  const counts = answer.data;
+  const narrow = width > 0 && width < NARROW_PIXELS;
+  const tab = view.tab === 'diagnosis' && !narrow ? 'overview' : view.tab;
+  const Content = TABS[tab];
+
+  useEffect(() => {
+    if (narrow && (landmark === 'diagnosis' || landmark === 'missing-evidence')) show({ tab: 'diagnosis' });
+  }, [narrow, landmark]);
+
+  return (
+    <div ref={ref} class="page">
+      <Toolbar {...{ view, counts, tab, narrow }} />
+      {counts?.filterError && <Warning>{counts.filterError}</Warning>}
+      {status.state === 'ready' && status.staleBecause && (
+        <Warning>
+          {t('This is what was read before. Reading again failed: {cause}', { cause: status.staleBecause })}
+        </Warning>
+      )}
+      {counts && view.selection && <SelectionStrip selection={view.selection} counts={counts} />}
+      {!counts && <Waiting answer={answer} />}
+      {counts && (
+        <div class="page-body">
+          <main key={tab} class={`content ${tab}`} tabIndex={0}>
+            {counts.filtered === 0 && tab !== 'sources' ? (
+              <NoRequests counts={counts} />
+            ) : (
+              <Content view={view} counts={counts} />
+            )}
+          </main>
+          {!narrow && counts.filtered > 0 && (
+            <aside class="side" aria-label={t('Diagnosis')} tabIndex={0}>
+              <DiagnosisPanel view={view} counts={counts} />
+            </aside>
+          )}
+        </div>
+      )}
+    </div>
+  );
+}

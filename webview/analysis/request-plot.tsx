@@ -1,0 +1,77 @@
+import { PERCEIVED_LIMITS_MS } from '../../src/core/budgets/presets';
+import { formatMs } from '../../src/core/text/format';
+import { METRIC_NAMES } from '../../src/core/text/names';
+import { t } from '../../src/core/text/translate';
+import type { Plot } from '../../src/protocol/replies';
+import { MAIN_SET, subsetOf, type PlotKey, type ViewState } from '../../src/protocol/view-state';
+import { Note, Waiting } from '../components/section';
+import { useQuery } from '../hooks/use-query';
+import { ask, show } from '../host';
+import { Chart, type Guide } from '../plots/chart';
+import { PLOT_KINDS } from '../plots/plot-kinds';
+import { select } from './selection';
+
+function guidesOf(key: PlotKey, { budgetMs, scope }: Plot): Guide[] {
+  const budget: Guide[] =
+    budgetMs === null
+      ? []
+      : [{ kind: 'budget', ms: budgetMs, label: t('{limit} budget', { limit: formatMs(budgetMs) }) }];
+  if (key !== 'distribution' || scope === 'total') return budget;
+  return [
+    ...budget,
+    { kind: 'perception', ms: PERCEIVED_LIMITS_MS.comfortable, label: t('comfortable up to here') },
+    { kind: 'perception', ms: PERCEIVED_LIMITS_MS.uneasy, label: t('uneasy') },
+    { kind: 'perception', ms: PERCEIVED_LIMITS_MS.givenUp, label: t('given up') },
+  ];
+}
+
+const Key = ({ mark, children }: { mark: string; children: string }) => (
+  <span class="legend-item">
+    <span class={`key ${mark}`} />
+    {children}
+  </span>
+);
+
+/** A plot of the filtered requests. Dragging selects some, and a click on one opens it. */
+export function RequestPlot({ view, plot: key }: { view: ViewState; plot: PlotKey }) {
+  const answer = useQuery('plot', { ...subsetOf(view), plot: key });
+  const plot = answer.data;
+  const { axes, xUnit, whenEmpty } = PLOT_KINDS[key];
+  if (!plot || plot.requests === 0) {
+    return <div class="chart empty">{plot ? <Note>{t(whenEmpty)}</Note> : <Waiting answer={answer} />}</div>;
+  }
+  const { selection } = view;
+  const label = t(axes, { figure: t(METRIC_NAMES[plot.scope].name) });
+  const guides = guidesOf(key, plot);
+  const [step] = plot.trend;
+  return (
+    <>
+      <Chart
+        {...{ label, plot, xUnit, guides }}
+        hasSelection={selection !== null}
+        region={selection?.kind === 'region' && selection.plot === key ? selection : null}
+        onRegion={(region) => (region || selection) && select(region && { kind: 'region', plot: key, ...region })}
+        onDot={async ({ index, selected }) => {
+          const requestId = await ask('requestId', { set: MAIN_SET, index });
+          show({ requestId, selection: selected ? selection : null, diagnosisOf: 'request' });
+        }}
+      />
+      <div class="legend small">
+        <span>{label}</span>
+        {step && <Key mark="p50">P50</Key>}
+        {step && <Key mark="p95">P95</Key>}
+        {key !== 'distribution' && guides[0] && guides[0].ms <= plot.y.domain[1] && (
+          <Key mark="budget">{guides[0].label}</Key>
+        )}
+        {plot.bounded > 0 &&
+          (key === 'distribution' ? (
+            <span>{t('at their lower bounds')}</span>
+          ) : (
+            <Key mark="ring">{t('lower bound')}</Key>
+          ))}
+        {(plot.x.log || plot.y.log) && <span>{t('log scale')}</span>}
+        <span class="hint">{t('Drag to explain a selection')}</span>
+      </div>
+    </>
+  );
+}

@@ -1,0 +1,184 @@
+import { useEffect } from 'preact/hooks';
+import { formatCount } from '../../src/core/text/format';
+import { METRIC_NAMES } from '../../src/core/text/names';
+import { t } from '../../src/core/text/translate';
+import type { Cell, Column, RequestRow, RequestTable as Table } from '../../src/protocol/replies';
+import { subsetOf, type Sort } from '../../src/protocol/view-state';
+import { Icon, IconButton } from '../components/controls';
+import { Figure } from '../components/figure';
+import { Note, Section, Waiting } from '../components/section';
+import { SliceBar } from '../components/slice-bar';
+import { useQuery } from '../hooks/use-query';
+import { bodyStyle, ROW_HEIGHT, rowStyle, useVirtualRows } from '../hooks/use-virtual-rows';
+import { act, ask, show } from '../host';
+import { formatValue } from '../plots/axes';
+import type { TabProps } from './requests-tab';
+
+/** The least width in pixels, and the share of what is left over. */
+const WIDTHS: Record<Column['kind'] | 'name' | 'wait' | 'bar', [number, number]> = {
+  name: [130, 1.2],
+  text: [84, 0.6],
+  time: [150, 0],
+  count: [100, 0],
+  measure: [112, 0],
+  wait: [112, 0],
+  bar: [120, 2.5],
+};
+
+function layoutOf(columns: readonly Column[]) {
+  const widths = [WIDTHS.name, WIDTHS.wait, WIDTHS.bar, ...columns.map(({ kind }) => WIDTHS[kind])];
+  return {
+    '--columns': widths.map(([least, share]) => (share ? `minmax(${least}px, ${share}fr)` : `${least}px`)).join(' '),
+    minWidth: `${widths.reduce((total, [least]) => total + least, 0)}px`,
+  };
+}
+
+const isNumeric = ({ kind }: Column) => kind === 'count' || kind === 'measure';
+
+function Header({ column, sort }: { column: Column; sort: Sort }) {
+  const sorted = sort.column === column.key;
+  const descending = sorted ? !sort.descending : isNumeric(column);
+  return (
+    <div
+      class={isNumeric(column) ? 'number' : ''}
+      role="columnheader"
+      aria-sort={sorted ? (sort.descending ? 'descending' : 'ascending') : undefined}
+    >
+      <button
+        type="button"
+        data-tip={column.formula ? `${column.title}\n${column.formula}` : column.title}
+        onClick={() => show({ sort: { column: column.key, descending } })}
+      >
+        <span class="clip">{column.title}</span>
+        {sorted && <Icon name={sort.descending ? 'arrow-down' : 'arrow-up'} />}
+      </button>
+    </div>
+  );
+}
+
+function CellText({ cell, column }: { cell: Cell; column: Column }) {
+  if (cell === null) return <span class="muted">–</span>;
+  if (typeof cell === 'object') return <Figure measure={cell} />;
+  if (typeof cell === 'string') return <span data-tip={cell}>{cell}</span>;
+  return <>{formatValue(column.kind === 'time' ? 'time' : 'count', cell)}</>;
+}
+
+function Cells({ row, table }: { row: RequestRow; table: Table }) {
+  const otherScope = row.scope !== table.scope && t(METRIC_NAMES[row.scope].name);
+  return (
+    <>
+      <div role="gridcell" class="with-icons">
+        {row.status === 'error' && <Icon name="error" label={t('Failed')} />}
+        {row.status === 'cancelled' && <Icon name="circle-slash" label={t('Cancelled')} />}
+        {row.cacheHit && <Icon name="database" label={t('Cache hit')} />}
+        <span class="clip" data-tip={`${row.name}\n${row.id}`}>
+          {row.name}
+        </span>
+      </div>
+      <div role="gridcell" class="number">
+        {otherScope && (
+          <Icon
+            name="info"
+            label={
+              row.llm ? t('Another scope: {scope}', { scope: otherScope }) : t('No model call: this is its total time')
+            }
+          />
+        )}{' '}
+        <Figure measure={row.ttft} />
+      </div>
+      <div role="gridcell">
+        <SliceBar bar={row.bar} maxMs={table.maxMs} />
+      </div>
+      {table.columns.map((column, index) => (
+        <div role="gridcell" class={isNumeric(column) ? 'number' : 'clip'}>
+          <CellText cell={row.cells[index] ?? null} column={column} />
+        </div>
+      ))}
+    </>
+  );
+}
+
+export function RequestTable({ view, counts }: TabProps) {
+  const list = useVirtualRows(ROW_HEIGHT);
+  const { sort, columns } = view;
+  const params = { ...subsetOf(view), sort };
+  const answer = useQuery('requests', { ...params, columns, ...list.window });
+  const table = answer.data;
+  const selectedId = counts.requestId;
+  const position = useQuery('requestPosition', selectedId === null ? null : { ...params, id: selectedId }).data ?? -1;
+
+  // A new order starts at its top; a new selected request comes into view.
+  useEffect(() => list.reveal(0), [JSON.stringify(params)]);
+  useEffect(() => void (position >= 0 && list.reveal(position)), [selectedId, position >= 0, list.element]);
+  if (!table) return <Waiting answer={answer} />;
+
+  const { rows, from, total } = table;
+  const selectedAt = rows.findIndex(({ id }) => id === selectedId);
+
+  async function onKeyDown(event: KeyboardEvent): Promise<void> {
+    if (event.target !== event.currentTarget) return;
+    if (event.key === 'Enter') return show({ diagnosisOf: 'request' }, 'waterfall');
+    const chosenAt = rows.findIndex(({ id }) => id === (view.requestId ?? selectedId));
+    const next = list.positionAfter(event, chosenAt >= 0 ? from + chosenAt : position, total);
+    if (next === null) return;
+    const row = rows[next - from] ?? (await ask('requests', { ...params, columns: [], from: next, count: 1 })).rows[0];
+    if (row) show({ requestId: row.id });
+  }
+
+  const wait: Column = {
+    key: 'ttft',
+    kind: 'measure',
+    title: table.scope === 'total' ? t('Total') : t('First token'),
+    formula: table.byTotal
+      ? t('Ordered by total time, since first content is not recorded.')
+      : t(METRIC_NAMES[table.scope].name),
+  };
+  const count = formatCount(total);
+  return (
+    <Section
+      class="request-table"
+      title={view.selection ? t('Selected requests · {count}', { count }) : t('Requests · {count}', { count })}
+      actions={<IconButton icon="settings" label={t('Choose columns…')} onClick={() => act('chooseColumns')} />}
+    >
+      {total === 0 && <Note>{t('The selection holds no request.')}</Note>}
+      <div class="scroller" {...list.scroller}>
+        <div
+          class="grid"
+          role="grid"
+          tabIndex={0}
+          aria-label={t('Requests')}
+          aria-rowcount={total + 1}
+          aria-activedescendant={selectedAt >= 0 ? `request-${from + selectedAt}` : undefined}
+          style={layoutOf(table.columns)}
+          onKeyDown={onKeyDown}
+        >
+          <div class="head" role="row" aria-rowindex={1}>
+            <Header column={{ key: 'name', title: t('Request'), kind: 'text', formula: null }} sort={sort} />
+            <Header column={wait} sort={sort} />
+            <div role="columnheader">{t('Slices')}</div>
+            {table.columns.map((column) => (
+              <Header column={column} sort={sort} />
+            ))}
+          </div>
+          <div class="rows" role="rowgroup" style={bodyStyle(total)}>
+            {rows.map((row, offset) => (
+              <div
+                key={row.id}
+                id={`request-${from + offset}`}
+                class="row"
+                role="row"
+                aria-rowindex={from + offset + 2}
+                aria-selected={row.id === selectedId}
+                style={rowStyle(from + offset)}
+                onClick={() => show({ requestId: row.id })}
+                onDblClick={() => show({ tab: 'requests', diagnosisOf: 'request' })}
+              >
+                <Cells row={row} table={table} />
+              </div>
+            ))}
+          </div>
+        </div>
+      </div>
+    </Section>
+  );
+}

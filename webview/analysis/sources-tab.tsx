@@ -1,0 +1,197 @@
+import type { ComponentChildren } from 'preact';
+import type { MarkKey } from '../../src/core/model/trace-set';
+import { formatCount, formatMs, formatShare } from '../../src/core/text/format';
+import { t } from '../../src/core/text/translate';
+import type { SourcesView } from '../../src/protocol/replies';
+import { MAIN_SET } from '../../src/protocol/view-state';
+import { Icon, Link } from '../components/controls';
+import { Note, Section, Waiting } from '../components/section';
+import { useQuery } from '../hooks/use-query';
+import { act } from '../host';
+import { More } from '../waterfall/fields';
+import { MARK_NAMES } from '../waterfall/marks';
+
+type Props = { readonly sources: SourcesView };
+
+/** The first column names the row, and the others are figures. */
+function Table({ headers, rows }: { headers: readonly string[]; rows: readonly (readonly ComponentChildren[])[] }) {
+  return (
+    <table class="table">
+      <thead>
+        <tr>
+          {headers.map((header, index) => (
+            <th scope="col" class={index > 0 ? 'number' : ''}>
+              {header}
+            </th>
+          ))}
+        </tr>
+      </thead>
+      <tbody>
+        {rows.map(([name, ...cells]) => (
+          <tr>
+            <th scope="row">{name}</th>
+            {cells.map((cell) => (
+              <td class="number">{typeof cell === 'number' ? formatCount(cell) : cell}</td>
+            ))}
+          </tr>
+        ))}
+      </tbody>
+    </table>
+  );
+}
+
+const FileName = ({ path }: { path: string }) => <span data-tip={path}>{path.split(/[\\/]/).at(-1)}</span>;
+
+const formatBytes = (bytes: number) =>
+  bytes < 1e6 ? `${formatCount(Math.ceil(bytes / 1e3))} kB` : `${formatCount(bytes / 1e6)} MB`;
+
+function Files({ sources: { files } }: Props) {
+  const kinds = [
+    ['spans', t('Spans')],
+    ['harEntries', t('HAR entries')],
+    ['beacons', t('Beacons')],
+    ['logs', t('Logs')],
+    ['metrics', t('Metrics')],
+  ] as const;
+  const found = kinds.filter(([kind]) => files.items.some((file) => file[kind] > 0));
+  return (
+    <Section title={t('Files')} actions={<Link onClick={() => act('addFiles')}>{t('Add files…')}</Link>}>
+      <Table
+        headers={[t('File'), t('Format'), t('Size'), ...found.map(([, title]) => title)]}
+        rows={files.items.map((file) => [
+          <FileName path={file.path} />,
+          file.format,
+          formatBytes(file.bytes),
+          ...found.map(([kind]) => file[kind]),
+        ])}
+      />
+      <More list={files} />
+    </Section>
+  );
+}
+
+function Problems({ sources: { problems } }: Props) {
+  return (
+    <Section title={t('Problems')}>
+      {problems.total === 0 && <Note>{t('Nothing was skipped, repaired or cut off.')}</Note>}
+      {problems.items.map(({ path, message }) => (
+        <p class="problem">
+          <Icon name="warning" />{' '}
+          <b>
+            <FileName path={path} />
+          </b>{' '}
+          {message}
+        </p>
+      ))}
+      <More list={problems} />
+    </Section>
+  );
+}
+
+function Marks({ sources: { marks, modelRequests } }: Props) {
+  const share = (count: number) => (count === 0 ? <span class="muted">–</span> : formatShare(count / modelRequests));
+  const rows = (Object.keys(MARK_NAMES) as MarkKey[]).map((key) => [
+    <>
+      {key} <span class="muted">{t(MARK_NAMES[key])}</span>
+    </>,
+    share(marks[key].exact),
+    share(marks[key].bounded),
+  ]);
+  return (
+    <Section title={t('Marks known')}>
+      {modelRequests === 0 ? (
+        <Note>{t('No request has a model call.')}</Note>
+      ) : (
+        <Table headers={[t('Mark'), t('Exactly'), t('As a bound')]} rows={rows} />
+      )}
+    </Section>
+  );
+}
+
+function Producers({ sources: { producers } }: Props) {
+  return (
+    <Section
+      title={t('Producers')}
+      actions={<Link onClick={() => act('editSettings')}>{t('Map your own names')}</Link>}
+    >
+      {producers.length === 0 ? (
+        <Note>{t('No known instrumentation was recognised.')}</Note>
+      ) : (
+        <Table headers={[t('Producer'), t('Spans')]} rows={producers.map(({ title, spans }) => [title, spans])} />
+      )}
+    </Section>
+  );
+}
+
+function Joins({ sources: { joins, counts } }: Props) {
+  const rows = [
+    [t('By traceparent'), joins.traceparent],
+    [t('By request id'), joins.requestId],
+    [t('By response id'), joins.responseId],
+    [t('Model requests with no trace'), joins.unjoined],
+  ];
+  return (
+    <Section title={t('HAR joined with traces')}>
+      {counts.harEntries > 0 && counts.spans > 0 ? (
+        <Table headers={[t('Joined'), t('HAR entries')]} rows={rows} />
+      ) : (
+        <Note>
+          {t('Open a HAR together with traces of the same requests to follow them from the browser to the model.')}
+        </Note>
+      )}
+    </Section>
+  );
+}
+
+function Clocks({ sources: { clockOffsets } }: Props) {
+  const rows = clockOffsets.items.map(({ caller, callee, offsetMs, requests }) => [
+    `${caller} → ${callee}`,
+    formatMs(offsetMs),
+    requests,
+  ]);
+  return (
+    <Section title={t('Clock offsets')}>
+      {rows.length > 0 && <Table headers={[t('Services'), t('Median offset'), t('Requests')]} rows={rows} />}
+      <More list={clockOffsets} />
+      <Note>
+        {rows.length > 0
+          ? t('They only move spans in the drawing. No duration depends on them.')
+          : t("No service's spans fall outside its caller's.")}
+      </Note>
+    </Section>
+  );
+}
+
+export function SourcesTab() {
+  const answer = useQuery('sources', { set: MAIN_SET });
+  const sources = answer.data;
+  if (!sources) return <Waiting answer={answer} />;
+  const { traces, spans, harEntries } = sources.counts;
+  return (
+    <>
+      <div>
+        <h1>
+          {t('{count} of {all} requests have a model call', {
+            count: formatCount(sources.modelRequests),
+            all: formatCount(sources.requests),
+          })}
+        </h1>
+        <p class="subline">
+          {t('Traces: {traces} · Spans: {spans} · HAR entries: {entries}', {
+            traces: formatCount(traces),
+            spans: formatCount(spans),
+            entries: formatCount(harEntries),
+          })}
+        </p>
+      </div>
+      <Files sources={sources} />
+      <div class="columns">
+        <Marks sources={sources} />
+        <Producers sources={sources} />
+        <Joins sources={sources} />
+        <Clocks sources={sources} />
+      </div>
+      <Problems sources={sources} />
+    </>
+  );
+}

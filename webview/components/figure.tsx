@@ -1,0 +1,35 @@
+import type { Measure } from '../../src/core/model/measure';
+import { formatMeasure } from '../../src/core/text/format';
+import { t, translatable } from '../../src/core/text/translate';
+import { tipOf } from './tooltip';
+
+export const BASIS_NAMES: Record<Measure['basis'], string> = {
+  measured: translatable('measured'),
+  derived: translatable('derived'),
+  bounded: translatable('bounded'),
+  unknown: translatable('unknown'),
+};
+
+const BASIS_MEANINGS: Record<Measure['basis'], string> = {
+  measured: translatable('Measured on one clock'),
+  derived: translatable('Derived from durations, each read on one clock'),
+  bounded: translatable('Bounded: the data gives only these limits'),
+  unknown: translatable('Not recorded'),
+};
+
+export const evidenceLine = (evidence: string | null | undefined) => evidence && t('From: {evidence}', { evidence });
+
+export const measureTip = ({ basis, evidence, missing }: Measure): string =>
+  tipOf(t(BASIS_MEANINGS[basis]), evidenceLine(evidence), missing && t(missing));
+
+/** A duration, styled by how sure it is. With `onClick` it leads to its requests. */
+export function Figure({ measure, onClick }: { measure: Measure; onClick?: () => void }) {
+  const shared = { class: `figure ${measure.basis}`, 'data-tip': measureTip(measure) };
+  return onClick && measure.basis !== 'unknown' ? (
+    <button type="button" {...shared} onClick={onClick}>
+      {formatMeasure(measure)}
+    </button>
+  ) : (
+    <span {...shared}>{formatMeasure(measure)}</span>
+  );
+}

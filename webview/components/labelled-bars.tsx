@@ -1,0 +1,34 @@
+import { formatMs } from '../../src/core/text/format';
+import { barLengthMs, type Bar } from '../../src/core/stats/slice-bars';
+import { useSize } from '../hooks/use-size';
+import { knownMs, SliceBar } from './slice-bar';
+
+export interface LabelledBar {
+  readonly label: string;
+  readonly tip: string;
+  readonly bar: Bar;
+  /** The bar is a lower bound of the wait. */
+  readonly atLeast: boolean;
+  onClick(): void;
+}
+
+/** A few bars on one scale, such as the typical and the slowest requests. */
+export function LabelledBars({ bars }: { bars: readonly LabelledBar[] }) {
+  const track = useSize();
+  const maxMs = Math.max(...bars.map(({ bar }) => barLengthMs(bar)));
+  return (
+    <div class="labelled-bars">
+      {bars.map(({ label, tip, bar, atLeast, onClick }, index) => (
+        <>
+          <button type="button" class="figure" data-tip={tip} onClick={onClick}>
+            {label}
+          </button>
+          <div ref={index === 0 ? track.ref : undefined}>
+            <SliceBar bar={bar} maxMs={maxMs} width={track.width} />
+          </div>
+          <span class="number muted">{`${atLeast ? '≥ ' : ''}${formatMs(knownMs(bar))}`}</span>
+        </>
+      ))}
+    </div>
+  );
+}

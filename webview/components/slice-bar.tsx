@@ -1,0 +1,125 @@
+import { formatMs } from '../../src/core/text/format';
+import { PART_NAMES } from '../../src/core/text/names';
+import { t } from '../../src/core/text/translate';
+import type { Bar, BarPiece } from '../../src/core/stats/slice-bars';
+import { evidenceLine } from './figure';
+import { sliceCode, sliceFill, sliceTitle } from './slices';
+import { tipOf } from './tooltip';
+
+/** Neighbouring pieces of the same slices. */
+interface Run {
+  readonly code: string;
+  readonly pieces: BarPiece[];
+  ms: number;
+}
+
+function runsOf(pieces: readonly BarPiece[]): Run[] {
+  const runs: Run[] = [];
+  for (const piece of pieces) {
+    const code = sliceCode(piece.slices);
+    if (runs.at(-1)?.code !== code) runs.push({ code, pieces: [], ms: 0 });
+    runs.at(-1)!.pieces.push(piece);
+    runs.at(-1)!.ms += piece.ms;
+  }
+  return runs;
+}
+
+export const knownMs = (bar: Bar): number => bar.pieces.reduce((total, { ms }) => total + ms, 0);
+
+/** Near enough for 11 px text, in which Chinese characters are twice as wide. */
+export const textWidth = (text: string): number => text.replace(/[\u2e80-\uffff]/g, 'xx').length * 6.6 + 10;
+
+function Caption({ options, width }: { options: readonly string[]; width: number }) {
+  const text = options.find((option) => textWidth(option) <= width);
+  return text ? <span class="caption">{text}</span> : null;
+}
+
+export const pieceTip = ({ label, part, slices, ms, evidence }: BarPiece): string =>
+  tipOf(
+    `${label ?? t('Smaller steps')} · ${formatMs(ms)}`,
+    [sliceTitle(slices), part && t(PART_NAMES[part])].filter(Boolean).join(' · '),
+    evidenceLine(evidence),
+  );
+
+const percent = (ms: number, ofMs: number) => `${ofMs > 0 ? (100 * ms) / ofMs : 0}%`;
+
+interface SliceBarProps {
+  readonly bar: Bar;
+  /** What the whole width stands for. */
+  readonly maxMs: number;
+  /** That width in pixels. With it the bar is tall, and has captions where they fit. */
+  readonly width?: number;
+}
+
+export function SliceBar({ bar, maxMs, width }: SliceBarProps) {
+  const runs = runsOf(bar.pieces);
+  const pixels = (ms: number) => ((width ?? 0) * ms) / maxMs;
+  const unresolved = formatMs(bar.unresolvedMs);
+  const somewhere = t('first content is somewhere in these {duration}', { duration: unresolved });
+  const spoken = [
+    ...runs.map(({ code, ms }) => `${code} ${formatMs(ms)}`),
+    ...(bar.unresolvedMs > 0 ? [somewhere] : []),
+  ];
+  // One slice alone says little, so its steps are named instead.
+  const bySteps = runs.length === 1;
+  return (
+    <div
+      class={width === undefined ? 'slice-bar' : 'slice-bar tall'}
+      role="img"
+      aria-label={spoken.join(', ') || '0 ms'}
+    >
+      {runs.map(({ code, pieces, ms }) => (
+        <div
+          class={pieces[0]!.slices.length > 1 ? 'run shared' : 'run'}
+          style={{ width: percent(ms, maxMs), background: sliceFill(pieces[0]!.slices) }}
+        >
+          {pieces.map((piece) => (
+            <div class="piece" style={{ width: percent(piece.ms, ms) }} data-tip={pieceTip(piece)}>
+              {bySteps && (
+                <Caption
+                  width={pixels(piece.ms)}
+                  options={[`${piece.label ?? t('Smaller steps')} ${formatMs(piece.ms)}`, formatMs(piece.ms)]}
+                />
+              )}
+            </div>
+          ))}
+          {!bySteps && <Caption width={pixels(ms)} options={[`${code} ${formatMs(ms)}`, code]} />}
+        </div>
+      ))}
+      {bar.unresolvedMs > 0 && (
+        <div
+          class="run unresolved"
+          style={{ width: percent(bar.unresolvedMs, maxMs) }}
+          data-tip={tipOf(
+            `${t('Unresolved')} · ${unresolved}`,
+            t('The first content came at some moment in this time. The rest of it is decoding.'),
+          )}
+        >
+          <Caption width={pixels(bar.unresolvedMs) - 8} options={[somewhere, `? ${unresolved}`]} />
+        </div>
+      )}
+    </div>
+  );
+}
+
+/** Names every fill that these bars use. */
+export function SliceLegend({ bars }: { bars: readonly Bar[] }) {
+  const fills = new Map(bars.flatMap((bar) => bar.pieces.map(({ slices }) => [sliceCode(slices), slices] as const)));
+  const ordered = [...fills].sort(([a], [b]) => a.length - b.length || a.localeCompare(b));
+  return (
+    <>
+      {ordered.map(([code, slices]) => (
+        <span key={code} class="legend-item">
+          <span class="swatch" style={{ background: sliceFill(slices) }} />
+          {sliceTitle(slices)}
+        </span>
+      ))}
+      {bars.some((bar) => bar.unresolvedMs > 0) && (
+        <span class="legend-item">
+          <span class="swatch unresolved" />
+          {t('Unresolved: T4 and decoding')}
+        </span>
+      )}
+    </>
+  );
+}

@@ -1,0 +1,32 @@
+import '@vscode/codicons/dist/codicon.css';
+import './styles/index.css';
+import { render } from 'preact';
+import { useErrorBoundary } from 'preact/hooks';
+import type { PageSetup } from '../src/protocol';
+import { messageOf } from '../src/protocol/channel';
+import { installBundle } from '../src/protocol/language';
+import { AnalysisPage } from './analysis/page';
+import { StatusScreen } from './components/status-screen';
+import { Tooltip } from './components/tooltip';
+import { connect, root, setup, statusStore } from './host';
+import { useStore } from './store';
+
+const PAGES: Record<PageSetup['kind'], typeof AnalysisPage> = { analysis: AnalysisPage };
+
+function App() {
+  const status = useStore(statusStore);
+  const [error, resetError] = useErrorBoundary();
+  const Page = PAGES[setup.kind];
+  if (error) return <StatusScreen status={{ state: 'failed', message: messageOf(error) }} onRetry={resetError} />;
+  if (status.state !== 'ready') return <StatusScreen status={status} />;
+  return (
+    <>
+      <Page />
+      <Tooltip />
+    </>
+  );
+}
+
+installBundle(setup.bundle);
+render(<App />, root);
+connect();

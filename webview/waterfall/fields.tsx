@@ -1,0 +1,58 @@
+import { useEffect, useState } from 'preact/hooks';
+import { formatCount } from '../../src/core/text/format';
+import { t } from '../../src/core/text/translate';
+import type { RowRef } from '../../src/protocol';
+import { messageOf } from '../../src/protocol/channel';
+import type { Capped, Field, FieldOwner } from '../../src/protocol/replies';
+import { Icon, Link } from '../components/controls';
+import { Note } from '../components/section';
+import { ask } from '../host';
+
+interface Place {
+  readonly span: RowRef;
+  readonly owner: FieldOwner;
+}
+
+/** The value is fetched by the click, and forgotten when it is hidden. */
+function PrivateValue({ span, owner, field, position }: Place & { field: Field; position: number }) {
+  const [shown, setShown] = useState<{ text: string; cut: boolean } | null>(null);
+  useEffect(() => setShown(null), [field]);
+  const reveal = () =>
+    ask('reveal', { ...span, owner, position }).then(setShown, (error) =>
+      setShown({ text: messageOf(error), cut: false }),
+    );
+  const masked = field.bytes === null ? t('Show') : t('Show {count} bytes', { count: formatCount(field.bytes) });
+  return (
+    <>
+      <Link
+        tip={shown ? undefined : t('It may be private, so it is hidden until you click.')}
+        onClick={() => (shown ? setShown(null) : void reveal())}
+      >
+        <Icon name={shown ? 'eye-closed' : 'eye'} /> {shown ? t('Hide') : masked}
+      </Link>
+      {shown && <pre tabIndex={0}>{shown.text}</pre>}
+      {shown?.cut && <Note>{t('Only its beginning is shown.')}</Note>}
+    </>
+  );
+}
+
+export const More = ({ list }: { list: Capped<unknown> }) =>
+  list.total > list.items.length ? (
+    <Note>{t('{count} more are not listed.', { count: formatCount(list.total - list.items.length) })}</Note>
+  ) : null;
+
+export function Fields({ fields, ...place }: Place & { fields: Capped<Field> }) {
+  return (
+    <>
+      <dl class="fields">
+        {fields.items.map((field, position) => (
+          <>
+            <dt>{field.key}</dt>
+            <dd>{field.value ?? <PrivateValue {...place} field={field} position={position} />}</dd>
+          </>
+        ))}
+      </dl>
+      <More list={fields} />
+    </>
+  );
+}

@@ -1,0 +1,142 @@
+import { useEffect, useRef } from 'preact/hooks';
+import type { AnsweringRule } from '../../src/core/model/request';
+import { formatMs } from '../../src/core/text/format';
+import { t, translatable } from '../../src/core/text/translate';
+import type { RowRef } from '../../src/protocol';
+import type { SpanDetails } from '../../src/protocol/replies';
+import { Button, Icon, IconButton, Link } from '../components/controls';
+import { Note, Waiting } from '../components/section';
+import { pieceTip } from '../components/slice-bar';
+import { sliceFill, sliceTitle } from '../components/slices';
+import { useQuery } from '../hooks/use-query';
+import { tell } from '../host';
+import { Fields, More } from './fields';
+import { durationText } from './span-row';
+
+const ANSWERING_RULES: Record<AnsweringRule, string> = {
+  setting: translatable('This is the answering call, because ttft-lens.json names it.'),
+  marks: translatable('This is the answering call, because it carries the ttft.* marks.'),
+  'output-match': translatable("This is the answering call, because its output matches the request's."),
+  'last-call': translatable('This is taken as the answering call: it is the last that does not end in tool calls.'),
+  'only-call': translatable('This is the answering call: there is no other.'),
+};
+
+function Times({ details: { row, ledger, spanId } }: { details: SpanDetails }) {
+  const facts = [
+    [t('Service'), row.service],
+    [t('Starts at'), formatMs(row.startMs)],
+    [t('Duration'), durationText(row)],
+    [t('Self time'), row.durationMs !== null && formatMs(row.selfMs)],
+    [t('Usual duration'), row.usualMs !== null && formatMs(row.usualMs)],
+    [t('Moved for drawing by'), row.shiftMs !== 0 && formatMs(row.shiftMs)],
+    [t('Span id'), spanId],
+  ];
+  return (
+    <dl class="fields">
+      {ledger.map((piece) => (
+        <>
+          <dt>
+            <span class="swatch" style={{ background: sliceFill(piece.slices) }} /> {sliceTitle(piece.slices)}
+          </dt>
+          <dd data-tip={pieceTip(piece)}>
+            {formatMs(piece.ms)} <span class="muted">{piece.evidence}</span>
+          </dd>
+        </>
+      ))}
+      {facts.map(
+        ([name, value]) =>
+          value && (
+            <>
+              <dt>{name}</dt>
+              <dd>{value}</dd>
+            </>
+          ),
+      )}
+    </dl>
+  );
+}
+
+function Events({ span, events }: { span: RowRef; events: SpanDetails['events'] }) {
+  return (
+    <details open>
+      <summary>{t('Events and logs')}</summary>
+      {events.items.map(({ name, offsetMs, isLog, fields, canBeFirstContent }, event) => (
+        <details class="event-details">
+          <summary>
+            <span class="muted">+{formatMs(offsetMs)}</span> {isLog && <Icon name="output" label={t('Log record')} />}{' '}
+            {name}
+          </summary>
+          <Fields span={span} owner={event} fields={fields} />
+          {canBeFirstContent && (
+            <Link onClick={() => tell('correct', { ...span, kind: 'first-content-event', event })}>
+              {t('This event is first content')}
+            </Link>
+          )}
+        </details>
+      ))}
+      <More list={events} />
+    </details>
+  );
+}
+
+interface PaneProps {
+  readonly span: RowRef;
+  readonly answeringRule: AnsweringRule | null;
+  onClose(): void;
+}
+
+export function SpanDetailsPane({ span, answeringRule, onClose }: PaneProps) {
+  const answer = useQuery('spanDetails', span);
+  const details = answer.data;
+  const head = useRef<HTMLDivElement>(null);
+  useEffect(() => void head.current?.scrollIntoView({ block: 'nearest' }), []);
+  return (
+    <section class="span-details" aria-label={t('Span details')}>
+      <div class="section-head" ref={head}>
+        <h3>{details?.row.label ?? '…'}</h3>
+        <IconButton icon="close" label={t('Close the details')} onClick={onClose} />
+      </div>
+      {details === undefined && <Waiting answer={answer} />}
+      {details && (
+        <>
+          <div class="actions">
+            {details.source && (
+              <Button
+                icon="go-to-file"
+                tip={t('Open this line in the workspace')}
+                onClick={() => tell('openSource', span)}
+              >
+                {details.source}
+              </Button>
+            )}
+            {details.canBeAnsweringCall && (
+              <Button onClick={() => tell('correct', { ...span, kind: 'answering-call' })}>
+                {t('This is the answering call')}
+              </Button>
+            )}
+            {details.canBeAnswerRoute && (
+              <Button onClick={() => tell('correct', { ...span, kind: 'answer-route' })}>
+                {t('This route is the answer')}
+              </Button>
+            )}
+          </div>
+          {details.row.isAnsweringCall && answeringRule && <Note>{t(ANSWERING_RULES[answeringRule])}</Note>}
+          <Times details={details} />
+          {details.events.total > 0 && <Events span={span} events={details.events} />}
+          {details.fields.total > 0 && (
+            <details open>
+              <summary>{t('Attributes')}</summary>
+              <Fields span={span} owner="span" fields={details.fields} />
+            </details>
+          )}
+          {details.resource.total > 0 && (
+            <details>
+              <summary>{t('Resource')}</summary>
+              <Fields span={span} owner="resource" fields={details.resource} />
+            </details>
+          )}
+        </>
+      )}
+    </section>
+  );
+}

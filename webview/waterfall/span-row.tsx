@@ -1,0 +1,123 @@
+import { formatCount, formatMs } from '../../src/core/text/format';
+import { t } from '../../src/core/text/translate';
+import type { WaterfallRow } from '../../src/protocol/replies';
+import type { Range } from '../../src/protocol/view-state';
+import { Icon } from '../components/controls';
+import { textWidth } from '../components/slice-bar';
+import { sliceFill, sliceTitle } from '../components/slices';
+import { tipOf } from '../components/tooltip';
+import { TreeLabel } from '../components/tree-label';
+import { rowStyle } from '../hooks/use-virtual-rows';
+
+/** A step is called out once it takes this many times its usual time, and this much longer. */
+const UNUSUAL = { factor: 1.5, ms: 20 };
+
+export const durationText = ({ durationMs }: WaterfallRow) =>
+  durationMs === null ? t('no end') : formatMs(durationMs);
+
+export const expansionOf = (row: WaterfallRow): boolean | undefined =>
+  row.repeats > 1 ? false : row.hasChildren ? !row.collapsed : undefined;
+
+function timesUsual({ durationMs, usualMs, repeats }: WaterfallRow): string | null {
+  if (durationMs === null || !usualMs || repeats > 1) return null;
+  if (durationMs < usualMs * UNUSUAL.factor || durationMs - usualMs < UNUSUAL.ms) return null;
+  const factor = durationMs / usualMs;
+  return t('{factor}× usual', { factor: factor < 10 ? factor.toFixed(1) : formatCount(factor) });
+}
+
+function rowTip(row: WaterfallRow): string {
+  const single = row.repeats === 1;
+  return tipOf(
+    `${row.label} · ${durationText(row)}`,
+    !single && t('{count} like spans, from the first start to the last end', { count: formatCount(row.repeats) }),
+    row.criticalMs > 0 &&
+      t('{duration} of the wait, in {slice}', { duration: formatMs(row.criticalMs), slice: sliceTitle(row.slices) }),
+    single && row.durationMs !== null && t('Self time: {duration}', { duration: formatMs(row.selfMs) }),
+    single && row.usualMs !== null && t('Usually: {duration}', { duration: formatMs(row.usualMs) }),
+    row.reported && t('A duration that its span reports, not a span of its own'),
+  );
+}
+
+interface SpanRowProps {
+  readonly id: string;
+  readonly row: WaterfallRow;
+  readonly position: number;
+  readonly selected: boolean;
+  readonly showService: boolean;
+  readonly placeClocks: boolean;
+  readonly x: (ms: number) => number;
+  readonly width: number;
+  onSelect(): void;
+  onToggle(): void;
+}
+
+export function SpanRow({ id, row, position, selected, showService, placeClocks, x, width, ...on }: SpanRowProps) {
+  const at = (ms: number) => x(placeClocks ? ms : ms - row.shiftMs);
+  // Zoomed far in, a bar can be wider than a browser can draw.
+  const clipped = (ms: number) => Math.max(-4, Math.min(width + 4, at(ms)));
+  const box = ([from, to]: Range) => ({
+    left: `${clipped(from)}px`,
+    width: `${Math.max(2, clipped(to) - clipped(from))}px`,
+  });
+  const endMs = row.startMs + (row.durationMs ?? 0);
+  const unusual = timesUsual(row);
+  const room = textWidth(unusual ?? '');
+  const unusualAt =
+    width - at(endMs) > room
+      ? { left: `${Math.max(0, clipped(endMs))}px` }
+      : at(row.startMs) > room
+        ? { right: `${width - Math.min(width, at(row.startMs))}px` }
+        : { right: '12px' };
+  const classes = ['row', row.onCriticalPath ? '' : 'off-path', row.matches ? 'match' : ''];
+  return (
+    <div
+      id={id}
+      class={classes.join(' ')}
+      role="row"
+      aria-rowindex={position + 1}
+      aria-level={row.depth + 1}
+      aria-selected={selected}
+      aria-expanded={expansionOf(row)}
+      style={rowStyle(position)}
+      onClick={on.onSelect}
+    >
+      <TreeLabel
+        depth={row.depth}
+        expanded={expansionOf(row)}
+        label={row.label}
+        service={showService ? row.service : null}
+        onToggle={on.onToggle}
+      >
+        {row.failed && <Icon name="error" label={t('Failed')} />}
+        {row.isAnsweringCall && <Icon name="sparkle" label={t('The answering call')} />}
+        {row.repeats > 1 && <span class="badge">×{formatCount(row.repeats)}</span>}
+      </TreeLabel>
+      <div class="number" role="gridcell">
+        {durationText(row)}
+      </div>
+      <div class="track" role="gridcell" data-tip={rowTip(row)}>
+        <div class={row.repeats > 1 ? 'span-bar repeated' : 'span-bar'} style={box([row.startMs, endMs])} />
+        {row.critical.map(({ rangeMs, slices }) => (
+          <div class="span-bar critical" style={{ ...box(rangeMs), background: sliceFill(slices) }} />
+        ))}
+        {row.events.map(({ name, atMs, isLog }) => (
+          <div
+            class={isLog ? 'event log' : 'event'}
+            style={{ left: `${clipped(atMs)}px` }}
+            data-tip={`${name} · ${formatMs(atMs)}`}
+          />
+        ))}
+        {unusual && (
+          <span class="unusual" style={unusualAt}>
+            {unusual}
+          </span>
+        )}
+        {at(endMs) > width + 1 && (
+          <span class="continues" aria-hidden="true">
+            »
+          </span>
+        )}
+      </div>
+    </div>
+  );
+}
