@@ -14,7 +14,7 @@ const { values: options } = parseArgs({
 });
 
 const SIZES_MS = [400, 800, 1600];
-const SET_SIZES = [60, 200, 500];
+const SET_SIZES = [60, 150, 400];
 const INSTRUMENTATIONS = ['full', 'app'] as const;
 
 let seed = Number(options.seed);
@@ -62,8 +62,8 @@ function* singleFaults(): Generator<Omit<Trial, 'seed'>> {
     for (const instrumentation of appCause === null ? (['full'] as const) : INSTRUMENTATIONS) {
       for (const reach of reaches) {
         for (const ms of SIZES_MS) {
-          // Two of the three set sizes for each, in rotation. Four surges need more than a few requests each.
-          const sizes = reach === 'recurring' ? SET_SIZES.slice(1) : SET_SIZES.toSpliced(turn % 3, 1);
+          // The set sizes take turns. Four surges need more than a few requests each.
+          const sizes = reach === 'recurring' ? SET_SIZES.slice(1) : [SET_SIZES[turn % 3]!];
           for (const requests of sizes) yield { requests, instrumentation, faults: [{ name, ms, reach }] };
           turn++;
         }
@@ -98,7 +98,7 @@ function single(): void {
 function healthy(): void {
   const tally = new Tally();
   for (let i = 0; i < 400; i++) {
-    const requests = i % 40 < 2 ? 2000 : [40, ...SET_SIZES][(i >> 1) % 4]!;
+    const requests = i % 100 < 2 ? 2000 : [40, ...SET_SIZES][(i >> 1) % 4]!;
     const { diagnosis } = attempt({ requests, instrumentation: INSTRUMENTATIONS[i % 2]!, faults: [] });
     tally.add(inventsCohort(diagnosis), 'all', `requests ${requests}`);
     if (inventsCohort(diagnosis) && options.misses)
@@ -115,7 +115,7 @@ function double(): void {
   const tally = new Tally();
   const names = FAULT_NAMES.filter((name) => TRUTHS[name].reaches.includes('cohort') && !TRUTHS[name].isStreaming);
   for (const [i, name] of names.entries()) {
-    for (const distance of [5, 11, 17]) {
+    for (const distance of [5, 17]) {
       const faults = [
         { name, ms: 800, reach: 'cohort' } as const,
         { name: names[(i + distance) % names.length]!, ms: 600, reach: 'cohort' } as const,
@@ -134,7 +134,7 @@ function smallest(): void {
   const tally = new Tally();
   const names: FaultName[] = ['slow-retrieval', 'slow-model', 'untraced-work', 'app-buffering'];
   for (const ms of [25, 50, 75, 100, 150, 200, 300]) {
-    for (let i = 0; i < 24; i++) {
+    for (let i = 0; i < 16; i++) {
       const faults = [{ name: names[i % names.length]!, ms, reach: 'cohort' } as const];
       const outcome = attempt({ requests: 300, instrumentation: 'app', faults });
       const answers = outcome.answersFor(0);

@@ -25,7 +25,7 @@ interface Options {
   requests?: number;
   seed?: number;
   instrumentation?: Instrumentation;
-  output?: string;
+  out?: string;
 }
 
 const BAD_USAGE = { exitCode: 2 };
@@ -127,9 +127,9 @@ export function addSimulateCommand(program: Command): void {
         t('all spans, only the application, or that without first-content marks'),
       ).choices(INSTRUMENTATIONS),
     )
-    .option('-o, --output <file>', t('a new file to write instead of standard output'))
+    .option('-o, --out <file>', t('a new file to write instead of standard output'))
     .action(async (storyId: string | undefined, options: Options, command: Command) => {
       if (options.list) process.stdout.write(listing());
-      else await write(scenarioFrom(storyId, options, command), options.output, command);
+      else await write(scenarioFrom(storyId, options, command), options.out, command);
     });
 }

@@ -13,8 +13,8 @@ export interface Contrast {
   /** Its weight in the group that it is held against. Null where the whole wait is to be explained. */
   readonly baseline: Float64Array | null;
   /**
-   * How a hypothesis opens, marked with `translatable`. It may use `{place}`, `{focusMs}`, `{baselineMs}` and
-   * `{share}`, the part's share of the wait or of the difference.
+   * How a hypothesis opens, marked with `translatable`. It may use `{place}`, `{focusMs}`, `{baselineMs}`,
+   * `{wholeMs}` (the wait, or the difference) and `{share}` (the part's share of that).
    */
   readonly statement: string;
 }

@@ -24,12 +24,12 @@ type Requests = readonly RequestRecord[];
 
 const STATEMENTS = {
   tail: translatable('The slowest requests spend {focusMs} in {place}, typical ones {baselineMs}.'),
-  typical: translatable('A typical request spends {focusMs} in {place}, {share} of its wait.'),
-  typicalKnownPart: translatable('A typical request spends {focusMs} in {place}, {share} of its known wait.'),
+  typical: translatable('A typical request spends {focusMs} of its {wholeMs} in {place}.'),
+  typicalKnownPart: translatable('A typical request spends {focusMs} of a known {wholeMs} in {place}.'),
   selection: translatable('The selected requests spend {focusMs} in {place}, the others {baselineMs}.'),
-  selectionAlone: translatable('The selected requests spend {focusMs} in {place}, {share} of their known wait.'),
+  selectionAlone: translatable('The selected requests spend {focusMs} of a known {wholeMs} in {place}.'),
   request: translatable('This request spent {focusMs} in {place}; like requests spend {baselineMs}.'),
-  requestAlone: translatable('This request spent {focusMs} in {place}, {share} of its known wait.'),
+  requestAlone: translatable('This request spent {focusMs} of a known {wholeMs} in {place}.'),
 };
 
 /** A group that is slower by less than this share of the usual wait needs no explanation. */
@@ -141,10 +141,10 @@ export function diagnoseRequest(set: TraceSet, request: RequestRecord, peers: Re
           like,
           phrase(
             'request.rank',
-            'Its known wait of {ms} is longer than {share} of {count} like requests, whose typical wait is {typicalMs}.',
+            'Its known wait of {ms} is longer than that of {faster} of {count} like requests, whose typical wait is {typicalMs}.',
             {
               ms,
-              share: sample.waitMs.filter((otherMs) => otherMs < ms).length / like.length,
+              faster: sample.waitMs.filter((otherMs) => otherMs < ms).length,
               count: like.length,
               typicalMs: meanWaitMs(sample, typical),
             },

@@ -36,25 +36,30 @@ function strengthOf(found: Case, share: number, interval: Interval | null): Hypo
   const { contrast, sample, cohort, ms, focusMs, suspect } = found;
   const count = Math.max(pick(contrast.focus, (row) => contrast.focus[row]).length, cohort?.count ?? 0);
   const isClear = interval !== null && interval[0] > 0;
+  const isFarAbove = contrast.baseline !== null && focusMs >= 2.5 * baselineMean(contrast, ms);
+  // One request has no interval, but what it shows against its peers can be plain.
+  if (count === 1 && isFarAbove && share >= 0.5) return 'moderate';
   if (share < (cohort || !contrast.baseline ? 0.15 : 0.25) || count < FEW_REQUESTS || !(isClear || cohort))
     return 'weak';
   // The slowest tenth of any set is slower somewhere. That alone is no strong sign of a fault.
-  const standsOut = contrast.question !== 'tail' || cohort !== null || focusMs >= 2.5 * baselineMean(contrast, ms);
+  const standsOut = contrast.question !== 'tail' || cohort !== null || isFarAbove;
   const isLimited = sample.isBlind || Boolean(cohort?.window) || suspect.part === 'server-wait';
   return share >= 0.5 && count >= ENOUGH_REQUESTS && standsOut && !isLimited ? 'strong' : 'moderate';
 }
 
 /** How evenly the effect is spread over the group to explain. */
-function spreadEvidence({ contrast, sample, ms }: Case): { pro: Maybe<Finding>; con: Maybe<Finding> } {
+function spreadEvidence({ contrast, sample, suspect, ms }: Case): { pro: Maybe<Finding>; con: Maybe<Finding> } {
   const { focus, baseline } = contrast;
   const total = sample.rowsWhere((row) => focus[row]).length;
   if (total < 2) return { pro: null, con: null };
-  const usual = sorted(pick(ms, (row) => (baseline ?? focus)[row]));
   if (!baseline) {
-    const [lowMs, highMs] = [percentileOfSorted(usual, 10), percentileOfSorted(usual, 90)];
-    const sentence = phrase('spread.range', 'Most of them spend {lowMs} to {highMs} there.', { lowMs, highMs });
-    return { pro: about(sample.at(sample.rowsWhere((row) => focus[row])), sentence), con: null };
+    const rivalsMs = sample.table.longestOutside(suspect.stepIds);
+    const led = sample.at(sample.rowsWhere((row) => ms[row]! > rivalsMs[row]!));
+    const counts = { count: led.length, total: ms.length };
+    const sentence = phrase('spread.longest', 'It is the longest part in {count} of {total} requests.', counts);
+    return { pro: led.length > 0 && about(led, sentence), con: null };
   }
+  const usual = sorted(thinned(pick(ms, (row) => baseline[row])));
   const limitMs = percentileOfSorted(usual, 90);
   const above = sample.at(sample.rowsWhere((row) => focus[row] && ms[row]! > limitMs));
   const below = sample.at(sample.rowsWhere((row) => focus[row] && ms[row]! <= limitMs));
@@ -106,7 +111,7 @@ export function judge(found: Case, replacement: Replacement | null): Lead {
   const scale = effectMs > 0 ? explainsMs / effectMs : 1;
   const interval = partInterval && ([roundMs(partInterval[0] * scale), roundMs(partInterval[1] * scale)] as const);
   const place = found.otherSteps ? t('{place} and the steps that slow with it', { place: part.place }) : part.place;
-  const figures = { place, focusMs, baselineMs: baselineMean(contrast, ms), share: effectMs / wholeMs };
+  const figures = { place, focusMs, baselineMs: baselineMean(contrast, ms), wholeMs, share: effectMs / wholeMs };
   const sentences = [
     phrase(cause, contrast.statement, figures),
     explanation?.relation,

@@ -6,12 +6,14 @@ import { knownWaitMs, type Cohorts } from '../stats/cohorts';
 import { estimateFirstToken } from '../stats/estimate';
 import { byHour } from '../stats/hours';
 import { mean } from '../stats/moments';
-import { percentile } from '../stats/percentile';
+import { median, percentile, percentileOfSorted, sorted } from '../stats/percentile';
+import { fitLine, rises } from '../stats/regression';
 import { formatRange } from '../text/format';
 import { METRIC_NAMES } from '../text/names';
 import { phrase } from '../text/phrase';
 import { t } from '../text/translate';
-import { dayAndTime } from './cohorts/describe';
+import { conditionsText, dayAndTime } from './cohorts/describe';
+import { findCohorts } from './cohorts/search';
 import { about, present, type Maybe } from './finding';
 import type { Sample } from './sample';
 import type { Finding } from './types';
@@ -84,8 +86,12 @@ function brokenHours({ requests }: Sample, budget: Budget): Maybe<Finding> {
   const hours = byHour(requests)
     .filter((hour) => hour.requests.length >= MIN_REQUESTS_AN_HOUR)
     .map((hour) => {
-      const waitsMs = hour.requests.map((request) => leastWaitMs(request, budget.metric) ?? 0);
-      return { ...hour, p50Ms: percentile(waitsMs, 50), tailMs: percentile(waitsMs, budget.percentile) };
+      const waitsMs = sorted(hour.requests.map((request) => leastWaitMs(request, budget.metric) ?? 0));
+      return {
+        ...hour,
+        p50Ms: percentileOfSorted(waitsMs, 50),
+        tailMs: percentileOfSorted(waitsMs, budget.percentile),
+      };
     });
   const broken = hours.filter((hour) => hour.tailMs > budget.limitMs).sort((a, b) => b.tailMs - a.tailMs);
   if (hours.length < 2 || broken.length === 0) return null;
@@ -137,9 +143,31 @@ function estimate({ requests, isBlind }: Sample): Maybe<Finding> {
   );
 }
 
+/** Without a first-content mark, whole calls can still be compared once their output is allowed for. */
+function longerCalls(sample: Sample): Maybe<Finding> {
+  if (!sample.isBlind) return null;
+  const callMs = sample.column((request) => request.call?.durationMs);
+  const tokens = sample.column(({ call, outputTokens }) => (call?.durationMs == null ? null : outputTokens));
+  const line = fitLine(tokens, callMs);
+  if (!line || line.n < 0.9 * callMs.length || !rises(line)) return null;
+  const beyondOutputMs = callMs.map((ms, row) => ms - line.slope * tokens[row]!);
+  const usualMs = median(beyondOutputMs.filter(Number.isFinite));
+  const ms = beyondOutputMs.map((value) => (Number.isFinite(value) ? value : usualMs));
+  const { requests, labels } = sample;
+  const [cohort] = findCohorts({ requests, labels, ms, usualMs: sample.usualMs + Math.max(0, usualMs) });
+  if (!cohort) return null;
+  const sentence = phrase(
+    'longer-calls',
+    'At equal output length, the model call takes {extraMs} longer where {cohort}. Whether before or after its first token is not recorded.',
+    { extraMs: cohort.insideMs - cohort.outsideMs, cohort: conditionsText(cohort.where) },
+  );
+  return about(sample.at(sample.rowsWhere((row) => cohort.members[row])), sentence);
+}
+
 /** Requests that the figures leave out or that went wrong: failing fast must not look like being fast. */
 function exceptions(sample: Sample, all: Requests): Maybe<Finding>[] {
   const turns = sample.scope === 'total' ? all : all.filter((request) => request.llm);
+  if (all.length === sample.requests.length && all.every((request) => request.status === 'ok')) return [];
   const counted = new Set(sample.requests);
   const failed = turns.filter((request) => request.status !== 'ok');
   const unlike = turns.filter((request) => request.status === 'ok' && !counted.has(request));
@@ -179,6 +207,7 @@ export function observe(config: Config, sample: Sample, cohorts: Cohorts, all: R
     sample.scope === 'total' && phrase('no-model-call', 'No model call was found, so this is about total duration.'),
     tail(sample, cohorts),
     estimate(sample),
+    longerCalls(sample),
     spikes(sample) || givenUp(sample),
     ...budgetFacts(config, sample),
     ...exceptions(sample, all),

@@ -44,12 +44,21 @@ export class StepTable {
 
   /** Each request's time in these steps together. */
   column(stepIds: readonly number[]): Float64Array {
-    const wanted = new Uint8Array(this.steps.length);
-    for (const id of stepIds) wanted[id] = 1;
+    return this.fold(stepIds, true, (a, b) => a + b);
+  }
+
+  /** Each request's longest segment in any other step. */
+  longestOutside(stepIds: readonly number[]): Float64Array {
+    return this.fold(stepIds, false, Math.max);
+  }
+
+  private fold(stepIds: readonly number[], isInside: boolean, combine: (a: number, b: number) => number) {
+    const wanted = new Uint8Array(this.steps.length).fill(Number(!isInside));
+    for (const id of stepIds) wanted[id] = Number(isInside);
     const values = new Float64Array(this.starts.length - 1);
     for (let row = 0; row < values.length; row++) {
       for (let cell = this.starts[row]!; cell < this.starts[row + 1]!; cell++) {
-        if (wanted[this.cellSteps[cell]!]) values[row]! += this.cellMs[cell]!;
+        if (wanted[this.cellSteps[cell]!]) values[row] = combine(values[row]!, this.cellMs[cell]!);
       }
     }
     return values;

@@ -31,6 +31,7 @@ export const knownWaitMs = (request: RequestRecord, scope: Scope): number => low
 export function comparable(requests: readonly RequestRecord[], scope: Scope): RequestRecord[] {
   const all = measurable(requests, scope);
   const blind = all.filter(lacksFirstContent);
+  if (blind.length === 0) return all;
   return blind.length * 2 > all.length ? blind : all.filter((request) => !lacksFirstContent(request));
 }
 
@@ -47,6 +48,6 @@ export function slowAndTypical(requests: readonly RequestRecord[], scope: Scope)
     slow: between(90, 100),
     // Two requests have no middle.
     typical: ranked.length <= 2 ? ranked : between(25, 75),
-    rankedBy: scope === 'total' ? 'total' : ranked.some(lacksFirstContent) ? 'known-part' : 'first-content',
+    rankedBy: scope === 'total' ? 'total' : ranked[0] && lacksFirstContent(ranked[0]) ? 'known-part' : 'first-content',
   };
 }

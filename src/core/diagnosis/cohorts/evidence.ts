@@ -12,7 +12,7 @@ export function cohortEvidence(sample: Sample, ms: Float64Array, cohort: Cohort)
   const labels = conditionsText(labelConditions(cohort));
   const args = { count, insideMs, outsideMs };
   const contrast = cohort.window
-    ? phrase('cohort.window', 'It averages {insideMs} in those {count} requests, and {outsideMs} in the others.', args)
+    ? phrase('cohort.window', 'It averages {insideMs} during the episode, and {outsideMs} at other times.', args)
     : phrase(
         'cohort.label',
         'It averages {insideMs} in the {count} requests where {cohort}, and {outsideMs} elsewhere.',

@@ -5,7 +5,7 @@ import { lacksFirstContent } from '../../stats/cohorts';
 import { mean } from '../../stats/moments';
 import { phrase, type Phrase } from '../../text/phrase';
 import { t } from '../../text/translate';
-import { about, paragraph, present } from '../finding';
+import { about, paragraph } from '../finding';
 import type { Gap } from '../rules/rule';
 import { BROWSER_SNIPPET, firstContentSnippet, forwardedSnippet } from './snippets';
 
@@ -20,11 +20,7 @@ function meanOfKnown(requests: Requests, valueOf: (request: RequestRecord) => nu
   return mean(requests.map(valueOf).filter((ms) => ms > 0)) || null;
 }
 
-function markGap(all: Requests, lacks: (request: RequestRecord) => boolean, describe: (lacking: Requests) => Gap) {
-  const lacking = all.filter(lacks);
-  const share = lacking.length / all.length;
-  if (!(share >= MIN_SHARE)) return null;
-  const gap = describe(lacking);
+function withExtent(gap: Gap, lacking: Requests, share: number): Gap {
   const extent: Phrase | false =
     share < 1 && phrase('missing.extent', 'This holds for {share} of the requests.', { share });
   return {
@@ -105,19 +101,32 @@ const paintGap = (): Gap => ({
   snippet: BROWSER_SNIPPET,
 });
 
-const hasClientData = (request: RequestRecord) => request.connection !== null || request.ttft.scope === 'perceived';
+type Describe = (lacking: Requests) => Gap;
+
+function innerGapOf(request: RequestRecord): Describe | null {
+  if (lacksFirstContent(request)) return firstContentGap;
+  if (request.signal === 'first-chunk') return firstChunkGap;
+  const { application, client } = request.metrics;
+  return request.signal === 'content' && application.basis === 'bounded' && client.ms === null ? forwardingGap : null;
+}
+
+function outerGapOf({ ttft: { scope }, connection, metrics }: RequestRecord): Describe | null {
+  if (scope === 'engine') return callerGap;
+  if (connection === null && scope !== 'perceived') return clientGap;
+  return metrics.perceived.ms === null ? paintGap : null;
+}
 
 export function missingMarks(requests: Requests): Gap[] {
   const turns = requests.filter((request) => request.llm);
-  const isEngineOnly = (request: RequestRecord) => request.ttft.scope === 'engine';
-  const lacksForwarding = ({ signal, metrics }: RequestRecord) =>
-    signal === 'content' && metrics.application.basis === 'bounded' && metrics.client.ms === null;
-  return present([
-    markGap(turns, lacksFirstContent, firstContentGap),
-    markGap(turns, (request) => request.signal === 'first-chunk', firstChunkGap),
-    markGap(turns, lacksForwarding, forwardingGap),
-    markGap(turns, isEngineOnly, callerGap),
-    markGap(turns, (request) => !isEngineOnly(request) && !hasClientData(request), clientGap),
-    markGap(turns, (request) => hasClientData(request) && request.metrics.perceived.ms === null, paintGap),
-  ]);
+  const lackers = new Map<Describe, RequestRecord[]>();
+  for (const request of turns) {
+    for (const describe of [innerGapOf(request), outerGapOf(request)]) {
+      if (!describe) continue;
+      if (!lackers.has(describe)) lackers.set(describe, []);
+      lackers.get(describe)!.push(request);
+    }
+  }
+  return [...lackers]
+    .filter(([, lacking]) => lacking.length >= MIN_SHARE * turns.length)
+    .map(([describe, lacking]) => withExtent(describe(lacking), lacking, lacking.length / turns.length));
 }

@@ -12,11 +12,11 @@ import { withoutOrdinal } from '../suspects';
 import { overlapSavingMs, serialAccount } from './causes/serial-steps';
 
 /** Embedding, search, reranking and prompt building feed each other. Several searches or tools need not. */
-const KINDS: readonly { step: Segment['step']; fewest: number }[] = [
-  { step: 'retrieval', fewest: 2 },
-  { step: 'tool', fewest: 2 },
-  { step: 'guardrail', fewest: 2 },
-  { step: null, fewest: 3 },
+const KINDS: readonly { steps: readonly Segment['step'][]; fewest: number }[] = [
+  { steps: ['retrieval'], fewest: 2 },
+  { steps: ['tool'], fewest: 2 },
+  { steps: ['guardrail'], fewest: 2 },
+  { steps: ['retrieval', 'tool', 'guardrail', null], fewest: 3 },
 ];
 
 const MIN_STEP_SHARE = 0.06;
@@ -50,7 +50,7 @@ function leadFor(contrast: Contrast, ids: readonly number[], wholeMs: number): L
     where: [],
     explainsMs: roundMs(savingMs),
     intervalMs: effectInterval(contrast, savings),
-    strength: steps[0]!.step !== null && savingMs > wholeMs / 4 ? 'moderate' : 'weak',
+    strength: steps.every(({ step }) => step !== null) && savingMs > wholeMs / 4 ? 'moderate' : 'weak',
     evidenceFor: [about(affected, seen)],
     evidenceAgainst: present(evidenceAgainst),
   };
@@ -66,9 +66,10 @@ export function independentSteps(contrast: Contrast): Lead[] {
   const large = [...table.steps.keys()].filter(
     (id) => isOwnStep(table.steps[id]!) && effectsMs[id]! >= MIN_STEP_SHARE * wholeMs,
   );
-  return KINDS.flatMap(({ step, fewest }) => {
-    const ids = large.filter((id) => table.steps[id]!.step === step);
+  const leads = KINDS.flatMap(({ steps, fewest }) => {
+    const ids = large.filter((id) => steps.includes(table.steps[id]!.step));
     const names = new Set(ids.map((id) => withoutOrdinal(table.steps[id]!.label)));
     return (names.size >= fewest && leadFor(contrast, ids, wholeMs)) || [];
   });
+  return leads.sort((a, b) => b.hypothesis.explainsMs - a.hypothesis.explainsMs).slice(0, 1);
 }

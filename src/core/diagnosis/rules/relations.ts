@@ -1,7 +1,7 @@
 /** How a suspect's time goes with something else. Shared by the rules. */
 import type { RequestRecord } from '../../model/request';
-import { column, correlation, mean, pick } from '../../stats/moments';
-import { median, percentile } from '../../stats/percentile';
+import { column, correlation, mean, pick, thinned } from '../../stats/moments';
+import { median, percentileOfSorted, sorted } from '../../stats/percentile';
 import { fitLine, rises, type Groups, type Line } from '../../stats/regression';
 import { phrase } from '../../text/phrase';
 import { countEpisodes } from '../cohorts/window';
@@ -64,7 +64,9 @@ export function medianOf(
   requests: readonly RequestRecord[],
   valueOf: (request: RequestRecord) => number | null | undefined,
 ) {
-  const values = requests.map(valueOf).filter((value) => value != null);
+  const values = thinned(requests)
+    .map(valueOf)
+    .filter((value) => value != null);
   return values.length > 0 ? median(values) : null;
 }
 
@@ -80,10 +82,16 @@ export interface LoadRelation {
   readonly doubt: Finding | null;
 }
 
+/** The busiest tenth, but more than the fewest ever in flight. */
+function busyLimit(inFlight: Float64Array): number {
+  const ascending = sorted(thinned(inFlight));
+  return Math.max(percentileOfSorted(ascending, 90), ascending[0]! + 1);
+}
+
 /** Slowness itself raises the number in flight, so the time must follow arrivals too. */
 export function loadRelation({ sample, ms, cohort }: Case): LoadRelation {
   const { inFlight } = sample;
-  const limit = sample.once('busyLimit', () => Math.max(percentile(inFlight, 90), percentile(inFlight, 0) + 1));
+  const limit = sample.once('busyLimit', () => busyLimit(inFlight));
   if (ms.length < 20 || Number.isNaN(limit)) return { isRecurring: false, evidence: null, doubt: null };
   const needed = Math.max(MIN_CORRELATION, 3.5 / Math.sqrt(ms.length));
   if (correlation(inFlight, ms) < needed || correlation(sample.arrivals, ms) < needed) {

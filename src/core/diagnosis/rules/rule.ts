@@ -1,8 +1,10 @@
 /** What a rule is given, and what it says. */
 import type { RequestRecord } from '../../model/request';
+import { formatShare } from '../../text/format';
 import type { Phrase } from '../../text/phrase';
+import { t } from '../../text/translate';
 import type { Cohort } from '../cohorts/search';
-import type { Contrast } from '../contrast';
+import { focusMean, type Contrast } from '../contrast';
 import { about, type Maybe } from '../finding';
 import type { Sample } from '../sample';
 import type { Suspect } from '../suspects';
@@ -78,3 +80,11 @@ export const gapIn = (found: Case, title: string, sentence: Phrase, snippet?: Fi
   snippet,
   resolvesMs: found.focusMs,
 });
+
+/** The title where the question is what the whole wait is made of. `name` opens the sentence. */
+export function shareTitle({ contrast, sample, focusMs }: Case, name: string): string {
+  const args = { name, share: formatShare(Math.min(1, focusMs / focusMean(contrast, sample.waitMs))) };
+  return sample.isBlind || sample.endsAtFirstChunk
+    ? t('{name} takes {share} of the known wait', args)
+    : t('{name} takes {share} of the wait', args);
+}

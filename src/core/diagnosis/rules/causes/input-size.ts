@@ -1,13 +1,13 @@
 import { phrase } from '../../../text/phrase';
 import { t } from '../../../text/translate';
-import { column, correlation, mean, pick } from '../../../stats/moments';
+import { column, correlation, mean, pick, thinned } from '../../../stats/moments';
 import { median } from '../../../stats/percentile';
 import { fitLine } from '../../../stats/regression';
 import { baselineMean, focusMean } from '../../contrast';
 import { about } from '../../finding';
 import { inputTokensSnippet } from '../../missing/snippets';
 import type { Sample } from '../../sample';
-import { relationTo } from '../relations';
+import { relationTo, type Relation } from '../relations';
 import { gapIn, type Advice, type Case, type CauseRule, type Gap } from '../rule';
 
 /** Tokens read from a prefix cache cost next to nothing, so they do not count. */
@@ -16,12 +16,20 @@ const computedTokens = (sample: Sample) =>
     sample.column(({ inputTokens, call }) => inputTokens && Math.max(0, inputTokens - (call?.cachedInputTokens ?? 0))),
   );
 
+const relations = new WeakMap<Case, Relation | null>();
+
+/** Both the cause and the part's own rule ask for it. */
+function sizeRelation(found: Case): Relation | null {
+  if (!relations.has(found)) relations.set(found, relationTo(found, computedTokens(found.sample)));
+  return relations.get(found) ?? null;
+}
+
 const recorded = (tokens: Float64Array) => pick(tokens, (row) => tokens[row]! >= 0);
 
 /** A request without a count is taken to be of the usual size. */
 function filledTokens(sample: Sample): Float64Array {
   const tokens = computedTokens(sample);
-  const usual = median(recorded(tokens));
+  const usual = median(thinned(recorded(tokens)));
   return tokens.map((count) => (count >= 0 ? count : usual));
 }
 
@@ -83,7 +91,7 @@ export function shorterPromptAdvice(sample: Sample): Advice {
 
 /** For a model's time that input size does not account for. */
 export function sizeDoubt(found: Case) {
-  const line = relationTo(found, computedTokens(found.sample));
+  const line = sizeRelation(found);
   const ms = (line?.slope ?? 0) * 1000;
   return line && phrase('input-size.minor', 'Input size plays a smaller part: {ms} for each 1,000 tokens.', { ms });
 }
@@ -113,7 +121,7 @@ export const inputSize: CauseRule = {
     if (!['prefill', 'model-call', 'server-wait'].includes(suspect.part) || suspect.lead.step === 'reasoning')
       return null;
     const tokens = computedTokens(sample);
-    const line = relationTo(found, tokens);
+    const line = sizeRelation(found);
     if (!line) return null;
     const bend = upwardBend(found, tokens);
     const costOf = (count: number) =>

@@ -4,40 +4,47 @@ import type { Step } from '../../../model/request';
 import { correlation, pick } from '../../../stats/moments';
 import { translatable } from '../../../text/translate';
 import { spanSnippet } from '../../missing/snippets';
-import { gapIn, type Case, type PartRule } from '../rule';
+import { gapIn, shareTitle, type Case, type PartRule } from '../rule';
 import { extraRelay } from './gateway-queue';
 
-/** What to try on each kind of step, and what that could cost. */
-const REMEDIES: Partial<Record<Step, { vary: string; risk: string }>> = {
+/** What each kind of step is called, what to try on it, and what that could cost. */
+const REMEDIES: Partial<Record<Step, { kind: string; vary: string; risk: string }>> = {
   auth: {
+    kind: translatable('Authentication'),
     vary: translatable('Verify tokens locally, or cache the result for a short time.'),
     risk: translatable('A cached permission outlives its revocation.'),
   },
   embedding: {
+    kind: translatable('Embedding'),
     vary: translatable('Cache query embeddings, or run the embedding model beside the application.'),
     risk: translatable('Another embedding model needs a new index, and changes what is retrieved.'),
   },
   retrieval: {
+    kind: translatable('Retrieval'),
     vary: translatable(
       'Run the same queries with a smaller top-k or search depth, and check recall and answer quality.',
     ),
     risk: translatable('A shallower search can miss the passage that holds the answer.'),
   },
   rerank: {
+    kind: translatable('Reranking'),
     vary: translatable('Rerank half as many candidates, or use a smaller reranker, and check answer quality.'),
     risk: translatable('Reranking less can put worse passages in the prompt.'),
   },
   context: {
+    kind: translatable('Building the prompt'),
     vary: translatable('Build the prompt from passages that were tokenised and formatted ahead of time.'),
     risk: translatable('Prepared passages go stale when the documents or the template change.'),
   },
   tool: {
+    kind: translatable('A tool call'),
     vary: translatable(
       'Replace the tool with a stub that answers at once, then try caching or prefetching its result.',
     ),
     risk: translatable("A cached tool result can be out of date, and prefetching pays for calls that aren't needed."),
   },
   guardrail: {
+    kind: translatable('A guardrail'),
     vary: translatable('Run the check alongside the model call, and hold only the output for it.'),
     risk: translatable('The model is then paid for requests that the check rejects.'),
   },
@@ -64,16 +71,14 @@ const wholeService: PartRule = (found) => {
   const { kind, lead, stepIds } = found.suspect;
   const service = found.suspect.service ?? '';
   return {
-    title: found.contrast.baseline
-      ? t('{service} is slow in many places', { service })
-      : t('Requests wait on {label}', { label: service }),
+    title: found.contrast.baseline ? t('{service} is slow in many places', { service }) : shareTitle(found, service),
     place: service,
     evidenceFor: [
       kind === 'caller' && found.contrast.baseline
         ? phrase('service.caller', 'Its calls to several services are slow together, which points at the caller.')
         : phrase('service.steps', 'The time is spread over {count} steps; the largest is {label}.', {
             count: stepIds.length,
-            label: lead.label,
+            label: t(lead.label),
           }),
     ],
     gap: gapIn(
@@ -95,8 +100,10 @@ const wholeService: PartRule = (found) => {
 };
 
 const oneStep: PartRule = (found) => {
-  const { label, step, caller } = found.suspect.lead;
-  const { vary, risk } = (step && REMEDIES[step]) ?? ANY_STEP;
+  const { step, caller } = found.suspect.lead;
+  const label = t(found.suspect.lead.label);
+  const { kind, vary, risk } = (step && REMEDIES[step]) ?? { ...ANY_STEP, kind: null };
+  const name = kind ? t(kind) : label;
   const sentence = caller
     ? phrase(
         'missing.hop',
@@ -109,7 +116,7 @@ const oneStep: PartRule = (found) => {
         { label },
       );
   return {
-    title: found.contrast.baseline ? t('{label} is slow', { label }) : t('Requests wait on {label}', { label }),
+    title: found.contrast.baseline ? t('{name} is slow', { name }) : shareTitle(found, name),
     place: label,
     evidenceFor: [documentEvidence(found), step === 'relay' && extraRelay(found)],
     gap: gapIn(found, t('Inside {label}', { label }), sentence, caller ? undefined : spanSnippet(found.affected)),

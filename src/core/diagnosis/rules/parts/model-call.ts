@@ -4,7 +4,7 @@ import { about } from '../../finding';
 import { ENGINE_SNIPPET } from '../../missing/snippets';
 import { sizeDoubt, sizeGap } from '../causes/input-size';
 import { medianOf } from '../relations';
-import { gapIn, type Case, type Gap, type PartRule } from '../rule';
+import { gapIn, shareTitle, type Case, type Gap, type PartRule } from '../rule';
 
 export const providerGap = (found: Case): Gap =>
   gapIn(
@@ -67,7 +67,7 @@ const notStreamed: PartRule = (found) => ({
 });
 
 const opaqueCall: PartRule = (found) => ({
-  title: found.contrast.baseline ? t('The model call is slower') : t('Requests wait on the model call'),
+  title: found.contrast.baseline ? t('The model call is slower') : shareTitle(found, t('The model call')),
   place: t('the model call'),
   evidenceAgainst: [
     sizeDoubt(found),

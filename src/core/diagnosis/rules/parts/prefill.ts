@@ -1,10 +1,10 @@
 import { phrase } from '../../../text/phrase';
 import { t } from '../../../text/translate';
 import { sizeDoubt, sizeGap } from '../causes/input-size';
-import { gapIn, type PartRule } from '../rule';
+import { gapIn, shareTitle, type PartRule } from '../rule';
 
 export const prefill: PartRule = (found) => ({
-  title: found.contrast.baseline ? t('Prefill is slower') : t('Requests wait on prefill'),
+  title: found.contrast.baseline ? t('Prefill is slower') : shareTitle(found, t('Prefill')),
   place: t('prefill'),
   evidenceAgainst: [sizeDoubt(found)],
   gap:

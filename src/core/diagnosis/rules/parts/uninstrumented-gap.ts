@@ -14,7 +14,7 @@ export const uninstrumentedGap: PartRule = (found) => {
       phrase(
         'missing.gap',
         'It may be work, a lock, a pool or a blocked event loop. Start with the largest stretch: {label}.',
-        { label: lead.label },
+        { label: t(lead.label) },
       ),
       spanSnippet(found.affected),
     ),

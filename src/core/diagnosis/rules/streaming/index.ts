@@ -1,6 +1,7 @@
 /** What slows or stalls the answer after its first token. */
 import type { Preset } from '../../../budgets';
 import type { RequestRecord } from '../../../model/request';
+import { thinned } from '../../../stats/moments';
 import { median } from '../../../stats/percentile';
 import { present } from '../../finding';
 import type { Lead } from '../../lead';
@@ -37,8 +38,8 @@ function streamsOf(whole: Sample, preset: Preset): Streams | null {
   const stallMs = sample.column(stallOf);
   const lengths = sample.column(gapCount);
   const paceMs = sample.column(meanGapMs).map((ms, row) => Math.max(0, ms - stallMs[row]! / lengths[row]!));
-  const usualLength = median(lengths);
-  return { sample, preset, stallMs, paceMs, usualLength, usualMs: median(paceMs) * usualLength };
+  const usualLength = median(thinned(lengths));
+  return { sample, preset, stallMs, paceMs, usualLength, usualMs: median(thinned(paceMs)) * usualLength };
 }
 
 export function streamingLeads(sample: Sample, preset: Preset): Lead[] {
