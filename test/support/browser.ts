@@ -13,5 +13,5 @@ export async function launchBrowser() {
     '--disable-gpu',
     '--no-first-run',
   ];
-  return chromium.launch({ executablePath, args });
+  return chromium.launch({ executablePath, args, ignoreDefaultArgs: ['--hide-scrollbars'] });
 }

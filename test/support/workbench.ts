@@ -7,6 +7,7 @@ import { startCodeServer } from './code-server';
 import { createProfile, type Profile } from './profile';
 
 const VSIX = join(ROOT, 'ttft-lens.vsix');
+export const THEMES = ['Light Modern', 'Dark High Contrast', 'Light High Contrast', 'Dark Modern'];
 export const WIDE = { width: 1600, height: 1000 };
 
 async function inCodeServer(profile: Profile) {
@@ -98,7 +99,7 @@ export class Workbench {
   }
 
   async untilShown() {
-    await this.lens.locator('.content h1, .content [role=grid], .status-screen [role=alert]').first().waitFor();
+    await this.lens.locator('.content h1, .content h2, .status-screen [role=alert]').first().waitFor();
   }
 
   /** Selects files or folders in the Explorer, and takes an item of their context menu. */
@@ -122,6 +123,13 @@ export class Workbench {
     await this.choice('Dark Modern').waitFor();
     await this.input.fill(name);
     await this.page.locator('.quick-input-widget').getByText(name, { exact: true }).first().click();
+  }
+
+  async reload() {
+    const unloaded = this.page.waitForEvent('load');
+    await this.command('Developer: Reload Window');
+    await unloaded;
+    await this.lens.locator('.toolbar').waitFor({ timeout: 120_000 });
   }
 
   async closeEditors() {

@@ -1,10 +1,12 @@
 import { useState } from 'preact/hooks';
 import { formatCount, formatMs, formatShare } from '../../src/core/text/format';
+import { sliceTitle } from '../../src/core/text/names';
 import { t } from '../../src/core/text/translate';
 import type { CallTreeRow } from '../../src/protocol/replies';
 import { subsetOf } from '../../src/protocol/view-state';
 import { Note, Section, Waiting } from '../components/section';
-import { sliceFill, sliceTitle } from '../components/slices';
+import { FillLegend } from '../components/slice-bar';
+import { sliceFill } from '../components/slices';
 import { tipOf } from '../components/tooltip';
 import { toggled, TreeLabel } from '../components/tree-label';
 import { useQuery } from '../hooks/use-query';
@@ -80,6 +82,9 @@ export function CallTreeTab({ view }: TabProps) {
           : t('Means for each request, out of {all}.', figures)}{' '}
         {t('Double-click a step, or press Enter, for the request in which it takes longest.')}
       </Note>
+      <div class="legend">
+        <FillLegend fills={rows.map(({ slices }) => slices)} />
+      </div>
       <div class="scroller" {...list.scroller}>
         <div
           class="grid"

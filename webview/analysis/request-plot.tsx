@@ -70,7 +70,7 @@ export function RequestPlot({ view, plot: key }: { view: ViewState; plot: PlotKe
             <Key mark="ring">{t('lower bound')}</Key>
           ))}
         {(plot.x.log || plot.y.log) && <span>{t('log scale')}</span>}
-        <span class="hint">{t('Drag to explain a selection')}</span>
+        <span class="hint">{t('Drag to explain')}</span>
       </div>
     </>
   );

@@ -16,13 +16,13 @@ import type { TabProps } from './requests-tab';
 
 /** The least width in pixels, and the share of what is left over. */
 const WIDTHS: Record<Column['kind'] | 'name' | 'wait' | 'bar', [number, number]> = {
-  name: [130, 1.2],
-  text: [84, 0.6],
-  time: [150, 0],
+  name: [150, 1.5],
+  text: [96, 0.8],
+  time: [164, 0],
   count: [100, 0],
   measure: [112, 0],
   wait: [112, 0],
-  bar: [120, 2.5],
+  bar: [120, 2],
 };
 
 function layoutOf(columns: readonly Column[]) {

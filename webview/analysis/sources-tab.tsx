@@ -185,13 +185,13 @@ export function SourcesTab() {
         </p>
       </div>
       <Files sources={sources} />
+      <Problems sources={sources} />
       <div class="columns">
         <Marks sources={sources} />
         <Producers sources={sources} />
         <Joins sources={sources} />
         <Clocks sources={sources} />
       </div>
-      <Problems sources={sources} />
     </>
   );
 }

@@ -1,9 +1,9 @@
 import { formatMs } from '../../src/core/text/format';
-import { PART_NAMES } from '../../src/core/text/names';
+import { PART_NAMES, sliceTitle } from '../../src/core/text/names';
 import { t } from '../../src/core/text/translate';
 import type { Bar, BarPiece } from '../../src/core/stats/slice-bars';
 import { evidenceLine } from './figure';
-import { sliceCode, sliceFill, sliceTitle } from './slices';
+import { sliceCode, sliceFill } from './slices';
 import { tipOf } from './tooltip';
 
 /** Neighbouring pieces of the same slices. */
@@ -32,6 +32,22 @@ export const textWidth = (text: string): number => text.replace(/[\u2e80-\uffff]
 function Caption({ options, width }: { options: readonly string[]; width: number }) {
   const text = options.find((option) => textWidth(option) <= width);
   return text ? <span class="caption">{text}</span> : null;
+}
+
+/** `POST /collections/docs/search` is `search` where there is little room. */
+const lastWord = (label: string) => label.split(/[/ ]/).findLast((word) => /^\w/.test(word)) ?? label;
+
+function pieceCaptions({ label, ms }: BarPiece): string[] {
+  const names = label === null ? [t('Smaller steps')] : label.includes('/') ? [label, lastWord(label)] : [label];
+  return [...names.map((name) => `${name} ${formatMs(ms)}`), formatMs(ms)];
+}
+
+function runCaptions({ code, pieces, ms }: Run): string[] {
+  const total = `${code} ${formatMs(ms)}`;
+  const main = pieces.find((piece) => piece.ms > ms / 2);
+  if (!main?.label) return [total, code];
+  const names = main.ms > 0.98 * ms ? [main.label] : pieceCaptions(main).slice(0, -1);
+  return [...names.map((name) => `${total} · ${name}`), total, code];
 }
 
 export const pieceTip = ({ label, part, slices, ms, evidence }: BarPiece): string =>
@@ -75,15 +91,10 @@ export function SliceBar({ bar, maxMs, width }: SliceBarProps) {
         >
           {pieces.map((piece) => (
             <div class="piece" style={{ width: percent(piece.ms, ms) }} data-tip={pieceTip(piece)}>
-              {bySteps && (
-                <Caption
-                  width={pixels(piece.ms)}
-                  options={[`${piece.label ?? t('Smaller steps')} ${formatMs(piece.ms)}`, formatMs(piece.ms)]}
-                />
-              )}
+              {bySteps && <Caption width={pixels(piece.ms)} options={pieceCaptions(piece)} />}
             </div>
           ))}
-          {!bySteps && <Caption width={pixels(ms)} options={[`${code} ${formatMs(ms)}`, code]} />}
+          {!bySteps && <Caption width={pixels(ms)} options={runCaptions({ code, pieces, ms })} />}
         </div>
       ))}
       {bar.unresolvedMs > 0 && (
@@ -102,18 +113,23 @@ export function SliceBar({ bar, maxMs, width }: SliceBarProps) {
   );
 }
 
+export function FillLegend({ fills }: { fills: readonly BarPiece['slices'][] }) {
+  const distinct = new Map(fills.filter((slices) => slices.length > 0).map((slices) => [sliceCode(slices), slices]));
+  return [...distinct]
+    .sort(([a], [b]) => a.length - b.length || a.localeCompare(b))
+    .map(([code, slices]) => (
+      <span key={code} class="legend-item">
+        <span class="swatch" style={{ background: sliceFill(slices) }} />
+        {sliceTitle(slices)}
+      </span>
+    ));
+}
+
 /** Names every fill that these bars use. */
 export function SliceLegend({ bars }: { bars: readonly Bar[] }) {
-  const fills = new Map(bars.flatMap((bar) => bar.pieces.map(({ slices }) => [sliceCode(slices), slices] as const)));
-  const ordered = [...fills].sort(([a], [b]) => a.length - b.length || a.localeCompare(b));
   return (
     <>
-      {ordered.map(([code, slices]) => (
-        <span key={code} class="legend-item">
-          <span class="swatch" style={{ background: sliceFill(slices) }} />
-          {sliceTitle(slices)}
-        </span>
-      ))}
+      <FillLegend fills={bars.flatMap((bar) => bar.pieces.map(({ slices }) => slices))} />
       {bars.some((bar) => bar.unresolvedMs > 0) && (
         <span class="legend-item">
           <span class="swatch unresolved" />

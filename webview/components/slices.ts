@@ -1,7 +1,5 @@
 /** A slice has one colour everywhere, and always its name too. Time that may lie in several is striped with theirs. */
 import type { SliceKey } from '../../src/core/model/request';
-import { SLICE_NAMES } from '../../src/core/text/names';
-import { t } from '../../src/core/text/translate';
 
 const STRIPE = 4;
 
@@ -12,11 +10,3 @@ export function sliceFill(slices: readonly SliceKey[]): string {
 }
 
 export const sliceCode = (slices: readonly SliceKey[]): string => slices.join('/');
-
-export function sliceTitle(slices: readonly SliceKey[]): string {
-  const [only] = slices;
-  if (!only) return '';
-  return slices.length === 1
-    ? `${only} ${t(SLICE_NAMES[only])}`
-    : t('{slices}: not separable', { slices: sliceCode(slices) });
-}

@@ -1,27 +1,18 @@
 import type { ComponentChildren } from 'preact';
 import { formatCount, formatMs, formatRange } from '../../src/core/text/format';
-import { t, translatable } from '../../src/core/text/translate';
+import { QUESTION_NAMES, sliceTitle, STRENGTH_NAMES } from '../../src/core/text/names';
+import { t } from '../../src/core/text/translate';
 import type { DiagnosisView, FindingView, HypothesisView } from '../../src/protocol/replies';
 import type { Landmark, Selection } from '../../src/protocol/view-state';
 import { Icon, Link } from '../components/controls';
 import { Note, Section } from '../components/section';
-import { sliceCode, sliceFill, sliceTitle } from '../components/slices';
+import { sliceCode, sliceFill } from '../components/slices';
 import { tell } from '../host';
 
 type Question = HypothesisView['question'];
 
-const QUESTIONS: Record<Question, string> = {
-  change: translatable('What changed?'),
-  tail: translatable('Why are the slow requests slower?'),
-  typical: translatable('Where does the usual wait go?'),
-  streaming: translatable('What slows the answer after its first token?'),
-};
-
-const STRENGTHS: Record<HypothesisView['strength'], string> = {
-  strong: translatable('strong evidence'),
-  moderate: translatable('moderate evidence'),
-  weak: translatable('weak evidence'),
-};
+/** Keeps each figure on one line with its unit. */
+const unbroken = (text: string) => text.replace(/(\d) (m?s)\b/g, '$1\u00a0$2');
 
 interface Linking {
   /** Leads to the requests behind a finding. */
@@ -43,7 +34,7 @@ function FindingText({ finding, lead, onShow }: Linking & { finding: FindingView
     <>
       <p>
         {lead}
-        {text} <RequestsLink finding={finding} onShow={onShow} />
+        {unbroken(text)} <RequestsLink finding={finding} onShow={onShow} />
       </p>
       {snippet && (
         <details class="snippet">
@@ -56,7 +47,14 @@ function FindingText({ finding, lead, onShow }: Linking & { finding: FindingView
   );
 }
 
-function HypothesisCard({ hypothesis, rank, onShow }: Linking & { hypothesis: HypothesisView; rank: number }) {
+interface CardProps extends Linking {
+  readonly hypothesis: HypothesisView;
+  readonly rank: number;
+  /** Whether its evidence shows at first. */
+  readonly open: boolean;
+}
+
+function HypothesisCard({ hypothesis, rank, open, onShow }: CardProps) {
   const { title, slices, strength, explainsMs, intervalMs, evidenceFor, evidenceAgainst } = hypothesis;
   const duration = formatMs(explainsMs);
   const evidence = (findings: readonly FindingView[], lead: string) =>
@@ -73,7 +71,7 @@ function HypothesisCard({ hypothesis, rank, onShow }: Linking & { hypothesis: Hy
             {sliceCode(slices)}
           </span>
         )}
-        <span class={`chip ${strength}`}>{t(STRENGTHS[strength])}</span>
+        <span class={`chip ${strength}`}>{t(STRENGTH_NAMES[strength])}</span>
         <span class="muted">
           {intervalMs
             ? t('explains {duration} (95%: {range})', { duration, range: formatRange(...intervalMs) })
@@ -82,7 +80,7 @@ function HypothesisCard({ hypothesis, rank, onShow }: Linking & { hypothesis: Hy
       </div>
       <FindingText finding={title ? hypothesis : { ...hypothesis, title: hypothesis.text, text: '' }} onShow={onShow} />
       {evidenceFor.length + evidenceAgainst.length > 0 && (
-        <details open={rank === 1}>
+        <details open={open}>
           <summary>
             {t('Evidence: {pro} for, {contra} against', { pro: evidenceFor.length, contra: evidenceAgainst.length })}
           </summary>
@@ -91,6 +89,20 @@ function HypothesisCard({ hypothesis, rank, onShow }: Linking & { hypothesis: Hy
         </details>
       )}
     </article>
+  );
+}
+
+function FirstFew({ count, items }: { count: number; items: readonly ComponentChildren[] }) {
+  return (
+    <>
+      {items.slice(0, count)}
+      {items.length > count && (
+        <details class="more">
+          <summary>{t('{count} more', { count: items.length - count })}</summary>
+          {items.slice(count)}
+        </details>
+      )}
+    </>
   );
 }
 
@@ -114,13 +126,7 @@ function Findings({ title, findings, none, cards, landmark, first = Infinity, on
   return (
     <Section title={title} landmark={landmark}>
       {findings.length === 0 && <Note>{none}</Note>}
-      {items.slice(0, first)}
-      {items.length > first && (
-        <details>
-          <summary>{t('{count} more', { count: items.length - first })}</summary>
-          {items.slice(first)}
-        </details>
-      )}
+      <FirstFew count={first} items={items} />
     </Section>
   );
 }
@@ -134,28 +140,31 @@ interface DiagnosisListsProps extends Linking {
 
 /** The five lists, for a set, a selection, a request or a comparison. */
 export function DiagnosisLists({ diagnosis, questions, firstQuestion, onShow }: DiagnosisListsProps) {
-  const order = new Set([...(firstQuestion ? [firstQuestion] : []), ...(Object.keys(QUESTIONS) as Question[])]);
+  const { hypotheses } = diagnosis;
+  // The diagnosis puts the question that matters most first.
+  const asked = [...new Set(hypotheses.map(({ question }) => question))].sort(
+    (a, b) => Number(b === firstQuestion) - Number(a === firstQuestion),
+  );
+  const cardsFor = (question: Question) =>
+    hypotheses
+      .filter((hypothesis) => hypothesis.question === question)
+      .map((hypothesis, index) => (
+        <HypothesisCard {...{ hypothesis, onShow }} rank={index + 1} open={index === 0 && question === asked[0]} />
+      ));
   const nothing = t('Nothing to report.');
   return (
     <>
       <Findings title={t('Observations')} findings={diagnosis.observations} none={nothing} first={3} onShow={onShow} />
       <Section title={t('Hypotheses')}>
-        {diagnosis.hypotheses.length === 0 && <Note>{t('The data supports none.')}</Note>}
-        {[...order].map((question) => {
-          const ranked = diagnosis.hypotheses.filter((hypothesis) => hypothesis.question === question);
-          return (
-            ranked.length > 0 && (
-              <div key={question}>
-                <h3 class="question">
-                  <Icon name="question" /> {questions?.[question] ?? t(QUESTIONS[question])}
-                </h3>
-                {ranked.map((hypothesis, index) => (
-                  <HypothesisCard hypothesis={hypothesis} rank={index + 1} onShow={onShow} />
-                ))}
-              </div>
-            )
-          );
-        })}
+        {hypotheses.length === 0 && <Note>{t('The data supports none.')}</Note>}
+        {asked.map((question) => (
+          <div key={question}>
+            <h3 class="question">
+              <Icon name="question" /> {questions?.[question] ?? t(QUESTION_NAMES[question])}
+            </h3>
+            <FirstFew count={2} items={cardsFor(question)} />
+          </div>
+        ))}
       </Section>
       <Findings
         title={t('Missing evidence')}

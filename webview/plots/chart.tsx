@@ -1,11 +1,11 @@
 import { least, line } from 'd3';
 import { useState } from 'preact/hooks';
 import { formatCount, formatMs, formatRange } from '../../src/core/text/format';
+import { sliceTitle } from '../../src/core/text/names';
 import { t } from '../../src/core/text/translate';
 import type { Dot, Plot } from '../../src/protocol/replies';
 import type { Range } from '../../src/protocol/view-state';
 import { textWidth } from '../components/slice-bar';
-import { sliceTitle } from '../components/slices';
 import { tipOf } from '../components/tooltip';
 import { useBrush, type Box } from '../hooks/use-brush';
 import { useCanvas } from '../hooks/use-canvas';

@@ -9,13 +9,16 @@ export const paintDots =
     const radius = dots.length < 100 ? 3 : dots.length < 2000 ? 2 : 1.5;
     for (const dot of dots) {
       const [left, top] = [x(dot.x), y(dot.y)];
-      const alpha = hasSelection && !dot.selected ? 0.18 : Math.min(1, 0.7 + Math.log10(dot.count) / 5);
+      const usual =
+        dots.length < 100 || dot.slice || dot.selected ? 1 : Math.min(0.8, 0.45 + Math.log10(dot.count) / 5);
+      const alpha = hasSelection && !dot.selected ? 0.18 : usual;
       context.fillStyle = context.strokeStyle = color(dot.slice ?? 'dot');
       if (dot.yMax) {
         context.globalAlpha = alpha * (dots.length < 100 ? 0.5 : 0.15);
         context.fillRect(left - 0.5, y(dot.yMax), 1, Math.max(0, top - radius - y(dot.yMax)));
       }
       context.globalAlpha = alpha;
+      context.lineWidth = radius / 2;
       context.beginPath();
       context.arc(left, top, radius, 0, 2 * Math.PI);
       if (dot.yMax === undefined) context.fill();

@@ -1,13 +1,14 @@
 import { useEffect, useRef } from 'preact/hooks';
 import type { AnsweringRule } from '../../src/core/model/request';
 import { formatMs } from '../../src/core/text/format';
+import { sliceTitle } from '../../src/core/text/names';
 import { t, translatable } from '../../src/core/text/translate';
 import type { RowRef } from '../../src/protocol';
 import type { SpanDetails } from '../../src/protocol/replies';
 import { Button, Icon, IconButton, Link } from '../components/controls';
 import { Note, Waiting } from '../components/section';
 import { pieceTip } from '../components/slice-bar';
-import { sliceFill, sliceTitle } from '../components/slices';
+import { sliceFill } from '../components/slices';
 import { useQuery } from '../hooks/use-query';
 import { tell } from '../host';
 import { Fields, More } from './fields';

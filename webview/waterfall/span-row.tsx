@@ -1,10 +1,11 @@
 import { formatCount, formatMs } from '../../src/core/text/format';
+import { sliceTitle } from '../../src/core/text/names';
 import { t } from '../../src/core/text/translate';
 import type { WaterfallRow } from '../../src/protocol/replies';
 import type { Range } from '../../src/protocol/view-state';
 import { Icon } from '../components/controls';
 import { textWidth } from '../components/slice-bar';
-import { sliceFill, sliceTitle } from '../components/slices';
+import { sliceFill } from '../components/slices';
 import { tipOf } from '../components/tooltip';
 import { TreeLabel } from '../components/tree-label';
 import { rowStyle } from '../hooks/use-virtual-rows';
@@ -18,11 +19,13 @@ export const durationText = ({ durationMs }: WaterfallRow) =>
 export const expansionOf = (row: WaterfallRow): boolean | undefined =>
   row.repeats > 1 ? false : row.hasChildren ? !row.collapsed : undefined;
 
-function timesUsual({ durationMs, usualMs, repeats }: WaterfallRow): string | null {
-  if (durationMs === null || !usualMs || repeats > 1) return null;
+function usualNote(row: WaterfallRow): string | null {
+  const { durationMs, usualMs } = row;
+  // Everything above a slow step is slow too, so only the step is called out.
+  if (!row.onCriticalPath || (row.hasChildren && !row.collapsed) || durationMs === null || usualMs === null)
+    return null;
   if (durationMs < usualMs * UNUSUAL.factor || durationMs - usualMs < UNUSUAL.ms) return null;
-  const factor = durationMs / usualMs;
-  return t('{factor}× usual', { factor: factor < 10 ? factor.toFixed(1) : formatCount(factor) });
+  return t('usually {duration}', { duration: formatMs(usualMs) });
 }
 
 function rowTip(row: WaterfallRow): string {
@@ -38,6 +41,13 @@ function rowTip(row: WaterfallRow): string {
   );
 }
 
+/** After the bar if there is room, else before it, else over its end. */
+function besideBar(left: number, right: number, width: number, text: string) {
+  const room = textWidth(text) + 8;
+  if (width - right > room) return { left: `${Math.max(0, right)}px` };
+  return { right: `${left > room ? Math.max(12, width - left) : 12}px` };
+}
+
 interface SpanRowProps {
   readonly id: string;
   readonly row: WaterfallRow;
@@ -45,13 +55,26 @@ interface SpanRowProps {
   readonly selected: boolean;
   readonly showService: boolean;
   readonly placeClocks: boolean;
+  /** The time in which the first content came, where it is not recorded. */
+  readonly unresolvedMs: Range | null;
   readonly x: (ms: number) => number;
   readonly width: number;
   onSelect(): void;
   onToggle(): void;
 }
 
-export function SpanRow({ id, row, position, selected, showService, placeClocks, x, width, ...on }: SpanRowProps) {
+export function SpanRow({
+  id,
+  row,
+  position,
+  selected,
+  showService,
+  placeClocks,
+  unresolvedMs,
+  x,
+  width,
+  ...on
+}: SpanRowProps) {
   const at = (ms: number) => x(placeClocks ? ms : ms - row.shiftMs);
   // Zoomed far in, a bar can be wider than a browser can draw.
   const clipped = (ms: number) => Math.max(-4, Math.min(width + 4, at(ms)));
@@ -60,14 +83,7 @@ export function SpanRow({ id, row, position, selected, showService, placeClocks,
     width: `${Math.max(2, clipped(to) - clipped(from))}px`,
   });
   const endMs = row.startMs + (row.durationMs ?? 0);
-  const unusual = timesUsual(row);
-  const room = textWidth(unusual ?? '');
-  const unusualAt =
-    width - at(endMs) > room
-      ? { left: `${Math.max(0, clipped(endMs))}px` }
-      : at(row.startMs) > room
-        ? { right: `${width - Math.min(width, at(row.startMs))}px` }
-        : { right: '12px' };
+  const unusual = usualNote(row);
   const classes = ['row', row.onCriticalPath ? '' : 'off-path', row.matches ? 'match' : ''];
   return (
     <div
@@ -100,6 +116,7 @@ export function SpanRow({ id, row, position, selected, showService, placeClocks,
         {row.critical.map(({ rangeMs, slices }) => (
           <div class="span-bar critical" style={{ ...box(rangeMs), background: sliceFill(slices) }} />
         ))}
+        {row.isAnsweringCall && unresolvedMs && <div class="span-bar critical unresolved" style={box(unresolvedMs)} />}
         {row.events.map(({ name, atMs, isLog }) => (
           <div
             class={isLog ? 'event log' : 'event'}
@@ -108,7 +125,7 @@ export function SpanRow({ id, row, position, selected, showService, placeClocks,
           />
         ))}
         {unusual && (
-          <span class="unusual" style={unusualAt}>
+          <span class="unusual" style={besideBar(at(row.startMs), at(endMs), width, unusual)}>
             {unusual}
           </span>
         )}

@@ -92,6 +92,7 @@ export function SpanTree({ request, waterfall, state, wholeMs, shownMs, onChange
 
   const marks = { marks: waterfall.marks, x, width };
   const ledgerMs = barLengthMs(waterfall.bar);
+  const { unresolvedMs } = waterfall.bar;
   const ledgerWidth = x(ledgerMs) - x(0);
   return (
     <div class="span-tree scroller" {...list.scroller}>
@@ -143,6 +144,7 @@ export function SpanTree({ request, waterfall, state, wholeMs, shownMs, onChange
               selected={row.index === state.selectedRow}
               showService={row.service !== rows.find(({ index }) => index === row.parent)?.service}
               placeClocks={state.placeClocks}
+              unresolvedMs={unresolvedMs > 0 ? [ledgerMs - unresolvedMs, ledgerMs] : null}
               onSelect={() => onChange({ selectedRow: row.index })}
               onToggle={() => toggle(row)}
             />

@@ -4,6 +4,7 @@ import type { Waterfall } from '../../src/protocol/replies';
 import type { Range, RequestRef, WaterfallState } from '../../src/protocol/view-state';
 import { Icon, IconButton, Link, Tabs } from '../components/controls';
 import { Section, Waiting } from '../components/section';
+import { SliceLegend } from '../components/slice-bar';
 import { useQuery } from '../hooks/use-query';
 import { tell } from '../host';
 import { SpanDetailsPane } from './span-details';
@@ -96,10 +97,14 @@ export function WaterfallView({ title, request, state: saved, onChange }: Waterf
           />
         )}
       </div>
+      <div class="legend small footnote">
+        <SliceLegend bars={[waterfall.bar]} />
+      </div>
       <p class="note footnote">
         <Link tip={t('Copy this id')} onClick={() => tell('copy', { text: id })}>
           {id}
-        </Link>{' '}
+        </Link>
+        {' · '}
         {t('Colour marks the critical path, which is inferred from timing.')}{' '}
         {waterfall.shifted && (
           <>

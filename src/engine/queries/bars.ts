@@ -1,7 +1,7 @@
 /** Ledgers as bars of a few dozen pieces at most. */
 import type { RequestRecord, Scope, Segment } from '../../core/model/request';
 import { ledgerAt } from '../../core/model/scopes';
-import { t } from '../../core/text/translate';
+import { labelName } from '../../core/text/names';
 import type { Bar, BarPiece } from '../../core/stats/slice-bars';
 import type { Requests } from './explorer';
 import { grouped } from './lists';
@@ -14,7 +14,7 @@ const MAX_PIECES = 240;
 export const pieceOf = ({ slices, ms, label, part, evidence }: Segment): BarPiece => ({
   slices,
   ms,
-  label: t(label),
+  label: labelName(label),
   part,
   evidence,
 });

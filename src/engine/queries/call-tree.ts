@@ -22,8 +22,8 @@ export class MergedStep {
   selfMs = 0;
   ownCriticalMs = 0;
   criticalMs = 0;
-  /** Where it starts, for the order among its siblings. */
-  startMs = 0;
+  /** Its place among its siblings, from 0 for the first to 1 for the last. */
+  place = 0;
   largestCriticalMs = 0;
   worst = { ms: -1, requestId: '' };
   lastRequest: RequestRecord | undefined;
@@ -56,6 +56,8 @@ function hashOf(text: string): string {
 function addRequest(root: MergedStep, request: RequestRecord, { rows }: Timeline): void {
   const belowMs = Float64Array.from(rows, (row) => row.criticalMs);
   for (let index = rows.length - 1; index > 0; index--) belowMs[rows[index]!.parent]! += belowMs[index]!;
+  const [siblings, seen] = [new Int32Array(rows.length + 1), new Int32Array(rows.length + 1)];
+  for (const { parent } of rows) siblings[parent + 1]!++;
   const steps: MergedStep[] = [];
   rows.forEach((row, index) => {
     const step = (steps[row.parent] ?? root).child(row.label, row.service);
@@ -67,7 +69,7 @@ function addRequest(root: MergedStep, request: RequestRecord, { rows }: Timeline
     step.selfMs += row.selfMs;
     step.ownCriticalMs += row.criticalMs;
     step.criticalMs += belowMs[index]!;
-    step.startMs += row.startMs;
+    step.place += seen[row.parent + 1]!++ / Math.max(1, siblings[row.parent + 1]! - 1);
     if (row.criticalMs > step.largestCriticalMs) [step.largestCriticalMs, step.slices] = [row.criticalMs, row.slices];
     if ((row.durationMs ?? 0) > step.worst.ms) step.worst = { ms: row.durationMs ?? 0, requestId: request.id };
   });
@@ -87,7 +89,7 @@ function visibleSteps(root: MergedStep, collapsed: ReadonlySet<string>): MergedS
   for (let step = pending.pop(); step; step = pending.pop()) {
     visible.push(step);
     if (collapsed.has(step.key)) continue;
-    const lastFirst = [...step.children.values()].sort((a, b) => b.startMs / b.calls - a.startMs / a.calls);
+    const lastFirst = [...step.children.values()].sort((a, b) => b.place / b.calls - a.place / a.calls);
     for (const child of lastFirst) pending.push(child);
   }
   return visible;

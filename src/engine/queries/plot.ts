@@ -61,7 +61,7 @@ function trendOf(points: readonly Point[], { domain: [from, to] }: Axis): Plot['
   const stepMs =
     TREND_STEPS_MS.find((ms) => ms >= wantedMs) ?? HOUR_MS * Math.ceil((to - from) / HOUR_MS / MAX_TREND_STEPS);
   return [...grouped(points, ({ x }) => Math.floor(x / stepMs))]
-    .filter(([, members]) => members.length >= MIN_TREND_REQUESTS)
+    .filter(([, members]) => members.length >= MIN_TREND_REQUESTS && points.length >= 4 * MIN_TREND_REQUESTS)
     .sort(([a], [b]) => a - b)
     .map(([step, members]) => {
       const waitsMs = members.map(({ y }) => y);

@@ -2,6 +2,7 @@ import type { RequestRecord } from '../../core/model/request';
 import type { Timeline, TimelineRow } from '../../core/model/timeline';
 import { isPublicEventName, safeName } from '../../core/privacy';
 import type { SpanEvent } from '../../core/store/types';
+import { labelName } from '../../core/text/names';
 import { t } from '../../core/text/translate';
 import type { Queries } from '../../protocol';
 import type { Params } from '../../protocol/channel';
@@ -75,7 +76,7 @@ export function waterfallRow(
   const { row: _storeRow, ...shown } = first;
   const common = {
     ...shown,
-    label: first.reported ? t(first.label) : first.label,
+    label: first.reported ? labelName(first.label) : first.label,
     index,
     repeats,
     hasChildren: timeline.rows[index + 1]?.parent === index,

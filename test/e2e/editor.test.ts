@@ -1,0 +1,7 @@
+/** The packaged extension in a real VS Code. The journeys are one test file, so that they share one running editor. */
+import './journeys/opening';
+import './journeys/exploring';
+import './journeys/waterfall';
+import './journeys/palette';
+import './journeys/sharing';
+import './journeys/belonging';

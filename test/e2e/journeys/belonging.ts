@@ -1,0 +1,101 @@
+import { appendFileSync } from 'node:fs';
+import { join } from 'node:path';
+import axe from 'axe-core';
+import { describe, expect, it, onTestFinished } from 'vitest';
+import { answerLine } from '../../support/traces';
+import { THEMES, WIDE } from '../../support/workbench';
+import { button, filterBy, spanRow, textOf, vscode } from '../vscode';
+
+const TABS = ['Overview', 'Requests', 'Call tree', 'Streaming', 'Sources'];
+
+/** What is wrong with the view on show: serious axe-core violations, sideways overflow, and figures that are none. */
+async function faults() {
+  await vscode.untilShown();
+  await expect.poll(() => vscode.lens.locator('.progress').count()).toBe(0);
+  const body = vscode.lens.locator('body');
+  const frame = await (await body.elementHandle())!.ownerFrame();
+  if (!(await frame!.evaluate(() => 'axe' in window))) await frame!.evaluate(axe.source);
+  return body.evaluate(async (element) => {
+    const { violations } = await window.axe.run('#root', { resultTypes: ['violations'] });
+    const serious = violations.filter(({ impact }) => impact === 'serious' || impact === 'critical');
+    const overflowing = [...element.querySelectorAll('.toolbar, .content, .side')].filter(
+      (part) => part.scrollWidth > part.clientWidth,
+    );
+    return [
+      ...serious.flatMap(({ id, nodes }) => nodes.map((node) => `${id}: ${node.html} ${node.failureSummary}`)),
+      ...overflowing.map((part) => `${part.className} overflows`),
+      ...(element.innerHTML.match(/NaN|undefined|Infinity/g) ?? []),
+    ];
+  });
+}
+
+describe('belonging in VS Code', () => {
+  it('keeps the filter, selection and zoom through a hidden tab, a growing file and a reload', async () => {
+    await vscode.open('growing.otlp.jsonl');
+    await filterBy('cloud.region = us');
+    await textOf('.request-table h2').toBe('REQUESTS · 90');
+    await button('8% over the 500 ms budget').click();
+    await textOf('.strip').toContain('7 of 90 selected');
+    await button('Zoom in').click();
+    await textOf('.ruler').toMatch(/^[1-9]/);
+    const unchanged = async (selected: string) => {
+      await textOf('.strip').toContain(selected);
+      await textOf('.ruler').toMatch(/^[1-9]/);
+      expect(await vscode.lens.getByRole('combobox').inputValue()).toBe('cloud.region = us');
+    };
+
+    await vscode.inExplorer('monday.json').dblclick();
+    await vscode.page.locator('iframe.webview:visible').waitFor({ state: 'hidden' });
+    await vscode.page.getByRole('tab', { name: /growing/ }).click();
+    await unchanged('7 of 90 selected');
+
+    appendFileSync(join(vscode.workspace, 'growing.otlp.jsonl'), answerLine(121, 3000));
+    await unchanged('8 of 91 selected');
+
+    await vscode.reload();
+    await unchanged('8 of 91 selected');
+  }, 240_000);
+
+  it('restores a folder after a reload', async () => {
+    await vscode.contextMenu(['logs'], 'Open with TTFT Lens');
+    await vscode.tab('Sources');
+    await textOf('h1').toContain('2 of 2');
+    await vscode.reload();
+    await textOf('h1').toContain('2 of 2');
+  }, 240_000);
+
+  it.each(THEMES)(
+    'has no serious accessibility fault or overflow in %s',
+    async (theme) => {
+      await vscode.theme(theme);
+      await vscode.open('day.otlp.jsonl');
+      await spanRow('chat small').click();
+      await textOf('.span-details').toContain('Attributes');
+      for (const tab of TABS) {
+        await vscode.tab(tab);
+        expect(await faults(), tab).toEqual([]);
+      }
+    },
+    240_000,
+  );
+
+  it('fits half a laptop screen, with the diagnosis as a tab', async () => {
+    onTestFinished(() => vscode.page.setViewportSize(WIDE));
+    await vscode.open('chat.har');
+    await vscode.page.setViewportSize({ width: 800, height: 700 });
+    for (const tab of ['Diagnosis', ...TABS]) {
+      await vscode.tab(tab);
+      expect(await faults(), tab).toEqual([]);
+    }
+    await vscode.command('TTFT Lens: Show Missing Evidence');
+    await textOf('.content').toContain('MISSING EVIDENCE');
+  }, 240_000);
+
+  it('walks a new user to a first diagnosis', async () => {
+    await vscode.command('Welcome: Open Walkthrough');
+    await vscode.pick('Get started with TTFT Lens');
+    await vscode.page.locator('.getting-started-step').getByText('Open a Sample').first().click();
+    await vscode.pick('Connections that are never reused');
+    await textOf('.hypothesis').toMatch(/connection/i);
+  });
+});

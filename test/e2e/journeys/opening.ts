@@ -1,0 +1,57 @@
+import { execFileSync } from 'node:child_process';
+import { describe, expect, it } from 'vitest';
+import { button, textOf, vscode } from '../vscode';
+
+describe('opening', () => {
+  it('shows the answer first when a trace file is clicked', async () => {
+    await vscode.open('day.otlp.jsonl');
+    await textOf('h1').toMatch(/400 ms.*2\.40 s at P95/);
+    await textOf('.span-tree').toMatch(/t0.*t3.*t4.*retrieve_documents 2\.10 s usually 100 ms/);
+    await textOf('.side').toMatch(
+      /OBSERVATIONS.*HYPOTHESES.*MISSING EVIDENCE.*SUGGESTED EXPERIMENTS.*OPERATIONAL RISKS/,
+    );
+  });
+
+  it("opens the Explorer's selection as one set", async () => {
+    await vscode.contextMenu(['monday.json', 'tuesday.json'], 'Open with TTFT Lens');
+    await textOf('h1').toContain('500 ms');
+  });
+
+  it('opens plain JSON as text, and in TTFT Lens from the editor title', async () => {
+    await vscode.inExplorer('tuesday.json').dblclick();
+    await vscode.page.locator('.monaco-editor .view-lines').getByText('resourceSpans').first().waitFor();
+    await vscode.page.locator('.editor-actions').getByRole('button', { name: 'Open with TTFT Lens' }).click();
+    await textOf('h1').toContain('600 ms');
+  });
+
+  it('opens a folder, and lists what was cut off', async () => {
+    await vscode.contextMenu(['logs'], 'Open with TTFT Lens');
+    await vscode.tab('Sources');
+    await textOf('h1').toBe('2 of 2 requests have a model call');
+    await textOf('.problem').toContain('cut.jsonl');
+  });
+
+  it('names a file that cannot be read, and the cause', async () => {
+    await vscode.open('login.otlp.json');
+    await textOf('[role=alert]').toMatch(/login\.otlp\.json.*(HTML|web page)/);
+    await button('Open as text').click();
+    await vscode.page.locator('.monaco-editor .view-lines').getByText('html').first().waitFor();
+  });
+
+  it.skipIf(process.platform === 'win32')("turns the engine's death into a message, and recovers", async () => {
+    await vscode.open('day.otlp.jsonl');
+    // The path of this test's own copy of the extension picks out its own engine.
+    const own = `${vscode.workspace.replace(/workspace$/, '')}extensions/.*engine.cjs`;
+    const engines = () =>
+      execFileSync('ps', ['-A', '-ww', '-o', 'pid=,args='], { encoding: 'utf8' })
+        .split('\n')
+        .filter((line) => line.match(own));
+    await expect.poll(engines).toHaveLength(1);
+    process.kill(parseInt(engines()[0]), 'SIGKILL');
+    await textOf('[role=alert]').toContain('stopped unexpectedly');
+    await button('Try again').click();
+    await textOf('h1').toContain('400 ms');
+    await vscode.closeEditors();
+    await expect.poll(engines).toHaveLength(0);
+  });
+});

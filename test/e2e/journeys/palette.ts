@@ -1,0 +1,78 @@
+import { describe, expect, it } from 'vitest';
+import { traceIdOf } from '../../support/traces';
+import { spanRow, textOf, vscode } from '../vscode';
+
+const run = (title: string) => vscode.command(`TTFT Lens: ${title}`);
+
+describe('the palette', () => {
+  it('Open Trace Files and Open Trace Folder', async () => {
+    await run('Open Trace Files');
+    await vscode.enterPath('monday.json');
+    await textOf('h1').toContain('400 ms');
+    await vscode.closeEditors();
+    await run('Open Trace Folder');
+    await vscode.enterPath('logs/');
+    await textOf('.subline').toContain('2 requests');
+  });
+
+  it('Diagnose asks for a set where none is open', async () => {
+    await run('Diagnose');
+    await vscode.pick('Open a sample');
+    await vscode.pick('A small RAG application');
+    await textOf('.subline').toContain('24 requests');
+    await textOf('.hypothesis').toContain('explains');
+  });
+
+  it('Explain Slowest Request and Go to Request', async () => {
+    await vscode.open('day.otlp.jsonl');
+    await run('Go to Request');
+    await vscode.choice('POST /answer').waitFor();
+    await vscode.input.fill(traceIdOf(7));
+    await vscode.page.keyboard.press('Enter');
+    await textOf('.waterfall').toContain(traceIdOf(7));
+    await run('Explain Slowest Request');
+    await textOf('.span-tree').toContain('Where 2.40 s went');
+    await textOf('.hypothesis').toContain('This request spent 2.10 s in retrieve_documents');
+  });
+
+  it('Break Down By, Check Budgets and Analyze Streaming', async () => {
+    await vscode.open('day.otlp.jsonl');
+    await run('Break Down By');
+    await vscode.pick('cloud.region');
+    await textOf('[aria-label="By cloud.region"] tbody').toMatch(/eu 30 400 ms/);
+    await run('Check Budgets');
+    await textOf('[aria-label=Budgets] tbody').toMatch(/P95 ≤ 500 ms.*2\.40 s.*Broken/);
+    await run('Analyze Streaming');
+    await textOf('h1').toContain('50 tokens a second');
+    await textOf('.content').toContain('11 chunks from the model');
+  });
+
+  it('Show Missing Evidence, also for a page that is hidden', async () => {
+    await vscode.open('day.otlp.jsonl');
+    await spanRow('chat small').waitFor();
+    await vscode.inExplorer('monday.json').dblclick();
+    await vscode.page.locator('.monaco-editor .view-lines').getByText('resourceSpans').first().waitFor();
+    await run('Show Missing Evidence');
+    await vscode.pick('day.otlp.jsonl');
+    const heading = vscode.lens.getByRole('heading', { name: 'Missing evidence' });
+    await expect
+      .poll(() => heading.evaluate((element) => element.getBoundingClientRect().bottom < innerHeight))
+      .toBe(true);
+  });
+
+  it('Copy Diagnosis as Markdown', async () => {
+    await vscode.open('day.otlp.jsonl');
+    await run('Copy Diagnosis as Markdown');
+    await vscode.page.locator('.statusbar').getByText('Copied the diagnosis').waitFor();
+    const markdown = await vscode.page.evaluate(() => navigator.clipboard.readText());
+    expect(markdown).toMatch(/^#+ .*400 ms/);
+    expect(markdown).not.toContain('CANARY');
+  });
+
+  it('Show Log', async () => {
+    await vscode.open('chat.har');
+    await run('Show Log');
+    await vscode.page.locator('.panel').getByText('Read chat.har').first().waitFor();
+    await vscode.command('View: Toggle Panel Visibility');
+  });
+});

@@ -1,0 +1,50 @@
+import { join } from 'node:path';
+import { afterAll, afterEach, beforeAll, expect } from 'vitest';
+import { ROOT } from '../../scripts/lib/run.mjs';
+import { answerLine, dayWithSpike, fixture, twoCalls } from '../support/traces';
+import { Workbench } from '../support/workbench';
+
+const numberedLines = (count: number) => Array.from({ length: count }, (_, at) => `line ${at + 1}\n`).join('');
+
+/** A test that changes a file, or relies on a page's saved state, has a file of its own. */
+const FILES = {
+  'day.otlp.jsonl': dayWithSpike(),
+  'growing.otlp.jsonl': dayWithSpike(),
+  'hostile.otlp.json': fixture('awkward/hostile-text.json'),
+  'login.otlp.json': fixture('awkward/login-page.json'),
+  'chat.har': fixture('awkward/role-then-reasoning.har'),
+  'two-calls.otlp.json': twoCalls(),
+  'monday.json': answerLine(0, 100),
+  'tuesday.json': answerLine(1, 300),
+  'logs/a.json': answerLine(0, 100),
+  'logs/cut.jsonl': answerLine(1, 100) + answerLine(2, 100).slice(0, 90),
+  'api/src/rag/rerank-documents.ts': numberedLines(60),
+  'api/search.py': numberedLines(9),
+};
+
+export let vscode: Workbench;
+
+beforeAll(async () => {
+  vscode = await Workbench.start(FILES);
+});
+
+afterEach(async ({ task }) => {
+  if (task.result?.state === 'fail') {
+    await vscode.page.screenshot({ path: join(ROOT, 'test-results', `${task.name.replace(/\W+/g, '-')}.png`) });
+  }
+  await vscode.closeEditors();
+});
+
+afterAll(() => vscode?.close());
+
+/** Polls the text of all that a selector finds in the page, with plain spaces. */
+export const textOf = (selector: string) =>
+  expect.poll(async () => (await vscode.lens.locator(selector).allInnerTexts()).join(' ').replace(/\s+/g, ' '));
+
+export const button = (name: string | RegExp) => vscode.lens.getByRole('button', { name }).first();
+export const spanRow = (name: string) => vscode.lens.locator('.span-tree .row').filter({ hasText: name }).first();
+
+export async function filterBy(text: string) {
+  await vscode.lens.getByRole('combobox').fill(text);
+  await vscode.lens.getByRole('combobox').press('Enter');
+}

@@ -1,0 +1,140 @@
+import { readFileSync } from 'node:fs';
+import { describe, expect, it } from 'vitest';
+import { answerLine, CHAT, dayWithSpike, LONG_PROMPT, traceIdOf, traceLine, twoCalls } from '../../support/traces';
+import { engineWith } from './support';
+
+const id = traceIdOf(0);
+const outline = ({ rows }) =>
+  rows.map((row) => `${' '.repeat(row.depth)}${row.label}${row.repeats > 1 ? ` ×${row.repeats}` : ''}`);
+
+/** `count` lookups of 1 ms one after another, an audit that nothing waits for, and the model call. */
+const manyLookups = (count: number, failedAt = -1) =>
+  traceLine(0, [
+    { name: 'POST /answer', ms: [0, count + 500] },
+    ...Array.from({ length: count }, (_, at) => ({ name: 'lookup', ms: [at, at + 1], failed: at === failedAt })),
+    { name: 'audit', ms: [count + 1, count + 450] },
+    {
+      name: 'chat small',
+      ms: [count, count + 500],
+      attributes: CHAT,
+      events: { 'ttft.first_content.received': count + 300 },
+    },
+  ]);
+
+describe('a waterfall', () => {
+  it('folds repeated siblings, and opens them when asked', async () => {
+    const { ask } = await engineWith(manyLookups(6));
+    const folded = await ask('waterfallRows', { id, criticalOnly: true });
+    expect(outline(folded)).toEqual(['POST /answer', ' lookup ×6', ' chat small']);
+    expect(folded.rows[1]).toMatchObject({ startMs: 0, durationMs: 6, criticalMs: 6 });
+    expect((await ask('waterfallRows', { id, unfolded: [1] })).total).toBe(9);
+  });
+
+  it('never folds a failure away', async () => {
+    const rows = await (await engineWith(manyLookups(10, 4))).ask('waterfallRows', { id, criticalOnly: true });
+    expect(outline(rows).slice(1, 4)).toEqual([' lookup ×4', ' lookup', ' lookup ×5']);
+  });
+
+  it('collapses, and searches inside what is collapsed', async () => {
+    const { ask } = await engineWith(twoCalls());
+    expect(outline(await ask('waterfallRows', { id, collapsed: [1] }))).toEqual([
+      'POST /answer',
+      ' draft',
+      ' review',
+      '  chat small',
+    ]);
+    expect(outline(await ask('waterfallRows', { id, collapsed: [0], search: 'REV' }))).toEqual([
+      'POST /answer',
+      ' review',
+    ]);
+  });
+
+  it('sets each span against its usual time', async () => {
+    const { rows } = await (await engineWith(dayWithSpike())).ask('waterfallRows', { id: traceIdOf(60) });
+    expect(rows[1]).toMatchObject({ label: 'retrieve_documents', durationMs: 2100, usualMs: 100 });
+  });
+});
+
+describe('replies', () => {
+  it('stay small for a trace of 20,000 spans', async () => {
+    const { ask, received } = await engineWith(manyLookups(20_000));
+    for (const name of ['overview', 'requests', 'waterfall', 'waterfallRows', 'callTree']) await ask(name, { id });
+    expect((await ask('waterfallRows', { id, unfolded: [1], from: 15_000 })).total).toBe(20_003);
+    expect(Math.max(...received.map(({ length }) => length))).toBeLessThan(60_000);
+  });
+
+  it("hold a finding's number of requests, not their list", async () => {
+    const sizeFor = async (count) => {
+      const lines = Array.from({ length: count }, (_, number) => answerLine(number, number % 10 ? 100 : 2100));
+      return JSON.stringify(await (await engineWith(lines.join(''))).ask('diagnosis', { kind: 'subset' })).length;
+    };
+    expect(await sizeFor(2000)).toBeLessThan(1.5 * (await sizeFor(200)));
+  });
+});
+
+describe('private values', () => {
+  it('leave the engine only when one is revealed', async () => {
+    const { ask, received } = await engineWith(answerLine(0, 100));
+    for (const name of ['overview', 'requests', 'waterfall', 'waterfallRows', 'callTree', 'sources', 'columns'])
+      await ask(name, { id });
+    await ask('completions', { text: 'http.request.header.authorization = ' });
+    const details = await Promise.all([0, 1, 2].map((index) => ask('spanDetails', { id, index })));
+    expect(received.join()).not.toContain('CANARY');
+
+    const { items } = details[2].fields;
+    expect(items.find(({ key }) => key === 'gen_ai.request.model').value).toBe('small');
+    const position = items.findIndex(({ key }) => key === 'gen_ai.input.messages');
+    expect(await ask('reveal', { id, index: 2, owner: 'span', position })).toEqual({ text: LONG_PROMPT, cut: false });
+  });
+
+  it("include an event's name, where that is a sentence", async () => {
+    const name = 'The user asked: is CANARY my password?';
+    const { ask, received } = await engineWith(
+      traceLine(0, [{ name: 'POST /answer', ms: [0, 9], events: { [name]: 1 } }]),
+    );
+    await ask('waterfallRows', { id });
+    expect((await ask('spanDetails', { id, index: 0 })).events.items[0].canBeFirstContent).toBe(false);
+    expect(received.join()).not.toContain('CANARY');
+    expect((await ask('reveal', { id, index: 0, owner: 0, position: 0 })).text).toBe(name);
+  });
+});
+
+describe('corrections', () => {
+  async function correct({ call, open, folder }, correction) {
+    const path = await call('correct', { folder, correction: { set: 'main', id, ...correction } });
+    await open();
+    return JSON.parse(readFileSync(path, 'utf8'));
+  }
+
+  it('name the answering call by the span above it that tells it apart, and then its first content', async () => {
+    const engine = await engineWith(twoCalls());
+    const saved = await correct(engine, { kind: 'answering-call', index: 2 });
+    expect(saved.answeringCalls).toEqual([{ route: '/answer', span: 'draft' }]);
+    await correct(engine, { kind: 'first-content-event', index: 2, event: 0 });
+    expect(await engine.ask('waterfall', { id })).toMatchObject({ answeringRule: 'setting', ttft: { minMs: 150 } });
+  });
+
+  it('replace an earlier choice for the same route', async () => {
+    const engine = await engineWith(twoCalls());
+    await correct(engine, { kind: 'answering-call', index: 2 });
+    const saved = await correct(engine, { kind: 'answering-call', index: 4 });
+    expect(saved.answeringCalls).toEqual([{ route: '/answer', span: 'review' }]);
+  });
+
+  it('make a plain HAR entry an answer', async () => {
+    const entry = {
+      startedDateTime: '2026-01-12T09:00:00Z',
+      time: 700,
+      request: { method: 'POST', url: 'https://example.test/api/ask?key=CANARY', headers: [] },
+      response: { status: 200, headers: [], content: { mimeType: 'application/json' } },
+      timings: { send: 0, wait: 690, receive: 10 },
+    };
+    const engine = await engineWith(JSON.stringify({ log: { version: '1.2', entries: [entry] } }));
+    const [before] = (await engine.ask('requests')).rows;
+    expect(before.llm).toBe(false);
+    expect((await correct(engine, { kind: 'answer-route', id: before.id, index: 0 })).answerRoutes).toEqual([
+      '/api/ask',
+    ]);
+    expect((await engine.ask('requests')).rows[0].llm).toBe(true);
+  });
+});

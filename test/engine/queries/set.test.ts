@@ -1,0 +1,155 @@
+import { appendFileSync, readFileSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { describe, expect, it } from 'vitest';
+import { answerLine, dayWithSpike, fixture, START_EPOCH_MS, traceIdOf } from '../../support/traces';
+import { engineWith } from './support';
+
+const lengthOf = (bar) => bar.pieces.reduce((sum, piece) => sum + piece.ms, bar.unresolvedMs);
+const SPIKE = { kind: 'region', plot: 'time', x: [START_EPOCH_MS, START_EPOCH_MS + 1_200_000], y: [1000, 3000] };
+
+describe('queries about a set', () => {
+  it('gives percentiles by scope, and says which scopes are unknown', async () => {
+    const { metrics, cohorts } = await (await engineWith(dayWithSpike())).ask('overview');
+    const row = (metric) => metrics.find((other) => other.metric === metric);
+    expect([row('application').p50.ms, row('application').p95.ms, row('modelCall').p95.ms]).toEqual([400, 2400, 300]);
+    expect(row('client')).toMatchObject({ known: 0, p50: { basis: 'unknown' } });
+    expect(lengthOf(cohorts[0].bar)).toBeCloseTo(400);
+  });
+
+  it('applies one filter to every view', async () => {
+    const { ask } = await engineWith(dayWithSpike());
+    const eu = { filter: 'cloud.region = eu' };
+    expect((await ask('counts', eu)).filtered).toBe(30);
+    expect((await ask('requests', eu)).total).toBe(30);
+    for (const name of ['overview', 'streaming', 'callTree']) expect((await ask(name, eu)).requests).toBe(30);
+    expect((await ask('plot', { ...eu, plot: 'time' })).requests).toBe(30);
+  });
+
+  it('completes keys and values', async () => {
+    const { ask } = await engineWith(dayWithSpike());
+    expect((await ask('completions', { text: 'ttft > 1s regi' }))[0].text).toBe('ttft > 1s cloud.region = ');
+    expect((await ask('completions', { text: 'cloud.region != e' })).map(({ text }) => text)).toEqual([
+      'cloud.region != eu ',
+    ]);
+  });
+
+  it('sorts, and gives only the rows asked for', async () => {
+    const { ask } = await engineWith(dayWithSpike());
+    const table = await ask('requests', { from: 8, count: 4 });
+    expect(table.rows.map((row) => row.ttft.ms)).toEqual([2400, 2400, 400, 400]);
+    const latestFirst = { sort: { column: 'start', descending: true } };
+    expect(await ask('requestPosition', { ...latestFirst, id: traceIdOf(117) })).toBe(2);
+  });
+
+  it('counts every request once in each plot', async () => {
+    const { ask } = await engineWith(dayWithSpike());
+    for (const plot of ['time', 'distribution', 'inputTokens', 'inFlight', 'stalls', 'tokenTime']) {
+      const { dots, bins } = await ask('plot', { plot });
+      expect(
+        [...dots, ...bins].reduce((sum, { count }) => sum + count, 0),
+        plot,
+      ).toBe(120);
+    }
+  });
+
+  it('explains a dragged region against the rest', async () => {
+    const { ask } = await engineWith(dayWithSpike());
+    expect((await ask('counts', { selection: SPIKE })).selected).toBe(10);
+    const [first] = (await ask('diagnosis', { kind: 'subset', selection: SPIKE })).hypotheses;
+    expect(first.text).toContain('retrieve_documents');
+    expect(first.explainsMs).toBeCloseTo(2000);
+  });
+
+  it("finds a finding's requests by its handle, also after the file has grown", async () => {
+    const { ask, path, open } = await engineWith(dayWithSpike());
+    const { hypotheses } = await ask('diagnosis', { kind: 'subset', selection: SPIKE });
+    const selection = { kind: 'finding', handle: hypotheses[0].requests.handle, title: '' };
+    expect((await ask('counts', { selection })).selected).toBe(10);
+    appendFileSync(path, answerLine(-1, 100));
+    await open();
+    const { rows } = await ask('requests', { selection });
+    expect(rows.map((row) => row.ttft.ms)).toEqual(Array(10).fill(2400));
+  });
+
+  it('merges call trees into means that add up to the mean wait', async () => {
+    const { rows } = await (await engineWith(dayWithSpike())).ask('callTree', { selection: SPIKE });
+    expect(rows.map((row) => [row.label, row.criticalMs])).toEqual([
+      ['POST /answer', 2400],
+      ['retrieve_documents', 2100],
+      ['chat small', 300],
+    ]);
+  });
+
+  it('groups by a label', async () => {
+    const { items } = await (await engineWith(dayWithSpike())).ask('groups', { key: 'cloud.region' });
+    expect(Object.fromEntries(items.map((group) => [group.value, group.requests]))).toEqual({ eu: 30, us: 90 });
+  });
+
+  it('gives the pace of the answers', async () => {
+    const { ask } = await engineWith(dayWithSpike());
+    expect((await ask('streaming')).tokensPerSecond).toEqual({ known: 120, p50: 50, p5: 50 });
+    expect((await ask('requestStream', { id: traceIdOf(0) })).lines[0]).toMatchObject({
+      chunks: 11,
+      lengthMs: 200,
+      stallsMs: [],
+    });
+  });
+
+  it("lets a narrower scope's figure break a budget, but never pass it", async () => {
+    const { ask, folder, open } = await engineWith(dayWithSpike());
+    const budgets = [
+      { metric: 'client', limitMs: 1000 },
+      { metric: 'client', limitMs: 5000 },
+      { metric: 'application', limitMs: 5000 },
+    ];
+    writeFileSync(join(folder, 'ttft-lens.json'), JSON.stringify({ budgets }));
+    await open();
+    expect((await ask('budgets')).map(({ result }) => result)).toEqual(['broken', 'undecided', 'met']);
+  });
+
+  it('drops a query that is cancelled before its turn', async () => {
+    const { ask, received } = await engineWith(dayWithSpike());
+    const controller = new AbortController();
+    const dropped = ask('overview', {}, { signal: controller.signal }).catch(() => 'dropped');
+    controller.abort();
+    await ask('counts');
+    expect(await dropped).toBe('dropped');
+    expect(received.join()).not.toContain('headline');
+  });
+
+  it('never writes a report over an input file', async () => {
+    const { call, path } = await engineWith(dayWithSpike());
+    const report = { set: 'main', filter: '', selection: null, format: 'csv', waterfallIds: [], path, target: path };
+    await expect(call('writeReport', report)).rejects.toThrow('one of the files being read');
+    expect(readFileSync(path, 'utf8')).toBe(dayWithSpike());
+  });
+
+  const AWKWARD = [
+    'hostile-text.json',
+    'parent-cycle.json',
+    'missing-parent.json',
+    'end-before-start.json',
+    'beacons.jsonl',
+    'time-null.har',
+    'role-then-reasoning.har',
+    'engine-clock-an-hour-off.json',
+  ];
+  it.each(AWKWARD)('answers every query on %s, and on none of its requests', async (name) => {
+    const { ask, received } = await engineWith(fixture(`awkward/${name}`));
+    for (const filter of ['', 'no-such-word']) {
+      for (const query of ['counts', 'overview', 'requests', 'callTree', 'streaming', 'sources', 'budgets', 'columns'])
+        await ask(query, { filter });
+      await ask('diagnosis', { kind: 'subset', filter });
+      for (const plot of ['time', 'distribution', 'inputTokens', 'inFlight']) {
+        const { x, y } = await ask('plot', { plot, filter });
+        for (const { domain } of [x, y]) expect(domain[1]).toBeGreaterThan(domain[0]);
+      }
+    }
+    for (const { id } of (await ask('requests')).rows) {
+      await ask('diagnosis', { kind: 'request', id });
+      expect((await ask('waterfall', { id })).placedMs.every(Number.isFinite)).toBe(true);
+      for (const { index } of (await ask('waterfallRows', { id })).rows) await ask('spanDetails', { id, index });
+    }
+    expect(received.join()).not.toMatch(/NaN|undefined/);
+  });
+});
