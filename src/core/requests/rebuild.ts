@@ -8,7 +8,7 @@ import { callsIn, outermostCalls, type Call } from './calls';
 import { firstContentLedger, type FirstContentLedger } from './ledger/first-content';
 import { wholeRequestLedger } from './ledger/whole-request';
 import { place } from './tree/clocks';
-import { isServer, labelOf, lengthOf, preorder, type Node } from './tree/node';
+import { isServer, labelOf, lengthOf, marksContent, preorder, type Node } from './tree/node';
 import type { Notes } from './tree/notes';
 import { tidy } from './tree/tidy';
 import type { Turn } from './tree/turns';
@@ -28,18 +28,25 @@ export interface Rebuilt extends FirstContentLedger {
 /** A callee that claims this much more than its caller waited is worth a warning. Less is the clocks' jitter. */
 const OVERRUN_WARNING_MS = 25;
 
-/** A request is named for what the user asked of the outermost server, not for the click that led there. */
+const routeOf = (node: Node) => node.facts.http?.route ?? /^[A-Z]+ (\/\S*)$/.exec(labelOf(node))?.[1];
+
+/** A gateway's catch-all route would put all traffic into one group. */
+const isCatchAll = (node: Node) => /^(\w+ )?\/\*+\w*$/.test(labelOf(node));
+
+/** A request is named for what the user asked of a server, not for the click or the proxy that led there. */
 function namesake(nodes: readonly Node[]): Node {
   const root = nodes[0]!;
-  // A gateway's catch-all route would put all traffic into one group.
-  if (/^(\w+ )?\/\*+\w*$/.test(labelOf(root))) return nodes.find((node) => node.remote && node.awaited) ?? root;
-  if (root.facts.http?.route) return root;
-  const served = nodes.find((node) => isServer(node) && node.facts.http?.route);
-  const entered = root.facts.inBrowser
-    ? (nodes.find(isServer) ?? nodes.find((node) => node.facts.http?.route))
-    : undefined;
-  const isEntry = served && (root.facts.inBrowser || root.span.kind !== 'internal');
-  return (isEntry ? served : entered) ?? (root.missing ? nodes[1]! : root);
+  if (isCatchAll(root)) return nodes.find((node) => node.remote && node.awaited && !isCatchAll(node)) ?? root;
+  if (routeOf(root) !== undefined) return root;
+  if (root.missing) return nodes[1]!;
+  if (root.span.kind === 'internal' && !root.facts.inBrowser) return root;
+  // What a server calls on the way, such as its vector store, is not what was asked of it.
+  const entered = preorder(
+    root,
+    (node) => !isServer(node) || node.children.length <= 1 || node.facts.relayedMs !== undefined,
+  );
+  const routed = entered.filter((node) => routeOf(node) !== undefined && !isCatchAll(node));
+  return routed.find(isServer) ?? (root.facts.inBrowser ? (routed[0] ?? entered.find(isServer)) : undefined) ?? root;
 }
 
 /** "This event is first content" marks its forwarding on a server's span, and its arrival on any other. */
@@ -58,12 +65,11 @@ function markedAnchor(nodes: readonly Node[]): Node | undefined {
   const server = nodes.findLast(({ facts }) => facts.forwardedMs !== undefined);
   if (server) return server;
   const turn = nodes.find(
-    ({ facts, twin }) =>
-      facts.isTurn ||
-      twin?.facts.isTurn ||
-      facts.paintedMs !== undefined ||
-      (facts.inBrowser && facts.http?.toModel) ||
-      facts.signals?.some(({ kind }) => kind === 'content'),
+    (node) =>
+      node.facts.isTurn ||
+      node.twin?.facts.isTurn ||
+      (node.facts.inBrowser && node.facts.http?.toModel) ||
+      marksContent(node),
   );
   if (!turn || turn.facts.http) return turn;
   const fetches = preorder(turn, (node) => !node.facts.http).filter((node) => node.facts.http && !node.remote);
@@ -75,7 +81,7 @@ export function rebuild(turn: Turn, config: Config, notes?: Notes): Rebuilt {
   const nodes = preorder(root);
   const named = namesake(nodes);
   const name = labelOf(named);
-  const route = named.facts.http?.route ?? /^[A-Z]+ (\/\S*)$/.exec(name)?.[1] ?? name;
+  const route = routeOf(named) ?? name;
   place(nodes, notes);
   tidy(nodes);
   markNamedEvents(nodes, eventsNamedFor(config, route));

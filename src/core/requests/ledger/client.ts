@@ -145,7 +145,7 @@ export function addPerceived(wait: Wait, { chain, fetch, fetchMs }: Client, trig
     walkSteps({ ancestors, beyond: fetch, startMs, endMs: fetchMs, owner: 'client', lastGap: '', calls: new Map() }),
   );
 
-  const { paintedMs } = trigger.facts;
+  const paintedMs = trigger.facts.paintedMs && Math.max(0, trigger.facts.paintedMs);
   const evidence = trigger.span.type === 'beacon' ? 'totalClientTTFT' : PAINTED;
   wait.leaveOpen('T6', MISSING.painted);
   if (paintedMs === undefined) return wait.close();

@@ -40,11 +40,16 @@ function tiersOf(chain: readonly Node[], calls: ReadonlyMap<Node, Call>): Tier[]
   return tiers;
 }
 
-function isClient(tier: Tier, isAnswerTier: boolean, hasCall: boolean): boolean {
-  if (hasCall) return false;
-  if (tier.some(({ facts }) => facts.inBrowser || facts.paintedMs !== undefined)) return true;
-  if (isAnswerTier) return !tier.some(({ facts }) => facts.forwardedMs !== undefined);
-  return !tier.some(isServer) && tier.at(-1)!.span.kind === 'client';
+/** A page that a server rendered continues that server's trace, so the client need not be the first tier. */
+function clientTierAt(tiers: readonly Tier[], answerAt: number, hasCall: boolean): number {
+  const forwards = tiers[answerAt]!.some(({ facts }) => facts.forwardedMs !== undefined);
+  if (!hasCall && !forwards) return answerAt;
+  const above = tiers.slice(0, answerAt);
+  const inBrowser = above.findLastIndex((tier) =>
+    tier.some(({ facts }) => facts.inBrowser || facts.paintedMs !== undefined),
+  );
+  const isCaller = above[0] !== undefined && !above[0].some(isServer) && above[0].at(-1)!.span.kind === 'client';
+  return inBrowser < 0 && isCaller ? 0 : inBrowser;
 }
 
 /** A layer's own steps, from its first span to the moment that it sent the request on. */
@@ -80,12 +85,13 @@ function prependSteps(
  */
 export function firstContentLedger(anchor: Node, calls: ReadonlyMap<Node, Call>): FirstContentLedger {
   const answer = calls.get(anchor);
-  const chain = chainTo(answer ? innermostOf(answer, calls) : anchor);
-  const tiers = tiersOf(chain, calls);
-  const answerAt = tiers.findIndex((tier) => tier.includes(anchor));
-  const client = isClient(tiers[0]!, answerAt === 0, answerAt === 0 && Boolean(answer))
-    ? clientOf(tiers[0]!)
-    : undefined;
+  const allTiers = tiersOf(chainTo(answer ? innermostOf(answer, calls) : anchor), calls);
+  const holdsAnchor = (tier: Tier) => tier.includes(anchor);
+  const clientAt = clientTierAt(allTiers, allTiers.findIndex(holdsAnchor), answer !== undefined);
+  const tiers = allTiers.slice(Math.max(0, clientAt));
+  const chain = tiers.flat();
+  const answerAt = tiers.findIndex(holdsAnchor);
+  const client = clientAt >= 0 ? clientOf(tiers[0]!) : undefined;
   const firstServer = client ? 1 : 0;
   const wait = new Wait();
 

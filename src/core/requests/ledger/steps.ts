@@ -66,7 +66,8 @@ function compact(segments: readonly Draft[], pieces: readonly Piece[], pathMs: n
     const sliver = isSliver(pieces[at]!, pathMs);
     const same = previous?.row === segment.row && previous.label === segment.label;
     const into =
-      (segment.caller === null ? undefined : hops.get(segment.row)) ?? (same || sliver ? previous : undefined);
+      (segment.caller === null ? undefined : hops.get(segment.row)) ??
+      (same || (sliver && previous?.service === segment.service) ? previous : undefined);
     carriedMs = sliver && pieces[at]!.next ? ms : 0;
     if (carriedMs > 0) return;
     if (into) into.ms += ms;

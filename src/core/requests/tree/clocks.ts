@@ -3,7 +3,7 @@
  * alone, so moving any one clock changes nothing that is worked out afterwards.
  */
 import type { Resource } from '../../store/types';
-import { byId, byStart, isServer, lengthOf, preorder, SLACK_MS, type Node } from './node';
+import { byId, byStart, callsModel, isServer, lengthOf, marksContent, preorder, SLACK_MS, type Node } from './node';
 import type { Notes } from './notes';
 
 const HOST_KEYS = ['host.name', 'host.id', 'k8s.pod.name', 'container.id', 'service.instance.id', 'ip', 'hostname'];
@@ -20,7 +20,8 @@ export function clockOf({ span: { resource } }: Node): string {
 }
 
 export function assignClocks(root: Node): void {
-  for (const node of preorder(root)) {
+  const nodes = preorder(root);
+  for (const node of nodes) {
     const { parent } = node;
     const own = clockOf(node);
     node.clock = own || (parent?.clock ?? '');
@@ -30,6 +31,11 @@ export function assignClocks(root: Node): void {
     node.remote = called || (own !== '' && parent.clock !== '' && own !== parent.clock);
     if (!node.remote) node.service ??= parent.service;
   }
+  // Children arrive in the order of their starts, which across clocks means nothing.
+  const byClock = (a: Node, b: Node) =>
+    Number(a.remote) - Number(b.remote) || (a.clock < b.clock ? -1 : Number(a.clock > b.clock));
+  for (const { children } of nodes)
+    if (children.length > 1 && children.some((child) => child.remote)) children.sort(byClock);
 }
 
 /** Remote siblings that overlap on a clock that they share, and so keep their places relative to each other. */
@@ -87,7 +93,7 @@ function put(cluster: Cluster, startMs: number, sentMs: number): void {
   }
 }
 
-function placeRemotes(parent: Node, remotes: readonly Node[]): void {
+function placeRemotes(parent: Node, remotes: readonly Node[], serving: ReadonlySet<Node>): void {
   const locals = parent.children.filter((child) => !child.remote && child.awaited);
   const gaps = gapsOf(parent, locals);
   let longestMs = locals.reduce((longest, local) => Math.max(longest, lengthOf(local)), 0);
@@ -105,14 +111,23 @@ function placeRemotes(parent: Node, remotes: readonly Node[]): void {
     }
     if (cluster.nodes.some((node) => node.awaited)) longestMs = Math.max(longestMs, lengthMs);
   }
-  for (const { startMs, freeMs, clusters } of gaps) {
-    const spacingMs = Math.max(0, freeMs) / (clusters.length + 1);
-    let reachedMs = startMs;
-    // The recorded order decides which comes first, and nothing about how long anything took.
-    for (const cluster of clusters.sort((a, b) => a.startMs - b.startMs)) {
-      put(cluster, reachedMs + spacingMs, reachedMs);
-      reachedMs += spacingMs + spanOf(cluster);
-    }
+  for (const gap of gaps) fill(gap, serving);
+}
+
+/** `serving` holds the spans that lead to a model call. */
+function fill({ startMs, freeMs, clusters }: Gap, serving: ReadonlySet<Node>): void {
+  const clockOfCluster = (cluster: Cluster) => cluster.nodes[0]!.clock;
+  const last = new Set(clusters.filter(({ nodes }) => nodes.some((node) => serving.has(node))).map(clockOfCluster));
+  // Order across clocks would move the marks, so there it comes from roles and names. Elsewhere it is as recorded.
+  const rankOf = (cluster: Cluster) =>
+    serving.size === 0 ? '' : `${Number(last.has(clockOfCluster(cluster)))}${clockOfCluster(cluster)}`;
+  clusters.sort((a, b) => (rankOf(a) === rankOf(b) ? a.startMs - b.startMs : rankOf(a) < rankOf(b) ? -1 : 1));
+  // Time that may have passed after the first content must not be put before it.
+  const spacingMs = last.size > 0 ? 0 : Math.max(0, freeMs) / (clusters.length + 1);
+  let reachedMs = startMs;
+  for (const cluster of clusters) {
+    put(cluster, reachedMs + spacingMs, reachedMs);
+    reachedMs += spacingMs + spanOf(cluster);
   }
 }
 
@@ -130,6 +145,9 @@ export function recordedInside(parent: Node, child: Node): boolean {
 
 /** Puts every node of a request on its root's axis. */
 export function place(nodes: readonly Node[], notes?: Notes): void {
+  if (!nodes.some((node) => node.remote)) return;
+  const serving = new Set(nodes.filter((node) => callsModel(node) || marksContent(node)));
+  for (const node of serving) if (node.parent) serving.add(node.parent);
   const shifts = new Map<Node, number>();
   for (const node of nodes) {
     const shiftMs = shifts.get(node) ?? 0;
@@ -144,7 +162,7 @@ export function place(nodes: readonly Node[], notes?: Notes): void {
     }
     if (!remotes) continue;
     const recordedMs = remotes.map((child) => child.startMs);
-    placeRemotes(node, remotes);
+    placeRemotes(node, remotes, serving);
     remotes.forEach((child, at) => {
       shifts.set(child, child.startMs - recordedMs[at]!);
       if (!child.awaited || recordedInside(node, child)) return;

@@ -104,6 +104,15 @@ export const encloses = (outer: Node, inner: Node, slackMs = 2 * SLACK_MS): bool
 
 export const isServer = (node: Node): boolean => node.span.kind === 'server' && !node.missing;
 
+export const callsModel = ({ facts, span }: Node): boolean =>
+  facts.role === 'model-call' ||
+  facts.role === 'engine' ||
+  (facts.http?.toModel === true && span.kind !== 'server' && !facts.inBrowser);
+
+export const marksContent = ({ facts }: Node): boolean =>
+  (facts.forwardedMs ?? facts.paintedMs) !== undefined ||
+  facts.signals?.some(({ kind }) => kind === 'content') === true;
+
 export const labelOf = (node: Node): string => node.facts.label ?? (safeName(node.span.name) || '(unnamed)');
 
 /** Breaks ties the same way whatever the order of the file and whatever the clocks say. */

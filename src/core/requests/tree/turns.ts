@@ -3,7 +3,7 @@ import type { Config } from '../../config/schema';
 import { socketTurns } from '../../producers/har/socket-turns';
 import type { SpanStore } from '../../store/types';
 import { forestOf } from './forest';
-import { createNode, isServer, preorder, type Node } from './node';
+import { callsModel, createNode, isServer, preorder, type Node } from './node';
 import type { Notes } from './notes';
 
 export interface Turn {
@@ -14,11 +14,6 @@ export interface Turn {
   /** The store rows of its own root and of the HAR entries joined to it. */
   readonly rootRows: number[];
 }
-
-const callsModel = ({ facts, span }: Node): boolean =>
-  facts.role === 'model-call' ||
-  facts.role === 'engine' ||
-  (facts.http?.toModel === true && span.kind !== 'server' && !facts.inBrowser);
 
 /** The outermost server spans that lead to a model call. Those below a model call are its engine, not turns. */
 function turnServers(root: Node): Node[] {

@@ -1,0 +1,22 @@
+import { spawnSync } from 'node:child_process';
+import { mkdtempSync, rmSync } from 'node:fs';
+import { tmpdir } from 'node:os';
+import { join } from 'node:path';
+import { buildSync } from 'esbuild';
+import { afterAll } from 'vitest';
+
+/** Builds the command line into a scratch folder, which is also where it runs. */
+export function commandLine() {
+  const folder = mkdtempSync(join(tmpdir(), 'ttft cli é-'));
+  const outfile = join(folder, '.bin', 'cli.cjs');
+  buildSync({
+    entryPoints: [join(import.meta.dirname, '../../src/cli/main.ts')],
+    bundle: true,
+    platform: 'node',
+    outfile,
+  });
+  afterAll(() => rmSync(folder, { recursive: true, force: true }));
+  const run = (...args) =>
+    spawnSync(process.execPath, [outfile, ...args], { cwd: folder, encoding: 'utf8', maxBuffer: 1 << 28 });
+  return { folder, run };
+}

@@ -1,0 +1,43 @@
+import { mkdtempSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
+import { tmpdir } from 'node:os';
+import { join } from 'node:path';
+import { afterAll, describe, expect, it } from 'vitest';
+import { configJsonSchema } from '../../src/core/config/json-schema';
+import { loadConfigFile, updateConfigFile } from '../../src/engine/config-file';
+
+const folder = mkdtempSync(join(tmpdir(), 'ttft-config-'));
+const path = join(folder, 'ttft-lens.json');
+const readJson = (file) => JSON.parse(readFileSync(file, 'utf8'));
+afterAll(() => rmSync(folder, { recursive: true }));
+
+describe('ttft-lens.json', () => {
+  it('of version 1 opens whole', async () => {
+    const stored = join(import.meta.dirname, '../fixtures/config/version-1.json');
+    expect(await loadConfigFile(stored)).toMatchObject(readJson(stored));
+  });
+
+  it('has a published schema that is up to date (npm run schemas)', () => {
+    expect(readJson(join(import.meta.dirname, '../../schemas/ttft-lens.schema.json'))).toEqual(configJsonSchema());
+  });
+
+  it.each(['utf8', 'utf16le'])('opens in %s with a byte order mark', async (encoding) => {
+    writeFileSync(path, '\ufeff{"preset":"voice"}', encoding);
+    expect((await loadConfigFile(path)).preset).toBe('voice');
+  });
+
+  it('keeps what it held when a correction is added, and gains no defaults', async () => {
+    writeFileSync(path, '{"preset":"rag"}');
+    await updateConfigFile(path, (json) => ({ ...json, answerRoutes: ['/ask'] }));
+    expect(readJson(path)).toEqual({ preset: 'rag', answerRoutes: ['/ask'] });
+  });
+
+  it.each([
+    ['{"preset": ', /not valid JSON/],
+    ['{"preset":"fast"}', /"preset" must be/],
+    ['{"budgets":[{"limit":1}]}', /budgets\.0/],
+  ])('is left as it is when it holds %s', async (text, reason) => {
+    writeFileSync(path, text);
+    await expect(updateConfigFile(path, () => ({}))).rejects.toThrow(reason);
+    expect(readFileSync(path, 'utf8')).toBe(text);
+  });
+});
