@@ -7,17 +7,22 @@ export const isWithin = (inner: Scope, outer: Scope): boolean => WIDTH[inner] <=
 
 /** Whether the request has a figure and a ledger at this scope. */
 export function hasScope(request: RequestRecord, scope: Scope): boolean {
-  if (request.metrics[scope].basis === 'unknown') return false;
-  return scope === 'total' ? !request.llm : request.llm && isWithin(scope, request.ttft.scope);
+  const inReach = scope === 'total' ? !request.llm : request.llm && isWithin(scope, request.ttft.scope);
+  return inReach && request.metrics[scope].basis !== 'unknown';
 }
 
 /** The widest scope that most model requests have; `total` where there is no model request. */
 export function headlineScope(requests: readonly RequestRecord[]): Scope {
-  const modelRequests = requests.filter((request) => request.llm);
-  if (modelRequests.length === 0) return 'total';
-  const counts = FIRST_TOKEN_SCOPES.map((scope) => modelRequests.filter((request) => hasScope(request, scope)).length);
-  const majority = counts.findIndex((count) => count * 2 > modelRequests.length);
-  return FIRST_TOKEN_SCOPES[majority >= 0 ? majority : counts.indexOf(Math.max(...counts))]!;
+  const count = (test: (request: RequestRecord) => boolean) =>
+    requests.reduce((sum, one) => sum + Number(test(one)), 0);
+  const modelCount = count((request) => request.llm);
+  let best: { scope: Scope; count: number } = { scope: 'total', count: 0 };
+  for (const scope of FIRST_TOKEN_SCOPES) {
+    const having = count((request) => hasScope(request, scope));
+    if (having * 2 > modelCount) return scope;
+    if (having > best.count) best = { scope, count: having };
+  }
+  return best.scope;
 }
 
 /** The requests that figures at this scope rest on. One that failed before any content has no first token to count. */
