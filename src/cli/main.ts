@@ -3,13 +3,22 @@ import { Command, CommanderError } from 'commander';
 import manifest from '../../package.json' with { type: 'json' };
 import { InputError } from '../core/formats/input-error';
 import { addAnalyzeCommand } from './analyze';
+import { addCheckCommand } from './check';
+import { addDiffCommand } from './diff';
 import { EXIT, UsageError } from './exit';
 import { addExplainCommand } from './explain';
 import { warn } from './input';
 import { addRequestsCommand } from './requests';
 import { addSimulateCommand } from './simulate';
 
-const COMMANDS = [addAnalyzeCommand, addRequestsCommand, addExplainCommand, addSimulateCommand];
+const COMMANDS = [
+  addAnalyzeCommand,
+  addRequestsCommand,
+  addExplainCommand,
+  addDiffCommand,
+  addCheckCommand,
+  addSimulateCommand,
+];
 
 function statusAfter(error: unknown): number {
   // Commander has printed its own message, or the help that was asked for.

@@ -24,7 +24,7 @@ function slowTogether({ sample }: Contrast, { stepIds }: Suspect): boolean {
   return variance(sample.table.column(stepIds.slice(0, 8))) > 1.7 * sum(columns);
 }
 
-function suspectsOf(contrast: Contrast): Suspect[] {
+export function suspectsOf(contrast: Contrast): Suspect[] {
   const { sample, question } = contrast;
   const effectsMs = stepEffects(contrast);
   const isOneProblem = (service: Suspect) => {
@@ -36,14 +36,14 @@ function suspectsOf(contrast: Contrast): Suspect[] {
   return rankSuspects(sample.table.steps, effectsMs, isOneProblem);
 }
 
-function caseFor(contrast: Contrast, suspect: Suspect): Case {
+export function caseFor(contrast: Contrast, suspect: Suspect, cohortOf = confiningCohort): Case {
   const { sample, focus } = contrast;
   const ms = sample.table.column(suspect.stepIds);
   const focusMs = focusMean(contrast, ms);
   const baselineMs = baselineMean(contrast, ms);
   const limitMs = contrast.baseline ? baselineMs + (focusMs - baselineMs) / 4 : 0;
   const affected = sample.at(sample.rowsWhere((row) => focus[row] && ms[row]! >= limitMs && ms[row]! > 0));
-  return { contrast, sample, suspect, ms, focusMs, cohort: confiningCohort(contrast, suspect, ms), affected };
+  return { contrast, sample, suspect, ms, focusMs, cohort: cohortOf(contrast, suspect, ms), affected };
 }
 
 interface Examined {
@@ -52,7 +52,7 @@ interface Examined {
 }
 
 /** A cold start or a cache miss slows several steps at once: the largest speaks for all of them. */
-function mergeSharedCauses(examined: readonly Examined[]): Lead[] {
+export function mergeSharedCauses(examined: readonly Examined[]): Lead[] {
   return examined.flatMap(({ found, replacement }) => {
     if (!replacement?.rule.spansParts) return [judge(found, replacement)];
     const sharing = examined.filter((other) => other.replacement?.rule === replacement.rule);

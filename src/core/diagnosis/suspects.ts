@@ -50,13 +50,22 @@ function largestShare(groups: Map<string, number[]>, effectsMs: Float64Array): n
 /** Above this share, one callee is slow rather than several. */
 const ONE_CALLEE_SHARE = 0.75;
 
-/** A hop belongs to its callee. But when one caller's hops to several callees slow together, suspect the caller. */
+/** The hops into a caller must have grown by this share of its own hops' growth to count against it. */
+const INBOUND_SHARE = 0.25;
+
+/**
+ * A hop belongs to its callee. But suspect the caller when its hops to several callees slow together, or when the
+ * hops into it slow as well.
+ */
 function hopsOfSlowCallers(steps: readonly StepKey[], effectsMs: Float64Array): Set<number> {
-  const hops = [...groupBy(steps.keys(), (id) => steps[id]!.caller).values()].filter((ids) => {
+  const inbound = groupBy(steps.keys(), (id) => steps[id]!.caller && steps[id]!.service);
+  const hops = [...groupBy(steps.keys(), (id) => steps[id]!.caller)].filter(([caller, ids]) => {
     const byCallee = groupBy(ids, (id) => steps[id]!.service);
-    return largestShare(byCallee, effectsMs) < ONE_CALLEE_SHARE;
+    const inboundMs = totalOf(inbound.get(caller) ?? [], effectsMs);
+    const isSlowToReach = inboundMs > INBOUND_SHARE * Math.abs(totalOf(ids, effectsMs));
+    return isSlowToReach || largestShare(byCallee, effectsMs) < ONE_CALLEE_SHARE;
   });
-  return new Set(hops.flat());
+  return new Set(hops.flatMap(([, ids]) => ids));
 }
 
 function suspectOf(steps: readonly StepKey[], effectsMs: Float64Array, ids: number[]): Suspect {

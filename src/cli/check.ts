@@ -1,0 +1,65 @@
+/** `ttft-lens check`: holds a set against its budgets. */
+import { Option, type Command } from 'commander';
+import { checkBudgets, configuredLimits, limitOf, presetLimits, type Limit } from '../core/check';
+import { BUDGET_PRESETS, type Config } from '../core/config/schema';
+import { METRIC_KEYS, type MetricKey } from '../core/model/request';
+import { renderCheck } from '../core/report/check-report';
+import { EXIT, UsageError } from './exit';
+import { filtered, filterTextOf, readSet, withInputOptions, type InputOptions } from './input';
+import { durationMs, percent } from './numbers';
+import { formatOf, styleOf, withOutputOptions, write, type OutputOptions } from './output';
+
+const FORMATS = ['text', 'json', 'markdown', 'html'] as const;
+const STATUSES = { met: EXIT.done, broken: EXIT.failed, undecided: EXIT.undecided };
+
+interface Options extends InputOptions, OutputOptions<(typeof FORMATS)[number]> {
+  preset?: Config['preset'];
+  limit?: number;
+  metric?: MetricKey;
+  percentile?: number;
+  hourly: boolean;
+}
+
+function limitsOf({ preset, limit, metric, percentile }: Options, config: Config): Limit[] {
+  const target = { metric, percentile };
+  if (limit !== undefined) return [limitOf(limit, target)];
+  if (preset !== undefined) return presetLimits(preset, target);
+  if (config.budgets.length > 0 && (metric ?? percentile) !== undefined) {
+    throw new UsageError(
+      '--metric and --percentile do not change the budgets in ttft-lens.json. Add --limit or --preset.',
+    );
+  }
+  return configuredLimits(config, target);
+}
+
+export function addCheckCommand(program: Command): void {
+  const command = program
+    .command('check')
+    .description('hold a set against its budgets; exits 1 if one is broken, and 3 if the data cannot decide')
+    .argument('<path...>', 'trace files or folders, which make one set')
+    .addOption(
+      new Option('--preset <name>', "this preset, in place of ttft-lens.json's budgets").choices(BUDGET_PRESETS),
+    )
+    .addOption(
+      new Option('--limit <duration>', "this limit, such as 800ms, in place of ttft-lens.json's budgets")
+        .argParser(durationMs)
+        .conflicts('preset'),
+    )
+    .addOption(
+      new Option('--metric <metric>', 'what the limit or preset is held against (default: client)').choices(
+        METRIC_KEYS,
+      ),
+    )
+    .option('--percentile <number>', 'the percentile that must be within it (default: 95)', percent)
+    .option('--no-hourly', 'judge the whole set only, so that one bad hour does not fail the check');
+  withOutputOptions(withInputOptions(command), FORMATS).action(async (paths: string[], options: Options) => {
+    const set = await readSet(paths, options);
+    const check = checkBudgets(filtered(set.requests, options), limitsOf(options, set.config), options);
+    await write(
+      [renderCheck(formatOf(options, FORMATS), check, set, filterTextOf(options), styleOf(options))],
+      options,
+      set,
+    );
+    process.exitCode = STATUSES[check.result];
+  });
+}

@@ -1,0 +1,14 @@
+/** Readers for the flags that take a number. */
+import { InvalidArgumentError } from 'commander';
+
+export function durationMs(text: string): number {
+  const [, number, unit] = /^(\d+(?:\.\d+)?) ?(ms|s)?$/.exec(text) ?? [];
+  if (number === undefined) throw new InvalidArgumentError('Give a duration, such as 800ms or 1.5s.');
+  return Number(number) * (unit === 's' ? 1000 : 1);
+}
+
+export function percent(text: string): number {
+  const number = Number(/^p?(\d+(?:\.\d+)?)%?$/i.exec(text)?.[1]);
+  if (!(number <= 100)) throw new InvalidArgumentError('Give a number from 0 to 100.');
+  return number;
+}

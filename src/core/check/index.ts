@@ -1,0 +1,123 @@
+/** Holds requests against budgets. A figure known only as a lower bound can break a budget, but never pass it. */
+import { leastWaitMs } from '../budgets';
+import { matching } from '../filter';
+import { bounded, lowerMs, upperMs, type Measure } from '../model/measure';
+import { FIRST_TOKEN_SCOPES, type MetricKey, type RequestRecord } from '../model/request';
+import { measurable } from '../model/scopes';
+import { byHour, HOUR_MS } from '../stats/hours';
+import { logChanceOfAtLeast } from '../stats/hypergeometric';
+import { percentileOfMeasures } from '../stats/summary';
+import { translatable } from '../text/translate';
+import { isFirstToken, type Limit } from './budgets';
+import { whatWouldDecide } from './undecided';
+
+export { configuredLimits, limitOf, presetLimits, type Limit } from './budgets';
+
+type Requests = readonly RequestRecord[];
+
+export type CheckResult = 'met' | 'broken' | 'undecided';
+
+interface Judged {
+  readonly requests: number;
+  readonly actual: Measure;
+  readonly result: CheckResult;
+}
+
+export interface Hour extends Judged {
+  readonly startEpochMs: number;
+}
+
+export interface BudgetResult extends Omit<Limit, 'isOptional'>, Judged {
+  /** Requests that failed before they had the figure. */
+  readonly failed: number;
+  /** What would decide it, where it is undecided. */
+  readonly toDecide: string | null;
+  /** Empty in a row that is itself about one hour. */
+  readonly hours: readonly Hour[];
+}
+
+export interface Check {
+  readonly result: CheckResult;
+  /** A budget that holds overall but is clearly broken in some hour is followed by a row for that hour. */
+  readonly budgets: readonly BudgetResult[];
+}
+
+const NARROWER = translatable('Only a narrower scope is recorded, which is a lower bound for this one.');
+
+/** The request's figure for a budget. It lies between those of the narrower scopes and those of the wider. */
+export function budgetFigure(request: RequestRecord, metric: MetricKey): Measure {
+  const own = request.metrics[metric];
+  const scope = FIRST_TOKEN_SCOPES.find((name) => name === metric);
+  if (own.basis !== 'unknown' || !scope || !request.llm) return own;
+  const wider = FIRST_TOKEN_SCOPES.slice(0, FIRST_TOKEN_SCOPES.indexOf(scope)).map((name) =>
+    upperMs(request.metrics[name]),
+  );
+  const [leastMs, mostMs] = [leastWaitMs(request, scope), wider.findLast((ms) => ms !== null) ?? null];
+  if (leastMs === null && mostMs === null) return own;
+  return bounded(leastMs ?? 0, mostMs, request.ttft.evidence, mostMs === null ? NARROWER : own.missing);
+}
+
+function judge({ percentile, limitMs }: Limit, figures: readonly Measure[]): Judged {
+  const actual = percentileOfMeasures(figures, percentile);
+  const result =
+    (lowerMs(actual) ?? 0) > limitMs ? 'broken' : (upperMs(actual) ?? Infinity) <= limitMs ? 'met' : 'undecided';
+  return { requests: figures.filter(({ basis }) => basis !== 'unknown').length, actual, result };
+}
+
+const HOUR_FALSE_ALARMS = 0.01;
+/** Drawing from a very large urn is as good as drawing at a fixed rate. */
+const URN = 1e7;
+
+/** An hour has few requests, and some hour of many is always unlucky. It must break the budget by more than chance. */
+function isClearlyBroken({ percentile, limitMs }: Limit, figures: readonly Measure[], hours: number): boolean {
+  const over = figures.filter((figure) => (lowerMs(figure) ?? 0) > limitMs).length;
+  const allowed = Math.max(figures.length, Math.round(URN * (1 - percentile / 100)));
+  return logChanceOfAtLeast(over, figures.length, allowed, URN) < Math.log(HOUR_FALSE_ALARMS / hours);
+}
+
+function checkOne(limit: Limit, turns: Requests, hourly: boolean): BudgetResult[] {
+  const { isOptional, ...stated } = limit;
+  const members = matching(turns, limit.where);
+  const hasModel = members.some(({ llm }) => llm);
+  const counted = members.filter((one) => one.llm === hasModel && measurable([one], one.ttft.scope).length > 0);
+  const figuresOf = (requests: Requests) => requests.map((request) => budgetFigure(request, limit.metric));
+  const [figures, isCounted] = [figuresOf(counted), new Set(counted)];
+  const overall = judge(limit, figures);
+  if (isOptional && overall.requests === 0) return [];
+
+  // A request that failed never got its first token, and one without the figure may have got it late.
+  const failed = members.filter((request) => request.status === 'error' && !isCounted.has(request)).length;
+  const unseen = isFirstToken(limit.metric) ? failed + figures.length - overall.requests : 0;
+  const atWorst = judge(limit, [...figures, ...Array.from({ length: unseen }, () => bounded(0, null))]);
+  const result = overall.result === 'met' ? atWorst.result : overall.result;
+  const toDecide = result === 'undecided' ? whatWouldDecide(limit, overall, counted, unseen) : null;
+
+  const hours = byHour(counted).map(({ startEpochMs, requests }) => ({ startEpochMs, figures: figuresOf(requests) }));
+  const judged = hours.map((hour) => ({ startEpochMs: hour.startEpochMs, ...judge(limit, hour.figures) }));
+  const badHours = judged.filter(
+    (hour, at) =>
+      hourly &&
+      result !== 'broken' &&
+      hour.result === 'broken' &&
+      isClearlyBroken(limit, hours[at]!.figures, hours.length),
+  );
+  const rowOf = ({ startEpochMs, ...hour }: Hour): BudgetResult => {
+    const from = { key: 'time', op: '>=', value: new Date(startEpochMs).toISOString() } as const;
+    const until = { key: 'time', op: '<', value: new Date(startEpochMs + HOUR_MS).toISOString() } as const;
+    return { ...stated, where: [...limit.where, from, until], ...hour, failed: 0, toDecide: null, hours: [] };
+  };
+  return [{ ...stated, ...overall, result, failed, toDecide, hours: judged }, ...badHours.map(rowOf)];
+}
+
+/** Where no request calls a model, a first-token budget is held against total duration. */
+export function checkBudgets(requests: Requests, limits: readonly Limit[], { hourly = true } = {}): Check {
+  const routes = new Set(requests.flatMap(({ llm, labels }) => (llm ? [labels.route] : [])));
+  const hasModel = routes.size > 0 || requests.length === 0;
+  const budgets = limits.flatMap((limit) => {
+    const isForAnswers = limit.metric !== 'total' || !limit.where.some(({ op }) => op === '=');
+    const turns = hasModel && isForAnswers ? requests.filter(({ labels }) => routes.has(labels.route)) : requests;
+    return checkOne(!hasModel && isFirstToken(limit.metric) ? { ...limit, metric: 'total' } : limit, turns, hourly);
+  });
+  const has = (wanted: CheckResult) => budgets.some(({ result }) => result === wanted);
+  return { result: has('broken') ? 'broken' : has('undecided') || budgets.length === 0 ? 'undecided' : 'met', budgets };
+}

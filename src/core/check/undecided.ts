@@ -1,0 +1,49 @@
+/** What would turn an undecided budget into a met or a broken one. */
+import type { Measure } from '../model/measure';
+import { FIRST_TOKEN_SCOPES, type MetricKey, type RequestRecord } from '../model/request';
+import { isWithin } from '../model/scopes';
+import { formatCount } from '../text/format';
+import { t, translatable } from '../text/translate';
+import type { Limit } from './budgets';
+
+const TO_RECORD: Partial<Record<MetricKey, string>> = {
+  perceived: translatable('Add the event ttft.first_content.painted to a span that starts at the key press.'),
+  client: translatable(
+    "Add the event ttft.first_content.received to the client's span, or add a HAR from Chrome DevTools.",
+  ),
+  application: translatable("Add the event ttft.first_content.forwarded to the application's server span."),
+  modelCall: translatable('Add the event ttft.first_content.received to the span of the model call.'),
+  engine: translatable("Export the inference engine's spans."),
+};
+
+/** The widest scope inside the budget's that most requests have exactly. */
+function exactScope(metric: MetricKey, requests: readonly RequestRecord[]) {
+  const scope = FIRST_TOKEN_SCOPES.find((name) => name === metric);
+  const isExact = (inner: MetricKey) =>
+    requests.filter(({ metrics }) => metrics[inner].ms !== null).length * 2 > requests.length;
+  return scope && FIRST_TOKEN_SCOPES.find((inner) => inner !== scope && isWithin(inner, scope) && isExact(inner));
+}
+
+export function whatWouldDecide(
+  { metric }: Limit,
+  { actual, result }: { actual: Measure; result: string },
+  requests: readonly RequestRecord[],
+  unseen: number,
+): string {
+  if (requests.length === 0) return t('No request that it applies to got an answer. Check its route, and the filter.');
+  if (result === 'met') {
+    return t(
+      'It holds only without the {count} requests that failed or have no such figure. Record a run without them.',
+      {
+        count: formatCount(unseen),
+      },
+    );
+  }
+  const inner = exactScope(metric, requests);
+  const sentences = [
+    actual.missing && t(actual.missing),
+    TO_RECORD[metric] && t(TO_RECORD[metric]),
+    inner && t('Or set the budget on the metric "{metric}", which is recorded.', { metric: inner }),
+  ];
+  return sentences.filter(Boolean).join(' ') || t('These requests do not record that figure.');
+}

@@ -1,0 +1,114 @@
+/** The verdict in one sentence, and the line under it. */
+import type { Headline } from '../diagnosis';
+import { present } from '../diagnosis/finding';
+import { formatCondition } from '../filter';
+import { METRIC_NAMES } from '../text/names';
+import { phrase, type Phrase } from '../text/phrase';
+import { t } from '../text/translate';
+import { intervalAround } from './student';
+import type { Study } from './study';
+import type { BySide, Side } from './types';
+import { signedMs, signedRange, VERDICT_NAMES } from './wording';
+
+function subjectOf({ pair, ground }: Study): string {
+  if (pair.scope === 'total') return t('request time');
+  if (ground.isBlind) return t('the recorded part of the wait');
+  return pair.endsAtFirstChunk ? t('first-chunk time') : t('first-token time');
+}
+
+function answerOf(study: Study): Phrase {
+  const { verdict, reason, shift, likeForLike, totalMs, moreRequests: more = 0 } = study.firstToken;
+  const args = { verdict: t(VERDICT_NAMES[verdict]), subject: subjectOf(study), change: signedMs(likeForLike.ms) };
+  const id = `verdict.${verdict}.${reason}`;
+  const levels = shift && { beforeMs: shift.means.before, afterMs: shift.means.after };
+  switch (reason) {
+    case 'mean':
+    case 'typical':
+      return verdict === 'regressed'
+        ? phrase(id, 'Regressed: {subject} is up {ms} like for like', { ...args, ms: likeForLike.ms })
+        : phrase(id, 'Improved: {subject} is down {ms} like for like', { ...args, ms: -likeForLike.ms });
+    case 'tail':
+      return phrase(id, '{verdict} in the tail: P{percentile} of {subject} went from {beforeMs} to {afterMs}', {
+        ...args,
+        ...levels,
+        percentile: shift!.percentile!,
+      });
+    case 'cohort':
+      return phrase(id, '{verdict} where {cohort}: {subject} went from {beforeMs} to {afterMs}', {
+        ...args,
+        ...levels,
+        cohort: formatCondition(shift!.where!),
+      });
+    case 'mix':
+      return phrase(id, 'Mix shift: {subject} moved by {total} because the traffic changed', {
+        ...args,
+        total: signedMs(totalMs),
+      });
+    case 'steady':
+      return phrase(id, 'Unchanged: {subject} differs by {change} like for like', args);
+    case 'noise':
+      return phrase(
+        id,
+        'Inconclusive: {change} in {subject} may be noise; about {more} more requests a side would settle it',
+        { ...args, more },
+      );
+    case 'too-few':
+      return phrase(id, 'Inconclusive: too few like requests; record about {more} more a side', { more });
+    case 'one-episode':
+      return phrase(id, 'Inconclusive: the difference of {change} comes from one episode', args);
+    case 'failures':
+      return phrase(id, 'Inconclusive: more requests fail, and the timings count only those that got through');
+    case 'not-recorded':
+      return phrase(
+        id,
+        'Inconclusive: first content is not recorded alike on both sides; the wait before it differs by {change}',
+        args,
+      );
+  }
+}
+
+/** A halved token rate must not hide behind an unchanged first token. */
+function withOthers(answer: Phrase, { firstToken, pace, total }: Study, isTotalWorse: boolean): Phrase {
+  if (firstToken.verdict === 'regressed') return answer;
+  const args = { answer: answer.text };
+  if (pace?.verdict === 'regressed') return { ...answer, text: t('{answer}. But output speed regressed', args) };
+  return total && isTotalWorse ? { ...answer, text: t('{answer}. But total time regressed', args) } : answer;
+}
+
+function sidesNote(sides: BySide<Side>, counts: BySide<number>): Phrase[] {
+  return present([
+    (sides.before.set.simulated || sides.after.set.simulated) && phrase('headline.simulated', 'simulated data'),
+    phrase('verdict.sides', '{before} ({beforeCount} requests) → {after} ({afterCount})', {
+      before: sides.before.name,
+      after: sides.after.name,
+      beforeCount: counts.before,
+      afterCount: counts.after,
+    }),
+  ]);
+}
+
+export function headlineOf(study: Study, sides: BySide<Side>, counts: BySide<number>, isTotalWorse: boolean): Headline {
+  const { pair, firstToken } = study;
+  const detail = [
+    ...sidesNote(sides, counts),
+    pair.scope === 'total'
+      ? phrase('verdict.no-model', 'no model call, so total duration')
+      : phrase('verdict.scope', 'scope: {scope}', { scope: t(METRIC_NAMES[pair.scope].name) }),
+    phrase('verdict.like-for-like', 'mean like for like {change} (99%: {range})', {
+      change: signedMs(firstToken.likeForLike.ms),
+      range: signedRange(intervalAround(firstToken.likeForLike, 99)),
+    }),
+    study.grouping.keys.length > 0 &&
+      phrase('verdict.mix', 'traffic mix {change}', { change: signedMs(firstToken.mix.ms) }),
+  ];
+  return { answer: withOthers(answerOf(study), study, isTotalWorse), detail: present(detail) };
+}
+
+export function headlineWithoutFigures(sides: BySide<Side>): Headline {
+  const counts = { before: sides.before.requests.length, after: sides.after.requests.length };
+  const answer =
+    counts.before === 0 || counts.after === 0
+      ? phrase('verdict.inconclusive.empty', 'Inconclusive: one side has no requests')
+      : phrase('verdict.inconclusive.no-common-scope', 'Inconclusive: the sides have no first-token figure in common');
+  return { answer, detail: sidesNote(sides, counts) };
+}

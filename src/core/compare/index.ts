@@ -1,0 +1,129 @@
+/** What changed between two sets of requests, by how much, for whom, and whether it is real. */
+import { present } from '../diagnosis/finding';
+import { missingMarks } from '../diagnosis/missing/marks';
+import { meanBar } from '../stats/slice-bars';
+import { diagnosisOf } from './advice';
+import { failuresOf, type Failures } from './failures';
+import { failureCheck, fairnessOf } from './fairness';
+import { changeOf, figuresOf, groupsOf, partsOf } from './figures';
+import { headlineOf, headlineWithoutFigures } from './headline';
+import { failureObservation, observationsOf } from './observations';
+import { numbered, type Pair } from './pair';
+import { thresholdMs } from './shifts';
+import { studyOf, type Study } from './study';
+import {
+  bySide,
+  type BySide,
+  type CompareOptions,
+  type Comparison,
+  type OtherChange,
+  type Side,
+  type Thresholds,
+} from './types';
+import type { Decision } from './verdict';
+
+export { locate } from './pair';
+export { sideNames, splitAt, splitBy, SplitError, valuesInOrder } from './split';
+export * from './types';
+
+/** A comparison, with the requests that it rests on as it read them. */
+export interface Compared extends Comparison {
+  readonly sides: BySide<Side>;
+  /** Null where the sides have nothing in common. */
+  readonly pair: Pair | null;
+}
+
+const otherChange = (decision: Decision | null): OtherChange => ({
+  verdict: decision?.verdict ?? 'inconclusive',
+  ms: decision?.likeForLike.means ?? null,
+});
+
+/** Total time regressed, by more than longer answers at the earlier pace account for. */
+function isTotalWorse({ pair, matching, total, thresholds }: Study): boolean {
+  if (total?.verdict !== 'regressed') return false;
+  const tokens = pair.column((request) => request.outputTokens);
+  const growth = matching.clearChange(tokens, 0.02, 0.1);
+  if (!growth || growth.ms < 0) return true;
+  const { ms, means } = total.likeForLike;
+  // At most, all that followed the known wait was spent on tokens.
+  const streamingMs = means.before - matching.difference(pair.waitMs).means.before;
+  return ms - (streamingMs * growth.ms) / growth.means.before > 2 * thresholdMs(thresholds, means.after);
+}
+
+function withoutFigures(sides: BySide<Side>, failures: Failures, thresholds: Thresholds): Compared {
+  const missingEvidence = missingMarks(sides.before.requests).slice(0, 1);
+  return {
+    sides,
+    pair: null,
+    verdict: 'inconclusive',
+    reason: failures.worse === 'after' ? 'failures' : 'not-recorded',
+    moreRequests: null,
+    others: { timePerOutputToken: otherChange(null), total: otherChange(null) },
+    hasRegression: false,
+    headline: headlineWithoutFigures(sides),
+    change: null,
+    isLowerBound: false,
+    thresholds,
+    counts: bySide(() => 0),
+    figures: [],
+    bars: bySide(() => meanBar([], 'total')),
+    parts: [],
+    groupBy: [],
+    groups: [],
+    fairness: [failureCheck(failures)],
+    diagnosis: {
+      observations: present([failureObservation(failures)]),
+      hypotheses: [],
+      missingEvidence,
+      experiments: [],
+      risks: [],
+    },
+  };
+}
+
+export function compare(sides: BySide<Side>, options: CompareOptions = {}): Compared {
+  const settings = sides.after.set.config.compare;
+  const {
+    minChangeMs = settings.minChangeMs,
+    minChangePercent = settings.minChangePercent,
+    groupBy = settings.groupBy,
+  } = options;
+  const thresholds = { minChangeMs, minChangePercent };
+  const requests = numbered(sides);
+  const failures = failuresOf(requests);
+  const study = studyOf({
+    requests,
+    traffic: bySide((side) => sides[side].set.requests),
+    failures,
+    thresholds,
+    groupBy,
+  });
+  if (!study) return withoutFigures(sides, failures, thresholds);
+  const { pair, firstToken, pace, total } = study;
+  const [counts, figures, totalIsWorse] = [
+    bySide((side) => pair.rows[side].length),
+    figuresOf(study),
+    isTotalWorse(study),
+  ];
+  return {
+    sides,
+    pair,
+    verdict: firstToken.verdict,
+    reason: firstToken.reason,
+    moreRequests: firstToken.moreRequests ?? null,
+    others: { timePerOutputToken: otherChange(pace), total: otherChange(total) },
+    hasRegression: firstToken.verdict === 'regressed' || pace?.verdict === 'regressed' || totalIsWorse,
+    headline: headlineOf(study, sides, counts, totalIsWorse),
+    change: changeOf(study),
+    isLowerBound: pair.requests.some((request) => request.metrics[pair.scope].ms === null),
+    thresholds,
+    counts,
+    figures,
+    bars: bySide((side) => meanBar(pair.sides[side], pair.scope)),
+    parts: partsOf(study),
+    groupBy: study.grouping.keys,
+    groups: groupsOf(study),
+    fairness: fairnessOf(study),
+    diagnosis: diagnosisOf(study, requests, observationsOf(study, figures, groupBy)),
+  };
+}

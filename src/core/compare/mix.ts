@@ -1,0 +1,115 @@
+/** The hypothesis that the traffic changed, and not the service. */
+import { about, present } from '../diagnosis/finding';
+import type { Lead } from '../diagnosis/lead';
+import { roundMs } from '../model/measure';
+import { mean } from '../stats/moments';
+import { phrase } from '../text/phrase';
+import { t } from '../text/translate';
+import { INPUT_SIZE, nameOf } from './grouping';
+import { chanceOf, intervalAround } from './student';
+import type { Study } from './study';
+import { bySide, SIDE_KEYS } from './types';
+import { signedMs } from './wording';
+
+/** The value of one grouping key whose change in share does most to the mean. */
+function largestMove({ pair, grouping, firstToken }: Study) {
+  const values = new Map<string, { name: string; rows: Record<'before' | 'after', number[]> }>();
+  for (const group of grouping.groups) {
+    for (const [at, name] of group.names.entries()) {
+      const { key } = group.where[at] ?? { key: INPUT_SIZE };
+      const entry = values.get(`${key} ${name}`) ?? {
+        name: key === 'route' || key === INPUT_SIZE ? name : `${key} = ${name}`,
+        rows: bySide((): number[] => []),
+      };
+      values.set(`${key} ${name}`, entry);
+      for (const side of SIDE_KEYS) for (const row of group.rows[side]) entry.rows[side].push(row);
+    }
+  }
+  const overallMs = mean(pair.waitMs);
+  const moves = Array.from(values.values(), ({ name, rows }) => {
+    const shares = bySide((side) => rows[side].length / pair.rows[side].length);
+    const ms = mean([...rows.before, ...rows.after].map((row) => pair.waitMs[row]!));
+    // Of a slow group that grew and a quick one that shrank, name the slow one.
+    const pull = (shares.after - shares.before) * Math.max(0, ms - overallMs) * Math.sign(firstToken.mix.ms);
+    return { name, rows, shares, ms, pull };
+  });
+  return (
+    moves.sort((a, b) => b.pull - a.pull)[0] ?? {
+      name: nameOf(grouping.groups[0]!),
+      rows: pair.rows,
+      shares: bySide(() => 1),
+      ms: overallMs,
+    }
+  );
+}
+
+function statementOf(study: Study) {
+  const { pair, grouping } = study;
+  if (grouping.keys.includes(INPUT_SIZE)) {
+    const tokens = bySide((side) => mean(pair.sides[side].flatMap(({ inputTokens }) => inputTokens ?? [])));
+    const sentence = phrase('mix-shift.input', 'The mean prompt went from {before} to {after} tokens.', {
+      before: Math.round(tokens.before),
+      after: Math.round(tokens.after),
+    });
+    const title = tokens.after > tokens.before ? t('More of the prompts are long') : t('Fewer of the prompts are long');
+    return { title, finding: about(pair.sides.after, sentence) };
+  }
+  const { name, rows, shares, ms } = largestMove(study);
+  const others = new Set([...rows.before, ...rows.after]);
+  const sentence = phrase(
+    'mix-shift',
+    '{group} went from {beforeShare} to {afterShare} of the requests. Those take {ms}, the others {othersMs}.',
+    {
+      group: name,
+      beforeShare: shares.before,
+      afterShare: shares.after,
+      ms,
+      othersMs: mean(pair.waitMs.filter((_, row) => !others.has(row))),
+    },
+  );
+  const title =
+    shares.after > shares.before
+      ? t('More of the traffic is {group}', { group: name })
+      : t('Less of the traffic is {group}', { group: name });
+  return { title, finding: about(pair.at([...others].sort((a, b) => a - b)), sentence) };
+}
+
+export function mixLead(study: Study): Lead | null {
+  const { mix, likeForLike, leastMs, verdict } = study.firstToken;
+  if (verdict !== 'mix-shift' && (Math.abs(mix.ms) <= leastMs || chanceOf(mix) > 0.01)) return null;
+  const { title, finding } = statementOf(study);
+  const [low, high] = intervalAround({ ...mix, ms: Math.abs(mix.ms) }, 95);
+  const alike = phrase('mix-shift.alike', 'Like requests differ by {change}.', { change: signedMs(likeForLike.ms) });
+  const either = phrase(
+    'change.prompt-or-questions',
+    'No version changed with it, so a heavier prompt cannot be told from a shift to longer questions.',
+  );
+  return {
+    hypothesis: {
+      ...finding,
+      title,
+      question: 'change',
+      cause: 'mix-shift',
+      subject: null,
+      service: null,
+      slices: [],
+      where: [],
+      explainsMs: roundMs(Math.abs(mix.ms)),
+      intervalMs: [roundMs(low), roundMs(high)],
+      strength: verdict === 'mix-shift' && chanceOf(mix) < 0.01 ? 'strong' : 'moderate',
+      evidenceFor: present([verdict === 'mix-shift' && alike]),
+      evidenceAgainst: present([study.grouping.keys.includes(INPUT_SIZE) && either]),
+    },
+    experiment: {
+      title: t('The earlier traffic, replayed'),
+      vary: t('Send the earlier questions, in their earlier proportions, to the service as it is now.'),
+      refutedIf: t('Refuted if the wait does not return to what it was.'),
+    },
+    risk: phrase(
+      'risk.mix-shift',
+      'One budget for all traffic will move with the mix. Give each kind of request its own.',
+    ),
+    gaps: [],
+    spreadMs: likeForLike.error * Math.sqrt(study.matching.size / 2),
+  };
+}

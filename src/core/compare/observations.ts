@@ -1,0 +1,195 @@
+/** The facts of a comparison that its tables do not show. No causes. */
+import { dayAndTime } from '../diagnosis/cohorts/describe';
+import { about, present, type Maybe } from '../diagnosis/finding';
+import type { Finding } from '../diagnosis/types';
+import { estimateFirstToken } from '../stats/estimate';
+import { formatRange } from '../text/format';
+import { labelName, METRIC_NAMES } from '../text/names';
+import { phrase } from '../text/phrase';
+import { t, translatable } from '../text/translate';
+import type { Advantage } from './common-ground';
+import type { Failures } from './failures';
+import { INPUT_SIZE, nameOf } from './grouping';
+import { releaseChanges } from './labels';
+import type { Study } from './study';
+import { bySide, SIDE_KEYS, type Figure, type SideKey } from './types';
+import { changesText, SIDE_NAMES } from './wording';
+
+const sideName = (side: SideKey) => t(SIDE_NAMES[side]);
+
+function percentiles({ pair }: Study, [, p50, p95]: readonly Figure[]): Finding {
+  const args = {
+    p50BeforeMs: p50!.ms.before,
+    p50AfterMs: p50!.ms.after,
+    p95BeforeMs: p95!.ms.before,
+    p95AfterMs: p95!.ms.after,
+  };
+  return about(
+    pair.requests,
+    phrase(
+      'change.percentiles',
+      'P50 went from {p50BeforeMs} to {p50AfterMs}, and P95 from {p95BeforeMs} to {p95AfterMs}.',
+      args,
+    ),
+  );
+}
+
+export function failureObservation({ failed, totals, worse }: Failures): Maybe<Finding> {
+  if (!worse) return null;
+  const shares = bySide((side) => failed[side].length / totals[side]);
+  const sentence = phrase(
+    'change.failures',
+    'Failed or cancelled requests went from {beforeShare} to {afterShare}. Those that never got a first token are not in the timings.',
+    { beforeShare: shares.before, afterShare: shares.after },
+  );
+  return about([...failed.before, ...failed.after], sentence);
+}
+
+const ADVANTAGES: Record<Advantage['what'], string> = {
+  scope: translatable(
+    '"{side}" is better instrumented: it sees more of the way. Both are compared at the scope "{scope}".',
+  ),
+  'first-content': translatable(
+    '"{side}" is better instrumented: it records a later mark of the first content. Both are compared up to the model call.',
+  ),
+  forwarding: translatable(
+    '"{side}" is better instrumented: only it records forwarding (t5), which is therefore not compared by itself.',
+  ),
+  engine: translatable(
+    '"{side}" is better instrumented: only it has engine data, so the model call is compared as one piece.',
+  ),
+};
+
+const instrumentation = ({ ground }: Study) =>
+  ground.advantages.map(({ what, side }) =>
+    phrase(`change.instrumentation.${what}`, ADVANTAGES[what], {
+      side: sideName(side),
+      scope: t(METRIC_NAMES[ground.scope].name),
+    }),
+  );
+
+function changedLabels({ labels, firstToken }: Study): Maybe<Finding> {
+  const changes = changesText(releaseChanges(labels).slice(0, 4));
+  if (!changes) return null;
+  return firstToken.verdict === 'unchanged'
+    ? phrase('change.labels-without-effect', 'Changed, with no effect on the wait: {changes}.', { changes })
+    : phrase('change.labels', 'Changed between the sides: {changes}.', { changes });
+}
+
+function sizes({ pair, matching, grouping }: Study): Maybe<Finding>[] {
+  const counts = (read: 'inputTokens' | 'outputTokens') => {
+    const means = matching.clearChange(pair.column((request) => request[read]))?.means;
+    return means && { before: Math.round(means.before), after: Math.round(means.after) };
+  };
+  const [input, output] = [!grouping.keys.includes(INPUT_SIZE) && counts('inputTokens'), counts('outputTokens')];
+  return [
+    input &&
+      about(
+        pair.requests,
+        phrase('change.input-tokens', 'Like for like, the mean prompt went from {before} to {after} tokens.', input),
+      ),
+    output &&
+      about(
+        pair.requests,
+        phrase(
+          'change.output-tokens',
+          'The mean answer went from {before} to {after} tokens. That moves total time, not the first token.',
+          output,
+        ),
+      ),
+  ];
+}
+
+function episode({ pair, firstToken }: Study): Maybe<Finding> {
+  if (!firstToken.episode) return null;
+  const { side, rows, window, restMs } = firstToken.episode;
+  const sentence = phrase(
+    'change.one-episode',
+    '"{side}" has one slow episode: {count} requests that arrived within {spanMs}, at {from} UTC. Without it the sides differ by {restMs}.',
+    {
+      side: sideName(side),
+      count: rows.length,
+      spanMs: window.toEpochMs - window.fromEpochMs,
+      from: dayAndTime(window.fromEpochMs),
+      restMs: Math.abs(restMs),
+    },
+  );
+  return about(pair.at(rows), sentence);
+}
+
+const NAMED = 3;
+const listed = (names: readonly string[]) =>
+  [...names.slice(0, NAMED), ...(names.length > NAMED ? ['…'] : [])].join(', ');
+
+function loneGroups({ pair, grouping }: Study, side: SideKey): Maybe<Finding> {
+  const lone = grouping.groups
+    .filter(({ rows }) => rows[side === 'after' ? 'before' : 'after'].length === 0)
+    .sort((a, b) => b.rows[side].length - a.rows[side].length);
+  const rows = lone.flatMap((group) => group.rows[side]).sort((a, b) => a - b);
+  const args = { side: sideName(side), groups: listed(lone.map(nameOf)), share: rows.length / pair.rows[side].length };
+  return (
+    lone.length > 0 &&
+    about(
+      pair.at(rows),
+      phrase(
+        'change.lone-groups',
+        'Only in "{side}", and so counted as mix: {groups} ({share} of its requests).',
+        args,
+      ),
+    )
+  );
+}
+
+function loneSteps({ loneSteps: all }: Study, side: SideKey): Maybe<Finding> {
+  const steps = all.filter((step) => step.side === side);
+  if (!steps[0]) return null;
+  const { inPlaceOf } = steps[0];
+  const args = {
+    side: sideName(side),
+    steps: listed(steps.map(({ label }) => labelName(label))),
+    ms: steps.reduce((ms, step) => ms + step.ms, 0),
+  };
+  if (!inPlaceOf) return phrase('change.lone-steps', 'Steps only in "{side}": {steps} ({ms} a request).', args);
+  const other = inPlaceOf.part === 'uninstrumented-gap' ? t('untraced code') : labelName(inPlaceOf.label);
+  return phrase(
+    'change.new-spans',
+    'Steps only in "{side}": {steps}. The other side has their time in {other}, so they are compared as one.',
+    { ...args, other },
+  );
+}
+
+function estimates({ pair, ground }: Study): Maybe<Finding> {
+  const [before, after] = SIDE_KEYS.map(
+    (side) => ground.isBlind && ground.advantages.length === 0 && estimateFirstToken(pair.sides[side]),
+  );
+  if (!before || !after) return null;
+  return phrase(
+    'change.estimate',
+    "An estimate, not a measurement: the model call's first token took {before} before and {after} after (95%), from how its duration varies with output tokens.",
+    { before: formatRange(...before.intervalMs), after: formatRange(...after.intervalMs) },
+  );
+}
+
+function ignoredKeys({ grouping, labels }: Study, asked: readonly string[] = []): Maybe<Finding> {
+  const keys = labels.filter(
+    ({ key, tally }) => asked.includes(key) && tally.isTreatment && !grouping.keys.includes(key),
+  );
+  const args = { keys: keys.map(({ key }) => key).join(', ') };
+  return (
+    keys.length > 0 &&
+    phrase('change.not-a-group', 'Not grouped by {keys}: the sides share too few of its values.', args)
+  );
+}
+
+export const observationsOf = (study: Study, figures: readonly Figure[], groupBy?: readonly string[]): Finding[] =>
+  present([
+    percentiles(study, figures),
+    failureObservation(study.failures),
+    episode(study),
+    ...instrumentation(study),
+    estimates(study),
+    changedLabels(study),
+    ...sizes(study),
+    ignoredKeys(study, groupBy),
+    ...SIDE_KEYS.flatMap((side) => [loneGroups(study, side), loneSteps(study, side)]),
+  ]);

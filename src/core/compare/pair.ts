@@ -1,0 +1,62 @@
+/** The two sides as one sample, the earlier side's rows first, so that the diagnosis rules can read both. */
+import { Sample } from '../diagnosis/sample';
+import type { RequestRecord, Scope } from '../model/request';
+import { column } from '../stats/moments';
+import { bySide, SIDE_KEYS, type BySide, type Requests, type Side, type SideKey } from './types';
+
+/** A finding's request numbers run through the earlier side's set, and on through the later side's. */
+export const numbered = (sides: BySide<Side>): BySide<Requests> => ({
+  before: sides.before.requests,
+  after: sides.after.requests.map((request) => ({
+    ...request,
+    index: request.index + sides.before.set.requests.length,
+  })),
+});
+
+/** The request that a finding's number stands for, as its own set has it. */
+export function locate(sides: BySide<Side>, number: number): { side: SideKey; request: RequestRecord } {
+  const offset = sides.before.set.requests.length;
+  const side = number < offset ? 'before' : 'after';
+  return { side, request: sides[side].set.requests[side === 'before' ? number : number - offset]! };
+}
+
+export class Pair extends Sample {
+  readonly rows: BySide<number[]>;
+
+  /** `traffics` is all that each side's service was doing. */
+  constructor(
+    readonly sides: BySide<Requests>,
+    scope: Scope,
+    private readonly traffics: BySide<Requests>,
+  ) {
+    super([...sides.before, ...sides.after], scope);
+    this.rows = bySide((side) => this.rowsWhere((row) => this.sideOf(row) === side));
+  }
+
+  sideOf(row: number): SideKey {
+    return row < this.sides.before.length ? 'before' : 'after';
+  }
+
+  /** One side's part of a column. */
+  half(values: Float64Array, side: SideKey): Float64Array {
+    return side === 'before' ? values.subarray(0, this.sides.before.length) : values.subarray(this.sides.before.length);
+  }
+
+  override get inFlight(): Float64Array {
+    return this.sideBySide('inFlight');
+  }
+
+  override get arrivals(): Float64Array {
+    return this.sideBySide('arrivals');
+  }
+
+  /** Two recordings may overlap in time without having shared a server. */
+  private sideBySide(figure: 'inFlight' | 'arrivals'): Float64Array {
+    return this.once(figure, () => {
+      const [before, after] = SIDE_KEYS.map(
+        (side) => new Sample(this.sides[side], this.scope, this.traffics[side])[figure],
+      );
+      return column(this.requests.length, (row) => before![row] ?? after![row - before!.length]!);
+    });
+  }
+}

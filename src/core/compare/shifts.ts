@@ -1,0 +1,90 @@
+/** The ways in which a figure can move like for like. They share one budget of false alarms, 1% in all. */
+import { roleOf } from './labels';
+import type { Condition } from '../model/condition';
+import { column } from '../stats/moments';
+import type { Matching } from './matching';
+import type { Pair } from './pair';
+import { chanceOf } from './student';
+import { bySide, SIDE_KEYS, type BySide, type Thresholds } from './types';
+
+export interface Shift {
+  readonly test: 'mean' | 'typical' | 'tail' | 'cohort';
+  /** After less before, of what was tested. */
+  readonly ms: number;
+  readonly means: BySide<number>;
+  /** Large enough to matter. */
+  readonly matters: boolean;
+  /** The chance of it without a change, over the test's share of the budget: below 1 it is beyond noise. */
+  readonly doubt: number;
+  readonly percentile?: number;
+  readonly where?: Condition;
+}
+
+const BUDGET = { mean: 0.005, typical: 0.002, tail: 0.001, cohort: 0.001 };
+/** A percentile or a cohort is picked from several and wanders more than the mean, so it must move further. */
+const PICKED_MARGIN = 2;
+const MIN_IN_TAIL = 4;
+const MIN_IN_COHORT = 6;
+
+export const thresholdMs = ({ minChangeMs, minChangePercent }: Thresholds, beforeMs: number): number =>
+  Math.max(minChangeMs, (minChangePercent / 100) * beforeMs);
+
+export function meanShifts(matching: Matching, values: Float64Array, thresholds: Thresholds): [Shift, Shift] {
+  const [plain, clipped] = [matching.difference(values), matching.difference(matching.clipped(values))];
+  const leastMs = thresholdMs(thresholds, plain.means.before);
+  const agrees = Math.sign(clipped.ms) === Math.sign(plain.ms) && Math.abs(plain.ms) > leastMs;
+  return [
+    { ...plain, test: 'mean', matters: Math.abs(plain.ms) > leastMs, doubt: chanceOf(plain) / BUDGET.mean },
+    {
+      ...clipped,
+      test: 'typical',
+      matters: agrees && Math.abs(clipped.ms) > leastMs,
+      doubt: chanceOf(clipped) / BUDGET.typical,
+    },
+  ];
+}
+
+/** Counts which side the slowest of each group are on: a count is not thrown by how slow they are. */
+export function tailShifts(matching: Matching, values: Float64Array, thresholds: Thresholds): Shift[] {
+  const cuts = [
+    { cut: 90, percentile: 95 },
+    { cut: 97, percentile: 99 },
+  ].filter(({ cut }) => (2 * matching.size * (100 - cut)) / 100 >= MIN_IN_TAIL);
+  const medianOf = matching.groupPercentiles(values, 50);
+  const excess = column(values.length, (row) => values[row]! - medianOf(row));
+  return cuts.map(({ cut, percentile }) => {
+    const limitOf = matching.groupPercentiles(values, cut);
+    const share = matching.difference(column(values.length, (row) => Number(values[row]! > limitOf(row))));
+    const excessMs = bySide((side) => matching.percentile(excess, side, percentile));
+    const [ms, beforeMs] = [excessMs.after - excessMs.before, matching.percentile(values, 'before', percentile)];
+    return {
+      test: 'tail',
+      percentile,
+      ms,
+      means: { before: beforeMs, after: beforeMs + ms },
+      matters: ms * share.ms > 0 && Math.abs(ms) > PICKED_MARGIN * thresholdMs(thresholds, beforeMs),
+      doubt: chanceOf(share) / BUDGET.tail,
+    };
+  });
+}
+
+/** A change for a few can vanish in the mean of all. */
+export function cohortShifts(pair: Pair, matching: Matching, values: Float64Array, thresholds: Thresholds): Shift[] {
+  const cohorts = pair.labels
+    .filter(({ key }) => roleOf(key) !== 'outcome')
+    .flatMap(({ key, values: names, codes }) => {
+      const members = names.map(() => bySide((): number[] => []));
+      for (const side of SIDE_KEYS) for (const row of matching.rows[side]) members[codes[row]! - 1]?.[side].push(row);
+      return members.map((rows, at) => ({ rows, where: { key, op: '=', value: names[at]! } as Condition }));
+    })
+    .filter(({ rows }) => Math.min(rows.before.length, rows.after.length) >= MIN_IN_COHORT);
+  // Within a few requests an outlier weighs much, and a logarithm tames it without hiding a real shift.
+  const scores = values.map((ms) => Math.log(ms + thresholds.minChangeMs + 0.001));
+  return cohorts.flatMap(({ rows, where }): Shift[] => {
+    const within = matching.over(rows);
+    if (within.size < MIN_IN_COHORT) return [];
+    const [{ ms, means }, scored] = [within.difference(values), within.difference(scores)];
+    const matters = ms * scored.ms > 0 && Math.abs(ms) > PICKED_MARGIN * thresholdMs(thresholds, means.before);
+    return [{ test: 'cohort', where, ms, means, matters, doubt: (chanceOf(scored) * cohorts.length) / BUDGET.cohort }];
+  });
+}

@@ -1,0 +1,68 @@
+/** Makes two sides of one set. */
+import { dayAndTime } from '../diagnosis/cohorts/describe';
+import { groupBy, matching, unknownKeyMessage } from '../filter';
+import type { TraceSet } from '../model/trace-set';
+import { t } from '../text/translate';
+import { bySide, type BySide, type Side } from './types';
+
+/** The set cannot be split as asked. The message says why. */
+export class SplitError extends Error {}
+
+const VALUES_LISTED = 10;
+
+/** A label's values in order of first appearance. Requests with no model call count only where there are no others. */
+export function valuesInOrder({ requests }: TraceSet, key: string): string[] {
+  const turns = requests.filter((request) => request.llm);
+  const groups = groupBy(turns.length > 0 ? turns : requests, key);
+  return groups.sort((a, b) => a.requests[0]!.index - b.requests[0]!.index).flatMap(({ value }) => value ?? []);
+}
+
+/** Values that are not named are chosen by when they first appear: the last two, the earlier as "before". */
+export function splitBy(set: TraceSet, key: string, named: Partial<BySide<string>> = {}): BySide<Side> {
+  const problem = unknownKeyMessage(set.requests, key);
+  if (problem !== null) throw new SplitError(problem);
+  const values = valuesInOrder(set, key);
+  const known = values.slice(0, VALUES_LISTED).join(', ');
+  const unknown = [named.before, named.after].find((value) => value !== undefined && !values.includes(value));
+  if (unknown !== undefined) {
+    throw new SplitError(t('No request has {key} = {value}. Its values are: {known}.', { key, value: unknown, known }));
+  }
+  const after = named.after ?? values.findLast((value) => value !== named.before);
+  const before = named.before ?? values[values.indexOf(after!) - 1] ?? values.find((value) => value !== after);
+  if (before === undefined || after === undefined || before === after) {
+    throw new SplitError(t('Two different values of {key} are needed. Its values are: {known}.', { key, known }));
+  }
+  const groups = groupBy(set.requests, key);
+  return bySide((side) => {
+    const wanted = { before, after }[side];
+    return { name: `${key} = ${wanted}`, set, requests: groups.find(({ value }) => value === wanted)!.requests };
+  });
+}
+
+/** `time` is as the filter takes it: ISO 8601, in UTC unless it names a zone. */
+export function splitAt(set: TraceSet, time: string): BySide<Side> {
+  const value = time.trim().replace(' ', 'T');
+  const requests = bySide((side) =>
+    matching(set.requests, [{ key: 'time', op: side === 'before' ? '<' : '>=', value }]),
+  );
+  if (requests.before.length === 0 || requests.after.length === 0) {
+    const times = set.requests.flatMap(({ startEpochMs }) => startEpochMs ?? []);
+    if (times.length === 0) throw new SplitError(t('These requests have no start times.'));
+    const [from, to] = [times[0]!, times.at(-1)!].map((epochMs) => dayAndTime(epochMs).replace(' ', 'T'));
+    throw new SplitError(t('"{time}" is not a time between {from} and {to} UTC.', { time, from: from!, to: to! }));
+  }
+  const names = { before: t('until {time}', { time }), after: t('from {time}', { time }) };
+  return bySide((side) => ({ name: names[side], set, requests: requests[side] }));
+}
+
+/** The shortest ends of two paths that tell them apart. A report is passed on, and folders often hold a user's name. */
+export function sideNames(paths: BySide<string>): BySide<string> {
+  const parts = bySide((side) => paths[side].split(/[\\/]/).filter(Boolean).reverse());
+  const depth = parts.before.findIndex((part, at) => part !== parts.after[at]);
+  return bySide((side) =>
+    parts[side]
+      .slice(0, Math.max(0, depth) + 1)
+      .reverse()
+      .join('/'),
+  );
+}

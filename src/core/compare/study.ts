@@ -1,0 +1,65 @@
+/** Everything that is worked out about two sides before any of it is put into words. */
+import { median } from '../stats/percentile';
+import { commonGround, type CommonGround } from './common-ground';
+import type { Failures } from './failures';
+import { groupingOf, matchingOf, type Grouping } from './grouping';
+import { labelsOf, type Label } from './labels';
+import type { Matching } from './matching';
+import { reconcileSteps, type LoneStep } from './new-steps';
+import { Pair } from './pair';
+import type { BySide, Requests, Thresholds } from './types';
+import { decide, onlyIfRegressed, type Decision } from './verdict';
+
+export interface Study {
+  readonly pair: Pair;
+  readonly ground: CommonGround;
+  readonly labels: readonly Label[];
+  readonly loneSteps: readonly LoneStep[];
+  readonly grouping: Grouping;
+  readonly matching: Matching;
+  readonly failures: Failures;
+  readonly thresholds: Thresholds;
+  readonly firstToken: Decision;
+  /** Null where a side does not record it, or the sides measure it from different places. */
+  readonly pace: Decision | null;
+  readonly total: Decision | null;
+}
+
+export interface Setup {
+  readonly requests: BySide<Requests>;
+  readonly traffic: BySide<Requests>;
+  readonly failures: Failures;
+  readonly thresholds: Thresholds;
+  readonly groupBy: readonly string[] | undefined;
+}
+
+export const paceOf = (pair: Pair): Float64Array =>
+  pair.column(({ status, metrics }) => (status === 'ok' ? metrics.timePerOutputToken.ms : null));
+
+/** The median length of an answer, in tokens. */
+export const usualLengthOf = ({ requests }: Pair): number =>
+  median(requests.flatMap(({ outputTokens }) => outputTokens ?? [])) || 1;
+
+export function studyOf({ requests, traffic, failures, thresholds, groupBy }: Setup): Study | null {
+  const ground = commonGround(requests);
+  if (!ground) return null;
+  const { requests: reconciled, lone } = reconcileSteps(ground.requests, ground.scope);
+  const pair = new Pair(reconciled, ground.scope, traffic);
+  const labels = labelsOf(pair);
+  const grouping = groupingOf(pair, labels, groupBy);
+  const matching = matchingOf(pair, grouping);
+
+  const decideOn = (values: Float64Array, limits = thresholds) => {
+    const recorded = matching.where((row) => !Number.isNaN(values[row]));
+    const decision = recorded.size > 0 ? decide(pair, recorded, values, limits) : null;
+    return decision && failures.worse === 'after' ? onlyIfRegressed(decision, 'failures') : decision;
+  };
+  const wait = decideOn(pair.waitMs)!;
+  // The least change in milliseconds is meant for a whole wait, so it is spread over an answer's tokens.
+  const pace = decideOn(paceOf(pair), { ...thresholds, minChangeMs: thresholds.minChangeMs / usualLengthOf(pair) });
+  const totalMs = pair.column(({ status, metrics }) => (status === 'ok' ? metrics.total.ms : null));
+  const hasOtherEnds = ground.advantages.some(({ what }) => what === 'scope');
+  const total = ground.scope === 'total' ? wait : hasOtherEnds ? null : decideOn(totalMs);
+  const firstToken = ground.isBlind ? onlyIfRegressed(wait, 'not-recorded') : wait;
+  return { pair, ground, labels, loneSteps: lone, grouping, matching, failures, thresholds, firstToken, pace, total };
+}

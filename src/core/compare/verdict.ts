@@ -1,0 +1,118 @@
+/** Decides whether one figure changed. */
+import { column, mean } from '../stats/moments';
+import { episodeBehind, type Episode } from './episode';
+import { Matching, MIN_REQUESTS, type Difference } from './matching';
+import type { Pair } from './pair';
+import { cohortShifts, meanShifts, tailShifts, thresholdMs, type Shift } from './shifts';
+import { chanceOf, intervalAround, type Estimate } from './student';
+import { bySide, type Reason, type Thresholds, type Verdict } from './types';
+
+export interface Decision {
+  readonly verdict: Verdict;
+  readonly reason: Reason;
+  readonly totalMs: number;
+  readonly likeForLike: Difference;
+  readonly mix: Estimate;
+  /** The smallest change of the mean that counts. */
+  readonly leastMs: number;
+  /** What made it `regressed` or `improved`. */
+  readonly shift?: Shift;
+  readonly episode?: Episode;
+  readonly moreRequests?: number;
+}
+
+type Figures = Pick<Decision, 'totalMs' | 'likeForLike' | 'mix' | 'leastMs'>;
+
+/** A shift with less doubt than this decides nothing, but rules out saying that nothing changed. */
+const SUSPICIOUS_DOUBT = 8;
+/** `unchanged` must rule out a change of this many thresholds. */
+const STEADY_MARGIN = 2;
+
+function figuresOf(matching: Matching, values: Float64Array, thresholds: Thresholds): Figures {
+  const likeForLike = matching.difference(values);
+  const means = bySide((side) => mean(matching.allRows[side].map((row) => values[row]!)));
+  const totalMs = means.after - means.before;
+  // Chance alone draws a somewhat different mix each time. Its noise is that of the groups' levels.
+  const levelOf = bySide((side) => matching.groupMeans(values, side));
+  const levels = column(values.length, (row) =>
+    mean([levelOf.before(row), levelOf.after(row)].filter(Number.isFinite)),
+  );
+  const { error, freedom } = new Matching(matching.allRows, new Uint8Array(values.length)).difference(levels);
+  const mix = { ms: totalMs - likeForLike.ms, error, freedom };
+  return { totalMs, likeForLike, mix, leastMs: thresholdMs(thresholds, likeForLike.means.before) };
+}
+
+/** To find the change seen, if it matters; otherwise to rule out one that does. */
+function moreRequestsFor({ likeForLike: { ms, error }, leastMs }: Figures, requests: number): number {
+  const neededError = Math.abs(ms) > leastMs ? Math.abs(ms) / 3.7 : (STEADY_MARGIN * leastMs - Math.abs(ms)) / 2.5;
+  const more = Math.max(requests / 2, 10, requests * ((error / Math.max(neededError, 1e-3 * error, 1e-9)) ** 2 - 1));
+  const unit = 10 ** Math.max(1, Math.floor(Math.log10(more)) - 1);
+  return Math.ceil(more / unit) * unit;
+}
+
+function isSteady({ likeForLike, leastMs }: Figures, typical: Estimate): boolean {
+  const limitMs = STEADY_MARGIN * leastMs;
+  const isWithin = (estimate: Estimate) => intervalAround(estimate, 90).every((ms) => Math.abs(ms) <= limitMs);
+  return isWithin(likeForLike) || (isWithin(typical) && Math.abs(likeForLike.ms) <= limitMs);
+}
+
+function isMixShift({ mix, likeForLike, leastMs }: Figures): boolean {
+  const size = Math.abs(mix.ms);
+  const isReal = chanceOf(mix) < (size > STEADY_MARGIN * leastMs ? 0.1 : 0.05);
+  return size > leastMs && isReal && Math.abs(likeForLike.ms) < Math.max(leastMs, size / 2);
+}
+
+/** A regression of any kind outranks an improvement: steady beats fast on average. */
+function decisiveShift(shifts: readonly Shift[]): Shift | undefined {
+  const clear = shifts.filter(({ matters, doubt }) => matters && doubt < 1);
+  const isTailWorse = shifts.some(
+    (one) => one.test === 'tail' && one.matters && one.ms > 0 && one.doubt < 5 * SUSPICIOUS_DOUBT,
+  );
+  const isMeanWorse = shifts[0]!.matters && shifts[0]!.ms > 0;
+  return clear.find(({ ms }) => ms > 0) ?? (isTailWorse || isMeanWorse ? undefined : clear[0]);
+}
+
+/** `matching` holds the rows that have a value, and is not empty. */
+export function decide(pair: Pair, matching: Matching, values: Float64Array, thresholds: Thresholds): Decision {
+  const figures = figuresOf(matching, values, thresholds);
+  const undecided = {
+    ...figures,
+    verdict: 'inconclusive',
+    moreRequests: moreRequestsFor(figures, matching.size),
+  } as const;
+  if (matching.size < MIN_REQUESTS) return { ...undecided, reason: 'too-few' };
+  const shifts = [
+    ...meanShifts(matching, values, thresholds),
+    ...tailShifts(matching, values, thresholds),
+    ...cohortShifts(pair, matching, values, thresholds).sort((a, b) => a.doubt - b.doubt),
+  ];
+  const shift = decisiveShift(shifts);
+  const { ms } = figures.likeForLike;
+  const isOfTheMean = shift ? shift.ms * ms > 0 : shifts[0]!.matters;
+  const episode = isOfTheMean && episodeBehind(pair, matching, values, ms);
+  // The rest of the side may have changed too, by less than the episode but by enough.
+  const without = episode && new Set(episode.rows);
+  const rest =
+    without &&
+    meanShifts(
+      matching.where((row) => !without.has(row)),
+      values,
+      thresholds,
+    );
+  if (episode && rest && !rest.some((one) => one.matters && one.doubt < 1 && one.ms * ms > 0)) {
+    return { ...figures, verdict: 'inconclusive', reason: 'one-episode', episode };
+  }
+  if (shift) return { ...figures, verdict: shift.ms > 0 ? 'regressed' : 'improved', reason: shift.test, shift };
+  if (!shifts.some(({ matters, doubt }) => matters && doubt < SUSPICIOUS_DOUBT)) {
+    if (isMixShift(figures)) return { ...figures, verdict: 'mix-shift', reason: 'mix' };
+    const typical = matching.difference(matching.clipped(values));
+    if (isSteady(figures, typical)) return { ...figures, verdict: 'unchanged', reason: 'steady' };
+  }
+  return { ...undecided, reason: 'noise' };
+}
+
+/** Where requests are lost, or the end of the wait is unseen, only a regression can be believed. */
+export const onlyIfRegressed = (decision: Decision, reason: Reason): Decision =>
+  decision.verdict === 'regressed'
+    ? decision
+    : { ...decision, verdict: 'inconclusive', reason, shift: undefined, moreRequests: undefined };

@@ -1,0 +1,34 @@
+/** Words that several parts of a comparison share. */
+import { formatMs, formatShare } from '../text/format';
+import { t, translatable } from '../text/translate';
+import type { Label, Tally } from './labels';
+import type { SideKey, Verdict } from './types';
+
+export const VERDICT_NAMES: Record<Verdict, string> = {
+  regressed: translatable('Regressed'),
+  improved: translatable('Improved'),
+  'mix-shift': translatable('Mix shift'),
+  unchanged: translatable('Unchanged'),
+  inconclusive: translatable('Inconclusive'),
+};
+
+export const SIDE_NAMES: Record<SideKey, string> = { before: translatable('Before'), after: translatable('After') };
+
+export const signedMs = (ms: number): string => (ms >= 0.05 ? '+' : '') + formatMs(ms);
+
+export const signedRange = ([low, high]: readonly [number, number]): string => `${signedMs(low)} … ${signedMs(high)}`;
+
+const VALUES_NAMED = 2;
+
+/** `v12`, or `v11 70%, v12 30%`. */
+export function valuesText(tally: Tally, side: SideKey): string {
+  const values = tally.valuesOn(side);
+  const named = values.slice(0, VALUES_NAMED).map(({ value, share }) => {
+    const name = value ?? t('(none)');
+    return values.length === 1 ? name : `${name} ${formatShare(share)}`;
+  });
+  return [...named, ...(values.length > VALUES_NAMED ? ['…'] : [])].join(', ');
+}
+
+export const changesText = (labels: readonly Label[]): string =>
+  labels.map(({ key, tally }) => `${key} ${valuesText(tally, 'before')} → ${valuesText(tally, 'after')}`).join('; ');

@@ -1,0 +1,40 @@
+/** The `Comparison` of `diff --json`. It is a public contract: fields are added, never renamed or removed. */
+import { bySide, locate, type Compared } from '../compare';
+import { roundMs } from '../model/measure';
+import { diagnosisJson, inputJson } from './json';
+
+export function comparisonJson(compared: Compared, filterText?: string) {
+  const { sides, others } = compared;
+  const means = ({ ms }: (typeof others)['total']) =>
+    ms && { beforeMs: roundMs(ms.before), afterMs: roundMs(ms.after) };
+  return {
+    schemaVersion: 1,
+    verdict: compared.verdict,
+    reason: compared.reason,
+    headline: compared.headline.answer.text,
+    otherVerdicts: { timePerOutputToken: others.timePerOutputToken.verdict, total: others.total.verdict },
+    otherMeans: { timePerOutputToken: means(others.timePerOutputToken), total: means(others.total) },
+    hasRegression: compared.hasRegression,
+    moreRequests: compared.moreRequests,
+    change: compared.change,
+    isLowerBound: compared.isLowerBound,
+    thresholds: compared.thresholds,
+    filter: filterText || undefined,
+    sides: bySide((side) => ({
+      name: sides[side].name,
+      requests: compared.counts[side],
+      input: inputJson(sides[side].set),
+    })),
+    figures: compared.figures.map(({ statistic, ms, intervalMs }) => ({
+      statistic,
+      beforeMs: ms.before,
+      afterMs: ms.after,
+      intervalMs,
+    })),
+    parts: compared.parts.map(({ stepIds, ...part }) => part),
+    groupBy: compared.groupBy,
+    groups: compared.groups,
+    fairness: compared.fairness.map(({ id, title, status, values }) => ({ id, title, status, ...values })),
+    diagnosis: diagnosisJson(compared.diagnosis, (number) => locate(sides, number).request.id),
+  };
+}
