@@ -12,6 +12,8 @@ const SETTINGS = {
   'window.menuStyle': 'custom',
   'window.titleBarStyle': 'custom',
   'files.simpleDialog.enable': true,
+  // Keeps the TypeScript server from starting.
+  'files.associations': { '*.ts': 'plaintext' },
   'chat.disableAIFeatures': true,
   'extensions.autoCheckUpdates': false,
   'extensions.ignoreRecommendations': true,

@@ -84,8 +84,12 @@ export class Workbench {
     await this.page.locator('.quick-input-widget:visible').getByRole('button', { name: 'OK' }).waitFor();
     await this.choice('..').waitFor();
     await this.input.fill(join(this.workspace, name));
-    await this.page.locator('.quick-input-widget .monaco-progress-container.active').waitFor({ state: 'detached' });
-    await this.page.keyboard.press('Enter');
+    // It ignores OK while it is still listing a folder.
+    const ok = this.page.locator('.quick-input-widget:visible').getByRole('button', { name: 'OK' });
+    for (let attempt = 0; attempt < 20 && (await ok.isVisible()); attempt++) {
+      await ok.click({ timeout: 2000 }).catch(() => {});
+      await ok.waitFor({ state: 'hidden', timeout: 2000 }).catch(() => {});
+    }
   }
 
   inExplorer(name: string) {

@@ -67,7 +67,7 @@ export function CallTreeTab({ view }: TabProps) {
   const headers = [
     [t('Step'), '', ''],
     [t('Of the wait'), 'number', t('Its share of the critical path, with all below it')],
-    [t('Own and below'), '', t('In colour: its own share. In grey: that of the steps below it.')],
+    [t('Share'), '', t('In colour: its own share. In grey: that of the steps below it.')],
     [t('Duration'), 'number', t('From its start to its end, on the critical path or not')],
     [t('Self time'), 'number', t('Its duration less what its children cover')],
     [t('Calls'), 'number', t('Spans in each request')],

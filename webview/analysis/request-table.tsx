@@ -33,6 +33,12 @@ function layoutOf(columns: readonly Column[]) {
   };
 }
 
+/** As many of the usual columns as fit. Those that the user chose all stay, and scroll. */
+function fitting(columns: readonly Column[], width: number): Column[] {
+  let left = width - WIDTHS.name[0] - WIDTHS.wait[0] - WIDTHS.bar[0];
+  return columns.filter(({ kind }) => (left -= WIDTHS[kind][0]) >= 0);
+}
+
 const isNumeric = ({ kind }: Column) => kind === 'count' || kind === 'measure';
 
 function Header({ column, sort }: { column: Column; sort: Sort }) {
@@ -103,7 +109,8 @@ export function RequestTable({ view, counts }: TabProps) {
   const { sort, columns } = view;
   const params = { ...subsetOf(view), sort };
   const answer = useQuery('requests', { ...params, columns, ...list.window });
-  const table = answer.data;
+  const table =
+    answer.data && (columns ? answer.data : { ...answer.data, columns: fitting(answer.data.columns, list.width) });
   const selectedId = counts.requestId;
   const position = useQuery('requestPosition', selectedId === null ? null : { ...params, id: selectedId }).data ?? -1;
 

@@ -9,7 +9,7 @@ const STEP = 24;
 
 /** Which rows of a long list are in view. Spread `scroller` on the element that scrolls. */
 export function useVirtualRows(headerHeight: number) {
-  const { ref, element, height } = useSize();
+  const { ref, element, width, height } = useSize();
   const [firstStep, setFirstStep] = useState(0);
   const pageRows = Math.max(1, Math.floor((height - headerHeight) / ROW_HEIGHT));
   const window: Window = { from: Math.max(0, firstStep - 1) * STEP, count: (Math.ceil(pageRows / STEP) + 3) * STEP };
@@ -40,7 +40,7 @@ export function useVirtualRows(headerHeight: number) {
     return next;
   }
 
-  return { scroller: { ref, onScroll }, element, window, reveal, positionAfter };
+  return { scroller: { ref, onScroll }, element, width, window, reveal, positionAfter };
 }
 
 export const rowStyle = (position: number) => ({ top: `${position * ROW_HEIGHT}px` });

@@ -99,7 +99,9 @@ export function plot(explorer: Explorer, params: Subset & { plot: PlotKey }): Pl
   if (params.plot === 'distribution') {
     const x = magnitudeAxis(xs, budgetMs ?? 0);
     const bins = histogram(x, xs, (at) => selected.has(points[at]!.request));
-    return { ...empty, x, bins, y: { log: false, domain: [0, Math.max(...bins.map(({ count }) => count))] } };
+    // The room above the tallest bin is for the labels of the budget and the thresholds.
+    const most = 1.3 * Math.max(...bins.map(({ count }) => count));
+    return { ...empty, x, bins, y: { log: false, domain: [0, most] } };
   }
   const overTime = params.plot === 'time' || params.plot === 'stalls';
   const x = overTime ? timeAxis(xs) : magnitudeAxis(xs);

@@ -35,7 +35,7 @@ describe('exploring', () => {
     await vscode.page.mouse.move(x + 0.7 * width, y + 0.5 * height, { steps: 4 });
     await vscode.page.mouse.up();
     await textOf('.strip').toContain('10 of 120 selected');
-    await textOf('.hypothesis').toMatch(/retrieve_documents.*explains 2\.00 s.*The selected requests/);
+    await textOf('.hypothesis').toMatch(/explains 2\.00 s.*The selected requests spend 2\.10 s in retrieve_documents/);
     await vscode.tab('Call tree');
     await textOf('.call-tree .row').toContain('retrieve_documents rag-api 2.10 s');
   });
