@@ -35,7 +35,7 @@ export interface Queries {
   overview(params: Subset): R.Overview;
   groups(params: Subset & { key: string }): R.Capped<R.Group>;
   groupKeys(params: Subset): { key: string; values: number }[];
-  budgets(params: Subset): R.BudgetRow[];
+  budgets(params: Subset): R.Capped<R.BudgetRow>;
   plot(params: Subset & { plot: PlotKey }): R.Plot;
   columns(params: { set: string }): { available: R.Column[]; usual: ColumnKey[] };
   requests(params: Subset & Window & { sort: Sort; columns: readonly ColumnKey[] | null }): R.RequestTable;

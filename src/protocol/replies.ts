@@ -1,5 +1,6 @@
 /** What the engine sends to be drawn. No reply grows with the file, and none holds a private value. */
 import type { Hypothesis } from '../core/diagnosis/types';
+import type { Condition } from '../core/model/condition';
 import type { Measure } from '../core/model/measure';
 import type { AnsweringRule, MetricKey, Scope, SliceKey } from '../core/model/request';
 import type { TimelineMark, TimelineRow } from '../core/model/timeline';
@@ -66,7 +67,9 @@ export interface BudgetRow {
   readonly metric: MetricKey;
   readonly percentile: number;
   readonly limitMs: number;
-  readonly route: string | null;
+  readonly where: readonly Condition[];
+  readonly whereText: string;
+  readonly toDecide: string | null;
   readonly actual: Measure;
   readonly result: 'met' | 'broken' | 'undecided';
   readonly hours: { readonly total: number; readonly broken: number };

@@ -1,4 +1,5 @@
 /** What the user chose. All of it describes and none of it points into memory, so it outlives a new reading of the files. */
+import type { Condition } from '../core/model/condition';
 import type { MetricKey } from '../core/model/request';
 
 export type Range = readonly [from: number, to: number];
@@ -16,7 +17,12 @@ export type Selection =
   | { readonly kind: 'cohort'; readonly cohort: 'typical' | 'slow' }
   | { readonly kind: 'percentile'; readonly metric: MetricKey; readonly percentile: number }
   | { readonly kind: 'over-budget' }
-  | { readonly kind: 'over'; readonly metric: MetricKey; readonly limitMs: number; readonly route: string | null }
+  | {
+      readonly kind: 'over';
+      readonly metric: MetricKey;
+      readonly limitMs: number;
+      readonly where: readonly Condition[];
+    }
   | { readonly kind: 'group'; readonly key: string; readonly value: string | null }
   | { readonly kind: 'finding'; readonly handle: FindingHandle; readonly title: string };
 

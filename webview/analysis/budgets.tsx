@@ -5,7 +5,7 @@ import type { BudgetRow } from '../../src/protocol/replies';
 import { subsetOf, type ViewState } from '../../src/protocol/view-state';
 import { Icon, IconButton, Link } from '../components/controls';
 import { Figure } from '../components/figure';
-import { Note, Section, Waiting } from '../components/section';
+import { More, Note, Section, Waiting } from '../components/section';
 import { useQuery } from '../hooks/use-query';
 import { act, show } from '../host';
 import { select } from './selection';
@@ -16,14 +16,18 @@ const RESULTS: Record<BudgetRow['result'], { icon: string; name: string }> = {
   undecided: { icon: 'question', name: translatable('Undecided') },
 };
 
-function Row({ budget: { metric, percentile, limitMs, route, actual, result, hours } }: { budget: BudgetRow }) {
+function Row({
+  budget: { metric, percentile, limitMs, where, whereText, actual, result, hours },
+}: {
+  budget: BudgetRow;
+}) {
   return (
     <tr>
       <th scope="row">
-        {`${t(METRIC_NAMES[metric].name)} P${percentile} ≤ ${formatMs(limitMs)}`} <span class="aside">{route}</span>
+        {`${t(METRIC_NAMES[metric].name)} P${percentile} ≤ ${formatMs(limitMs)}`} <span class="aside">{whereText}</span>
       </th>
       <td class="number">
-        <Figure measure={actual} onClick={() => select({ kind: 'over', metric, limitMs, route })} />
+        <Figure measure={actual} onClick={() => select({ kind: 'over', metric, limitMs, where })} />
       </td>
       <td class="number">{hours.total > 1 ? t('{count} of {all}', { count: hours.broken, all: hours.total }) : '–'}</td>
       <td class="number">
@@ -45,7 +49,7 @@ export function Budgets({ view }: { view: ViewState }) {
   );
   return (
     <Section title={t('Budgets')} landmark="budgets" actions={actions}>
-      {budgets.length === 0 ? (
+      {budgets.total === 0 ? (
         <Note>{t('No budget applies to these requests.')}</Note>
       ) : (
         <table class="table">
@@ -64,17 +68,16 @@ export function Budgets({ view }: { view: ViewState }) {
             </tr>
           </thead>
           <tbody>
-            {budgets.map((budget) => (
+            {budgets.items.map((budget) => (
               <Row budget={budget} />
             ))}
           </tbody>
         </table>
       )}
-      {budgets.some(({ result }) => result === 'undecided') && (
-        <Note>
-          {t('A lower bound can break a budget but never pass it. Missing evidence says how to record the rest.')}
-        </Note>
-      )}
+      <More list={budgets} />
+      {[...new Set(budgets.items.flatMap(({ toDecide }) => toDecide ?? []))].map((text) => (
+        <Note>{text}</Note>
+      ))}
     </Section>
   );
 }

@@ -4,11 +4,10 @@ import { t } from '../../src/core/text/translate';
 import { subsetOf, type ViewState } from '../../src/protocol/view-state';
 import { IconButton, Link } from '../components/controls';
 import { Figure } from '../components/figure';
-import { Section, Waiting } from '../components/section';
+import { More, Section, Waiting } from '../components/section';
 import { SliceBar } from '../components/slice-bar';
 import { useQuery } from '../hooks/use-query';
 import { show } from '../host';
-import { More } from '../waterfall/fields';
 import { groupName, select } from './selection';
 
 export function Groups({ view, groupKey: key }: { view: ViewState; groupKey: string }) {

@@ -5,10 +5,9 @@ import { t } from '../../src/core/text/translate';
 import type { SourcesView } from '../../src/protocol/replies';
 import { MAIN_SET } from '../../src/protocol/view-state';
 import { Icon, Link } from '../components/controls';
-import { Note, Section, Waiting } from '../components/section';
+import { More, Note, Section, Waiting } from '../components/section';
 import { useQuery } from '../hooks/use-query';
 import { act } from '../host';
-import { More } from '../waterfall/fields';
 import { MARK_NAMES } from '../waterfall/marks';
 
 type Props = { readonly sources: SourcesView };

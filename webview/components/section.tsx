@@ -1,5 +1,8 @@
 import type { ComponentChildren } from 'preact';
 import { useEffect, useRef } from 'preact/hooks';
+import { formatCount } from '../../src/core/text/format';
+import { t } from '../../src/core/text/translate';
+import type { Capped } from '../../src/protocol/replies';
 import type { Landmark } from '../../src/protocol/view-state';
 import type { Answer } from '../hooks/use-query';
 import { landmarkStore } from '../host';
@@ -41,6 +44,11 @@ export function Section({ title, actions, landmark, children, class: className =
 }
 
 export const Note = ({ children }: { children: ComponentChildren }) => <p class="note">{children}</p>;
+
+export const More = ({ list }: { list: Capped<unknown> }) =>
+  list.total > list.items.length ? (
+    <Note>{t('{count} more are not listed.', { count: formatCount(list.total - list.items.length) })}</Note>
+  ) : null;
 
 export const Warning = ({ children }: { children: ComponentChildren }) => (
   <p class="warning" role="alert">

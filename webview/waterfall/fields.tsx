@@ -5,7 +5,7 @@ import type { RowRef } from '../../src/protocol';
 import { messageOf } from '../../src/protocol/channel';
 import type { Capped, Field, FieldOwner } from '../../src/protocol/replies';
 import { Icon, Link } from '../components/controls';
-import { Note } from '../components/section';
+import { More, Note } from '../components/section';
 import { ask } from '../host';
 
 interface Place {
@@ -35,11 +35,6 @@ function PrivateValue({ span, owner, field, position }: Place & { field: Field; 
     </>
   );
 }
-
-export const More = ({ list }: { list: Capped<unknown> }) =>
-  list.total > list.items.length ? (
-    <Note>{t('{count} more are not listed.', { count: formatCount(list.total - list.items.length) })}</Note>
-  ) : null;
 
 export function Fields({ fields, ...place }: Place & { fields: Capped<Field> }) {
   return (

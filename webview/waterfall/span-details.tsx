@@ -6,12 +6,12 @@ import { t, translatable } from '../../src/core/text/translate';
 import type { RowRef } from '../../src/protocol';
 import type { SpanDetails } from '../../src/protocol/replies';
 import { Button, Icon, IconButton, Link } from '../components/controls';
-import { Note, Waiting } from '../components/section';
+import { More, Note, Waiting } from '../components/section';
 import { pieceTip } from '../components/slice-bar';
 import { sliceFill } from '../components/slices';
 import { useQuery } from '../hooks/use-query';
 import { tell } from '../host';
-import { Fields, More } from './fields';
+import { Fields } from './fields';
 import { durationText } from './span-row';
 
 const ANSWERING_RULES: Record<AnsweringRule, string> = {

@@ -78,7 +78,10 @@ function addRequest(root: MergedStep, request: RequestRecord, { rows }: Timeline
 export function mergeRequests(explorer: Explorer, requests: Requests): { root: MergedStep; merged: number } {
   const root = new MergedStep('', -1, '', null);
   const sample = sampleWithin(explorer.set, requests, SAMPLE);
-  for (const request of sample) addRequest(root, request, timelineOf(explorer.set, request));
+  for (const request of sample) {
+    // One huge trace is likely to be in memory already; many small ones would only push it out.
+    addRequest(root, request, sample.length === 1 ? explorer.timeline(request) : timelineOf(explorer.set, request));
+  }
   return { root, merged: sample.length };
 }
 

@@ -1,5 +1,5 @@
 import type { RequestRecord, Scope } from '../../core/model/request';
-import { headlineScope } from '../../core/model/scopes';
+import { headlineScope, measurable } from '../../core/model/scopes';
 import type { Timeline } from '../../core/model/timeline';
 import type { TraceSet } from '../../core/model/trace-set';
 import { timelineOf } from '../../core/requests';
@@ -12,6 +12,8 @@ export type Requests = readonly RequestRecord[];
 export interface Filtered {
   readonly requests: Requests;
   readonly scope: Scope;
+  /** Those that figures at that scope rest on. */
+  readonly counted: Requests;
   readonly error: string | null;
 }
 
@@ -35,7 +37,8 @@ export class Explorer {
   filtered(filter: string): Filtered {
     return this.remember('filtered', [filter], () => {
       const { requests, error } = filterRequests(this.set, filter);
-      return { requests, error, scope: headlineScope(requests) };
+      const scope = headlineScope(requests);
+      return { requests, error, scope, counted: measurable(requests, scope) };
     });
   }
 

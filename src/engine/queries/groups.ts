@@ -4,7 +4,7 @@ import type { Capped, Group } from '../../protocol/replies';
 import type { Subset } from '../../protocol/view-state';
 import { meanStepsBar } from './bars';
 import type { Explorer, Requests } from './explorer';
-import { countedIn, metricRow } from './overview';
+import { metricRow } from './overview';
 
 const MAX_GROUPS = 30;
 const MAX_KEYS = 300;
@@ -21,7 +21,7 @@ function labelValues(requests: Requests): Map<string, Set<string>> {
 /** Labels that tell requests apart come first. */
 export function groupKeys(explorer: Explorer, { filter }: Pick<Subset, 'filter'>): { key: string; values: number }[] {
   return explorer.remember('group keys', [filter], () =>
-    Array.from(labelValues(countedIn(explorer.filtered(filter))), ([key, values]) => ({ key, values: values.size }))
+    Array.from(labelValues(explorer.filtered(filter).counted), ([key, values]) => ({ key, values: values.size }))
       .sort((a, b) => Number(b.values > 1) - Number(a.values > 1) || a.key.localeCompare(b.key))
       .slice(0, MAX_KEYS),
   );
@@ -30,7 +30,7 @@ export function groupKeys(explorer: Explorer, { filter }: Pick<Subset, 'filter'>
 /** The largest groups, slowest first. */
 export function groups(explorer: Explorer, { filter, key }: Subset & { key: string }): Capped<Group> {
   const filtered = explorer.filtered(filter);
-  const all = groupBy(countedIn(filtered), key);
+  const all = groupBy(filtered.counted, key);
   const items = all.slice(0, MAX_GROUPS).map(({ value, requests: members }) => {
     const { p50, p95 } = metricRow(members, filtered.scope);
     return { value, requests: members.length, p50, p95, bar: meanStepsBar(members, filtered.scope) };

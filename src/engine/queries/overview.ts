@@ -1,6 +1,5 @@
 import { estimateFirstToken, headline } from '../../core/diagnosis';
 import { FIRST_TOKEN_SCOPES, SLICE_KEYS, type MetricKey } from '../../core/model/request';
-import { measurable } from '../../core/model/scopes';
 import { slowAndTypical } from '../../core/stats/cohorts';
 import { summarize } from '../../core/stats/summary';
 import type { MetricRow, Overview } from '../../protocol/replies';
@@ -14,17 +13,13 @@ const MIN_REQUESTS_FOR_SLOW_BAR = 3;
 /** What can still be said where first content is not recorded. */
 const KNOWN_ANYWAY: readonly MetricKey[] = ['beforeModelCall', 'retrieval', ...FIRST_TOKEN_SCOPES, 'total'];
 
-/** The requests that a set's figures rest on. */
-export const countedIn = ({ requests, scope }: Filtered): Requests => measurable(requests, scope);
-
 export function metricRow(requests: Requests, metric: MetricKey): MetricRow {
   const { n, p50, p95 } = summarize(requests.map((request) => request.metrics[metric]));
   return { metric, known: n, p50, p95 };
 }
 
 function overviewOf(explorer: Explorer, filtered: Filtered): Overview {
-  const { requests, scope } = filtered;
-  const counted = countedIn(filtered);
+  const { requests, counted, scope } = filtered;
   const { answer, detail } = headline(explorer.set, requests);
   const cohorts = slowAndTypical(requests, scope);
   const lacksFirstContent = cohorts.rankedBy === 'known-part';

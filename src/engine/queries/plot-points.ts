@@ -4,7 +4,6 @@ import type { MetricKey, RequestRecord } from '../../core/model/request';
 import { inFlightAtStart } from '../../core/stats/in-flight';
 import type { PlotKey } from '../../protocol/view-state';
 import type { Explorer, Filtered } from './explorer';
-import { countedIn } from './overview';
 
 export interface Point {
   readonly request: RequestRecord;
@@ -43,7 +42,7 @@ function xOf(explorer: Explorer, plot: PlotKey): (request: RequestRecord, y: num
 export function pointsOf(explorer: Explorer, filtered: Filtered, plot: PlotKey): Point[] {
   const [metric, xAt] = [PLOT_METRICS[plot] ?? filtered.scope, xOf(explorer, plot)];
   const points: Point[] = [];
-  for (const request of countedIn(filtered)) {
+  for (const request of filtered.counted) {
     const measure = request.metrics[metric];
     const y = lowerMs(measure);
     const x = y === null ? null : xAt(request, y);

@@ -1,22 +1,19 @@
 /** From the description of a selection to its requests. */
 import { overBudget } from '../../core/budgets';
-import { textOf } from '../../core/filter';
+import { budgetFigure } from '../../core/check';
+import { matching, textOf } from '../../core/filter';
 import { lowerMs } from '../../core/model/measure';
-import { measurable } from '../../core/model/scopes';
-import { matchesRoute } from '../../core/text/wildcard';
 import { slowAndTypical } from '../../core/stats/cohorts';
 import { percentileOfMeasures } from '../../core/stats/summary';
 import type { Range, Selection, Subset } from '../../protocol/view-state';
-import { budgetFigure } from './budgets';
 import { findingRequests } from './diagnosis';
 import type { Explorer, Filtered, Requests } from './explorer';
-import { countedIn } from './overview';
 import { pointsOf } from './plot-points';
 
 const inside = (range: Range | null, value: number) => !range || (value >= range[0] && value <= range[1]);
 
 function resolve(explorer: Explorer, filtered: Filtered, selection: Selection): Requests {
-  const { requests, scope } = filtered;
+  const { requests, counted, scope } = filtered;
   switch (selection.kind) {
     case 'region':
       return pointsOf(explorer, filtered, selection.plot)
@@ -25,18 +22,15 @@ function resolve(explorer: Explorer, filtered: Filtered, selection: Selection): 
     case 'cohort':
       return slowAndTypical(requests, scope)[selection.cohort];
     case 'percentile': {
-      const counted = countedIn(filtered);
       const measures = counted.map((request) => request.metrics[selection.metric]);
       const fromMs = lowerMs(percentileOfMeasures(measures, selection.percentile)) ?? Infinity;
       return counted.filter((_, index) => (lowerMs(measures[index]!) ?? -Infinity) >= fromMs);
     }
     case 'over-budget':
-      return overBudget(explorer.set.config, measurable(requests, scope));
+      return overBudget(explorer.set.config, counted);
     case 'over':
-      return countedIn(filtered).filter(
-        (request) =>
-          matchesRoute(selection.route ?? undefined, request.labels.route) &&
-          (lowerMs(budgetFigure(request, selection.metric)) ?? 0) > selection.limitMs,
+      return matching(counted, selection.where).filter(
+        (request) => (lowerMs(budgetFigure(request, selection.metric)) ?? 0) > selection.limitMs,
       );
     case 'group':
       return requests.filter((request) => textOf(request, selection.key) === selection.value);

@@ -5,7 +5,7 @@ import type { Range, RequestRef, Subset } from '../../protocol/view-state';
 import { histogram, magnitudeAxis } from './axes';
 import type { Explorer, Requests } from './explorer';
 import { thinned } from './lists';
-import { countedIn, metricRow } from './overview';
+import { metricRow } from './overview';
 
 const METRICS: readonly MetricKey[] = ['timePerOutputToken', 'interChunk', 'longestStall', 'firstOutput', 'total'];
 /** A gap is marked as a stall when it is this long, and this many times the median gap. */
@@ -30,7 +30,7 @@ function gapHistogram(requests: Requests): Streaming['gaps'] {
 
 export function streaming(explorer: Explorer, { filter }: Subset): Streaming {
   return explorer.remember('streaming', [filter], () => {
-    const requests = countedIn(explorer.filtered(filter)).filter(({ llm }) => llm);
+    const requests = explorer.filtered(filter).counted.filter(({ llm }) => llm);
     const rates = requests.flatMap(({ metrics: { timePerOutputToken } }) =>
       timePerOutputToken.ms ? 1000 / timePerOutputToken.ms : [],
     );

@@ -16,13 +16,15 @@ async function faults() {
   const frame = await (await body.elementHandle())!.ownerFrame();
   if (!(await frame!.evaluate(() => 'axe' in window))) await frame!.evaluate(axe.source);
   return body.evaluate(async (element) => {
-    const { violations } = await window.axe.run('#root', { resultTypes: ['violations'] });
+    const { violations, incomplete } = await window.axe.run('#root', { resultTypes: ['violations'] });
     const serious = violations.filter(({ impact }) => impact === 'serious' || impact === 'critical');
     const overflowing = [...element.querySelectorAll('.toolbar, .content, .side')].filter(
       (part) => part.scrollWidth > part.clientWidth,
     );
     return [
       ...serious.flatMap(({ id, nodes }) => nodes.map((node) => `${id}: ${node.html} ${node.failureSummary}`)),
+      // A rule that crashes has checked nothing.
+      ...incomplete.flatMap(({ id, error }) => (error ? `${id}: ${error.message}` : [])),
       ...overflowing.map((part) => `${part.className} overflows`),
       ...(element.innerHTML.match(/NaN|undefined|Infinity/g) ?? []),
     ];

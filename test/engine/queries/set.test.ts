@@ -104,7 +104,7 @@ describe('queries about a set', () => {
     ];
     writeFileSync(join(folder, 'ttft-lens.json'), JSON.stringify({ budgets }));
     await open();
-    expect((await ask('budgets')).map(({ result }) => result)).toEqual(['broken', 'undecided', 'met']);
+    expect((await ask('budgets')).items.map(({ result }) => result)).toEqual(['broken', 'undecided', 'met']);
   });
 
   it('drops a query that is cancelled before its turn', async () => {
