@@ -1,11 +1,13 @@
 /**
  * Measures the diagnosis on simulated sets with known faults.
- * Usage: npm run bench:diagnosis -- [--seed N] [--only single|healthy|double|smallest|speed] [--misses]
+ * Usage: npm run bench:diagnosis -- [--seed N] [--only single|healthy|double|smallest|speed|pairs] [--misses]
  */
 import { parseArgs } from 'node:util';
 import { diagnose } from '../../src/core/diagnosis';
 import { setFromText } from '../../src/core/open';
 import { FAULT_NAMES, simulateText, type FaultName } from '../../src/core/simulate';
+import { pairs } from './pairs';
+import { requireThat, Tally } from './tally';
 import { claimsEngine, inventsCohort, run, scenarioOf, type Trial } from './trial';
 import { TRUTHS } from './truth';
 
@@ -19,40 +21,12 @@ const INSTRUMENTATIONS = ['full', 'app'] as const;
 
 let seed = Number(options.seed);
 
-class Tally {
-  private readonly rows = new Map<string, { yes: number; all: number }>();
-
-  add(isYes: boolean, ...keys: string[]): void {
-    for (const key of keys) {
-      const { yes, all } = this.rows.get(key) ?? { yes: 0, all: 0 };
-      this.rows.set(key, { yes: yes + Number(isYes), all: all + 1 });
-    }
-  }
-
-  share(key: string): number {
-    const { yes, all } = this.rows.get(key)!;
-    return yes / all;
-  }
-
-  print(title: string): void {
-    console.log(`\n${title}`);
-    for (const [key, { yes, all }] of [...this.rows].sort(([a], [b]) => a.localeCompare(b, 'en', { numeric: true }))) {
-      console.log(`  ${key.padEnd(34)} ${((100 * yes) / all).toFixed(1).padStart(5)}%  ${yes}/${all}`);
-    }
-  }
-}
-
 const engineClaims = new Tally();
 
 function attempt(trial: Omit<Trial, 'seed'>) {
   const outcome = run({ ...trial, seed: ++seed });
   if (trial.instrumentation === 'app') engineClaims.add(claimsEngine(outcome.diagnosis), 'all');
   return outcome;
-}
-
-function requireThat(isMet: boolean, target: string): void {
-  console.log(`${isMet ? 'met' : 'MISSED'}: ${target}`);
-  if (!isMet) process.exitCode = 1;
 }
 
 function* singleFaults(): Generator<Omit<Trial, 'seed'>> {
@@ -169,7 +143,8 @@ function speed(): void {
 for (const [name, section] of Object.entries({ single, healthy, double, smallest, speed })) {
   if (!options.only || options.only === name) section();
 }
-if (options.only !== 'speed' && options.only !== 'double') {
+if (!options.only || options.only === 'pairs') pairs(Number(options.seed), options.misses);
+if (!['speed', 'double', 'pairs'].includes(options.only ?? '')) {
   engineClaims.print("No engine data: a claim about prefill or an engine's queue");
   requireThat(engineClaims.share('all') === 0, 'none');
 }

@@ -108,7 +108,7 @@ export const STORIES: readonly Story[] = [
     description: translatable('A steady 450 ms, against a mean of 320 ms that hides spikes to 2 s.'),
     sides: pair(
       { adjust: withoutRetrieval, faults: [fault('slow-model', 245)] },
-      { adjust: withoutRetrieval, faults: [fault('slow-model', 1650, { kind: 'episodes', count: 6, share: 0.072 })] },
+      { adjust: withoutRetrieval, faults: [fault('slow-model', 1650, { kind: 'episodes', count: 21, share: 0.072 })] },
     ),
   },
   {
