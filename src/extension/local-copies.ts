@@ -27,7 +27,9 @@ export class LocalCopies implements vscode.Disposable {
     await mkdir(folder);
     await this.copy(uri, path);
     const config = await virtualConfigUri(uri);
+    // Where there is none, an empty one keeps the engine from finding a stranger's above the temporary folder.
     if (await statOf(config)) await this.copy(config, join(folder, CONFIG_NAME));
+    else await writeFile(join(folder, CONFIG_NAME), '{ "version": 1 }');
     return path;
   }
 

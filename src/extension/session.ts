@@ -73,7 +73,7 @@ export class Session implements vscode.Disposable {
     const engine = await this.engine();
     const target = await this.configUri(correction.set);
     const local = target.scheme === 'file';
-    const folder = local ? dirname(target.fsPath) : await this.opened.get(correction.set)!.copies.folder();
+    const folder = dirname(local ? target.fsPath : this.opened.get(correction.set)!.configPath!);
     const saved = vscode.Uri.file(await engine.call('correct', { correction, folder }));
     if (!local) await vscode.workspace.fs.writeFile(target, await vscode.workspace.fs.readFile(saved));
     await this.reload();

@@ -1,4 +1,4 @@
-import { useEffect } from 'preact/hooks';
+import { useEffect, useRef } from 'preact/hooks';
 import { formatCount } from '../../src/core/text/format';
 import { METRIC_NAMES } from '../../src/core/text/names';
 import { t } from '../../src/core/text/translate';
@@ -112,11 +112,17 @@ export function RequestTable({ view, counts }: TabProps) {
   const table =
     answer.data && (columns ? answer.data : { ...answer.data, columns: fitting(answer.data.columns, list.width) });
   const selectedId = counts.requestId;
-  const position = useQuery('requestPosition', selectedId === null ? null : { ...params, id: selectedId }).data ?? -1;
+  const place = useQuery('requestPosition', selectedId === null ? null : { ...params, id: selectedId });
+  const position = place.data ?? -1;
+  const revealed = useRef<string | null>(null);
 
   // A new order starts at its top; a new selected request comes into view.
   useEffect(() => list.reveal(0), [JSON.stringify(params)]);
-  useEffect(() => void (position >= 0 && list.reveal(position)), [selectedId, position >= 0, list.element]);
+  useEffect(() => {
+    if (place.pending || !list.element || revealed.current === selectedId) return;
+    revealed.current = selectedId;
+    list.reveal(Math.max(0, position));
+  });
   if (!table) return <Waiting answer={answer} />;
 
   const { rows, from, total } = table;

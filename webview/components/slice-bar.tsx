@@ -2,24 +2,36 @@ import { formatMs } from '../../src/core/text/format';
 import { PART_NAMES, sliceTitle } from '../../src/core/text/names';
 import { t } from '../../src/core/text/translate';
 import type { Bar, BarPiece } from '../../src/core/stats/slice-bars';
+import type { Range } from '../../src/protocol/view-state';
 import { evidenceLine } from './figure';
 import { sliceCode, sliceFill } from './slices';
 import { tipOf } from './tooltip';
 
+/** A zoomed bar draws only some of a piece. */
+type Drawn = BarPiece & { readonly drawnMs: number };
+
 /** Neighbouring pieces of the same slices. */
 interface Run {
   readonly code: string;
-  readonly pieces: BarPiece[];
+  readonly pieces: Drawn[];
   ms: number;
+  drawnMs: number;
 }
 
-function runsOf(pieces: readonly BarPiece[]): Run[] {
+const overlapMs = ([from, to]: Range, startMs: number, ms: number) =>
+  Math.max(0, Math.min(to, startMs + ms) - Math.max(from, startMs));
+
+function runsOf(pieces: readonly BarPiece[], shownMs: Range): Run[] {
   const runs: Run[] = [];
+  let startMs = 0;
   for (const piece of pieces) {
     const code = sliceCode(piece.slices);
-    if (runs.at(-1)?.code !== code) runs.push({ code, pieces: [], ms: 0 });
-    runs.at(-1)!.pieces.push(piece);
-    runs.at(-1)!.ms += piece.ms;
+    if (runs.at(-1)?.code !== code) runs.push({ code, pieces: [], ms: 0, drawnMs: 0 });
+    const [run, drawnMs] = [runs.at(-1)!, overlapMs(shownMs, startMs, piece.ms)];
+    run.pieces.push({ ...piece, drawnMs });
+    run.ms += piece.ms;
+    run.drawnMs += drawnMs;
+    startMs += piece.ms;
   }
   return runs;
 }
@@ -63,12 +75,16 @@ interface SliceBarProps {
   readonly bar: Bar;
   /** What the whole width stands for. */
   readonly maxMs: number;
-  /** That width in pixels. With it the bar is tall, and has captions where they fit. */
+  /** The time at the left edge, where that is not the bar's start. */
+  readonly fromMs?: number;
+  /** The whole width in pixels. With it the bar is tall, and has captions where they fit. */
   readonly width?: number;
 }
 
-export function SliceBar({ bar, maxMs, width }: SliceBarProps) {
-  const runs = runsOf(bar.pieces);
+export function SliceBar({ bar, maxMs, fromMs = 0, width }: SliceBarProps) {
+  const shownMs: Range = [fromMs, fromMs + maxMs];
+  const runs = runsOf(bar.pieces, shownMs);
+  const unresolvedMs = overlapMs(shownMs, knownMs(bar), bar.unresolvedMs);
   const pixels = (ms: number) => ((width ?? 0) * ms) / maxMs;
   const unresolved = formatMs(bar.unresolvedMs);
   const somewhere = t('first content is somewhere in these {duration}', { duration: unresolved });
@@ -84,29 +100,30 @@ export function SliceBar({ bar, maxMs, width }: SliceBarProps) {
       role="img"
       aria-label={spoken.join(', ') || '0 ms'}
     >
-      {runs.map(({ code, pieces, ms }) => (
+      {fromMs < 0 && <div class="run" style={{ width: percent(-fromMs, maxMs) }} />}
+      {runs.map((run) => (
         <div
-          class={pieces[0]!.slices.length > 1 ? 'run shared' : 'run'}
-          style={{ width: percent(ms, maxMs), background: sliceFill(pieces[0]!.slices) }}
+          class={run.pieces[0]!.slices.length > 1 ? 'run shared' : 'run'}
+          style={{ width: percent(run.drawnMs, maxMs), background: sliceFill(run.pieces[0]!.slices) }}
         >
-          {pieces.map((piece) => (
-            <div class="piece" style={{ width: percent(piece.ms, ms) }} data-tip={pieceTip(piece)}>
-              {bySteps && <Caption width={pixels(piece.ms)} options={pieceCaptions(piece)} />}
+          {run.pieces.map((piece) => (
+            <div class="piece" style={{ width: percent(piece.drawnMs, run.drawnMs) }} data-tip={pieceTip(piece)}>
+              {bySteps && <Caption width={pixels(piece.drawnMs)} options={pieceCaptions(piece)} />}
             </div>
           ))}
-          {!bySteps && <Caption width={pixels(ms)} options={runCaptions({ code, pieces, ms })} />}
+          {!bySteps && <Caption width={pixels(run.drawnMs)} options={runCaptions(run)} />}
         </div>
       ))}
-      {bar.unresolvedMs > 0 && (
+      {unresolvedMs > 0 && (
         <div
           class="run unresolved"
-          style={{ width: percent(bar.unresolvedMs, maxMs) }}
+          style={{ width: percent(unresolvedMs, maxMs) }}
           data-tip={tipOf(
             `${t('Unresolved')} · ${unresolved}`,
             t('The first content came at some moment in this time. The rest of it is decoding.'),
           )}
         >
-          <Caption width={pixels(bar.unresolvedMs) - 8} options={[somewhere, `? ${unresolved}`]} />
+          <Caption width={pixels(unresolvedMs) - 8} options={[somewhere, `? ${unresolved}`]} />
         </div>
       )}
     </div>

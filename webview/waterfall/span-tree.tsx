@@ -93,7 +93,6 @@ export function SpanTree({ request, waterfall, state, wholeMs, shownMs, onChange
   const marks = { marks: waterfall.marks, x, width };
   const ledgerMs = barLengthMs(waterfall.bar);
   const { unresolvedMs } = waterfall.bar;
-  const ledgerWidth = x(ledgerMs) - x(0);
   return (
     <div class="span-tree scroller" {...list.scroller}>
       <div class="head">
@@ -114,9 +113,7 @@ export function SpanTree({ request, waterfall, state, wholeMs, shownMs, onChange
             t('Where {duration} went', { duration: formatMeasure(waterfall.ttft) })}
         </div>
         <div class="track">
-          <div class="ledger" style={{ left: `${x(0)}px`, width: `${ledgerWidth}px` }}>
-            <SliceBar bar={waterfall.bar} maxMs={ledgerMs} width={ledgerWidth} />
-          </div>
+          <SliceBar bar={waterfall.bar} fromMs={shownMs[0]} maxMs={shownMs[1] - shownMs[0]} width={width} />
         </div>
         <div class="corner" />
         <div class="track">

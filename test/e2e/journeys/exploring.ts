@@ -58,10 +58,10 @@ describe('exploring', () => {
     await textOf('.request-table h2').toBe('REQUESTS · 90');
 
     await vscode.lens.getByRole('grid').press('End');
+    await textOf('.span-tree').toContain('Where 400 ms went');
     await expect
       .poll(() => vscode.lens.locator('.request-table [aria-selected=true]').getAttribute('aria-rowindex'))
       .toBe('91');
-    await textOf('.span-tree').toContain('Where 400 ms went');
   });
 
   it('sorts by a chosen column, and keeps only the rows in view', async () => {
