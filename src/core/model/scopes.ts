@@ -1,9 +1,10 @@
 /** Scopes are never mixed in one figure: this picks one for a set, and cuts each ledger down to it. */
 import { FIRST_TOKEN_SCOPES, type RequestRecord, type Scope, type Segment } from './request';
 
-const WIDTH: Record<Scope, number> = { total: 5, perceived: 4, client: 3, application: 2, modelCall: 1, engine: 0 };
+const WIDEST_FIRST: readonly Scope[] = ['total', ...FIRST_TOKEN_SCOPES];
 
-export const isWithin = (inner: Scope, outer: Scope): boolean => WIDTH[inner] <= WIDTH[outer];
+export const isWithin = (inner: Scope, outer: Scope): boolean =>
+  inner === outer || WIDEST_FIRST.indexOf(inner) > WIDEST_FIRST.indexOf(outer);
 
 /** Whether the request has a figure and a ledger at this scope. */
 export function hasScope(request: RequestRecord, scope: Scope): boolean {

@@ -6,7 +6,7 @@ import { amountAt } from './values';
 export const beacon: Producer = {
   id: 'beacon',
   title: 'Full-chain beacon',
-  recognises: (span) => span.type === 'beacon',
+  recognises: (shape) => shape.type === 'beacon',
   read(span, facts) {
     // `downloadTransitMs` may contain the queue and the prefill, so the wait is taken from the total instead.
     const totalMs = span.endMs - span.startMs;

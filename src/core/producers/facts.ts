@@ -85,7 +85,7 @@ export interface NetworkFacts {
 
 export interface SpanFacts {
   /** Ids of the producers that recognised the span. */
-  producers: string[];
+  producers: readonly string[];
   role?: Role;
   step?: Step;
   /** Where the span's name says too little, such as `POST`. */
@@ -116,8 +116,6 @@ export interface SpanFacts {
   endsBeforeStream?: boolean;
   /** The node of an agent graph that it ran in. */
   graphNode?: string;
-  /** Fingerprints of the texts in its output, longest first. */
-  outputPrints?: readonly number[];
   signals?: Signal[];
   /** This HTTP client holds a stream back until its first output, so the SDK's first chunk is that. */
   withholdsEmptyChunks?: boolean;
@@ -157,6 +155,64 @@ export interface SpanFacts {
   traceLink?: { readonly traceId: string; readonly spanId: string; readonly isServer: boolean };
 }
 
+/** Every field is there from the start, so that all facts have one layout in memory, which makes them fast to read. */
+export const blankFacts = (producers: readonly string[]): SpanFacts =>
+  ({
+    producers,
+    role: undefined,
+    step: undefined,
+    label: undefined,
+    http: undefined,
+    httpVersion: undefined,
+    isDatabaseCall: undefined,
+    inBrowser: undefined,
+    failed: undefined,
+    cancelled: undefined,
+    model: undefined,
+    provider: undefined,
+    inputTokens: undefined,
+    outputTokens: undefined,
+    cachedInputTokens: undefined,
+    reasoningTokens: undefined,
+    maxOutputTokens: undefined,
+    describesAnswer: undefined,
+    streamed: undefined,
+    endsWithToolCall: undefined,
+    reasons: undefined,
+    endsBeforeStream: undefined,
+    graphNode: undefined,
+    signals: undefined,
+    withholdsEmptyChunks: undefined,
+    chunks: undefined,
+    engineChunkOffsetsMs: undefined,
+    hiddenRetries: undefined,
+    hiddenFallbacks: undefined,
+    engine: undefined,
+    servesAnyModel: undefined,
+    queueStartMs: undefined,
+    computeStartMs: undefined,
+    relayedMs: undefined,
+    forwardedMs: undefined,
+    lastForwardedMs: undefined,
+    paintedMs: undefined,
+    fetchMs: undefined,
+    network: undefined,
+    reported: undefined,
+    isTurn: undefined,
+    documentCount: undefined,
+    cacheHit: undefined,
+    coldStart: undefined,
+    qualityScore: undefined,
+    promptVersion: undefined,
+    requestIds: undefined,
+    responseId: undefined,
+    traceLink: undefined,
+  }) satisfies Record<keyof SpanFacts, unknown>;
+
 export function addSignal(facts: SpanFacts, kind: Signal['kind'], atMs: number | undefined, evidence: string): void {
   if (atMs !== undefined && atMs >= 0) (facts.signals ??= []).push({ kind, atMs, evidence });
+}
+
+export function addRequestId(facts: SpanFacts, id: string | undefined): void {
+  if (id !== undefined) (facts.requestIds ??= []).push(id);
 }

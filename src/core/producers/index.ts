@@ -1,13 +1,15 @@
 /** Every producer, general ones first: a later one corrects an earlier one. */
-import type { Digest, Digests, Span } from '../store/types';
+import { cached } from '../lists';
+import type { Digest, Digests, Span, SpanShape } from '../store/types';
 import { beacon } from './beacon';
 import { asgi } from './conventions/asgi';
 import { browser } from './conventions/browser';
+import { hasStates, readFailure, readStates } from './conventions/common-states';
 import { readCustomNames } from './conventions/custom-names';
 import { database } from './conventions/database';
 import { genAi } from './conventions/gen-ai';
 import { http } from './conventions/http';
-import { plainNames, readCommonAttributes } from './conventions/plain-names';
+import { plainNames } from './conventions/plain-names';
 import { ttftMarks } from './conventions/ttft-marks';
 import { dynamo } from './engines/dynamo';
 import { sglang } from './engines/sglang';
@@ -15,7 +17,7 @@ import { tensorRtLlm } from './engines/tensorrt-llm';
 import { tgi } from './engines/tgi';
 import { triton } from './engines/triton';
 import { vllm } from './engines/vllm';
-import type { SpanFacts } from './facts';
+import { blankFacts, type SpanFacts } from './facts';
 import { envoy } from './gateways/envoy';
 import { envoyAiGateway } from './gateways/envoy-ai-gateway';
 import { kong } from './gateways/kong';
@@ -66,14 +68,22 @@ const DIGESTS = new Map<string, Digest>(PRODUCERS.flatMap((producer) => Object.e
 /** Hand this to the readers, so that they keep what the producers need from long values. */
 export const digests: Digests = (key) => DIGESTS.get(key);
 
+const plans = new WeakMap<SpanShape, { producers: readonly Producer[]; ids: readonly string[]; hasStates: boolean }>();
+
+function planFor(shape: SpanShape) {
+  const producers = PRODUCERS.filter((producer) => producer.recognises(shape));
+  return { producers, ids: producers.map(({ id }) => id), hasStates: hasStates(shape) };
+}
+
 export function factsOf(span: Span, context: ReadContext): SpanFacts {
-  const facts: SpanFacts = { producers: [] };
-  for (const producer of PRODUCERS) {
-    if (!producer.recognises(span)) continue;
-    facts.producers.push(producer.id);
-    producer.read(span, facts, context);
+  const plan = cached(plans, span.shape, planFor);
+  const facts = blankFacts(plan.ids);
+  for (const producer of plan.producers) {
+    if (producer.confirms?.(span) === false) facts.producers = facts.producers.filter((id) => id !== producer.id);
+    else producer.read(span, facts, context);
   }
-  readCommonAttributes(span, facts);
+  if (plan.hasStates) readStates(span, facts);
+  if (span.failed) readFailure(span, facts);
   readCustomNames(span, facts, context.config);
   return facts;
 }

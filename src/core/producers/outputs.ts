@@ -2,6 +2,7 @@
  * What a span's recorded output says, without keeping the text: whether it asks for a tool, and fingerprints by which
  * a model call's answer is found again in the root's output.
  */
+import { sortInPlace } from '../lists';
 import type { Digest, Span } from '../store/types';
 import type { SpanFacts } from './facts';
 import { numbersAt, parseJson } from './values';
@@ -21,7 +22,7 @@ const REASONING = /"type":\s*"(reasoning|thinking)"/;
 /** FNV-1a, over enough of the text to tell answers apart. */
 function fingerprint(text: string): number {
   let hash = 0x811c9dc5 ^ text.length;
-  for (let at = 0; at < Math.min(text.length, 200); at++) hash = Math.imul(hash ^ text.charCodeAt(at), 0x01000193);
+  for (let at = 0; at < Math.min(text.length, 64); at++) hash = Math.imul(hash ^ text.charCodeAt(at), 0x01000193);
   return hash >>> 0;
 }
 
@@ -31,11 +32,15 @@ function textsIn(output: unknown): string[] {
   for (let value = pending.pop(); value !== undefined; value = pending.pop()) {
     if (typeof value === 'string') texts.push(value.trim());
     if (typeof value !== 'object' || value === null) continue;
-    for (const [key, item] of Object.entries(value)) {
+    for (const key in value) {
+      const item = (value as Record<string, unknown>)[key];
       if (typeof item !== 'string' || TEXT_KEYS.test(key)) pending.push(item);
     }
   }
-  return texts.filter((text) => text.length >= SHORTEST_TEXT).sort((a, b) => b.length - a.length);
+  return sortInPlace(
+    texts.filter((text) => text.length >= SHORTEST_TEXT),
+    (a, b) => b.length - a.length,
+  );
 }
 
 export const digestOutput: Digest = (text) => {
@@ -47,8 +52,10 @@ export const digestOutput: Digest = (text) => {
   return { [PRINTS]: prints, [ASKS_FOR_TOOL]: says(TOOL_CALL), [REASONS]: says(REASONING) };
 };
 
+/** Only a request with several model calls needs these, so they are no standing fact. Longest text first. */
+export const outputPrintsOf = (span: Span): readonly number[] => numbersAt(span, PRINTS) ?? [];
+
 export function readOutput(span: Span, facts: SpanFacts): void {
-  facts.outputPrints ??= numbersAt(span, PRINTS);
   if (span.get(ASKS_FOR_TOOL) === true) facts.endsWithToolCall ??= true;
   if (span.get(REASONS) === true) facts.reasons = true;
 }

@@ -1,5 +1,5 @@
 import type { Config } from '../config/schema';
-import type { Digest, Span } from '../store/types';
+import type { Digest, Span, SpanShape } from '../store/types';
 import type { SpanFacts } from './facts';
 
 export interface ReadContext {
@@ -12,7 +12,10 @@ export interface ReadContext {
 export interface Producer {
   readonly id: string;
   readonly title: string;
-  recognises(span: Span): boolean;
+  /** Asked once for each shape of span. */
+  recognises(shape: SpanShape): boolean;
+  /** Asked for each span, where the shape alone leaves it open. */
+  confirms?(span: Span): boolean;
   /** Runs after the producers listed before it, and may correct what they wrote. */
   read(span: Span, facts: SpanFacts, context: ReadContext): void;
   /** The long attributes that it needs a few facts from. */

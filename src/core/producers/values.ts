@@ -2,7 +2,7 @@
 import type { Attributes, AttributeValue, Scalar } from '../store/types';
 
 function unquote(text: string): string {
-  return text.length >= 2 && text.startsWith('"') && text.endsWith('"') ? text.slice(1, -1) : text;
+  return text[0] === '"' && text.length >= 2 && text.endsWith('"') ? text.slice(1, -1) : text;
 }
 
 function scalar(value: AttributeValue | undefined): Scalar | undefined {
@@ -11,14 +11,17 @@ function scalar(value: AttributeValue | undefined): Scalar | undefined {
 }
 
 /** The first of these keys that holds text. */
-export function textAt(attributes: Attributes, ...keys: string[]): string | undefined {
+export function firstText(attributes: Attributes, keys: readonly string[]): string | undefined {
   for (const key of keys) {
     const value = scalar(attributes.get(key));
-    const text = value === undefined ? '' : unquote(String(value));
+    if (value === undefined) continue;
+    const text = typeof value === 'string' ? unquote(value) : String(value);
     if (text !== '' && text !== 'null') return text;
   }
   return undefined;
 }
+
+export const textAt = (attributes: Attributes, ...keys: string[]): string | undefined => firstText(attributes, keys);
 
 /** A count or a duration. A negative one is a producer's way of saying "not known". */
 export function amount(value: unknown): number | undefined {
@@ -26,7 +29,10 @@ export function amount(value: unknown): number | undefined {
   return typeof number === 'number' && Number.isFinite(number) && number >= 0 ? number : undefined;
 }
 
-export function amountAt(attributes: Attributes, ...keys: string[]): number | undefined {
+export const amountAt = (attributes: Attributes, ...keys: string[]): number | undefined =>
+  firstAmount(attributes, keys);
+
+export function firstAmount(attributes: Attributes, keys: readonly string[]): number | undefined {
   for (const key of keys) {
     const value = amount(scalar(attributes.get(key)));
     if (value !== undefined) return value;
@@ -38,7 +44,7 @@ export const secondsToMs = (seconds: number | undefined): number | undefined =>
   seconds === undefined ? undefined : seconds * 1000;
 
 export function flagAt(attributes: Attributes, ...keys: string[]): boolean | undefined {
-  const text = textAt(attributes, ...keys);
+  const text = firstText(attributes, keys);
   if (text === undefined) return undefined;
   if (/^(true|1|yes|hit)$/i.test(text)) return true;
   return /^(false|0|no|miss)$/i.test(text) ? false : undefined;

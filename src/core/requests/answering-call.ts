@@ -1,9 +1,10 @@
 /** Which of a request's model calls wrote the text that reached the user first. */
 import type { Config } from '../config/schema';
 import type { AnsweringRule } from '../model/request';
+import { outputPrintsOf } from '../producers/outputs';
 import { textAt } from '../producers/values';
 import { matchesRoute, wildcard } from '../text/wildcard';
-import { describers, firstFact, type Call } from './calls';
+import { firstFact, type Call } from './calls';
 import { chainTo, isServer, labelOf, SLACK_MS, type Node } from './tree/node';
 
 export interface Answer {
@@ -33,7 +34,7 @@ function bySetting(calls: readonly Call[], config: Config, route: string): Call[
 
 /** When an application's own mark says that the call's first content arrived. */
 function markedMs(call: Call): number | undefined {
-  for (const node of describers(call)) {
+  for (const node of call.describers) {
     const mark = node.facts.signals?.find((signal) => signal.kind === 'content' && signal.evidence.startsWith('ttft.'));
     if (mark) return node.startMs + mark.atMs;
   }
@@ -52,10 +53,11 @@ function byMarks(calls: readonly Call[]): Call[] | undefined {
 
 function byOutput(calls: readonly Call[]): Call[] | undefined {
   const found = calls.filter((call) => {
-    const own = describers(call);
-    const print = firstFact(own, 'outputPrints')?.[0];
-    const top = chainTo(call.node).find((node) => node.facts.outputPrints?.length && !own.includes(node));
-    return print !== undefined && top?.facts.outputPrints!.includes(print);
+    const own = call.describers;
+    const print = own.map(({ span }) => outputPrintsOf(span)[0]).find((found) => found !== undefined);
+    const above = chainTo(call.node).filter((node) => !own.includes(node) && !node.missing);
+    const top = above.map(({ span }) => outputPrintsOf(span)).find((prints) => prints.length > 0);
+    return print !== undefined && top?.includes(print);
   });
   return found.length > 0 && found.length < calls.length ? found : undefined;
 }
@@ -86,6 +88,6 @@ export function chooseAnswer(calls: readonly Call[], config: Config, route: stri
   narrow('marks', byMarks(candidates));
   narrow('output-match', byOutput(candidates));
   candidates = prefer(candidates, canAnswer);
-  candidates = prefer(candidates, (call) => !firstFact(describers(call), 'endsWithToolCall'));
+  candidates = prefer(candidates, (call) => !firstFact(call.describers, 'endsWithToolCall'));
   return { call: candidates.at(-1)!, rule: rule ?? 'last-call' };
 }

@@ -1,12 +1,13 @@
 /** A request's model calls. A framework span, an SDK span, HTTP spans and an engine span for one call count once. */
+import { pushAll, sortInPlace } from '../lists';
 import type { SpanFacts } from '../producers/facts';
 import { byStart, isServer, move, preorder, SLACK_MS, type Node } from './tree/node';
 
 export interface Call {
   /** The innermost span that covers all its attempts. */
   readonly node: Node;
-  /** Spans above it that describe this call and no other, innermost first. */
-  readonly wrappers: readonly Node[];
+  /** The spans and HAR entries that describe this call and no other, the most specific first. */
+  readonly describers: readonly Node[];
   /** Its HTTP requests, in order. */
   readonly attempts: readonly Node[];
   /** t3: the start of its last attempt. */
@@ -37,7 +38,10 @@ const servesNoText = ({ facts }: Node) => facts.step === 'embedding' || facts.st
 function toCall(node: Node, attempts: readonly Node[], wrappers: readonly Node[]): Call {
   const last = attempts.at(-1);
   const failed = Boolean(node.facts.failed || last?.facts.failed);
-  return { node, wrappers, attempts, sentMs: attempts.length > 1 ? last!.startMs : node.startMs, failed };
+  const describers = pushAll([node], wrappers);
+  if (last && last !== node) describers.push(last);
+  for (const { twin } of describers) if (twin) describers.push(twin);
+  return { node, describers, attempts, sentMs: attempts.length > 1 ? last!.startMs : node.startMs, failed };
 }
 
 /** An SDK span that also covers retrieval, or the whole of a server's request, starts long before the call does. */
@@ -58,10 +62,13 @@ export function callsIn(root: Node): Map<Node, Call> {
 
   for (let at = nodes.length - 1; at >= 0; at--) {
     const node = nodes[at]!;
+    if (!below.has(node) && !isSdkSpan(node) && !isModelRequest(node)) continue;
     const own = below.get(node) ?? { sdkCalls: 0, answered: 0, requests: [] };
-    if (isSdkSpan(node) && own.sdkCalls === 0 && !coversMore(node, own.requests.sort(byStart))) {
+    if (isSdkSpan(node) && own.sdkCalls === 0 && !coversMore(node, sortInPlace(own.requests, byStart))) {
       found.push({ node, attempts: own.requests });
-      Object.assign(own, { sdkCalls: 1, answered: node.facts.failed ? 0 : 1, requests: [] });
+      own.sdkCalls = 1;
+      own.answered = node.facts.failed ? 0 : 1;
+      own.requests = [];
     } else if (isModelRequest(node) && own.sdkCalls === 0 && own.requests.length === 0) {
       own.requests.push(node);
     }
@@ -88,7 +95,7 @@ export function callsIn(root: Node): Map<Node, Call> {
     }
     calls.set(node, toCall(node, attempts, wrappers));
   }
-  for (const call of calls.values()) endBeforeTools(call);
+  if (nodes.some(({ facts }) => facts.step === 'tool')) calls.forEach(endBeforeTools);
   addEngines(nodes, calls);
   return calls;
 }
@@ -139,29 +146,22 @@ export function outermostCalls(root: Node, calls: Map<Node, Call>): Call[] {
     // A server that is itself the call may still run tools that call other models.
     return !calls.has(node);
   });
-  return outermost.sort((a, b) => byStart(a.node, b.node));
+  return sortInPlace(outermost, (a, b) => byStart(a.node, b.node));
 }
 
 /** The engine or the proxy's call that served this one, at the greatest depth that the trace shows. */
 export function innermostOf(call: Call, calls: ReadonlyMap<Node, Call>): Node {
   let innermost = call.node;
-  while (innermost.facts.role !== 'engine') {
+  while (innermost.facts.role !== 'engine' && innermost.children.length > 0) {
     const attempts = calls.get(innermost)?.attempts ?? [];
     const from = attempts.length > 1 ? attempts.at(-1)! : innermost;
     const isServing = (node: Node) => node !== innermost && (node.facts.role === 'engine' || calls.has(node));
     const serving = preorder(from, (node) => !isServing(node) && node.facts.step === undefined).filter(isServing);
-    const next = serving.sort(byStart).findLast((node) => !node.facts.failed) ?? serving.at(-1);
+    const next = sortInPlace(serving, byStart).findLast((node) => !node.facts.failed) ?? serving.at(-1);
     if (!next) break;
     innermost = next;
   }
   return innermost;
-}
-
-/** A call's own spans, the most specific first. */
-export function describers(call: Call): Node[] {
-  const last = call.attempts.at(-1);
-  const own = [call.node, ...call.wrappers, ...(last && last !== call.node ? [last] : [])];
-  return own.flatMap((node) => (node.twin ? [node, node.twin] : [node]));
 }
 
 export function firstFact<K extends keyof SpanFacts>(nodes: readonly Node[], key: K): SpanFacts[K] | undefined {

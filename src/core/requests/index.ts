@@ -3,12 +3,13 @@ import { DEFAULT_CONFIG, type Config } from '../config/schema';
 import type { RequestRecord } from '../model/request';
 import type { Timeline } from '../model/timeline';
 import type { MarkKey, TraceSet } from '../model/trace-set';
-import { PRODUCERS } from '../producers';
 import type { Input, SpanStore } from '../store/types';
 import { Labeller } from './labels';
+import { LedgerTable } from './ledger-table';
 import { marksOf } from './marks';
+import { ProducerTally } from './producer-tally';
 import { rebuild } from './rebuild';
-import { recordOf, type DraftRecord } from './record';
+import { StoredRequest } from './record';
 import { layOut } from './timeline';
 import { HarIndex } from './tree/join';
 import { Notes } from './tree/notes';
@@ -40,18 +41,16 @@ export function* buildSetInSteps(input: Input, config: Config = DEFAULT_CONFIG):
     config,
     records.flatMap(({ row, isHar }) => (isHar ? row : [])),
   );
-  const [notes, labeller] = [new Notes(), new Labeller(config)];
-  const requests: DraftRecord[] = [];
-  const spanCounts = new Map<string, number>();
+  const notes = new Notes();
+  const shared = { ledgers: new LedgerTable(), labeller: new Labeller(config), producers: new ProducerTally() };
+  const requests: StoredRequest[] = [];
   const marks = Object.fromEntries(MARK_KEYS.map((key) => [key, { exact: 0, bounded: 0 }]));
   let simulated = false;
 
   const add = (turn: Turn) => {
     har.attach(turn);
     const rebuilt = rebuild(turn, config, notes);
-    requests.push(recordOf(rebuilt, labeller));
-    for (const { facts } of rebuilt.nodes)
-      for (const id of facts.producers) spanCounts.set(id, (spanCounts.get(id) ?? 0) + 1);
+    requests.push(new StoredRequest(rebuilt, shared));
     for (const { key, exact } of marksOf(rebuilt)) marks[key]![exact ? 'exact' : 'bounded']++;
     simulated ||= turn.root.span.resource.get('ttft.simulated') === true;
   };
@@ -72,7 +71,7 @@ export function* buildSetInSteps(input: Input, config: Config = DEFAULT_CONFIG):
       ? requests.slice(tracedCount).filter(({ llm }) => llm).length
       : 0;
 
-  labeller.prune(requests.map((request) => request.labels));
+  shared.labeller.prune();
   // The sort is stable, and traces come in an order that does not depend on the files'.
   requests.sort((a, b) => (a.startEpochMs ?? 0) - (b.startEpochMs ?? 0));
   requests.forEach((request, index) => (request.index = index));
@@ -83,9 +82,7 @@ export function* buildSetInSteps(input: Input, config: Config = DEFAULT_CONFIG):
     requests,
     problems: [...input.problems, ...notes.problems(input)],
     sources: {
-      producers: PRODUCERS.flatMap(({ id, title }) =>
-        spanCounts.has(id) ? { id, title, spans: spanCounts.get(id)! } : [],
-      ),
+      producers: shared.producers.totals(),
       marks: marks as TraceSet['sources']['marks'],
       joins: { ...har.counts, unjoined },
       clockOffsets: notes.clockOffsets(),

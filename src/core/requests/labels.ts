@@ -1,134 +1,130 @@
-/** The labels that requests are grouped and filtered by. Only short, repeating, public values become one. */
+/** The labels that requests are grouped and filtered by. Requests with the same labels share one object. */
 import type { Config } from '../config/schema';
-import { classOfKey, isLabelShaped, looksRandom, safeName } from '../privacy';
-import type { Attributes, AttributeValue, Resource } from '../store/types';
-import { memoized } from '../text/memoized';
+import { cached } from '../lists';
+import type { Attributes, SpanShape } from '../store/types';
+import { firstFact } from './calls';
+import { labelKeyOf, labelText, labelValueOf, type LabelKey } from './label-rules';
 import type { Rebuilt } from './rebuild';
 import type { Node } from './tree/node';
 
-/** Standard keys that describe one exchange, not the traffic or the system. */
-const NOT_A_LABEL =
-  /^(https?|url|net|network|server|client|peer|rpc|telemetry|process|thread|otel|code|error|exception|log|span|ttft|har|asgi|ai|llm|gen_ai|mlflow|langfuse|langsmith|traceloop|logfire|openinference|vllm|triton|db|input|output|operation|resource|target_\w+|event_type|service\.name|model|cache[._](hit|status)|faas\.(coldstart|invocation_id|execution)|cold_start|component|module|guid)\b/;
-const LABEL_ANYWAY = new Set([
-  'gen_ai.prompt.name',
-  'gen_ai.agent.name',
-  'gen_ai.agent.version',
-  'gen_ai.data_source.id',
-  'gen_ai.environment',
-  'ai.telemetry.functionId',
-  'langfuse.environment',
-  'langfuse.release',
-  'langfuse.version',
-  'langfuse.observation.prompt.name',
-  'traceloop.workflow.name',
-  'db.collection.name',
-  'client.geo.country.iso_code',
-  'client.region',
-  'client.device',
-  'client.platform',
-  'client.version',
-  'model.version',
-]);
-/** An id names one thing, unless it is a tenant's or a machine's. */
-const IS_ID = /(^|[._-]|[a-z](?=I))(id|uuid|uid|guid)$/i;
-const GROUP_ID =
-  /tenant|org|team|workspace|project|host|instance|node|pod|index|model|region|zone|cluster|shard|worker/i;
-const NUMERIC_LABEL = /version|shard|zone|tier|tenant|index$|top_k$|replica|arm|variant/i;
-
-type LabelKind = 'never' | 'known' | 'unproven';
-
-const kindOfKey = memoized((key): LabelKind => {
-  if (LABEL_ANYWAY.has(key)) return 'known';
-  const keyClass = classOfKey(key);
-  if (keyClass === 'secret' || keyClass === 'private' || NOT_A_LABEL.test(key) || !/^[\w.:/-]{1,64}$/.test(key))
-    return 'never';
-  if (key in Object.prototype || (IS_ID.test(key) && !GROUP_ID.test(key))) return 'never';
-  return keyClass === 'unknown' ? 'unproven' : 'known';
-});
-
 /** A key with more values than this groups nothing. */
 const MOST_VALUES = 200;
+const MOST_SPANS = 40;
+/** Another service has its own value for these, even where it happens to equal the application's. */
+const IDENTITY_KEY = /host|instance|pod|version/;
 
-export class Labeller {
-  private readonly ofResource = new Map<Resource, [string, string][]>();
-  /** Each key's values, until there are too many, and the number of requests that have it. */
-  private readonly seen = new Map<string, { values: Set<string>; requests: number; unproven: boolean }>();
+const OWN_KEYS = ['route', 'service', 'model', 'provider', 'prompt.template_version', 'connection', 'cache'];
 
-  constructor(private readonly config: Config) {}
+function ownValues({ route, client, nodes }: Rebuilt, main: Node, about: readonly Node[]): (string | undefined)[] {
+  const cacheHit = main.facts.cacheHit ?? nodes.find(({ facts }) => facts.cacheHit !== undefined)?.facts.cacheHit;
+  return [
+    route,
+    main.service ?? undefined,
+    labelText(firstFact(about, 'model')),
+    labelText(firstFact(about, 'provider')),
+    labelText(firstFact(about, 'promptVersion')),
+    client?.connection ? (client.connection.reused ? 'reused' : 'new') : undefined,
+    cacheHit === undefined ? undefined : cacheHit ? 'hit' : 'miss',
+  ];
+}
 
-  labelsOf(rebuilt: Rebuilt, own: Record<string, string | undefined>, steps: readonly Node[]): Record<string, string> {
-    const labels: Record<string, string> = {};
-    for (const key in own) if (own[key] !== undefined) labels[key] = own[key];
-    const { application, chain } = rebuilt;
-    const main = application[0] ?? rebuilt.answer?.call.node ?? chain[0]!;
-    const add = (entries: readonly [string, string][], node: Node) => {
-      for (const [key, value] of entries) {
-        // Another service's host or version does not replace the application's, and must not hide behind it.
-        const differs = node.service !== main.service && Object.hasOwn(labels, key) && labels[key] !== value;
-        labels[differs ? `${node.service?.replace(/\s/g, '_') ?? 'client'}.${key}` : key] ??= value;
-      }
-    };
-    const nodes = new Set([main, ...application, ...chain, ...steps]);
-    for (const node of nodes) if (!node.missing) add(this.entriesOf(node.span), node);
-    const resources = new Set<Resource>();
-    for (const node of nodes) {
-      if (!resources.has(node.span.resource)) add(this.entriesOfResource(node.span.resource), node);
-      resources.add(node.span.resource);
-    }
-    for (const key in labels) this.count(key, labels[key]!, !(key in own) && this.kindOf(key) === 'unproven');
-    return labels;
-  }
+/** The spans that may say why the request took what it did: those above the call, its steps, and what they called. */
+function tellingNodes({ application, chain, nodes, ledger }: Rebuilt, main: Node): Node[] {
+  const telling = [main];
+  const add = (node: Node) => telling.length < MOST_SPANS && !telling.includes(node) && telling.push(node);
+  application.forEach(add);
+  chain.forEach(add);
+  const isInLedger = ({ span }: Node) => ledger.length <= 100 && ledger.some(({ row }) => row === span.row);
+  for (const node of nodes)
+    if (node.facts.step !== undefined || node.remote ? node.awaited : isInLedger(node)) add(node);
+  return telling;
+}
 
-  /** Only the whole set shows which keys have few values. A key that nothing vouches for must also repeat them. */
-  prune(allLabels: Iterable<Record<string, string>>): void {
-    const dropped = [...this.seen].flatMap(([key, { values, requests, unproven }]) => {
-      const repeats = requests >= 2 * values.size && requests >= 4;
-      const isFew = values.size <= MOST_VALUES && (repeats || (!unproven && values.size <= 20));
-      return isFew || key === 'route' ? [] : [key];
-    });
-    if (dropped.length > 0) for (const labels of allLabels) for (const key of dropped) delete labels[key];
-  }
+/** A path from the root spells out all that some labels were made from. */
+class Branch {
+  labels: Record<string, string> | undefined;
+  requests = 0;
+  private branches: Map<unknown, Branch> | undefined;
 
-  private count(key: string, value: string, unproven: boolean): void {
-    const entry = this.seen.get(key) ?? { values: new Set(), requests: 0, unproven };
-    this.seen.set(key, entry);
-    entry.requests++;
-    if (entry.values.size <= MOST_VALUES) entry.values.add(value);
-  }
-
-  private kindOf(key: string): LabelKind {
-    const { attributes } = this.config.names;
-    if (!Object.hasOwn(attributes, key)) return kindOfKey(key);
-    return attributes[key] === 'label' ? 'known' : 'never';
-  }
-
-  private entriesOf(attributes: Attributes): [string, string][] {
-    const entries: [string, string][] = [];
-    for (const [key, value] of attributes.entries()) {
-      const kind = this.kindOf(key);
-      const text = kind === 'never' ? undefined : this.textOf(key, value, kind);
-      if (text !== undefined) entries.push([key, text]);
-    }
-    return entries;
-  }
-
-  private textOf(key: string, value: AttributeValue, kind: LabelKind): string | undefined {
-    if (typeof value === 'boolean') return String(value);
-    const isChosen = Object.hasOwn(this.config.names.attributes, key);
-    const isAmount = typeof value === 'number' || (kind === 'unproven' && /^[\d.]+$/.test(String(value)));
-    if (isAmount) return isChosen || NUMERIC_LABEL.test(key) ? String(value) : undefined;
-    if (typeof value !== 'string') return undefined;
-    const text = value.startsWith('"') ? value.slice(1, -1) : value;
-    if (!isLabelShaped(text)) return undefined;
-    return kind === 'known' || (text.length <= 32 && !text.includes(' ') && !looksRandom(text)) ? text : undefined;
-  }
-
-  private entriesOfResource(resource: Resource): [string, string][] {
-    if (!this.ofResource.has(resource)) this.ofResource.set(resource, this.entriesOf(resource));
-    return this.ofResource.get(resource)!;
+  follow(token: unknown): Branch {
+    return cached((this.branches ??= new Map()), token, () => new Branch());
   }
 }
 
-/** A model's or a provider's name, which may be a path on the server that serves it. */
-export const labelText = (text: string | undefined): string | undefined =>
-  text !== undefined && isLabelShaped(text) ? safeName(text) : undefined;
+export class Labeller {
+  private readonly root = new Branch();
+  private readonly leaves: Branch[] = [];
+  private keysOfShape = new WeakMap<SpanShape, LabelKey[]>();
+  /** Each key's values, until there are too many. */
+  private readonly seen = new Map<string, { values: Set<string>; unproven: boolean }>();
+  private readonly tooMany = new Set<string>();
+
+  constructor(private readonly config: Config) {}
+
+  labelsOf(rebuilt: Rebuilt, main: Node, about: readonly Node[]): Readonly<Record<string, string>> {
+    const own = ownValues(rebuilt, main, about);
+    const nodes = tellingNodes(rebuilt, main);
+    let branch = this.root;
+    for (const value of own) branch = branch.follow(value);
+    nodes.forEach(({ span, service, missing }, at) => {
+      if (span.resource !== nodes[at - 1]?.span.resource) branch = branch.follow(span.resource);
+      for (const key of missing ? [] : this.keysOf(span.shape)) {
+        const value = labelValueOf(key, span.get(key.key));
+        if (value !== undefined) branch = branch.follow(service).follow(key.key).follow(value);
+      }
+    });
+    if (branch.requests++ === 0) this.leaves.push(branch);
+    return (branch.labels ??= this.collect(own, nodes));
+  }
+
+  /** Only the whole set shows which keys have few values, and whether those repeat. */
+  prune(): void {
+    const counts = new Map<string, number>();
+    for (const { labels, requests } of this.leaves)
+      for (const key in labels) counts.set(key, (counts.get(key) ?? 0) + requests);
+    for (const [key, { values, unproven }] of this.seen) {
+      const repeats = counts.get(key)! >= Math.max(4, 2 * values.size);
+      const isFew = ![...this.tooMany].some((many) => key === many || key.endsWith(`.${many}`));
+      if (key === 'route' || (isFew && (repeats || (!unproven && values.size <= 20)))) continue;
+      for (const { labels } of this.leaves) delete labels![key];
+    }
+  }
+
+  private keysOf(shape: SpanShape): LabelKey[] {
+    return cached(this.keysOfShape, shape, ({ keys }) => this.usable(keys));
+  }
+
+  private usable(keys: readonly string[]): LabelKey[] {
+    return keys.flatMap((key) => (this.tooMany.has(key) ? [] : (labelKeyOf(key, this.config) ?? [])));
+  }
+
+  private collect(own: readonly (string | undefined)[], nodes: readonly Node[]): Record<string, string> {
+    const labels: Record<string, string> = {};
+    const put = (name: string, value: string | undefined, source: Pick<LabelKey, 'key' | 'unproven'>) => {
+      if (value === undefined || Object.hasOwn(labels, name)) return;
+      labels[name] = value;
+      const { values } = cached(this.seen, name, () => ({ values: new Set<string>(), unproven: source.unproven }));
+      if (values.size <= MOST_VALUES) values.add(value);
+      if (values.size <= MOST_VALUES || this.tooMany.has(source.key)) return;
+      this.tooMany.add(source.key);
+      this.keysOfShape = new WeakMap();
+    };
+    const add = ({ service }: Node, attributes: Attributes, keys: readonly LabelKey[]) => {
+      for (const source of keys) {
+        const [{ key }, value] = [source, labelValueOf(source, attributes.get(source.key))];
+        // Another service's host or version does not replace the application's, and must not hide behind it.
+        const isOthers =
+          service !== nodes[0]!.service &&
+          Object.hasOwn(labels, key) &&
+          (labels[key] !== value || IDENTITY_KEY.test(key));
+        put(isOthers ? `${service?.replace(/\s/g, '_') ?? 'client'}.${key}` : key, value, source);
+      }
+    };
+    OWN_KEYS.forEach((key, at) => put(key, own[at], { key, unproven: false }));
+    for (const node of nodes) if (!node.missing) add(node, node.span, this.keysOf(node.span.shape));
+    for (const [resource, node] of new Map(nodes.map((one) => [one.span.resource, one]))) {
+      add(node, resource, this.usable(Array.from(resource.entries(), ([key]) => key)));
+    }
+    return labels;
+  }
+}

@@ -1,5 +1,6 @@
 /** One turn from tree to ledger. The record and the waterfall are two views of the result. */
 import type { Config } from '../config/schema';
+import type { Segment } from '../model/request';
 import { eventMs } from '../producers/events';
 import { addSignal } from '../producers/facts';
 import { eventsNamedFor } from '../producers/har/entry';
@@ -7,6 +8,7 @@ import { chooseAnswer, type Answer } from './answering-call';
 import { callsIn, outermostCalls, type Call } from './calls';
 import { firstContentLedger, type FirstContentLedger } from './ledger/first-content';
 import { wholeRequestLedger } from './ledger/whole-request';
+import { retrievalOf, type Retrieval } from './retrieval';
 import { place } from './tree/clocks';
 import { isServer, labelOf, lengthOf, marksContent, preorder, type Node } from './tree/node';
 import type { Notes } from './tree/notes';
@@ -23,6 +25,8 @@ export interface Rebuilt extends FirstContentLedger {
   readonly calls: ReadonlyMap<Node, Call>;
   /** The application's own calls, in order. */
   readonly ownCalls: readonly Call[];
+  readonly ledger: readonly Segment[];
+  readonly retrieval: Retrieval | undefined;
 }
 
 /** A callee that claims this much more than its caller waited is worth a warning. Less is the clocks' jitter. */
@@ -31,7 +35,7 @@ const OVERRUN_WARNING_MS = 25;
 const routeOf = (node: Node) => node.facts.http?.route ?? /^[A-Z]+ (\/\S*)$/.exec(labelOf(node))?.[1];
 
 /** A gateway's catch-all route would put all traffic into one group. */
-const isCatchAll = (node: Node) => /^(\w+ )?\/\*+\w*$/.test(labelOf(node));
+const isCatchAll = (node: Node) => labelOf(node).includes('*') && /^(\w+ )?\/\*+\w*$/.test(labelOf(node));
 
 /** A request is named for what the user asked of a server, not for the click or the proxy that led there. */
 function namesake(nodes: readonly Node[]): Node {
@@ -84,15 +88,34 @@ export function rebuild(turn: Turn, config: Config, notes?: Notes): Rebuilt {
   const route = routeOf(named) ?? name;
   place(nodes, notes);
   tidy(nodes);
-  markNamedEvents(nodes, eventsNamedFor(config, route));
+  if (config.firstContentEvents.length > 0) markNamedEvents(nodes, eventsNamedFor(config, route));
 
   const calls = callsIn(root);
   const ownCalls = outermostCalls(root, calls);
   const answer = chooseAnswer(ownCalls, config, route);
   const anchor = answer?.call.node ?? markedAnchor(nodes);
-  const ledger = anchor
+  const { wait, client, application, gateways, engine, sends, chain } = anchor
     ? firstContentLedger(anchor, calls)
-    : { ...wholeRequestLedger(root), application: [], gateways: [], engine: undefined, sends: [], chain: [root] };
-  if (ledger.wait.overrunMs > OVERRUN_WARNING_MS) notes?.problem('overrun', root.span);
-  return { ...ledger, turn, nodes, name, route, llm: anchor !== undefined, answer, calls, ownCalls };
+    : wholeRequestLedger(root);
+  if (wait.overrunMs > OVERRUN_WARNING_MS) notes?.problem('overrun', root.span);
+  const [llm, ledger, retrieval] = [anchor !== undefined, wait.finish(), anchor && retrievalOf(root, chain, answer)];
+  return {
+    wait,
+    client,
+    application,
+    gateways,
+    engine,
+    sends,
+    chain,
+    turn,
+    nodes,
+    name,
+    route,
+    llm,
+    answer,
+    calls,
+    ownCalls,
+    ledger,
+    retrieval,
+  };
 }

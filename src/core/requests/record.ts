@@ -1,33 +1,32 @@
 /** What is kept of a request once its tree is gone. */
-import { lowerMs, roundMs, upperMs } from '../model/measure';
-import type { AnsweringCall, RequestRecord, Segment } from '../model/request';
+import { pushAll } from '../lists';
+import { lowerMs, roundMs, upperMs, type Measure } from '../model/measure';
+import type { AnsweringCall, RequestRecord, Scope, Segment } from '../model/request';
 import { textAt } from '../producers/values';
-import { describers, firstFact } from './calls';
-import { labelText, type Labeller } from './labels';
-import { slicesOf } from './ledger/measures';
+import { firstFact } from './calls';
+import { labelText } from './label-rules';
+import type { Labeller } from './labels';
+import type { LedgerTable } from './ledger-table';
 import { streamEndMs } from './ledger/model-call';
-import { headlineScopeOf, longTaskMsOf, metricsOf, retrievalOf } from './metrics';
+import { sliceLimitsOf, slicesOf, type SliceLimits } from './ledger/slices';
+import { headlineScopeOf, longTaskMsOf, metricsOf } from './metrics';
+import type { ProducerTally } from './producer-tally';
 import type { Rebuilt } from './rebuild';
-import { chunksOf, streamingMetrics } from './streaming';
+import { chunksOf } from './streaming';
 import { isServer, type Node } from './tree/node';
 
 /** The spans that may describe the answer, the most trusted first. */
 function answerNodes({ answer, chain, client, engine, nodes }: Rebuilt): Node[] {
-  const below = answer ? chain.slice(chain.indexOf(answer.call.node) + 1) : [];
-  const above = answer ? chain.toReversed().filter(({ facts }) => facts.describesAnswer) : [];
-  const elsewhere = nodes.filter(({ facts }) => facts.describesAnswer && !facts.role && !facts.step);
-  return [
-    ...(answer ? describers(answer.call) : []),
-    ...below,
-    ...(engine ? [engine] : []),
-    ...above,
-    ...(client?.views ?? []),
-    ...elsewhere,
-  ];
+  const about = answer ? pushAll(answer.call.describers.slice(), chain.slice(chain.indexOf(answer.call.node) + 1)) : [];
+  if (engine) about.push(engine);
+  for (let at = chain.length - 1; at >= 0; at--) if (chain[at]!.facts.describesAnswer) about.push(chain[at]!);
+  if (client) pushAll(about, client.views);
+  for (const node of nodes) if (node.facts.describesAnswer && !node.facts.role && !node.facts.step) about.push(node);
+  return about;
 }
 
 function failedAttemptsOf({ answer, ownCalls }: Rebuilt): Node[] {
-  if (!answer) return [];
+  if (!answer || (ownCalls.length === 1 && answer.call.attempts.length <= 1)) return [];
   const earlier = ownCalls.slice(0, ownCalls.indexOf(answer.call));
   const failedRun = earlier.slice(earlier.findLastIndex((call) => !call.failed) + 1);
   return [...failedRun.map((call) => call.attempts.at(-1) ?? call.node), ...answer.call.attempts.slice(0, -1)];
@@ -40,11 +39,10 @@ function callOf(rebuilt: Rebuilt, about: readonly Node[]): AnsweringCall | null 
   const failures = failedAttemptsOf(rebuilt);
   const sentMs = answer?.call.sentMs ?? sender.startMs;
   const endMs = answer ? streamEndMs(answer.call) : null;
-  const targetOf = (nodes: readonly Node[]) => [firstFact(nodes, 'model'), firstFact(nodes, 'http')?.host];
-  const [model, host] = targetOf(about);
   const askedAnother = ownCalls.some((call) => {
     if (!call.failed || call === answer?.call) return false;
-    const [otherModel, otherHost] = targetOf(describers(call));
+    const targetOf = (nodes: readonly Node[]) => [firstFact(nodes, 'model'), firstFact(nodes, 'http')?.host];
+    const [[model, host], [otherModel, otherHost]] = [targetOf(about), targetOf(call.describers)];
     // A reply names the model with its date, and a failure only as it was asked for.
     return (model && otherModel && !model.startsWith(otherModel)) || (host && otherHost && host !== otherHost);
   });
@@ -67,23 +65,10 @@ function callOf(rebuilt: Rebuilt, about: readonly Node[]): AnsweringCall | null 
 
 function statusOf({ chain, client, answer }: Rebuilt): RequestRecord['status'] {
   const entry = chain.find(isServer);
-  const deciding = [
-    chain[0]!,
-    ...(client?.views ?? []),
-    ...(entry ? [entry] : []),
-    ...(answer ? [answer.call.node] : []),
-  ];
-  if (deciding.some(({ facts }) => facts.cancelled)) return 'cancelled';
-  const refused = answer === undefined ? false : (entry?.facts.http?.status ?? 0) >= 400;
-  return deciding.some(({ facts }) => facts.failed) || answer?.call.failed || refused ? 'error' : 'ok';
-}
-
-/** The spans whose attributes may say why this request took what it did: its steps on the path, and what they called. */
-function stepNodes({ nodes }: Rebuilt, ledger: readonly Segment[]): Node[] {
-  const rows = new Set(ledger.length <= 100 ? ledger.map((segment) => segment.row) : []);
-  return nodes
-    .filter((node) => (node.facts.step !== undefined || node.remote ? node.awaited : rows.has(node.span.row)))
-    .slice(0, 40);
+  const deciding = [chain[0], entry, answer?.call.node, client?.fetch, client?.fetch.twin];
+  if (deciding.some((node) => node?.facts.cancelled)) return 'cancelled';
+  const refused = answer !== undefined && (entry?.facts.http?.status ?? 0) >= 400;
+  return deciding.some((node) => node?.facts.failed) || answer?.call.failed || refused ? 'error' : 'ok';
 }
 
 function unresolvedMsOf({ wait }: Rebuilt, metrics: RequestRecord['metrics']): number {
@@ -94,65 +79,108 @@ function unresolvedMsOf({ wait }: Rebuilt, metrics: RequestRecord['metrics']): n
   return slacksMs.length === 0 ? 0 : roundMs(Math.min(...slacksMs));
 }
 
-const NO_CHUNKS: RequestRecord['chunks'] = [];
+function headlineOf(measure: Measure, scope: Scope): RequestRecord['ttft'] {
+  const { evidence, missing } = measure;
+  if (measure.basis === 'unknown') return { basis: 'unknown', ms: null, missing, scope };
+  if (measure.basis !== 'bounded') return { basis: measure.basis, ms: measure.ms, evidence, scope };
+  return { basis: 'bounded', ms: null, minMs: measure.minMs, maxMs: measure.maxMs, evidence, missing, scope };
+}
 
-export type DraftRecord = RequestRecord & { index: number; labels: Record<string, string> };
+/** What the requests of one set share. */
+export interface Shared {
+  readonly ledgers: LedgerTable;
+  readonly labeller: Labeller;
+  readonly producers: ProducerTally;
+}
 
-export function recordOf(rebuilt: Rebuilt, labeller: Labeller): DraftRecord {
-  const { turn, wait, client, nodes, llm, application, chain } = rebuilt;
-  const ledger = wait.segments();
-  const about = llm ? answerNodes(rebuilt) : [];
-  const call = callOf(rebuilt, about);
-  const outputTokens = firstFact(about, 'outputTokens') ?? null;
-  const chunks = llm ? chunksOf(rebuilt) : [];
-  const metrics = metricsOf(rebuilt, ledger);
-  const tokens = { output: outputTokens, reasoning: call?.reasoningTokens ?? null };
-  if (llm) Object.assign(metrics, streamingMetrics(rebuilt, chunks, metrics.modelCall, tokens));
-  const scope = headlineScopeOf(rebuilt);
+/** A day has hundreds of thousands, so the ledger is read from its table, and the slices wait until they are asked for. */
+export class StoredRequest implements RequestRecord {
+  index = -1;
+  readonly id;
+  readonly traceId;
+  readonly name;
+  readonly llm;
+  readonly startEpochMs;
+  readonly status;
+  readonly labels;
+  readonly ttft;
+  readonly unresolvedMs;
+  readonly signal;
+  readonly metrics;
+  readonly inputTokens;
+  readonly outputTokens;
+  readonly documentCount;
+  readonly call;
+  readonly chunks;
+  readonly connection;
+  readonly longTaskMs;
+  readonly gatewayCount;
+  readonly coldStart;
+  readonly qualityScore;
+  readonly producers;
+  readonly language;
+  readonly rootRows;
+  readonly #ledgers: LedgerTable;
+  readonly #ledgerStart: number;
+  readonly #ledgerEnd: number;
+  readonly #sliceLimits: SliceLimits;
+  #slices: RequestRecord['slices'] | undefined;
 
-  const main = application[0] ?? rebuilt.answer?.call.node ?? turn.root;
-  const cacheHit = firstFact([...chain, ...(client?.views ?? []), ...nodes], 'cacheHit');
-  const ownLabels = {
-    route: rebuilt.route,
-    service: main.service ?? undefined,
-    model: labelText(firstFact(about, 'model')),
-    provider: labelText(firstFact(about, 'provider')),
-    'prompt.template_version': labelText(firstFact(about, 'promptVersion')),
-    connection: client?.connection ? (client.connection.reused ? 'reused' : 'new') : undefined,
-    cache: cacheHit === undefined ? undefined : cacheHit ? 'hit' : 'miss',
-  };
-  const first = client ? (client.trigger ?? client.fetch) : turn.root;
-  const startedCold = ledger.some(({ step }) => step === 'cold-start') || nodes.some(({ facts }) => facts.coldStart);
-  return {
-    index: -1,
-    id: turn.id,
-    traceId: turn.traceId,
-    name: rebuilt.name,
-    llm,
-    startEpochMs: first.epochMs,
-    status: statusOf(rebuilt),
-    labels: labeller.labelsOf(rebuilt, ownLabels, stepNodes(rebuilt, ledger)),
-    ttft: { ...metrics[scope], scope },
-    unresolvedMs: unresolvedMsOf(rebuilt, metrics),
-    signal: wait.signal,
-    metrics,
-    slices: slicesOf(rebuilt, ledger),
-    ledger,
-    inputTokens: firstFact(about, 'inputTokens') ?? null,
-    outputTokens,
-    documentCount: firstFact([...chain, ...(retrievalOf(rebuilt)?.spans ?? []), ...nodes], 'documentCount') ?? null,
-    call,
-    chunks:
-      chunks.length === 0
-        ? NO_CHUNKS
-        : chunks.map(({ seenAt, offsetsMs, evidence }) => ({ seenAt, offsetsMs, evidence })),
-    connection: client?.connection ?? null,
-    longTaskMs: longTaskMsOf(rebuilt, ledger),
-    gatewayCount: rebuilt.gateways.length,
-    coldStart: startedCold || (firstFact(nodes, 'coldStart') ?? null),
-    qualityScore: firstFact(nodes, 'qualityScore') ?? null,
-    producers: [...new Set(nodes.flatMap(({ facts }) => facts.producers))].sort(),
-    language: labelText(textAt(main.span.resource, 'telemetry.sdk.language')) ?? null,
-    rootRows: turn.rootRows,
-  };
+  constructor(rebuilt: Rebuilt, { ledgers, labeller, producers }: Shared) {
+    const { turn, wait, client, nodes, llm, application, ledger, retrieval } = rebuilt;
+    const about = llm ? answerNodes(rebuilt) : [];
+    const main = application[0] ?? rebuilt.answer?.call.node ?? turn.root;
+    const chunks = chunksOf(rebuilt);
+    const scope = headlineScopeOf(rebuilt);
+    this.id = turn.id;
+    this.traceId = turn.traceId;
+    this.name = rebuilt.name;
+    this.llm = llm;
+    this.startEpochMs = (client ? (client.trigger ?? client.fetch) : turn.root).epochMs;
+    this.status = statusOf(rebuilt);
+    this.labels = labeller.labelsOf(rebuilt, main, about);
+    this.signal = wait.signal;
+    this.inputTokens = firstFact(about, 'inputTokens') ?? null;
+    this.outputTokens = firstFact(about, 'outputTokens') ?? null;
+    this.call = callOf(rebuilt, about);
+    this.chunks = chunks;
+    this.metrics = metricsOf(rebuilt, chunks, {
+      output: this.outputTokens,
+      reasoning: this.call?.reasoningTokens ?? null,
+    });
+    this.ttft = headlineOf(this.metrics[scope], scope);
+    this.unresolvedMs = unresolvedMsOf(rebuilt, this.metrics);
+    this.connection = client?.connection ?? null;
+    this.longTaskMs = longTaskMsOf(rebuilt);
+    this.gatewayCount = rebuilt.gateways.length;
+    this.producers = producers.add(nodes);
+    this.language = labelText(textAt(main.span.resource, 'telemetry.sdk.language')) ?? null;
+    this.rootRows = turn.rootRows;
+
+    let documentCount = main.facts.documentCount ?? retrieval?.spans[0]!.facts.documentCount;
+    let coldStart: boolean | undefined = ledger.some(({ step }) => step === 'cold-start') || undefined;
+    let qualityScore: number | undefined;
+    for (const { facts } of nodes) {
+      documentCount ??= facts.documentCount;
+      coldStart ||= facts.coldStart ?? coldStart;
+      qualityScore ??= facts.qualityScore;
+    }
+    this.documentCount = documentCount ?? null;
+    this.coldStart = coldStart ?? null;
+    this.qualityScore = qualityScore ?? null;
+
+    this.#ledgers = ledgers;
+    this.#ledgerStart = ledgers.length;
+    ledgers.add(ledger);
+    this.#ledgerEnd = ledgers.length;
+    this.#sliceLimits = sliceLimitsOf(rebuilt);
+  }
+
+  get ledger(): readonly Segment[] {
+    return this.#ledgers.read(this.#ledgerStart, this.#ledgerEnd);
+  }
+
+  get slices(): RequestRecord['slices'] {
+    return (this.#slices ??= slicesOf(this.ledger, this.#sliceLimits));
+  }
 }

@@ -1,8 +1,8 @@
 /** The answer after its first content: its chunks, its pace and its stalls. */
 import { bounded, derived, lowerMs, measured, unknown, upperMs, type Measure } from '../model/measure';
 import type { Chunks, MetricKey } from '../model/request';
-import { describers, firstFact } from './calls';
-import { MISSING } from './ledger/labels';
+import { firstFact } from './calls';
+import { MISSING, together } from './ledger/labels';
 import { streamEndMs } from './ledger/model-call';
 import type { Rebuilt } from './rebuild';
 import { labelOf, type Node } from './tree/node';
@@ -11,7 +11,7 @@ const NO_CHUNKS = unknown(MISSING.chunks);
 const NO_TOKENS = unknown(MISSING.outputTokens);
 const NO_RANGE = unknown(MISSING.lastContent);
 
-interface Series extends Chunks {
+export interface Series extends Chunks {
   readonly contentOnly: boolean;
 }
 
@@ -22,7 +22,9 @@ function series(
   contentOnly: boolean,
 ): Series[] {
   if (timesMs.length < 2) return [];
-  return [{ seenAt, offsetsMs: Float32Array.from(timesMs, (ms) => ms - timesMs[0]!), evidence, contentOnly }];
+  const offsetsMs = new Float32Array(timesMs.length);
+  for (let at = 1; at < timesMs.length; at++) offsetsMs[at] = timesMs[at]! - timesMs[0]!;
+  return [{ seenAt, offsetsMs, evidence, contentOnly }];
 }
 
 function recorded(seenAt: Chunks['seenAt'], nodes: readonly Node[]): Series[] {
@@ -37,9 +39,12 @@ function written(sends: readonly Node[]): Series[] {
   return sends[0] ? series('server', timesMs.slice(0, timesMs.length - closing), labelOf(sends[0]), false) : [];
 }
 
-export function chunksOf({ client, answer, sends, application }: Rebuilt): Series[] {
+const NO_SERIES: readonly Series[] = [];
+
+export function chunksOf({ client, answer, sends, application, nodes }: Rebuilt): readonly Series[] {
+  if (sends.length === 0 && !nodes.some(({ facts }) => facts.chunks ?? facts.engineChunkOffsetsMs)) return NO_SERIES;
   const clientNodes = client ? [...client.chain, ...client.views] : [];
-  const own = answer ? describers(answer.call) : [];
+  const own = answer ? answer.call.describers : [];
   const inCall = recorded('model-call', own);
   const atServer = recorded(
     'server',
@@ -68,11 +73,10 @@ function decodingOf(rebuilt: Rebuilt, chunks: readonly Series[], first: Measure)
   const endMs = call && streamEndMs(call);
   if (!call || typeof endMs !== 'number' || first.basis === 'unknown' || rebuilt.wait.signal === 'not-streamed')
     return NO_RANGE;
-  const [longestMs, shortestMs] = [lowerMs(first)!, upperMs(first) ?? Infinity].map((ms) =>
-    Math.max(0, endMs - call.sentMs - ms),
-  );
-  const evidence = `${first.evidence ?? ''}, ${labelOf(call.node)}`.replace(/^, /, '');
-  return first.ms === null ? bounded(shortestMs!, longestMs!, evidence, first.missing) : derived(longestMs!, evidence);
+  const longestMs = Math.max(0, endMs - call.sentMs - lowerMs(first)!);
+  const shortestMs = Math.max(0, endMs - call.sentMs - (upperMs(first) ?? Infinity));
+  const evidence = together(first.evidence, labelOf(call.node));
+  return first.ms === null ? bounded(shortestMs, longestMs, evidence, first.missing) : derived(longestMs, evidence);
 }
 
 function perToken(decoding: Measure, tokens: number | null): Measure {
@@ -82,31 +86,39 @@ function perToken(decoding: Measure, tokens: number | null): Measure {
   return bounded(decoding.minMs / (tokens - 1), decoding.maxMs! / (tokens - 1), decoding.evidence, decoding.missing);
 }
 
+export interface Tokens {
+  readonly output: number | null;
+  readonly reasoning: number | null;
+}
+
 type StreamingMetrics = Record<Extract<MetricKey, 'timePerOutputToken' | 'interChunk' | 'longestStall'>, Measure>;
 
 export function streamingMetrics(
   rebuilt: Rebuilt,
   chunks: readonly Series[],
   modelCall: Measure,
-  tokens: { output: number | null; reasoning: number | null },
+  tokens: Tokens,
 ): StreamingMetrics {
   const decoding = decodingOf(rebuilt, chunks, modelCall);
   // An engine's decoding covers the reasoning too. The time after the first text does not.
   const fromEngine = decoding.evidence !== undefined && decoding.evidence === rebuilt.engine?.facts.engine?.evidence;
-  const reasoningUncounted =
-    tokens.reasoning === null && rebuilt.wait.segments().some(({ step }) => step === 'reasoning');
+  const reasoningUncounted = tokens.reasoning === null && rebuilt.ledger.some(({ step }) => step === 'reasoning');
   const visible = tokens.output === null || reasoningUncounted ? null : tokens.output - (tokens.reasoning ?? 0);
   const timePerOutputToken = perToken(decoding, fromEngine ? tokens.output : visible);
 
   const nearest = chunks.find((candidate) => candidate.contentOnly || candidate.seenAt === 'server');
   // Where chunks may be empty, the gap after the first may be the wait for the first content itself.
-  const offsetsMs = Array.from(nearest?.offsetsMs ?? chunks[0]?.offsetsMs ?? []).slice(nearest ? 0 : 1);
-  if (offsetsMs.length < 2) return { timePerOutputToken, interChunk: NO_CHUNKS, longestStall: NO_CHUNKS };
-  const { evidence } = nearest ?? chunks[0]!;
-  const longestMs = offsetsMs.reduce((longest, ms, at) => Math.max(longest, ms - (offsetsMs[at - 1] ?? ms)), 0);
+  const first = nearest ? 0 : 1;
+  const timed = nearest ?? chunks[0];
+  const gapCount = (timed?.offsetsMs.length ?? 0) - 1 - first;
+  if (!timed || gapCount < 1) return { timePerOutputToken, interChunk: NO_CHUNKS, longestStall: NO_CHUNKS };
+  const { offsetsMs, evidence } = timed;
+  let longestMs = 0;
+  for (let at = first + 1; at < offsetsMs.length; at++)
+    longestMs = Math.max(longestMs, offsetsMs[at]! - offsetsMs[at - 1]!);
   return {
     timePerOutputToken,
-    interChunk: derived((offsetsMs.at(-1)! - offsetsMs[0]!) / (offsetsMs.length - 1), evidence),
+    interChunk: derived((lengthOfSeries(timed) - offsetsMs[first]!) / gapCount, evidence),
     longestStall: measured(longestMs, evidence),
   };
 }

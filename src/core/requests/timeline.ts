@@ -1,4 +1,5 @@
 /** Lays a rebuilt request out for the waterfall. */
+import { groupInto } from '../lists';
 import { roundMs } from '../model/measure';
 import type { Segment } from '../model/request';
 import type { Timeline, TimelineRow } from '../model/timeline';
@@ -62,14 +63,14 @@ function ledgerFields(segments: readonly Segment[]): Pick<Row, 'criticalMs' | 'o
 }
 
 export function layOut(rebuilt: Rebuilt): Timeline {
-  const { nodes, calls, answer, wait, chain } = rebuilt;
+  const { nodes, calls, answer, ledger, chain } = rebuilt;
   let reachedMs = 0;
-  const segments = wait.segments().map((segment): Placed => {
+  const segments = ledger.map((segment): Placed => {
     reachedMs += segment.ms;
     return { ...segment, startMs: roundMs(reachedMs - segment.ms) };
   });
-  const segmentsOf = groupBy(segments, (segment) => segment.row);
-  const childrenOf = groupBy(nodes, (node) => node.recordedParent);
+  const segmentsOf = groupInto(segments, (segment) => segment.row);
+  const childrenOf = groupInto(nodes, (node) => node.recordedParent);
   const positions = positionsOf(rebuilt);
   const onChain = new Set(rebuilt.llm ? [...chain, ...(answer?.call.attempts ?? [])] : []);
 
@@ -106,10 +107,10 @@ export function layOut(rebuilt: Rebuilt): Timeline {
     );
     const children = childrenOf.get(item) ?? [];
     const lengthMs = recordedLengthMs(item);
-    const ledger = ledgerFields(own.filter((segment) => !isReported(segment)));
+    const critical = ledgerFields(own.filter((segment) => !isReported(segment)));
     rows.push({
       ...common,
-      ...ledger,
+      ...critical,
       onCriticalPath: own.length > 0 || onChain.has(item),
       row: item.span.row,
       reported: item.missing,
@@ -134,15 +135,5 @@ export function layOut(rebuilt: Rebuilt): Timeline {
   for (const row of rows.toReversed())
     if (row.onCriticalPath && row.parent >= 0) rows[row.parent]!.onCriticalPath = true;
   const endMs = rows.reduce((latest, row) => Math.max(latest, row.startMs + (row.durationMs ?? 0)), reachedMs);
-  return { rows, segments, marks: marksOf(rebuilt), endMs: roundMs(endMs) };
-}
-
-function groupBy<T, K>(items: readonly T[], keyOf: (item: T) => K): Map<K, T[]> {
-  const groups = new Map<K, T[]>();
-  for (const item of items) {
-    const group = groups.get(keyOf(item));
-    if (group) group.push(item);
-    else groups.set(keyOf(item), [item]);
-  }
-  return groups;
+  return { rows, segments, marks: marksOf(rebuilt).sort((a, b) => a.key.localeCompare(b.key)), endMs: roundMs(endMs) };
 }

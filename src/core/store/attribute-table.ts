@@ -159,7 +159,11 @@ export class AttributeTable {
     }
   }
 
-  private valueAt(index: number): AttributeValue {
+  keyAt(index: number): number {
+    return this.tags.get(index) >>> KEY_SHIFT;
+  }
+
+  valueAt(index: number): AttributeValue {
     const { strings, numberLists, longBytes } = this.values;
     const cell = this.cells.get(index);
     switch (this.tags.get(index) & TYPE_MASK) {

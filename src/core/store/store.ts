@@ -1,12 +1,14 @@
+import { sortInPlace } from '../lists';
 import { groupIndexes, type Groups } from './column';
 import { spanIdText } from './ids';
 import type { Layout } from './link';
+import { Shapes, type Shape } from './shapes';
 import { FLAG, type Tables } from './tables';
 import type { AttributeValue, InstrumentationScope, RecordType, Resource, Span, SpanEvent } from './types';
 import type { SpanKind, SpanStore } from './types';
 
 const NANOS_PER_MS = 1e6;
-const NO_EVENTS: readonly SpanEvent[] = Object.freeze([]);
+const NO_EVENTS: readonly SpanEvent[] = [];
 
 class EventView implements SpanEvent {
   readonly name: string;
@@ -36,21 +38,23 @@ class EventView implements SpanEvent {
   }
 }
 
-/** Times and attribute bounds are read at once, since nearly every caller wants them; the rest on demand. */
+/** What nearly every caller wants is read at once, and the rest on demand. */
 class SpanView implements Span {
   readonly trace: number;
   readonly startMs: number;
   readonly endMs: number;
   readonly hasEnd: boolean;
+  readonly shape: Shape;
   private readonly record: number;
   private readonly attributesStart: number;
-  private readonly attributesEnd: number;
+  private eventViews: readonly SpanEvent[] | undefined;
 
   constructor(
     private readonly store: ColumnStore,
     readonly row: number,
   ) {
     const { records } = store.tables;
+    const { starts, members } = store.eventsByRow;
     const record = (this.record = store.layout.recordOfRow[row]!);
     this.trace = store.layout.traceOfRow[row]!;
     const startNs = records.nanosBetween(store.originOf(this.trace), record) || 0;
@@ -58,7 +62,8 @@ class SpanView implements Span {
     this.startMs = startNs / NANOS_PER_MS;
     this.endMs = (this.hasEnd ? startNs + records.durationNs.get(record) : startNs) / NANOS_PER_MS;
     this.attributesStart = records.attributesStart.get(record);
-    this.attributesEnd = records.attributesEnd.get(record);
+    this.shape = store.shapes.of(record, members, starts[row]!, starts[row + 1]!);
+    this.eventViews = starts[row] === starts[row + 1] ? NO_EVENTS : undefined;
   }
 
   get file(): number {
@@ -66,7 +71,7 @@ class SpanView implements Span {
   }
 
   get type(): RecordType {
-    return this.store.tables.records.type(this.record);
+    return this.shape.type;
   }
 
   get id(): string {
@@ -91,12 +96,11 @@ class SpanView implements Span {
   }
 
   get name(): string {
-    const { records, values } = this.store.tables;
-    return values.strings.text(records.name.get(this.record));
+    return this.shape.name;
   }
 
   get kind(): SpanKind {
-    return this.store.tables.records.kind(this.record);
+    return this.shape.kind;
   }
 
   get failed(): boolean {
@@ -104,13 +108,11 @@ class SpanView implements Span {
   }
 
   get resource(): Resource {
-    const { records, resources } = this.store.tables;
-    return resources[records.resource.get(this.record)]!;
+    return this.shape.resource;
   }
 
   get scope(): InstrumentationScope {
-    const { records, scopes } = this.store.tables;
-    return scopes[records.scope.get(this.record)]!;
+    return this.shape.scope;
   }
 
   get droppedEvents(): number {
@@ -118,17 +120,22 @@ class SpanView implements Span {
   }
 
   get(key: string): AttributeValue | undefined {
-    return this.store.tables.spanAttributes.get(key, this.attributesStart, this.attributesEnd);
+    const place = this.shape.places.get(key);
+    return place === undefined ? undefined : this.store.tables.spanAttributes.valueAt(this.attributesStart + place);
   }
 
   entries(): Iterable<readonly [string, AttributeValue]> {
-    return this.store.tables.spanAttributes.entries(this.attributesStart, this.attributesEnd);
+    const { spanAttributes, records } = this.store.tables;
+    return spanAttributes.entries(this.attributesStart, records.attributesEnd.get(this.record));
   }
 
   events(): readonly SpanEvent[] {
+    return (this.eventViews ??= this.readEvents());
+  }
+
+  private readEvents(): SpanEvent[] {
     const { tables, eventsByRow } = this.store;
     const [start, end] = [eventsByRow.starts[this.row]!, eventsByRow.starts[this.row + 1]!];
-    if (start === end) return NO_EVENTS;
     const origin = this.store.originOf(this.trace);
     const views: SpanEvent[] = [];
     for (let at = start; at < end; at++) {
@@ -140,7 +147,7 @@ class SpanView implements Span {
       );
       views.push(new EventView(tables, event, (timeNs || 0) / NANOS_PER_MS));
     }
-    return views.sort((a, b) => a.timeMs - b.timeMs);
+    return sortInPlace(views, (a, b) => a.timeMs - b.timeMs);
   }
 }
 
@@ -148,6 +155,7 @@ export class ColumnStore implements SpanStore {
   readonly rowCount: number;
   readonly traceCount: number;
   readonly eventsByRow: Groups;
+  readonly shapes: Shapes;
 
   /** `fileIndexes` leads from the files that were tried to those that `Input.files` lists. */
   constructor(
@@ -156,6 +164,7 @@ export class ColumnStore implements SpanStore {
     readonly fileIndexes: readonly number[],
   ) {
     const { owner } = tables.events;
+    this.shapes = new Shapes(tables);
     this.rowCount = layout.recordOfRow.length;
     this.traceCount = layout.firstRowOfTrace.length - 1;
     this.eventsByRow = groupIndexes(owner.length, this.rowCount, (event) =>

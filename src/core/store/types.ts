@@ -41,6 +41,19 @@ export interface SpanEvent extends Attributes {
   readonly isLog: boolean;
 }
 
+/** What like spans have in common: all but their times and their values. It is one object for them all, so it can key a cache. */
+export interface SpanShape {
+  readonly name: string;
+  readonly kind: SpanKind;
+  readonly type: RecordType;
+  readonly resource: Resource;
+  readonly scope: InstrumentationScope;
+  readonly keys: readonly string[];
+  readonly eventNames: readonly string[];
+  /** Whether it has any of these keys. */
+  has(...keys: string[]): boolean;
+}
+
 /** A short-lived view of one row of the store. */
 export interface Span extends Attributes {
   readonly row: number;
@@ -66,6 +79,7 @@ export interface Span extends Attributes {
   readonly hasEnd: boolean;
   readonly resource: Resource;
   readonly scope: InstrumentationScope;
+  readonly shape: SpanShape;
   readonly droppedEvents: number;
   /** In time order. */
   events(): readonly SpanEvent[];
@@ -78,6 +92,7 @@ export interface SpanStore {
   traceId(trace: number): string | null;
   /** The wall-clock time of `startMs` 0 in this trace, or null where the records carry no time (beacons). */
   traceEpochMs(trace: number): number | null;
+  /** Consecutive, in the order of their starts. */
   rowsOf(trace: number): ArrayLike<number>;
   span(row: number): Span;
 }

@@ -165,7 +165,7 @@ describe('engines', () => {
 
   it("takes TensorRT-LLM's −1 as unknown, not as zero", () => {
     const request = requestOf(
-      engine('llm_request', { 'gen_ai.request.id': 7, ...latency({ time_to_first_token: 0.5, time_in_queue: -1 }) }),
+      engine('llm_request', latency({ time_to_first_token: 0.5, time_in_queue: -1, kv_cache_transfer_time: 0 })),
     );
     expect(request.producers).toContain('tensorrt-llm');
     expect(figuresOf(request)).toMatchObject({ engine: 500, T3: [0, 500], T4: [0, 500] });

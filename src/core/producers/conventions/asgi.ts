@@ -5,7 +5,7 @@ import { textAt } from '../values';
 export const asgi: Producer = {
   id: 'asgi',
   title: 'ASGI (FastAPI, Starlette)',
-  recognises: (span) => span.name.endsWith(' http send') || span.name.endsWith(' http receive'),
+  recognises: (shape) => shape.name.endsWith(' http send') || shape.name.endsWith(' http receive'),
   read(span, facts) {
     // A receive span waits for the client to hang up, so it covers the whole stream and is no work.
     facts.role = textAt(span, 'asgi.event.type', 'type') === 'http.response.body' ? 'body-send' : 'ignore';

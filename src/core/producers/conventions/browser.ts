@@ -33,11 +33,11 @@ function readNetwork(span: Span, facts: SpanFacts): void {
 export const browser: Producer = {
   id: 'otel-browser',
   title: 'OpenTelemetry browser',
-  recognises: (span) =>
-    span.resource.get('telemetry.sdk.language') === 'webjs' ||
-    (span.scope.name.startsWith('@opentelemetry/') && SCOPES.test(span.scope.name)) ||
-    span.get('target_xpath') !== undefined ||
-    (span.kind !== 'server' && span.events().some(({ name }) => name === 'fetchStart' || name === 'connectEnd')),
+  recognises: (shape) =>
+    shape.resource.get('telemetry.sdk.language') === 'webjs' ||
+    (shape.scope.name.startsWith('@opentelemetry/') && SCOPES.test(shape.scope.name)) ||
+    shape.has('target_xpath') ||
+    (shape.kind !== 'server' && shape.eventNames.some((name) => name === 'fetchStart' || name === 'connectEnd')),
   read(span, facts) {
     facts.inBrowser = true;
     if (INPUT_EVENTS.test(textAt(span, 'event_type') ?? span.name)) facts.role = 'interaction';

@@ -8,8 +8,8 @@ const WRITES = /insert|upsert|add|update|delete|create/i;
 export const database: Producer = {
   id: 'otel-db',
   title: 'OpenTelemetry database',
-  recognises: (span) =>
-    textAt(span, 'db.system.name', 'db.system', 'db.vector.query.top_k', 'qdrant.search.collection_name') !== undefined,
+  recognises: (shape) =>
+    shape.has('db.system.name', 'db.system', 'db.vector.query.top_k', 'qdrant.search.collection_name'),
   read(span, facts) {
     facts.isDatabaseCall = true;
     const system = textAt(span, 'db.system.name', 'db.system');

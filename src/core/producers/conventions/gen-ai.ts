@@ -59,16 +59,15 @@ export const genAi: Producer = {
   id: 'otel-genai',
   title: 'OpenTelemetry GenAI',
   digests: { 'gen_ai.output.messages': digestOutput },
-  recognises: (span) =>
-    textAt(
-      span,
+  recognises: (shape) =>
+    shape.has(
       'gen_ai.operation.name',
       'gen_ai.request.model',
       'gen_ai.response.model',
       'gen_ai.usage.input_tokens',
       'gen_ai.usage.prompt_tokens',
       'gen_ai.response.time_to_first_chunk',
-    ) !== undefined,
+    ),
   read(span, facts) {
     facts.model = textAt(span, 'gen_ai.response.model', 'gen_ai.request.model') ?? facts.model;
     facts.provider = textAt(span, 'gen_ai.provider.name', 'gen_ai.system');

@@ -1,15 +1,15 @@
 /** The OpenTelemetry HTTP conventions, under their old and their stable names. */
+import { cached } from '../../lists';
 import type { Step } from '../../model/request';
 import { safeRoute } from '../../privacy';
-import type { Digest, Span } from '../../store/types';
-import type { HttpFacts } from '../facts';
+import type { Digest, SpanShape } from '../../store/types';
+import { memoized } from '../../text/memoized';
+import { addRequestId, type HttpFacts } from '../facts';
 import type { Producer } from '../producer';
-import { amountAt, textAt } from '../values';
+import { firstAmount, firstText, textAt } from '../values';
 
 const MODEL_PATH =
   /(\/(chat\/)?completions|\/v\d\w*\/(messages|responses)|\/openai\/responses|:(stream)?(generateContent|rawPredict)|\/api\/generate|\/generate_stream|\/converse(-stream)?|\/invoke-with-response-stream|\/(text|multimodal)-generation\/generation)\/?$/i;
-/** Ollama's chat route, which is also what many applications call their own. */
-const OLLAMA_CHAT = /:11434\/api\/chat$/;
 
 const STEP_PATHS: readonly [RegExp, Step][] = [
   [/(\/embed(dings?)?|:(batch)?embedContents?)\/?$/i, 'embedding'],
@@ -25,22 +25,27 @@ const digestUrl =
   (url) =>
     url.length > 128 ? { [key]: url.split(/[?#]/, 1)[0]!.slice(0, 250) } : undefined;
 
-function addressOf(span: Span): { host: string | null; path: string | null } {
-  const url = textAt(span, 'digest.url', 'url.full', 'http.url');
-  const [, authority, urlPath] = /^\w+:\/\/(?:[^/@]*@)?([^/?#]*)([^?#]*)/.exec(url ?? '') ?? [];
-  const route = span.kind === 'server' ? textAt(span, 'http.route') : undefined;
-  const path = route ?? textAt(span, 'url.path', 'digest.target', 'http.target', 'http.path') ?? urlPath;
-  return {
-    host: authority ?? textAt(span, 'server.address', 'net.peer.name') ?? null,
-    path: path === undefined ? (url?.startsWith('/') ? url : null) : path || '/',
-  };
+const splitUrl = memoized((url) => {
+  const [, host, path] = /^\w+:\/\/(?:[^/@]*@)?([^/?#]*)([^?#]*)/.exec(url) ?? [];
+  return { host, path: path === '' ? '/' : (path ?? (url.startsWith('/') ? url : undefined)) };
+});
+
+function splitName(name: string) {
+  const [, method, path] = /^(?:HTTP )?(GET|POST|PUT|PATCH|DELETE|HEAD|OPTIONS)\b ?(\/\S*)?/.exec(name) ?? [];
+  return { method, path };
 }
 
-function endOf(span: Span): HttpFacts['endsAt'] {
-  const scope = span.scope.name;
-  if (span.type === 'har-entry' || scope.startsWith('@opentelemetry/') || scope.includes('otelhttp')) return 'body';
+const meaningOfPath = memoized((path) => {
+  const bare = path.split('?', 1)[0]!;
+  const route = safeRoute(bare);
+  const step = STEP_PATHS.find(([pattern]) => pattern.test(bare))?.[1];
+  return { route, step, toModel: MODEL_PATH.test(bare), labelFor: memoized((method) => `${method} ${route}`.trim()) };
+});
+
+function endOf({ scope: { name: scope }, type, resource }: SpanShape): HttpFacts['endsAt'] {
+  if (type === 'har-entry' || scope.startsWith('@opentelemetry/') || scope.includes('otelhttp')) return 'body';
   if (/httpx|aiohttp|requests|urllib|System\.Net\.Http/.test(scope)) return 'headers';
-  const language = textAt(span.resource, 'telemetry.sdk.language');
+  const language = textAt(resource, 'telemetry.sdk.language');
   if (language === 'nodejs' || language === 'webjs') return 'body';
   // Only where the file has no scope to go by: a span made by hand may end anywhere.
   return language === 'python' && scope === '' ? 'headers' : null;
@@ -53,6 +58,30 @@ const REQUEST_ID_KEYS = [
   'http.response.header.x_request_id',
 ];
 
+const plans = new WeakMap<SpanShape, ReturnType<typeof planFor>>();
+
+/** Most spans are HTTP spans, so which of the many spellings a shape uses is looked up once. */
+function planFor(shape: SpanShape) {
+  const present = (...keys: string[]) => keys.filter((key) => shape.has(key));
+  return {
+    named: splitName(shape.name),
+    endsAt: endOf(shape),
+    method: present('http.request.method', 'http.method'),
+    url: present('digest.url', 'url.full', 'http.url'),
+    path: present(
+      ...(shape.kind === 'server' ? ['http.route'] : []),
+      'url.path',
+      'digest.target',
+      'http.target',
+      'http.path',
+    ),
+    host: present('server.address', 'net.peer.name'),
+    status: present('http.response.status_code', 'http.status_code'),
+    version: present('network.protocol.version', 'http.flavor'),
+    requestIds: present(...REQUEST_ID_KEYS),
+  };
+}
+
 export const http: Producer = {
   id: 'otel-http',
   title: 'OpenTelemetry HTTP',
@@ -61,30 +90,35 @@ export const http: Producer = {
     'http.url': digestUrl('digest.url'),
     'http.target': digestUrl('digest.target'),
   },
-  recognises: (span) =>
-    textAt(span, 'http.request.method', 'http.method', 'http.route', 'url.path', 'url.full', 'http.url') !==
-      undefined && span.get('event_type') === undefined,
+  recognises: (shape) =>
+    shape.has('http.request.method', 'http.method', 'http.route', 'url.path', 'url.full', 'http.url') &&
+    !shape.has('event_type'),
   read(span, facts) {
-    const named = /^(?:HTTP )?(GET|POST|PUT|PATCH|DELETE|HEAD|OPTIONS)\b ?(\/\S*)?/.exec(span.name);
-    const method = textAt(span, 'http.request.method', 'http.method') ?? named?.[1];
+    const keys = cached(plans, span.shape, planFor);
+    const { named, endsAt } = keys;
+    const method = firstText(span, keys.method) ?? named.method;
     if (method === undefined && span.kind !== 'server' && span.kind !== 'client') return;
-    const address = addressOf(span);
-    const path = address.path ?? named?.[2] ?? null;
-    const route = path === null ? null : safeRoute(path);
-    const status = amountAt(span, 'http.response.status_code', 'http.status_code') ?? null;
-    const bare = path?.split('?', 1)[0] ?? '';
-    const toModel = (method ?? 'POST') === 'POST' && (MODEL_PATH.test(bare) || OLLAMA_CHAT.test(address.host + bare));
-    facts.http = { method: method ?? '', route, host: address.host, status, toModel, endsAt: endOf(span) };
-    facts.httpVersion = textAt(span, 'network.protocol.version', 'http.flavor');
-    if (route !== null && (named || span.name === '' || span.type === 'har-entry')) {
-      facts.label = `${method ?? ''} ${route}`.trim();
-    }
+    const url = splitUrl(firstText(span, keys.url) ?? '');
+    const host = url.host ?? firstText(span, keys.host) ?? null;
+    const path = firstText(span, keys.path) ?? url.path ?? named.path;
+    const meaning = path === undefined ? undefined : meaningOfPath(path);
+    const route = meaning?.route ?? null;
+    const status = firstAmount(span, keys.status) ?? null;
+    // Ollama's chat route is also what many applications call their own, so its port decides.
+    const isModelPath = meaning?.toModel === true || (route === '/api/chat' && host?.endsWith(':11434') === true);
+    facts.http = {
+      method: method ?? '',
+      route,
+      host,
+      status,
+      toModel: isModelPath && (method ?? 'POST') === 'POST',
+      endsAt,
+    };
+    facts.httpVersion = firstText(span, keys.version);
+    if (named.method !== undefined || span.name === '') facts.label = meaning?.labelFor(method ?? '');
     if (status === 499) facts.cancelled = true;
     else if (status !== null && status >= (span.kind === 'server' ? 500 : 400)) facts.failed = true;
-    if (span.kind !== 'server') facts.step = STEP_PATHS.find(([pattern]) => pattern.test(bare))?.[1] ?? facts.step;
-    for (const key of REQUEST_ID_KEYS) {
-      const id = textAt(span, key);
-      if (id !== undefined) (facts.requestIds ??= []).push(id);
-    }
+    if (span.kind !== 'server') facts.step = meaning?.step ?? facts.step;
+    for (const key of keys.requestIds) addRequestId(facts, textAt(span, key));
   },
 };

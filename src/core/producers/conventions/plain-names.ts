@@ -1,10 +1,9 @@
 /** Spans and attributes that teams name by hand. These are guesses from names, so every other producer overrides them. */
 import type { Step } from '../../model/request';
-import type { Span } from '../../store/types';
 import { memoized } from '../../text/memoized';
 import type { SpanFacts } from '../facts';
 import type { Producer } from '../producer';
-import { amountAt, flagAt, textAt } from '../values';
+import { amountAt, textAt } from '../values';
 
 const STEP_NAMES: readonly [RegExp, Step][] = [
   [/\bcold start\b/, 'cold-start'],
@@ -38,27 +37,20 @@ const meaningOf = memoized((name): Pick<SpanFacts, 'role' | 'step'> | undefined 
 export const plainNames: Producer = {
   id: 'plain-names',
   title: 'Hand-named spans',
-  recognises: (span) =>
-    (span.kind !== 'server' && span.type === 'span' && meaningOf(span.name) !== undefined) ||
-    textAt(span, 'model.identifier', 'input.token_count', 'output.token_count', 'retrieval.document_count') !==
-      undefined,
+  recognises: (shape) =>
+    (shape.kind !== 'server' && shape.type === 'span' && meaningOf(shape.name) !== undefined) ||
+    shape.has('model.identifier', 'input.token_count', 'output.token_count', 'retrieval.document_count'),
   read(span, facts) {
-    if (span.kind !== 'server') Object.assign(facts, meaningOf(span.name));
+    const meaning = span.kind === 'server' ? undefined : meaningOf(span.name);
+    facts.role = meaning?.role;
+    facts.step = meaning?.step;
     facts.model = textAt(span, 'model.identifier');
     facts.inputTokens = amountAt(span, 'input.token_count');
     facts.outputTokens = amountAt(span, 'output.token_count');
+    facts.cachedInputTokens = amountAt(span, 'input.cached_token_count');
+    facts.reasoningTokens = amountAt(span, 'output.reasoning_token_count');
+    facts.maxOutputTokens = amountAt(span, 'output.max_token_count');
     facts.documentCount = amountAt(span, 'retrieval.document_count');
     facts.describesAnswer = (facts.model ?? facts.inputTokens ?? facts.outputTokens) !== undefined;
   },
 };
-
-/** States that any span may carry. */
-export function readCommonAttributes(span: Span, facts: SpanFacts): void {
-  facts.cacheHit ??= flagAt(span, 'cache.hit', 'cache_hit', 'cache.status');
-  facts.coldStart ??= flagAt(span, 'faas.coldstart', 'cold_start');
-  facts.qualityScore ??= amountAt(span, 'gen_ai.evaluation.score.value', 'answer.quality_score', 'quality.score');
-  if (!span.failed) return;
-  const cause = textAt(span, 'error.type') ?? span.events().map((event) => textAt(event, 'exception.type'));
-  if (/abort|cancel|disconnect/i.test(String(cause))) facts.cancelled = true;
-  else facts.failed = true;
-}

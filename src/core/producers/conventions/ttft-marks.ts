@@ -7,6 +7,11 @@ import { numbersAt, parseJson, textAt } from '../values';
 
 const CHUNK_OFFSETS = 'ttft.chunk_offsets_ms';
 const DIGESTED_OFFSETS = 'digest.chunk_offsets';
+const SIGNALS = [
+  { kind: 'content', name: 'ttft.first_content.received' },
+  { kind: 'output', name: 'ttft.first_output.received' },
+  { kind: 'chunk', name: 'ttft.first_chunk.received' },
+] as const;
 
 export const ttftMarks: Producer = {
   id: 'ttft-marks',
@@ -18,15 +23,9 @@ export const ttftMarks: Producer = {
       return Array.isArray(list) ? { [DIGESTED_OFFSETS]: list.filter(Number.isFinite) } : undefined;
     },
   },
-  recognises: (span) =>
-    span.get(CHUNK_OFFSETS) !== undefined || span.events().some((event) => event.name.startsWith('ttft.')),
+  recognises: (shape) => shape.has(CHUNK_OFFSETS) || shape.eventNames.some((name) => name.startsWith('ttft.')),
   read(span, facts, { config }) {
-    const signals = [
-      ['content', 'ttft.first_content.received'],
-      ['output', 'ttft.first_output.received'],
-      ['chunk', 'ttft.first_chunk.received'],
-    ] as const;
-    for (const [kind, name] of signals) addSignal(facts, kind, eventMs(span, name), name);
+    for (const { kind, name } of SIGNALS) addSignal(facts, kind, eventMs(span, name), name);
     facts.forwardedMs = eventMs(span, 'ttft.first_content.forwarded');
     facts.lastForwardedMs = eventMs(span, 'ttft.last_content.forwarded');
     facts.paintedMs = eventMs(span, 'ttft.first_content.painted');

@@ -1,14 +1,12 @@
 /** SGLang: a request span, a span for each thread, and stage spans, which repeat for each rank. */
-import type { Span } from '../../store/types';
+import type { SpanShape } from '../../store/types';
 import type { Producer } from '../producer';
-import { textAt } from '../values';
 import { latencyMs, markAsEngine } from './latency-attributes';
 
-export const isSglang = (span: Span): boolean =>
-  span.scope.name.startsWith('sglang') ||
-  textAt(span, 'module')?.startsWith('sglang') === true ||
-  span.name === 'prefill_waiting' ||
-  span.name === 'prefill_forward';
+export const isSglang = (shape: SpanShape): boolean =>
+  shape.scope.name.startsWith('sglang') ||
+  (shape.has('rid') && shape.has('module')) ||
+  /^prefill_(waiting|forward)$/.test(shape.name);
 
 export const sglang: Producer = {
   id: 'sglang',

@@ -15,7 +15,7 @@ function rustDurationMs(span: Span, key: string): number | undefined {
 export const tgi: Producer = {
   id: 'tgi',
   title: 'Text Generation Inference',
-  recognises: (span) => span.get('validation_time') !== undefined && span.get('queue_time') !== undefined,
+  recognises: (shape) => shape.has('validation_time') && shape.has('queue_time'),
   read(span, facts) {
     markAsEngine(facts, {
       intakeMs: rustDurationMs(span, 'validation_time'),

@@ -7,7 +7,7 @@ import { markAsEngine } from './latency-attributes';
 export const triton: Producer = {
   id: 'triton',
   title: 'Triton Inference Server',
-  recognises: (span) => span.scope.name === 'triton-server' || span.resource.service === 'triton-inference-server',
+  recognises: (shape) => shape.scope.name === 'triton-server' || shape.resource.service === 'triton-inference-server',
   read(span, facts) {
     facts.model = textAt(span, 'triton.model_name');
     facts.queueStartMs = eventMs(span, 'QUEUE_START');

@@ -7,9 +7,9 @@ import { isTensorRtLlm } from './tensorrt-llm';
 export const vllm: Producer = {
   id: 'vllm',
   title: 'vLLM',
-  recognises: (span) =>
-    (span.get('gen_ai.latency.time_to_first_token') ?? span.get('gen_ai.latency.time_in_queue')) !== undefined &&
-    !isSglang(span) &&
-    !isTensorRtLlm(span),
+  recognises: (shape) =>
+    shape.has('gen_ai.latency.time_to_first_token', 'gen_ai.latency.time_in_queue') &&
+    !isSglang(shape) &&
+    !isTensorRtLlm(shape),
   read: readLatencyAttributes,
 };

@@ -5,7 +5,7 @@ import type { Producer } from '../producer';
 export const envoyAiGateway: Producer = {
   id: 'envoy-ai-gateway',
   title: 'Envoy AI Gateway',
-  recognises: (span) => span.scope.name === 'envoyproxy/ai-gateway',
+  recognises: (shape) => shape.scope.name === 'envoyproxy/ai-gateway',
   read(_span, facts) {
     facts.signals = facts.signals?.filter((signal) => signal.evidence !== FIRST_TOKEN_EVENT);
   },

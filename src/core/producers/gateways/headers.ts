@@ -1,6 +1,6 @@
 /** What gateways and providers say in response headers: their timings, hidden retries, cache hits and ids. */
 import type { Span } from '../../store/types';
-import type { SpanFacts } from '../facts';
+import { addRequestId, type SpanFacts } from '../facts';
 import { amountAt, defined, secondsToMs, textAt } from '../values';
 
 const response = (name: string) => `http.response.header.${name}`;
@@ -54,8 +54,7 @@ export function readGatewayHeaders(span: Span, facts: SpanFacts): void {
   );
   facts.hiddenFallbacks = amountAt(span, response('x-litellm-attempted-fallbacks'));
   for (const name of REQUEST_IDS) {
-    const id = textAt(span, response(name));
-    if (id !== undefined) (facts.requestIds ??= []).push(id);
+    addRequestId(facts, textAt(span, response(name)));
   }
   readEngineHeaders(span, facts);
 }

@@ -87,7 +87,7 @@ export const harEntry: Producer = {
     [HAR.messageData]: digestMessage,
     [SERVER_TIMING]: (header) => ({ 'digest.server_timing': header }),
   },
-  recognises: (span) => span.type === 'har-entry',
+  recognises: (shape) => shape.type === 'har-entry',
   read(span, facts, { config }) {
     const route = facts.http?.route;
     const body = summaryOf(span);

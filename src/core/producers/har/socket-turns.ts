@@ -3,7 +3,7 @@ import type { Config } from '../../config/schema';
 import { HAR } from '../../store/har-keys';
 import type { Span, SpanEvent } from '../../store/types';
 import { matchesRoute } from '../../text/wildcard';
-import type { SpanFacts } from '../facts';
+import { blankFacts, type SpanFacts } from '../facts';
 import { eventsNamedFor } from './entry';
 import { contentOf, readMessages, readReply, replyOf, summarizeMessage } from './messages';
 
@@ -48,7 +48,7 @@ export function socketTurns(span: Span, entry: SpanFacts, config: Config): Socke
     if (!last || (!vouchedFor && content.length < SHORTEST_RUN)) return [];
     const { producers, http, label } = entry;
     const facts: SpanFacts = {
-      producers,
+      ...blankFacts(producers),
       http,
       label,
       inBrowser: true,

@@ -43,7 +43,7 @@ export const langfuse: Producer = {
     'langfuse.observation.model.parameters': digestParameters,
     'langfuse.observation.metadata': digestRunMetadata,
   },
-  recognises: (span) => textAt(span, 'langfuse.observation.type', COMPLETION_START) !== undefined,
+  recognises: (shape) => shape.has('langfuse.observation.type', COMPLETION_START),
   read(span, facts, { startEpochMs }) {
     facts.model ??= textAt(span, 'langfuse.observation.model.name');
     const type = textAt(span, 'langfuse.observation.type')?.toLowerCase() ?? 'generation';

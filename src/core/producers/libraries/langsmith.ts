@@ -17,7 +17,7 @@ export const langSmith: Producer = {
   id: 'langsmith',
   title: 'LangSmith',
   digests: { 'gen_ai.completion': digestOutput },
-  recognises: (span) => span.get('langsmith.span.kind') !== undefined,
+  recognises: (shape) => shape.has('langsmith.span.kind'),
   read(span, facts) {
     classify(facts, KINDS.get(textAt(span, 'langsmith.span.kind')?.toLowerCase() ?? ''));
     facts.graphNode = textAt(span, 'langsmith.metadata.langgraph_node');

@@ -23,11 +23,11 @@ function readRawRequest(span: Span, facts: SpanFacts): void {
 export const liteLlm: Producer = {
   id: 'litellm',
   title: 'LiteLLM',
-  recognises: (span) =>
-    span.scope.name === 'litellm' ||
-    span.name === 'raw_gen_ai_request' ||
-    span.name === 'litellm_request' ||
-    span.get('hidden_params') !== undefined,
+  recognises: (shape) =>
+    shape.scope.name === 'litellm' ||
+    shape.name === 'raw_gen_ai_request' ||
+    shape.name === 'litellm_request' ||
+    shape.has('hidden_params'),
   read(span, facts) {
     if (span.name === 'raw_gen_ai_request') return readRawRequest(span, facts);
     if (span.name === 'batch_write_to_db') facts.role = 'ignore';

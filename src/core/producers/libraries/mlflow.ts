@@ -48,7 +48,7 @@ export const mlflow: Producer = {
     'mlflow.chunk.value': (text) => ({ [CHUNK_CLASS]: classifyEvent('', text).class }),
     metadata: digestRunMetadata,
   },
-  recognises: (span) => span.get('mlflow.spanType') !== undefined,
+  recognises: (shape) => shape.has('mlflow.spanType'),
   read(span, facts) {
     classify(facts, TYPES.get(textAt(span, 'mlflow.spanType') ?? ''));
     facts.model ??= textAt(span, 'mlflow.llm.model');

@@ -46,7 +46,7 @@ export const openInference: Producer = {
     'llm.invocation_parameters': digestParameters,
     metadata: digestRunMetadata,
   },
-  recognises: (span) => span.get('openinference.span.kind') !== undefined,
+  recognises: (shape) => shape.has('openinference.span.kind'),
   read(span, facts) {
     classify(facts, KINDS.get(textAt(span, 'openinference.span.kind')?.toUpperCase() ?? ''));
     facts.model ??= textAt(span, 'llm.response.model_name', 'llm.model_name', 'llm.request.model_name');

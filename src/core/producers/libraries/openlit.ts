@@ -7,7 +7,7 @@ const FIRST_TOKEN = 'gen_ai.server.time_to_first_token';
 export const openLit: Producer = {
   id: 'openlit',
   title: 'OpenLIT',
-  recognises: (span) => span.scope.name.startsWith('openlit') || span.get(FIRST_TOKEN) !== undefined,
+  recognises: (shape) => shape.scope.name.startsWith('openlit') || shape.has(FIRST_TOKEN),
   read(span, facts) {
     facts.streamed ??= flagAt(span, 'gen_ai.request.is_stream');
     const atMs = secondsToMs(amountAt(span, FIRST_TOKEN));

@@ -13,12 +13,12 @@ export const openLlmetry: Producer = {
   id: 'openllmetry',
   title: 'OpenLLMetry',
   digests: { 'traceloop.entity.output': digestOutput, 'gen_ai.completion.0.content': digestOutput },
-  recognises: (span) =>
-    span.scope.name.includes('traceloop') ||
-    textAt(span, 'traceloop.span.kind', 'traceloop.workflow.name', 'gen_ai.is_streaming') !== undefined ||
-    MODEL_SPANS.test(span.name) ||
-    VECTOR_SPANS.test(span.name) ||
-    span.events().some((event) => CHUNK_EVENTS.includes(event.name)),
+  recognises: (shape) =>
+    shape.scope.name.includes('traceloop') ||
+    shape.has('traceloop.span.kind', 'traceloop.workflow.name', 'gen_ai.is_streaming') ||
+    MODEL_SPANS.test(shape.name) ||
+    VECTOR_SPANS.test(shape.name) ||
+    shape.eventNames.some((name) => CHUNK_EVENTS.includes(name)),
   read(span, facts) {
     if (MODEL_SPANS.test(span.name)) classifyByModel(span, facts);
     else if (VECTOR_SPANS.test(span.name)) classify(facts, 'retrieval');

@@ -9,7 +9,7 @@ export const pydanticAi: Producer = {
   id: 'pydantic-ai',
   title: 'pydantic-ai and Logfire',
   digests: { final_result: digestOutput, request_data: digestParameters },
-  recognises: (span) => span.scope.name === 'pydantic-ai' || span.get('logfire.span_type') !== undefined,
+  recognises: (shape) => shape.scope.name === 'pydantic-ai' || shape.has('logfire.span_type'),
   read(span, facts) {
     const type = textAt(span, 'logfire.span_type');
     if (type === 'pending_span' || type === 'log') {

@@ -62,11 +62,12 @@ export const vercelAi: Producer = {
   id: 'vercel-ai',
   title: 'Vercel AI SDK',
   digests: { 'ai.response.text': digestOutput },
-  recognises: (span) =>
-    span.scope.name === 'gen_ai' ||
-    span.get('ai.operationId') !== undefined ||
-    /^ai\.(stream|generate|embed|toolCall|rerank)/.test(span.name) ||
-    userAgentOf(span)?.includes('ai-sdk') === true,
+  recognises: (shape) =>
+    shape.scope.name === 'gen_ai' ||
+    shape.has('ai.operationId') ||
+    /^ai\.(stream|generate|embed|toolCall|rerank)/.test(shape.name) ||
+    (shape.kind === 'client' && shape.has('user_agent.original')),
+  confirms: (span) => userAgentOf(span)?.includes('ai-sdk') !== false,
   read(span, facts) {
     const userAgent = userAgentOf(span);
     if (userAgent !== undefined) facts.withholdsEmptyChunks = withholdsEmptyChunks(userAgent);

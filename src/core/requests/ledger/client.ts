@@ -85,7 +85,7 @@ export function clientOf(chain: readonly Node[]): Client {
 function nameRemainder(server: Node | undefined, wait: Wait, slices: readonly SliceKey[], exact: boolean) {
   if (!server || (slices.includes('T4') && !exact)) return ['server-wait', PART_NAMES['server-wait']] as const;
   if (slices.includes('T4')) return ['model-call', LABELS.modelAndNetwork] as const;
-  const forwardingSeen = wait.levels.get('application')?.exact !== false;
+  const forwardingSeen = wait.level('application')?.exact !== false;
   return ['network', forwardingSeen ? PART_NAMES.network : LABELS.networkOrBuffering] as const;
 }
 

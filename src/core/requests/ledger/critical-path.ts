@@ -1,4 +1,5 @@
 /** Which spans held a request up, inferred from timing: walk back, each time taking the span that ended last. */
+import { sortInPlace } from '../../lists';
 import type { Step } from '../../model/request';
 import { byId, lengthOf, SLACK_MS, type Node } from '../tree/node';
 
@@ -25,9 +26,11 @@ interface Frame {
   next: Node | null;
 }
 
+const byEnd = (a: Node, b: Node) => Math.round((a.endMs - b.endMs) * 1000) || b.startMs - a.startMs || byId(a, b);
+
 function open(node: Node | null, children: readonly Node[], startMs: number, endMs: number, step: Step | null): Frame {
   const waiting = children.filter((child) => child.awaited);
-  waiting.sort((a, b) => Math.round((a.endMs - b.endMs) * 1000) || b.startMs - a.startMs || byId(a, b));
+  sortInPlace(waiting, byEnd);
   return { node, step, startMs, endMs, waiting, cursorMs: endMs, next: null };
 }
 
@@ -60,11 +63,14 @@ export function criticalPath(
       spend(frame, frame.startMs);
       stack.pop();
     } else if (heldUp(frame, child)) {
-      const [fromMs, untilMs] = [Math.max(child.startMs, frame.startMs), Math.min(child.endMs, frame.cursorMs)];
+      const fromMs = Math.max(child.startMs, frame.startMs);
+      const untilMs = Math.min(child.endMs, frame.cursorMs);
       spend(frame, untilMs);
       frame.cursorMs = fromMs;
       frame.next = child;
-      stack.push(open(child, isWhole(child) ? [] : child.children, fromMs, untilMs, child.facts.step ?? frame.step));
+      const step = child.facts.step ?? frame.step;
+      if (child.children.length > 0 && !isWhole(child)) stack.push(open(child, child.children, fromMs, untilMs, step));
+      else if (fromMs < untilMs) pieces.push({ node: child, step, next: null, startMs: fromMs, endMs: untilMs });
     }
   }
   return pieces.reverse();

@@ -1,5 +1,6 @@
 /** The ledger of a request that has a first content: every layer from the engine to the screen, in turn. */
-import { describers, innermostOf, type Call } from '../calls';
+import { pushAll } from '../../lists';
+import { innermostOf, type Call } from '../calls';
 import { chainTo, isServer, labelOf, type Node } from '../tree/node';
 import { addClient, addPerceived, clientOf, type Client } from './client';
 import { addEngine, engineFactsOf } from './engine';
@@ -24,6 +25,8 @@ export interface FirstContentLedger {
   /** Every span from the root to the innermost that served the answer. */
   readonly chain: readonly Node[];
 }
+
+const reportsEngine = ({ facts }: Node) => facts.engine !== undefined;
 
 function tiersOf(chain: readonly Node[], calls: ReadonlyMap<Node, Call>): Tier[] {
   const tiers: Tier[] = [];
@@ -89,15 +92,14 @@ export function firstContentLedger(anchor: Node, calls: ReadonlyMap<Node, Call>)
   const holdsAnchor = (tier: Tier) => tier.includes(anchor);
   const clientAt = clientTierAt(allTiers, allTiers.findIndex(holdsAnchor), answer !== undefined);
   const tiers = allTiers.slice(Math.max(0, clientAt));
-  const chain = tiers.flat();
+  const chain = tiers.reduce<Node[]>(pushAll, []);
   const answerAt = tiers.findIndex(holdsAnchor);
   const client = clientAt >= 0 ? clientOf(tiers[0]!) : undefined;
   const firstServer = client ? 1 : 0;
   const wait = new Wait();
 
   const engine = chain.at(-1)!.facts.role === 'engine' ? chain.at(-1) : undefined;
-  const reporter =
-    engine ?? [...(answer ? describers(answer) : []), ...(client?.views ?? [])].find(({ facts }) => facts.engine);
+  const reporter = engine ?? answer?.describers.find(reportsEngine) ?? client?.views.find(reportsEngine);
   if (reporter) addEngine(wait, reporter, engineFactsOf(reporter));
 
   let application: readonly Node[] = [];

@@ -1,4 +1,5 @@
 /** Fixed words of the ledger. They are stored in English, as the JSON output has them, and translated when shown. */
+import { memoized } from '../../text/memoized';
 import { translatable } from '../../text/translate';
 
 export const LABELS = {
@@ -50,3 +51,9 @@ export const MISSING = {
   shared: translatable('Some time could belong to this slice or to another.'),
   lastContent: translatable('Nothing records when the first and the last content arrived.'),
 };
+
+const pairs = memoized((first) => memoized((second) => `${first}, ${second}`));
+
+/** Names two pieces of evidence, with one string for all the requests that have the same two. */
+export const together = (first: string | undefined, second: string | undefined): string | undefined =>
+  first && second && first !== second ? pairs(first)(second) : first || second;

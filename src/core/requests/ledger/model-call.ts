@@ -1,8 +1,9 @@
 /** From t3 to t4, on the clock of the service that makes the call. */
+import { pushAll } from '../../lists';
 import type { SliceKey } from '../../model/request';
 import type { Signal } from '../../producers/facts';
 import { PART_NAMES } from '../../text/names';
-import { describers, firstFact, type Call } from '../calls';
+import { firstFact, type Call } from '../calls';
 import { labelOf, type Node } from '../tree/node';
 import { LABELS, MISSING } from './labels';
 import { observeWithReasoning, signalsOf } from './sightings';
@@ -20,26 +21,35 @@ export const reasons = (nodes: readonly Node[]): boolean =>
   Boolean(firstFact(nodes, 'reasoningTokens') || firstFact(nodes, 'reasons'));
 
 /** Some instrumentation stamps the first chunk as it closes the span. No long answer arrives that fast. */
-function isStampedAtEnd({ kind, atMs }: Signal, endMs: number | null, outputTokens: number | undefined): boolean {
-  return kind === 'chunk' && endMs !== null && endMs - atMs <= Math.max(2, endMs / 500) && (outputTokens ?? 10) >= 10;
+function isStampedAtEnd({ kind, atMs }: Signal, endMs: number | null, own: readonly Node[]): boolean {
+  return (
+    kind === 'chunk' &&
+    endMs !== null &&
+    endMs - atMs <= Math.max(2, endMs / 500) &&
+    (firstFact(own, 'outputTokens') ?? 10) >= 10
+  );
 }
 
 function signalsOfCall(call: Call, above: readonly Node[], endMs: number | null): Signal[] {
-  const own = describers(call);
+  const own = call.describers;
   const request = call.attempts.at(-1);
   const headers =
     request?.facts.http?.endsAt === 'headers' ? request : call.node.facts.endsBeforeStream ? call.node : undefined;
   const headersMs = headers && headers.endMs - call.sentMs;
-  const firstOutputIsText = !reasons(own) && !firstFact(own, 'endsWithToolCall');
-  const withheld = firstFact(own, 'withholdsEmptyChunks');
 
-  const signals = signalsOf(own, call.sentMs).flatMap((signal): Signal[] => {
-    if (isStampedAtEnd(signal, endMs, firstFact(own, 'outputTokens'))) return [];
-    if (signal.fromHeaders)
-      return [{ ...signal, atMs: signal.atMs + call.sentMs - call.node.startMs + (headersMs ?? 0) }];
-    const isAnyOutput = signal.kind === 'any-output' || (signal.kind === 'chunk' && withheld);
-    return [isAnyOutput ? { ...signal, kind: firstOutputIsText ? 'content' : 'output' } : signal];
-  });
+  const signals: Signal[] = [];
+  for (const signal of signalsOf(own, call.sentMs)) {
+    if (isStampedAtEnd(signal, endMs, own)) continue;
+    const isAnyOutput =
+      signal.kind === 'any-output' || (signal.kind === 'chunk' && firstFact(own, 'withholdsEmptyChunks'));
+    const isText = isAnyOutput && !reasons(own) && !firstFact(own, 'endsWithToolCall');
+    const lateMs = signal.fromHeaders ? call.sentMs - call.node.startMs + (headersMs ?? 0) : 0;
+    signals.push({
+      kind: isText ? 'content' : isAnyOutput ? 'output' : signal.kind,
+      atMs: signal.atMs + lateMs,
+      evidence: signal.evidence,
+    });
+  }
   if (headersMs !== undefined) signals.push({ kind: 'byte', atMs: headersMs, evidence: labelOf(headers!) });
   for (const node of own) {
     for (const child of node.children) {
@@ -48,12 +58,15 @@ function signalsOfCall(call: Call, above: readonly Node[], endMs: number | null)
     }
   }
   // A mark that was put on the current span instead of the call's.
-  return [...signals, ...signalsOf(above, call.sentMs).filter(({ kind }) => kind === 'content')];
+  return pushAll(
+    signals,
+    signalsOf(above, call.sentMs).filter(({ kind }) => kind === 'content'),
+  );
 }
 
 /** `above` are the spans over the call in its own service. `hasInner` says that the wait already holds a callee's. */
 export function addModelCall(wait: Wait, call: Call, above: readonly Node[], hasInner: boolean): void {
-  const own = describers(call);
+  const own = call.describers;
   const streamEnd = call.failed ? null : streamEndMs(call);
   const endMs = streamEnd === null ? null : streamEnd - call.sentMs;
   const signals = signalsOfCall(

@@ -36,7 +36,7 @@ export function addReportedServer(wait: Wait, node: Node, phases: readonly Repor
       (slices, restMs) => remainderOf(node, slices, restMs, evidence),
     );
   const [call, buffering, application] = [phaseOf('model-call'), phaseOf('stream-buffering'), phaseOf('application')];
-  const hasEngine = wait.levels.has('engine');
+  const hasEngine = wait.level('engine') !== undefined;
 
   wait.scope = 'modelCall';
   wait.widen(hasEngine ? ['T3', 'T5'] : ['T4']);

@@ -1,4 +1,5 @@
 /** One server's layer, be it the application or a gateway: its steps before the call, and its forwarding after. */
+import { sortInPlace } from '../../lists';
 import type { SliceKey } from '../../model/request';
 import type { Signal } from '../../producers/facts';
 import { PART_NAMES } from '../../text/names';
@@ -19,9 +20,14 @@ export function remainderOf(node: Node, slices: readonly SliceKey[], ms: number,
   return draft(part, PART_NAMES[part], node, slices, ms, evidence);
 }
 
-/** The writes of the response body, in order. */
-export const bodySendsOf = (chain: readonly Node[]): Node[] =>
-  chain.flatMap((node) => node.children.filter((child) => child.facts.role === 'body-send')).sort(byStart);
+/** The writes of the response body from a moment on, in order. */
+function bodySendsOf(chain: readonly Node[], fromMs: number): Node[] {
+  const sends: Node[] = [];
+  for (const { children } of chain) {
+    for (const child of children) if (child.facts.role === 'body-send' && child.startMs >= fromMs) sends.push(child);
+  }
+  return sortInPlace(sends, byStart);
+}
 
 /** A gateway's view of its upstream's reply, from the span with which it relayed the request. */
 export function addUpstream(wait: Wait, exit: Node, callee: Node): void {
@@ -53,7 +59,7 @@ export function addForwarding(wait: Wait, chain: readonly Node[], failed: boolea
 
   // Writes before the model can have answered are status frames. The first one after may be content, or not yet.
   const earliestMs = entry.startMs + wait.minMs + (wait.signal === 'none' ? SLACK_MS : 0);
-  const sends = failed ? [] : bodySendsOf(chain).filter((send) => send.startMs >= earliestMs);
+  const sends = failed ? [] : bodySendsOf(chain, earliestMs);
   if (sends[0]) signals.push({ kind: 'chunk', atMs: sends[0].startMs - entry.startMs, evidence: labelOf(sends[0]) });
 
   const endMs = chain.reduce((latest, node) => Math.max(latest, node.endMs), -Infinity) - entry.startMs;

@@ -1,4 +1,5 @@
 /** From the signs that a layer's spans carry to one statement of when it had the first content. */
+import { sortInPlace } from '../../lists';
 import type { FirstContentSignal } from '../../model/request';
 import type { Signal } from '../../producers/facts';
 import { SLACK_MS, type Node } from '../tree/node';
@@ -7,9 +8,13 @@ import { draft, type Draft, type Sighting, type Wait } from './wait';
 
 /** The nodes' signals, in ms from `fromMs`. */
 export function signalsOf(nodes: readonly Node[], fromMs: number): Signal[] {
-  return nodes.flatMap((node) =>
-    (node.facts.signals ?? []).map((signal) => ({ ...signal, atMs: node.startMs + signal.atMs - fromMs })),
-  );
+  const signals: Signal[] = [];
+  for (const { facts, startMs } of nodes) {
+    if (!facts.signals) continue;
+    for (const { kind, atMs, evidence, fromHeaders } of facts.signals)
+      signals.push({ kind, atMs: startMs + atMs - fromMs, evidence, fromHeaders });
+  }
+  return signals;
 }
 
 const LOWER_BOUNDS: Partial<Record<Signal['kind'], [FirstContentSignal, string]>> = {
@@ -28,7 +33,10 @@ export interface Evidence {
 }
 
 export function sightingOf({ signals: all, endMs, wholeReply, missing }: Evidence): Sighting {
-  const signals = all.filter(({ atMs }) => atMs >= -SLACK_MS).sort((a, b) => a.atMs - b.atMs);
+  const signals = sortInPlace(
+    all.filter(({ atMs }) => atMs >= -SLACK_MS),
+    (a, b) => a.atMs - b.atMs,
+  );
   const content = signals.find(({ kind }) => kind === 'content');
   const exactly = (ms: number, signal: FirstContentSignal, evidence: string): Sighting => ({
     exact: true,

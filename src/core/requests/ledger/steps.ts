@@ -1,8 +1,9 @@
 /** Turns a critical path into ledger segments. */
 import type { Part, SliceKey, Step } from '../../model/request';
 import { safeName } from '../../privacy';
+import { memoized } from '../../text/memoized';
 import { PART_NAMES } from '../../text/names';
-import { describers, firstFact, type Call } from '../calls';
+import { firstFact, type Call } from '../calls';
 import { isServer, labelOf, lengthOf, SLACK_MS, type Node } from '../tree/node';
 import { criticalPath, type Piece } from './critical-path';
 import { LABELS } from './labels';
@@ -14,8 +15,12 @@ export type Owner = 'application' | 'gateway' | 'engine' | 'client';
 const T1: readonly SliceKey[] = ['T1'];
 const T3: readonly SliceKey[] = ['T3'];
 
+const hopLabel = memoized((caller) => memoized((callee) => `${caller} → ${callee}`));
+const gapLabel = memoized((next) => `before ${next}`);
+
 /** A client span's own time around a remote child is the hop between the two services. */
 function calleeOf(node: Node): Node | undefined {
+  if (node.children.length === 0) return undefined;
   const awaited = node.children.filter((child) => child.awaited);
   const isCaller = node.span.kind === 'client' || (!isServer(node) && !node.remote && node.parent !== null);
   return isCaller && awaited.every((child) => child.remote) ? awaited[0] : undefined;
@@ -27,14 +32,16 @@ function spanSegment(node: Node, step: Step | null, ms: number, owner: Owner, ca
   if (owner === 'client') return make('client-preflight', label, T1);
   if (call?.failed) return make('retries', LABELS.failedAttempt);
   if (call) {
-    const graphNode = firstFact(describers(call), 'graphNode');
+    const graphNode = firstFact(call.describers, 'graphNode');
     return make('prior-model-call', graphNode === undefined ? label : `${label} (${safeName(graphNode)})`);
   }
   if (node.facts.role === 'gateway-queue' && owner === 'gateway') return make('gateway-queue', label);
   const callee = calleeOf(node);
   if (!callee) return make('app-step', label);
-  const hop = make('app-step', `${node.service ?? 'client'} → ${callee.service ?? labelOf(callee)}`);
-  return { ...hop, service: callee.service, caller: node.service };
+  const hop = make('app-step', hopLabel(node.service ?? 'client')(callee.service ?? labelOf(callee)));
+  hop.service = callee.service;
+  hop.caller = node.service;
+  return hop;
 }
 
 function gapSegment(piece: Piece, holder: Node, owner: Owner, last: string, previous: Draft | undefined): Draft {
@@ -44,7 +51,7 @@ function gapSegment(piece: Piece, holder: Node, owner: Owner, last: string, prev
   if (owner === 'client') return make('client-preflight', LABELS.beforeFetch, T1);
   if (owner === 'gateway') return make('gateway-queue', PART_NAMES['gateway-queue']);
   if (owner === 'engine') return make('engine-queue', LABELS.engineIntake);
-  return make('uninstrumented-gap', piece.next ? `before ${labelOf(piece.next)}` : last);
+  return make('uninstrumented-gap', piece.next ? gapLabel(labelOf(piece.next)) : last);
 }
 
 /** Span starts are rounded, so a wrapper seems to have a millisecond or two of its own around its child. */
@@ -58,7 +65,7 @@ function isSliver({ node, startMs, endMs }: Piece, pathMs: number): boolean {
 /** Slivers join a neighbour, and the two halves of a hop become one, since no clock can tell them apart. */
 function compact(segments: readonly Draft[], pieces: readonly Piece[], pathMs: number): Draft[] {
   const kept: Draft[] = [];
-  const hops = new Map<number, Draft>();
+  let hops: Map<number, Draft> | undefined;
   let carriedMs = 0;
   segments.forEach((segment, at) => {
     const previous = kept.at(-1);
@@ -66,13 +73,14 @@ function compact(segments: readonly Draft[], pieces: readonly Piece[], pathMs: n
     const sliver = isSliver(pieces[at]!, pathMs);
     const same = previous?.row === segment.row && previous.label === segment.label;
     const into =
-      (segment.caller === null ? undefined : hops.get(segment.row)) ??
+      (segment.caller === null ? undefined : hops?.get(segment.row)) ??
       (same || (sliver && previous?.service === segment.service) ? previous : undefined);
     carriedMs = sliver && pieces[at]!.next ? ms : 0;
     if (carriedMs > 0) return;
-    if (into) into.ms += ms;
-    else kept.push({ ...segment, ms });
-    if (!into && segment.caller !== null) hops.set(segment.row, kept.at(-1)!);
+    if (into) return void (into.ms += ms);
+    segment.ms = ms;
+    kept.push(segment);
+    if (segment.caller !== null) (hops ??= new Map()).set(segment.row, segment);
   });
   return kept;
 }
@@ -103,10 +111,12 @@ export function walkSteps({
   calls,
 }: Walk): Draft[] {
   if (endMs <= startMs) return [];
-  const onChain = new Set([...ancestors, beyond]);
-  const candidates = ancestors.flatMap((ancestor) => ancestor.children.filter((child) => !onChain.has(child)));
+  const candidates = failedAttempts.slice();
+  ancestors.forEach(({ children }, depth) => {
+    for (const child of children) if (child !== (ancestors[depth + 1] ?? beyond)) candidates.push(child);
+  });
   const isWhole = (node: Node) => owner === 'client' || calls.has(node) || failedAttempts.includes(node);
-  const pieces = criticalPath([...candidates, ...failedAttempts], startMs, endMs, isWhole);
+  const pieces = criticalPath(candidates, startMs, endMs, isWhole);
 
   const segments: Draft[] = [];
   let depth = 0;

@@ -3,8 +3,17 @@
  * layer adds what it did before calling the next, and what it saw on its own clock of the content coming back. Only
  * durations pass between layers.
  */
+import { pushAll } from '../../lists';
 import { roundMs } from '../../model/measure';
-import type { FirstContentSignal, Part, Scope, Segment, SliceKey, Step } from '../../model/request';
+import {
+  SLICE_KEYS,
+  type FirstContentSignal,
+  type Part,
+  type Scope,
+  type Segment,
+  type SliceKey,
+  type Step,
+} from '../../model/request';
 import type { TimelineMark } from '../../model/timeline';
 import type { MarkKey } from '../../model/trace-set';
 import type { Node } from '../tree/node';
@@ -24,7 +33,7 @@ export function draft(
     part,
     label,
     service: node.service,
-    slices,
+    slices: SLICE_SETS[bitsOf(slices)]!,
     ms,
     scope: 'total',
     row: node.span.row,
@@ -47,6 +56,7 @@ export interface Sighting {
 
 /** The wait as it stood when one scope was complete. */
 export interface Level extends Omit<Sighting, 'signal'> {
+  readonly name: Scope | 'servers';
   readonly unseen: readonly SliceKey[];
   /** All time so far that was added only because an outer layer saw the content later than an inner one. */
   readonly remainderMs: number;
@@ -55,13 +65,15 @@ export interface Level extends Omit<Sighting, 'signal'> {
 const SIGNAL_RANK: readonly FirstContentSignal[] = ['none', 'first-byte', 'first-chunk', 'content', 'not-streamed'];
 export const sumMs = (segments: readonly { ms: number }[]): number => segments.reduce((sum, { ms }) => sum + ms, 0);
 
-/** One array for each set of slices, since every segment holds one. */
-const sliceSets = new Map<string, readonly SliceKey[]>();
-function union(a: readonly SliceKey[], b: readonly SliceKey[]): readonly SliceKey[] {
-  const slices = [...new Set([...a, ...b])].sort();
-  const key = slices.join();
-  if (!sliceSets.has(key)) sliceSets.set(key, slices);
-  return sliceSets.get(key)!;
+/** One array for each set of slices, by the bits of their numbers, since every segment holds one. */
+const SLICE_SETS = Array.from({ length: 1 << SLICE_KEYS.length }, (_, bits) =>
+  SLICE_KEYS.filter((_key, at) => bits & (1 << at)),
+);
+
+function bitsOf(slices: readonly SliceKey[]): number {
+  let bits = 0;
+  for (const slice of slices) bits |= 1 << (slice.charCodeAt(1) - '1'.charCodeAt(0));
+  return bits;
 }
 
 export class Wait {
@@ -71,20 +83,22 @@ export class Wait {
   exact = false;
   signal: FirstContentSignal = 'none';
   /** The slices that time beyond `minMs` could fall in. */
-  unseen: readonly SliceKey[] = [];
+  unseen: readonly SliceKey[] = SLICE_SETS[0]!;
   /** How much more an inner layer reported than an outer one waited. */
   overrunMs = 0;
   /** The time in gateways that do not say when they relayed: theirs, if an outer layer finds that much unexplained. */
   readonly claims: Draft[] = [];
-  readonly levels = new Map<Scope | 'servers', Level>();
+  /** From the innermost. */
+  private readonly levels: Level[] = [];
   private evidence = '';
   private missing = '';
   private remainderMs = 0;
   private leadMs = 0;
   private readonly before: Draft[][] = [];
   private readonly after: Draft[] = [];
-  private readonly pins = new Map<Node, number>();
-  private readonly marks = new Map<MarkKey, TimelineMark>();
+  private readonly pins: { node: Node; atMs: number }[] = [];
+  /** Their times lack what was prepended after them: see `placedMarks`. */
+  readonly marks: TimelineMark[] = [];
 
   /** Adds what came before everything so far. */
   prepend(segments: Draft[]): void {
@@ -98,7 +112,7 @@ export class Wait {
 
   /** Steps outward: from here the content may have been delayed in these slices too. */
   widen(slices: readonly SliceKey[]): void {
-    this.unseen = union(this.unseen, slices);
+    this.unseen = SLICE_SETS[bitsOf(this.unseen) | bitsOf(slices)]!;
     this.exact = false;
     this.maxMs = null;
   }
@@ -121,28 +135,43 @@ export class Wait {
     if (SIGNAL_RANK.indexOf(seen.signal) > SIGNAL_RANK.indexOf(this.signal)) this.signal = seen.signal;
     this.exact = seen.exact;
     this.maxMs = ceilingMs;
-    if (seen.exact) this.unseen = [];
+    if (seen.exact) this.unseen = SLICE_SETS[0]!;
   }
 
   /** Adds measured time after the last sighting, such as the reasoning between the first output and the text. */
   append(segment: Draft): void {
-    this.after.push(Object.assign(segment, { scope: this.scope }));
+    segment.scope = this.scope;
+    this.after.push(segment);
     this.minMs += segment.ms;
     if (this.maxMs !== null) this.maxMs += segment.ms;
   }
 
   close(name: Scope | 'servers' = this.scope): void {
     const { exact, minMs, maxMs, evidence, missing, unseen, remainderMs } = this;
-    this.levels.set(name, { exact, minMs, maxMs, evidence, missing, unseen, remainderMs });
+    this.levels.push({ name, exact, minMs, maxMs, evidence, missing, unseen, remainderMs });
+  }
+
+  level(name: Level['name']): Level | undefined {
+    return this.levels.find((level) => level.name === name);
+  }
+
+  /** How much later than its minimum a level can have ended. An outer layer's sighting bounds the inner ones too. */
+  slackMs(level: Level): number | null {
+    let slackMs = Infinity;
+    for (let at = this.levels.indexOf(level); at < this.levels.length; at++) {
+      const { minMs, maxMs, remainderMs } = this.levels[at]!;
+      if (maxMs !== null) slackMs = Math.min(slackMs, maxMs - minMs + remainderMs - level.remainderMs);
+    }
+    return slackMs === Infinity ? null : Math.max(0, slackMs);
   }
 
   /** Notes that a span starts `atMs` after the wait so far does, so that it can be drawn under its segments. */
   pin(node: Node, atMs = 0): void {
-    this.pins.set(node, atMs - this.leadMs);
+    this.pins.push({ node, atMs: atMs - this.leadMs });
   }
 
   mark(key: MarkKey, atMs: number, exact: boolean, evidence: string): void {
-    this.marks.set(key, { key, atMs: atMs - this.leadMs, exact, evidence });
+    this.marks.push({ key, atMs: atMs - this.leadMs, exact, evidence });
   }
 
   /** Marks the end of the wait so far. */
@@ -151,26 +180,32 @@ export class Wait {
   }
 
   placedPins(): Map<Node, number> {
-    return new Map([...this.pins].map(([node, atMs]) => [node, atMs + this.leadMs]));
+    return new Map(this.pins.map(({ node, atMs }) => [node, atMs + this.leadMs]));
   }
 
   placedMarks(): TimelineMark[] {
-    return [...this.marks.values()].map((mark) => ({ ...mark, atMs: roundMs(mark.atMs + this.leadMs) }));
+    return this.marks.map(({ key, atMs, exact, evidence }) => ({
+      key,
+      atMs: roundMs(atMs + this.leadMs),
+      exact,
+      evidence,
+    }));
   }
 
-  /** Rounded at their boundaries, so that they still add up. */
-  segments(): Segment[] {
+  /** Ends the building. Segments are rounded at their boundaries, so that they still add up. */
+  finish(): Segment[] {
     let reachedMs = 0;
-    const rounded = this.drafts().map((segment) => {
+    const segments = this.drafts();
+    for (const segment of segments) {
       const fromMs = roundMs(reachedMs);
       reachedMs += segment.ms;
-      return { ...segment, ms: roundMs(roundMs(reachedMs) - fromMs) };
-    });
-    return rounded.filter((segment) => segment.ms > 0);
+      segment.ms = roundMs(roundMs(reachedMs) - fromMs);
+    }
+    return segments.filter((segment) => segment.ms > 0);
   }
 
   private drafts(): Draft[] {
-    return [...this.before.toReversed().flat(), ...this.after];
+    return pushAll(this.before.reduceRight(pushAll<Draft>, []), this.after);
   }
 
   private explain(ms: number, remainder: (slices: readonly SliceKey[], ms: number) => Draft): void {

@@ -2,6 +2,7 @@
 import { PART_NAMES } from '../../text/names';
 import { labelOf, lengthOf, type Node } from '../tree/node';
 import { clientOf, type Client } from './client';
+import type { FirstContentLedger } from './first-content';
 import { LABELS } from './labels';
 import { walkSteps } from './steps';
 import { draft, sumMs, Wait, type Draft } from './wait';
@@ -39,11 +40,11 @@ function spanSegments(root: Node): Draft[] {
   });
 }
 
-export function wholeRequestLedger(root: Node): { wait: Wait; client: Client | undefined } {
+export function wholeRequestLedger(root: Node): FirstContentLedger {
   const client = root.span.type === 'har-entry' ? clientOf([root]) : undefined;
   const wait = new Wait();
   wait.scope = 'total';
   wait.prepend(client ? exchangeSegments(root, client) : spanSegments(root));
   wait.pin(root);
-  return { wait, client };
+  return { wait, client, application: [], gateways: [], engine: undefined, sends: [], chain: [root] };
 }

@@ -1,5 +1,7 @@
 /** One trace's spans as trees, with loops cut and orphans given a place. */
 import type { Config } from '../../config/schema';
+import { pushAll } from '../../lists';
+import { blankFacts } from '../../producers/facts';
 import type { SpanStore } from '../../store/types';
 import { assignClocks, clockOf } from './clocks';
 import { byId, byStart, createNode, encloses, isServer, lengthOf, link, nodeAt, preorder, type Node } from './node';
@@ -55,7 +57,7 @@ function groupByMissingParent(orphans: readonly Node[]): Node[] {
   }
   return [...groups.values()].map(([first, ...rest]) => {
     if (rest.length === 0) return first!;
-    const parent = createNode(first!.span, { producers: [], label: '(missing parent)' }, first!.epochMs, true);
+    const parent = createNode(first!.span, { ...blankFacts([]), label: '(missing parent)' }, first!.epochMs, true);
     for (const child of [first!, ...rest]) {
       link(parent, child);
       parent.endMs = Math.max(parent.endMs, child.endMs);
@@ -66,24 +68,24 @@ function groupByMissingParent(orphans: readonly Node[]): Node[] {
 }
 
 export function forestOf(store: SpanStore, trace: number, config: Config, notes?: Notes): Node[] {
-  const byRow = new Map<number, Node>();
   const rows = store.rowsOf(trace);
-  for (let at = 0; at < rows.length; at++) {
-    const node = nodeAt(store, rows[at]!, config);
-    if (node.facts.role !== 'copy') byRow.set(node.span.row, node);
-  }
+  const nodes: Node[] = [];
+  for (let at = 0; at < rows.length; at++) nodes.push(nodeAt(store, rows[at]!, config));
+  const isReal = (node: Node | undefined) => node !== undefined && node.facts.role !== 'copy';
+  const real = nodes.filter(isReal);
   const roots: Node[] = [];
   const orphans: Node[] = [];
-  for (const node of byRow.values()) {
-    const parent = byRow.get(node.span.parentRow);
-    if (parent) link(parent, node);
+  for (const node of real) {
+    const { parentRow } = node.span;
+    const parent = parentRow < 0 ? undefined : nodes[parentRow - rows[0]!];
+    if (isReal(parent)) link(parent!, node);
     else (node.span.parentId === null ? roots : orphans).push(node);
   }
   for (const orphan of orphans) notes?.problem('orphan', orphan.span);
 
-  const tops = [...roots, ...orphans];
+  const tops = pushAll(roots.slice(), orphans);
   const reachedCount = tops.reduce((count, top) => count + preorder(top).length, 0);
-  const loose = reachedCount < byRow.size ? [...orphans, ...cutLoops([...byRow.values()], tops, notes)] : orphans;
+  const loose = reachedCount < real.length ? pushAll(orphans, cutLoops(real, tops, notes)) : orphans;
   if (loose.length > 0) {
     const homeless = adopt(roots, loose);
     const main = roots.toSorted((a, b) => lengthOf(b) - lengthOf(a) || byId(a, b))[0];

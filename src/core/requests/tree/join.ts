@@ -1,5 +1,6 @@
 /** Gives HAR entries to the traces of the same requests, so that no request counts twice. */
 import type { Config } from '../../config/schema';
+import { addTo } from '../../lists';
 import type { Sources } from '../../model/trace-set';
 import type { SpanStore } from '../../store/types';
 import { isServer, lengthOf, link, nodeAt, preorder, type Node } from './node';
@@ -12,12 +13,6 @@ interface Entry {
   readonly isTurn: boolean;
   readonly link: Node['facts']['traceLink'];
   preflightRow?: number;
-}
-
-function addTo<T>(map: Map<string, T[]>, key: string, value: T): void {
-  const list = map.get(key);
-  if (list) list.push(value);
-  else map.set(key, [value]);
 }
 
 export class HarIndex {

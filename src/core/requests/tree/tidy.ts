@@ -27,11 +27,13 @@ function makes(host: Node, call: Node): boolean {
 /** Callback-based libraries do not make their span the current one, so its HTTP call hangs from further up. */
 function sdkParents(nodes: readonly Node[], moves: Map<Node, Node>): void {
   const calls = nodes.filter(isOutgoingCall);
+  if (calls.length === 0) return;
   const hosts = nodes.filter((node) => (node.facts.step ?? node.facts.role === 'model-call') && !isOutgoingCall(node));
   if (calls.length * hosts.length > MOST_PAIRS) return;
   const answered = new Set<Node>();
   for (const call of calls) {
     const fitting = hosts.filter((host) => encloses(host, call) && makes(host, call) && isBelow(host, call.parent));
+    if (fitting.length === 0) continue;
     // Parallel model calls enclose each other's requests, and each makes only one that succeeds.
     const free = fitting.filter((host) => !answered.has(host) && !isBelow(host, call));
     const host = free.reduce<Node | undefined>(
@@ -76,6 +78,6 @@ export function tidy(nodes: readonly Node[]): void {
   const moves = new Map<Node, Node>();
   sdkParents(nodes, moves);
   for (const node of nodes) filterParents(node, moves);
-  move(moves);
+  if (moves.size > 0) move(moves);
   for (let at = nodes.length - 1; at >= 0; at--) stretchLauncher(nodes[at]!);
 }

@@ -1,5 +1,6 @@
 /** Cuts a trace into requests: one for each root, or one for each turn where a root holds several. */
 import type { Config } from '../../config/schema';
+import { pushAll } from '../../lists';
 import { socketTurns } from '../../producers/har/socket-turns';
 import type { SpanStore } from '../../store/types';
 import { forestOf } from './forest';
@@ -62,7 +63,7 @@ function turnsOfSocket(entry: Node, id: string, config: Config): Turn[] {
 /** `recordId` names a HAR entry or a beacon, which has no id of its own. */
 export function turnsOf(store: SpanStore, trace: number, config: Config, recordId: string, notes?: Notes): Turn[] {
   const traceId = store.traceId(trace);
-  const roots = forestOf(store, trace, config, notes).flatMap(split);
+  const roots = forestOf(store, trace, config, notes).reduce<Node[]>((all, root) => pushAll(all, split(root)), []);
   if (roots[0]?.span.type === 'har-entry') {
     const turns = turnsOfSocket(roots[0], recordId, config);
     if (turns.length > 0) return turns;

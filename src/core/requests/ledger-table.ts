@@ -1,0 +1,64 @@
+/** The ledgers of a whole set. A day has millions of segments, so they live in columns. */
+import type { Segment } from '../model/request';
+import { doubles, integers } from '../store/column';
+
+const isSameKind = (a: Segment, b: Segment) =>
+  a.part === b.part &&
+  a.service === b.service &&
+  a.scope === b.scope &&
+  a.slices === b.slices &&
+  a.step === b.step &&
+  a.caller === b.caller &&
+  a.evidence === b.evidence;
+
+/** Where more kinds than this share a label, older ones are no longer looked at. */
+const MOST_KINDS_SEARCHED = 32;
+
+/** What segments have in common, which is all but their time and their span, is kept once. */
+export class LedgerTable {
+  private readonly kinds: Segment[] = [];
+  private readonly kindsByLabel = new Map<string, number[]>();
+  private readonly kind = integers();
+  private readonly row = integers();
+  private readonly ms = doubles();
+
+  get length(): number {
+    return this.kind.length;
+  }
+
+  add(ledger: readonly Segment[]): void {
+    for (const segment of ledger) {
+      this.kind.push(this.kindOf(segment));
+      this.row.push(segment.row);
+      this.ms.push(segment.ms);
+    }
+  }
+
+  read(start: number, end: number): Segment[] {
+    const ledger: Segment[] = [];
+    for (let at = start; at < end; at++) {
+      const { part, label, service, slices, scope, step, caller, evidence } = this.kinds[this.kind.get(at)]!;
+      ledger.push({
+        part,
+        label,
+        service,
+        slices,
+        ms: this.ms.get(at),
+        scope,
+        row: this.row.get(at),
+        step,
+        caller,
+        evidence,
+      });
+    }
+    return ledger;
+  }
+
+  private kindOf(segment: Segment): number {
+    let ids = this.kindsByLabel.get(segment.label);
+    if (!ids) this.kindsByLabel.set(segment.label, (ids = []));
+    for (const id of ids) if (isSameKind(this.kinds[id]!, segment)) return id;
+    if (ids.push(this.kinds.length) > MOST_KINDS_SEARCHED) ids.shift();
+    return this.kinds.push(segment) - 1;
+  }
+}

@@ -1,0 +1,121 @@
+/** The six slices, from a ledger and from what lay beyond its end. */
+import { bounded, derived, measured, unknown, type Measure } from '../../model/measure';
+import type { Segment, SliceKey } from '../../model/request';
+import { isWithin } from '../../model/scopes';
+import { lengthOf } from '../tree/node';
+import type { FirstContentLedger } from './first-content';
+import { MISSING } from './labels';
+import { NO_MODEL_CALL } from './measures';
+import { sumMs } from './wait';
+
+const NO_CLIENT = unknown(MISSING.client);
+const NO_SERVER = unknown(MISSING.server);
+const NO_CONNECTION = unknown(MISSING.connection);
+const NO_PAINT = unknown(MISSING.painted);
+
+/** What the slices need besides the ledger. */
+export interface SliceLimits {
+  /** The earliest moment in view. */
+  readonly seesFrom: 'key-press' | 'fetch' | 'arrival' | 'unknown-arrival' | 'model-call';
+  readonly seesConnection: boolean;
+  readonly seesPaint: boolean;
+  /** The slices that time beyond the ledger could fall in; null for a request with no first content. */
+  readonly unseen: readonly SliceKey[] | null;
+  /** How much such time there can be. */
+  readonly slackMs: number | null;
+  readonly missing: string;
+  /** The most that the model call can have taken. */
+  readonly callMs: number | null;
+  /** How much longer the outermost span lasted than the application's. The way up took no more. */
+  readonly outsideMs: number | null;
+}
+
+function outsideMsOf({ wait, client, application, gateways }: FirstContentLedger): number | null {
+  const outer = client?.fetch ?? gateways[0];
+  const endsWithStream = outer?.span.hasEnd && (!client || outer.facts.http?.endsAt === 'body');
+  if (!endsWithStream || !application[0] || wait.level('application')!.unseen.includes('T3')) return null;
+  const outsideMs = lengthOf(outer) - sumMs(client?.setup ?? []) - lengthOf(application[0]);
+  return outsideMs < 0 ? null : outsideMs;
+}
+
+function seesFrom({ wait, client, application }: FirstContentLedger): SliceLimits['seesFrom'] {
+  if (client) return client.trigger ? 'key-press' : 'fetch';
+  if (application[0]) return application[0].missing ? 'unknown-arrival' : 'arrival';
+  return wait.level('modelCall') && !wait.level('engine') && !wait.level('client') ? 'model-call' : 'arrival';
+}
+
+export function sliceLimitsOf(built: FirstContentLedger): SliceLimits {
+  const { wait, client } = built;
+  const seesPaint = wait.level('perceived')?.exact === true;
+  const outermost = wait.level(seesPaint ? 'perceived' : client ? 'client' : 'servers');
+  const call = wait.level('modelCall');
+  const callSlackMs = call ? wait.slackMs(call) : null;
+  return {
+    seesFrom: seesFrom(built),
+    seesConnection: Boolean(client?.connection),
+    seesPaint,
+    unseen: outermost?.unseen ?? null,
+    slackMs: outermost ? wait.slackMs(outermost) : null,
+    missing: outermost?.missing ?? '',
+    callMs: callSlackMs === null ? null : call!.minMs + callSlackMs,
+    outsideMs: outsideMsOf(built),
+  };
+}
+
+function evidenceOf(segments: readonly Segment[]): string | undefined {
+  const longest = segments.toSorted((a, b) => b.ms - a.ms).slice(0, 3);
+  return [...new Set(longest.map((segment) => segment.evidence))].join(', ') || undefined;
+}
+
+/** `unseenMs` is time that may be in the slice but is in no segment: null where there is no telling how much. */
+function sliceMeasure(
+  slice: SliceKey,
+  ledger: readonly Segment[],
+  unseenMs: number | null,
+  missing: string,
+  capMs = Infinity,
+): Measure {
+  const touching = ledger.filter((segment) => segment.slices.includes(slice));
+  const own = touching.filter((segment) => segment.slices.length === 1);
+  const [minMs, evidence] = [sumMs(own), evidenceOf(touching)];
+  const maxMs = Math.min(sumMs(touching) + (unseenMs ?? Infinity), Math.max(minMs, capMs));
+  if (maxMs - minMs < 0.0005) return own.length > 1 ? derived(minMs, evidence) : measured(minMs, evidence);
+  if (maxMs === Infinity && minMs === 0) return unknown(missing);
+  return bounded(minMs, maxMs === Infinity ? null : maxMs, evidence, unseenMs === 0 ? MISSING.shared : missing);
+}
+
+function arrivalCapMs(ledger: readonly Segment[], outsideMs: number | null): number {
+  const touching = ledger.filter(({ slices }) => slices.includes('T3'));
+  const insideMs = sumMs(touching.filter(({ scope }) => isWithin(scope, 'application')));
+  return Math.max(insideMs + (outsideMs ?? Infinity), sumMs(touching));
+}
+
+/** T4 lies inside the model call, so it cannot take more than the call leaves after its other parts. */
+function modelCapMs(ledger: readonly Segment[], callMs: number | null): number {
+  return (
+    (callMs ?? Infinity) -
+    sumMs(ledger.filter(({ scope, slices }) => isWithin(scope, 'modelCall') && !slices.includes('T4')))
+  );
+}
+
+export function slicesOf(ledger: readonly Segment[], limits: SliceLimits): Record<SliceKey, Measure> {
+  const { seesFrom, unseen, missing } = limits;
+  const hasClient = seesFrom === 'key-press' || seesFrom === 'fetch';
+  const T1 = hasClient ? sliceMeasure('T1', ledger, seesFrom === 'key-press' ? 0 : null, MISSING.keyPress) : NO_CLIENT;
+  const T2 = limits.seesConnection ? sliceMeasure('T2', ledger, 0, '') : hasClient ? NO_CONNECTION : NO_CLIENT;
+  if (!unseen) return { T1, T2, T3: NO_MODEL_CALL, T4: NO_MODEL_CALL, T5: NO_MODEL_CALL, T6: NO_MODEL_CALL };
+
+  const unseenIn = (slice: SliceKey) => (unseen.includes(slice) ? limits.slackMs : 0);
+  const beforeModelMs = seesFrom === 'unknown-arrival' ? null : unseenIn('T3');
+  return {
+    T1,
+    T2,
+    T3:
+      seesFrom === 'model-call'
+        ? NO_SERVER
+        : sliceMeasure('T3', ledger, beforeModelMs, missing, arrivalCapMs(ledger, limits.outsideMs)),
+    T4: sliceMeasure('T4', ledger, unseenIn('T4'), missing, modelCapMs(ledger, limits.callMs)),
+    T5: sliceMeasure('T5', ledger, hasClient ? unseenIn('T5') : null, hasClient ? missing : MISSING.client),
+    T6: limits.seesPaint ? sliceMeasure('T6', ledger, 0, '') : NO_PAINT,
+  };
+}
