@@ -20,7 +20,7 @@ export async function startCodeServer(profile: Profile, vsix?: string) {
 
   const options = ['--auth', 'none', '--bind-addr', '127.0.0.1:0', '--disable-telemetry', '--disable-update-check'];
   // Its launcher leaves its children running, so it gets a process group of its own, which `stop` ends.
-  const server = spawn(program, [...args, ...options, '--disable-workspace-trust'], { env, detached: true });
+  const server = spawn(program, [...args, ...options], { env, detached: true });
   const kill = () => server.exitCode === null && server.signalCode === null && process.kill(-server.pid!, 'SIGKILL');
   process.once('exit', kill);
 

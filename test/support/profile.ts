@@ -14,6 +14,10 @@ const SETTINGS = {
   'files.simpleDialog.enable': true,
   // Keeps the TypeScript server from starting.
   'files.associations': { '*.ts': 'plaintext' },
+  // The workspace is never trusted, so everything is tested in Restricted Mode.
+  'security.workspace.trust.startupPrompt': 'never',
+  'security.workspace.trust.banner': 'never',
+  'security.workspace.trust.untrustedFiles': 'open',
   'chat.disableAIFeatures': true,
   'extensions.autoCheckUpdates': false,
   'extensions.ignoreRecommendations': true,

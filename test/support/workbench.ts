@@ -21,7 +21,7 @@ async function inCodeServer(profile: Profile) {
 
 async function onDesktop(profile: Profile, executablePath: string) {
   run(resolveCliPathFromVSCodeExecutablePath(executablePath), [...profile.args, '--install-extension', VSIX]);
-  const options = ['--disable-workspace-trust', '--skip-release-notes', '--disable-background-networking'];
+  const options = ['--skip-release-notes', '--disable-background-networking'];
   const app = await _electron.launch({ executablePath, args: [...profile.args, ...options, profile.workspace] });
   const page = await app.firstWindow();
   await page.setViewportSize(WIDE);

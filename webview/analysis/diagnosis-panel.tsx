@@ -17,14 +17,15 @@ export function DiagnosisPanel({ view, counts }: TabProps) {
     ...(view.selection ? [{ key: 'selection' as const, title: t('Selection') }] : []),
     ...(counts.requestId !== null ? [{ key: 'request' as const, title: t('This request') }] : []),
   ];
+  const panel = useLandmark<HTMLDivElement>('diagnosis');
   const questions = {
     set: {},
     selection: { tail: t('Why are these slower than the rest?'), typical: t('Where does their wait go?') },
     request: { tail: t('Why is it slower than others like it?'), typical: t('Where does its wait go?') },
   }[about];
   return (
-    <div class="diagnosis-panel" aria-busy={answer.pending}>
-      <div class="diagnosis-head" ref={useLandmark<HTMLDivElement>('diagnosis')} tabIndex={-1}>
+    <div class="diagnosis-panel" ref={panel} tabIndex={-1} aria-busy={answer.pending}>
+      <div class="diagnosis-head">
         <Tabs
           small
           label={t('Diagnosis of')}

@@ -15,7 +15,9 @@ export function useLandmark<E extends HTMLElement>(landmark: Landmark | undefine
   const wanted = useStore(landmarkStore);
   useEffect(() => {
     if (wanted !== landmark || !ref.current) return;
-    ref.current.scrollIntoView({ block: 'nearest' });
+    ref.current.scrollIntoView({
+      block: landmark === 'missing-evidence' || landmark === 'diagnosis' ? 'start' : 'nearest',
+    });
     // Taking the focus while VS Code has it would close a palette that the user has just opened.
     if (document.hasFocus()) ref.current.focus({ preventScroll: true });
     landmarkStore.set(null);

@@ -39,7 +39,7 @@ function FindingText({ finding, lead, onShow }: Linking & { finding: FindingView
       {snippet && (
         <details class="snippet">
           <summary>{t('Show the lines to add')}</summary>
-          <pre>{snippet.code}</pre>
+          <pre tabIndex={0}>{snippet.code}</pre>
           <Link onClick={() => tell('copy', { text: snippet.code })}>{t('Copy the lines')}</Link>
         </details>
       )}

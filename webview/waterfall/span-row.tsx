@@ -83,7 +83,7 @@ export function SpanRow({
     width: `${Math.max(2, clipped(to) - clipped(from))}px`,
   });
   const endMs = row.startMs + (row.durationMs ?? 0);
-  const unusual = usualNote(row);
+  const unusual = at(endMs) > 0 && at(row.startMs) < width ? usualNote(row) : null;
   const classes = ['row', row.onCriticalPath ? '' : 'off-path', row.matches ? 'match' : ''];
   return (
     <div

@@ -58,6 +58,12 @@ describe('belonging in VS Code', () => {
     await unchanged('8 of 91 selected');
   }, 240_000);
 
+  it('works in Restricted Mode', async () => {
+    await vscode.page.locator('.statusbar').getByText('Restricted Mode').waitFor();
+    await vscode.open('day.otlp.jsonl');
+    await textOf('h1').toContain('400 ms');
+  });
+
   it('restores a folder after a reload', async () => {
     await vscode.contextMenu(['logs'], 'Open with TTFT Lens');
     await vscode.tab('Sources');
