@@ -27,7 +27,8 @@ function qualityGap({ pair, labels, firstToken }: Study): Maybe<Gap> {
 /** Two recordings differ in more than what was changed on purpose. Only a run of both at once rules the rest out. */
 function matchedLoad({ pair, labels, matching, firstToken }: Study): Maybe<Finding> {
   const { verdict, reason, likeForLike, leastMs, moreRequests } = firstToken;
-  if (verdict === 'unchanged' || verdict === 'mix-shift' || reason === 'not-recorded') return null;
+  if (verdict === 'unchanged' || verdict === 'mix-shift' || reason === 'not-recorded' || reason === 'one-episode')
+    return null;
   const [changed] = releaseChanges(labels);
   const values = changed && bySide((side) => changed.tally.valuesOn(side).find(({ value }) => value !== null)!.value!);
   const changeMs = Math.max(leastMs, Math.abs(likeForLike.ms) / 2);

@@ -3,8 +3,9 @@ import { bounded } from '../model/measure';
 import { FIRST_TOKEN_SCOPES, type RequestRecord, type Scope, type Segment } from '../model/request';
 import { hasScope, headlineScope, isWithin, ledgerAt } from '../model/scopes';
 import { comparable, knownWaitMs, lacksFirstContent } from '../stats/cohorts';
-import { mean, sum } from '../stats/moments';
+import { mean, sum, thinned } from '../stats/moments';
 import { PART_NAMES } from '../text/names';
+import { revised } from './revised';
 import { bySide, SIDE_KEYS, type BySide, type Requests, type SideKey } from './types';
 
 /** Something that only one side records. */
@@ -24,8 +25,8 @@ export interface CommonGround {
 
 type Test = (request: RequestRecord) => boolean;
 
-export const shareOf = (requests: Requests, test: Test): number =>
-  requests.filter(test).length / (requests.length || 1);
+const shareOf = (requests: Requests, test: Test): number =>
+  mean(thinned(requests).map((request) => Number(test(request)))) || 0;
 
 /** Routes are often instrumented differently, so a small difference in share may be only the mix. */
 const MIN_SHARE_GAP = 0.25;
@@ -67,7 +68,7 @@ function sideWithLaterMark(sides: BySide<Requests>, forwarding: SideKey | null):
   const later = isForwarded ? forwarding : sideWithMore(sides, ({ signal }) => signal !== 'first-chunk');
   const callMs = ({ ledger }: RequestRecord) =>
     sum(ledger.map(({ part, ms }) => (FROM_THE_CALL_ON.includes(part) ? ms : 0)));
-  const gapMs = mean(sides.after.map(callMs)) - mean(sides.before.map(callMs));
+  const gapMs = later ? mean(sides.after.map(callMs)) - mean(sides.before.map(callMs)) : 0;
   return later === (gapMs > 0 ? 'after' : 'before') ? later : null;
 }
 
@@ -81,13 +82,12 @@ function cutTo(request: RequestRecord, scope: Scope, ledger: readonly Segment[],
   const ms = sum(ledger.map((segment) => segment.ms));
   const droppedMs = knownWaitMs(request, scope) - ms;
   const wait = droppedMs > 0.01 ? bounded(ms, null) : request.metrics[scope];
-  return {
-    ...request,
+  return revised(request, {
     ledger,
     ttft: { ...wait, scope },
     metrics: { ...request.metrics, [scope]: wait },
     ...(isBlind && { signal: 'none', unresolvedMs: request.unresolvedMs + Math.max(0, droppedMs) }),
-  };
+  });
 }
 
 /** Null where the sides have no scope in common, or one has nothing to count. */

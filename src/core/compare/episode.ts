@@ -2,6 +2,7 @@
 import type { Window } from '../diagnosis/cohorts/search';
 import { slowestRun } from '../diagnosis/cohorts/window';
 import { column } from '../stats/moments';
+import { median, percentile } from '../stats/percentile';
 import type { Matching } from './matching';
 import type { Pair } from './pair';
 import type { SideKey } from './types';
@@ -16,6 +17,7 @@ export interface Episode {
 
 /** A slow stretch that fills more of its side's time than this is the state of that side. */
 const MAX_TIME_SHARE = 0.3;
+const MIN_SLOWDOWN = 1.5;
 const MAX_REST_SHARE = 1 / 3;
 
 /** The one short run of slow requests that makes most of a change of `changeMs`, if there is one. */
@@ -23,8 +25,12 @@ export function episodeBehind(pair: Pair, matching: Matching, values: Float64Arr
   const side = changeMs > 0 ? 'after' : 'before';
   const rows = matching.rows[side];
   const usualOf = matching.groupMeans(values, changeMs > 0 ? 'before' : 'after');
-  const run = slowestRun(column(rows.length, (at) => Math.log((values[rows[at]!]! + 1) / (usualOf(rows[at]!) + 1))));
+  const scores = column(rows.length, (at) => Math.log((values[rows[at]!]! + 1) / (usualOf(rows[at]!) + 1)));
+  const run = slowestRun(scores);
   if (!run) return null;
+  // An outlier or two among ordinary neighbours is no episode.
+  const others = scores.filter((_, at) => at < run.from || at >= run.to);
+  if (percentile(scores.subarray(run.from, run.to), 30) < median(others) + Math.log(MIN_SLOWDOWN)) return null;
   const timeAt = (at: number) => pair.requests[rows[at]!]!.startEpochMs ?? NaN;
   const window = { fromEpochMs: timeAt(run.from), toEpochMs: timeAt(run.to - 1) };
   if (!(window.toEpochMs - window.fromEpochMs < MAX_TIME_SHARE * (timeAt(rows.length - 1) - timeAt(0)))) return null;

@@ -67,9 +67,7 @@ const showMedian = (values: Float64Array) => formatCount(median(values));
 export function fairnessOf(study: Study): FairnessCheck[] {
   const { pair, labels, failures } = study;
   const check = (id: string, title: string, reading: Reading) => ({ id, title, ...reading });
-  const caps = new Tally(
-    bySide((side) => pair.sides[side].map(({ call }) => call?.maxOutputTokens?.toString() ?? null)),
-  );
+  const cap: Amount = { read: ({ call }) => call?.maxOutputTokens, show: showMedian };
   const quality: Amount = {
     read: (request) => request.qualityScore,
     show: (all) => String(Number(mean(all).toPrecision(3))),
@@ -77,7 +75,7 @@ export function fairnessOf(study: Study): FairnessCheck[] {
   };
   const ofModel = [
     check('model', t('Model'), categories(Tally.of(pair.sides, 'model'))),
-    check('output-cap', t('Output cap'), categories(caps)),
+    check('output-cap', t('Output cap'), amounts(study, cap)),
     check('cache', t('Cache hit rate'), amounts(study, { read: cacheHit, show: (hits) => formatShare(mean(hits)) })),
     check(
       'input-tokens',

@@ -4,7 +4,7 @@
  */
 import { column, sum } from '../stats/moments';
 import { percentileOfSorted } from '../stats/percentile';
-import { combined, noiseOverTime, type Noise } from './noise';
+import { combined, noiseOverTime, type Series } from './noise';
 import { chanceOf, type Estimate } from './student';
 import { bySide, SIDE_KEYS, type BySide, type SideKey } from './types';
 
@@ -77,7 +77,7 @@ export class Matching {
   /** After less before. The matching must not be empty. */
   difference(values: ArrayLike<number>): Difference {
     const means = bySide((side) => sum(this.strata.map((one) => one.weight * meanAt(one[side], values))));
-    const { variance, freedom } = combined(SIDE_KEYS.map((side) => this.noise(side, values)));
+    const { variance, freedom } = noiseOverTime(SIDE_KEYS.map((side) => this.series(side, values)));
     return { ms: means.after - means.before, error: Math.sqrt(variance), freedom, means };
   }
 
@@ -122,7 +122,7 @@ export class Matching {
     return this.stratumOf.get(this.groupOf[row]!)!;
   }
 
-  private noise(side: SideKey, values: ArrayLike<number>): Noise {
+  private series(side: SideKey, values: ArrayLike<number>): Series {
     const ofStrata = this.strata.map(({ weight, before, after, [side]: rows }) => {
       // One request shows no spread, so it borrows its group's on the other side, or failing that the pair's own.
       const other = side === 'before' ? after : before;
@@ -135,6 +135,6 @@ export class Matching {
       const stratum = this.stratumAt(row);
       return ((values[row]! - centreOf(row)) * stratum.weight) / stratum[side].length;
     });
-    return noiseOverTime(pulls, combined(ofStrata));
+    return { pulls, independent: combined(ofStrata) };
   }
 }

@@ -75,8 +75,9 @@ function statementOf(study: Study) {
 }
 
 export function mixLead(study: Study): Lead | null {
-  const { mix, likeForLike, leastMs, verdict } = study.firstToken;
-  if (verdict !== 'mix-shift' && (Math.abs(mix.ms) <= leastMs || chanceOf(mix) > 0.01)) return null;
+  const { mix, likeForLike, totalMs, leastMs, verdict } = study.firstToken;
+  const isPartOfIt = Math.abs(mix.ms) > leastMs && mix.ms * totalMs > 0 && chanceOf(mix) < 0.01;
+  if (verdict !== 'mix-shift' && !isPartOfIt) return null;
   const { title, finding } = statementOf(study);
   const [low, high] = intervalAround({ ...mix, ms: Math.abs(mix.ms) }, 95);
   const alike = phrase('mix-shift.alike', 'Like requests differ by {change}.', { change: signedMs(likeForLike.ms) });

@@ -2,6 +2,7 @@
 import type { RequestRecord, Scope, Segment } from '../model/request';
 import { ledgerAt } from '../model/scopes';
 import { sum } from '../stats/moments';
+import { revised } from './revised';
 import { bySide, SIDE_KEYS, type BySide, type Requests, type SideKey } from './types';
 
 export interface LoneStep {
@@ -86,6 +87,6 @@ export function reconcileSteps(
     const name = renamed.get(keyOf(segment));
     return name ? { ...name, ms: segment.ms, row: segment.row, scope: segment.scope } : segment;
   };
-  const reconcile = (request: RequestRecord) => ({ ...request, ledger: request.ledger.map(rename) });
+  const reconcile = (request: RequestRecord) => revised(request, { ledger: request.ledger.map(rename) });
   return { requests: renamed.size === 0 ? sides : bySide((side) => sides[side].map(reconcile)), lone };
 }

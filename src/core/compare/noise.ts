@@ -23,30 +23,64 @@ const varianceOver = (sums: Float64Array) => (sum(sums.map((value) => value ** 2
 /** The correlation of each block with the next, corrected for how few they are. */
 function carryOver(sums: Float64Array): number {
   const raw = sum(sums.map((value, at) => value * (sums[at + 1] ?? 0))) / sum(sums.map((value) => value ** 2));
-  return Math.min(MOST_CARRY_OVER, Math.max(0, raw + (1 + 3 * raw) / sums.length));
+  return Math.min(MOST_CARRY_OVER, Math.max(0, raw + (1 + 3 * raw) / sums.length) || 0);
 }
 
-/** The variance of the sums of `blocks` blocks, against that of independent requests, is beyond what chance gives. */
-const isClustered = (ratio: number, blocks: number) => ratio > 1 + 1.5 * Math.sqrt(2 / (blocks - 1));
+/** One side's requests in time order. */
+export interface Series {
+  /** What each adds to the mean's error. */
+  readonly pulls: Float64Array;
+  /** The noise if none of them were related, which is the least that is assumed. */
+  readonly independent: Noise;
+}
 
-/**
- * `pulls` is what each request, in time order, adds to the mean's error. `independent` is the noise if none of them
- * were related, and is the least that is assumed.
- */
-export function noiseOverTime(pulls: Float64Array, independent: Noise): Noise {
-  if (pulls.length < FEWEST_BLOCKS || independent.variance === 0) return independent;
-  const blocks = Math.min(MOST_BLOCKS, Math.max(FEWEST_BLOCKS, Math.round(Math.sqrt(pulls.length))));
-  const sums = blockSums(pulls, blocks);
-  const [fine, coarse] = [varianceOver(sums), varianceOver(blockSums(pulls, COARSE_BLOCKS))];
-  if (!isClustered(fine / independent.variance, blocks)) {
-    return { variance: Math.max(independent.variance, fine), freedom: independent.freedom };
-  }
+const blocksIn = ({ length }: Float64Array) =>
+  Math.min(MOST_BLOCKS, Math.max(FEWEST_BLOCKS, Math.round(Math.sqrt(length))));
+
+/** How far the blocks vary beyond what independent requests would, as a normal score. */
+function blockScore({ pulls, independent }: Series): number {
+  const blocks = blocksIn(pulls);
+  return (varianceOver(blockSums(pulls, blocks)) / independent.variance - 1) / Math.sqrt(2 / (blocks - 1)) || 0;
+}
+
+const NEIGHBOURS = 4;
+
+/** In a short recording the blocks are too few to show a slow spell, but neighbouring requests still agree. */
+function neighbourScore({ pulls }: Series): number {
+  let [products, squares] = [0, 0];
+  pulls.forEach((pull, at) => {
+    let earlier = 0;
+    for (let lag = 1; lag <= NEIGHBOURS; lag++) earlier += pulls[at - lag] ?? 0;
+    products += pull * earlier;
+    squares += (pull * earlier) ** 2;
+  });
+  return products / Math.sqrt(squares) || 0;
+}
+
+function noiseOf({ pulls, independent }: Series, comesInSpells: boolean): Noise {
+  if (pulls.length < FEWEST_BLOCKS || independent.variance < 1e-18) return independent;
+  const sums = blockSums(pulls, blocksIn(pulls));
+  const fine = Math.max(independent.variance, varianceOver(sums));
+  if (!comesInSpells) return { variance: fine, freedom: independent.freedom };
   // Slow spells can outlast a block, and then the blocks are fewer than they seem.
   const inflation = (1 + carryOver(sums)) / (1 - carryOver(sums));
   return {
-    variance: Math.max(fine * inflation, coarse),
-    freedom: Math.min(independent.freedom, Math.max(2, blocks / inflation - 1)),
+    variance: Math.max(fine * inflation, varianceOver(blockSums(pulls, COARSE_BLOCKS))),
+    freedom: Math.min(independent.freedom, Math.max(2, sums.length / inflation - 1)),
   };
+}
+
+const SPELL_SCORE = { together: 1.2, alone: 2 };
+
+/** Of the difference between the sides. They are one service, so the spells of one warn of the other's. */
+export function noiseOverTime(sides: readonly Series[]): Noise {
+  const scores = [sides.map(blockScore), sides.map(neighbourScore)];
+  const isShared = scores.some(
+    (each) => sum(each) / Math.sqrt(sides.length) > SPELL_SCORE.together && each.every((score) => score > -0.5),
+  );
+  return combined(
+    sides.map((side, at) => noiseOf(side, isShared || scores.some((each) => each[at]! > SPELL_SCORE.alone))),
+  );
 }
 
 /** Of a sum or a difference (Satterthwaite). */

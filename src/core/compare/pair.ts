@@ -2,15 +2,15 @@
 import { Sample } from '../diagnosis/sample';
 import type { RequestRecord, Scope } from '../model/request';
 import { column } from '../stats/moments';
+import { revised } from './revised';
 import { bySide, SIDE_KEYS, type BySide, type Requests, type Side, type SideKey } from './types';
 
 /** A finding's request numbers run through the earlier side's set, and on through the later side's. */
 export const numbered = (sides: BySide<Side>): BySide<Requests> => ({
   before: sides.before.requests,
-  after: sides.after.requests.map((request) => ({
-    ...request,
-    index: request.index + sides.before.set.requests.length,
-  })),
+  after: sides.after.requests.map((request) =>
+    revised(request, { index: request.index + sides.before.set.requests.length }),
+  ),
 });
 
 /** The request that a finding's number stands for, as its own set has it. */

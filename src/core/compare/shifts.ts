@@ -20,7 +20,7 @@ export interface Shift {
   readonly where?: Condition;
 }
 
-const BUDGET = { mean: 0.005, typical: 0.002, tail: 0.001, cohort: 0.001 };
+const BUDGET = { mean: 0.005, typical: 0.0015, tail: 0.00125, cohort: 0.001 };
 /** A percentile or a cohort is picked from several and wanders more than the mean, so it must move further. */
 const PICKED_MARGIN = 2;
 const MIN_IN_TAIL = 4;
@@ -48,7 +48,7 @@ export function meanShifts(matching: Matching, values: Float64Array, thresholds:
 export function tailShifts(matching: Matching, values: Float64Array, thresholds: Thresholds): Shift[] {
   const cuts = [
     { cut: 90, percentile: 95 },
-    { cut: 97, percentile: 99 },
+    { cut: 96, percentile: 99 },
   ].filter(({ cut }) => (2 * matching.size * (100 - cut)) / 100 >= MIN_IN_TAIL);
   const medianOf = matching.groupPercentiles(values, 50);
   const excess = column(values.length, (row) => values[row]! - medianOf(row));
@@ -80,11 +80,15 @@ export function cohortShifts(pair: Pair, matching: Matching, values: Float64Arra
     .filter(({ rows }) => Math.min(rows.before.length, rows.after.length) >= MIN_IN_COHORT);
   // Within a few requests an outlier weighs much, and a logarithm tames it without hiding a real shift.
   const scores = values.map((ms) => Math.log(ms + thresholds.minChangeMs + 0.001));
+  // A cohort that moved no more than everyone did is the mean's to judge.
+  const overallMs = matching.difference(values).ms;
   return cohorts.flatMap(({ rows, where }): Shift[] => {
     const within = matching.over(rows);
     if (within.size < MIN_IN_COHORT) return [];
     const [{ ms, means }, scored] = [within.difference(values), within.difference(scores)];
-    const matters = ms * scored.ms > 0 && Math.abs(ms) > PICKED_MARGIN * thresholdMs(thresholds, means.before);
+    const standsOut = overallMs / ms < 0.6;
+    const matters =
+      standsOut && ms * scored.ms > 0 && Math.abs(ms) > PICKED_MARGIN * thresholdMs(thresholds, means.before);
     return [{ test: 'cohort', where, ms, means, matters, doubt: (chanceOf(scored) * cohorts.length) / BUDGET.cohort }];
   });
 }

@@ -1,5 +1,5 @@
 /** Which steps made the change. Milliseconds rank them, and noise only filters. */
-import { effectOf, type Contrast } from '../diagnosis/contrast';
+import { effectOf, focusMean, type Contrast } from '../diagnosis/contrast';
 import { suspectsOf } from '../diagnosis/explain';
 import type { Suspect } from '../diagnosis/suspects';
 import { mean, pick } from '../stats/moments';
@@ -24,6 +24,8 @@ export interface Moved {
   readonly chance: number;
   /** The share of the slower side's requests that take the step. */
   readonly reach: number;
+  /** It takes several times as long as it did, and in more than one request. That is plain even where they are few. */
+  readonly isMultiplied: boolean;
 }
 
 /** Why is the `slower` side slower? */
@@ -52,7 +54,9 @@ export function movedOf({ pair, matching }: Study, contrast: Contrast, suspect: 
   const vouches = clipped.ms / difference.ms > 1 / 3;
   const chance = Math.min(chanceOf(difference), vouches ? chanceOf(clipped) : 1);
   const reach = mean(pick(ms, (row) => contrast.focus[row]).map((value) => Number(value > 0)));
-  return { suspect, difference, chance, reach };
+  const largestMs = ms.reduce((most, value, row) => Math.max(most, value * contrast.focus[row]!), 0);
+  const isMultiplied = suspect.effectMs > 0.75 * focusMean(contrast, ms) && largestMs < 0.7 * suspect.effectMs;
+  return { suspect, difference, chance, reach, isMultiplied };
 }
 
 const MAX_EXAMINED = 8;
@@ -60,14 +64,14 @@ const MAX_NAMED = 3;
 /** Of the first one's effect. */
 const MIN_RUNNER_UP = 0.2;
 /** Where the whole wait moved, some step did. Where it did not, many steps were tried and one will seem to have. */
-const MAX_CHANCE = { expected: 0.1, unexpected: 0.001 };
+const MAX_CHANCE = { decided: 0.1, leaning: 0.02, steady: 0.001 };
 
 /** The contrast to explain, and the steps that grew in it by enough to name, the largest first. */
 export function stepsThatMoved(study: Study): { contrast: Contrast; moved: Moved[] } {
   const { verdict, reason, likeForLike, leastMs, episode } = study.firstToken;
   const slower = verdict === 'improved' || episode?.side === 'before' ? 'before' : 'after';
   const isDecided = verdict === 'regressed' || verdict === 'improved';
-  const isLeaning = verdict === 'inconclusive' && (likeForLike.ms > leastMs || episode !== undefined);
+  const isLeaning = verdict === 'inconclusive' && likeForLike.ms > leastMs;
   const examine = (contrast: Contrast) =>
     suspectsOf(contrast)
       .filter(({ effectMs }) => effectMs > 0)
@@ -79,12 +83,12 @@ export function stepsThatMoved(study: Study): { contrast: Contrast; moved: Moved
   const contrast = contrastOf(study, slower);
   const examined = examine(contrast);
   const wholeMs = effectOf(contrast, study.pair.waitMs);
-  const clear = examined.filter(({ suspect: { effectMs }, chance, reach }) =>
-    isDecided || isLeaning
-      ? chance < MAX_CHANCE.expected && effectMs >= Math.max(0.15 * wholeMs, reason === 'cohort' ? 0 : leastMs / 4)
-      : chance < MAX_CHANCE.unexpected && effectMs >= leastMs * Math.max(reach, 0.25),
-  );
-  if (clear.length > 0 || !(isDecided || isLeaning)) return { contrast, moved: leading(clear) };
+  const maxChance = MAX_CHANCE[isDecided ? 'decided' : isLeaning ? 'leaning' : 'steady'];
+  const clear = examined.filter(({ suspect: { effectMs }, chance, reach, isMultiplied }) => {
+    const isLarge = effectMs >= Math.max(0.15 * wholeMs, isDecided ? 0 : leastMs * Math.max(reach, 0.25));
+    return isLarge && (chance < maxChance || isMultiplied);
+  });
+  if (clear.length > 0 || !(isDecided || episode)) return { contrast, moved: leading(clear) };
   if (reason !== 'tail') return { contrast, moved: examined.slice(0, 1) };
   const tails = contrastOf(study, slower, true);
   return { contrast: tails, moved: examine(tails).slice(0, 1) };
