@@ -2,6 +2,7 @@
 import type { RequestRecord, Scope, Segment } from '../model/request';
 import { ledgerAt } from '../model/scopes';
 import { sum } from '../stats/moments';
+import { doubles, integers } from '../store/column';
 
 /** What the segments of one column have in common. */
 export type StepKey = Pick<Segment, 'part' | 'label' | 'service' | 'caller' | 'step' | 'slices'>;
@@ -15,18 +16,17 @@ export class StepTable {
   private readonly cellMs: Float64Array;
 
   constructor(requests: readonly RequestRecord[], scope: Scope) {
-    const mostCells = requests.reduce((count, request) => count + request.ledger.length, 0);
+    const [steps, times] = [integers(), doubles()];
     this.starts = new Int32Array(requests.length + 1);
-    this.cellSteps = new Int32Array(mostCells);
-    this.cellMs = new Float64Array(mostCells);
-    let cell = 0;
     requests.forEach((request, row) => {
       for (const segment of ledgerAt(request, scope)) {
-        this.cellSteps[cell] = this.idOf(segment);
-        this.cellMs[cell++] = segment.ms;
+        steps.push(this.idOf(segment));
+        times.push(segment.ms);
       }
-      this.starts[row + 1] = cell;
+      this.starts[row + 1] = steps.length;
     });
+    this.cellSteps = steps.copyInto(new Int32Array(steps.length));
+    this.cellMs = times.copyInto(new Float64Array(times.length));
   }
 
   /** Each step's weighted mean, counting 0 for a request without it. They add up to the mean wait. */
@@ -44,22 +44,26 @@ export class StepTable {
 
   /** Each request's time in these steps together. */
   column(stepIds: readonly number[]): Float64Array {
-    return this.fold(stepIds, true, (a, b) => a + b);
+    return this.fold(stepIds, true);
   }
 
   /** Each request's longest segment in any other step. */
   longestOutside(stepIds: readonly number[]): Float64Array {
-    return this.fold(stepIds, false, Math.max);
+    return this.fold(stepIds, false);
   }
 
-  private fold(stepIds: readonly number[], isInside: boolean, combine: (a: number, b: number) => number) {
+  /** The sum of these steps, or the longest of the others. */
+  private fold(stepIds: readonly number[], isInside: boolean) {
+    const { starts, cellSteps, cellMs } = this;
     const wanted = new Uint8Array(this.steps.length).fill(Number(!isInside));
     for (const id of stepIds) wanted[id] = Number(isInside);
-    const values = new Float64Array(this.starts.length - 1);
-    for (let row = 0; row < values.length; row++) {
-      for (let cell = this.starts[row]!; cell < this.starts[row + 1]!; cell++) {
-        if (wanted[this.cellSteps[cell]!]) values[row] = combine(values[row]!, this.cellMs[cell]!);
+    const values = new Float64Array(starts.length - 1);
+    for (let row = 0, cell = 0; row < values.length; row++) {
+      let value = 0;
+      for (const end = starts[row + 1]!; cell < end; cell++) {
+        if (wanted[cellSteps[cell]!]) value = isInside ? value + cellMs[cell]! : Math.max(value, cellMs[cell]!);
       }
+      values[row] = value;
     }
     return values;
   }

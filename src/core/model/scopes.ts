@@ -28,10 +28,11 @@ export function headlineScope(requests: readonly RequestRecord[]): Scope {
 
 /** The requests that figures at this scope rest on. One that failed before any content has no first token to count. */
 export function measurable(requests: readonly RequestRecord[], scope: Scope): RequestRecord[] {
-  return requests.filter(
-    (request) => hasScope(request, scope) && (request.status === 'ok' || !request.llm || request.signal === 'content'),
-  );
+  return requests.filter((request) => hasScope(request, scope) && reachedContent(request));
 }
+
+export const reachedContent = ({ status, llm, signal }: RequestRecord): boolean =>
+  status === 'ok' || !llm || signal === 'content';
 
 /** The segments inside a scope. They add up to the lower bound of `request.metrics[scope]`. */
 export function ledgerAt(request: RequestRecord, scope: Scope): readonly Segment[] {

@@ -4,7 +4,7 @@ import type { Diagnosis, Finding, Hypothesis } from '../diagnosis/types';
 import { groupBy } from '../filter';
 import { roundMs } from '../model/measure';
 import { METRIC_KEYS, type MetricKey, type RequestRecord, type Scope } from '../model/request';
-import { headlineScope, measurable } from '../model/scopes';
+import { headlineScope, measurable, reachedContent } from '../model/scopes';
 import type { TraceSet } from '../model/trace-set';
 import { summarize, type Summary } from '../stats/summary';
 
@@ -85,9 +85,7 @@ export const summaryAt = (requests: Requests, scope: Scope): Summary =>
 /** Over the requests that the headline counts, and those of a narrower scope beside them. */
 export function metricSummaries(requests: Requests): Record<MetricKey, Summary> {
   const hasModel = requests.some((request) => request.llm);
-  const counted = requests.filter(
-    (request) => request.llm === hasModel && measurable([request], request.ttft.scope).length > 0,
-  );
+  const counted = requests.filter((request) => request.llm === hasModel && reachedContent(request));
   const entries = METRIC_KEYS.map((key) => [key, summarize(counted.map((request) => request.metrics[key]))]);
   return Object.fromEntries(entries);
 }

@@ -1,6 +1,6 @@
 import { UNKNOWN, bounded, derived, lowerMs, measured, upperMs, type Measure } from '../model/measure';
 import { mean } from './moments';
-import { percentileOfSorted, sorted } from './percentile';
+import { percentileOfSorted } from './percentile';
 
 /** Where some figures are bounded, each statistic lies between that of the minima and that of the maxima. */
 export interface Summary {
@@ -15,19 +15,35 @@ export interface Summary {
 
 type Statistic = (ascending: Float64Array) => number;
 
+/** One pass, since a set has hundreds of thousands of each figure. */
+function gather(measures: readonly Measure[]) {
+  const [lows, highs] = [new Float64Array(measures.length), new Float64Array(measures.length)];
+  let n = 0;
+  let isMeasured = true;
+  let first: Measure | undefined;
+  let inexact: Measure | undefined;
+  for (const measure of measures) {
+    if (measure.basis === 'unknown') continue;
+    first ??= measure;
+    if (measure.basis === 'bounded') inexact ??= measure;
+    if (measure.basis === 'derived') isMeasured = false;
+    lows[n] = lowerMs(measure)!;
+    highs[n++] = upperMs(measure) ?? Infinity;
+  }
+  const minima = lows.subarray(0, n).sort();
+  return { n, first, inexact, minima, maxima: inexact ? highs.subarray(0, n).sort() : minima, isMeasured };
+}
+
 function prepare(measures: readonly Measure[]): { n: number; measureOf: (statistic: Statistic) => Measure } {
-  const known = measures.filter((measure) => measure.basis !== 'unknown');
-  const inexact = known.find((measure) => measure.basis === 'bounded');
-  const minima = sorted(known.map((measure) => lowerMs(measure)!));
-  const maxima = inexact ? sorted(known.map((measure) => upperMs(measure) ?? Infinity)) : minima;
-  const exact = known.every((measure) => measure.basis === 'measured') ? measured : derived;
+  const { n, first, inexact, minima, maxima, isMeasured } = gather(measures);
+  const exact = isMeasured && !inexact ? measured : derived;
   const measureOf = (statistic: Statistic): Measure => {
-    if (known.length === 0) return measures[0] ?? UNKNOWN;
+    if (!first) return measures[0] ?? UNKNOWN;
     const [minMs, maxMs] = [statistic(minima), statistic(maxima)];
-    if (!inexact || minMs === maxMs) return exact(minMs, known[0]!.evidence);
+    if (!inexact || minMs === maxMs) return exact(minMs, first.evidence);
     return bounded(minMs, Number.isFinite(maxMs) ? maxMs : null, inexact.evidence, inexact.missing);
   };
-  return { n: known.length, measureOf };
+  return { n, measureOf };
 }
 
 export function summarize(measures: readonly Measure[]): Summary {

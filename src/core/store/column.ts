@@ -22,6 +22,13 @@ export class Column {
   set(index: number, value: number): void {
     this.pages[index >>> PAGE_BITS]![index & PAGE_MASK] = value;
   }
+
+  copyInto<T extends Int32Array | Float64Array>(target: T): T {
+    for (let start = 0; start < this.length; start += PAGE_LENGTH) {
+      target.set(this.pages[start >>> PAGE_BITS]!.subarray(0, this.length - start), start);
+    }
+    return target;
+  }
 }
 
 export const integers = (): Column => new Column(Int32Array);

@@ -21,9 +21,7 @@ export const coldStart: CauseRule = {
   spansParts: true,
   explain(found) {
     const { sample, suspect } = found;
-    const marked = sample.once('coldStarts', () =>
-      sample.column(({ coldStart, ledger }) => coldStart || ledger.some(({ step }) => step === 'cold-start')),
-    );
+    const marked = sample.once('coldStarts', () => sample.column(({ coldStart }) => coldStart === true));
     const isMarked = marked.includes(1);
     const cost = costOfFlag(found, isMarked ? marked : sample.once('firstSeen', () => firstOnInstance(sample)));
     if (!cost && suspect.lead.step !== 'cold-start') return null;
