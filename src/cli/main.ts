@@ -3,11 +3,13 @@ import { Command, CommanderError } from 'commander';
 import manifest from '../../package.json' with { type: 'json' };
 import { InputError } from '../core/formats/input-error';
 import { addAnalyzeCommand } from './analyze';
+import { addCaptureCommand } from './capture';
 import { addCheckCommand } from './check';
 import { addDiffCommand } from './diff';
 import { EXIT, UsageError } from './exit';
 import { addExplainCommand } from './explain';
 import { warn } from './input';
+import { addMeasureCommand } from './measure';
 import { addRequestsCommand } from './requests';
 import { addSimulateCommand } from './simulate';
 
@@ -17,6 +19,8 @@ const COMMANDS = [
   addExplainCommand,
   addDiffCommand,
   addCheckCommand,
+  addMeasureCommand,
+  addCaptureCommand,
   addSimulateCommand,
 ];
 

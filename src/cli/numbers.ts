@@ -1,5 +1,13 @@
 /** Readers for the flags that take a number. */
 import { InvalidArgumentError } from 'commander';
+import { t } from '../core/text/translate';
+
+export const wholeNumber =
+  (min: number, max: number) =>
+  (text: string): number => {
+    if (/^\d+$/.test(text) && Number(text) >= min && Number(text) <= max) return Number(text);
+    throw new InvalidArgumentError(t('Give a whole number from {min} to {max}.', { min, max }));
+  };
 
 export function durationMs(text: string): number {
   const [, number, unit] = /^(\d+(?:\.\d+)?) ?(ms|s)?$/.exec(text) ?? [];

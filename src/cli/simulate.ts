@@ -15,6 +15,7 @@ import {
   type Target,
 } from '../core/simulate';
 import { t } from '../core/text/translate';
+import { wholeNumber } from './numbers';
 
 interface Options {
   list?: boolean;
@@ -39,11 +40,6 @@ const NAMED_TARGETS = new Map<string, Target>([
   ['window', { kind: 'episodes', count: 1, share: 0.15 }],
   ['episodes', { kind: 'episodes', count: 4, share: 0.2 }],
 ]);
-
-const wholeNumber = (min: number, max: number) => (text: string) => {
-  if (/^\d+$/.test(text) && Number(text) >= min && Number(text) <= max) return Number(text);
-  throw new InvalidArgumentError(t('Give a whole number from {min} to {max}.', { min, max }));
-};
 
 function parseTarget(text: string): Target {
   const named = NAMED_TARGETS.get(text);

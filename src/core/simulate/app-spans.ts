@@ -1,6 +1,7 @@
 /** The spans of the application and of the engine behind it. */
+import type { Values } from '../formats/otlp/writing';
 import { httpServer, type Reply } from './edge-spans';
-import type { Host, TraceWriter, Values } from './otlp';
+import type { Host, TraceWriter } from './otlp';
 import { REFUSAL_MS, type Moments } from './play';
 import type { Instrumentation } from './scenario';
 import type { AppStep, Turn } from './turn';

@@ -1,0 +1,160 @@
+/** `ttft-lens measure`: sends requests to a model's endpoint, records them, and reports on the file. */
+import { InvalidArgumentError, Option, type Command } from 'commander';
+import { compare, splitBy, SplitError } from '../core/compare';
+import { KEY_VARIABLES } from '../core/measure/apis';
+import {
+  addressOf,
+  APIS,
+  ARM_LABEL,
+  DEFAULTS,
+  MAX_CONCURRENCY,
+  MAX_INPUT_WORDS,
+  MAX_REQUESTS,
+  planOf,
+  type MeasureSettings,
+  type Plan,
+} from '../core/measure/plan';
+import { countsOf } from '../core/measure/schedule';
+import type { TraceSet } from '../core/model/trace-set';
+import { parseJson } from '../core/producers/values';
+import { renderReport } from '../core/report';
+import { renderComparison } from '../core/report/comparison-report';
+import { isLoopback } from '../engine/capture/access';
+import { measure, type Tally } from '../engine/measure';
+import { UsageError } from './exit';
+import { readSet, warn } from './input';
+import { interruption } from './interrupt';
+import { durationMs, wholeNumber } from './numbers';
+import { styleOf, write } from './output';
+import { statusLine } from './status-line';
+
+interface Options extends MeasureSettings {
+  out: string;
+  timeout?: number;
+  /** False after --no-key. */
+  key: boolean;
+  keyEnv?: string;
+  otherKeyEnv?: string;
+  json?: boolean;
+}
+
+const BAR_WIDTH = 24;
+/** A longer timer fires at once. */
+const MAX_TIMEOUT_MS = 2 ** 31 - 1;
+
+function jsonObject(text: string): object {
+  const value = parseJson(text);
+  if (typeof value === 'object' && value !== null && !Array.isArray(value)) return value;
+  throw new InvalidArgumentError('Give a JSON object, such as {"temperature":0}.');
+}
+
+function timeoutMs(text: string): number {
+  const ms = durationMs(/^[\d.]+$/.test(text) ? `${text}s` : text);
+  if (ms > 0 && ms <= MAX_TIMEOUT_MS) return ms;
+  throw new InvalidArgumentError('Give a duration above zero, such as 30s.');
+}
+
+/** For each arm, the variable that holds its key, if any does. */
+function keyVariablesOf({ arms, varies }: Plan, { key, keyEnv, otherKeyEnv }: Options): (string | undefined)[] {
+  if (otherKeyEnv !== undefined && varies !== 'url') throw new UsageError('--other-key-env needs --vary url=OTHER.');
+  return arms.map((arm, at) => {
+    const named = (at > 0 ? otherKeyEnv : undefined) ?? keyEnv;
+    // The name is not repeated, in case the key itself was given in its place.
+    if (named !== undefined && !process.env[named]) throw new UsageError('The variable named for the key is not set.');
+    return named ?? (key && process.env[KEY_VARIABLES[arm.api]] ? KEY_VARIABLES[arm.api] : undefined);
+  });
+}
+
+function announce(plan: Plan, variables: readonly (string | undefined)[]): void {
+  const targets = plan.arms.map(
+    (arm, at) => `${addressOf(arm)} (${variables[at] ? `key from ${variables[at]}` : 'no key'})`,
+  );
+  const { measured, warmUp } = countsOf(plan);
+  warn(`Sending ${measured} requests, after ${warmUp} to warm up, to ${[...new Set(targets)].join(' and ')}.`);
+  if (plan.arms.some(({ url }, at) => variables[at] && url.startsWith('http:') && !isLoopback(new URL(url).host))) {
+    warn('warning: the key travels unencrypted. --no-key sends none.');
+  }
+}
+
+function showProgress({ done, total, failures }: Tally): void {
+  const bar = '█'.repeat(Math.round((BAR_WIDTH * done) / total)).padEnd(BAR_WIDTH, '░');
+  const failed = Object.values(failures).reduce((sum, count) => sum + count, 0);
+  statusLine.show(`${bar} ${done}/${total}${failed > 0 ? `, ${failed} failed` : ''}`);
+}
+
+function summarise({ recorded, succeeded, failures, firstFailure }: Tally, out: string): void {
+  if (recorded === 0) throw new UsageError('Stopped before any request was measured.');
+  warn(`Wrote ${recorded} requests to ${out}.`);
+  const kinds = Object.entries(failures).map(([type, count]) => `${count} × ${type}`);
+  if (kinds.length > 0) warn(`warning: some failed: ${kinds.join(', ')}. ${firstFailure ?? ''}`.trim());
+  if (succeeded === 0) throw new UsageError('No request came to its end.');
+}
+
+/** Undefined if the run stopped before both arms had requests. */
+function comparisonOf(set: TraceSet, { arms: [before, after] }: Plan, format: 'text' | 'json'): string[] | undefined {
+  try {
+    const sides = after && splitBy(set, ARM_LABEL, { before: before!.name, after: after.name });
+    return sides && [renderComparison(format, () => compare(sides), '', styleOf({}))];
+  } catch (error) {
+    if (error instanceof SplitError) return undefined;
+    throw error;
+  }
+}
+
+async function run(options: Options): Promise<void> {
+  const plan = planOf({ ...options, timeoutMs: options.timeout });
+  const variables = keyVariablesOf(plan, options);
+  const keys = variables.map((name) => name && process.env[name]);
+  const { signal, release } = interruption();
+  const onProgress = (tally: Tally) => {
+    if (tally.done === 0) announce(plan, variables);
+    showProgress(tally);
+  };
+  const tally = await measure(plan, { path: options.out, keys, signal, onProgress }).finally(() => {
+    statusLine.clear();
+    release();
+  });
+  summarise(tally, options.out);
+
+  const set = await readSet([options.out], {});
+  const format = options.json ? 'json' : 'text';
+  const analysis = () => renderReport(format, set, { requests: set.requests, filterText: '' }, styleOf({}));
+  await write(comparisonOf(set, plan, format) ?? analysis(), {});
+}
+
+const VARY_HELP = `
+--vary runs two arms in random turns, and compares the second with the first:
+  connection                 a warm connection, and a new one for each request
+  input-length[=200,2000]    two lengths of prompt, in words
+  concurrency[=1,4]          two numbers of requests at once
+  cache                      one long prefix for all, and a fresh one for each request
+  url=OTHER                  --url, and another address, such as a gateway's
+  model=OTHER                --model, and another model
+  prompts=OTHER              --prompts, and another file`;
+
+export function addMeasureCommand(program: Command): void {
+  program
+    .command('measure')
+    .description('time streamed requests to an OpenAI-compatible or Anthropic endpoint')
+    .requiredOption('--url <base>', 'the endpoint, such as http://localhost:8000/v1')
+    .requiredOption('--model <name>', 'the model to ask for')
+    .requiredOption('-o, --out <file>', 'a new file for the traces, such as run.otlp.jsonl')
+    .option('--requests <count>', 'how many to measure, in each arm', wholeNumber(1, MAX_REQUESTS), DEFAULTS.requests)
+    .option('--concurrency <count>', 'how many at once', wholeNumber(1, MAX_CONCURRENCY), DEFAULTS.concurrency)
+    .option('--max-tokens <count>', 'the output cap', wholeNumber(1, 1_000_000), DEFAULTS.maxTokens)
+    .option('--prompts <file>', 'one prompt a line: text, {"prompt": …} or {"messages": […]} (default: built in)')
+    .option('--input-length <words>', 'put this much filler ahead of each prompt', wholeNumber(0, MAX_INPUT_WORDS))
+    .option('--fresh', 'open each prompt of a file with random text, so that no cache has it')
+    .option('--vary <what>', 'what differs between two arms; see below')
+    .option('--warm-up <count>', 'unrecorded requests on each connection first', wholeNumber(0, 100), DEFAULTS.warmUp)
+    .option('--timeout <duration>', 'for each whole request (default: 60s)', timeoutMs)
+    .option('--seed <number>', "for the arms' order and the filler", wholeNumber(0, 2 ** 30 - 1), DEFAULTS.seed)
+    .addOption(new Option('--api <kind>', 'the protocol (default: as the address suggests)').choices(APIS))
+    .option('--body <json>', "fields to add to each request's body; null removes one", jsonObject)
+    .option('--key-env <name>', 'the variable that holds the key (default: OPENAI_API_KEY or ANTHROPIC_API_KEY)')
+    .option('--other-key-env <name>', 'the same for the second address of --vary url')
+    .addOption(new Option('--no-key', 'send no key, even if the default variable is set').conflicts('keyEnv'))
+    .option('--json', 'print an Analysis, or with --vary a Comparison')
+    .addHelpText('after', VARY_HELP)
+    .action(run);
+}

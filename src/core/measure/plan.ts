@@ -1,0 +1,149 @@
+/** What a measurement sends: one arm, or two that differ in one thing. */
+import { InputError } from '../formats/input-error';
+import { t } from '../text/translate';
+
+export const APIS = ['openai', 'anthropic'] as const;
+export type Api = (typeof APIS)[number];
+
+/** The label that tells the two arms apart. */
+export const ARM_LABEL = 'experiment.arm';
+
+export const DEFAULTS = { requests: 20, concurrency: 1, maxTokens: 64, warmUp: 1, timeoutMs: 60_000, seed: 1 };
+export const MAX_CONCURRENCY = 1000;
+export const MAX_REQUESTS = 100_000;
+export const MAX_INPUT_WORDS = 1_000_000;
+
+/** As the user gave them. They hold no key. */
+export interface MeasureSettings extends Partial<typeof DEFAULTS> {
+  readonly url: string;
+  readonly model: string;
+  readonly api?: Api;
+  readonly prompts?: string;
+  readonly inputLength?: number;
+  readonly fresh?: boolean;
+  readonly vary?: string;
+  /** Merged into each request's body. A null removes that field. */
+  readonly body?: Readonly<Record<string, unknown>>;
+}
+
+export interface Arm {
+  readonly name: string;
+  readonly url: string;
+  readonly api: Api;
+  readonly model: string;
+  readonly concurrency: number;
+  readonly connection: 'warm' | 'cold';
+  /** The path of a prompt file. Without one there are built-in questions. */
+  readonly prompts: string | undefined;
+  /** Words of filler ahead of each prompt. */
+  readonly inputLength: number;
+  /** Whether each prompt opens with something new, with what the others open with, or as it was given. */
+  readonly prefix: 'fresh' | 'cached' | 'given';
+}
+
+export interface Plan extends Omit<typeof DEFAULTS, 'concurrency'> {
+  /** The baseline first. */
+  readonly arms: readonly Arm[];
+  readonly varies: string | undefined;
+  readonly body: MeasureSettings['body'];
+}
+
+/** Providers cache no prefix under about 1,000 tokens, and some none under 4,000. */
+const CACHED_WORDS = 4500;
+
+/** The address to post to. A base with no path gets `/v1`, and a whole address is left as it is. */
+function endpointOf(base: string, chosen: Api | undefined): Pick<Arm, 'url' | 'api'> {
+  if (!/^https?:\/\//i.test(base) || !URL.canParse(base)) {
+    throw new InputError(t('Give the address with http:// or https://, such as http://localhost:8000/v1.'));
+  }
+  const url = new URL(base);
+  if (url.username || url.password) throw new InputError(t('Give the key in a variable, not in the address.'));
+  const path = url.pathname.replace(/\/+$/, '');
+  const api =
+    chosen ?? (/(^|\.)anthropic\.com$/.test(url.hostname) || path.endsWith('/messages') ? 'anthropic' : 'openai');
+  const ending = api === 'anthropic' ? '/messages' : '/chat/completions';
+  const needsVersion = path === '' || (api === 'anthropic' && !/\/v\d+$/.test(path));
+  url.pathname = path.endsWith(ending) ? path : `${path}${needsVersion ? '/v1' : ''}${ending}`;
+  return { url: url.href, api };
+}
+
+function twoNumbers(what: string, text: string, max: number): number[] {
+  const numbers = text.split(',').map((part) => (/^\s*\d+\s*$/.test(part) ? Number(part) : NaN));
+  if (numbers.length === 2 && numbers[0] !== numbers[1] && numbers.every((one) => one >= 1 && one <= max))
+    return numbers;
+  throw new InputError(
+    t('To vary {what}, give two different whole numbers from 1 to {max}, as in {what}=1,4.', { what, max }),
+  );
+}
+
+function other(what: string, value: string | undefined): string {
+  if (value) return value;
+  throw new InputError(t('To vary {what}, name the other one, as in {what}=OTHER.', { what }));
+}
+
+type Variation = (value: string | undefined, settings: MeasureSettings) => Partial<Arm>[];
+
+const VARIATIONS: Readonly<Record<string, Variation>> = {
+  connection: () => [{ name: 'warm' }, { name: 'cold', connection: 'cold' }],
+  'input-length': (value = '200,2000') =>
+    twoNumbers('input-length', value, MAX_INPUT_WORDS).map((inputLength) => ({
+      name: `length-${inputLength}`,
+      inputLength,
+      prefix: 'fresh',
+    })),
+  concurrency: (value = '1,4') =>
+    twoNumbers('concurrency', value, MAX_CONCURRENCY).map((concurrency) => ({
+      name: `concurrency-${concurrency}`,
+      concurrency,
+    })),
+  cache: (_, { inputLength = CACHED_WORDS }) =>
+    (['cached', 'fresh'] as const).map((prefix) => ({ name: prefix, prefix, inputLength })),
+  url: (value, { api }) => [{ name: 'url-1' }, { name: 'url-2', ...endpointOf(other('url', value), api) }],
+  model: (value) => [{ name: 'model-1' }, { name: 'model-2', model: other('model', value) }],
+  prompts: (value) => [{ name: 'prompts-1' }, { name: 'prompts-2', prompts: other('prompts', value) }],
+};
+
+function variationOf(settings: MeasureSettings): { varies?: string; changes: Partial<Arm>[] } {
+  if (settings.vary === undefined) return { changes: [{}] };
+  const [, varies = '', value] = /^([^=]*)(?:=(.*))?$/s.exec(settings.vary)!;
+  if (!Object.hasOwn(VARIATIONS, varies)) {
+    throw new InputError(t('What can be varied: {names}.', { names: Object.keys(VARIATIONS).join(', ') }));
+  }
+  if (value !== undefined && (varies === 'connection' || varies === 'cache')) {
+    throw new InputError(t('To vary {what}, give no value.', { what: varies }));
+  }
+  if (varies === 'prompts' && settings.prompts === undefined) {
+    throw new InputError(t('To vary the prompts, give a prompt file for the first arm too.'));
+  }
+  return { varies, changes: VARIATIONS[varies]!(value, settings) };
+}
+
+/** Throws an `InputError` that says what to mend. */
+export function planOf(settings: MeasureSettings): Plan {
+  const { model, prompts, inputLength = 0, fresh, body } = settings;
+  const setting = (key: keyof typeof DEFAULTS) => settings[key] ?? DEFAULTS[key];
+  const base: Arm = {
+    name: '',
+    ...endpointOf(settings.url, settings.api),
+    model,
+    concurrency: setting('concurrency'),
+    connection: 'warm',
+    prompts,
+    inputLength,
+    prefix: fresh || prompts === undefined ? 'fresh' : 'given',
+  };
+  const { varies, changes } = variationOf(settings);
+  return {
+    arms: changes.map((change) => ({ ...base, ...change })),
+    varies,
+    body,
+    requests: setting('requests'),
+    maxTokens: setting('maxTokens'),
+    warmUp: setting('warmUp'),
+    timeoutMs: setting('timeoutMs'),
+    seed: setting('seed'),
+  };
+}
+
+/** Without the query string, which may hold a key. */
+export const addressOf = ({ url }: Arm): string => url.replace(/[?#].*/s, '');

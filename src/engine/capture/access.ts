@@ -1,0 +1,26 @@
+/** Listening on loopback does not keep out web pages: any site can make the user's browser send there. */
+import type { IncomingHttpHeaders } from 'node:http';
+import { printable } from '../../core/privacy';
+import { t } from '../../core/text/translate';
+import { Refusal } from './refusal';
+
+const LOOPBACK = /^(([a-z\d-]+\.)*localhost|127(\.\d{1,3}){3}|\[::1\])(:\d+)?$/i;
+
+export const isLoopback = (host: string): boolean => LOOPBACK.test(host);
+
+/** `https://app.example.com/` as a browser would send it, or undefined if it is no web origin. */
+export function originOf(text: string): string | undefined {
+  return /^https?:\/\//i.test(text) && URL.canParse(text) ? new URL(text).origin : undefined;
+}
+
+const shown = (text: string) => printable(text.slice(0, 100));
+
+export function checkAccess({ host = '', origin }: IncomingHttpHeaders, allowedOrigins: readonly string[]): void {
+  // A name that an attacker points at 127.0.0.1 makes their page same-origin, and only Host gives that away.
+  if (!isLoopback(host)) {
+    throw new Refusal(403, t('The Host "{host}" is not this machine. Send to localhost.', { host: shown(host) }));
+  }
+  if (origin === undefined || allowedOrigins.includes(origin)) return;
+  if (/^https?:\/\//.test(origin) && isLoopback(origin.replace(/^https?:\/\//, ''))) return;
+  throw new Refusal(403, t('The origin "{origin}" is not allowed to send traces.', { origin: shown(origin) }));
+}

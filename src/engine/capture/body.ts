@@ -1,0 +1,77 @@
+/** From a request's bytes to one line of OTLP JSON. */
+import type { IncomingMessage } from 'node:http';
+import { promisify } from 'node:util';
+import { gunzip } from 'node:zlib';
+import { Damage } from '../../core/formats/damage';
+import { dig, listIn, parseJson } from '../../core/producers/values';
+import { t } from '../../core/text/translate';
+import { protobufToJson } from './protobuf-to-json';
+import { Refusal } from './refusal';
+
+export type Signal = 'traces' | 'logs';
+
+/** Before and after unpacking. It is about what the OpenTelemetry Collector accepts by default. */
+export const MAX_BODY_BYTES = 20 * 2 ** 20;
+
+const NESTING: Record<Signal, readonly [string, string, string]> = {
+  traces: ['resourceSpans', 'scopeSpans', 'spans'],
+  logs: ['resourceLogs', 'scopeLogs', 'logRecords'],
+};
+
+const tooLarge = () =>
+  new Refusal(413, t('The body is over {size} MiB. Export in smaller batches.', { size: MAX_BODY_BYTES / 2 ** 20 }));
+
+export const isProtobuf = ({ headers }: IncomingMessage): boolean => /protobuf/i.test(headers['content-type'] ?? '');
+
+async function receive(request: IncomingMessage): Promise<Buffer> {
+  if (Number(request.headers['content-length']) > MAX_BODY_BYTES) throw tooLarge();
+  const chunks: Buffer[] = [];
+  let bytes = 0;
+  // Destroying the request would close the connection before the refusal is sent.
+  for await (const chunk of request.iterator({ destroyOnReturn: false }) as AsyncIterable<Buffer>) {
+    bytes += chunk.length;
+    if (bytes > MAX_BODY_BYTES) throw tooLarge();
+    chunks.push(chunk);
+  }
+  return Buffer.concat(chunks);
+}
+
+async function unpacked(request: IncomingMessage): Promise<Buffer> {
+  const encoding = request.headers['content-encoding']?.toLowerCase() ?? 'identity';
+  if (encoding === 'identity') return receive(request);
+  if (encoding !== 'gzip') throw new Refusal(415, t('The only compression that is accepted is gzip.'));
+  const packed = await receive(request);
+  return promisify(gunzip)(packed, { maxOutputLength: MAX_BODY_BYTES }).catch(({ code }: NodeJS.ErrnoException) => {
+    throw code === 'ERR_BUFFER_TOO_LARGE' ? tooLarge() : new Refusal(400, t('The body is not valid gzip.'));
+  });
+}
+
+function fromProtobuf(bytes: Buffer, signal: Signal): { message: unknown; line: string } {
+  try {
+    const message = protobufToJson(bytes, signal);
+    return { message, line: JSON.stringify(message) };
+  } catch (error) {
+    throw error instanceof Damage ? new Refusal(400, t('The body is not valid OTLP protobuf.')) : error;
+  }
+}
+
+/** The sender's own text is kept, since parsing rounds a time that is written as a number. */
+function fromJson(bytes: Buffer, signal: Signal): { message: unknown; line: string } {
+  const text = bytes.toString().trim();
+  const message = parseJson(text);
+  const [key] = NESTING[signal];
+  if (!Array.isArray(dig(message, key)) && text.replace(/\s/g, '') !== '{}') {
+    throw new Refusal(400, t('The body is not OTLP JSON with a "{key}" list.', { key }));
+  }
+  // In valid JSON a line break can only be white space.
+  return { message, line: text.replace(/[\r\n]\s*/g, '') };
+}
+
+/** `records` counts the spans or the log records. */
+export async function readExport(request: IncomingMessage, signal: Signal): Promise<{ line: string; records: number }> {
+  const bytes = await unpacked(request);
+  const { message, line } = (isProtobuf(request) ? fromProtobuf : fromJson)(bytes, signal);
+  const [resources, scopes, records] = NESTING[signal];
+  const groups = listIn(message, resources).flatMap((resource) => listIn(resource, scopes));
+  return { line, records: groups.reduce<number>((sum, group) => sum + listIn(group, records).length, 0) };
+}

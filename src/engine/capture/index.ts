@@ -1,0 +1,111 @@
+/** An OTLP/HTTP receiver on loopback that appends what it gets to a file. */
+import type { IncomingMessage, ServerResponse } from 'node:http';
+import { InputError } from '../../core/formats/input-error';
+import { t } from '../../core/text/translate';
+import { LineFile } from '../line-file';
+import { checkAccess, originOf } from './access';
+import { isProtobuf, readExport, type Signal } from './body';
+import { listenOnLoopback } from './listen';
+import { Refusal } from './refusal';
+
+export const OTLP_HTTP_PORT = 4318;
+
+export interface CaptureOptions {
+  readonly path: string;
+  readonly port: number;
+  /** Web origins that may send, besides those on this machine. */
+  readonly allowedOrigins?: readonly string[];
+  /** Hears each different reason for a refusal once. */
+  onRefusal?(reason: string): void;
+}
+
+export interface Capture {
+  readonly port: number;
+  /** What is in the file from this capture. */
+  readonly counts: Readonly<Record<'spans' | 'logs', number>>;
+  stop(): Promise<void>;
+}
+
+const MAX_REASONS = 20;
+
+function signalOf({ method, url = '' }: IncomingMessage): Signal {
+  const signal = /^\/v1\/(traces|logs)\/?(\?|$)/.exec(url)?.[1] as Signal | undefined;
+  if (!signal) throw new Refusal(404, t('Only /v1/traces and /v1/logs are received.'));
+  if (method !== 'POST' && method !== 'OPTIONS') throw new Refusal(405, t('OTLP is sent with POST.'));
+  return signal;
+}
+
+function allowCrossOrigin({ headers }: IncomingMessage, response: ServerResponse): void {
+  if (headers.origin === undefined) return;
+  response.setHeader('access-control-allow-origin', headers.origin);
+  // A beacon is always sent with credentials.
+  response.setHeader('access-control-allow-credentials', 'true');
+  response.setHeader('access-control-allow-headers', headers['access-control-request-headers'] ?? 'content-type');
+  response.setHeader('access-control-allow-private-network', 'true');
+  response.setHeader('access-control-max-age', '600');
+}
+
+/** An empty message, in the sender's encoding, means that everything was accepted. */
+function acknowledge(request: IncomingMessage, response: ServerResponse): void {
+  const [type, body] = isProtobuf(request) ? ['application/x-protobuf', ''] : ['application/json', '{}'];
+  response.writeHead(200, { 'content-type': type }).end(body);
+}
+
+function refuse(request: IncomingMessage, response: ServerResponse, { status, message }: Refusal): void {
+  response.writeHead(status, { 'content-type': 'application/json', 'x-content-type-options': 'nosniff' });
+  response.end(JSON.stringify({ message }));
+  request.resume();
+}
+
+function checkedOrigins(origins: readonly string[]): string[] {
+  return origins.map((text) => {
+    const origin = originOf(text);
+    if (origin !== undefined) return origin;
+    throw new InputError(t('"{text}" is not an origin such as https://app.example.com.', { text }));
+  });
+}
+
+export async function startCapture({ path, port, allowedOrigins = [], onRefusal }: CaptureOptions): Promise<Capture> {
+  const origins = checkedOrigins(allowedOrigins);
+  const counts = { spans: 0, logs: 0 };
+  const reasons = new Set<string>();
+  let file: LineFile | undefined;
+
+  async function receive(request: IncomingMessage, response: ServerResponse): Promise<void> {
+    checkAccess(request.headers, origins);
+    allowCrossOrigin(request, response);
+    const signal = signalOf(request);
+    if (request.method === 'OPTIONS') return void response.writeHead(204).end();
+    const { line, records } = await readExport(request, signal);
+    if (!file) throw new Refusal(503, t('The capture has stopped.'));
+    if (records > 0) file.append(line);
+    counts[signal === 'traces' ? 'spans' : 'logs'] += records;
+    acknowledge(request, response);
+  }
+
+  const listening = await listenOnLoopback(port, (request, response) =>
+    receive(request, response).catch((error: Error) => {
+      if (request.socket.destroyed) return;
+      // Exporters retry after 503, so nothing is lost if the disk gets room again.
+      const refusal = error instanceof Refusal ? error : new Refusal(503, error.message);
+      refuse(request, response, refusal);
+      if (reasons.has(refusal.message) || reasons.size >= MAX_REASONS) return;
+      reasons.add(refusal.message);
+      onRefusal?.(refusal.message);
+    }),
+  );
+  // Only now, so that a busy port leaves no file behind.
+  try {
+    file = new LineFile(path, { append: true });
+  } catch (error) {
+    await listening.close();
+    throw error;
+  }
+  async function stop(): Promise<void> {
+    if (!file) return;
+    file.close();
+    file = undefined;
+    await listening.close();
+  }
+  return { port: listening.port, counts, stop };
+}

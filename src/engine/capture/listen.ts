@@ -1,0 +1,50 @@
+import { once } from 'node:events';
+import { createServer, type RequestListener, type Server } from 'node:http';
+import type { AddressInfo } from 'node:net';
+import { InputError } from '../../core/formats/input-error';
+import { t } from '../../core/text/translate';
+
+export interface Listening {
+  readonly port: number;
+  close(): Promise<void>;
+}
+
+const NO_IPV6 = ['EADDRNOTAVAIL', 'EAFNOSUPPORT'];
+
+async function listenOn(host: string, port: number, listener: RequestListener): Promise<Server> {
+  const server = createServer(listener).listen(port, host);
+  await once(server, 'listening');
+  return server;
+}
+
+async function closeAll(servers: readonly Server[]): Promise<void> {
+  const closed = servers.map((server) => once(server.close(), 'close'));
+  for (const server of servers) server.closeAllConnections();
+  await Promise.all(closed);
+}
+
+/** On both loopback addresses, since `localhost` may mean either. Port 0 takes any free one. */
+export async function listenOnLoopback(wantedPort: number, listener: RequestListener): Promise<Listening> {
+  const servers: Server[] = [];
+  try {
+    servers.push(await listenOn('127.0.0.1', wantedPort, listener));
+    const { port } = servers[0]!.address() as AddressInfo;
+    await listenOn('::1', port, listener).then(
+      (server) => servers.push(server),
+      (error: NodeJS.ErrnoException) => NO_IPV6.includes(error.code ?? '') || wantedPort === 0 || Promise.reject(error),
+    );
+    return { port, close: () => closeAll(servers) };
+  } catch (error) {
+    await closeAll(servers);
+    const { code, message } = error as NodeJS.ErrnoException;
+    const args = { port: String(wantedPort), cause: code ?? message };
+    throw new InputError(
+      code === 'EADDRINUSE'
+        ? t(
+            'Port {port} is in use, perhaps by a collector or another capture. Stop that, or choose another port.',
+            args,
+          )
+        : t('Cannot listen on port {port}: {cause}', args),
+    );
+  }
+}

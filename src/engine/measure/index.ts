@@ -1,0 +1,121 @@
+/** Runs a plan against its endpoints, and writes each request to the file as it ends. */
+import { randomBytes } from 'node:crypto';
+import { setMaxListeners } from 'node:events';
+import { readFile, rm } from 'node:fs/promises';
+import { InputError } from '../../core/formats/input-error';
+import { bodyOf, headersOf } from '../../core/measure/apis';
+import { addressOf, type Arm, type Plan } from '../../core/measure/plan';
+import { BUILT_IN_PROMPTS, parsePrompts, promptOf } from '../../core/measure/prompts';
+import { countsOf, scheduleOf, warmUpOf, type Batch, type Trial } from '../../core/measure/schedule';
+import { spanLineOf } from '../../core/measure/span';
+import { t } from '../../core/text/translate';
+import { LineFile } from '../line-file';
+import { agentFor, CANCELLED, exchange } from './exchange';
+import { describeFailure, isHopeless } from './failure';
+
+export interface Tally {
+  /** Requests that have ended, and all that the plan holds. Both count the warm-up. */
+  done: number;
+  readonly total: number;
+  /** Requests in the file, and those of them that came to their end. */
+  recorded: number;
+  succeeded: number;
+  /** How many of the recorded requests failed in each way. */
+  readonly failures: Record<string, number>;
+  /** The first failure that had a cause to name, in words. */
+  firstFailure?: string;
+}
+
+export interface MeasureOptions {
+  /** A new file. It is removed again if nothing was measured. */
+  readonly path: string;
+  /** One for each arm. */
+  readonly keys: readonly (string | undefined)[];
+  /** Stops the run. Requests in flight are recorded as cancelled. */
+  readonly signal?: AbortSignal;
+  onProgress?(tally: Readonly<Tally>): void;
+}
+
+const hex = (bytes: number) => randomBytes(bytes).toString('hex');
+
+async function promptsOf({ prompts: path }: Arm) {
+  if (path === undefined) return BUILT_IN_PROMPTS;
+  const text = await readFile(path, 'utf8').catch(({ code = '' }: NodeJS.ErrnoException) => {
+    throw new InputError(t('Cannot read {path} ({code}).', { path, code }));
+  });
+  return parsePrompts(text, path);
+}
+
+function checked(key: string | undefined): string | undefined {
+  if (key === undefined || /^[\x20-\x7e]*$/.test(key.trim())) return key?.trim();
+  throw new InputError(t('The key holds a character that cannot be sent in a header.'));
+}
+
+/** The first failure of `run` stops the others, and is thrown once they have ended. */
+async function runBatches(batches: readonly Batch[], stop: AbortController, run: (trial: Trial) => Promise<void>) {
+  for (const { concurrency, trials } of batches) {
+    let next = 0;
+    const errors: unknown[] = [];
+    const work = async () => {
+      while (next < trials.length && !stop.signal.aborted) await run(trials[next++]!);
+    };
+    const giveUp = (error: unknown) => stop.abort(errors.push(error));
+    await Promise.all(Array.from({ length: concurrency }, () => work().catch(giveUp)));
+    if (errors.length > 0) throw errors[0];
+  }
+}
+
+export async function measure(plan: Plan, { path, keys, signal, onProgress }: MeasureOptions): Promise<Tally> {
+  const prepared = await Promise.all(
+    plan.arms.map(async (arm, at) => ({
+      key: checked(keys[at]),
+      prompts: await promptsOf(arm),
+      agent: agentFor(arm.url, arm.connection),
+    })),
+  );
+  const counts = countsOf(plan);
+  const tally: Tally = { done: 0, total: counts.measured + counts.warmUp, recorded: 0, succeeded: 0, failures: {} };
+  const runNonce = hex(6);
+  const stop = new AbortController();
+  setMaxListeners(0, stop.signal);
+  if (signal?.aborted) stop.abort();
+  signal?.addEventListener('abort', () => stop.abort());
+  const file = new LineFile(path, { append: false });
+
+  async function run(trial: Trial): Promise<void> {
+    const { arm } = trial;
+    const { key, prompts, agent } = prepared[plan.arms.indexOf(arm)]!;
+    const ids = { traceId: hex(16), spanId: hex(8) };
+    const result = await exchange({
+      url: arm.url,
+      // A traced server's own spans then join this one.
+      headers: { ...headersOf(arm, key), traceparent: `00-${ids.traceId}-${ids.spanId}-01` },
+      body: bodyOf(plan, arm, promptOf(plan, trial, prompts, { run: runNonce, trial: hex(6) })),
+      agent,
+      timeoutMs: plan.timeoutMs,
+      signal: stop.signal,
+    });
+    const { errorType, status = 0 } = result;
+    const cause =
+      errorType && errorType !== CANCELLED && status !== 200 ? describeFailure(addressOf(arm), result, key) : undefined;
+    if (trial.number >= 0) {
+      file.append(spanLineOf(plan, arm, result, ids));
+      tally.recorded++;
+      tally.firstFailure ??= cause;
+      if (errorType === undefined) tally.succeeded++;
+      else if (errorType !== CANCELLED) tally.failures[errorType] = (tally.failures[errorType] ?? 0) + 1;
+    } else if (isHopeless(result)) throw new InputError(cause);
+    tally.done++;
+    onProgress?.(tally);
+  }
+
+  try {
+    onProgress?.(tally);
+    await runBatches([...warmUpOf(plan), ...scheduleOf(plan)], stop, run);
+    return tally;
+  } finally {
+    for (const { agent } of prepared) agent.destroy();
+    file.close();
+    if (tally.recorded === 0) await rm(path, { force: true });
+  }
+}
