@@ -25,8 +25,8 @@ export class StepTable {
       }
       this.starts[row + 1] = steps.length;
     });
-    this.cellSteps = steps.copyInto(new Int32Array(steps.length));
-    this.cellMs = times.copyInto(new Float64Array(times.length));
+    this.cellSteps = steps.toArray();
+    this.cellMs = times.toArray();
   }
 
   /** Each step's weighted mean, counting 0 for a request without it. They add up to the mean wait. */

@@ -54,8 +54,8 @@ export class AttributeTable {
   }
 
   /** `offset` is where the value's JSON string starts in the text being read, if it is one. */
-  addText(key: number, text: string, offset = -1): void {
-    const bytes = this.keepsWholeValues ? 0 : utf8Length(text);
+  addText(key: number, text: string, offset = -1, knownBytes?: number): void {
+    const bytes = this.keepsWholeValues ? 0 : (knownBytes ?? utf8Length(text));
     if (bytes > MAX_SHORT_BYTES) this.addLongText(key, text, bytes, offset);
     else this.push(key, STRING, this.values.strings.intern(text));
     if (!this.keepsWholeValues) this.digest(key, text);
@@ -67,7 +67,7 @@ export class AttributeTable {
       const id = this.values.strings.internBytes(source, start, end);
       this.push(key, STRING, id);
       if (this.needsText(key) && !this.keepsWholeValues) this.digest(key, this.values.strings.text(id));
-    } else if (this.needsText(key)) this.addText(key, decodeUtf8(source.bytes, start, end), offset);
+    } else if (this.needsText(key)) this.addText(key, decodeUtf8(source.bytes, start, end), offset, end - start);
     else this.addUnread(key, end - start, offset);
   }
 

@@ -116,6 +116,6 @@ export class AttributeReader {
     const offset = cursor.base + textStart - 1;
     if (escapeBytes === 0) into.addUtf8(key, cursor, textStart, textEnd, offset);
     else if (bytes > MAX_SHORT_BYTES && !into.needsText(key)) into.addUnread(key, bytes, offset);
-    else into.addText(key, cursor.tokenText(textStart, textEnd, escapeBytes), offset);
+    else into.addText(key, cursor.tokenText(textStart, textEnd, escapeBytes), offset, bytes);
   }
 }
