@@ -63,16 +63,12 @@ export class Workbench {
     return this.page.locator('.quick-input-widget:visible .monaco-list-row').filter({ hasText: text }).first();
   }
 
-  /** A file that is opened before the extension is registered opens as text. */
+  /** A file that is opened before the extension has started may open as text. */
   async untilReady() {
     await this.page.locator('.monaco-workbench .statusbar').waitFor({ timeout: 120_000 });
-    await this.find('>TTFT Lens: Open a Sample', 'Open a Sample', 40);
+    await this.command('TTFT Lens: Open a Sample', 40);
+    await this.choice('simulated').waitFor({ timeout: 120_000 });
     await this.page.keyboard.press('Escape');
-  }
-
-  /** Runs a command from the palette, by its title with its category. */
-  async command(title: string) {
-    await (await this.find(`>${title}`, title)).click();
   }
 
   async pick(text: string | RegExp) {
@@ -142,17 +138,20 @@ export class Workbench {
     await this.page.locator('iframe.webview').first().waitFor({ state: 'detached' });
   }
 
-  /** The palette lists what exists when it opens, and closes when a webview takes the focus, so it may need asking again. */
-  private async find(query: string, text: string, attempts = 8) {
+  /**
+   * Runs a command from the palette, by its title with its category. The palette lists what exists when it opens, and
+   * closes when a webview takes the focus, so it may need asking again.
+   */
+  async command(title: string, attempts = 8) {
     const label = this.page
       .locator('.quick-input-widget:visible .monaco-list-row .label-name')
-      .filter({ hasText: text });
+      .filter({ hasText: title });
     for (let attempt = 1; ; attempt++) {
       try {
         await this.page.locator('.command-center-center').click({ timeout: 4000 });
-        await this.input.fill(query, { timeout: 4000 });
-        await label.first().waitFor({ timeout: 4000 });
-        return label.first();
+        await this.input.fill(`>${title}`, { timeout: 4000 });
+        await label.first().hover({ timeout: 4000 });
+        return await label.first().click({ timeout: 15_000, noWaitAfter: true });
       } catch (error) {
         if (attempt === attempts) throw error;
         await this.page.keyboard.press('Escape');

@@ -3,7 +3,7 @@ import { formatCount, formatMeasure } from '../../core/text/format';
 import { t } from '../../core/text/translate';
 import type { RequestRow } from '../../protocol/replies';
 import { MAIN_SET, SLOWEST_FIRST, subsetOf, type Subset } from '../../protocol/view-state';
-import { withoutIcons } from '../environment';
+import { pickMany, pickOne, withoutIcons } from '../environment';
 import type { Page } from '../page';
 
 export type RequestItem = vscode.QuickPickItem & { id: string };
@@ -30,6 +30,7 @@ export async function explainSlowest(page: Page): Promise<void> {
 function pickRequest(page: Page): Promise<string | undefined> {
   const picker = vscode.window.createQuickPick<RequestItem>();
   picker.placeholder = t('A trace id, free text or a filter. The slowest come first.');
+  picker.ignoreFocusOut = true;
   let searching = Promise.resolve();
   const search = async (filter: string) => {
     picker.busy = true;
@@ -78,7 +79,7 @@ export async function breakDownBy(page: Page): Promise<void> {
   }));
   if (page.view.groupBy !== null) items.unshift({ key: null, label: t('No grouping'), description: '' });
   if (items.length === 0) throw new Error(t('These requests have no labels to group by.'));
-  const picked = await vscode.window.showQuickPick(items, { placeHolder: t('Break the requests down by a label') });
+  const picked = await pickOne(items, t('Break the requests down by a label'));
   if (picked) page.show({ tab: 'overview', groupBy: picked.key }, 'groups');
 }
 
@@ -91,6 +92,6 @@ export async function chooseColumns(page: Page): Promise<void> {
     description: formula ?? '',
     picked: shown.includes(key),
   }));
-  const picked = await vscode.window.showQuickPick(items, { canPickMany: true, placeHolder: t('Columns to show') });
+  const picked = await pickMany(items, t('Columns to show'));
   if (picked) page.show({ columns: picked.map(({ key }) => key) });
 }

@@ -1,7 +1,7 @@
 import * as vscode from 'vscode';
 import { t } from '../../core/text/translate';
 import type { RowRef } from '../../protocol';
-import { asPlainText, setting, withoutIcons } from '../environment';
+import { asPlainText, pickOne, setting, withoutIcons } from '../environment';
 import type { Page } from '../page';
 import { applyMappings, bestMatches, segmentsOf } from '../source-paths';
 import { literalGlob, statOf } from '../uris';
@@ -29,7 +29,7 @@ async function findInWorkspace(segments: readonly string[]): Promise<vscode.Uri[
 async function choose(uris: readonly vscode.Uri[]): Promise<vscode.Uri | undefined> {
   if (uris.length === 1) return uris[0];
   const items = uris.map((uri) => ({ uri, label: withoutIcons(vscode.workspace.asRelativePath(uri)) }));
-  return (await vscode.window.showQuickPick(items, { placeHolder: t('Several files match. Which one?') }))?.uri;
+  return (await pickOne(items, t('Several files match. Which one?')))?.uri;
 }
 
 export async function openSource(page: Page, row: RowRef): Promise<void> {

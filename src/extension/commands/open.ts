@@ -2,7 +2,7 @@ import * as vscode from 'vscode';
 import { t } from '../../core/text/translate';
 import { MAIN_SET } from '../../protocol/view-state';
 import { EngineProcess } from '../engine-process';
-import { withoutIcons } from '../environment';
+import { pickOne, withoutIcons } from '../environment';
 import type { Page } from '../page';
 import type { Pages } from '../pages';
 import { folderOf } from '../uris';
@@ -63,8 +63,7 @@ export async function openSample(pages: Pages): Opening {
     },
   ];
   try {
-    const options = { placeHolder: t('Choose a sample to diagnose'), matchOnDetail: true };
-    return await (await vscode.window.showQuickPick(choices(), options))?.open();
+    return await (await pickOne(choices(), t('Choose a sample to diagnose')))?.open();
   } finally {
     engine.dispose();
   }
@@ -81,5 +80,5 @@ export async function activePageOrAsk(pages: Pages): Opening {
     { label: `$(folder-opened) ${t('Open a folder…')}`, open: () => openFolder(pages) },
     { label: `$(beaker) ${t('Open a sample…')}`, open: () => openSample(pages) },
   ];
-  return (await vscode.window.showQuickPick(choices, { placeHolder: t('Which traces?') }))?.open();
+  return (await pickOne(choices, t('Which traces?')))?.open();
 }

@@ -4,7 +4,7 @@ import { formatCount } from '../../core/text/format';
 import { t, translatable } from '../../core/text/translate';
 import type { ReportFormat } from '../../protocol';
 import { MAIN_SET, subjectOf, subsetOf, type Subject } from '../../protocol/view-state';
-import { asPlainText } from '../environment';
+import { asPlainText, pickMany, pickOne } from '../environment';
 import { LocalCopies } from '../local-copies';
 import type { Page } from '../page';
 import { folderOf, nameOf } from '../uris';
@@ -46,9 +46,9 @@ async function pickWaterfalls(page: Page, selectedId: string | null): Promise<st
   if (selectedId !== null && !items.some(({ id }) => id === selectedId)) {
     items.unshift({ id: selectedId, label: t('The selected request') });
   }
-  const picked = await vscode.window.showQuickPick(
+  const picked = await pickMany(
     items.map((item) => ({ ...item, alwaysShow: false, picked: item.id === selectedId })),
-    { canPickMany: true, placeHolder: t('Waterfalls to include') },
+    t('Waterfalls to include'),
   );
   return picked?.map(({ id }) => id);
 }
@@ -64,14 +64,9 @@ async function pickTarget(page: Page, label: string, ending: string): Promise<vs
 export async function exportReport(page: Page): Promise<void> {
   const counts = await countsOf(page);
   const count = formatCount(counts.selected ?? counts.filtered);
-  const choice = await vscode.window.showQuickPick(
+  const choice = await pickOne(
     FORMATS.map((format) => ({ ...format, detail: t(format.detail) })),
-    {
-      placeHolder: t('Export {count} of {all} requests, without private values', {
-        count,
-        all: formatCount(counts.all),
-      }),
-    },
+    t('Export {count} of {all} requests, without private values', { count, all: formatCount(counts.all) }),
   );
   const waterfallIds = choice?.format === 'html' ? await pickWaterfalls(page, counts.requestId) : [];
   const target = choice && waterfallIds && (await pickTarget(page, choice.label, choice.ending));
