@@ -4,6 +4,7 @@ import { t } from '../text/translate';
 import { conditionsText, labelConditions } from './cohorts/describe';
 import type { Cohort, Window } from './cohorts/search';
 import { distinctBy, paragraph, present } from './finding';
+import { measureCommand } from './measure-command';
 import type { Advice, Gap } from './rules/rule';
 import type { Diagnosis, Finding, Hypothesis } from './types';
 
@@ -40,8 +41,9 @@ export const sampleSize = (spreadMs: number, changeMs: number): number =>
   Math.max(MIN_SAMPLE_SIZE, Math.ceil((16 * (spreadMs / Math.max(changeMs, 1)) ** 2) / 10) * 10);
 
 function experimentOf({ hypothesis, experiment, spreadMs }: Lead): Finding {
-  const { title, vary, hold, refutedIf } = experiment;
+  const { title, vary, hold, refutedIf, measurement } = experiment;
   const changeMs = hypothesis.explainsMs / 2;
+  const count = sampleSize(spreadMs, changeMs);
   const labels = hypothesis.where.filter(({ key }) => key !== 'time');
   const given = (text: string) => ({ id: '', args: {}, text });
   const sentences = [
@@ -51,12 +53,15 @@ function experimentOf({ hypothesis, experiment, spreadMs }: Lead): Finding {
     hold
       ? given(hold)
       : phrase('experiment.hold', 'Hold fixed: questions, model, output cap, concurrency and cache state.'),
-    phrase('experiment.size', 'Run {count} requests a side.', { count: sampleSize(spreadMs, changeMs) }),
+    phrase('experiment.size', 'Run {count} requests a side.', { count }),
     refutedIf
       ? given(refutedIf)
       : phrase('experiment.refuted', 'Refuted if the sides differ by less than {changeMs}.', { changeMs }),
+    measurement &&
+      phrase('experiment.command', 'This command times it against an OpenAI-compatible or Anthropic endpoint.'),
   ];
-  return { ...paragraph(`experiment.${hypothesis.cause}`, sentences), title, requests: hypothesis.requests };
+  const snippet = measurement && measureCommand(measurement, count);
+  return { ...paragraph(`experiment.${hypothesis.cause}`, sentences), title, requests: hypothesis.requests, snippet };
 }
 
 /** These say the same of whichever hypothesis they stand under. */

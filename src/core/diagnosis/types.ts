@@ -8,7 +8,7 @@ export interface Finding extends Phrase {
   readonly title?: string;
   /** `RequestRecord.index` of the requests behind it. Reports give their number and the first few ids. */
   readonly requests?: readonly number[];
-  /** Lines to add to the application. They hold no text from a trace. */
+  /** Lines to add to the application, or a command to run. Of a trace's text they hold only a model's checked name. */
   readonly snippet?: { readonly language: string; readonly code: string };
 }
 

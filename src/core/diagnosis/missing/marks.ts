@@ -36,7 +36,7 @@ function firstContentGap(lacking: Requests): Gap {
   const sentence = !hasCall
     ? phrase(
         'missing.stream-times',
-        'Only the first byte is timed, and headers can come long before text. A HAR from a recent Chrome DevTools times each stream event; so do these lines.',
+        'Only the first byte is timed, and headers can come long before text. A HAR from a recent Chrome DevTools times each stream event; so does the browser probe.',
       )
     : ms === null
       ? phrase(
@@ -84,7 +84,7 @@ const callerGap = (): Gap => ({
 const clientGap = (): Gap => ({
   ...phrase(
     'missing.client',
-    'There is no client data, so connection set-up, the way back and rendering are unknown. Open a HAR with these traces, or add these lines to the page.',
+    'There is no client data, so connection set-up, the way back and rendering are unknown. Open a HAR with these traces, or add the browser probe to the page.',
   ),
   title: t("The user's side (T1, T2, T5, T6)"),
   resolvesMs: null,
@@ -117,7 +117,9 @@ function outerGapOf({ ttft: { scope }, connection, metrics }: RequestRecord): De
 }
 
 export function missingMarks(requests: Requests): Gap[] {
-  const turns = requests.filter((request) => request.llm);
+  // A request that failed may have had no content to mark.
+  const answered = requests.filter((request) => request.llm && request.status === 'ok');
+  const turns = answered.length > 0 ? answered : requests.filter((request) => request.llm);
   const lackers = new Map<Describe, RequestRecord[]>();
   for (const request of turns) {
     for (const describe of [innerGapOf(request), outerGapOf(request)]) {

@@ -71,38 +71,66 @@ const DIALECTS: Readonly<Record<string, Dialect>> = {
 
 type Requests = readonly RequestRecord[];
 
-function write(requests: Requests, lines: (dialect: Dialect) => string[]): Snippet {
+function dialectOf(requests: Requests): Dialect {
   const language = requests.find((request) => request.language !== null)?.language ?? '';
-  const dialect = Object.hasOwn(DIALECTS, language) ? DIALECTS[language]! : TYPESCRIPT;
+  return Object.hasOwn(DIALECTS, language) ? DIALECTS[language]! : TYPESCRIPT;
+}
+
+/** JavaScript has the server probe. Other languages add its marks by hand. */
+const hasServerProbe = (requests: Requests): boolean => dialectOf(requests) === TYPESCRIPT;
+
+const withServerProbe = (...lines: string[]): Snippet => ({
+  language: 'typescript',
+  code: [
+    "import { startTurn } from 'ttft-lens/server';",
+    "const turn = startTurn(); // at the top of the request's handler",
+    'turn.watchResponse(res); // or, with web streams: return turn.watchResponse(response)',
+    ...lines,
+  ].join('\n'),
+});
+
+function write(requests: Requests, lines: (dialect: Dialect) => string[]): Snippet {
+  const dialect = dialectOf(requests);
   return { language: dialect.language, code: lines(dialect).join('\n') };
 }
 
+const uses = (requests: Requests, producer: RegExp) => producer.test(requests[0]?.producers.join(' ') ?? '');
+
 /** Where the instrumentation in use hands over the first text. */
 function firstTextHint(requests: Requests): string {
-  const producers = requests[0]?.producers.join(' ') ?? '';
-  if (/vercel/.test(producers)) return "in streamText's onChunk, at the first chunk of type 'text-delta':";
-  if (/langchain|langgraph|mlflow/.test(producers)) return 'at the first streamed chunk whose content is not empty:';
+  if (uses(requests, /langchain|langgraph|mlflow/)) return 'at the first streamed chunk whose content is not empty:';
   return 'at the first chunk whose delta holds text (not the role-only one):';
 }
 
+/** The call whose stream the probe reads, in the library that is in use. */
+function streamingCall(requests: Requests): string {
+  if (uses(requests, /vercel/)) return 'streamText({ model, messages }).textStream';
+  if (uses(requests, /langchain|langgraph/)) return 'model.stream(messages)';
+  return 'client.chat.completions.create({ model, messages, stream: true })';
+}
+
 export const firstContentSnippet = (requests: Requests): Snippet =>
-  write(requests, ({ currentSpan, inSpan, comment, event }) => [
-    currentSpan,
-    ...inSpan('generate_answer', [
-      `${comment} Call the model and read its stream here. Once, ${firstTextHint(requests)}`,
-      event('span', 'ttft.first_content.received'),
-      `${comment} Once, right after writing that text to the response:`,
-      event('server', 'ttft.first_content.forwarded'),
-    ]),
-  ]);
+  hasServerProbe(requests)
+    ? withServerProbe(`const stream = await turn.callModel(() => ${streamingCall(requests)});`)
+    : write(requests, ({ currentSpan, inSpan, comment, event }) => [
+        currentSpan,
+        ...inSpan('generate_answer', [
+          `${comment} Call the model and read its stream here. Once, ${firstTextHint(requests)}`,
+          event('span', 'ttft.first_content.received'),
+          `${comment} Once, right after writing that text to the response:`,
+          event('server', 'ttft.first_content.forwarded'),
+        ]),
+      ]);
 
 export const forwardedSnippet = (requests: Requests): Snippet =>
-  write(requests, ({ currentSpan, comment, event }) => [
-    `${comment} At the top of the request handler:`,
-    currentSpan,
-    `${comment} Once, right after writing the first text to the response:`,
-    event('server', 'ttft.first_content.forwarded'),
-  ]);
+  hasServerProbe(requests)
+    ? withServerProbe()
+    : write(requests, ({ currentSpan, comment, event }) => [
+        `${comment} At the top of the request handler:`,
+        currentSpan,
+        `${comment} Once, right after writing the first text to the response:`,
+        event('server', 'ttft.first_content.forwarded'),
+      ]);
 
 export const spanSnippet = (requests: Requests): Snippet =>
   write(requests, ({ inSpan, comment }) => inSpan('name_of_the_work', [`${comment} The work to time goes here.`]));
@@ -117,13 +145,10 @@ export const inputTokensSnippet = (requests: Requests): Snippet =>
 export const BROWSER_SNIPPET: Snippet = {
   language: 'typescript',
   code: [
-    '// At the key press. Call fetch in the context of this span, so that it sends traceparent.',
-    "const turn = tracer.startSpan('send message');",
-    '// Once, when the first text arrives and is put on the page:',
-    "turn.addEvent('ttft.first_content.received');",
-    "requestAnimationFrame(() => setTimeout(() => turn.addEvent('ttft.first_content.painted')));",
-    '// When the stream has ended:',
-    'turn.end();',
+    "import { createTtftFetch } from 'ttft-lens/browser';",
+    '// Once, as the page starts. `ttft-lens capture` listens at this address.',
+    "const ttftFetch = createTtftFetch({ endpoint: 'http://localhost:4318/v1/traces' });",
+    "const response = await ttftFetch('/api/chat', { method: 'POST', body }); // in place of fetch",
   ].join('\n'),
 };
 

@@ -1,11 +1,13 @@
 /** How a suspect's time goes with something else. Shared by the rules. */
+import { ARM_LABEL } from '../../measure/plan';
 import type { RequestRecord } from '../../model/request';
 import { column, correlation, mean, pick, thinned } from '../../stats/moments';
-import { median, percentileOfSorted, sorted } from '../../stats/percentile';
+import { countBelow, median, percentileOfSorted, sorted } from '../../stats/percentile';
 import { fitLine, rises, type Groups, type Line } from '../../stats/regression';
 import { phrase } from '../../text/phrase';
 import { countEpisodes } from '../cohorts/window';
 import { about } from '../finding';
+import type { Sample } from '../sample';
 import type { Finding } from '../types';
 import type { Case } from './rule';
 
@@ -73,6 +75,7 @@ export function medianOf(
 const MIN_CORRELATION = 0.3;
 /** Fewer episodes support no claim about capacity. */
 const MIN_EPISODES = 3;
+const MIN_PLANNED_EPISODES = 2;
 
 export interface LoadRelation {
   /** The time follows load, again and again. */
@@ -88,13 +91,27 @@ function busyLimit(inFlight: Float64Array): number {
   return Math.max(percentileOfSorted(ascending, 90), ascending[0]! + 1);
 }
 
-/** Slowness itself raises the number in flight, so the time must follow arrivals too. */
+/** `ttft-lens measure` set the concurrency, in arms that took turns at random. */
+const wasSetOnPurpose = (sample: Sample): boolean =>
+  sample.once('concurrencyWasSet', () => {
+    const arms = new Set(sample.requests.map(({ labels }) => labels[ARM_LABEL]));
+    return arms.size > 1 && [...arms].every((arm) => arm?.startsWith('concurrency-'));
+  });
+
+/** A comparison's rows hold one side and then the other, though the two may have taken turns. */
+function placesInTime(sample: Sample, rows: readonly number[]): number[] {
+  const starts = sorted(sample.column((request) => request.startEpochMs));
+  return rows.map((row) => countBelow(starts, sample.requests[row]!.startEpochMs!)).sort((a, b) => a - b);
+}
+
+/** Slowness itself raises the number in flight, so the time must follow arrivals too, unless that number was set. */
 export function loadRelation({ sample, ms, cohort }: Case): LoadRelation {
   const { inFlight } = sample;
   const limit = sample.once('busyLimit', () => busyLimit(inFlight));
   if (ms.length < 20 || Number.isNaN(limit)) return { isRecurring: false, evidence: null, doubt: null };
   const needed = Math.max(MIN_CORRELATION, 3.5 / Math.sqrt(ms.length));
-  if (correlation(inFlight, ms) < needed || correlation(sample.arrivals, ms) < needed) {
+  const wasSet = wasSetOnPurpose(sample);
+  if (correlation(inFlight, ms) < needed || (!wasSet && correlation(sample.arrivals, ms) < needed)) {
     const doubt = phrase(
       'load.unrelated',
       'It does not follow the traffic in these traces, so capacity may not be the limit.',
@@ -104,9 +121,10 @@ export function loadRelation({ sample, ms, cohort }: Case): LoadRelation {
   const busyRows = sample.rowsWhere((row) => inFlight[row]! >= limit);
   const busyMs = mean(busyRows.map((row) => ms[row]!));
   const quietMs = mean(pick(ms, (row) => inFlight[row]! < limit));
-  const episodes = cohort?.window ? 1 : countEpisodes(busyRows.filter((row) => ms[row]! > (busyMs + quietMs) / 2));
+  const slowRows = busyRows.filter((row) => ms[row]! > (busyMs + quietMs) / 2);
+  const episodes = cohort?.window ? 1 : countEpisodes(wasSet ? placesInTime(sample, slowRows) : slowRows);
   const args = { busyMs, quietMs, inFlight: Math.ceil(limit), episodes };
-  const isRecurring = episodes >= MIN_EPISODES;
+  const isRecurring = episodes >= (wasSet ? MIN_PLANNED_EPISODES : MIN_EPISODES);
   const sentence = isRecurring
     ? phrase(
         'load.recurring',

@@ -6,6 +6,7 @@ import { t } from '../../text/translate';
 import type { Cohort } from '../cohorts/search';
 import { focusMean, type Contrast } from '../contrast';
 import { about, type Maybe } from '../finding';
+import type { Measurement } from '../measure-command';
 import type { Sample } from '../sample';
 import type { Suspect } from '../suspects';
 import type { Finding } from '../types';
@@ -40,6 +41,8 @@ export interface Experiment {
   readonly hold?: string;
   /** Left out: the time falls by less than half of what the hypothesis explains. */
   readonly refutedIf?: string;
+  /** Where `ttft-lens measure` can run it. */
+  readonly measurement?: Measurement;
 }
 
 export interface Advice {

@@ -53,6 +53,7 @@ function explainMisses(found: Case, misses: Float64Array, isPrefix: boolean): Ex
         ? t('Send each prompt twice. Then put the unchanging part first, and route a conversation to one replica.')
         : t('Send each question twice, so that the second hits the cache.'),
       hold: t('Hold fixed: questions, model, output cap and concurrency.'),
+      measurement: isPrefix ? { like: flagged, vary: 'cache' } : undefined,
     },
     risk: isPrefix
       ? phrase(

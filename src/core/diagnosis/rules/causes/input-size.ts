@@ -5,6 +5,7 @@ import { median } from '../../../stats/percentile';
 import { fitLine } from '../../../stats/regression';
 import { baselineMean, focusMean } from '../../contrast';
 import { about } from '../../finding';
+import { halfThePrompt } from '../../measure-command';
 import { inputTokensSnippet } from '../../missing/snippets';
 import type { Sample } from '../../sample';
 import { relationTo, type Relation } from '../relations';
@@ -70,7 +71,7 @@ function documentEvidence(sample: Sample, tokens: Float64Array) {
   );
 }
 
-export function shorterPromptAdvice(sample: Sample): Advice {
+export function shorterPromptAdvice(sample: Sample, affected = sample.requests): Advice {
   const isRag = sample.requests.some(
     (request) => request.documentCount !== null || request.metrics.retrieval.ms !== null,
   );
@@ -84,6 +85,7 @@ export function shorterPromptAdvice(sample: Sample): Advice {
         : t(
             'Trim or summarise history and instructions, and put the unchanging part first so that it can be cached. Check answer quality.',
           ),
+      measurement: halfThePrompt(affected),
     },
     risk: phrase('risk.input-size', 'Trimming context can lower answer quality.'),
   };
@@ -149,7 +151,7 @@ export const inputSize: CauseRule = {
       ],
       evidenceAgainst: [line.caveat],
       ...(suspect.part === 'prefill' && { gap: qualityGap(sample) }),
-      ...shorterPromptAdvice(sample),
+      ...shorterPromptAdvice(sample, found.affected),
     };
   },
 };

@@ -2,11 +2,13 @@ import { phrase } from '../../../text/phrase';
 import { t } from '../../../text/translate';
 import { column, mean, pick } from '../../../stats/moments';
 import { countBelow, percentileOfSorted, sorted } from '../../../stats/percentile';
+import { risingConcurrency } from '../../measure-command';
 import { loadRelation, relationTo } from '../relations';
 import type { CauseRule } from '../rule';
 
+const MODEL_PARTS = ['prefill', 'model-call', 'server-wait'];
 /** A queue keeps its own name, with load as its evidence. */
-const CONTENDED_PARTS = ['app-step', 'uninstrumented-gap', 'prior-model-call', 'prefill', 'model-call', 'server-wait'];
+const CONTENDED_PARTS = ['app-step', 'uninstrumented-gap', 'prior-model-call', ...MODEL_PARTS];
 
 /** Waiting starts only once a pool is full, so a straight line would not fit. */
 const BAND_PERCENTILES = [25, 50, 75, 85, 92, 97];
@@ -35,6 +37,7 @@ export const load: CauseRule = {
         title: t('The same requests at rising concurrency'),
         vary: t('Replay them one at a time, at the usual concurrency, and at the peak.'),
         hold: t('Hold fixed: questions, model, output cap and cache state.'),
+        measurement: MODEL_PARTS.includes(found.suspect.part) ? risingConcurrency(found.sample) : undefined,
       },
       risk: phrase('risk.load', 'A cap on concurrency turns waits into refusals, and more capacity costs money.'),
     };

@@ -57,6 +57,7 @@ export const connectionSetup: PartRule = (found) => ({
   experiment: {
     title: t('Cold against warm connections'),
     vary: t('Open the connection ahead of the question, with preconnect or a longer keep-alive.'),
+    measurement: { like: found.affected, vary: 'connection' },
   },
   risk: phrase('risk.connection', 'A longer keep-alive holds more sockets open at the edge.'),
 });

@@ -1,5 +1,6 @@
 import { phrase } from '../../../text/phrase';
 import { t } from '../../../text/translate';
+import { risingConcurrency } from '../../measure-command';
 import { loadRelation } from '../relations';
 import { gapIn, type Experiment, type PartRule } from '../rule';
 
@@ -15,6 +16,7 @@ export const engineQueue: PartRule = (found) => {
         title: t('The same requests, together and spread out'),
         vary: t('Replay them as they arrived, and again one at a time. Repeat both a few times.'),
         hold: t('Hold fixed: questions, model, output cap and cache state.'),
+        measurement: risingConcurrency(found.sample),
       };
   return {
     title: t("Requests wait in the engine's queue"),

@@ -4,6 +4,9 @@ import { about } from '../../finding';
 import { loadRelation } from '../relations';
 import { gapIn, type Case, type PartRule } from '../rule';
 
+/** A gateway in front of a model, which can be asked as the model is. */
+const MODEL_ROUTE = /\/(chat\/completions|v1\/messages)$/;
+
 /** The affected requests pass more servers than the others do. */
 export function extraRelay({ sample, affected }: Case) {
   const fewest = sample.requests.reduce((least, request) => Math.min(least, request.gatewayCount), Infinity);
@@ -39,6 +42,9 @@ export const gatewayQueue: PartRule = (found) => {
     experiment: {
       title: t('Through the gateway against around it'),
       vary: t('Send the same requests straight to the application, at the same rate.'),
+      measurement: MODEL_ROUTE.test(found.affected[0]?.labels.route ?? '')
+        ? { like: found.affected, vary: 'url="$DIRECT_URL"' }
+        : undefined,
     },
     risk: phrase('risk.gateway', "Loosening a gateway's limits moves the queue to the services behind it."),
   };

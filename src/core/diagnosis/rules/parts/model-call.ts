@@ -83,6 +83,7 @@ const opaqueCall: PartRule = (found) => ({
     vary: t('Send them from a bare client to this endpoint and to another region or model, in alternation.'),
     hold: t('Hold fixed: prompts, output cap, concurrency and time of day.'),
     refutedIf: t('Refuted if the bare client gets its first content from this endpoint in half the time.'),
+    measurement: { like: found.affected, vary: 'model="$OTHER_MODEL"' },
   },
   risk: phrase(
     'risk.provider',

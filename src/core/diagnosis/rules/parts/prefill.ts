@@ -21,6 +21,7 @@ export const prefill: PartRule = (found) => ({
     title: t('The same prompts on an idle engine'),
     vary: t('Send them one at a time, then to a smaller or quantised model.'),
     hold: t('Hold fixed: prompts, output cap and cache state.'),
+    measurement: { like: found.affected, vary: 'model="$SMALLER_MODEL"' },
   },
   risk: phrase('risk.smaller-model', 'A smaller or different model can lower answer quality.'),
 });
