@@ -4,6 +4,7 @@ import https from 'node:https';
 import type { Socket } from 'node:net';
 import { Reply } from '../../core/measure/reply';
 import type { Exchange, Phases } from '../../core/measure/span';
+import { isSecure } from './connections';
 
 export interface Outgoing {
   readonly url: string;
@@ -15,12 +16,6 @@ export interface Outgoing {
 }
 
 export const CANCELLED = 'AbortError';
-
-const isSecure = (url: string) => url.startsWith('https:');
-
-/** A cold connection also resumes no TLS session. */
-export const agentFor = (url: string, connection: 'warm' | 'cold'): http.Agent =>
-  new (isSecure(url) ? https : http).Agent(connection === 'warm' ? { keepAlive: true } : { maxCachedSessions: 0 });
 
 function timeConnection(socket: Socket, secure: boolean, phases: Phases, now: () => number): void {
   const ready = (ms: number) => Object.assign(phases, { connectEnd: ms, requestStart: ms });

@@ -10,7 +10,8 @@ import { countsOf, scheduleOf, warmUpOf, type Batch, type Trial } from '../../co
 import { spanLineOf } from '../../core/measure/span';
 import { t } from '../../core/text/translate';
 import { LineFile } from '../line-file';
-import { agentFor, CANCELLED, exchange } from './exchange';
+import { Connections } from './connections';
+import { CANCELLED, exchange } from './exchange';
 import { describeFailure, isHopeless } from './failure';
 
 export interface Tally {
@@ -52,15 +53,19 @@ function checked(key: string | undefined): string | undefined {
 }
 
 /** The first failure of `run` stops the others, and is thrown once they have ended. */
-async function runBatches(batches: readonly Batch[], stop: AbortController, run: (trial: Trial) => Promise<void>) {
+async function runBatches(
+  batches: readonly Batch[],
+  stop: AbortController,
+  run: (trial: Trial, lane: number) => Promise<void>,
+) {
   for (const { concurrency, trials } of batches) {
     let next = 0;
     const errors: unknown[] = [];
-    const work = async () => {
-      while (next < trials.length && !stop.signal.aborted) await run(trials[next++]!);
+    const work = async (lane: number) => {
+      while (next < trials.length && !stop.signal.aborted) await run(trials[next++]!, lane);
     };
     const giveUp = (error: unknown) => stop.abort(errors.push(error));
-    await Promise.all(Array.from({ length: concurrency }, () => work().catch(giveUp)));
+    await Promise.all(Array.from({ length: concurrency }, (_, lane) => work(lane).catch(giveUp)));
     if (errors.length > 0) throw errors[0];
   }
 }
@@ -70,11 +75,11 @@ export async function measure(plan: Plan, { path, keys, signal, onProgress }: Me
     plan.arms.map(async (arm, at) => ({
       key: checked(keys[at]),
       prompts: await promptsOf(arm),
-      agent: agentFor(arm.url, arm.connection),
     })),
   );
   const counts = countsOf(plan);
   const tally: Tally = { done: 0, total: counts.measured + counts.warmUp, recorded: 0, succeeded: 0, failures: {} };
+  const connections = new Connections();
   const runNonce = hex(6);
   const stop = new AbortController();
   setMaxListeners(0, stop.signal);
@@ -82,16 +87,16 @@ export async function measure(plan: Plan, { path, keys, signal, onProgress }: Me
   signal?.addEventListener('abort', () => stop.abort());
   const file = new LineFile(path, { append: false });
 
-  async function run(trial: Trial): Promise<void> {
+  async function run(trial: Trial, lane: number): Promise<void> {
     const { arm } = trial;
-    const { key, prompts, agent } = prepared[plan.arms.indexOf(arm)]!;
+    const { key, prompts } = prepared[plan.arms.indexOf(arm)]!;
     const ids = { traceId: hex(16), spanId: hex(8) };
     const result = await exchange({
       url: arm.url,
       // A traced server's own spans then join this one.
       headers: { ...headersOf(arm, key), traceparent: `00-${ids.traceId}-${ids.spanId}-01` },
       body: bodyOf(plan, arm, promptOf(plan, trial, prompts, { run: runNonce, trial: hex(6) })),
-      agent,
+      agent: connections.agentFor(arm, lane),
       timeoutMs: plan.timeoutMs,
       signal: stop.signal,
     });
@@ -107,6 +112,7 @@ export async function measure(plan: Plan, { path, keys, signal, onProgress }: Me
     } else if (isHopeless(result)) throw new InputError(cause);
     tally.done++;
     onProgress?.(tally);
+    await connections.rest();
   }
 
   try {
@@ -114,7 +120,7 @@ export async function measure(plan: Plan, { path, keys, signal, onProgress }: Me
     await runBatches([...warmUpOf(plan), ...scheduleOf(plan)], stop, run);
     return tally;
   } finally {
-    for (const { agent } of prepared) agent.destroy();
+    connections.close();
     file.close();
     if (tally.recorded === 0) await rm(path, { force: true });
   }
