@@ -4,6 +4,7 @@ import { assemble, sampleSize } from '../diagnosis/lead';
 import { missingMarks } from '../diagnosis/missing/marks';
 import type { Gap } from '../diagnosis/rules/rule';
 import type { Diagnosis, Finding } from '../diagnosis/types';
+import { ARM_LABEL } from '../measure/plan';
 import { phrase } from '../text/phrase';
 import { t } from '../text/translate';
 import { stepLeads } from './hypotheses';
@@ -29,6 +30,8 @@ function matchedLoad({ pair, labels, matching, firstToken }: Study): Maybe<Findi
   const { verdict, reason, likeForLike, leastMs, moreRequests } = firstToken;
   if (verdict === 'unchanged' || verdict === 'mix-shift' || reason === 'not-recorded' || reason === 'one-episode')
     return null;
+  // The arms of a measured experiment have already run in alternation.
+  if (labels.some(({ key, isChanged }) => key === ARM_LABEL && isChanged)) return null;
   const [changed] = releaseChanges(labels);
   const values = changed && bySide((side) => changed.tally.valuesOn(side).find(({ value }) => value !== null)!.value!);
   const changeMs = Math.max(leastMs, Math.abs(likeForLike.ms) / 2);

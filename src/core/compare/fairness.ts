@@ -1,4 +1,5 @@
 /** Whether the sides were run alike. What cannot be checked is named too. */
+import { ARM_LABEL } from '../measure/plan';
 import type { RequestRecord } from '../model/request';
 import { mean } from '../stats/moments';
 import { median } from '../stats/percentile';
@@ -50,9 +51,10 @@ function concurrency({ pair }: Study): Reading {
   return { values, status: statusOf(values, isApart(rates, 1.4) && isApart(inFlight, 1.25)) };
 }
 
-function cacheHit({ labels, call }: RequestRecord): boolean | null {
+/** A few tokens of a chat template are cached in nearly every call, so it takes half the prompt to count. */
+function cacheHit({ labels, call, inputTokens }: RequestRecord): boolean | null {
   if (labels.cache) return labels.cache === 'hit';
-  return call?.cachedInputTokens == null ? null : call.cachedInputTokens > 0;
+  return call?.cachedInputTokens == null || !inputTokens ? null : call.cachedInputTokens >= inputTokens / 2;
 }
 
 export function failureCheck({ failed, totals, worse }: Failures): FairnessCheck {
@@ -89,7 +91,7 @@ export function fairnessOf(study: Study): FairnessCheck[] {
     ),
     check('quality', t('Answer quality'), amounts(study, quality)),
   ];
-  const changed = releaseChanges(labels).filter(({ key }) => key !== 'model');
+  const changed = releaseChanges(labels).filter(({ key }) => key !== 'model' && key !== ARM_LABEL);
   const checks = [
     ...changed.slice(0, 5).map(({ key, tally }) => check(`label:${key}`, key, categories(tally))),
     ...(pair.scope === 'total' ? [] : ofModel),

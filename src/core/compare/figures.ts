@@ -54,6 +54,7 @@ export function figuresOf({ pair }: Study): Figure[] {
 }
 
 const MAX_PARTS = 6;
+const MIN_PART_MS = 1;
 
 function partName({ kind, part, subject, service, lead }: Suspect): string {
   if (kind !== 'step') return service ?? '';
@@ -72,7 +73,10 @@ export function partsOf(study: Study): PartChange[] {
     const intervalMs = rounded(intervalAround(difference, 95));
     return { stepIds, ms: roundMs(difference.ms), intervalMs, withinNoise: intervalMs[0] <= 0 && intervalMs[1] >= 0 };
   };
-  const named = suspects.length <= MAX_PARTS + 1 ? suspects : suspects.slice(0, MAX_PARTS);
+  const largest = suspects
+    .slice(0, MAX_PARTS)
+    .filter(({ effectMs }, rank) => rank === 0 || Math.abs(effectMs) >= MIN_PART_MS);
+  const named = suspects.length === largest.length + 1 ? suspects : largest;
   const rest = suspects.slice(named.length).flatMap(({ stepIds }) => stepIds);
   return [
     ...named.map((one) => ({

@@ -49,7 +49,7 @@ function answerOf(study: Study): Phrase {
     case 'noise':
       return phrase(
         id,
-        'Inconclusive: {change} in {subject} may be noise; about {more} more requests a side would settle it',
+        'Inconclusive: {subject} differs by {change}, within the noise; about {more} more requests a side would settle it',
         { ...args, more },
       );
     case 'too-few':
@@ -61,7 +61,7 @@ function answerOf(study: Study): Phrase {
     case 'not-recorded':
       return phrase(
         id,
-        'Inconclusive: first content is not recorded alike on both sides; the wait before it differs by {change}',
+        'Inconclusive: first content is not recorded on both sides; the known wait differs by {change}',
         args,
       );
   }

@@ -20,7 +20,8 @@ export interface Shift {
   readonly where?: Condition;
 }
 
-const BUDGET = { mean: 0.005, typical: 0.0015, tail: 0.00125, cohort: 0.001 };
+/** A better tail is less news than a worse one, and a cohort counts only when it is worse. Each chance is two-sided. */
+const BUDGET = { mean: 0.004, typical: 0.0015, worseTail: 0.003, betterTail: 0.0005, cohort: 0.002 };
 /** A percentile or a cohort is picked from several and wanders more than the mean, so it must move further. */
 const PICKED_MARGIN = 2;
 const MIN_IN_TAIL = 4;
@@ -46,25 +47,22 @@ export function meanShifts(matching: Matching, values: Float64Array, thresholds:
 
 /** Counts which side the slowest of each group are on: a count is not thrown by how slow they are. */
 export function tailShifts(matching: Matching, values: Float64Array, thresholds: Thresholds): Shift[] {
-  const cuts = [
-    { cut: 90, percentile: 95 },
-    { cut: 96, percentile: 99 },
-  ].filter(({ cut }) => (2 * matching.size * (100 - cut)) / 100 >= MIN_IN_TAIL);
+  const cuts = [90, 96].filter((cut) => (2 * matching.size * (100 - cut)) / 100 >= MIN_IN_TAIL);
   const medianOf = matching.groupPercentiles(values, 50);
   const excess = column(values.length, (row) => values[row]! - medianOf(row));
-  return cuts.map(({ cut, percentile }) => {
-    const limitOf = matching.groupPercentiles(values, cut);
-    const share = matching.difference(column(values.length, (row) => Number(values[row]! > limitOf(row))));
+  const sizes = [95, 99].map((percentile) => {
     const excessMs = bySide((side) => matching.percentile(excess, side, percentile));
     const [ms, beforeMs] = [excessMs.after - excessMs.before, matching.percentile(values, 'before', percentile)];
-    return {
-      test: 'tail',
-      percentile,
-      ms,
-      means: { before: beforeMs, after: beforeMs + ms },
-      matters: ms * share.ms > 0 && Math.abs(ms) > PICKED_MARGIN * thresholdMs(thresholds, beforeMs),
-      doubt: chanceOf(share) / BUDGET.tail,
-    };
+    const isLarge = Math.abs(ms) > PICKED_MARGIN * thresholdMs(thresholds, beforeMs);
+    return { percentile, ms, means: { before: beforeMs, after: beforeMs + ms }, isLarge };
+  });
+  return cuts.map((cut) => {
+    const limitOf = matching.groupPercentiles(values, cut);
+    const share = matching.difference(column(values.length, (row) => Number(values[row]! > limitOf(row))));
+    // P99 rests on very few requests, so only the higher cut may call on it.
+    const size = sizes.slice(0, cut > 95 ? 2 : 1).find(({ ms, isLarge }) => isLarge && ms * share.ms > 0);
+    const doubt = chanceOf(share) / (share.ms > 0 ? BUDGET.worseTail : BUDGET.betterTail);
+    return { ...(size ?? sizes[0]!), test: 'tail', matters: size !== undefined, doubt };
   });
 }
 
@@ -87,8 +85,7 @@ export function cohortShifts(pair: Pair, matching: Matching, values: Float64Arra
     if (within.size < MIN_IN_COHORT) return [];
     const [{ ms, means }, scored] = [within.difference(values), within.difference(scores)];
     const standsOut = overallMs / ms < 0.6;
-    const matters =
-      standsOut && ms * scored.ms > 0 && Math.abs(ms) > PICKED_MARGIN * thresholdMs(thresholds, means.before);
+    const matters = standsOut && scored.ms > 0 && ms > PICKED_MARGIN * thresholdMs(thresholds, means.before);
     return [{ test: 'cohort', where, ms, means, matters, doubt: (chanceOf(scored) * cohorts.length) / BUDGET.cohort }];
   });
 }

@@ -7,8 +7,10 @@ import { labelsOf, type Label } from './labels';
 import type { Matching } from './matching';
 import { reconcileSteps, type LoneStep } from './new-steps';
 import { Pair } from './pair';
+import { intervalAround } from './student';
+import { stepsThatMoved } from './suspects';
 import type { BySide, Requests, Thresholds } from './types';
-import { decide, onlyIfRegressed, type Decision } from './verdict';
+import { decide, onlyIfRegressed, reopened, type Decision } from './verdict';
 
 export interface Study {
   readonly pair: Pair;
@@ -40,6 +42,14 @@ export const paceOf = (pair: Pair): Float64Array =>
 export const usualLengthOf = ({ requests }: Pair): number =>
   median(requests.flatMap(({ outputTokens }) => outputTokens ?? [])) || 1;
 
+/** A step is plainly slower, and the wait's own noise leaves room for that to matter. */
+function hidesSlowerStep(study: Study): boolean {
+  const { verdict, likeForLike, leastMs } = study.firstToken;
+  return (
+    verdict === 'unchanged' && intervalAround(likeForLike, 95)[1] > leastMs && stepsThatMoved(study).moved.length > 0
+  );
+}
+
 export function studyOf({ requests, traffic, failures, thresholds, groupBy }: Setup): Study | null {
   const ground = commonGround(requests);
   if (!ground) return null;
@@ -61,5 +71,18 @@ export function studyOf({ requests, traffic, failures, thresholds, groupBy }: Se
   const hasOtherEnds = ground.advantages.some(({ what }) => what === 'scope');
   const total = ground.scope === 'total' ? wait : hasOtherEnds ? null : decideOn(totalMs);
   const firstToken = ground.isBlind ? onlyIfRegressed(wait, 'not-recorded') : wait;
-  return { pair, ground, labels, loneSteps: lone, grouping, matching, failures, thresholds, firstToken, pace, total };
+  const study = {
+    pair,
+    ground,
+    labels,
+    loneSteps: lone,
+    grouping,
+    matching,
+    failures,
+    thresholds,
+    firstToken,
+    pace,
+    total,
+  };
+  return hidesSlowerStep(study) ? { ...study, firstToken: reopened(firstToken, matching.size) } : study;
 }

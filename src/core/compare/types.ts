@@ -109,7 +109,7 @@ export interface FairnessCheck {
 /** A verdict on a figure other than the first token. */
 export interface OtherChange {
   readonly verdict: Verdict;
-  /** Like-for-like means; null where a side does not record it. */
+  /** The means as recorded; null where a side does not record it. */
   readonly ms: BySide<number> | null;
 }
 

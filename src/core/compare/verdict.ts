@@ -5,11 +5,13 @@ import { Matching, MIN_REQUESTS, type Difference } from './matching';
 import type { Pair } from './pair';
 import { cohortShifts, meanShifts, tailShifts, thresholdMs, type Shift } from './shifts';
 import { chanceOf, intervalAround, type Estimate } from './student';
-import { bySide, type Reason, type Thresholds, type Verdict } from './types';
+import { bySide, type BySide, type Reason, type Thresholds, type Verdict } from './types';
 
 export interface Decision {
   readonly verdict: Verdict;
   readonly reason: Reason;
+  /** As recorded, with the mix in them. */
+  readonly means: BySide<number>;
   readonly totalMs: number;
   readonly likeForLike: Difference;
   readonly mix: Estimate;
@@ -21,7 +23,7 @@ export interface Decision {
   readonly moreRequests?: number;
 }
 
-type Figures = Pick<Decision, 'totalMs' | 'likeForLike' | 'mix' | 'leastMs'>;
+type Figures = Pick<Decision, 'means' | 'totalMs' | 'likeForLike' | 'mix' | 'leastMs'>;
 
 /** A shift with less doubt than this decides nothing, but rules out saying that nothing changed. */
 const SUSPICIOUS_DOUBT = 8;
@@ -39,7 +41,7 @@ function figuresOf(matching: Matching, values: Float64Array, thresholds: Thresho
   );
   const { error, freedom } = new Matching(matching.allRows, new Uint8Array(values.length)).difference(levels);
   const mix = { ms: totalMs - likeForLike.ms, error, freedom };
-  return { totalMs, likeForLike, mix, leastMs: thresholdMs(thresholds, likeForLike.means.before) };
+  return { means, totalMs, likeForLike, mix, leastMs: thresholdMs(thresholds, likeForLike.means.before) };
 }
 
 /** To find the change seen, if it matters; otherwise to rule out one that does. */
@@ -66,7 +68,7 @@ function isMixShift({ mix, likeForLike, leastMs }: Figures): boolean {
 function decisiveShift(shifts: readonly Shift[]): Shift | undefined {
   const clear = shifts.filter(({ matters, doubt }) => matters && doubt < 1);
   const isTailWorse = shifts.some(
-    (one) => one.test === 'tail' && one.matters && one.ms > 0 && one.doubt < 5 * SUSPICIOUS_DOUBT,
+    (one) => one.test === 'tail' && one.matters && one.ms > 0 && one.doubt < 2 * SUSPICIOUS_DOUBT,
   );
   const isMeanWorse = shifts[0]!.matters && shifts[0]!.ms > 0;
   return clear.find(({ ms }) => ms > 0) ?? (isTailWorse || isMeanWorse ? undefined : clear[0]);
@@ -110,6 +112,14 @@ export function decide(pair: Pair, matching: Matching, values: Float64Array, thr
   }
   return { ...undecided, reason: 'noise' };
 }
+
+/** For a figure that looked steady, where other evidence says that it may not be. */
+export const reopened = (decision: Decision, requests: number): Decision => ({
+  ...decision,
+  verdict: 'inconclusive',
+  reason: 'noise',
+  moreRequests: moreRequestsFor(decision, requests),
+});
 
 /** Where requests are lost, or the end of the wait is unseen, only a regression can be believed. */
 export const onlyIfRegressed = (decision: Decision, reason: Reason): Decision =>
