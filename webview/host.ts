@@ -19,7 +19,7 @@ const channel = new Channel<HostCalls, PageCalls>((message) => vscode.postMessag
   show: ({ view, landmark }) => show(view, landmark),
 });
 
-const save = () => vscode.setState({ sources: setup.sources, view: viewStore.value });
+const save = () => vscode.setState({ sources: setup.sources, pair: setup.pair, view: viewStore.value });
 
 export function connect(): void {
   window.addEventListener('message', (event: MessageEvent<Message>) => channel.receive(event.data));

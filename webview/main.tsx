@@ -6,12 +6,13 @@ import type { PageSetup } from '../src/protocol';
 import { messageOf } from '../src/protocol/channel';
 import { installBundle } from '../src/protocol/language';
 import { AnalysisPage } from './analysis/page';
+import { ComparisonPage } from './compare/page';
 import { StatusScreen } from './components/status-screen';
 import { Tooltip } from './components/tooltip';
 import { connect, root, setup, statusStore } from './host';
 import { useStore } from './store';
 
-const PAGES: Record<PageSetup['kind'], typeof AnalysisPage> = { analysis: AnalysisPage };
+const PAGES: Record<PageSetup['kind'], typeof AnalysisPage> = { analysis: AnalysisPage, comparison: ComparisonPage };
 
 function App() {
   const status = useStore(statusStore);

@@ -5,6 +5,7 @@ import { t } from '../core/text/translate';
 import type { EngineCalls } from '../protocol';
 import { messageOf, type CallOptions, type Handlers } from '../protocol/channel';
 import { installBundle } from '../protocol/language';
+import { comparisonReports } from './comparison';
 import { findConfigFile, loadConfigFile, updateConfigFile } from './config-file';
 import { withCorrection } from './corrections';
 import type { Progress } from './input';
@@ -39,11 +40,12 @@ export function engineHandlers(): Handlers<EngineCalls> {
   return {
     setLanguage: ({ bundle }) => installBundle(bundle),
 
-    async open({ set: name, paths, aliases }, { signal, onProgress }) {
+    async open({ set: name, paths, aliases, thresholds }, { signal, onProgress }) {
       const original = (text: string) => aliases.reduce((result, [copy, uri]) => result.split(copy).join(uri), text);
       try {
         const configPath = await findConfigFile(paths);
-        const config = await loadConfigFile(configPath);
+        const saved = await loadConfigFile(configPath);
+        const config = { ...saved, compare: { ...saved.compare, ...thresholds } };
         const set = await openSet(paths, { config, signal, onProgress: inPercents(onProgress) });
         sets.set(name, new Explorer(set, configPath, original));
         return { requests: set.requests.length, problems: set.problems.length, configPath: configPath ?? null };
@@ -70,6 +72,7 @@ export function engineHandlers(): Handlers<EngineCalls> {
 
     markdown: (subject) => markdownOf(setOf(subject), subject),
     writeReport: (params) => writeReport(setOf(params), params),
+    ...comparisonReports(setOf),
     stories,
     writeStory,
   };

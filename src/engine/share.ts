@@ -18,11 +18,15 @@ export function markdownOf(explorer: Explorer, subject: Subject): string {
   return [...renderReport('markdown', set, { ...options, diagnosis: diagnosisOf(explorer, subject) })].join('');
 }
 
-export async function writeReport(explorer: Explorer, params: Params<EngineCalls, 'writeReport'>): Promise<void> {
-  const { format, path, target, waterfallIds, ...subset } = params;
+export function refuseInput(explorer: Explorer, target: string): void {
   if (explorer.set.input.files.some((file) => explorer.original(file.path) === target)) {
     throw new Error(t('{name} is one of the files being read. Choose another name.', { name: target }));
   }
+}
+
+export async function writeReport(explorer: Explorer, params: Params<EngineCalls, 'writeReport'>): Promise<void> {
+  const { format, path, target, waterfallIds, ...subset } = params;
+  refuseInput(explorer, target);
   const options = { requests: requestsOf(explorer, subset), filterText: subset.filter };
   const forPeople = () => ({
     diagnosis: diagnosisOf(explorer, { kind: 'subset', ...subset }),

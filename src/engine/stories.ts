@@ -4,13 +4,17 @@ import { simulateText, STORIES } from '../core/simulate';
 import { t } from '../core/text/translate';
 import type { Story } from '../protocol';
 
-const ofOneSet = STORIES.filter(({ sides }) => sides.length === 1);
-
 export const stories = (): Story[] =>
-  ofOneSet.map(({ id, title, description }) => ({ id, title: t(title), description: t(description) }));
+  STORIES.map(({ id, title, description, sides }) => ({
+    id,
+    title: t(title),
+    description: t(description),
+    sides: sides.map(({ name }) => name),
+  }));
 
-export async function writeStory({ id, path }: { id: string; path: string }): Promise<void> {
-  const text = simulateText(ofOneSet.find((story) => story.id === id)!.sides[0]!.scenario);
+export async function writeStory({ id, side, path }: { id: string; side: string; path: string }): Promise<void> {
+  const { sides } = STORIES.find((story) => story.id === id)!;
+  const text = simulateText(sides.find(({ name }) => name === side)!.scenario);
   // Writing it again would make a page that shows it read it again.
   if (text === (await readFile(path, 'utf8').catch(() => undefined))) return;
   await mkdir(dirname(path), { recursive: true });

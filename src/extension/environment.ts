@@ -1,4 +1,5 @@
 import * as vscode from 'vscode';
+import type { Thresholds } from '../core/compare/types';
 import { Cancelled, messageOf } from '../protocol/channel';
 
 export interface Environment {
@@ -11,11 +12,19 @@ interface Settings {
   sourcePathMappings: Record<string, string>;
   engineMemoryMB: number;
   maxVirtualFileSizeMB: number;
+  'compare.minChangeMs': number | null;
+  'compare.minChangePercent': number | null;
 }
 
 /** The manifest gives each a default. */
 export const setting = <K extends keyof Settings>(key: K): Settings[K] =>
   vscode.workspace.getConfiguration('ttftLens').get<Settings[K]>(key)!;
+
+/** Those that are set. The others come from ttft-lens.json. */
+export function thresholdSettings(): Partial<Thresholds> {
+  const all = { minChangeMs: setting('compare.minChangeMs'), minChangePercent: setting('compare.minChangePercent') };
+  return Object.fromEntries(Object.entries(all).filter(([, value]) => typeof value === 'number' && value >= 0));
+}
 
 /** Notifications turn `[text](command:…)` into a link, and a message can hold a file's name or a span's path. */
 export const asPlainText = (message: string): string => message.replaceAll('](', ']\u200b(');

@@ -3,6 +3,7 @@ import { t } from '../core/text/translate';
 import type { SavedPage } from '../protocol';
 import { MAIN_SET } from '../protocol/view-state';
 import { pageActions } from './commands/page-actions';
+import { Comparisons } from './compare/comparisons';
 import type { Environment } from './environment';
 import { Page } from './page';
 import { Session } from './session';
@@ -24,6 +25,7 @@ function titleOf(uris: readonly vscode.Uri[]): string {
 
 /** The open pages, and the ways in which VS Code makes one: for a file, for a set, and when a window is restored. */
 export class Pages implements vscode.Disposable {
+  readonly comparisons = new Comparisons(this);
   private readonly open = new Set<Page>();
   private readonly registrations: vscode.Disposable;
 
@@ -68,6 +70,7 @@ export class Pages implements vscode.Disposable {
 
   dispose(): void {
     this.registrations.dispose();
+    this.comparisons.dispose();
     for (const page of this.open) page.session.dispose();
   }
 

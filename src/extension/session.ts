@@ -4,7 +4,7 @@ import { t } from '../core/text/translate';
 import type { Correction, Queries, Query, Status } from '../protocol';
 import { Cancelled, messageOf, type CallOptions, type Params, type Reply } from '../protocol/channel';
 import { EngineProcess } from './engine-process';
-import { setting, type Environment } from './environment';
+import { setting, thresholdSettings, type Environment } from './environment';
 import { CONFIG_NAME, LocalCopies, virtualConfigUri } from './local-copies';
 import { folderOf, nameOf } from './uris';
 import { watchFiles } from './watch';
@@ -109,7 +109,8 @@ export class Session implements vscode.Disposable {
       const onProgress: CallOptions['onProgress'] = ({ share }) => {
         if (this.status.state === 'loading') this.setStatus({ state: 'loading', share });
       };
-      const read = await engine.call('open', { set, paths, aliases: copies.aliases }, { onProgress });
+      const params = { set, paths, aliases: copies.aliases, thresholds: thresholdSettings() };
+      const read = await engine.call('open', params, { onProgress });
       this.opened.get(set)?.copies.dispose();
       this.opened.set(set, { copies, configPath: read.configPath });
       const names = uris.map(nameOf).join(', ');

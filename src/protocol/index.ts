@@ -4,7 +4,9 @@
  *     webview ── HostCalls ──▶ extension host ── EngineCalls ──▶ engine
  *             ◀─ PageCalls ──
  */
+import type { Thresholds } from '../core/compare/types';
 import type { Params, Reply } from './channel';
+import type { ComparisonQueries, PairRef, PairSource } from './comparison';
 import type * as R from './replies';
 import type {
   ColumnKey,
@@ -29,7 +31,7 @@ export interface RowRef extends RequestRef {
 }
 
 /** What a page may ask the engine. None of it changes or writes anything. */
-export interface Queries {
+export interface Queries extends ComparisonQueries {
   counts(params: Subset & { requestId: string | null }): R.Counts;
   completions(params: { set: string; text: string }): R.Completion[];
   overview(params: Subset): R.Overview;
@@ -63,6 +65,8 @@ export interface Story {
   readonly id: string;
   readonly title: string;
   readonly description: string;
+  /** One set named `traces`, or a pair named `before` and `after`. */
+  readonly sides: readonly string[];
 }
 
 export type Query = { [K in keyof Queries]: { name: K; params: Params<Queries, K> } }[keyof Queries];
@@ -70,7 +74,13 @@ export type Query = { [K in keyof Queries]: { name: K; params: Params<Queries, K
 export interface EngineCalls {
   setLanguage(params: { bundle: Record<string, string> }): void;
   /** Reads the files, and replaces the set of that name once it has succeeded. `aliases` rename the paths of copies. */
-  open(params: { set: string; paths: string[]; aliases: [copy: string, original: string][] }): {
+  open(params: {
+    set: string;
+    paths: string[];
+    aliases: [copy: string, original: string][];
+    /** The editor's settings, which overrule those of ttft-lens.json. */
+    thresholds?: Partial<Thresholds>;
+  }): {
     requests: number;
     problems: number;
     configPath: string | null;
@@ -82,8 +92,10 @@ export interface EngineCalls {
   markdown(params: Subject): string;
   /** Writes to `path`. That is `target`, or is copied there, so `target` must not be one of the input files. */
   writeReport(params: Subset & { format: ReportFormat; waterfallIds: string[]; path: string; target: string }): void;
+  comparisonMarkdown(params: PairRef): string;
+  writeComparison(params: { pair: PairRef; format: Exclude<ReportFormat, 'csv'>; path: string; target: string }): void;
   stories(params: null): Story[];
-  writeStory(params: { id: string; path: string }): void;
+  writeStory(params: { id: string; side: string; path: string }): void;
 }
 
 export type Status =
@@ -105,6 +117,7 @@ export type Action =
   | 'editSettings'
   | 'breakDownBy'
   | 'chooseColumns'
+  | 'compareWith'
   | 'exportReport';
 
 export interface HostCalls {
@@ -128,14 +141,17 @@ export type NoCalls = Record<never, never>;
 
 /** Written into a page's HTML. `sources` are URIs, which the page saves so that it can be restored. */
 export interface PageSetup {
-  readonly kind: 'analysis';
+  readonly kind: 'analysis' | 'comparison';
   readonly title: string;
   readonly sources: readonly string[];
   readonly isOneFile: boolean;
+  /** A comparison's sets of URIs by name, in place of `sources`. */
+  readonly pair?: { readonly sets: Readonly<Record<string, readonly string[]>>; readonly source: PairSource };
   readonly bundle: Record<string, string>;
 }
 
 export interface SavedPage {
   readonly sources: readonly string[];
+  readonly pair?: PageSetup['pair'];
   readonly view: ViewState;
 }

@@ -2,6 +2,8 @@
 import type { Condition } from '../core/model/condition';
 import type { MetricKey } from '../core/model/request';
 
+import type { ComparisonState } from './comparison';
+
 export type Range = readonly [from: number, to: number];
 
 export type PlotKey = 'time' | 'distribution' | 'inputTokens' | 'inFlight' | 'stalls' | 'tokenTime';
@@ -83,6 +85,8 @@ export interface ViewState {
   readonly diagnosisOf: 'set' | 'selection' | 'request';
   readonly showBudgets: boolean;
   readonly waterfall: WaterfallState;
+  /** A comparison's page shares the filter, and keeps all else here. */
+  readonly comparison?: ComparisonState;
 }
 
 /** A place in the page that a command brings into view. */

@@ -7,14 +7,13 @@ import { subsetOf } from '../../src/protocol/view-state';
 import { Note, Section, Waiting } from '../components/section';
 import { FillLegend } from '../components/slice-bar';
 import { sliceFill } from '../components/slices';
+import { StepGrid } from '../components/step-grid';
 import { tipOf } from '../components/tooltip';
-import { toggled, TreeLabel } from '../components/tree-label';
 import { useQuery } from '../hooks/use-query';
-import { bodyStyle, ROW_HEIGHT, rowStyle, useVirtualRows } from '../hooks/use-virtual-rows';
+import { ROW_HEIGHT, useVirtualRows } from '../hooks/use-virtual-rows';
 import { show } from '../host';
 import type { TabProps } from './requests-tab';
 
-const expansionOf = (row: CallTreeRow) => (row.hasChildren ? !row.collapsed : undefined);
 const openWorst = (row: CallTreeRow) => show({ tab: 'requests', requestId: row.worstRequestId });
 
 function Cells({ row, maxMs }: { row: CallTreeRow; maxMs: number }) {
@@ -50,20 +49,9 @@ function Cells({ row, maxMs }: { row: CallTreeRow; maxMs: number }) {
 export function CallTreeTab({ view }: TabProps) {
   const list = useVirtualRows(ROW_HEIGHT);
   const [collapsed, setCollapsed] = useState<string[]>([]);
-  const [cursor, setCursor] = useState(-1);
   const answer = useQuery('callTree', { ...subsetOf(view), collapsed, ...list.window });
   const tree = answer.data;
   if (!tree) return <Waiting answer={answer} />;
-  const { rows, from, total } = tree;
-  const current = rows[cursor - from];
-  const toggle = ({ key }: CallTreeRow) => setCollapsed(toggled(collapsed, key));
-
-  function onKeyDown(event: KeyboardEvent): void {
-    setCursor(list.positionAfter(event, cursor, total) ?? cursor);
-    if (current && event.key === 'Enter') openWorst(current);
-    if (current?.hasChildren && event.key === (current.collapsed ? 'ArrowRight' : 'ArrowLeft')) toggle(current);
-  }
-
   const headers = [
     [t('Step'), '', ''],
     [t('Of the wait'), 'number', t('Its share of the critical path, with all below it')],
@@ -72,7 +60,7 @@ export function CallTreeTab({ view }: TabProps) {
     [t('Self time'), 'number', t('Its duration less what its children cover')],
     [t('Calls'), 'number', t('Spans in each request')],
     [t('Found in'), 'number', t('The share of requests that have it')],
-  ];
+  ] as const;
   const figures = { count: formatCount(tree.merged), all: formatCount(tree.requests) };
   return (
     <Section class="call-tree" title={view.selection ? t('Merged call tree of the selection') : t('Merged call tree')}>
@@ -83,53 +71,13 @@ export function CallTreeTab({ view }: TabProps) {
         {t('Double-click a step, or press Enter, for the request in which it takes longest.')}
       </Note>
       <div class="legend">
-        <FillLegend fills={rows.map(({ slices }) => slices)} />
+        <FillLegend fills={tree.rows.map(({ slices }) => slices)} />
       </div>
-      <div class="scroller" {...list.scroller}>
-        <div
-          class="grid"
-          role="treegrid"
-          tabIndex={0}
-          aria-label={t('Merged call tree')}
-          aria-rowcount={total + 1}
-          aria-activedescendant={current && `step-${cursor}`}
-          onKeyDown={onKeyDown}
-        >
-          <div class="head" role="row" aria-rowindex={1}>
-            {headers.map(([title, kind, tip]) => (
-              <div role="columnheader" class={`clip ${kind}`} data-tip={tip}>
-                {title}
-              </div>
-            ))}
-          </div>
-          <div class="rows" role="rowgroup" style={bodyStyle(total)}>
-            {rows.map((row, offset) => (
-              <div
-                key={row.key}
-                id={`step-${from + offset}`}
-                class="row"
-                role="row"
-                aria-rowindex={from + offset + 2}
-                aria-level={row.depth + 1}
-                aria-expanded={expansionOf(row)}
-                aria-selected={row === current}
-                style={rowStyle(from + offset)}
-                onClick={() => setCursor(from + offset)}
-                onDblClick={() => openWorst(row)}
-              >
-                <TreeLabel
-                  depth={row.depth}
-                  label={row.label}
-                  service={row.service}
-                  expanded={expansionOf(row)}
-                  onToggle={() => toggle(row)}
-                />
-                <Cells row={row} maxMs={tree.maxMs} />
-              </div>
-            ))}
-          </div>
-        </div>
-      </div>
+      <StepGrid
+        {...{ list, tree, headers, collapsed, setCollapsed }}
+        cellsOf={(row) => <Cells row={row} maxMs={tree.maxMs} />}
+        onOpen={openWorst}
+      />
     </Section>
   );
 }

@@ -5,10 +5,10 @@ import type { Counts } from '../../src/protocol/replies';
 import { MAIN_SET, subsetOf, type Tab, type ViewState } from '../../src/protocol/view-state';
 import { Button, Icon, Tabs } from '../components/controls';
 import { FilterBox } from '../components/filter-box';
-import { Waiting, Warning } from '../components/section';
+import { PageWarnings, useIsNarrow } from '../components/page-frame';
+import { Waiting } from '../components/section';
 import { useQuery } from '../hooks/use-query';
-import { useSize } from '../hooks/use-size';
-import { act, landmarkStore, show, statusStore, viewStore } from '../host';
+import { act, landmarkStore, show, viewStore } from '../host';
 import { useStore } from '../store';
 import { CallTreeTab } from './call-tree-tab';
 import { DiagnosisPanel } from './diagnosis-panel';
@@ -17,9 +17,6 @@ import { RequestsTab, type TabProps } from './requests-tab';
 import { SelectionStrip } from './selection';
 import { SourcesTab } from './sources-tab';
 import { StreamingTab } from './streaming-tab';
-
-/** Below this width the diagnosis is a tab, not a panel at the side. */
-const NARROW_PIXELS = 860;
 
 const TABS = {
   overview: OverviewTab,
@@ -62,6 +59,9 @@ function Toolbar({ view, counts, tab, narrow }: { view: ViewState; counts?: Coun
         <Button icon="list-tree" tip={t('Group by…')} onClick={() => act('breakDownBy')}>
           {t('Group by…')}
         </Button>
+        <Button icon="git-compare" tip={t('Compare with…')} onClick={() => act('compareWith')}>
+          {t('Compare with…')}
+        </Button>
         <Button icon="export" tip={t('Export…')} onClick={() => act('exportReport')}>
           {t('Export…')}
         </Button>
@@ -103,12 +103,10 @@ function NoRequests({ counts }: { counts: Counts }) {
 /** The page for one set of traces. */
 export function AnalysisPage() {
   const view = useStore(viewStore);
-  const status = useStore(statusStore);
   const landmark = useStore(landmarkStore);
-  const { ref, width } = useSize();
+  const { ref, narrow } = useIsNarrow();
   const answer = useQuery('counts', { ...subsetOf(view), requestId: view.requestId });
   const counts = answer.data;
-  const narrow = width > 0 && width < NARROW_PIXELS;
   const tab = view.tab === 'diagnosis' && !narrow ? 'overview' : view.tab;
   const Content = TABS[tab];
 
@@ -119,12 +117,7 @@ export function AnalysisPage() {
   return (
     <div ref={ref} class="page">
       <Toolbar {...{ view, counts, tab, narrow }} />
-      {counts?.filterError && <Warning>{counts.filterError}</Warning>}
-      {status.state === 'ready' && status.staleBecause && (
-        <Warning>
-          {t('This is what was read before. Reading again failed: {cause}', { cause: status.staleBecause })}
-        </Warning>
-      )}
+      <PageWarnings filterError={counts?.filterError} />
       {counts && view.selection && <SelectionStrip selection={view.selection} counts={counts} />}
       {!counts && <Waiting answer={answer} />}
       {counts && (

@@ -14,9 +14,13 @@ import { moved } from './use-zoom';
 /** Room after the first content, so that what follows it can be seen to go on. */
 const TAIL_ROOM = 1.06;
 
-function rangesOf(waterfall: Waterfall, state: WaterfallState): { wholeMs: Range; shownMs: Range } {
+function rangesOf(
+  waterfall: Waterfall,
+  state: WaterfallState,
+  leastWaitMs: number,
+): { wholeMs: Range; shownMs: Range } {
   const [fromMs, toMs] = state.placeClocks ? waterfall.placedMs : waterfall.recordedMs;
-  const waitMs = barLengthMs(waterfall.bar) * TAIL_ROOM;
+  const waitMs = Math.max(barLengthMs(waterfall.bar), leastWaitMs) * TAIL_ROOM;
   const wholeMs: Range = [fromMs, Math.max(toMs, waitMs, fromMs + 1)];
   const toFirstContent = state.extent === 'first-content' && waterfall.scope !== 'total' && waitMs > 0;
   return { wholeMs, shownMs: state.zoomMs ?? (toFirstContent ? [0, waitMs] : wholeMs) };
@@ -26,11 +30,13 @@ interface WaterfallViewProps {
   readonly title: string;
   readonly request: RequestRef;
   readonly state: WaterfallState;
+  /** The axis shows at least this much, so that two waterfalls can share a scale. */
+  readonly leastWaitMs?: number;
   onChange(state: WaterfallState): void;
 }
 
 /** One request's spans on a time axis, with its ledger and the details of the selected span. */
-export function WaterfallView({ title, request, state: saved, onChange }: WaterfallViewProps) {
+export function WaterfallView({ title, request, state: saved, leastWaitMs = 0, onChange }: WaterfallViewProps) {
   const answer = useQuery('waterfall', request);
   const waterfall = answer.data;
   if (!waterfall) return <Waiting answer={answer} />;
@@ -42,7 +48,7 @@ export function WaterfallView({ title, request, state: saved, onChange }: Waterf
       ? saved
       : { ...saved, requestId: shown.id, zoomMs: null, selectedRow: null, collapsed: [], unfolded: [] };
   const change = (changes: Partial<WaterfallState>) => onChange({ ...state, ...changes });
-  const { wholeMs, shownMs } = rangesOf(waterfall, state);
+  const { wholeMs, shownMs } = rangesOf(waterfall, state, leastWaitMs);
   const zoomBy = (factor: number) => change({ zoomMs: moved(shownMs, wholeMs, factor, 0) });
 
   const actions = (

@@ -23,7 +23,9 @@ import {
 import type { Decision } from './verdict';
 
 export { locate } from './pair';
-export { sideNames, splitAt, splitBy, SplitError, valuesInOrder } from './split';
+export { roleOf } from './labels';
+export { sideNames } from './names';
+export { splitAt, splitBy, SplitError, valuesInOrder } from './split';
 export * from './types';
 
 /** A comparison, with the requests that it rests on as it read them. */
@@ -35,7 +37,7 @@ export interface Compared extends Comparison {
 
 const otherChange = (decision: Decision | null): OtherChange => ({
   verdict: decision?.verdict ?? 'inconclusive',
-  ms: decision?.likeForLike.means ?? null,
+  ms: decision?.means ?? null,
 });
 
 /** Total time regressed, by more than longer answers at the earlier pace account for. */
@@ -111,7 +113,7 @@ export function compare(sides: BySide<Side>, options: CompareOptions = {}): Comp
     verdict: firstToken.verdict,
     reason: firstToken.reason,
     moreRequests: firstToken.moreRequests ?? null,
-    others: { timePerOutputToken: otherChange(pace), total: otherChange(total) },
+    others: { timePerOutputToken: otherChange(pace), total: otherChange(pair.scope === 'total' ? firstToken : total) },
     hasRegression: firstToken.verdict === 'regressed' || pace?.verdict === 'regressed' || totalIsWorse,
     headline: headlineOf(study, sides, counts, totalIsWorse),
     change: changeOf(study),

@@ -1,46 +1,13 @@
 /** The report on a comparison: the verdict, the figures, what the change is made of, the groups, the five lists. */
-import {
-  SIDE_KEYS,
-  type BySide,
-  type Compared,
-  type FairnessCheck,
-  type GroupChange,
-  type GroupFigures,
-} from '../compare';
-import { SIDE_NAMES, signedMs, signedRange, VERDICT_NAMES } from '../compare/wording';
-import { formatMs, formatShare } from '../text/format';
-import { METRIC_NAMES } from '../text/names';
+import { SIDE_KEYS, type Compared } from '../compare';
+import { SIDE_NAMES, signedMs, signedRange } from '../compare/wording';
 import { t } from '../text/translate';
 import { distribution, problemBlocks } from './analysis-blocks';
+import { fairnessText, figureRows, groupCells, STATUS_MARKS } from './comparison-cells';
 import { diagnosisBlocks } from './diagnosis-blocks';
 import { section, type Block, type Document } from './document';
 
 const MOST_GROUPS = 8;
-
-export const STATUS_MARKS: Record<FairnessCheck['status'], string> = { same: '✓', differs: '△', unknown: '?' };
-
-/** Names for the rows of figures, and their cells: before, after, the change, and its interval or verdict. */
-export function figureRows({ figures, others, isLowerBound, change }: Compared): string[][] {
-  const cells = ({ before, after }: BySide<number>, sign = '') => [
-    sign + formatMs(before),
-    sign + formatMs(after),
-    signedMs(after - before),
-  ];
-  const names = { mean: t('Mean'), p50: 'P50', p95: 'P95' };
-  const waits = figures.map(({ statistic, ms, intervalMs }) => [
-    names[statistic],
-    ...cells(ms, isLowerBound ? '≥ ' : ''),
-    intervalMs ? t('95%: {range}', { range: signedRange(intervalMs) }) : t('too few requests'),
-  ]);
-  const rest = (['timePerOutputToken', 'total'] as const).map((key) => {
-    const { ms, verdict } = others[key];
-    return [
-      t(METRIC_NAMES[key].name),
-      ...(ms ? [...cells(ms), t(VERDICT_NAMES[verdict])] : ['', '', '', t('not recorded alike')]),
-    ];
-  });
-  return change && change.scope !== 'total' ? [...waits, ...rest] : waits;
-}
 
 function figures(compared: Compared): Block[] {
   const head = ['', t('Before'), t('After'), t('Change'), ''];
@@ -58,17 +25,6 @@ function parts({ parts: all, change, groupBy }: Compared): Block[] {
   return [{ type: 'table', head: [t('Part'), t('Change'), ''], align: 'lrl', rows: [...mix, ...rows] }];
 }
 
-/** A group's share, P50 and P95, each as before → after. */
-export function groupCells(group: GroupChange): string[] {
-  const pair = (show: (figures: GroupFigures) => string) =>
-    SIDE_KEYS.map((side) => (group[side] ? show(group[side]) : '–')).join(' → ');
-  return [
-    pair(({ share }) => formatShare(share)),
-    pair(({ p50Ms }) => formatMs(p50Ms)),
-    pair(({ p95Ms }) => formatMs(p95Ms)),
-  ];
-}
-
 function groups({ groups: all, groupBy }: Compared): Block[] {
   if (groupBy.length === 0) return [];
   const rows = all.slice(0, MOST_GROUPS).map((group) => [group.name, ...groupCells(group)]);
@@ -77,11 +33,6 @@ function groups({ groups: all, groupBy }: Compared): Block[] {
     { type: 'table', head: [groupBy.join(' · '), t('Share'), 'P50', 'P95'], align: 'lrrr', rows },
     ...(more > 0 ? [{ type: 'note' as const, text: t('Smaller groups not shown: {count}.', { count: more }) }] : []),
   ];
-}
-
-export function fairnessText({ values: { before, after } }: FairnessCheck): string {
-  if (before === after) return before ?? t('not recorded');
-  return `${before ?? t('not recorded')} → ${after ?? t('not recorded')}`;
 }
 
 function fairness(compared: Compared): Block {

@@ -1,6 +1,7 @@
 /** What a page can ask about a set. A new query is a line here and a line in the protocol's `Queries`. */
 import type { Queries } from '../../protocol';
 import type { Handlers } from '../../protocol/channel';
+import { comparisonQueries } from '../comparison';
 import { budgets } from './budgets';
 import { callTree } from './call-tree';
 import { columns } from './columns';
@@ -26,6 +27,7 @@ export function queryHandlers(setOf: (params: { set: string }) => Explorer): Han
     (params: Params & { set: string }, { signal }: { signal: AbortSignal }) =>
       query(setOf(params), params, signal);
   return {
+    ...comparisonQueries(setOf),
     budgets: onSet(budgets),
     callTree: onSet(callTree),
     columns: onSet(columns),

@@ -1,4 +1,6 @@
 import * as vscode from 'vscode';
+import { COMPARISON_COMMANDS } from '../compare/actions';
+import { compareTwoSets, compareWith, selectionCommands } from '../compare/ways-in';
 import { reportingErrors } from '../environment';
 import type { Page } from '../page';
 import type { Pages } from '../pages';
@@ -8,7 +10,8 @@ import { editSettings } from './settings';
 import { copyDiagnosis, exportReport } from './share';
 
 /** Each works on the active set, or asks for one. */
-const PAGE_COMMANDS: Record<string, (page: Page) => unknown> = {
+const PAGE_COMMANDS: Record<string, (page: Page, pages: Pages) => unknown> = {
+  compareWith: (page, pages) => compareWith(pages, page),
   diagnose: (page) => page.show({ tab: 'overview', diagnosisOf: 'set' }, 'diagnosis'),
   explainSlowest,
   goToRequest,
@@ -16,7 +19,7 @@ const PAGE_COMMANDS: Record<string, (page: Page) => unknown> = {
   checkBudgets: (page) => page.show({ tab: 'overview', showBudgets: true }, 'budgets'),
   showMissingEvidence: (page) => page.show({ diagnosisOf: 'set' }, 'missing-evidence'),
   analyzeStreaming: (page) => page.show({ tab: 'streaming', diagnosisOf: 'set' }),
-  copyDiagnosis,
+  copyDiagnosis: (page) => copyDiagnosis(page),
   exportReport,
   editSettings,
 };
@@ -26,16 +29,23 @@ export function registerCommands(pages: Pages): vscode.Disposable[] {
     vscode.commands.registerCommand(`ttftLens.${name}`, (...args) =>
       reportingErrors(pages.environment, () => run(...args)),
     );
+  const selection = selectionCommands(pages);
   return [
     register('open', (clicked, selected) => openWith(pages, clicked, selected)),
     register('openFiles', () => openFiles(pages)),
     register('openFolder', () => openFolder(pages)),
     register('openSample', () => openSample(pages)),
+    register('compare', (first, second) => compareTwoSets(pages, first, second)),
+    register('compareSelection', (first, second) => compareTwoSets(pages, first, second)),
+    register('selectForCompare', selection.select),
+    register('compareWithSelected', selection.compare),
     register('showLog', () => pages.environment.log.show()),
     ...Object.entries(PAGE_COMMANDS).map(([name, run]) =>
       register(name, async () => {
+        const comparison = pages.comparisons.active();
+        if (comparison && COMPARISON_COMMANDS[name]) return COMPARISON_COMMANDS[name](comparison);
         const page = await activePageOrAsk(pages);
-        if (page) await run(page);
+        return page && run(page, pages);
       }),
     ),
   ];

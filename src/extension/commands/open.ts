@@ -12,7 +12,7 @@ type Choice = vscode.QuickPickItem & { open(): Opening };
 
 const RECORDED_SAMPLE = 'rag-api.otlp.jsonl';
 
-const isUri = (value: unknown): value is vscode.Uri => value instanceof vscode.Uri;
+export const isUri = (value: unknown): value is vscode.Uri => value instanceof vscode.Uri;
 
 /** The Explorer passes the clicked item and the selection, the editor title its file, and the palette nothing. */
 export function openWith(pages: Pages, clicked: unknown, selected: unknown): Opening {
@@ -41,19 +41,30 @@ export async function openFolder(pages: Pages): Opening {
 export async function openSample(pages: Pages): Opening {
   const { extensionUri, globalStorageUri } = pages.environment.context;
   const engine = new EngineProcess(pages.environment);
-  const simulate = async (id: string) => {
-    const uri = vscode.Uri.file(vscode.Uri.joinPath(globalStorageUri, `simulated-${id}.otlp.jsonl`).fsPath);
-    await vscode.window.withProgress({ location: vscode.ProgressLocation.Window, title: t('Simulating…') }, () =>
-      engine.call('writeStory', { id, path: uri.fsPath }),
+  const write = async (id: string, side: string) => {
+    const name = `simulated-${id}${side === 'traces' ? '' : `-${side}`}.otlp.jsonl`;
+    const uri = vscode.Uri.file(vscode.Uri.joinPath(globalStorageUri, name).fsPath);
+    await engine.call('writeStory', { id, side, path: uri.fsPath });
+    return uri;
+  };
+  const simulate = async (id: string, sides: readonly string[]): Opening => {
+    const progress = { location: vscode.ProgressLocation.Window, title: t('Simulating…') };
+    const [first, second] = await vscode.window.withProgress(progress, () =>
+      Promise.all(sides.map((side) => write(id, side))),
     );
-    return pages.openSet([uri]);
+    if (!second) return pages.openSet([first!]);
+    pages.comparisons.show(
+      { before: [first!], after: [second] },
+      { kind: 'sets', names: { before: `${id}-before`, after: `${id}-after` }, byTime: false },
+    );
+    return undefined;
   };
   const choices = async (): Promise<Choice[]> => [
-    ...(await engine.call('stories', null)).map(({ id, title, description }) => ({
+    ...(await engine.call('stories', null)).map(({ id, title, description, sides }) => ({
       label: title,
-      description: t('simulated'),
+      description: sides.length > 1 ? t('simulated comparison') : t('simulated'),
       detail: description,
-      open: () => simulate(id),
+      open: () => simulate(id, sides),
     })),
     {
       label: t('A small RAG application'),

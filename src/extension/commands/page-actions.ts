@@ -2,6 +2,7 @@ import * as vscode from 'vscode';
 import { t } from '../../core/text/translate';
 import type { Action } from '../../protocol';
 import { MAIN_SET } from '../../protocol/view-state';
+import { compareWith } from '../compare/ways-in';
 import { reportingErrors } from '../environment';
 import type { Page, PageActions } from '../page';
 import type { Pages } from '../pages';
@@ -25,6 +26,7 @@ export function pageActions(pages: Pages, page: Page): PageActions {
     editSettings: () => editSettings(page),
     breakDownBy: () => breakDownBy(page),
     chooseColumns: () => chooseColumns(page),
+    compareWith: () => compareWith(pages, page),
     exportReport: () => exportReport(page),
   };
   const run = (work: () => unknown) => reportingErrors(page.environment, work);

@@ -3,7 +3,8 @@ import * as vscode from 'vscode';
 import { formatCount } from '../../core/text/format';
 import { t, translatable } from '../../core/text/translate';
 import type { ReportFormat } from '../../protocol';
-import { MAIN_SET, subjectOf, subsetOf, type Subject } from '../../protocol/view-state';
+import { subjectOf, subsetOf, type Subject } from '../../protocol/view-state';
+import type { EngineProcess } from '../engine-process';
 import { asPlainText, pickMany, pickOne } from '../environment';
 import { LocalCopies } from '../local-copies';
 import type { Page } from '../page';
@@ -54,36 +55,52 @@ async function pickWaterfalls(page: Page, selectedId: string | null): Promise<st
 }
 
 async function pickTarget(page: Page, label: string, ending: string): Promise<vscode.Uri | undefined> {
-  const source = page.session.sets[MAIN_SET]![0]!;
+  const source = Object.values(page.session.sets)[0]![0]!;
   const folder = vscode.workspace.workspaceFolders?.[0]?.uri ?? folderOf(source);
   const defaultUri = vscode.Uri.joinPath(folder, `ttft-report.${ending}`);
   return vscode.window.showSaveDialog({ defaultUri, filters: { [label]: [ending] } });
+}
+
+export async function pickFormat<Format extends ReportFormat>(placeHolder: string, offered: readonly Format[]) {
+  const items = offered.map((format) => {
+    const found = FORMATS.find((one) => one.format === format)!;
+    return { ...found, format, detail: t(found.detail) };
+  });
+  return pickOne(items, placeHolder);
+}
+
+/** Asks where, and has the engine write there, or to a copy if that is on a virtual file system. */
+export async function saveReport(
+  page: Page,
+  { format, label, ending }: (typeof FORMATS)[number],
+  write: (engine: EngineProcess, place: { path: string; target: string }) => Promise<void>,
+): Promise<void> {
+  const target = await pickTarget(page, label, ending);
+  if (!target) return;
+  const copies = new LocalCopies();
+  try {
+    const local = target.scheme === 'file';
+    const path = local ? target.fsPath : join(await copies.folder(), 'report');
+    await write(await page.session.engine(), { path, target: local ? path : target.toString(true) });
+    if (!local) await vscode.workspace.fs.copy(vscode.Uri.file(path), target, { overwrite: true });
+  } finally {
+    copies.dispose();
+  }
+  void offerToOpen(target, format);
 }
 
 /** Exports the requests that the table shows. */
 export async function exportReport(page: Page): Promise<void> {
   const counts = await countsOf(page);
   const count = formatCount(counts.selected ?? counts.filtered);
-  const choice = await pickOne(
-    FORMATS.map((format) => ({ ...format, detail: t(format.detail) })),
+  const choice = await pickFormat(
     t('Export {count} of {all} requests, without private values', { count, all: formatCount(counts.all) }),
+    FORMATS.map(({ format }) => format),
   );
   const waterfallIds = choice?.format === 'html' ? await pickWaterfalls(page, counts.requestId) : [];
-  const target = choice && waterfallIds && (await pickTarget(page, choice.label, choice.ending));
-  if (!target) return;
-
-  const copies = new LocalCopies();
-  try {
-    const local = target.scheme === 'file';
-    const path = local ? target.fsPath : join(await copies.folder(), 'report');
-    const engine = await page.session.engine();
-    const report = { format: choice.format, waterfallIds, path, target: local ? path : target.toString(true) };
-    await engine.call('writeReport', { ...subsetOf(page.view), ...report });
-    if (!local) await vscode.workspace.fs.copy(vscode.Uri.file(path), target, { overwrite: true });
-  } finally {
-    copies.dispose();
-  }
-  void offerToOpen(target, choice.format);
+  if (!choice || !waterfallIds) return;
+  const report = { ...subsetOf(page.view), format: choice.format, waterfallIds };
+  await saveReport(page, choice, (engine, place) => engine.call('writeReport', { ...report, ...place }));
 }
 
 async function offerToOpen(target: vscode.Uri, format: ReportFormat): Promise<void> {

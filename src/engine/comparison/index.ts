@@ -1,0 +1,30 @@
+/** What the engine does for a comparison's page. */
+import { writeFile } from 'node:fs/promises';
+import { renderComparison } from '../../core/report/comparison-report';
+import type { EngineCalls } from '../../protocol';
+import type { Handlers } from '../../protocol/channel';
+import type { ComparisonQueries } from '../../protocol/comparison';
+import { refuseInput } from '../share';
+import { comparedTree } from './call-tree';
+import { openPair, type SetOf } from './open-pair';
+import { comparedRequests } from './requests';
+import { comparedKeys, comparison, splitChoices } from './summary';
+
+export const comparisonQueries = (setOf: SetOf): Handlers<ComparisonQueries> => ({
+  comparison: (params) => comparison(openPair(setOf, params)),
+  comparedRequests: (params) => comparedRequests(openPair(setOf, params), params),
+  comparedTree: (params) => comparedTree(openPair(setOf, params), params),
+  comparedKeys: (params) => comparedKeys(openPair(setOf, params)),
+  splitChoices: (params) => splitChoices(setOf(params)),
+});
+
+export const comparisonReports = (
+  setOf: SetOf,
+): Handlers<Pick<EngineCalls, 'comparisonMarkdown' | 'writeComparison'>> => ({
+  comparisonMarkdown: (pair) => renderComparison('markdown', () => openPair(setOf, pair).compared, pair.filter),
+  async writeComparison({ pair, format, path, target }) {
+    const open = openPair(setOf, pair);
+    for (const explorer of Object.values(open.explorers)) refuseInput(explorer, target);
+    await writeFile(path, renderComparison(format, open.compare, pair.filter));
+  },
+});

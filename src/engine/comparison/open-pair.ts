@@ -1,0 +1,56 @@
+/** From a page's description of a pair to its comparison. */
+import { bySide, compare, splitAt, splitBy, type BySide, type Compared, type Side } from '../../core/compare';
+import { applyFilter, filterProblem, parseFilter } from '../../core/filter';
+import { WHOLE_SET, type PairRef } from '../../protocol/comparison';
+import type { Explorer } from '../queries/explorer';
+
+export type SetOf = (params: { set: string }) => Explorer;
+
+export interface OpenPair {
+  readonly sets: BySide<string>;
+  readonly explorers: BySide<Explorer>;
+  readonly filterError: string | null;
+  readonly compared: Compared;
+  /** Compares afresh, in the language of the moment. */
+  compare(): Compared;
+  /** Keeps the last few results of work on this pair. */
+  remember<Value>(kind: string, inputs: readonly unknown[], work: () => Value): Value;
+}
+
+type NamedSide = Side & { readonly setName: string };
+
+const startOf = ({ requests }: Side) => requests.find(({ startEpochMs }) => startEpochMs !== null)?.startEpochMs ?? NaN;
+const swap = <T>({ before, after }: BySide<T>): BySide<T> => ({ before: after, after: before });
+
+function sidesOf(setOf: SetOf, { source }: PairRef): BySide<NamedSide> {
+  if (source.kind === 'sets') {
+    const sides = bySide((side) => {
+      const { set } = setOf({ set: side });
+      return { name: source.names[side], set, requests: set.requests, setName: side };
+    });
+    return source.byTime && startOf(sides.after) < startOf(sides.before) ? swap(sides) : sides;
+  }
+  const { set } = setOf({ set: WHOLE_SET });
+  const parts = source.kind === 'label' ? splitBy(set, source.key, source.values) : splitAt(set, source.time);
+  return bySide((side) => ({ ...parts[side], setName: WHOLE_SET }));
+}
+
+export function openPair(setOf: SetOf, ref: PairRef): OpenPair {
+  // The set that is read last holds the memory, so a new reading of either forgets it.
+  const keeper = setOf({ set: ref.source.kind === 'sets' ? 'after' : WHOLE_SET });
+  const key = [ref.source, ref.swapped, ref.filter, ref.groupBy];
+  return keeper.remember('pair', key, () => {
+    const whole = ref.swapped ? swap(sidesOf(setOf, ref)) : sidesOf(setOf, ref);
+    const filter = parseFilter(ref.filter);
+    const sides = bySide((side) => ({ ...whole[side], requests: applyFilter(whole[side].requests, filter) }));
+    const run = () => compare(sides, { groupBy: ref.groupBy ?? undefined });
+    return {
+      sets: bySide((side) => whole[side].setName),
+      explorers: bySide((side) => setOf({ set: whole[side].setName })),
+      filterError: filterProblem([...whole.before.requests, ...whole.after.requests], filter),
+      compared: run(),
+      compare: run,
+      remember: (kind, inputs, work) => keeper.remember(kind, [key, inputs], work),
+    };
+  });
+}

@@ -1,0 +1,50 @@
+import { bySide, roleOf, valuesInOrder } from '../../core/compare';
+import { INPUT_SIZE } from '../../core/compare/grouping';
+import { labelKeys } from '../../core/filter';
+import { distribution, fileName } from '../../core/report/analysis-blocks';
+import { isoTime } from '../../core/report/json';
+import type { ComparisonQueries, ComparisonView, SplitChoices } from '../../protocol/comparison';
+import type { Reply } from '../../protocol/channel';
+import { viewOf } from '../queries/diagnosis';
+import type { Explorer } from '../queries/explorer';
+import { capped } from '../queries/lists';
+import type { OpenPair } from './open-pair';
+
+const MAX_GROUPS = 200;
+const MAX_PROBLEMS = 5;
+
+/** A comparison's findings are named by their keys alone, so the subject is only a placeholder. */
+export const findingsOf = ({ compared, sets }: OpenPair) =>
+  viewOf(compared.diagnosis, { kind: 'subset', set: sets.after, filter: '', selection: null });
+
+export function comparison(open: OpenPair): ComparisonView {
+  const { sides, pair, groups, ...figures } = open.compared;
+  const problems = [...new Set([sides.before.set, sides.after.set])].flatMap((set) => set.problems);
+  return {
+    ...figures,
+    names: bySide((side) => sides[side].name),
+    sets: open.sets,
+    filterError: open.filterError,
+    problems: capped(problems, MAX_PROBLEMS, ({ path, message }) => `${fileName(path)}: ${message}`),
+    groups: capped(groups, MAX_GROUPS, (group) => group),
+    distributions: bySide((side) => (pair ? distribution('', pair.sides[side], pair.scope).points : [])),
+    diagnosis: findingsOf(open).view,
+  };
+}
+
+export function comparedKeys({ compared: { pair, groupBy } }: OpenPair): Reply<ComparisonQueries, 'comparedKeys'> {
+  const hasSizes = pair?.requests.some(({ inputTokens }) => inputTokens !== null);
+  const keys = [...groupBy, ...(pair?.labels.map(({ key }) => key) ?? []), ...(hasSizes ? [INPUT_SIZE] : [])];
+  return { available: [...new Set(keys)], used: groupBy };
+}
+
+export function splitChoices({ set }: Explorer): SplitChoices {
+  const labels = labelKeys(set.requests).map((key) => ({ key, values: valuesInOrder(set, key).slice(0, MAX_GROUPS) }));
+  const starts = set.requests.flatMap(({ startEpochMs }) => startEpochMs ?? []);
+  const timeAt = (at: number) => isoTime(starts[at]!)?.replace(/\.\d+Z$/, '') ?? '';
+  const rank = ({ key }: { key: string }) => Number(roleOf(key) !== 'release');
+  return {
+    labels: labels.filter(({ values }) => values.length > 1).sort((a, b) => rank(a) - rank(b)),
+    times: starts.length > 1 ? [timeAt(0), timeAt(starts.length >> 1), timeAt(starts.length - 1)] : null,
+  };
+}

@@ -1,0 +1,58 @@
+/** What a comparison's buttons do, and the palette's commands while it is in front. */
+import { t } from '../../core/text/translate';
+import type { Action } from '../../protocol';
+import { comparisonOf, pairOf } from '../../protocol/comparison';
+import { pageActions } from '../commands/page-actions';
+import { copyText, pickFormat, saveReport } from '../commands/share';
+import { pickMany, reportingErrors, withoutIcons } from '../environment';
+import type { PageActions } from '../page';
+import type { Pages } from '../pages';
+import type { OpenComparison } from './comparisons';
+
+async function chooseGroups({ page, source }: OpenComparison): Promise<void> {
+  const { available, used } = await page.session.query('comparedKeys', pairOf(source, page.view));
+  if (available.length === 0) throw new Error(t('These requests have no labels to group by.'));
+  const picked = await pickMany(
+    available.map((key) => ({ key, label: withoutIcons(key), picked: used.includes(key) })),
+    t('Compare only requests that agree in these labels'),
+  );
+  if (picked) page.show({ comparison: { ...comparisonOf(page.view), groupBy: picked.map(({ key }) => key) } });
+}
+
+async function copyComparison({ page, source }: OpenComparison): Promise<void> {
+  const engine = await page.session.engine();
+  await copyText(
+    await engine.call('comparisonMarkdown', pairOf(source, page.view)),
+    t('Copied the comparison as Markdown.'),
+  );
+}
+
+async function exportComparison({ page, source }: OpenComparison): Promise<void> {
+  const choice = await pickFormat(t('Export the comparison, without private values'), ['html', 'markdown', 'json']);
+  if (!choice) return;
+  const pair = pairOf(source, page.view);
+  await saveReport(page, choice, (engine, place) =>
+    engine.call('writeComparison', { pair, format: choice.format, ...place }),
+  );
+}
+
+/** By the name of the command, or of the action, that they stand in for. */
+export const COMPARISON_COMMANDS: Partial<Record<string, (comparison: OpenComparison) => unknown>> = {
+  breakDownBy: chooseGroups,
+  copyDiagnosis: copyComparison,
+  exportReport: exportComparison,
+  diagnose: ({ page }) => page.show({}, 'diagnosis'),
+  showMissingEvidence: ({ page }) => page.show({}, 'missing-evidence'),
+};
+
+export function comparisonActions(pages: Pages, comparison: OpenComparison): PageActions {
+  const usual = pageActions(pages, comparison.page);
+  const run = (name: Action | 'copyDiagnosis') =>
+    reportingErrors(pages.environment, () => COMPARISON_COMMANDS[name]!(comparison));
+  return {
+    ...usual,
+    act: (params, options) =>
+      Object.hasOwn(COMPARISON_COMMANDS, params.action) ? run(params.action) : usual.act(params, options),
+    copyDiagnosis: () => run('copyDiagnosis'),
+  };
+}

@@ -1,0 +1,85 @@
+import * as vscode from 'vscode';
+import { t } from '../../core/text/translate';
+import type { SavedPage } from '../../protocol';
+import type { PairSource } from '../../protocol/comparison';
+import { Page } from '../page';
+import type { Pages } from '../pages';
+import { Session } from '../session';
+import { comparisonActions } from './actions';
+
+const COMPARISON_PANEL = 'ttftLens.comparison';
+
+type Sets = Readonly<Record<string, readonly vscode.Uri[]>>;
+
+export interface OpenComparison {
+  readonly page: Page;
+  readonly source: PairSource;
+}
+
+function titleOf(source: PairSource): string {
+  if (source.kind === 'time') return t('Until ↔ from {time}', source);
+  return source.kind === 'label'
+    ? `${source.key}: ${source.values.before} ↔ ${source.values.after}`
+    : `${source.names.before} ↔ ${source.names.after}`;
+}
+
+const mapUris = <From, To>(sets: Readonly<Record<string, readonly From[]>>, convert: (uri: From) => To) =>
+  Object.fromEntries(Object.entries(sets).map(([name, uris]) => [name, uris.map((uri) => convert(uri))]));
+
+/** The open comparisons. Each has an engine of its own, and comes back when the window is restored. */
+export class Comparisons implements vscode.Disposable {
+  private readonly open = new Map<string, OpenComparison>();
+  private readonly registrations: vscode.Disposable;
+
+  constructor(private readonly pages: Pages) {
+    this.registrations = vscode.Disposable.from(
+      vscode.window.registerWebviewPanelSerializer(COMPARISON_PANEL, {
+        deserializeWebviewPanel: async (panel, saved: SavedPage | undefined) => {
+          if (saved?.pair) this.attach(panel, mapUris(saved.pair.sets, vscode.Uri.parse), saved.pair.source);
+          else panel.dispose();
+        },
+      }),
+      vscode.workspace.onDidChangeConfiguration((event) => {
+        if (!event.affectsConfiguration('ttftLens.compare')) return;
+        for (const { page } of this.open.values()) void page.session.reload();
+      }),
+    );
+  }
+
+  active(): OpenComparison | undefined {
+    return [...this.open.values()].find(({ page }) => page.panel.active);
+  }
+
+  /** Opens the comparison, or shows the page that has it. */
+  show(sets: Sets, source: PairSource): void {
+    const existing = this.open.get(this.keyOf(sets, source));
+    if (existing) existing.page.panel.reveal();
+    else
+      this.attach(
+        vscode.window.createWebviewPanel(COMPARISON_PANEL, titleOf(source), vscode.ViewColumn.Active),
+        sets,
+        source,
+      );
+  }
+
+  dispose(): void {
+    this.registrations.dispose();
+    for (const { page } of this.open.values()) page.session.dispose();
+  }
+
+  private keyOf(sets: Sets, source: PairSource): string {
+    return JSON.stringify([mapUris(sets, String), source]);
+  }
+
+  private attach(panel: vscode.WebviewPanel, sets: Sets, source: PairSource): void {
+    const { environment } = this.pages;
+    const pair = { sets: mapUris(sets, String), source };
+    const setup = { kind: 'comparison', title: titleOf(source), sources: [], isOneFile: false, pair } as const;
+    const actionsOf = (page: Page) => comparisonActions(this.pages, { page, source });
+    const page = new Page(environment, panel, new Session(environment, sets), setup, actionsOf);
+    const key = this.keyOf(sets, source);
+    panel.iconPath = vscode.Uri.joinPath(environment.context.extensionUri, 'media', 'icon.png');
+    this.open.set(key, { page, source });
+    panel.onDidDispose(() => this.open.delete(key));
+  }
+}

@@ -1,0 +1,128 @@
+/** What a comparison's page chose, what it may ask, and what it gets back. */
+import type { BySide, Comparison, GroupChange, SideKey } from '../core/compare/types';
+import type { Condition } from '../core/model/condition';
+import type { Measure } from '../core/model/measure';
+import type { SliceKey } from '../core/model/request';
+import type { Bar } from '../core/stats/slice-bars';
+import type { Window } from '.';
+import type { Capped, DiagnosisView, Rows } from './replies';
+import { INITIAL_WATERFALL, type ViewState, type WaterfallState } from './view-state';
+
+/** Where the two sides come from. The engine's sets are named `before` and `after`, or `WHOLE_SET` if one is split. */
+export type PairSource =
+  /** With `byTime` the user gave no order, and the set that starts first is the earlier side. */
+  | { readonly kind: 'sets'; readonly names: BySide<string>; readonly byTime: boolean }
+  | { readonly kind: 'label'; readonly key: string; readonly values: BySide<string> }
+  | { readonly kind: 'time'; readonly time: string };
+
+export const WHOLE_SET = 'whole';
+
+/** All that a comparison depends on. */
+export interface PairRef {
+  readonly source: PairSource;
+  readonly swapped: boolean;
+  readonly filter: string;
+  /** Null leaves the choice to the data. */
+  readonly groupBy: readonly string[] | null;
+}
+
+/** The requests behind a figure, on both sides. */
+export type Behind = { readonly title: string } & (
+  | { readonly kind: 'all' | 'failed' }
+  | { readonly kind: 'percentile'; readonly percentile: number }
+  | { readonly kind: 'metric'; readonly metric: 'timePerOutputToken' | 'total' }
+  | { readonly kind: 'group'; readonly where: readonly Condition[] }
+  | { readonly kind: 'part'; readonly label: string; readonly service: string | null }
+  | { readonly kind: 'finding'; readonly key: string }
+);
+
+export type ComparisonTab = 'summary' | 'diagnosis' | 'groups' | 'callTree' | 'requests';
+
+export interface ComparisonState extends Pick<PairRef, 'swapped' | 'groupBy'> {
+  readonly tab: ComparisonTab;
+  readonly behind: Behind | null;
+  /** Null follows a typical one of those listed. */
+  readonly requestIds: BySide<string | null>;
+  readonly waterfalls: BySide<WaterfallState>;
+}
+
+export const INITIAL_COMPARISON: ComparisonState = {
+  tab: 'summary',
+  swapped: false,
+  groupBy: null,
+  behind: null,
+  requestIds: { before: null, after: null },
+  waterfalls: { before: INITIAL_WATERFALL, after: INITIAL_WATERFALL },
+};
+
+export const comparisonOf = (view: ViewState): ComparisonState => ({ ...INITIAL_COMPARISON, ...view.comparison });
+
+export function pairOf(source: PairSource, view: ViewState): PairRef {
+  const { swapped, groupBy } = comparisonOf(view);
+  return { source, swapped, groupBy, filter: view.filter };
+}
+
+export interface ComparisonView extends Omit<Comparison, 'diagnosis' | 'groups'> {
+  readonly names: BySide<string>;
+  /** The engine's set that each side's requests are in. */
+  readonly sets: BySide<string>;
+  readonly filterError: string | null;
+  readonly problems: Capped<string>;
+  readonly groups: Capped<GroupChange>;
+  /** Waits in rising order, each with the share of the requests answered within it. */
+  readonly distributions: BySide<readonly (readonly [ms: number, share: number])[]>;
+  readonly diagnosis: DiagnosisView;
+}
+
+export interface ComparedRequest {
+  readonly id: string;
+  readonly name: string;
+  readonly failed: boolean;
+  /** The figure that the list is ordered by. */
+  readonly figure: Measure;
+  readonly bar: Bar;
+}
+
+export interface ComparedRequests extends Rows<ComparedRequest> {
+  /** The figure has no request on this side, so all are listed. */
+  readonly isWidened: boolean;
+  readonly chosen: { readonly id: string; readonly position: number } | null;
+  /** One scale for both sides. */
+  readonly maxMs: number;
+}
+
+/** Its figures are means for each request of a side, and null where that side lacks the step. */
+export interface ComparedStep {
+  readonly key: string;
+  readonly depth: number;
+  readonly label: string;
+  readonly service: string | null;
+  readonly slices: readonly SliceKey[];
+  readonly hasChildren: boolean;
+  readonly collapsed: boolean;
+  readonly criticalMs: BySide<number | null>;
+  readonly ownChangeMs: number;
+  readonly worstRequestIds: BySide<string | null>;
+}
+
+export interface ComparedTree extends Rows<ComparedStep> {
+  readonly isSampled: boolean;
+  readonly maxChangeMs: number;
+}
+
+export interface SplitChoices {
+  /** Those with several values, in order of first appearance. What a release changes comes first. */
+  readonly labels: readonly { readonly key: string; readonly values: readonly string[] }[];
+  /** The first request's start, the middle one's and the last one's. */
+  readonly times: readonly [string, string, string] | null;
+}
+
+export interface ComparisonQueries {
+  comparison(params: PairRef): ComparisonView;
+  comparedRequests(
+    params: PairRef & Window & { side: SideKey; behind: Behind | null; id: string | null },
+  ): ComparedRequests;
+  comparedTree(params: PairRef & Window & { collapsed: readonly string[] }): ComparedTree;
+  comparedKeys(params: PairRef): { readonly available: readonly string[]; readonly used: readonly string[] };
+  splitChoices(params: { set: string }): SplitChoices;
+}

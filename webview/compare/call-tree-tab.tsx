@@ -1,0 +1,72 @@
+import { useState } from 'preact/hooks';
+import { signedMs } from '../../src/core/compare/wording';
+import { formatMs } from '../../src/core/text/format';
+import { sliceTitle } from '../../src/core/text/names';
+import { t } from '../../src/core/text/translate';
+import type { ComparedStep } from '../../src/protocol/comparison';
+import { Note, Section, Waiting } from '../components/section';
+import { FillLegend } from '../components/slice-bar';
+import { sliceFill } from '../components/slices';
+import { StepGrid } from '../components/step-grid';
+import { useQuery } from '../hooks/use-query';
+import { ROW_HEIGHT, useVirtualRows } from '../hooks/use-virtual-rows';
+import { ChangeBar } from './change-bar';
+import { showBehind, type TabProps } from './state';
+
+function Cells({ row: { criticalMs, ownChangeMs, slices }, maxMs }: { row: ComparedStep; maxMs: number }) {
+  const { before, after } = criticalMs;
+  const figure = (ms: number | null) => (ms === null ? t('absent') : ms > 0 ? formatMs(ms) : '–');
+  const cell = (text: string) => (
+    <div role="gridcell" class="number">
+      {text}
+    </div>
+  );
+  return (
+    <>
+      {cell(before || after ? signedMs((after ?? 0) - (before ?? 0)) : '–')}
+      <div role="gridcell" data-tip={sliceTitle(slices)}>
+        <ChangeBar ms={ownChangeMs} rangeMs={[-maxMs, maxMs]} fill={sliceFill(slices)} />
+      </div>
+      {cell(before || after ? signedMs(ownChangeMs) : '–')}
+      {cell(figure(before))}
+      {cell(figure(after))}
+    </>
+  );
+}
+
+/** The spans of both sides, merged by their path from the root, with each step's change. */
+export function CallTreeTab({ pair }: TabProps) {
+  const list = useVirtualRows(ROW_HEIGHT);
+  const [collapsed, setCollapsed] = useState<string[]>([]);
+  const answer = useQuery('comparedTree', { ...pair, collapsed, ...list.window });
+  const tree = answer.data;
+  if (!tree) return <Waiting answer={answer} />;
+  const share = t('Its share of the critical path, with all below it');
+  const own = t('The change in its own share of the wait, without the steps below it');
+  const headers = [
+    [t('Step'), '', ''],
+    [t('Change'), 'number', share],
+    [t('Faster ↔ slower'), 'centred', own],
+    [t('Own change'), 'number', own],
+    [t('Before'), 'number', share],
+    [t('After'), 'number', share],
+  ] as const;
+  return (
+    <Section class="call-tree" title={t('Merged call tree')}>
+      <Note>
+        {tree.isSampled
+          ? t('Means for each request of an even sample, as recorded, with the traffic mix in them.')
+          : t('Means for each request, as recorded, with the traffic mix in them.')}{' '}
+        {t('Double-click a step, or press Enter, for the requests in which it takes longest.')}
+      </Note>
+      <div class="legend">
+        <FillLegend fills={tree.rows.map(({ slices }) => slices)} />
+      </div>
+      <StepGrid
+        {...{ list, tree, headers, collapsed, setCollapsed }}
+        cellsOf={(row) => <Cells row={row} maxMs={tree.maxChangeMs} />}
+        onOpen={(row) => showBehind(null, row.worstRequestIds)}
+      />
+    </Section>
+  );
+}

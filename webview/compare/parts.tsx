@@ -1,0 +1,51 @@
+import { signedMs, signedRange } from '../../src/core/compare/wording';
+import { sliceTitle } from '../../src/core/text/names';
+import { t } from '../../src/core/text/translate';
+import type { Range } from '../../src/protocol/view-state';
+import { Link } from '../components/controls';
+import { Section } from '../components/section';
+import { sliceCode, sliceFill } from '../components/slices';
+import { tipOf } from '../components/tooltip';
+import { ChangeBar } from './change-bar';
+import { change, showBehind, type TabProps } from './state';
+
+/** The change in the mean, cut into the traffic mix and the steps. The rows add up to it. */
+export function Parts({ comparison }: TabProps) {
+  const { parts, groupBy } = comparison;
+  const mix = {
+    title: t('Traffic mix'),
+    tip: t('What the change in the shares of the groups does by itself'),
+    ms: comparison.change!.mixMs,
+    slices: [],
+    withinNoise: false,
+    onClick: () => change({ tab: 'groups' }),
+  };
+  const steps = parts.map(({ label, service, slices, ms, intervalMs, withinNoise }) => ({
+    title: `${sliceCode(slices)} ${label}`.trim(),
+    tip: tipOf(label, sliceTitle(slices), service, t('95%: {range}', { range: signedRange(intervalMs) })),
+    ms,
+    slices,
+    withinNoise,
+    onClick: () => showBehind({ kind: 'part', label, service, title: label }),
+  }));
+  const rows = groupBy.length > 0 ? [mix, ...steps] : steps;
+  // Noise must not fill the width where nothing changed.
+  const leastMs = (comparison.figures[0]!.ms.before * comparison.thresholds.minChangePercent) / 25;
+  const rangeMs: Range = [Math.min(0, ...rows.map(({ ms }) => ms)), Math.max(leastMs, ...rows.map(({ ms }) => ms))];
+  return (
+    <Section title={t('What the change is made of')}>
+      <div class="parts">
+        {rows.map(({ title, tip, ms, slices, withinNoise, onClick }) => (
+          <>
+            <Link tip={tip} onClick={onClick}>
+              {title}
+            </Link>
+            <ChangeBar ms={ms} rangeMs={rangeMs} fill={sliceFill(slices)} faint={withinNoise} />
+            <span class={withinNoise ? 'number muted' : 'number'}>{signedMs(ms)}</span>
+            <span class="aside">{withinNoise && t('within noise')}</span>
+          </>
+        ))}
+      </div>
+    </Section>
+  );
+}

@@ -1,0 +1,150 @@
+import { SIDE_KEYS, type FairnessCheck, type Verdict } from '../../src/core/compare/types';
+import { SIDE_NAMES } from '../../src/core/compare/wording';
+import { fairnessText, figureRows } from '../../src/core/report/comparison-cells';
+import { t, translatable } from '../../src/core/text/translate';
+import type { Behind } from '../../src/protocol/comparison';
+import { Icon, Link } from '../components/controls';
+import { LabelledBars } from '../components/labelled-bars';
+import { More, Note, Section } from '../components/section';
+import { SliceLegend } from '../components/slice-bar';
+import { Distributions } from './distributions';
+import { Groups } from './groups';
+import { Parts } from './parts';
+import { showBehind, type TabProps } from './state';
+
+const GROUPS_SHOWN = 5;
+
+const VERDICT_ICONS: Record<Verdict, string> = {
+  regressed: 'arrow-up',
+  improved: 'arrow-down',
+  'mix-shift': 'pie-chart',
+  unchanged: 'check',
+  inconclusive: 'question',
+};
+
+const STATUSES: Record<FairnessCheck['status'], { icon: string; name: string }> = {
+  same: { icon: 'check', name: translatable('Alike') },
+  differs: { icon: 'warning', name: translatable('Differs') },
+  unknown: { icon: 'question', name: translatable('Cannot be checked') },
+};
+
+/** What each row of `figureRows` leads to. */
+const behindRow = (at: number, title: string): Behind =>
+  (
+    [
+      { kind: 'all', title },
+      { kind: 'percentile', percentile: 50, title: `≥ ${title}` },
+      { kind: 'percentile', percentile: 95, title: `≥ ${title}` },
+      { kind: 'metric', metric: 'timePerOutputToken', title },
+      { kind: 'metric', metric: 'total', title },
+    ] as const
+  )[at]!;
+
+function Figures({ comparison }: TabProps) {
+  return (
+    <Section title={t('Figures')}>
+      <table class="table figures">
+        <thead>
+          <tr>
+            <th scope="col">{t('Figure')}</th>
+            {[t('Before'), t('After'), t('Change')].map((title) => (
+              <th scope="col" class="number">
+                {title}
+              </th>
+            ))}
+            <th scope="col">{t('How sure')}</th>
+          </tr>
+        </thead>
+        <tbody>
+          {figureRows(comparison).map(([title = '', before, after, change, remark], at) => (
+            <tr>
+              <th scope="row">
+                <Link onClick={() => showBehind(behindRow(at, title))}>{title}</Link>
+              </th>
+              {[before, after, change].map((text) => (
+                <td class="number">{text}</td>
+              ))}
+              <td class="muted">{remark}</td>
+            </tr>
+          ))}
+        </tbody>
+      </table>
+    </Section>
+  );
+}
+
+function Fairness({ comparison }: TabProps) {
+  return (
+    <Section title={t('Is the comparison fair?')}>
+      <table class="table fairness">
+        <tbody>
+          {comparison.fairness.map((check) => (
+            <tr class={check.status}>
+              <th scope="row">
+                <Icon name={STATUSES[check.status].icon} label={t(STATUSES[check.status].name)} />{' '}
+                {check.id === 'failures' ? (
+                  <Link onClick={() => showBehind({ kind: 'failed', title: check.title })}>{check.title}</Link>
+                ) : (
+                  check.title
+                )}
+              </th>
+              <td class={check.status === 'differs' ? '' : 'muted'}>{fairnessText(check)}</td>
+            </tr>
+          ))}
+        </tbody>
+      </table>
+    </Section>
+  );
+}
+
+function Bars({ comparison: { bars, names, isLowerBound } }: TabProps) {
+  const rows = SIDE_KEYS.map((side) => ({
+    label: t(SIDE_NAMES[side]),
+    tip: t('The mean of {name}', { name: names[side] }),
+    bar: bars[side],
+    atLeast: isLowerBound,
+    onClick: () => showBehind(null),
+  }));
+  return (
+    <div>
+      <LabelledBars bars={rows} />
+      <div class="legend">
+        <SliceLegend bars={[bars.before, bars.after]} />
+      </div>
+    </div>
+  );
+}
+
+export function SummaryTab(props: TabProps) {
+  const { headline, verdict, hasRegression, change, problems } = props.comparison;
+  return (
+    <>
+      <div>
+        <h1 class={`verdict ${hasRegression ? 'regressed' : verdict}`}>
+          <Icon name={VERDICT_ICONS[hasRegression ? 'regressed' : verdict]} /> {headline.answer.text}
+        </h1>
+        <p class="muted">{headline.detail.map(({ text }) => text).join(' · ')}</p>
+      </div>
+      {change && <Bars {...props} />}
+      <div class="columns">
+        {change && (
+          <>
+            <Parts {...props} />
+            <Distributions {...props} />
+            <Figures {...props} />
+          </>
+        )}
+        <Fairness {...props} />
+      </div>
+      {change && <Groups {...props} limit={GROUPS_SHOWN} />}
+      {problems.total > 0 && (
+        <Section title={t('Problems with the input')}>
+          {problems.items.map((text) => (
+            <Note>{text}</Note>
+          ))}
+          <More list={problems} />
+        </Section>
+      )}
+    </>
+  );
+}

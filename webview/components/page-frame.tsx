@@ -1,0 +1,29 @@
+/** What every page has around its content. */
+import { t } from '../../src/core/text/translate';
+import { useSize } from '../hooks/use-size';
+import { statusStore } from '../host';
+import { useStore } from '../store';
+import { Warning } from './section';
+
+/** Below this width the diagnosis is a tab, not a panel at the side. */
+const NARROW_PIXELS = 860;
+
+/** Give `ref` to the page's outermost element. */
+export function useIsNarrow() {
+  const { ref, width } = useSize();
+  return { ref, narrow: width > 0 && width < NARROW_PIXELS };
+}
+
+export function PageWarnings({ filterError }: { filterError: string | null | undefined }) {
+  const status = useStore(statusStore);
+  return (
+    <>
+      {filterError && <Warning>{filterError}</Warning>}
+      {status.state === 'ready' && status.staleBecause && (
+        <Warning>
+          {t('This is what was read before. Reading again failed: {cause}', { cause: status.staleBecause })}
+        </Warning>
+      )}
+    </>
+  );
+}
