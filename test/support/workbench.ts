@@ -105,8 +105,9 @@ export class Workbench {
   /** Selects files or folders in the Explorer, and takes an item of their context menu. */
   async contextMenu(names: string[], item: string) {
     // A plain click would open the first; Escape empties the selection instead.
-    await this.command('File: Focus on Files Explorer');
-    await this.page.keyboard.press('Escape');
+    const explorer = this.page.locator('.explorer-folders-view');
+    await explorer.getByRole('tree').press('Escape');
+    await explorer.locator('.monaco-list-row.selected').first().waitFor({ state: 'detached' });
     if (names.length > 1) for (const name of names) await this.inExplorer(name).click({ modifiers: ['ControlOrMeta'] });
     await this.inExplorer(names[0]).click({ button: 'right' });
     // A menu ignores clicks just after it has opened.
