@@ -80,8 +80,9 @@ export function isPublic(key: string, value: AttributeValue, config?: Config): b
   if (typeof value === 'object') {
     return !('long' in value) && keyClass !== 'private' && value.every((item) => isPublic(key, item, config));
   }
-  if (typeof value !== 'string' || /^-?\d{1,9}(\.\d+)?$|^$/.test(value)) return true;
-  if (keyClass === 'private' || keyClass === 'unknown') return false;
+  if (typeof value !== 'string' || value === '') return true;
+  if (keyClass === 'private') return false;
+  if (keyClass === 'unknown') return /^-?\d{1,9}(\.\d+)?$/.test(value);
   if (PUBLIC_KEYS.has(key)) return !isSecretShaped(value);
   const text = value.replace(/^"(.*)"$/, '$1');
   return isLabelShaped(text) && (keyClass === 'dimension' || !looksRandom(text));

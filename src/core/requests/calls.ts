@@ -1,7 +1,7 @@
 /** A request's model calls. A framework span, an SDK span, HTTP spans and an engine span for one call count once. */
 import { pushAll, sortInPlace } from '../lists';
 import type { SpanFacts } from '../producers/facts';
-import { byStart, isServer, move, preorder, SLACK_MS, type Node } from './tree/node';
+import { ancestorsOf, byStart, isServer, move, preorder, SLACK_MS, type Node } from './tree/node';
 
 export interface Call {
   /** The innermost span that covers all its attempts. */
@@ -54,6 +54,9 @@ function coversMore(sdk: Node, attempts: readonly Node[]): boolean {
   );
 }
 
+/** How far above a call a span may stand and still describe it. */
+const MOST_WRAPPERS = 12;
+
 /** Every call in the tree, also those that a proxy makes on behalf of another. */
 export function callsIn(root: Node): Map<Node, Call> {
   const nodes = preorder(root, (node) => !servesNoText(node));
@@ -71,6 +74,7 @@ export function callsIn(root: Node): Map<Node, Call> {
       own.requests = [];
     } else if (isModelRequest(node) && own.sdkCalls === 0 && own.requests.length === 0) {
       own.requests.push(node);
+      own.answered = node.facts.failed ? 0 : 1;
     }
     if (own.sdkCalls === 0 && own.requests.length === 0) continue;
     below.set(node, own);
@@ -79,7 +83,9 @@ export function callsIn(root: Node): Map<Node, Call> {
       below.set(node.parent, above);
       above.sdkCalls += own.sdkCalls;
       above.answered += own.answered;
-      for (const request of own.requests) above.requests.push(request);
+      // The shorter list joins the longer, or a deep tree would copy its requests at every level.
+      const [shorter, longer] = [own.requests, above.requests].sort((a, b) => a.length - b.length);
+      above.requests = pushAll(longer!, shorter!);
     } else {
       for (const request of own.requests) found.push({ node: request, attempts: [request] });
     }
@@ -88,9 +94,12 @@ export function callsIn(root: Node): Map<Node, Call> {
   const calls = new Map<Node, Call>();
   for (const { node, attempts } of found.reverse()) {
     const wrappers: Node[] = [];
-    for (let inner = node; inner.parent && staysInCall(inner) && wrappers.length < 4; inner = inner.parent) {
-      const { answered = 0, requests = [] } = below.get(inner.parent) ?? {};
-      if (answered + requests.filter((request) => !request.facts.failed).length > 1) break;
+    for (
+      let inner = node, levels = 0;
+      inner.parent && staysInCall(inner) && levels++ < MOST_WRAPPERS;
+      inner = inner.parent
+    ) {
+      if (below.get(inner.parent)!.answered > 1) break;
       if (isSdkSpan(inner.parent)) wrappers.push(inner.parent);
     }
     calls.set(node, toCall(node, attempts, wrappers));
@@ -128,22 +137,23 @@ function addEngines(nodes: readonly Node[], calls: Map<Node, Call>): void {
 }
 
 /** A gateway passes the request on under the route that it came in on, and the server behind it makes the real call. */
-function isRelay({ node, attempts }: Call, calls: ReadonlyMap<Node, Call>): boolean {
-  if (attempts[0] !== node) return false;
+function isRelay({ node, attempts }: Call, aboveCalls: ReadonlySet<Node>): boolean {
+  if (attempts[0] !== node || !aboveCalls.has(node)) return false;
   let entry = node;
   while (entry.parent && !entry.remote) entry = entry.parent;
-  const relays = isServer(entry) ? entry.facts.http?.toModel !== false : entry === node;
-  return relays && preorder(node).some((inner) => inner !== node && calls.has(inner));
+  return isServer(entry) ? entry.facts.http?.toModel !== false : entry === node;
 }
+
+const NONE: ReadonlySet<Node> = new Set();
 
 /** The calls that the application makes, in order. */
 export function outermostCalls(root: Node, calls: Map<Node, Call>): Call[] {
   const outermost: Call[] = [];
+  const aboveCalls = calls.size > 1 ? ancestorsOf(calls.keys()) : NONE;
   preorder(root, (node) => {
     const call = calls.get(node);
-    if (call && isRelay(call, calls)) calls.delete(node);
+    if (call && isRelay(call, aboveCalls)) calls.delete(node);
     else if (call) outermost.push(call);
-    // A server that is itself the call may still run tools that call other models.
     return !calls.has(node);
   });
   return sortInPlace(outermost, (a, b) => byStart(a.node, b.node));

@@ -3,6 +3,7 @@ import { groupInto } from '../lists';
 import { roundMs } from '../model/measure';
 import type { Segment } from '../model/request';
 import type { Timeline, TimelineRow } from '../model/timeline';
+import { sumMs } from './ledger/wait';
 import { marksOf } from './marks';
 import type { Rebuilt } from './rebuild';
 import { recordedInside, recordedOffsetMs } from './tree/clocks';
@@ -10,6 +11,8 @@ import { coveredMs, labelOf, lengthOf, type Node } from './tree/node';
 
 type Placed = Segment & { readonly startMs: number };
 type Row = { -readonly [K in keyof TimelineRow]: TimelineRow[K] };
+
+const NO_SLICES: Row['slices'] = [];
 
 /** Parts that a span reports about itself, which get a row of their own below it. */
 const isReported = (segment: Segment) =>
@@ -48,26 +51,64 @@ function positionsOf({ nodes, wait }: Rebuilt): Map<Node, { startMs: number; shi
   return positions;
 }
 
-function ledgerFields(segments: readonly Segment[]): Pick<Row, 'criticalMs' | 'onCriticalPath' | 'part' | 'slices'> {
-  const largest = segments.reduce<Segment | undefined>(
+function rowOf(
+  rows: readonly Row[],
+  parent: number,
+  startMs: number,
+  source: Segment | Node,
+  own: readonly Segment[],
+): Row {
+  const largest = own.reduce<Segment | undefined>(
     (best, next) => (best && best.ms >= next.ms ? best : next),
     undefined,
   );
-  const criticalMs = roundMs(segments.reduce((sum, { ms }) => sum + ms, 0));
+  const criticalMs = roundMs(sumMs(own));
+  const node = 'span' in source ? source : undefined;
   return {
+    row: 'span' in source ? source.span.row : source.row,
+    reported: node?.missing ?? true,
+    parent,
+    depth: parent < 0 ? 0 : rows[parent]!.depth + 1,
+    label: 'span' in source ? labelOf(source) : source.label,
+    service: source.service,
+    startMs: roundMs(startMs),
+    durationMs: node ? (node.span.hasEnd ? roundMs(recordedLengthMs(node)) : null) : criticalMs,
+    shiftMs: 0,
+    selfMs: node ? roundMs(selfMsOf(node)) : criticalMs,
     criticalMs,
-    onCriticalPath: segments.length > 0,
+    onCriticalPath: own.length > 0,
     part: largest?.part ?? null,
-    slices: largest?.slices ?? [],
+    slices: largest?.slices ?? NO_SLICES,
+    failed: node?.facts.failed === true,
+    isModelCall: false,
+    isAnsweringCall: false,
   };
+}
+
+function selfMsOf(node: Node): number {
+  const lengthMs = recordedLengthMs(node);
+  return (
+    lengthMs -
+    coveredMs(
+      node.children.filter((child) => child.awaited),
+      node.startMs,
+      node.startMs + lengthMs,
+    )
+  );
+}
+
+/** A missing parent borrows its first child's row, and with it only the time between its children. */
+function ownSegments(node: Node, ofRow: readonly Placed[]): readonly Placed[] {
+  const sharesRow = node.missing || (node.recordedParent?.missing && node.recordedParent.span === node.span);
+  return sharesRow ? ofRow.filter(({ part }) => (part === 'uninstrumented-gap') === node.missing) : ofRow;
 }
 
 export function layOut(rebuilt: Rebuilt): Timeline {
   const { nodes, calls, answer, ledger, chain } = rebuilt;
   let reachedMs = 0;
-  const segments = ledger.map((segment): Placed => {
-    reachedMs += segment.ms;
-    return { ...segment, startMs: roundMs(reachedMs - segment.ms) };
+  const segments = ledger.map(({ part, label, service, slices, ms, scope, row, step, caller, evidence }): Placed => {
+    reachedMs += ms;
+    return { part, label, service, slices, ms, scope, row, step, caller, evidence, startMs: roundMs(reachedMs - ms) };
   });
   const segmentsOf = groupInto(segments, (segment) => segment.row);
   const childrenOf = groupInto(nodes, (node) => node.recordedParent);
@@ -79,56 +120,24 @@ export function layOut(rebuilt: Rebuilt): Timeline {
   const startOf = (item: Node | Placed) => ('span' in item ? positions.get(item)!.startMs : item.startMs);
   for (let next = pending.pop(); next; next = pending.pop()) {
     const { item, parent } = next;
-    const common = {
-      parent,
-      depth: (rows[parent]?.depth ?? -1) + 1,
-      service: item.service,
-      startMs: roundMs(startOf(item)),
-    };
     if (!('span' in item)) {
-      const flags = { reported: true, failed: false, isModelCall: false, isAnsweringCall: false };
-      rows.push({
-        ...common,
-        ...flags,
-        ...ledgerFields([item]),
-        row: item.row,
-        label: item.label,
-        durationMs: item.ms,
-        selfMs: item.ms,
-        shiftMs: 0,
-      });
+      rows.push(rowOf(rows, parent, item.startMs, item, [item]));
       continue;
     }
-    // A missing parent borrows its first child's row, and with it only the time between its children.
-    const ofRow = segmentsOf.get(item.span.row) ?? [];
-    const isFirstOrphan = item.recordedParent?.missing && item.recordedParent.span === item.span;
-    const own = ofRow.filter(({ part }) =>
-      item.missing ? part === 'uninstrumented-gap' : !isFirstOrphan || part !== 'uninstrumented-gap',
+    const own = ownSegments(item, segmentsOf.get(item.span.row) ?? []);
+    const row = rowOf(
+      rows,
+      parent,
+      startOf(item),
+      item,
+      own.filter((segment) => !isReported(segment)),
     );
+    row.shiftMs = roundMs(positions.get(item)!.shiftMs);
+    row.onCriticalPath = own.length > 0 || onChain.has(item);
+    row.isModelCall = calls.has(item);
+    row.isAnsweringCall = item === answer?.call.node;
+    rows.push(row);
     const children = childrenOf.get(item) ?? [];
-    const lengthMs = recordedLengthMs(item);
-    const critical = ledgerFields(own.filter((segment) => !isReported(segment)));
-    rows.push({
-      ...common,
-      ...critical,
-      onCriticalPath: own.length > 0 || onChain.has(item),
-      row: item.span.row,
-      reported: item.missing,
-      label: labelOf(item),
-      durationMs: item.span.hasEnd ? roundMs(lengthMs) : null,
-      shiftMs: roundMs(positions.get(item)!.shiftMs),
-      selfMs: roundMs(
-        lengthMs -
-          coveredMs(
-            item.children.filter((child) => child.awaited),
-            item.startMs,
-            item.startMs + lengthMs,
-          ),
-      ),
-      failed: Boolean(item.facts.failed),
-      isModelCall: calls.has(item),
-      isAnsweringCall: item === answer?.call.node,
-    });
     const below = [...own.filter(isReported), ...children].sort((a, b) => startOf(a) - startOf(b));
     for (const child of below.reverse()) pending.push({ item: child, parent: rows.length - 1 });
   }

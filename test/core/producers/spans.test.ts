@@ -224,6 +224,11 @@ describe('what a span is', () => {
     expect(totalsOf(request, 'step')).toEqual({ retrieval: 200, context: 30 });
   });
 
+  it('does not take a step that names its model for a model call', () => {
+    const retrieval = span('retrieve', 0, 100, { attributes: { 'gen_ai.request.model': 'bge-m3' } });
+    expect(figuresOf(requestOf(inApp(retrieval, chat(100, 3000)))).retrieval).toBe(100);
+  });
+
   it("uses Envoy's event for the moment that it relayed the request", () => {
     const application = server('POST /answer', 0, 2000, { service: 'app' }, [chat(0, 2000, { firstContentMs: 500 })]);
     const envoy = {

@@ -133,6 +133,15 @@ describe('the whole chain', () => {
     expect(figuresOf(request)).toMatchObject({ client: 900, T2: 110 });
   });
 
+  it.each([
+    ['send message', 'perceived', 30],
+    ['documentLoad', 'client', null],
+  ])("takes a page's span %s around the fetch for scope %s", (name, scope, T1) => {
+    const fetch = post('https://chat.test/answer', 30, 2000, { events: [['ttft.first_content.received', 900]] });
+    const request = requestOf(span(name, 0, 2000, BROWSER, [fetch]));
+    expect([request.ttft.scope, figuresOf(request).T1, figuresOf(request).client]).toEqual([scope, T1, 870]);
+  });
+
   it('is a lower bound for the client where there is a gateway and no client', () => {
     const application = server('POST /answer', 110, 2000, { service: 'app', ...forwarded(700) }, [
       chat(200, 1990, { firstContentMs: 690 }),

@@ -16,10 +16,10 @@ const STEPS: readonly [RegExp, Step][] = [
 ];
 
 /** For a span that calls some model and does not say what for. */
-export function classifyByModel(span: Span, facts: SpanFacts): void {
+export function classifyByModel(span: Span, facts: SpanFacts, otherwise: Step | 'model-call' = 'model-call'): void {
   const names = `${span.name} ${facts.model ?? ''}`;
   const step = /embed/i.test(names) ? 'embedding' : /rerank/i.test(names) ? 'rerank' : undefined;
-  classify(facts, step ?? 'model-call');
+  classify(facts, step ?? otherwise);
 }
 
 /** Says what a span is, whatever an earlier producer took it for. */
@@ -80,7 +80,8 @@ export const genAi: Producer = {
     readOutput(span, facts);
 
     const operation = textAt(span, 'gen_ai.operation.name');
-    if (operation === undefined) classifyByModel(span, facts);
+    // A step may name the model that it uses, such as a retriever's encoder.
+    if (operation === undefined) classifyByModel(span, facts, facts.step);
     else if (GENERATING.test(operation)) classify(facts, 'model-call');
     else classify(facts, STEPS.find(([pattern]) => pattern.test(operation))?.[1]);
     if (facts.step === 'retrieval')

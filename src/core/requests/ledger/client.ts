@@ -3,7 +3,7 @@ import type { Connection, SliceKey } from '../../model/request';
 import type { NetworkFacts } from '../../producers/facts';
 import { PART_NAMES } from '../../text/names';
 import { firstFact } from '../calls';
-import { labelOf, lengthOf, type Node } from '../tree/node';
+import { labelOf, lengthOf, marksContent, type Node } from '../tree/node';
 import { LABELS, MISSING } from './labels';
 import { addReportedServer, prependReported } from './reported';
 import { observeWithReasoning, signalsOf } from './sightings';
@@ -72,12 +72,25 @@ function setupOf(views: readonly Node[], fetchMs: number): Pick<Client, 'setup' 
   return { setup, connection: { reused, dnsMs, connectMs, tlsMs, httpVersion } };
 }
 
+/** Spans that last as long as a page or a visit, and so say nothing of when the user asked. */
+const PAGE_SPAN = /document|page|session|navigat|route|visit/i;
+
+function triggerOf(chain: readonly Node[]): Node | undefined {
+  const marked =
+    chain.find(({ facts }) => facts.paintedMs !== undefined) ??
+    chain.findLast(({ facts }) => facts.role === 'interaction');
+  // A span that the page opens around one fetch is its turn, even if nothing marks the paint.
+  const isTurn = (node: Node) =>
+    !node.facts.http &&
+    !node.missing &&
+    (marksContent(node) || (node.facts.inBrowser && !PAGE_SPAN.test(node.span.name)));
+  return marked ?? chain.slice(0, -1).find(isTurn);
+}
+
 export function clientOf(chain: readonly Node[]): Client {
   const fetch = chain.at(-1)!;
   const views = fetch.twin ? [fetch, fetch.twin] : [fetch];
-  const trigger =
-    chain.find(({ facts }) => facts.paintedMs !== undefined) ??
-    chain.findLast(({ facts }) => facts.role === 'interaction');
+  const trigger = triggerOf(chain);
   const fetchMs = fetch.startMs + (fetch.facts.fetchMs ?? 0);
   return { chain, fetch, views, trigger, fetchMs, ...setupOf(views, fetchMs) };
 }

@@ -115,7 +115,9 @@ export function walkSteps({
   ancestors.forEach(({ children }, depth) => {
     for (const child of children) if (child !== (ancestors[depth + 1] ?? beyond)) candidates.push(child);
   });
-  const isWhole = (node: Node) => owner === 'client' || calls.has(node) || failedAttempts.includes(node);
+  const attempts = failedAttempts.length > 0 ? new Set(failedAttempts) : undefined;
+  const isAttempt = (node: Node) => attempts?.has(node) === true;
+  const isWhole = (node: Node) => owner === 'client' || calls.has(node) || isAttempt(node);
   const pieces = criticalPath(candidates, startMs, endMs, isWhole);
 
   const segments: Draft[] = [];
@@ -125,8 +127,7 @@ export function walkSteps({
     while ((ancestors[depth + 1]?.startMs ?? Infinity) <= (piece.startMs + piece.endMs) / 2) depth++;
     const ms = piece.endMs - piece.startMs;
     if (!node) segments.push(gapSegment(piece, ancestors[depth] ?? beyond!, owner, lastGap, segments.at(-1)));
-    else if (failedAttempts.includes(node))
-      segments.push(draft('retries', LABELS.failedAttempt, node, T3, ms, labelOf(node)));
+    else if (isAttempt(node)) segments.push(draft('retries', LABELS.failedAttempt, node, T3, ms, labelOf(node)));
     else segments.push(spanSegment(node, step, ms, owner, calls.get(node)));
   }
   return compact(segments, pieces, endMs - startMs);

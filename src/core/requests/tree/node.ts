@@ -1,5 +1,6 @@
 /** A span in its tree. Nodes live only while one trace is being worked on. */
 import type { Config } from '../../config/schema';
+import { sortInPlace } from '../../lists';
 import { safeName } from '../../privacy';
 import { factsOf } from '../../producers';
 import type { SpanFacts } from '../../producers/facts';
@@ -97,6 +98,14 @@ export function chainTo(node: Node): Node[] {
   return chain.reverse();
 }
 
+export function ancestorsOf(nodes: Iterable<Node>): Set<Node> {
+  const ancestors = new Set<Node>();
+  for (const node of nodes) {
+    for (let above = node.parent; above && !ancestors.has(above); above = above.parent) ancestors.add(above);
+  }
+  return ancestors;
+}
+
 export const lengthOf = (node: Node): number => node.endMs - node.startMs;
 
 export const encloses = (outer: Node, inner: Node, slackMs = 2 * SLACK_MS): boolean =>
@@ -121,8 +130,9 @@ export const byStart = (a: Node, b: Node): number => a.startMs - b.startMs || b.
 
 /** How much of the time from `startMs` to `endMs` the nodes cover, counting overlaps once. */
 export function coveredMs(nodes: readonly Node[], startMs = -Infinity, endMs = Infinity): number {
-  let [covered, reachedMs] = [0, startMs];
-  for (const node of nodes.toSorted(byStart)) {
+  let covered = 0;
+  let reachedMs = startMs;
+  for (const node of sortInPlace(nodes.slice(), byStart)) {
     const untilMs = Math.min(node.endMs, endMs);
     covered += Math.max(0, untilMs - Math.max(node.startMs, reachedMs));
     reachedMs = Math.max(reachedMs, untilMs);
