@@ -122,7 +122,7 @@ export interface ComparisonQueries {
   comparedRequests(
     params: PairRef & Window & { side: SideKey; behind: Behind | null; id: string | null },
   ): ComparedRequests;
-  comparedTree(params: PairRef & Window & { collapsed: readonly string[] }): ComparedTree;
+  comparedTree(params: PairRef & Window & { toggled: readonly string[] }): ComparedTree;
   comparedKeys(params: PairRef): { readonly available: readonly string[]; readonly used: readonly string[] };
   splitChoices(params: { set: string }): SplitChoices;
 }

@@ -4,4 +4,5 @@ import './journeys/exploring';
 import './journeys/waterfall';
 import './journeys/palette';
 import './journeys/sharing';
+import './journeys/comparing';
 import './journeys/belonging';

@@ -1,7 +1,7 @@
 import { join } from 'node:path';
 import { afterAll, afterEach, beforeAll, expect } from 'vitest';
 import { ROOT } from '../../scripts/lib/run.mjs';
-import { answerLine, dayWithSpike, fixture, twoCalls } from '../support/traces';
+import { answerLine, day, dayWithSpike, fixture, twoCalls } from '../support/traces';
 import { Workbench } from '../support/workbench';
 
 const numberedLines = (count: number) => Array.from({ length: count }, (_, at) => `line ${at + 1}\n`).join('');
@@ -16,6 +16,8 @@ const FILES = {
   'two-calls.otlp.json': twoCalls(),
   'monday.json': answerLine(0, 100),
   'tuesday.json': answerLine(1, 300),
+  'v1.json': day(0, 100),
+  'v2.json': day(1000, 400),
   'logs/a.json': answerLine(0, 100),
   'logs/cut.jsonl': answerLine(1, 100) + answerLine(2, 100).slice(0, 90),
   'api/src/rag/rerank-documents.ts': numberedLines(60),

@@ -86,6 +86,10 @@ export function answerLine(number: number, searchMs: number) {
   ]);
 }
 
+/** 40 requests from this number on, which all wait 300 ms more than their search takes. */
+export const day = (first: number, searchMs: number) =>
+  Array.from({ length: 40 }, (_, at) => answerLine(first + at, searchMs)).join('');
+
 /** 120 requests that wait 400 ms, but for ten in the middle whose search makes it 2.4 s. A quarter are from `eu`. */
 export const dayWithSpike = () =>
   Array.from({ length: 120 }, (_, number) => answerLine(number, number >= 55 && number < 65 ? 2100 : 100)).join('');

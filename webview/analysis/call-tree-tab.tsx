@@ -9,6 +9,7 @@ import { FillLegend } from '../components/slice-bar';
 import { sliceFill } from '../components/slices';
 import { StepGrid } from '../components/step-grid';
 import { tipOf } from '../components/tooltip';
+import { toggled } from '../components/tree-label';
 import { useQuery } from '../hooks/use-query';
 import { ROW_HEIGHT, useVirtualRows } from '../hooks/use-virtual-rows';
 import { show } from '../host';
@@ -74,7 +75,8 @@ export function CallTreeTab({ view }: TabProps) {
         <FillLegend fills={tree.rows.map(({ slices }) => slices)} />
       </div>
       <StepGrid
-        {...{ list, tree, headers, collapsed, setCollapsed }}
+        {...{ list, tree, headers }}
+        onToggle={(key) => setCollapsed(toggled(collapsed, key))}
         cellsOf={(row) => <Cells row={row} maxMs={tree.maxMs} />}
         onOpen={openWorst}
       />

@@ -8,6 +8,7 @@ import { Note, Section, Waiting } from '../components/section';
 import { FillLegend } from '../components/slice-bar';
 import { sliceFill } from '../components/slices';
 import { StepGrid } from '../components/step-grid';
+import { toggled } from '../components/tree-label';
 import { useQuery } from '../hooks/use-query';
 import { ROW_HEIGHT, useVirtualRows } from '../hooks/use-virtual-rows';
 import { ChangeBar } from './change-bar';
@@ -37,8 +38,8 @@ function Cells({ row: { criticalMs, ownChangeMs, slices }, maxMs }: { row: Compa
 /** The spans of both sides, merged by their path from the root, with each step's change. */
 export function CallTreeTab({ pair }: TabProps) {
   const list = useVirtualRows(ROW_HEIGHT);
-  const [collapsed, setCollapsed] = useState<string[]>([]);
-  const answer = useQuery('comparedTree', { ...pair, collapsed, ...list.window });
+  const [toggledKeys, setToggledKeys] = useState<string[]>([]);
+  const answer = useQuery('comparedTree', { ...pair, toggled: toggledKeys, ...list.window });
   const tree = answer.data;
   if (!tree) return <Waiting answer={answer} />;
   const share = t('Its share of the critical path, with all below it');
@@ -57,13 +58,14 @@ export function CallTreeTab({ pair }: TabProps) {
         {tree.isSampled
           ? t('Means for each request of an even sample, as recorded, with the traffic mix in them.')
           : t('Means for each request, as recorded, with the traffic mix in them.')}{' '}
-        {t('Double-click a step, or press Enter, for the requests in which it takes longest.')}
+        {t('Double-click a step, or press Enter, for its slowest request on each side.')}
       </Note>
       <div class="legend">
         <FillLegend fills={tree.rows.map(({ slices }) => slices)} />
       </div>
       <StepGrid
-        {...{ list, tree, headers, collapsed, setCollapsed }}
+        {...{ list, tree, headers }}
+        onToggle={(key) => setToggledKeys(toggled(toggledKeys, key))}
         cellsOf={(row) => <Cells row={row} maxMs={tree.maxChangeMs} />}
         onOpen={(row) => showBehind(null, row.worstRequestIds)}
       />

@@ -38,7 +38,7 @@ export function Groups({ limit, ...props }: TabProps & { limit?: number }) {
   return (
     <Section title={t('Like for like')} actions={all}>
       <GroupingNote {...props} />
-      <table class="table groups">
+      <table class="table groups" hidden={limit !== undefined && groups.total === 1}>
         <thead>
           <tr>
             <th scope="col">{t('Group')}</th>

@@ -7,6 +7,7 @@ import { Icon, Link } from '../components/controls';
 import { LabelledBars } from '../components/labelled-bars';
 import { More, Note, Section } from '../components/section';
 import { SliceLegend } from '../components/slice-bar';
+import { unbroken } from '../diagnosis/diagnosis-lists';
 import { Distributions } from './distributions';
 import { Groups } from './groups';
 import { Parts } from './parts';
@@ -64,7 +65,7 @@ function Figures({ comparison }: TabProps) {
               {[before, after, change].map((text) => (
                 <td class="number">{text}</td>
               ))}
-              <td class="muted">{remark}</td>
+              <td class="muted">{unbroken(remark ?? '')}</td>
             </tr>
           ))}
         </tbody>
@@ -121,19 +122,19 @@ export function SummaryTab(props: TabProps) {
     <>
       <div>
         <h1 class={`verdict ${hasRegression ? 'regressed' : verdict}`}>
-          <Icon name={VERDICT_ICONS[hasRegression ? 'regressed' : verdict]} /> {headline.answer.text}
+          <Icon name={VERDICT_ICONS[hasRegression ? 'regressed' : verdict]} /> {unbroken(headline.answer.text)}
         </h1>
-        <p class="muted">{headline.detail.map(({ text }) => text).join(' · ')}</p>
+        <p class="muted">{unbroken(headline.detail.map(({ text }) => text).join(' · '))}</p>
       </div>
       {change && <Bars {...props} />}
-      <div class="columns">
-        {change && (
-          <>
-            <Parts {...props} />
-            <Distributions {...props} />
-            <Figures {...props} />
-          </>
-        )}
+      {change && (
+        <div class="columns">
+          <Parts {...props} />
+          <Distributions {...props} />
+        </div>
+      )}
+      <div class="columns tables">
+        {change && <Figures {...props} />}
         <Fairness {...props} />
       </div>
       {change && <Groups {...props} limit={GROUPS_SHOWN} />}

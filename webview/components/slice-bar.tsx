@@ -93,7 +93,7 @@ export function SliceBar({ bar, maxMs, fromMs = 0, width }: SliceBarProps) {
     ...(bar.unresolvedMs > 0 ? [somewhere] : []),
   ];
   // One slice alone says little, so its steps are named instead.
-  const bySteps = runs.length === 1;
+  const bySteps = runs.length === 1 && bar.pieces.some(({ label }) => label !== null);
   return (
     <div
       class={width === undefined ? 'slice-bar' : 'slice-bar tall'}

@@ -3,7 +3,7 @@ import { useState } from 'preact/hooks';
 import { t } from '../../src/core/text/translate';
 import type { CallTreeRow, Rows } from '../../src/protocol/replies';
 import { bodyStyle, rowStyle, type useVirtualRows } from '../hooks/use-virtual-rows';
-import { toggled, TreeLabel } from './tree-label';
+import { TreeLabel } from './tree-label';
 
 type Step = Pick<CallTreeRow, 'key' | 'depth' | 'label' | 'service' | 'hasChildren' | 'collapsed'>;
 
@@ -11,30 +11,20 @@ interface StepGridProps<Row> {
   readonly list: ReturnType<typeof useVirtualRows>;
   readonly tree: Rows<Row>;
   readonly headers: readonly (readonly [title: string, kind: string, tip: string])[];
-  /** The keys of the steps whose children are hidden. */
-  readonly collapsed: readonly string[];
-  setCollapsed(keys: string[]): void;
   /** Those after the step's name. */
   cellsOf(row: Row): ComponentChildren;
+  onToggle(key: string): void;
   onOpen(row: Row): void;
 }
 
 const expansionOf = (row: Step) => (row.hasChildren ? !row.collapsed : undefined);
 
 /** The rows of a merged call tree. */
-export function StepGrid<Row extends Step>({
-  list,
-  tree,
-  headers,
-  collapsed,
-  setCollapsed,
-  cellsOf,
-  onOpen,
-}: StepGridProps<Row>) {
+export function StepGrid<Row extends Step>({ list, tree, headers, cellsOf, onToggle, onOpen }: StepGridProps<Row>) {
   const [cursor, setCursor] = useState(-1);
   const { rows, from, total } = tree;
   const current = rows[cursor - from];
-  const toggle = ({ key }: Row) => setCollapsed(toggled(collapsed, key));
+  const toggle = ({ key }: Row) => onToggle(key);
 
   function onKeyDown(event: KeyboardEvent): void {
     setCursor(list.positionAfter(event, cursor, total) ?? cursor);

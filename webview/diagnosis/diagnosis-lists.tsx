@@ -12,7 +12,7 @@ import { tell } from '../host';
 type Question = HypothesisView['question'];
 
 /** Keeps each figure on one line with its unit. */
-const unbroken = (text: string) => text.replace(/(\d) (m?s)\b/g, '$1\u00a0$2');
+export const unbroken = (text: string) => text.replace(/(\d) (m?s)\b/g, '$1\u00a0$2');
 
 interface Linking {
   /** Leads to the requests behind a finding. */

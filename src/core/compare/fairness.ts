@@ -10,7 +10,7 @@ import { releaseChanges, Tally } from './labels';
 import { Matching } from './matching';
 import type { Study } from './study';
 import { bySide, type FairnessCheck } from './types';
-import { valuesText } from './wording';
+import { listed, valuesText } from './wording';
 
 type Reading = Pick<FairnessCheck, 'status' | 'values'>;
 
@@ -19,7 +19,11 @@ const statusOf = (values: Reading['values'], differs: boolean): Reading['status'
 
 function categories(tally: Tally): Reading {
   const values = bySide((side) => (tally.valuesOn(side).some(({ value }) => value) ? valuesText(tally, side) : null));
-  return { values, status: statusOf(values, tally.isTreatment || (tally.moved >= 0.1 && tally.shiftScore > 2.5)) };
+  const status = statusOf(values, tally.isTreatment || (tally.moved >= 0.1 && tally.shiftScore > 2.5));
+  if (status !== 'same') return { values, status };
+  // Shares that agree are not worth reading twice.
+  const names = tally.valuesOn('after').flatMap(({ value }) => value ?? []);
+  return { values: bySide(() => listed(names)), status };
 }
 
 interface Amount {

@@ -101,7 +101,8 @@ function predictiveScore(pair: Pair, coarse: Grouping, fine: Grouping): number {
   const scores = pair.once('logWaits', () => pair.waitMs.map((ms) => Math.log(ms + pair.usualMs / 10 + 0.001)));
   const [was, is] = [scatterOf(coarse, scores), scatterOf(fine, scores)];
   const [gain, freedom] = [was.squares - is.squares, scores.length - is.cells];
-  if (freedom < is.cells || is.cells === was.cells || !(gain > MIN_EXPLAINED_SHARE * was.squares)) return -Infinity;
+  if (freedom < is.cells || is.cells === was.cells || !(gain > MIN_EXPLAINED_SHARE * was.squares + 1e-9))
+    return -Infinity;
   return scoreOfChiSquared(gain / (is.squares / freedom), is.cells - was.cells);
 }
 

@@ -59,11 +59,13 @@ function answerOf(study: Study): Phrase {
     case 'failures':
       return phrase(id, 'Inconclusive: more requests fail, and the timings count only those that got through');
     case 'not-recorded':
-      return phrase(
-        id,
-        'Inconclusive: first content is not recorded on both sides; the known wait differs by {change}',
-        args,
-      );
+      return study.ground.advantages.some(({ what }) => what === 'first-content')
+        ? phrase(
+            id,
+            'Inconclusive: the sides do not mark first content alike; the known wait differs by {change}',
+            args,
+          )
+        : phrase(id, 'Inconclusive: first content is not recorded; the known wait differs by {change}', args);
   }
 }
 

@@ -13,7 +13,7 @@ import { INPUT_SIZE, nameOf } from './grouping';
 import { releaseChanges } from './labels';
 import type { Study } from './study';
 import { bySide, SIDE_KEYS, type Figure, type SideKey } from './types';
-import { changesText, SIDE_NAMES } from './wording';
+import { changesText, listed, SIDE_NAMES } from './wording';
 
 const sideName = (side: SideKey) => t(SIDE_NAMES[side]);
 
@@ -24,14 +24,18 @@ function percentiles({ pair }: Study, [, p50, p95]: readonly Figure[]): Finding 
     p95BeforeMs: p95!.ms.before,
     p95AfterMs: p95!.ms.after,
   };
-  return about(
-    pair.requests,
-    phrase(
-      'change.percentiles',
-      'P50 went from {p50BeforeMs} to {p50AfterMs}, and P95 from {p95BeforeMs} to {p95AfterMs}.',
-      args,
-    ),
-  );
+  const sentence = pair.isBlind
+    ? phrase(
+        'change.known-percentiles',
+        'The known part of the wait went from {p50BeforeMs} to {p50AfterMs} at P50, and from {p95BeforeMs} to {p95AfterMs} at P95.',
+        args,
+      )
+    : phrase(
+        'change.percentiles',
+        'P50 went from {p50BeforeMs} to {p50AfterMs}, and P95 from {p95BeforeMs} to {p95AfterMs}.',
+        args,
+      );
+  return about(pair.requests, sentence);
 }
 
 export function failureObservation({ failed, totals, worse }: Failures): Maybe<Finding> {
@@ -116,10 +120,6 @@ function episode({ pair, firstToken }: Study): Maybe<Finding> {
   );
   return about(pair.at(rows), sentence);
 }
-
-const NAMED = 3;
-const listed = (names: readonly string[]) =>
-  [...names.slice(0, NAMED), ...(names.length > NAMED ? ['…'] : [])].join(', ');
 
 function loneGroups({ pair, grouping }: Study, side: SideKey): Maybe<Finding> {
   const lone = grouping.groups

@@ -1,4 +1,5 @@
 /** Everything that is worked out about two sides before any of it is put into words. */
+import type { RequestRecord } from '../model/request';
 import { median } from '../stats/percentile';
 import { commonGround, type CommonGround } from './common-ground';
 import type { Failures } from './failures';
@@ -42,6 +43,15 @@ export const paceOf = (pair: Pair): Float64Array =>
 export const usualLengthOf = ({ requests }: Pair): number =>
   median(requests.flatMap(({ outputTokens }) => outputTokens ?? [])) || 1;
 
+/** A recording held against itself is not two samples, so there is no noise to allow for. */
+function isOneRecording({ sides: { before, after }, waitMs }: Pair): boolean {
+  const isTwin = ({ id, metrics }: RequestRecord, row: number) =>
+    id === after[row]!.id &&
+    waitMs[row] === waitMs[row + before.length] &&
+    metrics.total.ms === after[row]!.metrics.total.ms;
+  return before.length === after.length && before.every(isTwin);
+}
+
 /** A step is plainly slower, and the wait's own noise leaves room for that to matter. */
 function hidesSlowerStep(study: Study): boolean {
   const { verdict, likeForLike, leastMs } = study.firstToken;
@@ -59,9 +69,12 @@ export function studyOf({ requests, traffic, failures, thresholds, groupBy }: Se
   const grouping = groupingOf(pair, labels, groupBy);
   const matching = matchingOf(pair, grouping);
 
+  const isSame = isOneRecording(pair);
   const decideOn = (values: Float64Array, limits = thresholds) => {
     const recorded = matching.where((row) => !Number.isNaN(values[row]));
     const decision = recorded.size > 0 ? decide(pair, recorded, values, limits) : null;
+    if (decision && isSame)
+      return { ...decision, verdict: 'unchanged', reason: 'steady', moreRequests: undefined } as const;
     return decision && failures.worse === 'after' ? onlyIfRegressed(decision, 'failures') : decision;
   };
   const wait = decideOn(pair.waitMs)!;

@@ -16,7 +16,12 @@ export const SIDE_NAMES: Record<SideKey, string> = { before: translatable('Befor
 
 export const signedMs = (ms: number): string => (ms >= 0.05 ? '+' : '') + formatMs(ms);
 
-export const signedRange = ([low, high]: readonly [number, number]): string => `${signedMs(low)} … ${signedMs(high)}`;
+/** `+382 … +467 ms` where the units agree. */
+export function signedRange([lowMs, highMs]: readonly [number, number]): string {
+  const [low, high] = [signedMs(lowMs), signedMs(highMs)];
+  if (low === high) return low;
+  return `${low.endsWith('ms') === high.endsWith('ms') ? low.replace(/ m?s$/, '') : low} … ${high}`;
+}
 
 const VALUES_NAMED = 2;
 
@@ -32,3 +37,8 @@ export function valuesText(tally: Tally, side: SideKey): string {
 
 export const changesText = (labels: readonly Label[]): string =>
   labels.map(({ key, tally }) => `${key} ${valuesText(tally, 'before')} → ${valuesText(tally, 'after')}`).join('; ');
+
+const NAMED = 3;
+
+export const listed = (names: readonly string[]): string =>
+  [...names.slice(0, NAMED), ...(names.length > NAMED ? ['…'] : [])].join(', ');

@@ -26,14 +26,16 @@ function treesOf(open: OpenPair) {
   );
 }
 
+type Step = Omit<ComparedStep, 'collapsed'>;
+
 /** Depth first: the roots by how much they changed, and the steps below them in their usual order. */
-function visibleSteps(trees: ReturnType<typeof treesOf>, collapsed: ReadonlySet<string>): ComparedStep[] {
+function stepsOf(trees: ReturnType<typeof treesOf>): Step[] {
   const changeOf = (twin: Twin, figure: 'criticalMs' | 'ownCriticalMs') => {
     const ms = bySide((side) => (twin[side]?.[figure] ?? 0) / Math.max(1, trees[side].merged));
     return ms.after - ms.before;
   };
   const placeOf = (twin: Twin) => eitherOf(twin).place / eitherOf(twin).calls;
-  const visible: ComparedStep[] = [];
+  const steps: Step[] = [];
   const pending = childrenOf(bySide((side) => trees[side].root)).sort(
     (a, b) => Math.abs(changeOf(a, 'criticalMs')) - Math.abs(changeOf(b, 'criticalMs')),
   );
@@ -41,31 +43,55 @@ function visibleSteps(trees: ReturnType<typeof treesOf>, collapsed: ReadonlySet<
     const twin = pending.pop()!;
     const { key, depth, label, service, slices } = eitherOf(twin);
     const children = childrenOf(twin);
-    visible.push({
+    steps.push({
       key,
       depth,
       label,
       service,
       slices,
       hasChildren: children.length > 0,
-      collapsed: collapsed.has(key),
       criticalMs: bySide((side) => (twin[side] ? twin[side].criticalMs / trees[side].merged : null)),
       ownChangeMs: changeOf(twin, 'ownCriticalMs'),
       worstRequestIds: bySide((side) => twin[side]?.worst.requestId ?? null),
     });
-    if (!collapsed.has(key)) for (const child of children.sort((a, b) => placeOf(b) - placeOf(a))) pending.push(child);
+    for (const child of children.sort((a, b) => placeOf(b) - placeOf(a))) pending.push(child);
   }
-  return visible;
+  return steps;
+}
+
+/** A tree of more steps than this opens only where the change is. */
+const SMALL_TREE = 40;
+const MIN_OPEN_SHARE = 0.05;
+
+/** `toggled` are the steps that the user opened or closed. */
+function visibleOf(steps: readonly Step[], toggled: ReadonlySet<string>): ComparedStep[] {
+  const belowMs = new Float64Array(steps.length);
+  const byDepthMs = [0];
+  for (let at = steps.length - 1; at >= 0; at--) {
+    const { depth, ownChangeMs } = steps[at]!;
+    belowMs[at] = byDepthMs[depth + 1] ?? 0;
+    byDepthMs[depth + 1] = 0;
+    byDepthMs[depth] = (byDepthMs[depth] ?? 0) + belowMs[at]! + Math.abs(ownChangeMs);
+  }
+  const leastMs = steps.length > SMALL_TREE ? MIN_OPEN_SHARE * byDepthMs[0]! : 0;
+  let closedDepth = Infinity;
+  return steps.flatMap((step, at) => {
+    if (step.depth > closedDepth) return [];
+    const collapsed = step.hasChildren && belowMs[at]! < leastMs !== toggled.has(step.key);
+    closedDepth = collapsed ? step.depth : Infinity;
+    return [{ ...step, collapsed }];
+  });
 }
 
 export function comparedTree(open: OpenPair, params: Params<ComparisonQueries, 'comparedTree'>): ComparedTree {
   const trees = treesOf(open);
-  const visible = open.remember('compared steps', [params.collapsed], () =>
-    visibleSteps(trees, new Set(params.collapsed)),
+  const steps = open.remember('compared steps', [], () => stepsOf(trees));
+  const visible = open.remember('visible compared steps', [params.toggled], () =>
+    visibleOf(steps, new Set(params.toggled)),
   );
   return {
     ...rowsIn(visible, params, (step) => step),
     isSampled: SIDE_KEYS.some((side) => trees[side].merged < trees[side].requests),
-    maxChangeMs: visible.reduce((most, { ownChangeMs }) => Math.max(most, Math.abs(ownChangeMs)), 0),
+    maxChangeMs: steps.reduce((most, { ownChangeMs }) => Math.max(most, Math.abs(ownChangeMs)), 0),
   };
 }

@@ -125,6 +125,11 @@ describe('the verdict', () => {
     expect(compared({ after })).toMatchObject({ verdict: 'inconclusive', reason: 'one-episode' });
   });
 
+  it('calls a recording unchanged against itself, however small', () => {
+    const one = side({ count: 4 });
+    expect(compare({ before: one, after: one }).verdict).toBe('unchanged');
+  });
+
   it('says how many more requests would settle it', () => {
     const result = compared({ count: 3, after: slowLookup });
     expect([result.verdict, result.reason]).toEqual(['inconclusive', 'too-few']);

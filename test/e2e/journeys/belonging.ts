@@ -1,35 +1,12 @@
 import { appendFileSync } from 'node:fs';
 import { join } from 'node:path';
-import axe from 'axe-core';
 import { describe, expect, it, onTestFinished } from 'vitest';
 import { answerLine } from '../../support/traces';
 import { THEMES, WIDE } from '../../support/workbench';
+import { faults } from '../faults';
 import { button, filterBy, spanRow, textOf, vscode } from '../vscode';
 
 const TABS = ['Overview', 'Requests', 'Call tree', 'Streaming', 'Sources'];
-
-/** What is wrong with the view on show: serious axe-core violations, sideways overflow, and figures that are none. */
-async function faults() {
-  await vscode.untilShown();
-  await expect.poll(() => vscode.lens.locator('.progress').count()).toBe(0);
-  const body = vscode.lens.locator('body');
-  const frame = await (await body.elementHandle())!.ownerFrame();
-  if (!(await frame!.evaluate(() => 'axe' in window))) await frame!.evaluate(axe.source);
-  return body.evaluate(async (element) => {
-    const { violations, incomplete } = await window.axe.run('#root', { resultTypes: ['violations'] });
-    const serious = violations.filter(({ impact }) => impact === 'serious' || impact === 'critical');
-    const overflowing = [...element.querySelectorAll('.toolbar, .content, .side')].filter(
-      (part) => part.scrollWidth > part.clientWidth,
-    );
-    return [
-      ...serious.flatMap(({ id, nodes }) => nodes.map((node) => `${id}: ${node.html} ${node.failureSummary}`)),
-      // A rule that crashes has checked nothing.
-      ...incomplete.flatMap(({ id, error }) => (error ? `${id}: ${error.message}` : [])),
-      ...overflowing.map((part) => `${part.className} overflows`),
-      ...(element.innerHTML.match(/NaN|undefined|Infinity/g) ?? []),
-    ];
-  });
-}
 
 describe('belonging in VS Code', () => {
   it('keeps the filter, selection and zoom through a hidden tab, a growing file and a reload', async () => {
