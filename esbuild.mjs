@@ -1,14 +1,19 @@
 /** Builds everything into dist/. With --watch it rebuilds on change and writes source maps. */
 import { rmSync } from 'node:fs';
 import * as esbuild from 'esbuild';
+import { runNode } from './scripts/lib/run.mjs';
 
 const watch = process.argv.includes('--watch');
 const debug = watch || process.argv.includes('--debug');
 
 const shared = { absWorkingDir: import.meta.dirname, bundle: true, sourcemap: debug, logLevel: 'warning' };
 const node = { ...shared, platform: 'node', format: 'cjs', target: 'node20' };
+const probe = { ...shared, format: 'esm', target: 'es2022', external: ['@opentelemetry/api'] };
 
 const bundles = [
+  { ...probe, entryPoints: ['src/probes/browser/index.ts'], outfile: 'dist/probes/browser.js', minify: !debug },
+  { ...probe, entryPoints: ['src/probes/server/index.ts'], outfile: 'dist/probes/server.js' },
+  { ...probe, entryPoints: ['src/probes/server/index.ts'], outfile: 'dist/probes/server.cjs', format: 'cjs' },
   { ...node, entryPoints: ['src/cli/main.ts'], outfile: 'dist/cli.cjs', banner: { js: '#!/usr/bin/env node' } },
   { ...node, entryPoints: ['src/extension/main.ts'], outfile: 'dist/extension.cjs', external: ['vscode'] },
   { ...node, entryPoints: ['src/engine/main.ts'], outfile: 'dist/engine.cjs' },
@@ -31,4 +36,6 @@ if (watch) {
   const results = await Promise.allSettled(bundles.map((bundle) => esbuild.build(bundle)));
   // esbuild has printed the errors.
   if (results.some((result) => result.status === 'rejected')) process.exitCode = 1;
+  // The probes' type declarations. `npm run typecheck` does the checking.
+  if (!runNode('node_modules/typescript/bin/tsc', ['-p', 'src/probes', '--noCheck'])) process.exitCode = 1;
 }

@@ -1,6 +1,6 @@
 /** `ttft-lens measure`: sends requests to a model's endpoint, records them, and reports on the file. */
 import { InvalidArgumentError, Option, type Command } from 'commander';
-import { compare, splitBy, SplitError } from '../core/compare';
+import { compare, splitBy } from '../core/compare';
 import { KEY_VARIABLES } from '../core/measure/apis';
 import {
   addressOf,
@@ -15,12 +15,13 @@ import {
   type Plan,
 } from '../core/measure/plan';
 import { countsOf } from '../core/measure/schedule';
+import { failuresText, type Tally } from '../core/measure/tally';
 import type { TraceSet } from '../core/model/trace-set';
 import { parseJson } from '../core/producers/values';
 import { renderReport } from '../core/report';
 import { renderComparison } from '../core/report/comparison-report';
 import { isLoopback } from '../engine/capture/access';
-import { measure, type Tally } from '../engine/measure';
+import { measure } from '../engine/measure';
 import { UsageError } from './exit';
 import { readSet, warn } from './input';
 import { interruption } from './interrupt';
@@ -82,23 +83,18 @@ function showProgress({ done, total, failures }: Tally): void {
   statusLine.show(`${bar} ${done}/${total}${failed > 0 ? `, ${failed} failed` : ''}`);
 }
 
-function summarise({ recorded, succeeded, failures, firstFailure }: Tally, out: string): void {
-  if (recorded === 0) throw new UsageError('Stopped before any request was measured.');
-  warn(`Wrote ${recorded} requests to ${out}.`);
-  const kinds = Object.entries(failures).map(([type, count]) => `${count} × ${type}`);
-  if (kinds.length > 0) warn(`warning: some failed: ${kinds.join(', ')}. ${firstFailure ?? ''}`.trim());
-  if (succeeded === 0) throw new UsageError('No request came to its end.');
+function summarise(tally: Tally, out: string): void {
+  if (tally.recorded === 0) throw new UsageError('Stopped before any request was measured.');
+  warn(`Wrote ${tally.recorded} requests to ${out}.`);
+  const failures = failuresText(tally);
+  if (failures) warn(`warning: ${failures}`);
+  if (tally.succeeded === 0) throw new UsageError('No request came to its end.');
 }
 
-/** Undefined if the run stopped before both arms had requests. */
-function comparisonOf(set: TraceSet, { arms: [before, after] }: Plan, format: 'text' | 'json'): string[] | undefined {
-  try {
-    const sides = after && splitBy(set, ARM_LABEL, { before: before!.name, after: after.name });
-    return sides && [renderComparison(format, () => compare(sides), '', styleOf({}))];
-  } catch (error) {
-    if (error instanceof SplitError) return undefined;
-    throw error;
-  }
+/** A run that was stopped early may hold only one of its arms. */
+function reportOf(set: TraceSet, { arms: [before, after] }: Tally, format: 'text' | 'json'): Iterable<string> {
+  if (after === undefined) return renderReport(format, set, { requests: set.requests, filterText: '' }, styleOf({}));
+  return [renderComparison(format, () => compare(splitBy(set, ARM_LABEL, { before, after })), '', styleOf({}))];
 }
 
 async function run(options: Options): Promise<void> {
@@ -117,9 +113,7 @@ async function run(options: Options): Promise<void> {
   summarise(tally, options.out);
 
   const set = await readSet([options.out], {});
-  const format = options.json ? 'json' : 'text';
-  const analysis = () => renderReport(format, set, { requests: set.requests, filterText: '' }, styleOf({}));
-  await write(comparisonOf(set, plan, format) ?? analysis(), {});
+  await write(reportOf(set, tally, options.json ? 'json' : 'text'), {});
 }
 
 const VARY_HELP = `

@@ -13,6 +13,7 @@ import { openSet } from './open-set';
 import { queryHandlers, SLOW_QUERIES } from './queries';
 import { Explorer } from './queries/explorer';
 import { spanAt } from './queries/waterfall';
+import { recordingHandlers } from './recording';
 import { markdownOf, writeReport } from './share';
 import { stories, writeStory } from './stories';
 import { Turns } from './turns';
@@ -73,6 +74,7 @@ export function engineHandlers(): Handlers<EngineCalls> {
     markdown: (subject) => markdownOf(setOf(subject), subject),
     writeReport: (params) => writeReport(setOf(params), params),
     ...comparisonReports(setOf),
+    ...recordingHandlers(),
     stories,
     writeStory,
   };

@@ -12,6 +12,8 @@ interface Settings {
   sourcePathMappings: Record<string, string>;
   engineMemoryMB: number;
   maxVirtualFileSizeMB: number;
+  'capture.port': number;
+  'capture.allowedOrigins': string[];
   'compare.minChangeMs': number | null;
   'compare.minChangePercent': number | null;
 }

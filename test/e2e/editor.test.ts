@@ -5,4 +5,5 @@ import './journeys/waterfall';
 import './journeys/palette';
 import './journeys/sharing';
 import './journeys/comparing';
+import './journeys/recording';
 import './journeys/belonging';

@@ -30,6 +30,7 @@ function RequestsLink({ finding: { requests, title, text }, onShow }: Linking & 
 
 function FindingText({ finding, lead, onShow }: Linking & { finding: FindingView; lead?: ComponentChildren }) {
   const { text, snippet } = finding;
+  const isCommand = snippet?.language === 'shellscript';
   return (
     <>
       <p>
@@ -38,9 +39,11 @@ function FindingText({ finding, lead, onShow }: Linking & { finding: FindingView
       </p>
       {snippet && (
         <details class="snippet">
-          <summary>{t('Show the lines to add')}</summary>
+          <summary>{isCommand ? t('Show the command') : t('Show the lines to add')}</summary>
           <pre tabIndex={0}>{snippet.code}</pre>
-          <Link onClick={() => tell('copy', { text: snippet.code })}>{t('Copy the lines')}</Link>
+          <Link onClick={() => tell('copy', { text: snippet.code })}>
+            {isCommand ? t('Copy the command') : t('Copy the lines')}
+          </Link>
         </details>
       )}
     </>

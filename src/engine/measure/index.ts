@@ -8,24 +8,12 @@ import { addressOf, type Arm, type Plan } from '../../core/measure/plan';
 import { BUILT_IN_PROMPTS, parsePrompts, promptOf } from '../../core/measure/prompts';
 import { countsOf, scheduleOf, warmUpOf, type Batch, type Trial } from '../../core/measure/schedule';
 import { spanLineOf } from '../../core/measure/span';
+import type { Tally } from '../../core/measure/tally';
 import { t } from '../../core/text/translate';
 import { LineFile } from '../line-file';
 import { Connections } from './connections';
 import { CANCELLED, exchange } from './exchange';
 import { describeFailure, isHopeless } from './failure';
-
-export interface Tally {
-  /** Requests that have ended, and all that the plan holds. Both count the warm-up. */
-  done: number;
-  readonly total: number;
-  /** Requests in the file, and those of them that came to their end. */
-  recorded: number;
-  succeeded: number;
-  /** How many of the recorded requests failed in each way. */
-  readonly failures: Record<string, number>;
-  /** The first failure that had a cause to name, in words. */
-  firstFailure?: string;
-}
 
 export interface MeasureOptions {
   /** A new file. It is removed again if nothing was measured. */
@@ -78,7 +66,14 @@ export async function measure(plan: Plan, { path, keys, signal, onProgress }: Me
     })),
   );
   const counts = countsOf(plan);
-  const tally: Tally = { done: 0, total: counts.measured + counts.warmUp, recorded: 0, succeeded: 0, failures: {} };
+  const tally: Tally = {
+    done: 0,
+    total: counts.measured + counts.warmUp,
+    recorded: 0,
+    succeeded: 0,
+    arms: [],
+    failures: {},
+  };
   const connections = new Connections();
   const runNonce = hex(6);
   const stop = new AbortController();
@@ -106,6 +101,7 @@ export async function measure(plan: Plan, { path, keys, signal, onProgress }: Me
     if (trial.number >= 0) {
       file.append(spanLineOf(plan, arm, result, ids));
       tally.recorded++;
+      tally.arms = plan.arms.map(({ name }) => name).filter((name) => name === arm.name || tally.arms.includes(name));
       tally.firstFailure ??= cause;
       if (errorType === undefined) tally.succeeded++;
       else if (errorType !== CANCELLED) tally.failures[errorType] = (tally.failures[errorType] ?? 0) + 1;

@@ -1,7 +1,9 @@
 import * as vscode from 'vscode';
+import { LiveCapture } from '../capture/live-capture';
 import { COMPARISON_COMMANDS } from '../compare/actions';
 import { compareTwoSets, compareWith, selectionCommands } from '../compare/ways-in';
 import { reportingErrors } from '../environment';
+import { measureEndpoint } from '../measure/measure-endpoint';
 import type { Page } from '../page';
 import type { Pages } from '../pages';
 import { breakDownBy, explainSlowest, goToRequest } from './explore';
@@ -30,7 +32,9 @@ export function registerCommands(pages: Pages): vscode.Disposable[] {
       reportingErrors(pages.environment, () => run(...args)),
     );
   const selection = selectionCommands(pages);
+  const capture = new LiveCapture(pages);
   return [
+    capture,
     register('open', (clicked, selected) => openWith(pages, clicked, selected)),
     register('openFiles', () => openFiles(pages)),
     register('openFolder', () => openFolder(pages)),
@@ -39,6 +43,9 @@ export function registerCommands(pages: Pages): vscode.Disposable[] {
     register('compareSelection', (first, second) => compareTwoSets(pages, first, second)),
     register('selectForCompare', selection.select),
     register('compareWithSelected', selection.compare),
+    register('measure', () => measureEndpoint(pages)),
+    register('startCapture', (uri) => capture.start(uri)),
+    register('stopCapture', () => capture.stop()),
     register('showLog', () => pages.environment.log.show()),
     ...Object.entries(PAGE_COMMANDS).map(([name, run]) =>
       register(name, async () => {

@@ -1,5 +1,5 @@
 import * as vscode from 'vscode';
-import { t } from '../../core/text/translate';
+import { t, translatable } from '../../core/text/translate';
 import { MAIN_SET } from '../../protocol/view-state';
 import { EngineProcess } from '../engine-process';
 import { pickOne, withoutIcons } from '../environment';
@@ -10,7 +10,20 @@ import { folderOf } from '../uris';
 type Opening = Promise<Page | undefined>;
 type Choice = vscode.QuickPickItem & { open(): Opening };
 
-const RECORDED_SAMPLE = 'rag-api.otlp.jsonl';
+const RECORDED_SAMPLES = [
+  {
+    name: 'full-chain.otlp.jsonl',
+    title: translatable('From the key press to the paint'),
+    detail: translatable(
+      'The example chat in a real browser, with both probes. Its model and its delays were stand-ins.',
+    ),
+  },
+  {
+    name: 'rag-api.otlp.jsonl',
+    title: translatable('A small RAG application'),
+    detail: translatable('What the Vercel AI SDK really exports. The model and the search behind it were mocks.'),
+  },
+];
 
 export const isUri = (value: unknown): value is vscode.Uri => value instanceof vscode.Uri;
 
@@ -66,12 +79,12 @@ export async function openSample(pages: Pages): Opening {
       detail: description,
       open: () => simulate(id, sides),
     })),
-    {
-      label: t('A small RAG application'),
+    ...RECORDED_SAMPLES.map(({ name, title, detail }) => ({
+      label: t(title),
       description: t('recorded'),
-      detail: t('What the Vercel AI SDK really exports. The model and the search behind it were mocks.'),
-      open: () => pages.openSet([vscode.Uri.joinPath(extensionUri, 'samples', RECORDED_SAMPLE)]),
-    },
+      detail: t(detail),
+      open: () => pages.openSet([vscode.Uri.joinPath(extensionUri, 'samples', name)]),
+    })),
   ];
   try {
     return await (await pickOne(choices(), t('Choose a sample to diagnose')))?.open();

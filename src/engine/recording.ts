@@ -1,0 +1,27 @@
+/** The editor runs these in a process of their own, where no other extension's work can distort a time. */
+import type { Handlers } from '../protocol/channel';
+import type { RecordingCalls } from '../protocol/recording';
+import { startCapture, type Capture } from './capture';
+import { measure } from './measure';
+
+export function recordingHandlers(): Handlers<RecordingCalls> {
+  const measuring = new AbortController();
+  const refusals: string[] = [];
+  let capture: Capture | undefined;
+
+  return {
+    measure: ({ plan, path, keys }, { onProgress }) =>
+      measure(plan, {
+        path,
+        keys: keys.map((key) => key ?? undefined),
+        signal: measuring.signal,
+        onProgress: ({ done, total }) => onProgress({ share: done / total }),
+      }),
+    stopMeasuring: () => measuring.abort(),
+    async startCapture(options) {
+      capture = await startCapture({ ...options, onRefusal: (reason) => refusals.push(reason) });
+      return capture.port;
+    },
+    captureStatus: () => ({ spans: 0, logs: 0, ...capture?.counts, refusals: refusals.splice(0) }),
+  };
+}

@@ -1,0 +1,104 @@
+/** "Start Capture": a receiver in an engine process, and the status-bar item that stops it. */
+import { setTimeout as sleep } from 'node:timers/promises';
+import * as vscode from 'vscode';
+import { formatCount } from '../../core/text/format';
+import { t } from '../../core/text/translate';
+import { EngineProcess } from '../engine-process';
+import { asPlainText, reportingErrors, setting } from '../environment';
+import { newTraceFile } from '../new-trace-file';
+import type { Pages } from '../pages';
+import { nameOf, statOf } from '../uris';
+
+const POLL_MS = 500;
+
+export class LiveCapture implements vscode.Disposable {
+  private readonly item = vscode.window.createStatusBarItem('ttftLens.capture', vscode.StatusBarAlignment.Left);
+  private running: { readonly engine: EngineProcess; readonly uri: vscode.Uri } | undefined;
+
+  constructor(private readonly pages: Pages) {
+    this.item.name = t('TTFT Lens capture');
+    this.item.command = 'ttftLens.stopCapture';
+  }
+
+  /** Asks for the file, unless one is given. */
+  async start(given: unknown): Promise<void> {
+    if (this.running) {
+      const message = t('A capture into {name} is running already.', { name: nameOf(this.running.uri) });
+      return void vscode.window.showInformationMessage(asPlainText(message));
+    }
+    const uri = given instanceof vscode.Uri ? given : await this.askForFile();
+    if (!uri || this.running) return;
+    if (uri.scheme !== 'file') throw new Error(t('A capture needs a file on a disk.'));
+
+    const { environment } = this.pages;
+    const engine = new EngineProcess(environment, (message) => {
+      this.stop();
+      void vscode.window.showErrorMessage(t('The capture has stopped. {message}', { message }));
+    });
+    this.running = { engine, uri };
+    const options = {
+      path: uri.fsPath,
+      port: setting('capture.port'),
+      allowedOrigins: setting('capture.allowedOrigins'),
+    };
+    const port = await engine.call('startCapture', options).catch((error: unknown) => {
+      this.release();
+      throw error;
+    });
+    const address = `http://localhost:${port}`;
+    this.item.tooltip = t('Receiving OTLP/HTTP at {address} into {name}. Click to stop.', {
+      address,
+      name: nameOf(uri),
+    });
+    void vscode.commands.executeCommand('setContext', 'ttftLens.isCapturing', true);
+    void vscode.window.showInformationMessage(
+      t('Send OTLP/HTTP to {address}. The file opens when the first spans arrive.', { address }),
+    );
+    void reportingErrors(environment, () => this.follow(engine, uri));
+  }
+
+  /** What was acknowledged is in the file already, so the process can simply end. */
+  stop(): void {
+    const uri = this.running?.uri;
+    this.release();
+    if (uri) void reportingErrors(this.pages.environment, () => this.finish(uri));
+  }
+
+  dispose(): void {
+    this.release();
+    this.item.dispose();
+  }
+
+  private release(): void {
+    this.running?.engine.dispose();
+    this.running = undefined;
+    this.item.hide();
+    void vscode.commands.executeCommand('setContext', 'ttftLens.isCapturing', false);
+  }
+
+  private async finish(uri: vscode.Uri): Promise<void> {
+    const isEmpty = (await statOf(uri))?.size === 0;
+    if (isEmpty) await vscode.workspace.fs.delete(uri);
+    const message = isEmpty ? t('The capture has stopped. Nothing arrived.') : t('The capture has stopped.');
+    vscode.window.setStatusBarMessage(`$(check) ${message}`, 5000);
+  }
+
+  private async askForFile(): Promise<vscode.Uri | undefined> {
+    const defaultUri = await newTraceFile(this.pages.environment, 'capture');
+    return vscode.window.showSaveDialog({ title: t('Capture traces into a file. They may hold prompts.'), defaultUri });
+  }
+
+  private async follow(engine: EngineProcess, uri: vscode.Uri): Promise<void> {
+    for (let isOpen = false; this.running?.engine === engine; await sleep(POLL_MS)) {
+      const { spans, refusals } = await engine.call('captureStatus', null);
+      this.item.text = `$(debug-stop) ${t('Capturing: {count} spans', { count: formatCount(spans) })}`;
+      this.item.show();
+      for (const reason of refusals) {
+        void vscode.window.showWarningMessage(asPlainText(t('The capture refused a request. {reason}', { reason })));
+      }
+      if (spans === 0 || isOpen) continue;
+      isOpen = true;
+      await this.pages.openSet([uri]);
+    }
+  }
+}

@@ -1,0 +1,19 @@
+/** The engine's calls that make traces instead of reading them. Only the extension host makes them, never a page. */
+import type { Plan } from '../core/measure/plan';
+import type { Tally } from '../core/measure/tally';
+
+export interface CaptureStatus {
+  readonly spans: number;
+  readonly logs: number;
+  /** Reasons for refusals that have not been given before. */
+  readonly refusals: readonly string[];
+}
+
+export interface RecordingCalls {
+  measure(params: { plan: Plan; path: string; keys: (string | null)[] }): Tally;
+  /** Makes `measure` answer now, with what it has. */
+  stopMeasuring(params: null): void;
+  /** Gives the port. The capture lasts as long as the process. */
+  startCapture(params: { path: string; port: number; allowedOrigins: string[] }): number;
+  captureStatus(params: null): CaptureStatus;
+}

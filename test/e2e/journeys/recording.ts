@@ -1,0 +1,72 @@
+import { readdirSync, readFileSync } from 'node:fs';
+import { createServer } from 'node:net';
+import { join } from 'node:path';
+import { setTimeout as sleep } from 'node:timers/promises';
+import { describe, expect, it } from 'vitest';
+import { answer, endpoint } from '../../support/endpoint';
+import { listen } from '../../support/loopback';
+import { write } from '../../support/profile';
+import { answerLine } from '../../support/traces';
+import { textOf, vscode } from '../vscode';
+
+const notice = (text: string | RegExp) => vscode.page.locator('.notifications-toasts').getByText(text).first();
+const statusItem = () => vscode.page.locator('.statusbar').getByRole('button', { name: /Capturing/ });
+
+async function type(prompt: string, text: string) {
+  await vscode.page.locator('.quick-input-widget').getByText(prompt).first().waitFor();
+  await vscode.input.fill(text);
+  await vscode.page.keyboard.press('Enter');
+}
+
+async function startCapture(port: number, name: string) {
+  write(join(vscode.workspace, '.vscode', 'settings.json'), JSON.stringify({ 'ttftLens.capture.port': port }));
+  // Nothing on the screen says that VS Code has read its settings again.
+  await sleep(3000);
+  await vscode.command('TTFT Lens: Start Capture');
+  await vscode.enterPath(name);
+}
+
+describe('recording', () => {
+  it('Start Capture opens the file when spans arrive, follows it, and stops from the status bar', async () => {
+    await startCapture(0, 'live.otlp.jsonl');
+    const [address] = /http:\/\/localhost:\d+/.exec(await notice('Send OTLP/HTTP to').innerText());
+    const send = (body) => fetch(`${address}/v1/traces`, { method: 'POST', body });
+    await send(answerLine(0, 100));
+    await textOf('h1').toContain('400 ms');
+    await send(answerLine(1, 300));
+    await textOf('.subline').toContain('2 requests');
+    await statusItem().click();
+    await statusItem().waitFor({ state: 'hidden' });
+    await expect.poll(() => send('{}').catch(() => 'refused')).toBe('refused');
+  });
+
+  it('Start Capture says that a port is busy', async () => {
+    const port = await listen(createServer());
+    await startCapture(port, 'busy.otlp.jsonl');
+    await notice(`Port ${port} is in use`).waitFor();
+    await vscode.command('Notifications: Clear All Notifications');
+  });
+
+  it('Measure an Endpoint asks before it sends, and opens the comparison', async () => {
+    const { url, seen } = await endpoint((response, { body }) =>
+      sleep(body.model === 'large' ? 200 : 0).then(() => answer(response)),
+    );
+    await vscode.command('TTFT Lens: Measure an Endpoint');
+    await type('The address of', url);
+    await type("The model's name", 'small');
+    await vscode.pick('Vary');
+    await vscode.pick('Another model');
+    await type("The other model's name", 'large');
+    await vscode.pick('Continue');
+    await vscode.pick('Enter a key');
+    await type('The key for', 'my-own-key');
+    const dialog = vscode.page.getByRole('dialog');
+    await expect.poll(() => dialog.innerText()).toMatch(/Send 42 requests\?.*small at http:.*large at http:/s);
+    expect(seen).toEqual([]);
+    await dialog.getByRole('button', { name: 'Send' }).click();
+    await textOf('h1').toContain('Regressed');
+    expect(seen.map(({ headers }) => headers.authorization)).toEqual(Array(42).fill('Bearer my-own-key'));
+    const name = readdirSync(vscode.workspace).find((one) => one.startsWith('measure-'));
+    expect(readFileSync(join(vscode.workspace, name), 'utf8')).not.toContain('my-own-key');
+  });
+});
