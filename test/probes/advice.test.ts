@@ -1,0 +1,22 @@
+/** What the bundled samples say of the probes. */
+import { expect, it } from 'vitest';
+import { diagnose } from '../../src/core/diagnosis';
+import { openSet } from '../../src/engine/open-set';
+
+const snippetsOf = (set) =>
+  diagnose(set)
+    .missingEvidence.map(({ snippet }) => snippet?.code)
+    .join('\n');
+
+it('points a JavaScript application that lacks the marks to both probes', async () => {
+  const snippets = snippetsOf(await openSet(['samples/rag-api.otlp.jsonl']));
+  expect(snippets).toContain("from 'ttft-lens/server'");
+  expect(snippets).toContain("from 'ttft-lens/browser'");
+});
+
+it('asks for neither in the full-chain sample, and finds the text that its server held back', async () => {
+  const set = await openSet(['samples/full-chain.otlp.jsonl']);
+  expect(snippetsOf(set)).not.toContain('ttft-lens/');
+  expect(set.requests.filter(({ metrics }) => metrics.perceived.ms === null)).toEqual([]);
+  expect(diagnose(set).hypotheses.find(({ question }) => question === 'tail').cause).toBe('stream-buffering');
+});
