@@ -8,6 +8,8 @@ import { TRUTHS } from './truth';
 type Adjust = NonNullable<Scenario['adjust']>;
 
 const SIZES = [60, 150, 400];
+/** Keeps the pairs' sets apart from those of the other measurements. */
+const SEED_OFFSET = 50_000;
 const PLANTED_MS = 150;
 const PLANTED: FaultName[] = [
   'slow-auth',
@@ -95,7 +97,7 @@ function namesFirst({ diagnosis }: Comparison, { fault, instrumentation }: PairT
 }
 
 export function pairs(firstSeed: number, showMisses = false): void {
-  let seed = firstSeed;
+  let seed = firstSeed + SEED_OFFSET;
   const measure = (
     title: string,
     count: number,

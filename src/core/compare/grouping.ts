@@ -125,8 +125,8 @@ function candidatesOf({ requests }: Pair, labels: readonly Label[]): Label[] {
 
 const MAX_KEYS = 4;
 
-function byTraffic(pair: Pair, whole: Grouping, labels: readonly Label[]): Grouping {
-  let grouping = refine(pair, whole, byLabel('route'));
+function byTraffic(pair: Pair, start: Grouping, labels: readonly Label[]): Grouping {
+  let grouping = start;
   let left = candidatesOf(pair, labels).filter(({ key }) => key !== 'route');
   while (left.length > 0 && grouping.keys.length < MAX_KEYS) {
     const options = left.map((label) => {
@@ -142,25 +142,30 @@ function byTraffic(pair: Pair, whole: Grouping, labels: readonly Label[]): Group
 }
 
 const MIN_DOCUMENT_GROWTH = 0.2;
+const MIN_SIZE_SCORE = 1.5;
 
 /**
  * Input size is a candidate cause. Only where it moved and nothing else did may it be the questions that got longer,
  * and then requests of equal size are compared, if both sides have enough of those.
  */
-function bySizeToo(pair: Pair, grouping: Grouping, labels: readonly Label[]): Grouping {
+function byTrafficAndSize(pair: Pair, byRoute: Grouping, labels: readonly Label[]): Grouping {
+  const grouping = byTraffic(pair, byRoute, labels);
   const matching = matchingOf(pair, grouping);
   const tokens = pair.column((request) => request.inputTokens);
   const documents = pair.column((request) => request.documentCount);
   if (releaseChanges(labels).length > 0 || !matching.clearChange(tokens, 0.1, 0.1)) return grouping;
   if (matching.clearChange(documents, MIN_DOCUMENT_GROWTH)) return grouping;
   const finer = refine(pair, grouping, bySize(pair));
-  return predictiveScore(pair, grouping, finer) > 1.5 ? finer : grouping;
+  if (predictiveScore(pair, grouping, finer) > MIN_SIZE_SCORE) return finer;
+  // Other keys may have left too few requests in each group to tell.
+  const sizeFirst = refine(pair, byRoute, bySize(pair));
+  return predictiveScore(pair, byRoute, sizeFirst) > MIN_SIZE_SCORE ? byTraffic(pair, sizeFirst, labels) : grouping;
 }
 
 /** `keys` are the user's choice. */
 export function groupingOf(pair: Pair, labels: readonly Label[], keys?: readonly string[]): Grouping {
   const whole: Grouping = { keys: [], groups: [{ names: [], where: [], rows: pair.rows }] };
-  if (!keys) return bySizeToo(pair, byTraffic(pair, whole, labels), labels);
+  if (!keys) return byTrafficAndSize(pair, refine(pair, whole, byLabel('route')), labels);
   return keys.reduce((coarse, key) => refine(pair, coarse, key === INPUT_SIZE ? bySize(pair) : byLabel(key)), whole);
 }
 

@@ -2,6 +2,7 @@
 import type { Headline } from '../diagnosis';
 import { present } from '../diagnosis/finding';
 import { formatCondition } from '../filter';
+import { excerptNotes } from '../model/excerpt-text';
 import { METRIC_NAMES } from '../text/names';
 import { phrase, type Phrase } from '../text/phrase';
 import { t } from '../text/translate';
@@ -80,6 +81,8 @@ function withOthers(answer: Phrase, { firstToken, pace, total }: Study, isTotalW
 function sidesNote(sides: BySide<Side>, counts: BySide<number>): Phrase[] {
   return present([
     (sides.before.set.simulated || sides.after.set.simulated) && phrase('headline.simulated', 'simulated data'),
+    // Both sides are read alike.
+    ...excerptNotes(sides.before.set.input.excerpt),
     phrase('verdict.sides', '{before} ({beforeCount} requests) → {after} ({afterCount})', {
       before: sides.before.name,
       after: sides.after.name,

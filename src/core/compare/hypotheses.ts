@@ -12,7 +12,7 @@ import { releaseChanges } from './labels';
 import { intervalAround } from './student';
 import type { Study } from './study';
 import { stepsThatMoved, type Moved } from './suspects';
-import { changesText } from './wording';
+import { changesText, promptOrQuestions } from './wording';
 
 /** What changed at the same time is a candidate, and no more than that. */
 function companyOf({ labels }: Study, cause: string): { pro: Finding | null; con: Finding | null } {
@@ -26,11 +26,7 @@ function companyOf({ labels }: Study, cause: string): { pro: Finding | null; con
           : null,
     };
   }
-  const either = phrase(
-    'change.prompt-or-questions',
-    'No version changed with it, so a heavier prompt cannot be told from a shift to longer questions.',
-  );
-  return { pro: null, con: cause === 'input-size' ? either : null };
+  return { pro: null, con: cause === 'input-size' ? promptOrQuestions() : null };
 }
 
 function strengthOf(

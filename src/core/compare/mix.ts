@@ -9,7 +9,7 @@ import { INPUT_SIZE, nameOf } from './grouping';
 import { chanceOf, intervalAround } from './student';
 import type { Study } from './study';
 import { bySide, SIDE_KEYS } from './types';
-import { signedMs } from './wording';
+import { promptOrQuestions, signedMs } from './wording';
 
 /** The value of one grouping key whose change in share does most to the mean. */
 function largestMove({ pair, grouping, firstToken }: Study) {
@@ -81,10 +81,6 @@ export function mixLead(study: Study): Lead | null {
   const { title, finding } = statementOf(study);
   const [low, high] = intervalAround({ ...mix, ms: Math.abs(mix.ms) }, 95);
   const alike = phrase('mix-shift.alike', 'Like requests differ by {change}.', { change: signedMs(likeForLike.ms) });
-  const either = phrase(
-    'change.prompt-or-questions',
-    'No version changed with it, so a heavier prompt cannot be told from a shift to longer questions.',
-  );
   return {
     hypothesis: {
       ...finding,
@@ -99,7 +95,7 @@ export function mixLead(study: Study): Lead | null {
       intervalMs: [roundMs(low), roundMs(high)],
       strength: verdict === 'mix-shift' && chanceOf(mix) < 0.01 ? 'strong' : 'moderate',
       evidenceFor: present([verdict === 'mix-shift' && alike]),
-      evidenceAgainst: present([study.grouping.keys.includes(INPUT_SIZE) && either]),
+      evidenceAgainst: present([study.grouping.keys.includes(INPUT_SIZE) && promptOrQuestions()]),
     },
     experiment: {
       title: t('The earlier traffic, replayed'),

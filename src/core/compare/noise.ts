@@ -57,30 +57,36 @@ function neighbourScore({ pulls }: Series): number {
   return products / Math.sqrt(squares) || 0;
 }
 
-function noiseOf({ pulls, independent }: Series, comesInSpells: boolean): Noise {
+/** A recording of this many requests can lie wholly within one slow spell, and show little of it. */
+const SHORT_RECORDING = 120;
+
+/** `suspicion` of slow spells runs from 0 for no sign to 1 for a plain one. */
+function noiseOf({ pulls, independent }: Series, suspicion: number): Noise {
   if (pulls.length < FEWEST_BLOCKS || independent.variance < 1e-18) return independent;
   const sums = blockSums(pulls, blocksIn(pulls));
   const fine = Math.max(independent.variance, varianceOver(sums));
-  if (!comesInSpells) return { variance: fine, freedom: independent.freedom };
+  const unseen = 1 + (suspicion * SHORT_RECORDING) / Math.max(pulls.length, SHORT_RECORDING / 2);
+  if (suspicion < 1) return { variance: Math.max(fine, independent.variance * unseen), freedom: independent.freedom };
   // Slow spells can outlast a block, and then the blocks are fewer than they seem.
   const inflation = (1 + carryOver(sums)) / (1 - carryOver(sums));
   return {
-    variance: Math.max(fine * inflation, varianceOver(blockSums(pulls, COARSE_BLOCKS))),
+    variance: Math.max(
+      fine * Math.max(inflation, Math.sqrt(unseen)),
+      independent.variance * unseen,
+      varianceOver(blockSums(pulls, COARSE_BLOCKS)),
+    ),
     freedom: Math.min(independent.freedom, Math.max(2, sums.length / inflation - 1)),
   };
 }
 
-const SPELL_SCORE = { together: 1.2, alone: 2 };
+const PLAIN_SCORE = { together: 1.4, alone: 2.2 };
 
 /** Of the difference between the sides. They are one service, so the spells of one warn of the other's. */
 export function noiseOverTime(sides: readonly Series[]): Noise {
   const scores = [sides.map(blockScore), sides.map(neighbourScore)];
-  const isShared = scores.some(
-    (each) => sum(each) / Math.sqrt(sides.length) > SPELL_SCORE.together && each.every((score) => score > -0.5),
-  );
-  return combined(
-    sides.map((side, at) => noiseOf(side, isShared || scores.some((each) => each[at]! > SPELL_SCORE.alone))),
-  );
+  const shared = Math.max(0, ...scores.map((each) => sum(each) / Math.sqrt(sides.length) / PLAIN_SCORE.together));
+  const isPlain = (at: number) => scores.some((each) => each[at]! > PLAIN_SCORE.alone);
+  return combined(sides.map((side, at) => noiseOf(side, isPlain(at) ? 1 : Math.min(1, shared))));
 }
 
 /** Of a sum or a difference (Satterthwaite). */

@@ -4,7 +4,7 @@ import type { Condition } from '../model/condition';
 import { column } from '../stats/moments';
 import type { Matching } from './matching';
 import type { Pair } from './pair';
-import { chanceOf } from './student';
+import { chanceOf, type Estimate } from './student';
 import { bySide, SIDE_KEYS, type BySide, type Thresholds } from './types';
 
 export interface Shift {
@@ -21,11 +21,13 @@ export interface Shift {
 }
 
 /** A better tail is less news than a worse one, and a cohort counts only when it is worse. Each chance is two-sided. */
-const BUDGET = { mean: 0.004, typical: 0.0015, worseTail: 0.003, betterTail: 0.0005, cohort: 0.002 };
+const BUDGET = { mean: 0.004, typical: 0.0015, worseTail: 0.003, betterTail: 0.0005, cohort: 0.001 };
 /** A percentile or a cohort is picked from several and wanders more than the mean, so it must move further. */
 const PICKED_MARGIN = 2;
+/** Of the threshold. */
+const DRIFT_SHARE = 0.3;
 const MIN_IN_TAIL = 4;
-const MIN_IN_COHORT = 6;
+const MIN_IN_COHORT = 7;
 
 export const thresholdMs = ({ minChangeMs, minChangePercent }: Thresholds, beforeMs: number): number =>
   Math.max(minChangeMs, (minChangePercent / 100) * beforeMs);
@@ -33,14 +35,17 @@ export const thresholdMs = ({ minChangeMs, minChangePercent }: Thresholds, befor
 export function meanShifts(matching: Matching, values: Float64Array, thresholds: Thresholds): [Shift, Shift] {
   const [plain, clipped] = [matching.difference(values), matching.difference(matching.clipped(values))];
   const leastMs = thresholdMs(thresholds, plain.means.before);
+  // Two recordings always differ a little, so the change is tested against a small one and not against none.
+  const chanceBeyondDrift = (estimate: Estimate) =>
+    chanceOf({ ...estimate, ms: Math.max(0, Math.abs(estimate.ms) - DRIFT_SHARE * leastMs) });
   const agrees = Math.sign(clipped.ms) === Math.sign(plain.ms) && Math.abs(plain.ms) > leastMs;
   return [
-    { ...plain, test: 'mean', matters: Math.abs(plain.ms) > leastMs, doubt: chanceOf(plain) / BUDGET.mean },
+    { ...plain, test: 'mean', matters: Math.abs(plain.ms) > leastMs, doubt: chanceBeyondDrift(plain) / BUDGET.mean },
     {
       ...clipped,
       test: 'typical',
       matters: agrees && Math.abs(clipped.ms) > leastMs,
-      doubt: chanceOf(clipped) / BUDGET.typical,
+      doubt: chanceBeyondDrift(clipped) / BUDGET.typical,
     },
   ];
 }

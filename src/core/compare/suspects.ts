@@ -64,7 +64,7 @@ const MAX_NAMED = 3;
 /** Of the first one's effect. */
 const MIN_RUNNER_UP = 0.2;
 /** Where the whole wait moved, some step did. Where it did not, many steps were tried and one will seem to have. */
-const MAX_CHANCE = { decided: 0.1, leaning: 0.02, steady: 0.001 };
+const MAX_CHANCE = { decided: 0.1, leaning: 0.08, steady: 0.001 };
 
 /** The contrast to explain, and the steps that grew in it by enough to name, the largest first. */
 export function stepsThatMoved(study: Study): { contrast: Contrast; moved: Moved[] } {

@@ -1,11 +1,11 @@
 /** Decides whether one figure changed. */
-import { column, mean } from '../stats/moments';
+import { column, mean, sum, variance } from '../stats/moments';
 import { episodeBehind, type Episode } from './episode';
-import { Matching, MIN_REQUESTS, type Difference } from './matching';
+import { MIN_REQUESTS, type Difference, type Matching } from './matching';
 import type { Pair } from './pair';
 import { cohortShifts, meanShifts, tailShifts, thresholdMs, type Shift } from './shifts';
 import { chanceOf, intervalAround, type Estimate } from './student';
-import { bySide, type BySide, type Reason, type Thresholds, type Verdict } from './types';
+import { bySide, SIDE_KEYS, type BySide, type Reason, type Thresholds, type Verdict } from './types';
 
 export interface Decision {
   readonly verdict: Verdict;
@@ -39,8 +39,10 @@ function figuresOf(matching: Matching, values: Float64Array, thresholds: Thresho
   const levels = column(values.length, (row) =>
     mean([levelOf.before(row), levelOf.after(row)].filter(Number.isFinite)),
   );
-  const { error, freedom } = new Matching(matching.allRows, new Uint8Array(values.length)).difference(levels);
-  const mix = { ms: totalMs - likeForLike.ms, error, freedom };
+  const squares = SIDE_KEYS.map((side) => matching.allRows[side]).map(
+    (rows) => variance(rows.map((row) => levels[row]!)) / rows.length,
+  );
+  const mix = { ms: totalMs - likeForLike.ms, error: Math.sqrt(sum(squares)), freedom: matching.size };
   return { means, totalMs, likeForLike, mix, leastMs: thresholdMs(thresholds, likeForLike.means.before) };
 }
 
@@ -105,10 +107,12 @@ export function decide(pair: Pair, matching: Matching, values: Float64Array, thr
     return { ...figures, verdict: 'inconclusive', reason: 'one-episode', episode };
   }
   if (shift) return { ...figures, verdict: shift.ms > 0 ? 'regressed' : 'improved', reason: shift.test, shift };
-  if (!shifts.some(({ matters, doubt }) => matters && doubt < SUSPICIOUS_DOUBT)) {
-    if (isMixShift(figures)) return { ...figures, verdict: 'mix-shift', reason: 'mix' };
-    const typical = matching.difference(matching.clipped(values));
-    if (isSteady(figures, typical)) return { ...figures, verdict: 'unchanged', reason: 'steady' };
+  const isSuspicious = (limit: number) => shifts.some(({ matters, doubt }) => matters && doubt < limit);
+  // A mix shift claims less than `unchanged` does: only that the mix is most of the change.
+  if (!isSuspicious(SUSPICIOUS_DOUBT / 4) && isMixShift(figures))
+    return { ...figures, verdict: 'mix-shift', reason: 'mix' };
+  if (!isSuspicious(SUSPICIOUS_DOUBT) && isSteady(figures, matching.difference(matching.clipped(values)))) {
+    return { ...figures, verdict: 'unchanged', reason: 'steady' };
   }
   return { ...undecided, reason: 'noise' };
 }

@@ -1,5 +1,6 @@
 /** Words that several parts of a comparison share. */
 import { formatMs, formatShare } from '../text/format';
+import { phrase, type Phrase } from '../text/phrase';
 import { t, translatable } from '../text/translate';
 import type { Label, Tally } from './labels';
 import type { SideKey, Verdict } from './types';
@@ -42,3 +43,9 @@ const NAMED = 3;
 
 export const listed = (names: readonly string[]): string =>
   [...names.slice(0, NAMED), ...(names.length > NAMED ? ['…'] : [])].join(', ');
+
+export const promptOrQuestions = (): Phrase =>
+  phrase(
+    'change.prompt-or-questions',
+    'No version changed with it, so a heavier prompt cannot be told from a shift to longer questions.',
+  );
