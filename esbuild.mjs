@@ -1,12 +1,19 @@
 /** Builds everything into dist/. With --watch it rebuilds on change and writes source maps. */
 import { rmSync } from 'node:fs';
 import * as esbuild from 'esbuild';
+import { writeLicenses } from './scripts/lib/licenses.mjs';
 import { runNode } from './scripts/lib/run.mjs';
 
 const watch = process.argv.includes('--watch');
 const debug = watch || process.argv.includes('--debug');
 
-const shared = { absWorkingDir: import.meta.dirname, bundle: true, sourcemap: debug, logLevel: 'warning' };
+const shared = {
+  absWorkingDir: import.meta.dirname,
+  bundle: true,
+  sourcemap: debug,
+  metafile: true,
+  logLevel: 'warning',
+};
 const node = { ...shared, platform: 'node', format: 'cjs', target: 'node20' };
 const probe = { ...shared, format: 'esm', target: 'es2022', external: ['@opentelemetry/api'] };
 
@@ -36,6 +43,7 @@ if (watch) {
   const results = await Promise.allSettled(bundles.map((bundle) => esbuild.build(bundle)));
   // esbuild has printed the errors.
   if (results.some((result) => result.status === 'rejected')) process.exitCode = 1;
+  else writeLicenses(results.map(({ value }) => value.metafile));
   // The probes' type declarations. `npm run typecheck` does the checking.
   if (!runNode('node_modules/typescript/bin/tsc', ['-p', 'src/probes', '--noCheck'])) process.exitCode = 1;
 }

@@ -8,6 +8,7 @@ import { installBundle } from '../protocol/language';
 import { comparisonReports } from './comparison';
 import { findConfigFile, loadConfigFile, updateConfigFile } from './config-file';
 import { withCorrection } from './corrections';
+import { evidenceHandlers } from './evidence';
 import type { Progress } from './input';
 import { openSet } from './open-set';
 import { queryHandlers, SLOW_QUERIES } from './queries';
@@ -74,6 +75,7 @@ export function engineHandlers(): Handlers<EngineCalls> {
     markdown: (subject) => markdownOf(setOf(subject), subject),
     writeReport: (params) => writeReport(setOf(params), params),
     ...comparisonReports(setOf),
+    ...evidenceHandlers(setOf),
     ...recordingHandlers(),
     stories,
     writeStory,

@@ -1,6 +1,7 @@
 /** The extension host's part is thin: editors, commands and dialogs. All reading and analysis is in the engine's process. */
 import * as vscode from 'vscode';
 import { setTranslator } from '../core/text/translate';
+import { registerTools } from './assistant/tools';
 import { registerCommands } from './commands';
 import { Pages } from './pages';
 
@@ -8,5 +9,5 @@ export function activate(context: vscode.ExtensionContext): void {
   setTranslator((template, args) => vscode.l10n.t(template, args));
   const log = vscode.window.createOutputChannel('TTFT Lens', { log: true });
   const pages = new Pages({ context, log });
-  context.subscriptions.push(log, pages, ...registerCommands(pages));
+  context.subscriptions.push(log, pages, ...registerCommands(pages), ...registerTools(pages));
 }

@@ -7,6 +7,7 @@
 import type { Thresholds } from '../core/compare/types';
 import type { Params, Reply } from './channel';
 import type { ComparisonQueries, PairRef, PairSource } from './comparison';
+import type { EvidenceCalls } from './evidence';
 import type { RecordingCalls } from './recording';
 import type * as R from './replies';
 import type {
@@ -72,7 +73,7 @@ export interface Story {
 
 export type Query = { [K in keyof Queries]: { name: K; params: Params<Queries, K> } }[keyof Queries];
 
-export interface EngineCalls extends RecordingCalls {
+export interface EngineCalls extends EvidenceCalls, RecordingCalls {
   setLanguage(params: { bundle: Record<string, string> }): void;
   /** Reads the files, and replaces the set of that name once it has succeeded. `aliases` rename the paths of copies. */
   open(params: {

@@ -1,6 +1,6 @@
 /** Runs inside VS Code's extension host, as @vscode/test-electron expects: `run` rejects if anything fails. */
 import assert from 'node:assert/strict';
-import { writeFileSync } from 'node:fs';
+import { mkdirSync, rmSync, symlinkSync, writeFileSync } from 'node:fs';
 import * as vscode from 'vscode';
 
 const root = () => vscode.workspace.workspaceFolders![0].uri;
@@ -24,6 +24,11 @@ async function diagnosis() {
   await vscode.env.clipboard.writeText('nothing');
   await execute('ttftLens.copyDiagnosis');
   return vscode.env.clipboard.readText();
+}
+
+async function invoke(tool: string, input: object) {
+  const { content } = await vscode.lm.invokeTool(`ttftLens_${tool}`, { input, toolInvocationToken: undefined });
+  return JSON.parse((content[0] as vscode.LanguageModelTextPart).value);
 }
 
 /** One read-only file, `memory:/day.otlp.jsonl`, that is on no disk. */
@@ -80,6 +85,37 @@ const TESTS: Record<string, () => Promise<void>> = {
     assert.match(await diagnosis(), /120 requests/);
     await execute('workbench.action.closeAllEditors');
     registration.dispose();
+  },
+
+  async 'gives an assistant the open set, a request and a comparison'() {
+    await assert.rejects(invoke('diagnose', {}), /No traces are open/);
+    await execute('ttftLens.open', file('day.otlp.jsonl'));
+    await diagnosis();
+    const set = await invoke('diagnose', {});
+    assert.deepEqual([set.ttft.n, set.ttft.scope, set.ttft.p50.basis], [120, 'application', 'measured']);
+    assert(set.diagnosis.missingEvidence.length > 0);
+    const slowest = await invoke('explainRequest', { paths: ['day.otlp.jsonl'] });
+    assert.equal(slowest.request.id, set.slowestRequestIds[0]);
+    assert.deepEqual(await invoke('explainRequest', { requestId: slowest.request.id }), slowest);
+    const compared = await invoke('compare', { before: ['day.otlp.jsonl'], after: [file('day.otlp.jsonl').fsPath] });
+    assert.equal(compared.change.totalMs, 0);
+    await assert.rejects(invoke('diagnose', { where: 'colour = red' }), /colour/);
+
+    await execute('ttftLens.copyEvidence');
+    const copied = await vscode.env.clipboard.readText();
+    assert.match(copied, /Observations; Hypotheses.*Missing evidence; Experiments; Risks/);
+    assert.deepEqual(JSON.parse(copied.slice(copied.indexOf('\n{'))), set);
+  },
+
+  async 'lets an assistant read nothing outside the workspace'() {
+    const beside = file('../beside.otlp.jsonl');
+    await vscode.workspace.fs.copy(file('day.otlp.jsonl'), beside);
+    mkdirSync(file('linked').fsPath);
+    symlinkSync(file('..').fsPath, file('linked/up').fsPath, 'junction');
+    for (const path of ['../beside.otlp.jsonl', beside.fsPath, 'linked/up/beside.otlp.jsonl', 'linked']) {
+      await assert.rejects(invoke('diagnose', { paths: [path] }), /Only files inside the workspace/, path);
+    }
+    rmSync(file('linked').fsPath, { recursive: true });
   },
 
   async 'makes a ttft-lens.json, and judges by it once it changes'() {

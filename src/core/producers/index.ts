@@ -72,7 +72,9 @@ const plans = new WeakMap<SpanShape, { producers: readonly Producer[]; ids: read
 
 function planFor(shape: SpanShape) {
   const producers = PRODUCERS.filter((producer) => producer.recognises(shape));
-  return { producers, ids: producers.map(({ id }) => id), hasStates: hasStates(shape) };
+  // A name such as `ai.embed` was not written by hand if a library vouches for the span.
+  const credited = producers.length > 1 ? producers.filter((producer) => producer !== plainNames) : producers;
+  return { producers, ids: credited.map(({ id }) => id), hasStates: hasStates(shape) };
 }
 
 export function factsOf(span: Span, context: ReadContext): SpanFacts {

@@ -1,4 +1,5 @@
 import * as vscode from 'vscode';
+import { copyEvidence } from '../assistant/copy-evidence';
 import { LiveCapture } from '../capture/live-capture';
 import { COMPARISON_COMMANDS } from '../compare/actions';
 import { compareTwoSets, compareWith, selectionCommands } from '../compare/ways-in';
@@ -9,7 +10,7 @@ import type { Pages } from '../pages';
 import { breakDownBy, explainSlowest, goToRequest } from './explore';
 import { activePageOrAsk, openFiles, openFolder, openSample, openWith } from './open';
 import { editSettings } from './settings';
-import { copyDiagnosis, exportReport } from './share';
+import { copyDiagnosis, exportReport, subjectInView } from './share';
 
 /** Each works on the active set, or asks for one. */
 const PAGE_COMMANDS: Record<string, (page: Page, pages: Pages) => unknown> = {
@@ -22,6 +23,7 @@ const PAGE_COMMANDS: Record<string, (page: Page, pages: Pages) => unknown> = {
   showMissingEvidence: (page) => page.show({ diagnosisOf: 'set' }, 'missing-evidence'),
   analyzeStreaming: (page) => page.show({ tab: 'streaming', diagnosisOf: 'set' }),
   copyDiagnosis: (page) => copyDiagnosis(page),
+  copyEvidence: async (page) => copyEvidence(page, await subjectInView(page)),
   exportReport,
   editSettings,
 };

@@ -36,9 +36,13 @@ export async function copyText(text: string, confirmation: string): Promise<void
 const countsOf = (page: Page) =>
   page.session.query('counts', { ...subsetOf(page.view), requestId: page.view.requestId });
 
+/** What the diagnosis panel is about. */
+export const subjectInView = async (page: Page): Promise<Subject> =>
+  subjectOf(page.view, (await countsOf(page)).requestId);
+
 export async function copyDiagnosis(page: Page, subject?: Subject): Promise<void> {
   const engine = await page.session.engine();
-  const markdown = await engine.call('markdown', subject ?? subjectOf(page.view, (await countsOf(page)).requestId));
+  const markdown = await engine.call('markdown', subject ?? (await subjectInView(page)));
   await copyText(markdown, t('Copied the diagnosis as Markdown.'));
 }
 

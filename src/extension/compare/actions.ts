@@ -2,6 +2,7 @@
 import { t } from '../../core/text/translate';
 import type { Action } from '../../protocol';
 import { comparisonOf, pairOf } from '../../protocol/comparison';
+import { copyEvidence } from '../assistant/copy-evidence';
 import { pageActions } from '../commands/page-actions';
 import { copyText, pickFormat, saveReport } from '../commands/share';
 import { pickMany, reportingErrors, withoutIcons } from '../environment';
@@ -40,6 +41,7 @@ async function exportComparison({ page, source }: OpenComparison): Promise<void>
 export const COMPARISON_COMMANDS: Partial<Record<string, (comparison: OpenComparison) => unknown>> = {
   breakDownBy: chooseGroups,
   copyDiagnosis: copyComparison,
+  copyEvidence: ({ page, source }) => copyEvidence(page, { kind: 'comparison', pair: pairOf(source, page.view) }),
   exportReport: exportComparison,
   diagnose: ({ page }) => page.show({}, 'diagnosis'),
   showMissingEvidence: ({ page }) => page.show({}, 'missing-evidence'),

@@ -46,8 +46,12 @@ export class Comparisons implements vscode.Disposable {
     );
   }
 
+  all(): OpenComparison[] {
+    return [...this.open.values()];
+  }
+
   active(): OpenComparison | undefined {
-    return [...this.open.values()].find(({ page }) => page.panel.active);
+    return this.all().find(({ page }) => page.panel.active);
   }
 
   /** Opens the comparison, or shows the page that has it. */

@@ -1,0 +1,13 @@
+import { t } from '../../core/text/translate';
+import type { EvidenceSubject } from '../../protocol/evidence';
+import { copyText } from '../commands/share';
+import type { Page } from '../page';
+
+/** What the tools give, with a request for an answer, for any chat. */
+export async function copyEvidence(page: Page, subject: EvidenceSubject): Promise<void> {
+  const engine = await page.session.engine();
+  await copyText(
+    await engine.call('evidence', { subject, withRequest: true }),
+    t('Copied the evidence for an assistant.'),
+  );
+}
