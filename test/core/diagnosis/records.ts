@@ -67,7 +67,12 @@ export function setOf(count, draft, { seed = 1, config = DEFAULT_CONFIG } = {}) 
     ms: (mean) => mean * (0.6 - 0.2 * Math.log((1 - random()) * (1 - random()))),
     of: (items) => items[Math.floor(random() * items.length)],
   };
-  return { config, simulated: false, requests: Array.from({ length: count }, (_, i) => record(i, draft(i, draw))) };
+  return {
+    config,
+    input: {},
+    simulated: false,
+    requests: Array.from({ length: count }, (_, i) => record(i, draft(i, draw))),
+  };
 }
 
 export const firstFor = (diagnosis, question) => diagnosis.hypotheses.find((one) => one.question === question);
