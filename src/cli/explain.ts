@@ -1,6 +1,7 @@
 /** `ttft-lens explain`: one request against its peers. */
 import type { Command } from 'commander';
 import { diagnoseRequest } from '../core/diagnosis';
+import { excerptJson } from '../core/model/excerpt-text';
 import type { RequestRecord } from '../core/model/request';
 import { renderDocument, toJson } from '../core/report';
 import { diagnosisJson, requestJson } from '../core/report/json';
@@ -40,6 +41,7 @@ export function addExplainCommand(program: Command): void {
     const format = formatOf(options, FORMATS);
     const asJson = () => ({
       schemaVersion: 1,
+      ...excerptJson(set.input.excerpt),
       request: requestJson(request),
       diagnosis: diagnosisJson(diagnoseRequest(set, request, peers), (index) => set.requests[index]!.id),
     });

@@ -1,5 +1,6 @@
 /** `ttft-lens requests`: every request with its ledger. */
 import { InvalidArgumentError, type Command } from 'commander';
+import { excerptNotes } from '../core/model/excerpt-text';
 import type { RequestRecord } from '../core/model/request';
 import { renderDocument, toJson } from '../core/report';
 import { csvLines } from '../core/report/csv';
@@ -34,8 +35,9 @@ export function addRequestsCommand(program: Command): void {
     const slowest = slowestFirst(filtered(set.requests, options)).slice(0, options.limit);
     const inTimeOrder = slowest.toSorted((a, b) => a.index - b.index);
     const format = formatOf(options, FORMATS);
+    const notes = excerptNotes(set.input.excerpt).map(({ text }) => ({ type: 'note' as const, text }));
     if (format === 'json' || format === 'csv')
       await write((format === 'json' ? jsonLines : csvLines)(inTimeOrder), options, set);
-    else await write([renderDocument(format, [requestTable(slowest)], styleOf(options))], options, set);
+    else await write([renderDocument(format, [...notes, requestTable(slowest)], styleOf(options))], options, set);
   });
 }

@@ -8,5 +8,5 @@ import { buildSet } from './requests';
 export function setFromText(text: string | readonly string[], config?: Config): TraceSet {
   const encoder = new TextEncoder();
   const files = [text].flat().map((content, at) => ({ path: `text-${at + 1}`, chunks: [encoder.encode(content)] }));
-  return buildSet(readChunks(files, { digests }), config);
+  return buildSet(readChunks(files, { digests, limits: config?.limits }), config);
 }

@@ -8,7 +8,7 @@ import type { Input } from '../core/store/types';
 import { findConfigFile, loadConfigFile } from './config-file';
 import { readInput } from './input';
 
-type ReadOptions = Omit<NonNullable<Parameters<typeof readInput>[1]>, 'digests'>;
+type ReadOptions = Omit<NonNullable<Parameters<typeof readInput>[1]>, 'digests' | 'limits'>;
 
 export interface OpenOptions extends ReadOptions {
   /** Where this is left out, the nearest `ttft-lens.json` is used. */
@@ -31,5 +31,9 @@ export async function buildSetAsync(input: Input, config: Config, signal?: Abort
 
 export async function openSet(paths: readonly string[], { config, ...options }: OpenOptions = {}): Promise<TraceSet> {
   const settings = config ?? (await loadConfigFile(await findConfigFile(paths)));
-  return buildSetAsync(await readInput([...paths], { ...options, digests }), settings, options.signal);
+  return buildSetAsync(
+    await readInput([...paths], { ...options, digests, limits: settings.limits }),
+    settings,
+    options.signal,
+  );
 }

@@ -1,6 +1,7 @@
 /** `ttft-lens.json`: what a team tells the product about its own traces. Fields are only ever added. */
 import * as v from 'valibot';
 import { METRIC_KEYS } from '../model/request';
+import { DEFAULT_LIMITS, type Limits } from '../store/limits';
 
 const described = <T extends v.GenericSchema>(schema: T, text: string) => v.pipe(schema, v.description(text));
 const names = <const T extends readonly string[]>(meanings: T, text: string) =>
@@ -63,6 +64,8 @@ export const BUDGET_PRESETS = ['voice', 'chat', 'rag', 'long-document'] as const
 
 const nonNegative = v.pipe(v.number(), v.minValue(0));
 const route = v.optional(described(v.string(), 'Only for requests with this `route` label.'));
+const limit = (key: keyof Limits, max: number, text: string) =>
+  v.optional(described(v.pipe(v.number(), v.integer(), v.minValue(1), v.maxValue(max)), text), DEFAULT_LIMITS[key]);
 
 export const configSchema = v.strictObject({
   $schema: v.optional(v.string()),
@@ -118,6 +121,15 @@ export const configSchema = v.strictObject({
       minChangeMs: v.optional(described(nonNegative, 'A smaller change does not count as one.'), 20),
       minChangePercent: v.optional(described(nonNegative, 'Nor does one below this share of the mean before.'), 5),
       groupBy: v.optional(described(v.array(v.string()), 'Labels that make like-for-like groups. Chosen if left out.')),
+    }),
+    {},
+  ),
+  limits: v.optional(
+    v.strictObject({
+      nesting: limit('nesting', 1000, 'The most levels of JSON or protobuf inside one record.'),
+      recordMiB: limit('recordMiB', 500, 'The largest span, HAR entry or protobuf message, in MiB.'),
+      unpackedMiB: limit('unpackedMiB', 2 ** 30, 'The most that one compressed file may unpack to, in MiB.'),
+      spans: limit('spans', 100_000_000, 'The most spans, HAR entries and beacons that one set may keep.'),
     }),
     {},
   ),

@@ -1,5 +1,6 @@
 /** The answer in one sentence, and the line under it. */
 import { overBudget, sharedBudget } from '../budgets';
+import { excerptNotes } from '../model/excerpt-text';
 import { lowerMs, upperMs, type Measure } from '../model/measure';
 import type { FirstTokenScope, RequestRecord, Scope } from '../model/request';
 import { headlineScope, measurable } from '../model/scopes';
@@ -131,10 +132,11 @@ export function headline(set: TraceSet, requests: readonly RequestRecord[] = set
       requests.length === 0
         ? phrase('headline.empty', 'No requests to show')
         : phrase('headline.no-figure', 'No request here has a first token or an end that can be timed');
-    return { answer, detail: [] };
+    return { answer, detail: excerptNotes(set.input.excerpt) };
   }
   const detail = [
     set.simulated ? phrase('headline.simulated', 'simulated data') : null,
+    ...excerptNotes(set.input.excerpt),
     counted.length === 1
       ? phrase('headline.one-request', '1 request')
       : phrase('headline.requests', 'median of {count} requests', { count: counted.length }),

@@ -1,4 +1,4 @@
-export type DamageKind = 'damaged' | 'cutOff' | 'tooLarge';
+export type DamageKind = 'damaged' | 'cutOff' | 'tooLarge' | 'tooDeep';
 
 /** Thrown inside a reader, and caught where reading can go on. Not an `Error`: a bad file would pay for many stacks. */
 export class Damage {

@@ -1,15 +1,25 @@
 /** From bytes to the span store. The readers are generators that yield now and then, so a caller can stay responsive. */
+import { excerptText } from '../model/excerpt-text';
 import { StoreBuilder } from '../store/builder';
+import type { Excerpt } from '../store/excerpt';
 import { finish } from '../store/finish';
+import { LimitPassed, type Limits } from '../store/limits';
 import type { Digests, Input } from '../store/types';
 import { Values } from '../store/values';
-import { readFile, type SourceFile } from './read-file';
+import { t } from '../text/translate';
+import type { Chunks } from './bytes/window';
+import { InputError } from './input-error';
+import { readAppended, readFile, type Ending, type SourceFile } from './read-file';
 import { nothingReadable } from './refusal';
 
 export type { SourceFile };
 
+const PATHS_NAMED = 3;
+
 export interface ReadOptions {
   readonly digests?: Digests;
+  readonly limits?: Limits;
+  readonly excerpt?: Excerpt;
 }
 
 /** Where a long value is: the how-manieth of which source file, and the offset of its JSON string there, if known. */
@@ -19,47 +29,102 @@ export interface LongValuePlace {
   readonly offset: number | undefined;
 }
 
-export interface Reading {
-  readonly input: Input;
-  locateLongValue(index: number): LongValuePlace;
+interface Source {
+  readonly fileIndex: number;
+  longValues: number;
+  ending: Ending;
 }
 
-/** Throws an `InputError` if nothing is readable. */
-export function* readFiles(files: readonly SourceFile[], options: ReadOptions): Generator<void, Reading> {
-  const values = new Values(options.digests);
-  const builder = new StoreBuilder(values);
-  const sources: { firstLongValue: number; isPlain: boolean }[] = [];
-  for (const file of files) {
-    sources.push({ firstLongValue: values.longBytes.length, isPlain: yield* readFile(file, builder) });
+/** Files read into one store, which can take more. An `Input` that it has given stays as it was. */
+export class Reading {
+  private readonly builder: StoreBuilder;
+  private readonly sources: Source[] = [];
+  /** Each is what was read of one source in one go. */
+  private readonly stretches: { source: number; firstLongValue: number; firstOrdinal: number }[] = [];
+
+  constructor({ digests, limits, excerpt }: ReadOptions) {
+    this.builder = new StoreBuilder(new Values(digests), limits, excerpt);
+  }
+
+  *add(file: SourceFile): Generator<void> {
+    this.sources.push({ fileIndex: this.builder.files.length, longValues: 0, ending: { isPlain: false } });
+    yield* this.readStretch(this.sources.length - 1, readFile(file, this.builder));
+  }
+
+  /** The offset from which a source can be read further, if it is plain text that ended with a whole line. */
+  resumesAt(source: number): number | undefined {
+    const { fileIndex, ending } = this.sources[source]!;
+    return this.builder.files[fileIndex]!.failure === undefined ? ending.bookmark?.offset : undefined;
+  }
+
+  *resume(source: number, appended: Chunks): Generator<void> {
+    const { fileIndex, ending } = this.sources[source]!;
+    this.builder.fileIndex = fileIndex;
+    yield* this.readStretch(source, readAppended(appended, this.builder, ending.bookmark!));
+  }
+
+  /** Throws an `InputError` if nothing is readable. */
+  *finish(): Generator<void, Input> {
+    const { builder } = this;
+    if (builder.tables.records.length === 0 && builder.files.every(({ leftOut }) => leftOut === 0)) {
+      throw nothingReadable(builder.files.filter((file) => file.failure ?? file.records > 0));
+    }
+    const input = yield* finish(builder);
+    if (input.store.rowCount > 0) return input;
+    const paths = input.files
+      .slice(0, PATHS_NAMED)
+      .map(({ path }) => path)
+      .join(', ');
+    throw new InputError(
+      t('{paths}: No trace is in the part that was asked for: {part}.', { paths, part: excerptText(input.excerpt) }),
+    );
+  }
+
+  locateLongValue(index: number): LongValuePlace {
+    const { source, firstLongValue, firstOrdinal } = this.stretches.findLast((one) => one.firstLongValue <= index)!;
+    const offset = this.builder.values.longOffsets.get(index);
+    const isDirect = this.sources[source]!.ending.isPlain && offset >= 0;
+    return { source, ordinal: firstOrdinal + index - firstLongValue, offset: isDirect ? offset : undefined };
+  }
+
+  private *readStretch(source: number, reading: Generator<void, Ending>): Generator<void> {
+    const { longBytes } = this.builder.values;
+    const state = this.sources[source]!;
+    const firstLongValue = longBytes.length;
+    this.stretches.push({ source, firstLongValue, firstOrdinal: state.longValues });
+    try {
+      state.ending = yield* reading;
+    } catch (error) {
+      throw error instanceof LimitPassed ? new InputError(`${this.builder.file.path}: ${error.message}`) : error;
+    }
+    state.longValues += longBytes.length - firstLongValue;
     yield;
   }
-  if (builder.tables.records.length === 0)
-    throw nothingReadable(builder.files.filter((file) => file.failure ?? file.records > 0));
-  return {
-    input: yield* finish(builder),
-    locateLongValue(index) {
-      const source = sources.findLastIndex(({ firstLongValue }) => firstLongValue <= index);
-      const { firstLongValue, isPlain } = sources[source]!;
-      const offset = values.longOffsets.get(index);
-      return { source, ordinal: index - firstLongValue, offset: isPlain && offset >= 0 ? offset : undefined };
-    },
-  };
 }
 
-/** Reads a file again, as far as one of its long values. */
-export function* scanForLongValue(file: SourceFile, ordinal: number): Generator<void, string | undefined> {
+/** Reads a file again, as far as one of its long values. It keeps no trace, so it needs little memory. */
+export function* scanForLongValue(
+  file: SourceFile,
+  ordinal: number,
+  limits?: Limits,
+): Generator<void, string | undefined> {
   let text: string | undefined;
   const values = new Values(undefined, { index: ordinal, found: (found) => (text = found) });
-  const reading = readFile(file, new StoreBuilder(values));
+  const reading = readFile(file, new StoreBuilder(values, limits, { sample: 0 }));
   while (text === undefined && !reading.next().done) yield;
   return text;
 }
 
+export function* readFiles(reading: Reading, files: readonly SourceFile[]): Generator<void, Input> {
+  for (const file of files) yield* reading.add(file);
+  return yield* reading.finish();
+}
+
 /** Throws an `InputError` if nothing is readable. */
 export function readChunks(files: readonly SourceFile[], options: ReadOptions = {}): Input {
-  const reading = readFiles(files, options);
+  const steps = readFiles(new Reading(options), files);
   for (;;) {
-    const step = reading.next();
-    if (step.done) return step.value.input;
+    const step = steps.next();
+    if (step.done) return step.value;
   }
 }

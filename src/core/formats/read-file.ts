@@ -1,6 +1,8 @@
 /** Takes off one layer after another, each recognised by its first bytes, until records appear. */
 import type { StoreBuilder } from '../store/builder';
-import { FileReport } from '../store/file-report';
+import type { FileReport } from '../store/file-report';
+import { LimitPassed, MIB } from '../store/limits';
+import { formatCount } from '../text/format';
 import { t } from '../text/translate';
 import { findCompression } from './bytes/compression';
 import { findUtf16, toUtf8 } from './bytes/encoding';
@@ -8,8 +10,8 @@ import { ByteWindow, type Chunks } from './bytes/window';
 import { isZip, unzip } from './bytes/zip';
 import { Damage } from './damage';
 import { InputError } from './input-error';
-import { readText } from './json/text-reader';
-import { LIMITS } from './limits';
+import { readText, type Bookmark } from './json/text-reader';
+import { FIXED_LIMITS } from './limits';
 import { isFramed, readFrames } from './otlp/collector-frames';
 import { isProtobuf, readProtobuf } from './otlp/protobuf';
 import { describeUnreadable } from './refusal';
@@ -23,13 +25,24 @@ export interface SourceFile {
   readonly chunks: Chunks;
 }
 
-function* limited(chunks: Chunks): Chunks {
+/** How a file's reading ended. */
+export interface Ending {
+  /** The content was plain UTF-8, so offsets in the text are offsets in the file. */
+  readonly isPlain: boolean;
+  readonly bookmark?: Bookmark;
+}
+
+const NOT_PLAIN: Ending = { isPlain: false };
+
+function* limited(chunks: Chunks, { limits }: StoreBuilder): Chunks {
   let bytes = 0;
   for (const chunk of chunks) {
     bytes += chunk.length;
-    if (bytes > LIMITS.unpackedBytes) {
-      throw new InputError(
-        t('Reading stopped after {size} GiB of unpacked data.', { size: LIMITS.unpackedBytes / 2 ** 30 }),
+    if (bytes > limits.unpackedMiB * MIB) {
+      throw new LimitPassed(
+        t('The file unpacks to more than {size} MiB. The setting is limits.unpackedMiB in ttft-lens.json.', {
+          size: formatCount(limits.unpackedMiB),
+        }),
       );
     }
     yield chunk;
@@ -46,35 +59,38 @@ function* readArchive(window: ByteWindow, builder: StoreBuilder, depth: number):
   for (const { name, chunks } of unzip(window, (offset) => noteDamagedArchive(builder, offset))) {
     if (name.endsWith('/') || name.split('/').some((part) => SKIPPED_NAMES.has(part))) continue;
     const path = `${archive.path}/${name.replace(/\p{C}/gu, '?')}`;
-    yield* readFile({ path, chunks: limited(chunks) }, builder, depth);
+    yield* readFile({ path, chunks: limited(chunks, builder) }, builder, depth);
     yield;
   }
   if (builder.file === archive && !archive.problems.has('damagedArchive'))
     archive.failure = t('The archive has no files to read.');
 }
 
-/** True if the content was plain UTF-8, so that offsets in the text are offsets in the stream. */
-function* readContent(chunks: Chunks, builder: StoreBuilder, depth: number): Generator<void, boolean> {
-  if (depth > LIMITS.packingDepth) throw new InputError(t('The file has too many archives inside one another.'));
+function* readContent(chunks: Chunks, builder: StoreBuilder, depth: number): Generator<void, Ending> {
+  if (depth > FIXED_LIMITS.packingDepth) throw new InputError(t('The file has too many archives inside one another.'));
   const { file } = builder;
-  const window = new ByteWindow(chunks);
+  const window = new ByteWindow(chunks, builder.limits.recordMiB * MIB);
   const head = window.look(HEAD_BYTES).slice();
 
   const unpack = findCompression(head);
   const utf16 = findUtf16(head);
-  let isPlain = false;
+  let ending = NOT_PLAIN;
   if (unpack)
-    yield* readContent(limited(unpack(window, (offset) => noteDamagedArchive(builder, offset))), builder, depth + 1);
+    yield* readContent(
+      limited(
+        unpack(window, (offset) => noteDamagedArchive(builder, offset)),
+        builder,
+      ),
+      builder,
+      depth + 1,
+    );
   else if (isZip(head)) yield* readArchive(window, builder, depth + 1);
   else if (isFramed(head)) yield* readFrames(window, builder);
   else if (isProtobuf(head)) yield* readProtobuf(window, builder);
   else if (utf16) yield* readContent(toUtf8(window.rest(), utf16), builder, depth + 1);
-  else {
-    yield* readText(window.rest(), builder);
-    isPlain = true;
-  }
+  else ending = yield* readPlain(window.rest(), builder);
   if (builder.file === file && file.records === 0) file.failure ??= describeUnreadable(file, head);
-  return isPlain;
+  return ending;
 }
 
 function* counted(chunks: Chunks, file: FileReport): Chunks {
@@ -84,18 +100,31 @@ function* counted(chunks: Chunks, file: FileReport): Chunks {
   }
 }
 
-/** Reads one file into the store, yielding now and then. True if it was plain UTF-8. */
-export function* readFile({ path, chunks }: SourceFile, builder: StoreBuilder, depth = 0): Generator<void, boolean> {
-  const file = new FileReport(path);
-  builder.files.push(file);
-
+/** A file that cannot be read is that file's problem. A limit that is passed is the whole set's. */
+function* noteFailure(reading: Generator<void, Ending>, file: FileReport): Generator<void, Ending> {
   try {
-    return yield* readContent(counted(chunks, file), builder, depth);
+    return yield* reading;
   } catch (error) {
     if (error instanceof InputError) file.failure = error.message;
-    else if (error instanceof Damage) file.failure = t('Reading stopped at a record that is too large.');
+    else if (error instanceof Damage)
+      file.failure = t(
+        'Reading stopped at a record that is too large. The setting is limits.recordMiB in ttft-lens.json.',
+      );
     else throw error;
-
-    return false;
+    return NOT_PLAIN;
   }
 }
+
+/** Reads one file into the store, yielding now and then. */
+export function readFile({ path, chunks }: SourceFile, builder: StoreBuilder, depth = 0): Generator<void, Ending> {
+  const file = builder.beginFile(path);
+  return noteFailure(readContent(counted(chunks, file), builder, depth), file);
+}
+
+function* readPlain(chunks: Chunks, builder: StoreBuilder, from?: Bookmark): Generator<void, Ending> {
+  return { isPlain: true, bookmark: yield* readText(chunks, builder, from) };
+}
+
+/** Reads what has been appended to the builder's current file. */
+export const readAppended = (chunks: Chunks, builder: StoreBuilder, from: Bookmark): Generator<void, Ending> =>
+  noteFailure(readPlain(counted(chunks, builder.file), builder, from), builder.file);

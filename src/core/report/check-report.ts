@@ -2,6 +2,7 @@
 import type { BudgetResult, Check, CheckResult } from '../check';
 import { dayAndTime } from '../diagnosis/cohorts/describe';
 import { formatCondition } from '../filter';
+import { excerptText } from '../model/excerpt-text';
 import { lowerMs } from '../model/measure';
 import type { TraceSet } from '../model/trace-set';
 import { formatCount, formatMeasure, formatMs } from '../text/format';
@@ -71,6 +72,7 @@ function notesOf({ budgets }: Check, set: TraceSet, filterText?: string): string
   );
   return [
     set.simulated && t('simulated data'),
+    excerptText(set.input.excerpt),
     set.requests.every(({ llm }) => !llm) && t('no model call, so total duration'),
     filterText && t('Where: {filter}', { filter: filterText }),
     failed > 0 && t('failed before any content: {count}', { count: formatCount(failed) }),

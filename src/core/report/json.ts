@@ -1,4 +1,5 @@
 /** The JSON outputs. They are a public contract: fields are added, never renamed or removed, and each is named here. */
+import { excerptJson } from '../model/excerpt-text';
 import { diagnose, estimateFirstToken, headline } from '../diagnosis';
 import type { Diagnosis, Finding, Hypothesis } from '../diagnosis/types';
 import { groupBy } from '../filter';
@@ -98,6 +99,7 @@ export function inputJson({ input, requests, problems, simulated }: TraceSet) {
     llmRequests: requests.filter((request) => request.llm).length,
     problems: problems.map(({ path, message }) => ({ path, message })),
     simulated,
+    ...excerptJson(input.excerpt),
   };
 }
 

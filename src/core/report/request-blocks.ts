@@ -1,4 +1,5 @@
 /** Requests as blocks of a report: a table of many, and the ledger and waterfall of one. */
+import { excerptText } from '../model/excerpt-text';
 import { diagnoseRequest } from '../diagnosis';
 import { lowerMs } from '../model/measure';
 import type { RequestRecord } from '../model/request';
@@ -88,7 +89,9 @@ export function requestDocument(set: TraceSet, request: RequestRecord, peers: Re
     { type: 'title', text: requestTitle(request) },
     {
       type: 'note',
-      text: [request.id, isoTime(request.startEpochMs), request.status, ...labels].filter(Boolean).join(' · '),
+      text: [request.id, isoTime(request.startEpochMs), request.status, ...labels, excerptText(set.input.excerpt)]
+        .filter(Boolean)
+        .join(' · '),
     },
     ...section(t('Critical path, inferred from timing'), ledgerBlocks(request)),
     ...section(t('Waterfall'), [waterfallOf(set, request)]),

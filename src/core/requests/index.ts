@@ -3,6 +3,7 @@ import { DEFAULT_CONFIG, type Config } from '../config/schema';
 import type { RequestRecord } from '../model/request';
 import type { Timeline } from '../model/timeline';
 import type { MarkKey, TraceSet } from '../model/trace-set';
+import { isInTime, isSampled } from '../store/excerpt';
 import type { Input, SpanStore } from '../store/types';
 import { Labeller } from './labels';
 import { LedgerTable } from './ledger-table';
@@ -30,6 +31,14 @@ function recordsWithoutIds(store: SpanStore): { row: number; trace: number; id: 
   return spans
     .sort((a, b) => a.row - b.row)
     .map(({ row, trace, type }) => ({ row, trace, id: `${type}-${++counts[type]}`, isHar: type === 'har-entry' }));
+}
+
+/** For a HAR entry or a beacon that joined no trace. Beside a sample of traces, an entry that names none may belong to one left out. */
+function isChosen({ store, excerpt, counts }: Input, trace: number, id: string, linkedTraceId?: string): boolean {
+  const mayBeOfAnother =
+    linkedTraceId === undefined && counts.spans > 0 && store.span(store.rowsOf(trace)[0]!).type === 'har-entry';
+  if (excerpt.sample !== undefined && mayBeOfAnother) return false;
+  return isSampled(excerpt, linkedTraceId ?? id) && isInTime(excerpt, store.traceEpochMs(trace));
 }
 
 /** Yields after each trace, so that a caller can report progress and stop. */
@@ -63,7 +72,8 @@ export function* buildSetInSteps(input: Input, config: Config = DEFAULT_CONFIG):
   }
   const tracedCount = requests.length;
   for (const { row, trace, id } of records) {
-    if (!har.isJoined(row)) turnsOf(store, trace, config, id, notes).forEach(add);
+    if (!har.isJoined(row) && isChosen(input, trace, id, har.linkedTraceId(row)))
+      turnsOf(store, trace, config, id, notes).forEach(add);
     yield;
   }
   const unjoined =

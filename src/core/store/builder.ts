@@ -1,7 +1,11 @@
-import type { FileReport } from './file-report';
+import { formatCount } from '../text/format';
+import { t } from '../text/translate';
+import { isWhole, TraceChooser, type Excerpt } from './excerpt';
+import { FileReport } from './file-report';
 import { normalizeId, SpanId } from './ids';
 import { Instant, NANOS_PER_SECOND } from './instant';
-import type { Place } from './problems';
+import { DEFAULT_LIMITS, LimitPassed } from './limits';
+import { ProblemLog, type Place } from './problems';
 import type { StringPool } from './string-pool';
 import { FLAG, RECORD_TYPES, Tables } from './tables';
 import type { RecordType } from './types';
@@ -9,6 +13,14 @@ import type { Values } from './values';
 
 const MAX_DROPPED_EVENTS = 2 ** 22 - 1;
 const COUNTERS = { span: 'spans', 'har-entry': 'harEntries', beacon: 'beacons' } as const;
+
+const tooManySpans = (limit: number) =>
+  new LimitPassed(
+    t(
+      'The files hold more than {count} spans. Read a part of them (--sample, --since, --until, or "Read Part of the Traces…"), or raise the setting limits.spans in ttft-lens.json.',
+      { count: formatCount(limit) },
+    ),
+  );
 
 /** The span or log record being read. There is one, used again and again, so reading makes no object per span. */
 export class Draft {
@@ -49,6 +61,10 @@ export class Draft {
 export class StoreBuilder {
   readonly tables: Tables;
   readonly files: FileReport[] = [];
+  /** Of the file being read. */
+  fileIndex = -1;
+  /** Absent where every trace is read. */
+  readonly chooser: TraceChooser | undefined;
   private readonly draft: Draft;
   private readonly resourceIds = new Map<string, number>();
   private readonly scopeIds = new Map<string, number>();
@@ -56,8 +72,13 @@ export class StoreBuilder {
   private firstEvent = 0;
   private keptResourceAttributes = 0;
 
-  constructor(readonly values: Values) {
+  constructor(
+    readonly values: Values,
+    readonly limits = DEFAULT_LIMITS,
+    readonly excerpt: Excerpt = {},
+  ) {
     this.tables = new Tables(values);
+    this.chooser = isWhole(excerpt) ? undefined : new TraceChooser(excerpt, this.tables.traceIds);
     this.draft = new Draft(values.strings);
     // Resource 0 and scope 0 stand for none.
     this.commitResource();
@@ -66,7 +87,12 @@ export class StoreBuilder {
 
   /** The file being read. */
   get file(): FileReport {
-    return this.files[this.files.length - 1]!;
+    return this.files[this.fileIndex]!;
+  }
+
+  beginFile(path: string): FileReport {
+    this.fileIndex = this.files.push(new FileReport(path, new ProblemLog(this.limits))) - 1;
+    return this.file;
   }
 
   begin(): Draft {
@@ -101,7 +127,7 @@ export class StoreBuilder {
     events.isLog.push(Number(isLog));
   }
 
-  /** The new record, or -1 for a span that lacks its ids. */
+  /** The new record, or -1 for a span that lacks its ids or whose trace is not chosen. */
   commitSpan(place: Place): number {
     const { draft } = this;
     const { records, spanAttributes } = this.tables;
@@ -111,6 +137,12 @@ export class StoreBuilder {
       return -1;
     }
     const { start, end } = draft;
+    if (draft.trace >= 0 && this.chooser?.admits(draft.trace, start.isKnown ? start : end) === false) {
+      this.discard();
+      this.file.leftOut++;
+      return -1;
+    }
+    if (records.length >= this.limits.spans) throw tooManySpans(this.limits.spans);
     const dropped = Math.min(Math.max(draft.droppedEvents, 0), MAX_DROPPED_EVENTS) << FLAG.droppedEventsShift;
     records.trace.push(draft.trace);
     records.idHigh.push(draft.id.high);
@@ -126,7 +158,7 @@ export class StoreBuilder {
     records.scope.push(draft.scope);
     records.attributesStart.push(this.firstAttribute);
     records.attributesEnd.push(spanAttributes.length);
-    records.file.push(this.files.length - 1);
+    records.file.push(this.fileIndex);
     records.line.push(place.line);
     records.offset.push(place.offset);
     this.file[COUNTERS[draft.type]]++;
@@ -144,11 +176,12 @@ export class StoreBuilder {
       this.file.problems.note(draft.start.isKnown ? 'unattachedLog' : 'incomplete', place);
       return;
     }
+    if (this.chooser?.isLeftOut(draft.trace)) return this.discard();
     logs.event.push(events.length);
     logs.trace.push(draft.trace);
     logs.idHigh.push(draft.id.high);
     logs.idLow.push(draft.id.low);
-    logs.file.push(this.files.length - 1);
+    logs.file.push(this.fileIndex);
     logs.line.push(place.line);
     logs.offset.push(place.offset);
     this.addEvent(draft.name, draft.start, true);

@@ -1,6 +1,7 @@
 import type { FileReport } from './file-report';
 import { NANOS_PER_SECOND } from './instant';
 import type { Layout } from './link';
+import type { Place, ProblemKind } from './problems';
 import type { Tables } from './tables';
 
 /** What a time must be multiplied by if it was written in a coarser or a finer unit than its field has. */
@@ -30,21 +31,24 @@ function repairUnit({ records, events }: Tables, event: number, record: number):
   return false;
 }
 
-/** Repairs event times that are in the wrong unit, and drops events that have none. */
-export function checkEventTimes(tables: Tables, layout: Layout, files: readonly FileReport[]): void {
+/** Repairs event times that are in the wrong unit, and drops events that have none. Each is noted only the first time. */
+export function checkEventTimes(
+  tables: Tables,
+  layout: Layout,
+  note: (file: number, kind: ProblemKind, place: Place) => void,
+): void {
   const { records, events } = tables;
   for (let event = 0; event < events.length; event++) {
     const owner = events.owner.get(event);
     const row = owner < 0 ? -1 : layout.rowOfRecord[owner]!;
     if (row < 0) continue;
     const record = layout.recordOfRow[row]!;
-    const { problems } = files[records.file.get(record)]!;
     const seconds = events.seconds.get(event);
     if (Number.isNaN(seconds)) {
       events.owner.set(event, -1);
-      problems.note('eventTime', records.place(record));
+      note(records.file.get(record), 'eventTime', records.place(record));
     } else if (Math.abs(records.nanosUntil(record, seconds, 0)) > SAME_UNIT_NS && repairUnit(tables, event, record)) {
-      problems.note('eventUnit', records.place(record));
+      note(records.file.get(record), 'eventUnit', records.place(record));
     }
   }
 }

@@ -1,8 +1,7 @@
-import { ProblemLog } from './problems';
+import type { ProblemLog } from './problems';
 
 /** What has been found in one file so far. */
 export class FileReport {
-  readonly problems = new ProblemLog();
   format = '';
   bytes = 0;
   spans = 0;
@@ -10,14 +9,23 @@ export class FileReport {
   beacons = 0;
   logs = 0;
   metrics = 0;
+  /** Records of traces that were not chosen. */
+  leftOut = 0;
   /** Every OTLP request in it is one of metrics, even if an empty one. */
   hasOnlyMetrics = false;
   /** Why the file, or the rest of it, cannot be read. */
   failure: string | undefined;
 
-  constructor(readonly path: string) {}
+  constructor(
+    readonly path: string,
+    readonly problems: ProblemLog,
+  ) {}
+
+  copy(): FileReport {
+    return Object.assign(new FileReport(this.path, this.problems), this, { problems: this.problems.copy() });
+  }
 
   get records(): number {
-    return this.spans + this.harEntries + this.beacons + this.logs + this.metrics;
+    return this.spans + this.harEntries + this.beacons + this.logs + this.metrics + this.leftOut;
   }
 }

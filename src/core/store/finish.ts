@@ -10,10 +10,14 @@ function problemsOf({ path, records, problems, failure }: FileReport): Problem[]
   return [...(records > 0 || !failure ? problems.list(path) : []), ...(failure ? [{ path, message: failure }] : [])];
 }
 
-/** Turns what was read into the input that everything downstream sees. Yields now and then. */
-export function* finish({ tables, files: reports }: StoreBuilder): Generator<void, Input> {
-  const layout = yield* link(tables, reports);
-  checkEventTimes(tables, layout, reports);
+/** Turns what was read into the input that everything downstream sees. Yields now and then.
+ * More may be read afterwards, which can mend what is amiss now, so the problems of linking go into copies of the reports. */
+export function* finish({ tables, files: asRead, chooser, excerpt }: StoreBuilder): Generator<void, Input> {
+  const reports = asRead.map((report) => report.copy());
+  const layout = yield* link(tables, reports, chooser);
+  checkEventTimes(tables, layout, (file, kind, place) => {
+    for (const list of [asRead, reports]) list[file]!.problems.note(kind, place);
+  });
   checkSpanEnds(tables, layout, reports);
   yield;
   const files: InputFile[] = [];
@@ -24,6 +28,7 @@ export function* finish({ tables, files: reports }: StoreBuilder): Generator<voi
     store: new ColumnStore(tables, layout, fileIndexes),
     files,
     problems: reports.flatMap(problemsOf),
+    excerpt,
     counts: {
       traces: layout.traceIdCount,
       spans: layout.distinctSpanCount,

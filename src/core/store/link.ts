@@ -1,5 +1,6 @@
 /** Once everything is read: drops repeats, finds parents, attaches logs, and orders rows by their content. */
 import { groupIndexes, type Groups } from './column';
+import type { TraceChooser } from './excerpt';
 import type { FileReport } from './file-report';
 import { IdIndex } from './id-index';
 import { spanIdText } from './ids';
@@ -35,6 +36,7 @@ class Linker {
   constructor(
     private readonly tables: Tables,
     private readonly files: readonly FileReport[],
+    private readonly chooser: TraceChooser | undefined,
   ) {
     const { records, logs, traceIds } = tables;
     this.parentOfRecord = new Int32Array(records.length).fill(-1);
@@ -44,6 +46,7 @@ class Linker {
 
   /** The records of a trace that stay, in order. */
   link(trace: number, members: Int32Array): number[] {
+    if (this.chooser && !this.isChosen(this.chooser, trace, members)) return [];
     const kept = this.dropRepeats(members);
     const { parentHigh, parentLow } = this.tables.records;
     for (const record of kept) {
@@ -69,6 +72,20 @@ class Linker {
       compareText(this.idOf(a), this.idOf(b))
     );
   };
+
+  private isChosen(chooser: TraceChooser, trace: number, members: Int32Array): boolean {
+    const { records } = this.tables;
+    const fileOf = (record: number) => this.files[records.file.get(record)]!;
+    if (chooser.keeps(trace)) {
+      if (chooser.isClipped(trace)) fileOf(members[0]!).problems.note('clipped', records.place(members[0]!));
+      return true;
+    }
+    for (const record of members) {
+      fileOf(record).spans--;
+      fileOf(record).leftOut++;
+    }
+    return false;
+  }
 
   private idOf(record: number): string {
     const { records, values } = this.tables;
@@ -138,9 +155,9 @@ class Linker {
 }
 
 /** Yields now and then, so that the caller can attend to other things. */
-export function* link(tables: Tables, files: readonly FileReport[]): Generator<void, Layout> {
+export function* link(tables: Tables, files: readonly FileReport[], chooser?: TraceChooser): Generator<void, Layout> {
   const { records, traceIds } = tables;
-  const linker = new Linker(tables, files);
+  const linker = new Linker(tables, files, chooser);
   const { starts, members } = groupIndexes(records.length, traceIds.size, (record) => records.trace.get(record));
   const keptCounts = new Int32Array(traceIds.size);
   /** The earliest record of each trace. */

@@ -1,12 +1,21 @@
 import { formatCount } from '../text/format';
 import { t, translatable } from '../text/translate';
+import type { Limits } from './limits';
 import type { Problem } from './types';
 
 const MESSAGES = {
   cutOff: translatable('The file is cut off at {places}. Every complete record before that was read.'),
   damaged: translatable('Damaged records were skipped: {count}, at {places}.'),
   damagedArchive: translatable('The compressed data is damaged or cut off near {places}.'),
-  tooLarge: translatable('Records that are too large or too deeply nested were skipped: {count}, at {places}.'),
+  tooLarge: translatable(
+    'Records of more than {recordMiB} MiB were skipped, in text with the rest of their line: {count}, at {places}. The setting is limits.recordMiB in ttft-lens.json.',
+  ),
+  tooDeep: translatable(
+    'Records that are too deeply nested, with more than {nesting} levels, were skipped: {count}, at {places}. The setting is limits.nesting in ttft-lens.json.',
+  ),
+  clipped: translatable(
+    'Traces that began in the chosen time lack spans that began long after it: {count}, at {places}. Choose a later end.',
+  ),
   incomplete: translatable('Records that lack an id or a time were skipped: {count}, at {places}.'),
   unrecognised: translatable('JSON values that are no known kind of record were skipped: {count}, at {places}.'),
   text: translatable('Lines of other text were skipped: {count}, at {places}.'),
@@ -48,6 +57,14 @@ function describePlace({ line, offset }: Place): string {
 export class ProblemLog {
   private readonly tallies = new Map<ProblemKind, { count: number; places: Place[]; hasMore: boolean }>();
 
+  constructor(private readonly limits: Limits) {}
+
+  copy(): ProblemLog {
+    const copy = new ProblemLog(this.limits);
+    for (const [kind, tally] of this.tallies) copy.tallies.set(kind, { ...tally, places: [...tally.places] });
+    return copy;
+  }
+
   note(kind: ProblemKind, { line, offset }: Place, count = 1): void {
     let tally = this.tallies.get(kind);
     if (!tally) this.tallies.set(kind, (tally = { count: 0, places: [], hasMore: false }));
@@ -70,7 +87,8 @@ export class ProblemLog {
     const tally = this.tallies.get(kind);
     if (!tally) return undefined;
     const places = tally.places.map(describePlace).join(', ') + (tally.hasMore ? ', …' : '');
-    return t(MESSAGES[kind], { count: formatCount(tally.count), places }).replace('….', '…');
+    const { nesting, recordMiB } = this.limits;
+    return t(MESSAGES[kind], { count: formatCount(tally.count), places, nesting, recordMiB }).replace('….', '…');
   }
 
   list(path: string): Problem[] {

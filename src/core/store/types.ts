@@ -1,4 +1,5 @@
 /** What the formats put into the span store, as everything downstream reads it. */
+import type { Excerpt } from './excerpt';
 
 export type Scalar = string | number | boolean;
 
@@ -127,6 +128,8 @@ export interface Input {
   readonly store: SpanStore;
   readonly files: readonly InputFile[];
   readonly problems: readonly Problem[];
+  /** Which traces were asked for. Every result must say so. */
+  readonly excerpt: Excerpt;
   /** As read: a repeated span once, and no trace made up for a HAR entry or a beacon. */
   readonly counts: { readonly traces: number; readonly spans: number; readonly harEntries: number };
 }

@@ -1,6 +1,6 @@
 /** OTLP protobuf as OTLP JSON, so that one file can hold what arrives in either encoding. */
 import { Damage } from '../../core/formats/damage';
-import { LIMITS } from '../../core/formats/limits';
+import { DEFAULT_LIMITS } from '../../core/store/limits';
 import { BYTES, FIXED32, FIXED64, VARINT, Wire } from '../../core/formats/otlp/wire';
 
 const asBuffer = (bytes: Uint8Array) => Buffer.from(bytes.buffer, bytes.byteOffset, bytes.length);
@@ -68,7 +68,7 @@ const MESSAGES = new Map(Object.entries(DEFINITIONS).map(([name, definition]) =>
 
 /** The message that is the wire's last field. Fields that a later version of the protocol adds are skipped. */
 function readMessage(wire: Wire, type: string, depth: number): object {
-  if (depth > LIMITS.nesting) throw new Damage('tooLarge');
+  if (depth > DEFAULT_LIMITS.nesting) throw new Damage('tooLarge');
   const fields = MESSAGES.get(type)!;
   const message: Record<string, unknown> = {};
   wire.inner((tag) => {

@@ -1,8 +1,10 @@
+import { createHash } from 'node:crypto';
 import { closeSync, fstatSync, openSync, readSync } from 'node:fs';
 import { InputError } from '../../core/formats/input-error';
 import { t } from '../../core/text/translate';
 
 const CHUNK_BYTES = 1 << 18;
+const END_BYTES = 1 << 16;
 
 export function describeFileError(error: unknown): string {
   const { code = '' } = error as NodeJS.ErrnoException;
@@ -11,61 +13,99 @@ export function describeFileError(error: unknown): string {
   return t('It cannot be read ({code}).', { code });
 }
 
+/** What was read of a file, to tell later whether it is still there. */
+interface Version {
+  readonly inode: number;
+  readonly bytes: number;
+  readonly changedMs: number;
+  /** A hash of its first and last bytes. */
+  readonly ends: string;
+}
+
+function hashEnds(descriptor: number, bytes: number): string {
+  const buffer = new Uint8Array(Math.min(bytes, END_BYTES));
+  const hash = createHash('sha256');
+  for (const offset of [0, bytes - buffer.length]) {
+    hash.update(
+      buffer.subarray(
+        0,
+        attempt(() => readSync(descriptor, buffer, 0, buffer.length, offset)),
+      ),
+    );
+  }
+  return hash.digest('hex');
+}
+
 /** A file that is only ever opened for reading. */
 export class DiskFile {
-  /** Its identity, size and time of change when it was first opened. */
-  private version: string | undefined;
+  /** Unknown for a pipe. */
+  private version: Version | undefined;
   private descriptor: number | undefined;
+  private offset = 0;
 
   /** `location` is absolute, so it outlasts a change of the working directory. */
   constructor(
     readonly path: string,
-    private readonly location: string,
+    readonly location: string,
     readonly bytes: number,
   ) {}
 
   /** Reads synchronously, into one buffer: the reader pauses between records instead. Call `close` afterwards. */
   *chunks(from = 0, onChunk?: (bytes: number) => void): Generator<Uint8Array> {
-    const descriptor = this.open();
+    this.close();
+    const descriptor = (this.descriptor = this.open());
     const buffer = new Uint8Array(CHUNK_BYTES);
-    for (let offset = from; ;) {
+    for (this.offset = from; ;) {
       // A pipe has no positions.
-      const length = attempt(() => readSync(descriptor, buffer, 0, buffer.length, from === 0 ? null : offset));
+      const length = attempt(() => readSync(descriptor, buffer, 0, buffer.length, from === 0 ? null : this.offset));
       if (length === 0) return this.close();
-      offset += length;
+      this.offset += length;
       onChunk?.(length);
       yield buffer.subarray(0, length);
     }
   }
 
-  /** The same file for another reader. Throws unless it can be read again and is as it was. */
-  again(): DiskFile {
-    const copy = new DiskFile(this.path, this.location, this.bytes);
-    copy.version = this.version;
+  /** How the file on disk compares with what was read. Throws an `InputError` if it cannot be opened. */
+  change(): 'none' | 'grown' | 'other' {
+    const { version } = this;
+    if (!version) return 'other';
+    const descriptor = this.open();
     try {
-      if (this.version === undefined) throw new InputError(t('It is a pipe, which cannot be read twice.'));
-      copy.open();
-      return copy;
+      const { ino, size, mtimeMs } = fstatSync(descriptor);
+      if (ino !== version.inode || hashEnds(descriptor, version.bytes) !== version.ends) return 'other';
+      if (size > version.bytes) return 'grown';
+      return mtimeMs === version.changedMs ? 'none' : 'other';
+    } finally {
+      closeSync(descriptor);
+    }
+  }
+
+  /** The same file for another reader. Throws unless what was read of it is still there. */
+  again(): DiskFile {
+    try {
+      if (!this.version) throw new InputError(t('It is a pipe, which cannot be read twice.'));
+      if (this.change() === 'other') throw new InputError(fileChanged());
+      return new DiskFile(this.path, this.location, this.bytes);
     } catch (error) {
       throw error instanceof InputError ? new InputError(`${this.path}: ${error.message}`) : error;
-    } finally {
-      copy.close();
     }
   }
 
   close(): void {
-    if (this.descriptor !== undefined) closeSync(this.descriptor);
+    const { descriptor, offset: bytes } = this;
+    if (descriptor === undefined) return;
     this.descriptor = undefined;
+    try {
+      const stats = fstatSync(descriptor);
+      if (stats.isFile())
+        this.version = { inode: stats.ino, bytes, changedMs: stats.mtimeMs, ends: hashEnds(descriptor, bytes) };
+    } finally {
+      closeSync(descriptor);
+    }
   }
 
   private open(): number {
-    this.close();
-    const descriptor = (this.descriptor = attempt(() => openSync(this.location, 'r')));
-    const stats = fstatSync(descriptor);
-    if (!stats.isFile()) return descriptor;
-    const version = `${stats.ino} ${stats.size} ${stats.mtimeMs}`;
-    if (version !== (this.version ??= version)) throw new InputError(fileChanged());
-    return descriptor;
+    return attempt(() => openSync(this.location, 'r'));
   }
 }
 

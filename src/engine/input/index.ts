@@ -1,5 +1,5 @@
 import { setImmediate } from 'node:timers/promises';
-import { readFiles, scanForLongValue, type Reading, type ReadOptions, type SourceFile } from '../../core/formats';
+import { readFiles, Reading, scanForLongValue, type ReadOptions, type SourceFile } from '../../core/formats';
 import { asDamage } from '../../core/formats/damage';
 import { InputError } from '../../core/formats/input-error';
 import { JsonCursor } from '../../core/formats/json/cursor';
@@ -21,6 +21,8 @@ export interface Progress {
 
 export interface InputOptions extends ReadOptions {
   readonly signal?: AbortSignal;
+  /** An earlier reading of the same paths. If the files have only grown since, only their new lines are read. */
+  readonly earlier?: Input;
   onProgress?(progress: Progress): void;
 }
 
@@ -32,7 +34,15 @@ export interface ValueAddress {
   readonly key: string;
 }
 
-const origins = new WeakMap<Input, { reading: Reading; files: readonly (DiskFile | DeadEnd)[] }>();
+interface Origin {
+  readonly reading: Reading;
+  readonly files: readonly (DiskFile | DeadEnd)[];
+  readonly options: ReadOptions;
+  /** False while it is being read, and for good if that failed halfway. */
+  isSound: boolean;
+}
+
+const origins = new WeakMap<Input, Origin>();
 
 async function runInTurns<Result>(work: Generator<void, Result>, signal?: AbortSignal): Promise<Result> {
   for (let turnStart = performance.now(); ;) {
@@ -54,31 +64,79 @@ const failingSource = ({ path, reason }: DeadEnd): SourceFile => ({
   },
 });
 
+/** Gives the callback that counts a file's chunks. */
+function progressOf(bytesTotal: number, { onProgress }: InputOptions) {
+  let bytesRead = 0;
+  return (path: string) => (bytes: number) => {
+    bytesRead += bytes;
+    onProgress?.({ path, bytesRead, bytesTotal: Math.max(bytesTotal, bytesRead) });
+  };
+}
+
+function readWhole({ reading, files }: Origin, options: InputOptions): Generator<void, Input> {
+  const counter = progressOf(
+    files.reduce((sum, file) => sum + (file instanceof DiskFile ? file.bytes : 0), 0),
+    options,
+  );
+  const sourceOf = (file: DiskFile | DeadEnd) =>
+    file instanceof DiskFile ? { path: file.path, chunks: file.chunks(0, counter(file.path)) } : failingSource(file);
+  return readFiles(reading, files.map(sourceOf));
+}
+
+/** The sources that have grown. Undefined unless that is all that has happened, and each can be read further. */
+function grownSources(origin: Origin, files: Origin['files'], options: InputOptions): number[] | undefined {
+  const settings = ({ limits, excerpt }: ReadOptions) => JSON.stringify([limits, excerpt]);
+  if (files.length !== origin.files.length || settings(options) !== settings(origin.options)) return undefined;
+  const grown: number[] = [];
+  for (const [source, file] of origin.files.entries()) {
+    const now = files[source];
+    if (!(file instanceof DiskFile && now instanceof DiskFile) || now.location !== file.location) return undefined;
+    const change = file.change();
+    if (change === 'none') continue;
+    if (change === 'other' || origin.reading.resumesAt(source) === undefined) return undefined;
+    grown.push(source);
+  }
+  return grown;
+}
+
+function* readGrown(
+  { reading, files }: Origin,
+  grown: readonly number[],
+  options: InputOptions,
+): Generator<void, Input> {
+  const counter = progressOf(0, options);
+  for (const source of grown) {
+    const file = files[source] as DiskFile;
+    yield* reading.resume(source, file.chunks(reading.resumesAt(source), counter(file.path)));
+  }
+  return yield* reading.finish();
+}
+
 /** Reads files and folders as one set. Throws an `InputError` if nothing is readable, or the signal's reason. */
 export async function readInput(paths: readonly string[], options: InputOptions = {}): Promise<Input> {
   const files = await listFiles(paths, options.signal);
-  const diskFiles = files.filter((file) => file instanceof DiskFile);
-  const bytesTotal = diskFiles.reduce((sum, file) => sum + file.bytes, 0);
-  let bytesRead = 0;
-  const sources = files.map((file) => {
-    if (!(file instanceof DiskFile)) return failingSource(file);
-    const onChunk = (bytes: number) => {
-      bytesRead += bytes;
-      options.onProgress?.({ path: file.path, bytesRead, bytesTotal: Math.max(bytesTotal, bytesRead) });
-    };
-    return { path: file.path, chunks: file.chunks(0, onChunk) };
-  });
+  const earlier = options.earlier && origins.get(options.earlier);
+  const grown = earlier?.isSound ? grownSources(earlier, files, options) : undefined;
+  const { limits, excerpt } = options;
+  const origin = grown
+    ? earlier!
+    : { reading: new Reading(options), files, options: { limits, excerpt }, isSound: false };
+  origin.isSound = false;
   try {
-    const reading = await runInTurns(readFiles(sources, options), options.signal);
-    origins.set(reading.input, { reading, files });
-    return reading.input;
+    const input = await runInTurns(
+      grown ? readGrown(origin, grown, options) : readWhole(origin, options),
+      options.signal,
+    );
+    origin.isSound = true;
+    origins.set(input, origin);
+    return input;
   } finally {
-    for (const file of diskFiles) file.close();
+    for (const file of origin.files) if (file instanceof DiskFile) file.close();
   }
 }
 
-function readStringAt(file: DiskFile, offset: number): string | undefined {
-  const cursor = new JsonCursor(file.chunks(offset));
+function readStringAt(file: DiskFile, offset: number, { limits }: ReadOptions): string | undefined {
+  const cursor = new JsonCursor(file.chunks(offset), limits);
   try {
     cursor.scanString();
     return cursor.tokenText();
@@ -103,8 +161,11 @@ export async function readLongValue(input: Input, where: ValueAddress, signal?: 
   try {
     const text =
       offset === undefined
-        ? await runInTurns(scanForLongValue({ path: file.path, chunks: file.chunks() }, ordinal), signal)
-        : readStringAt(file, offset);
+        ? await runInTurns(
+            scanForLongValue({ path: file.path, chunks: file.chunks() }, ordinal, origin.options.limits),
+            signal,
+          )
+        : readStringAt(file, offset, origin.options);
     if (text === undefined) throw new InputError(`${file.path}: ${fileChanged()}`);
     return text;
   } finally {

@@ -1,4 +1,4 @@
-import { appendFileSync, mkdirSync, mkdtempSync, rmSync, symlinkSync, writeFileSync } from 'node:fs';
+import { mkdirSync, mkdtempSync, rmSync, symlinkSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { dirname, join, relative } from 'node:path';
 import { afterEach, beforeEach, expect, it } from 'vitest';
@@ -80,7 +80,7 @@ it.each(['utf8', 'utf16le'])('tells long values of a span, an event and a list a
 it('says so when the file has changed or gone', async () => {
   const path = write('spans.json', sample('otlp.json'));
   const input = await readInput([path]);
-  appendFileSync(path, '\n');
+  writeFileSync(path, ` ${sample('otlp.json')}`);
   await expect(readLongValue(input, { row: 2, key: 'prompt' })).rejects.toThrow(`${path}: The file has changed`);
   rmSync(path);
   await expect(readLongValue(input, { row: 2, key: 'prompt' })).rejects.toThrow(`${path}: There is no such file`);

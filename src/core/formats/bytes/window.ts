@@ -1,5 +1,5 @@
+import { DEFAULT_LIMITS, MIB } from '../../store/limits';
 import { Damage } from '../damage';
-import { LIMITS } from '../limits';
 
 /** A chunk is valid only until the next one is asked for, so a source may use one buffer for all. */
 export type Chunks = Iterable<Uint8Array>;
@@ -23,7 +23,10 @@ export class ByteWindow {
   private readonly source: Iterator<Uint8Array>;
   private pausedAt = 0;
 
-  constructor(chunks: Chunks) {
+  constructor(
+    chunks: Chunks,
+    readonly maxRecordBytes = DEFAULT_LIMITS.recordMiB * MIB,
+  ) {
     this.source = chunks[Symbol.iterator]();
   }
 
@@ -44,7 +47,7 @@ export class ByteWindow {
 
   /** Appends the next chunk. False at the end of the stream. */
   fill(): boolean {
-    if (this.end - this.mark > LIMITS.recordBytes) throw new Damage('tooLarge');
+    if (this.end - this.mark > this.maxRecordBytes) throw new Damage('tooLarge');
     const next = this.source.next();
     if (next.done) return false;
     const end = this.end + next.value.length;
@@ -113,7 +116,7 @@ export const startsWith = (bytes: Uint8Array, magic: readonly number[], at = 0):
   magic.every((byte, index) => bytes[at + index] === byte);
 
 /** The chunks as one array. */
-export function joinChunks(chunks: Chunks, maxBytes: number): Uint8Array {
+export function joinChunks(chunks: Chunks, maxBytes = DEFAULT_LIMITS.recordMiB * MIB): Uint8Array {
   const window = new ByteWindow(chunks);
   if (window.has(maxBytes)) throw new Damage('tooLarge');
   return window.look(window.available);

@@ -1,5 +1,5 @@
 import { Decompress } from 'fzstd';
-import { LIMITS } from '../limits';
+import { FIXED_LIMITS } from '../limits';
 import { succeeds, type Unpack } from './unpack';
 import { startsWith, type ByteWindow } from './window';
 
@@ -18,7 +18,7 @@ function frameHeaderLength(packed: ByteWindow): number | undefined {
   const windowBytes = isSingleSegment
     ? head.subarray(sizeStart, length).reduceRight((size, byte) => size * 256 + byte, 0)
     : 2 ** (10 + (head[5]! >> 3));
-  return windowBytes <= LIMITS.zstdWindowBytes ? length : undefined;
+  return windowBytes <= FIXED_LIMITS.zstdWindowBytes ? length : undefined;
 }
 
 /** Feeds the decoder block by block, which bounds what one step can produce. False if the frame is not whole. */
@@ -46,7 +46,7 @@ export const unzstd: Unpack = function* (packed, onDamage) {
   while (packed.has(1)) {
     const { offset } = packed;
     if (isSkippableFrame(packed.look(4)) && packed.has(8)) {
-      packed.take(Math.min(8 + packed.view.getUint32(packed.position + 4, true), LIMITS.bodyBytes));
+      packed.take(Math.min(8 + packed.view.getUint32(packed.position + 4, true), FIXED_LIMITS.bodyBytes));
     } else if (!(yield* unpackFrame(packed))) {
       onDamage(offset);
       if (packed.offset === offset) packed.take(1);

@@ -1,8 +1,8 @@
+import { DEFAULT_LIMITS, MIB } from '../../store/limits';
 import type { Place } from '../../store/problems';
 import { decodeUtf8, utf8UnitLength } from '../../store/utf8';
-import { ByteWindow } from '../bytes/window';
+import { ByteWindow, type Chunks } from '../bytes/window';
 import { asDamage, Damage } from '../damage';
-import { LIMITS } from '../limits';
 import type { Vocabulary } from './vocabulary';
 
 export const END = -1;
@@ -54,7 +54,12 @@ export class JsonCursor extends ByteWindow {
   /** How much shorter the last string is once unescaped: 0 if it has no escapes. */
   escapeBytes = 0;
   private markLine = 1;
-  private readonly closers = new Uint8Array(LIMITS.nesting);
+  private readonly closers: Uint8Array;
+
+  constructor(chunks: Chunks, limits = DEFAULT_LIMITS) {
+    super(chunks, limits.recordMiB * MIB);
+    this.closers = new Uint8Array(limits.nesting);
+  }
 
   get place(): Place {
     return { line: this.line, offset: this.offset };
@@ -173,7 +178,7 @@ export class JsonCursor extends ByteWindow {
       if (byte === OPEN_OBJECT || byte === OPEN_ARRAY) {
         const isInObject = depth > 0 && closers[depth - 1] === CLOSE_OBJECT;
         if (isInObject ? previous !== COLON : previous !== COMMA && previous !== OPEN_ARRAY) this.fail();
-        if (depth === LIMITS.nesting) throw new Damage('tooLarge');
+        if (depth === closers.length) throw new Damage('tooDeep');
         closers[depth++] = byte === OPEN_OBJECT ? CLOSE_OBJECT : CLOSE_ARRAY;
         this.position++;
       } else if (byte === QUOTE || byte === END || depth === 0) this.scanScalar();

@@ -19,6 +19,13 @@ const LOOKAHEAD = 1024;
 /** Control characters count, and so do the bytes of a byte order mark, which joined files have in the middle. */
 const isBlank = (byte: number): boolean => byte <= 0x20 || byte === 0xef || byte === 0xbb || byte === 0xbf;
 
+/** The end of a text that ended cleanly after a line, from where more lines can be read. */
+export interface Bookmark extends Place {
+  readonly otlpRequests: number;
+}
+
+const START: Bookmark = { line: 1, offset: 0, otlpRequests: 0 };
+
 class TextReader {
   private readonly cursor: JsonCursor;
   private readonly documents: DocumentReader;
@@ -35,12 +42,17 @@ class TextReader {
   constructor(
     chunks: Chunks,
     private readonly builder: StoreBuilder,
+    from: Bookmark,
   ) {
-    this.cursor = new JsonCursor(chunks);
+    this.cursor = new JsonCursor(chunks, builder.limits);
+    this.cursor.base = from.offset;
+    this.cursor.line = from.line;
+    this.cursor.release();
     this.documents = new DocumentReader(this.cursor, builder);
+    this.documents.otlpRequests = from.otlpRequests;
   }
 
-  *read(): Generator<void> {
+  *read(): Generator<void, Bookmark | undefined> {
     const { cursor, documents } = this;
     const { file } = this.builder;
     for (; cursor.has(1); cursor.release()) {
@@ -59,11 +71,13 @@ class TextReader {
         this.recover(asDamage(thrown), start);
       }
     }
+    const endsCleanly = this.isAtLineStart && !documents.isRecovering;
     this.endGap();
     if (this.openArrays > 0 && !file.problems.has('damaged') && !file.problems.has('cutOff')) {
       file.problems.note('cutOff', cursor.place);
     }
     if (file.format === 'otlp-json' && documents.otlpRequests > 1 && !this.sawArray) file.format = 'otlp-jsonl';
+    return endsCleanly && !this.sawArray ? { ...cursor.place, otlpRequests: documents.otlpRequests } : undefined;
   }
 
   private isAtObject(): boolean {
@@ -117,11 +131,18 @@ class TextReader {
     documents.isRecovering = true;
     this.openArrays = 0;
     this.furthestOffset = Math.max(this.furthestOffset, cursor.offset);
+    if (damage.kind === 'tooLarge') return this.skipLine();
     this.rereadBytes += cursor.position - cursor.mark;
     if (this.rereadBytes < REREAD_ALLOWANCE + REREAD_FACTOR * this.furthestOffset) cursor.rewind();
     if (cursor.offset === documentOffset) cursor.position++;
   }
+
+  private skipLine(): void {
+    const { cursor } = this;
+    cursor.release();
+    cursor.seek([NEWLINE]);
+  }
 }
 
-export const readText = (chunks: Chunks, builder: StoreBuilder): Generator<void> =>
-  new TextReader(chunks, builder).read();
+export const readText = (chunks: Chunks, builder: StoreBuilder, from = START): Generator<void, Bookmark | undefined> =>
+  new TextReader(chunks, builder, from).read();

@@ -1,5 +1,5 @@
 /** Reading parsed JSON, in which any value can have any type. */
-import { LIMITS } from '../limits';
+import { DEFAULT_LIMITS } from '../../store/limits';
 
 export type JsonObject = Readonly<Record<string, unknown>>;
 
@@ -25,7 +25,7 @@ export const asInteger = (value: unknown): unknown =>
 
 function isShallow(root: unknown): boolean {
   let level = [root];
-  for (let depth = 0; depth < LIMITS.nesting && level.length > 0; depth++) {
+  for (let depth = 0; depth < DEFAULT_LIMITS.nesting && level.length > 0; depth++) {
     level = level.flatMap((value) => (typeof value === 'object' && value !== null ? Object.values(value) : []));
   }
   return level.length === 0;

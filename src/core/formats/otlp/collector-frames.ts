@@ -5,7 +5,6 @@ import { unzstd, ZSTD_MAGIC } from '../bytes/zstd';
 import { ByteWindow, startsWith, type Chunks } from '../bytes/window';
 import { NEWLINE, OPEN_OBJECT, QUOTE } from '../json/cursor';
 import { readText } from '../json/text-reader';
-import { LIMITS } from '../limits';
 import { findGroup, readProtobuf } from './protobuf';
 
 const PREFIX_BYTES = 4;
@@ -40,8 +39,9 @@ function* splitFrames(window: ByteWindow, problems: ProblemLog): Generator<Frame
     const head = window.look(HEAD_BYTES);
     const length = frameLength(head);
     if (!isLost && isEmptyFrame(head)) window.position += PREFIX_BYTES;
-    else if (length === undefined || length > LIMITS.recordBytes) {
-      if (!isLost) problems.note(head.length < HEAD_BYTES ? 'cutOff' : 'damaged', { line: 0, offset });
+    else if (length === undefined || length > window.maxRecordBytes) {
+      const kind = head.length < HEAD_BYTES ? 'cutOff' : length === undefined ? 'damaged' : 'tooLarge';
+      if (!isLost) problems.note(kind, { line: 0, offset });
       isLost = true;
       window.position++;
     } else {
@@ -52,7 +52,12 @@ function* splitFrames(window: ByteWindow, problems: ProblemLog): Generator<Frame
       isLost = false;
       const onDamage = () => problems.note('damagedArchive', { line: 0, offset });
       const packed = new ByteWindow([body]);
-      yield { offset, content: startsWith(body, ZSTD_MAGIC) ? new ByteWindow(unzstd(packed, onDamage)) : packed };
+      yield {
+        offset,
+        content: startsWith(body, ZSTD_MAGIC)
+          ? new ByteWindow(unzstd(packed, onDamage), window.maxRecordBytes)
+          : packed,
+      };
     }
   }
 }

@@ -5,7 +5,6 @@ import { Instant } from '../../store/instant';
 import type { Place } from '../../store/problems';
 import { SPAN_KINDS } from '../../store/tables';
 import { Damage } from '../damage';
-import { LIMITS } from '../limits';
 import { clearIfZero, commitLog, commitSpan, setStatus, skipMetric, type LogFields } from './model';
 import { BYTES, FIXED64, tagOf, VARINT, type Wire } from './wire';
 
@@ -165,7 +164,7 @@ export class ProtobufRecordReader {
   }
 
   private readValue(depth: number): unknown {
-    if (depth > LIMITS.nesting) throw new Damage('tooLarge');
+    if (depth > this.builder.limits.nesting) throw new Damage('tooDeep');
     let value: unknown = null;
     this.wire.inner((tag) => (value = this.readMember(tag, depth) ?? value));
     return value;

@@ -2,7 +2,6 @@
 import type { StoreBuilder } from '../../store/builder';
 import type { ByteWindow } from '../bytes/window';
 import { asDamage, type DamageKind } from '../damage';
-import { LIMITS } from '../limits';
 import { backfill } from './model';
 import { ProtobufRecordReader } from './protobuf-records';
 import { BYTES, tagOf, Wire } from './wire';
@@ -122,9 +121,9 @@ export function* readProtobuf(window: ByteWindow, builder: StoreBuilder, recordO
     const { offset } = window;
     const group = findGroup(window.look(MAX_HEADER_BYTES));
     // After damage, a group is believed only if another one, or the end, follows it.
-    const isWhole = group !== undefined && group.end < LIMITS.recordBytes && window.has(group.end);
+    const isWhole = group !== undefined && group.end < window.maxRecordBytes && window.has(group.end);
     const isFollowed = isWhole && (!window.has(group.end + 1) || window.bytes[window.position + group.end] === HEAD);
-    if (!group || group.end >= LIMITS.recordBytes || (isLost && !isFollowed)) {
+    if (!group || group.end >= window.maxRecordBytes || (isLost && !isFollowed)) {
       if (!isLost) file.problems.note(group ? 'tooLarge' : 'damaged', { line: 0, offset: recordOffset ?? offset });
       isLost = true;
       window.position++;

@@ -1,7 +1,7 @@
 import { findCompression } from '../bytes/compression';
 import { ByteWindow, joinChunks } from '../bytes/window';
 import { asText, unwrapJson, type JsonObject } from '../json/values';
-import { LIMITS } from '../limits';
+import { FIXED_LIMITS } from '../limits';
 import type { RecordWriter } from './writer';
 
 const BINARY_TYPES = /^(image|audio|video|font)\/|octet-stream|protobuf|wasm|font|pdf|zip|amazon\.eventstream/i;
@@ -20,13 +20,13 @@ const fromHex = (text: string): Uint8Array => Uint8Array.from(text.match(/../g) 
 function toBytes(text: string, decode: (chunk: string) => Uint8Array): Uint8Array {
   const list = text.startsWith('[') ? unwrapJson(text) : undefined;
   const chunks = (Array.isArray(list) ? list.map(asText) : [text]).map(decode);
-  const bytes = joinChunks(chunks, LIMITS.recordBytes);
+  const bytes = joinChunks(chunks);
   const unpack = findCompression(bytes);
   // A cut-off stream still has its first events.
   return unpack
     ? joinChunks(
         unpack(new ByteWindow([bytes]), () => {}),
-        LIMITS.bodyBytes,
+        FIXED_LIMITS.bodyBytes,
       )
     : bytes;
 }

@@ -84,7 +84,12 @@ export class RecordWriter {
 
   /** Adds the attributes that a span does not have yet. */
   amend(handle: number, attributes: JsonObject): void {
-    if (handle >= 0) this.builder.tables.amend(handle, (into) => addAll(into, attributes));
+    const { tables } = this.builder;
+    if (handle >= 0) return tables.amend(handle, (into) => addAll(into, attributes));
+    // Long values are found again by their number, which must not depend on which traces were chosen.
+    const { length } = tables.spanAttributes;
+    addAll(tables.spanAttributes, attributes);
+    tables.spanAttributes.truncate(length);
   }
 
   resource(attributes: JsonObject): number {

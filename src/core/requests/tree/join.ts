@@ -42,6 +42,10 @@ export class HarIndex {
     this.pairPreflights(nodes);
   }
 
+  linkedTraceId(row: number): string | undefined {
+    return this.entries.get(row)?.link?.traceId;
+  }
+
   isJoined(row: number): boolean {
     return this.joined.has(row);
   }
