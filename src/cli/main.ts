@@ -10,6 +10,7 @@ import { EXIT, UsageError } from './exit';
 import { addExplainCommand } from './explain';
 import { warn } from './input';
 import { addMeasureCommand } from './measure';
+import { addPullCommand } from './pull';
 import { addRequestsCommand } from './requests';
 import { addSimulateCommand } from './simulate';
 
@@ -21,6 +22,7 @@ const COMMANDS = [
   addCheckCommand,
   addMeasureCommand,
   addCaptureCommand,
+  addPullCommand,
   addSimulateCommand,
 ];
 

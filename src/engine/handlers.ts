@@ -11,6 +11,7 @@ import { withCorrection } from './corrections';
 import { evidenceHandlers } from './evidence';
 import type { Progress } from './input';
 import { openSet } from './open-set';
+import { pullHandlers } from './pull';
 import { queryHandlers, SLOW_QUERIES } from './queries';
 import { Explorer } from './queries/explorer';
 import { spanAt } from './queries/waterfall';
@@ -42,13 +43,14 @@ export function engineHandlers(): Handlers<EngineCalls> {
   return {
     setLanguage: ({ bundle }) => installBundle(bundle),
 
-    async open({ set: name, paths, aliases, thresholds }, { signal, onProgress }) {
+    async open({ set: name, paths, aliases, thresholds, excerpt }, { signal, onProgress }) {
       const original = (text: string) => aliases.reduce((result, [copy, uri]) => result.split(copy).join(uri), text);
       try {
         const configPath = await findConfigFile(paths);
         const saved = await loadConfigFile(configPath);
         const config = { ...saved, compare: { ...saved.compare, ...thresholds } };
-        const set = await openSet(paths, { config, signal, onProgress: inPercents(onProgress) });
+        const earlier = sets.get(name)?.set.input;
+        const set = await openSet(paths, { config, excerpt, earlier, signal, onProgress: inPercents(onProgress) });
         sets.set(name, new Explorer(set, configPath, original));
         return { requests: set.requests.length, problems: set.problems.length, configPath: configPath ?? null };
       } catch (error) {
@@ -77,6 +79,7 @@ export function engineHandlers(): Handlers<EngineCalls> {
     ...comparisonReports(setOf),
     ...evidenceHandlers(setOf),
     ...recordingHandlers(),
+    ...pullHandlers(),
     stories,
     writeStory,
   };

@@ -1,5 +1,6 @@
 import { dirname } from 'node:path';
 import * as vscode from 'vscode';
+import type { Excerpt } from '../core/store/excerpt';
 import { t } from '../core/text/translate';
 import type { Correction, Queries, Query, Status } from '../protocol';
 import { Cancelled, messageOf, type CallOptions, type Params, type Reply } from '../protocol/channel';
@@ -14,6 +15,7 @@ const MIN_RELOAD_DELAY_MS = 700;
 /** One engine process with the named sets of files that it has read, kept up to date as the files change. */
 export class Session implements vscode.Disposable {
   status: Status = { state: 'loading', share: null };
+  excerpt: Excerpt = {};
   private readonly statusChanged = new vscode.EventEmitter<Status>();
   readonly onDidChangeStatus = this.statusChanged.event;
 
@@ -53,6 +55,13 @@ export class Session implements vscode.Disposable {
       this.stop({ state: 'failed', message });
     }));
     return (this.reading = this.reading.then(() => this.read(engine)));
+  }
+
+  /** Starts over in a new process, which also ends a reading that is under way and frees its memory. */
+  readExcerpt(excerpt: Excerpt): Promise<void> {
+    this.excerpt = excerpt;
+    this.stop({ state: 'loading', share: null });
+    return this.reload();
   }
 
   cancel(): void {
@@ -109,7 +118,7 @@ export class Session implements vscode.Disposable {
       const onProgress: CallOptions['onProgress'] = ({ share }) => {
         if (this.status.state === 'loading') this.setStatus({ state: 'loading', share });
       };
-      const params = { set, paths, aliases: copies.aliases, thresholds: thresholdSettings() };
+      const params = { set, paths, aliases: copies.aliases, thresholds: thresholdSettings(), excerpt: this.excerpt };
       const read = await engine.call('open', params, { onProgress });
       this.opened.get(set)?.copies.dispose();
       this.opened.set(set, { copies, configPath: read.configPath });

@@ -5,9 +5,11 @@
  *             ◀─ PageCalls ──
  */
 import type { Thresholds } from '../core/compare/types';
+import type { Excerpt } from '../core/store/excerpt';
 import type { Params, Reply } from './channel';
 import type { ComparisonQueries, PairRef, PairSource } from './comparison';
 import type { EvidenceCalls } from './evidence';
+import type { PullCalls } from './pull';
 import type { RecordingCalls } from './recording';
 import type * as R from './replies';
 import type {
@@ -73,7 +75,7 @@ export interface Story {
 
 export type Query = { [K in keyof Queries]: { name: K; params: Params<Queries, K> } }[keyof Queries];
 
-export interface EngineCalls extends EvidenceCalls, RecordingCalls {
+export interface EngineCalls extends PullCalls, EvidenceCalls, RecordingCalls {
   setLanguage(params: { bundle: Record<string, string> }): void;
   /** Reads the files, and replaces the set of that name once it has succeeded. `aliases` rename the paths of copies. */
   open(params: {
@@ -82,6 +84,7 @@ export interface EngineCalls extends EvidenceCalls, RecordingCalls {
     aliases: [copy: string, original: string][];
     /** The editor's settings, which overrule those of ttft-lens.json. */
     thresholds?: Partial<Thresholds>;
+    excerpt?: Excerpt;
   }): {
     requests: number;
     problems: number;

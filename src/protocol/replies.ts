@@ -34,6 +34,8 @@ export interface Counts {
   readonly filtered: number;
   readonly selected: number | null;
   readonly simulated: boolean;
+  /** Which part of the traces was read. Empty for all of them. */
+  readonly excerpt: string;
   readonly problems: number;
   readonly filterError: string | null;
   /** The request to show: the one asked for while it is among these, else the slowest. */

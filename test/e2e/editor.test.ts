@@ -6,4 +6,5 @@ import './journeys/palette';
 import './journeys/sharing';
 import './journeys/comparing';
 import './journeys/recording';
+import './journeys/importing';
 import './journeys/belonging';

@@ -45,6 +45,11 @@ function Toolbar({ view, counts, tab, narrow }: { view: ViewState; counts?: Coun
             <Icon name="beaker" /> {t('Simulated')}
           </span>
         )}
+        {counts?.excerpt && (
+          <span class="chip" data-tip={counts.excerpt}>
+            <Icon name="filter" /> {t('Part of the traces')}
+          </span>
+        )}
         <FilterBox
           set={MAIN_SET}
           filter={view.filter}

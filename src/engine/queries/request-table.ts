@@ -1,3 +1,4 @@
+import { excerptText } from '../../core/model/excerpt-text';
 import { lowerMs } from '../../core/model/measure';
 import type { RequestRecord, Scope } from '../../core/model/request';
 import { hasScope } from '../../core/model/scopes';
@@ -56,6 +57,7 @@ export function counts(explorer: Explorer, params: Params<Queries, 'counts'>): C
     filtered: filtered.length,
     selected: params.selection && shown.length,
     simulated: explorer.set.simulated,
+    excerpt: excerptText(explorer.set.input.excerpt),
     problems: explorer.set.problems.length,
     filterError: error,
     requestId: (wanted ?? sortedRequests(explorer, params, SLOWEST_FIRST)[0])?.id ?? null,

@@ -7,8 +7,10 @@ import { reportingErrors } from '../environment';
 import { measureEndpoint } from '../measure/measure-endpoint';
 import type { Page } from '../page';
 import type { Pages } from '../pages';
+import { importFromJaeger } from '../pull/import-from-jaeger';
 import { breakDownBy, explainSlowest, goToRequest } from './explore';
 import { activePageOrAsk, openFiles, openFolder, openSample, openWith } from './open';
+import { readPart } from './read-part';
 import { editSettings } from './settings';
 import { copyDiagnosis, exportReport, subjectInView } from './share';
 
@@ -26,6 +28,7 @@ const PAGE_COMMANDS: Record<string, (page: Page, pages: Pages) => unknown> = {
   copyEvidence: async (page) => copyEvidence(page, await subjectInView(page)),
   exportReport,
   editSettings,
+  readPart,
 };
 
 export function registerCommands(pages: Pages): vscode.Disposable[] {
@@ -46,6 +49,7 @@ export function registerCommands(pages: Pages): vscode.Disposable[] {
     register('selectForCompare', selection.select),
     register('compareWithSelected', selection.compare),
     register('measure', () => measureEndpoint(pages)),
+    register('importFromJaeger', () => importFromJaeger(pages)),
     register('startCapture', (uri) => capture.start(uri)),
     register('stopCapture', () => capture.stop()),
     register('showLog', () => pages.environment.log.show()),

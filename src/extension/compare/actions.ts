@@ -2,6 +2,7 @@
 import { t } from '../../core/text/translate';
 import type { Action } from '../../protocol';
 import { comparisonOf, pairOf } from '../../protocol/comparison';
+import { readPart } from '../commands/read-part';
 import { copyEvidence } from '../assistant/copy-evidence';
 import { pageActions } from '../commands/page-actions';
 import { copyText, pickFormat, saveReport } from '../commands/share';
@@ -43,6 +44,7 @@ export const COMPARISON_COMMANDS: Partial<Record<string, (comparison: OpenCompar
   copyDiagnosis: copyComparison,
   copyEvidence: ({ page, source }) => copyEvidence(page, { kind: 'comparison', pair: pairOf(source, page.view) }),
   exportReport: exportComparison,
+  readPart: ({ page }) => readPart(page),
   diagnose: ({ page }) => page.show({}, 'diagnosis'),
   showMissingEvidence: ({ page }) => page.show({}, 'missing-evidence'),
 };

@@ -1,16 +1,14 @@
 /** A saved key belongs to one origin, so that a changed address never gets another's. */
 import * as vscode from 'vscode';
-import { KEY_VARIABLES } from '../../core/measure/apis';
-import type { Arm } from '../../core/measure/plan';
 import { t } from '../../core/text/translate';
 import { pickOne } from '../environment';
 
 /** Null for no key, and undefined where the user backed out. */
 type Key = string | null | undefined;
 
-export async function askKey(secrets: vscode.SecretStorage, arm: Arm): Promise<Key> {
-  const { origin } = new URL(arm.url);
-  const [name, variable] = [`key ${origin}`, KEY_VARIABLES[arm.api]];
+export async function askKey(secrets: vscode.SecretStorage, url: string, variable: string): Promise<Key> {
+  const { origin } = new URL(url);
+  const name = `key ${origin}`;
   const [saved, fromEnvironment] = [await secrets.get(name), process.env[variable]];
   const enter = async (): Promise<Key> => {
     const prompt = t("The key for {origin}. It is saved in VS Code's secret storage.", { origin });
@@ -20,7 +18,7 @@ export async function askKey(secrets: vscode.SecretStorage, arm: Arm): Promise<K
   };
   const forget = async (): Promise<Key> => {
     await secrets.delete(name);
-    return askKey(secrets, arm);
+    return askKey(secrets, url, variable);
   };
   const choices: (vscode.QuickPickItem & { take(): Key | Promise<Key> })[] = [
     ...(saved ? [{ label: t('Use the saved key'), take: () => saved }] : []),

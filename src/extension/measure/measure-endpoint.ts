@@ -1,5 +1,6 @@
 /** "Measure an Endpoint…": asks what to send, shows where it will go, sends it, and opens the result. */
 import * as vscode from 'vscode';
+import { KEY_VARIABLES } from '../../core/measure/apis';
 import { addressOf, ARM_LABEL, planOf, type MeasureSettings, type Plan } from '../../core/measure/plan';
 import { countsOf } from '../../core/measure/schedule';
 import { failuresText, type Tally } from '../../core/measure/tally';
@@ -20,7 +21,9 @@ async function askKeys({ context }: Environment, { arms }: Plan): Promise<Keys |
   const byOrigin = new Map<string, string | null>();
   for (const arm of arms) {
     const { origin } = new URL(arm.url);
-    const key = byOrigin.has(origin) ? byOrigin.get(origin) : await askKey(context.secrets, arm);
+    const key = byOrigin.has(origin)
+      ? byOrigin.get(origin)
+      : await askKey(context.secrets, arm.url, KEY_VARIABLES[arm.api]);
     if (key === undefined) return undefined;
     byOrigin.set(origin, key);
   }

@@ -32,7 +32,7 @@ const LONG_INTEGER = /(?<=\w)"\s*:\s*(-?\d{17,})(?=\s*[,}])/g;
 const STRING_OR_NON_FINITE = /("[^"\\]*(?:\\.[^"\\]*)*")|NaN|-?Infinity/g;
 
 /** As `JSON.parse`, but long integers become strings, and so keep their digits, and a bare `NaN` is no value. */
-function parseJson(text: string): unknown {
+export function parseJson(text: string): unknown {
   const exact = text.replace(LONG_INTEGER, '":"$1"');
   try {
     return JSON.parse(exact);
