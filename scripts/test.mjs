@@ -25,7 +25,7 @@ function runLayer(layer, tools) {
 
 /** The environment that tells the tests which VS Code to drive, or undefined if there is none. */
 async function getEditor() {
-  const codeServer = process.env.TTFT_VSCODE ? undefined : getCodeServer();
+  const codeServer = process.env.TTFT_VSCODE || process.env.TTFT_DESKTOP ? undefined : getCodeServer();
   const chromium = await getChromium();
   if (!chromium) return undefined;
   const desktop = codeServer ? undefined : await getDesktopCode();

@@ -69,6 +69,15 @@ describe('the palette', () => {
     expect(markdown).not.toContain('CANARY');
   });
 
+  it('Copy Evidence for an Assistant', async () => {
+    await vscode.open('day.otlp.jsonl');
+    await run('Copy Evidence for an Assistant');
+    await vscode.page.locator('.statusbar').getByText('Copied the evidence').waitFor();
+    const prompt = await vscode.page.evaluate(() => navigator.clipboard.readText());
+    expect(prompt).toContain('"missingEvidence"');
+    expect(prompt).not.toContain('CANARY');
+  });
+
   it('Show Log', async () => {
     await vscode.open('chat.har');
     await run('Show Log');

@@ -1,0 +1,143 @@
+/**
+ * The public contract of the JSON outputs, written apart from the code that makes them so that a rename there fails a
+ * test. A later release may add fields and enum values, so objects are open and such values are plain strings.
+ */
+import { toJsonSchema } from '@valibot/to-json-schema';
+import * as v from 'valibot';
+
+const { array, boolean, literal, looseObject: object, nullable, number, optional, string } = v;
+
+const oneOf = (...values: string[]) => v.pipe(string(), v.description(`So far one of: ${values.join(', ')}.`));
+const all = <T extends v.GenericSchema>(keys: string[], schema: T) =>
+  Object.fromEntries(keys.map((key) => [key, schema]));
+
+const SCOPES = ['perceived', 'client', 'application', 'modelCall', 'engine', 'total'];
+const scope = oneOf(...SCOPES);
+const verdict = oneOf('regressed', 'improved', 'mix-shift', 'unchanged', 'inconclusive');
+const result = oneOf('met', 'broken', 'undecided');
+const interval = v.strictTuple([number(), number()]);
+
+const provenance = { evidence: optional(string()), missing: optional(string()) };
+const Measure = v.union([
+  object({ basis: v.picklist(['measured', 'derived']), ms: number(), ...provenance }),
+  object({ basis: literal('bounded'), ms: v.null(), minMs: number(), maxMs: nullable(number()), ...provenance }),
+  object({ basis: literal('unknown'), ms: v.null(), ...provenance }),
+]);
+const Summary = object({ n: number(), ...all(['p50', 'p90', 'p95', 'p99', 'mean'], Measure) });
+const Condition = object({
+  key: string(),
+  op: oneOf('=', '!=', '<', '<=', '>', '>='),
+  value: v.union([string(), number()]),
+});
+const metricsOf = (schema: v.GenericSchema) => v.objectWithRest(all(SCOPES, schema), schema);
+
+const Finding = object({
+  id: string(),
+  args: object({}),
+  text: string(),
+  title: optional(string()),
+  requests: optional(object({ count: number(), firstIds: array(string()) })),
+  snippet: optional(object({ language: string(), code: string() })),
+});
+const Hypothesis = object({
+  ...Finding.entries,
+  question: oneOf('tail', 'typical', 'change', 'streaming'),
+  cause: string(),
+  ...all(['subject', 'service'], nullable(string())),
+  slices: array(string()),
+  where: array(Condition),
+  explainsMs: number(),
+  intervalMs: nullable(interval),
+  strength: oneOf('strong', 'moderate', 'weak'),
+  ...all(['evidenceFor', 'evidenceAgainst'], array(Finding)),
+});
+const Diagnosis = object({
+  ...all(['observations', 'missingEvidence', 'experiments', 'risks'], array(Finding)),
+  hypotheses: array(Hypothesis),
+});
+
+const Input = object({
+  files: array(object({ path: string(), format: string() })),
+  ...all(['traces', 'spans', 'harEntries', 'requests', 'llmRequests'], number()),
+  problems: array(object({ path: string(), message: string() })),
+  simulated: boolean(),
+});
+
+const Request = object({
+  ...all(['id', 'name', 'firstContentSignal'], string()),
+  ...all(['traceId', 'startTime', 'answeringRule'], nullable(string())),
+  llm: boolean(),
+  status: oneOf('ok', 'error', 'cancelled'),
+  labels: v.record(string(), string()),
+  ttft: v.intersect([Measure, object({ scope })]),
+  unresolvedMs: number(),
+  metrics: metricsOf(Measure),
+  slices: object(all(['T1', 'T2', 'T3', 'T4', 'T5', 'T6'], Measure)),
+  ledger: array(
+    object({
+      part: string(),
+      label: string(),
+      service: nullable(string()),
+      slices: array(string()),
+      ms: number(),
+      evidence: string(),
+    }),
+  ),
+  ...all(['inputTokens', 'outputTokens', 'outputTokensPerSecond'], nullable(number())),
+});
+
+const schemaVersion = literal(1);
+
+export const OUTPUT_SCHEMAS = {
+  request: Request,
+  explanation: object({ schemaVersion, request: Request, diagnosis: Diagnosis }),
+  analysis: object({
+    schemaVersion,
+    input: Input,
+    filter: optional(object({ text: string(), requests: number() })),
+    headline: string(),
+    ttft: v.intersect([Summary, object({ scope })]),
+    metrics: metricsOf(Summary),
+    estimate: optional(object({ modelCallMs: number(), intervalMs: interval })),
+    groupBy: optional(string()),
+    groups: optional(array(object({ value: nullable(string()), requests: number(), ttft: Summary }))),
+    sources: object(all(['producers', 'marks', 'joins', 'clockOffsets'], v.union([array(v.unknown()), object({})]))),
+    diagnosis: Diagnosis,
+  }),
+  comparison: object({
+    schemaVersion,
+    verdict,
+    headline: string(),
+    otherVerdicts: object(all(['timePerOutputToken', 'total'], verdict)),
+    ...all(['hasRegression', 'isLowerBound'], boolean()),
+    moreRequests: nullable(number()),
+    change: nullable(object({ scope, ...all(['totalMs', 'mixMs', 'likeForLikeMs'], number()), intervalMs: interval })),
+    sides: object(all(['before', 'after'], object({ name: string(), requests: number(), input: Input }))),
+    ...all(['figures', 'parts', 'groups', 'fairness'], array(object({}))),
+    diagnosis: Diagnosis,
+  }),
+  check: object({
+    schemaVersion,
+    result,
+    budgets: array(
+      object({
+        metric: string(),
+        ...all(['percentile', 'limitMs'], number()),
+        where: array(Condition),
+        actual: Measure,
+        result,
+        hours: array(object({ startTime: nullable(string()) })),
+      }),
+    ),
+    input: Input,
+  }),
+};
+
+const definitions = { Measure, Summary, Condition, Finding, Diagnosis, Input };
+
+/** Each by the name of its file in `schemas/`. */
+export const outputJsonSchemas = () =>
+  Object.entries(OUTPUT_SCHEMAS).map(
+    ([name, schema]) =>
+      [`${name}.schema.json`, { title: `TTFT Lens ${name}`, ...toJsonSchema(schema, { definitions }) }] as const,
+  );
