@@ -9,7 +9,7 @@ type Adjust = NonNullable<Scenario['adjust']>;
 
 const SIZES = [60, 150, 400];
 /** Keeps the pairs' sets apart from those of the other measurements. */
-const SEED_OFFSET = 50_000;
+const SEED_OFFSET = 60_000;
 const PLANTED_MS = 150;
 const PLANTED: FaultName[] = [
   'slow-auth',

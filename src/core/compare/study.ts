@@ -56,7 +56,9 @@ function isOneRecording({ sides: { before, after }, waitMs }: Pair): boolean {
 function hidesSlowerStep(study: Study): boolean {
   const { verdict, likeForLike, leastMs } = study.firstToken;
   return (
-    verdict === 'unchanged' && intervalAround(likeForLike, 95)[1] > leastMs && stepsThatMoved(study).moved.length > 0
+    (verdict === 'unchanged' || verdict === 'mix-shift') &&
+    intervalAround(likeForLike, 95)[1] > leastMs &&
+    stepsThatMoved(study).moved.length > 0
   );
 }
 

@@ -64,14 +64,14 @@ const MAX_NAMED = 3;
 /** Of the first one's effect. */
 const MIN_RUNNER_UP = 0.2;
 /** Where the whole wait moved, some step did. Where it did not, many steps were tried and one will seem to have. */
-const MAX_CHANCE = { decided: 0.1, leaning: 0.08, steady: 0.001 };
+const MAX_CHANCE = { decided: 0.1, leaning: 0.08, mixed: 0.02, steady: 0.001 };
 
 /** The contrast to explain, and the steps that grew in it by enough to name, the largest first. */
 export function stepsThatMoved(study: Study): { contrast: Contrast; moved: Moved[] } {
   const { verdict, reason, likeForLike, leastMs, episode } = study.firstToken;
   const slower = verdict === 'improved' || episode?.side === 'before' ? 'before' : 'after';
   const isDecided = verdict === 'regressed' || verdict === 'improved';
-  const isLeaning = verdict === 'inconclusive' && likeForLike.ms > leastMs;
+  const isLeaning = (verdict === 'inconclusive' || verdict === 'mix-shift') && likeForLike.ms > leastMs;
   const examine = (contrast: Contrast) =>
     suspectsOf(contrast)
       .filter(({ effectMs }) => effectMs > 0)
@@ -83,7 +83,8 @@ export function stepsThatMoved(study: Study): { contrast: Contrast; moved: Moved
   const contrast = contrastOf(study, slower);
   const examined = examine(contrast);
   const wholeMs = effectOf(contrast, study.pair.waitMs);
-  const maxChance = MAX_CHANCE[isDecided ? 'decided' : isLeaning ? 'leaning' : 'steady'];
+  const maxChance =
+    MAX_CHANCE[isDecided ? 'decided' : !isLeaning ? 'steady' : verdict === 'mix-shift' ? 'mixed' : 'leaning'];
   const clear = examined.filter(({ suspect: { effectMs }, chance, reach, isMultiplied }) => {
     const isLarge = effectMs >= Math.max(0.15 * wholeMs, isDecided ? 0 : leastMs * Math.max(reach, 0.25));
     return isLarge && (chance < maxChance || isMultiplied);
