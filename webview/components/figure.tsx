@@ -3,13 +3,6 @@ import { formatMeasure } from '../../src/core/text/format';
 import { t, translatable } from '../../src/core/text/translate';
 import { tipOf } from './tooltip';
 
-export const BASIS_NAMES: Record<Measure['basis'], string> = {
-  measured: translatable('measured'),
-  derived: translatable('derived'),
-  bounded: translatable('bounded'),
-  unknown: translatable('unknown'),
-};
-
 const BASIS_MEANINGS: Record<Measure['basis'], string> = {
   measured: translatable('Measured on one clock'),
   derived: translatable('Derived from durations, each read on one clock'),

@@ -17,7 +17,7 @@ import { streamingLeads } from './rules/streaming';
 import { Sample } from './sample';
 import type { Diagnosis } from './types';
 
-export { estimateFirstToken, type FirstTokenEstimate } from '../stats/estimate';
+export { estimateFirstToken } from '../stats/estimate';
 export { headline, type Headline } from './headline';
 
 type Requests = readonly RequestRecord[];

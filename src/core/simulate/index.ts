@@ -8,7 +8,7 @@ import { plan, type Scenario } from './scenario';
 
 export { FAULT_NAMES, type Fault, type FaultName, type Target } from './faults';
 export { INSTRUMENTATIONS, plan, type Instrumentation, type Scenario } from './scenario';
-export { STORIES, type Story } from './stories';
+export { STORIES } from './stories';
 export { TRAFFIC } from './turn';
 
 const FIRST_DAY_EPOCH_MS = Date.UTC(2026, 0, 12, 9);
