@@ -6,7 +6,7 @@ import type { FirstTokenScope, RequestRecord, Scope } from '../model/request';
 import { headlineScope, measurable } from '../model/scopes';
 import type { TraceSet } from '../model/trace-set';
 import { lacksFirstContent } from '../stats/cohorts';
-import { percentileOfMeasures, summarize } from '../stats/summary';
+import { summarizeMetric } from '../stats/summary';
 import { formatMeasure, formatMs } from '../text/format';
 import { phrase, type Phrase } from '../text/phrase';
 import { t, translatable } from '../text/translate';
@@ -79,7 +79,7 @@ function waitText(measure: Measure): string {
 }
 
 function answerFor(requests: readonly RequestRecord[], scope: Scope): Phrase {
-  const { n, p50, p95 } = summarize(requests.map((request) => request.metrics[scope]));
+  const { n, p50, p95 } = summarizeMetric(requests, scope);
   const p50Ms = lowerMs(p50)!;
   if (scope !== 'total' && isMost(requests, lacksFirstContent)) {
     const range = upperMs(p50) === null ? waitText(p50) : formatMeasure(p50);
@@ -92,22 +92,24 @@ function answerFor(requests: readonly RequestRecord[], scope: Scope): Phrase {
   return phrase(id, template, { scope, wait: waitText(p50), p95: waitText(p95), p50Ms, p95Ms: lowerMs(p95)! });
 }
 
-function budgetNote(set: TraceSet, requests: readonly RequestRecord[]): Phrase | null {
+function budgetNote(set: TraceSet, requests: readonly RequestRecord[], scope: Scope): Phrase | null {
   const share = overBudget(set.config, requests).length / requests.length;
   if (share === 0 || requests.length === 1) return null;
   const budget = sharedBudget(set.config, requests);
-  if (!budget) return phrase('headline.over-budgets', "{share} over their route's budget", { share });
+  if (!budget) return phrase('headline.over-budgets', "{share} are over their route's budget", { share });
   const args = { share, limitMs: budget.limitMs };
-  return share > 0.99 || requests.every((request) => request.metrics[budget.metric].ms !== null)
-    ? phrase('headline.over-budget', '{share} over the {limitMs} budget', args)
-    : phrase('headline.over-budget-at-least', 'at least {share} over the {limitMs} budget', args);
+  const isExact = share > 0.99 || requests.every((request) => request.metrics[budget.metric].ms !== null);
+  if (isExact && !isWithin(scope, budget.metric)) {
+    const narrower = { ...args, scope: t(METRIC_NAMES[budget.metric].name) };
+    return phrase('headline.over-budget', '{share} are over the {limitMs} budget ({scope})', narrower);
+  }
+  return isExact
+    ? phrase('headline.over-budget', '{share} are over the {limitMs} budget', args)
+    : phrase('headline.over-budget-at-least', 'at least {share} are over the {limitMs} budget', args);
 }
 
 const medianOf = (requests: readonly RequestRecord[], metric: Scope | 'beforeModelCall') =>
-  percentileOfMeasures(
-    requests.map((request) => request.metrics[metric]),
-    50,
-  );
+  summarizeMetric(requests, metric).p50;
 
 /** The figure that a backend dashboard would show, or how much of the wait is known at all. */
 function innerNote(requests: readonly RequestRecord[], scope: Scope): Phrase | null {
@@ -141,7 +143,7 @@ export function headline(set: TraceSet, requests: readonly RequestRecord[] = set
       ? phrase('headline.one-request', '1 request')
       : phrase('headline.requests', 'median of {count} requests', { count: counted.length }),
     phrase('headline.scope', SCOPE_NOTES[scope], { scope }),
-    scope === 'total' ? null : budgetNote(set, counted),
+    scope === 'total' ? null : budgetNote(set, counted, scope),
     scope === 'total' ? null : innerNote(counted, scope),
   ];
   return { answer: answerFor(counted, scope), detail: detail.filter((item) => item !== null) };

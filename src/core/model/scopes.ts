@@ -1,4 +1,5 @@
 /** Scopes are never mixed in one figure: this picks one for a set, and cuts each ledger down to it. */
+import { perList } from './per-list';
 import { FIRST_TOKEN_SCOPES, type RequestRecord, type Scope, type Segment } from './request';
 
 const WIDEST_FIRST: readonly Scope[] = ['total', ...FIRST_TOKEN_SCOPES];
@@ -13,23 +14,27 @@ export function hasScope(request: RequestRecord, scope: Scope): boolean {
 }
 
 /** The widest scope that most model requests have; `total` where there is no model request. */
-export function headlineScope(requests: readonly RequestRecord[]): Scope {
-  const count = (test: (request: RequestRecord) => boolean) =>
-    requests.reduce((sum, one) => sum + Number(test(one)), 0);
-  const modelCount = count((request) => request.llm);
-  let best: { scope: Scope; count: number } = { scope: 'total', count: 0 };
-  for (const scope of FIRST_TOKEN_SCOPES) {
-    const having = count((request) => hasScope(request, scope));
-    if (having * 2 > modelCount) return scope;
-    if (having > best.count) best = { scope, count: having };
+export const headlineScope = perList<RequestRecord, void, Scope>((requests) => {
+  const counts = FIRST_TOKEN_SCOPES.map(() => 0);
+  let modelCount = 0;
+  for (const { llm, ttft, metrics } of requests) {
+    if (!llm) continue;
+    modelCount++;
+    for (let at = Math.max(0, WIDEST_FIRST.indexOf(ttft.scope) - 1); at < counts.length; at++) {
+      if (metrics[FIRST_TOKEN_SCOPES[at]!].basis !== 'unknown') counts[at]!++;
+    }
   }
-  return best.scope;
-}
+  const most = Math.max(...counts);
+  if (most === 0) return 'total';
+  return FIRST_TOKEN_SCOPES[counts.findIndex((count) => count * 2 > modelCount || count === most)]!;
+});
 
 /** The requests that figures at this scope rest on. One that failed before any content has no first token to count. */
-export function measurable(requests: readonly RequestRecord[], scope: Scope): RequestRecord[] {
-  return requests.filter((request) => hasScope(request, scope) && reachedContent(request));
-}
+export const measurable = perList((requests: readonly RequestRecord[], scope: Scope): readonly RequestRecord[] => {
+  const kept = requests.filter((request) => hasScope(request, scope) && reachedContent(request));
+  // The same list shares what is remembered of it.
+  return kept.length === requests.length ? requests : kept;
+});
 
 export const reachedContent = ({ status, llm, signal }: RequestRecord): boolean =>
   status === 'ok' || !llm || signal === 'content';

@@ -47,7 +47,9 @@ class Branch {
   private branches: Map<unknown, Branch> | undefined;
 
   follow(token: unknown): Branch {
-    return cached((this.branches ??= new Map()), token, () => new Branch());
+    let next = (this.branches ??= new Map<unknown, Branch>()).get(token);
+    if (!next) this.branches.set(token, (next = new Branch()));
+    return next;
   }
 }
 

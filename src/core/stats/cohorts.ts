@@ -1,8 +1,9 @@
 /** Percentiles do not add up, so a wait is broken down by the means of two cohorts. */
 import { lowerMs } from '../model/measure';
+import { perList } from '../model/per-list';
 import type { RequestRecord, Scope } from '../model/request';
 import { measurable } from '../model/scopes';
-import { percentileOfSorted, sorted } from './percentile';
+import { percentile } from './percentile';
 
 export interface Cohorts {
   /** The requests that were ranked, in the order given. */
@@ -28,19 +29,18 @@ export const knownWaitMs = (request: RequestRecord, scope: Scope): number => low
  * A ledger that ends at the model call cannot be ranked against one that reaches the first content, or the better
  * instrumented requests would be the slow ones. This keeps the more common kind.
  */
-export function comparable(requests: readonly RequestRecord[], scope: Scope): RequestRecord[] {
+export const comparable = perList((requests: readonly RequestRecord[], scope: Scope): readonly RequestRecord[] => {
   const all = measurable(requests, scope);
   const blind = all.filter(lacksFirstContent);
   if (blind.length === 0) return all;
   return blind.length * 2 > all.length ? blind : all.filter((request) => !lacksFirstContent(request));
-}
+});
 
 export function slowAndTypical(requests: readonly RequestRecord[], scope: Scope): Cohorts {
   const ranked = comparable(requests, scope);
   const waitsMs = ranked.map((request) => knownWaitMs(request, scope));
-  const ascending = sorted(waitsMs);
   const between = (fromPercent: number, toPercent: number) => {
-    const [fromMs, toMs] = [percentileOfSorted(ascending, fromPercent), percentileOfSorted(ascending, toPercent)];
+    const [fromMs, toMs] = [percentile(waitsMs, fromPercent), percentile(waitsMs, toPercent)];
     return ranked.filter((_, row) => waitsMs[row]! >= fromMs && waitsMs[row]! <= toMs);
   };
   return {

@@ -12,8 +12,46 @@ export function percentileOfSorted(ascending: ArrayLike<number>, percent: number
   return below === above ? below : below + (above - below) * (rank % 1);
 }
 
-export const percentile = (values: ArrayLike<number>, percent: number): number =>
-  percentileOfSorted(sorted(values), percent);
+/** Below this, and for whatever is left of a longer list, sorting is as quick. */
+const SORT_BELOW = 256;
+/** Values in an order that defeats the choice of pivots are sorted after so many rounds. */
+const MOST_ROUNDS = 40;
+
+/** Hoare's partition. Gives the last index of the lower part and the first of the upper; any between equal the pivot. */
+function partition(values: Float64Array, low: number, high: number): [number, number] {
+  const pivot = values[(low + high) >>> 1]!;
+  while (low <= high) {
+    while (values[low]! < pivot) low++;
+    while (values[high]! > pivot) high--;
+    if (low > high) break;
+    const held = values[low]!;
+    values[low++] = values[high]!;
+    values[high--] = held;
+  }
+  return [high, low];
+}
+
+/** Puts the value of one rank in its place, with none above it before and none below it after. */
+function select(values: Float64Array, rank: number): void {
+  let [low, high] = [0, values.length - 1];
+  for (let round = 0; round < MOST_ROUNDS && high - low >= SORT_BELOW; round++) {
+    const [lowerEnd, upperStart] = partition(values, low, high);
+    if (rank <= lowerEnd) high = lowerEnd;
+    else if (rank >= upperStart) low = upperStart;
+    else return;
+  }
+  values.subarray(low, high + 1).sort();
+}
+
+/** It orders only as much as the two ranks beside the percentile need. */
+export function percentile(values: ArrayLike<number>, percent: number): number {
+  const copy = new Float64Array(values);
+  if (copy.length < SORT_BELOW || copy.includes(NaN)) return percentileOfSorted(copy.sort(), percent);
+  const below = Math.floor(((copy.length - 1) * percent) / 100);
+  select(copy, below);
+  select(copy.subarray(below + 1), 0);
+  return percentileOfSorted(copy, percent);
+}
 
 export const median = (values: ArrayLike<number>): number => percentile(values, 50);
 

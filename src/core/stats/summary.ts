@@ -1,4 +1,6 @@
 import { UNKNOWN, bounded, derived, lowerMs, measured, upperMs, type Measure } from '../model/measure';
+import { perList } from '../model/per-list';
+import type { MetricKey, RequestRecord } from '../model/request';
 import { mean } from './moments';
 import { percentileOfSorted } from './percentile';
 
@@ -51,6 +53,10 @@ export function summarize(measures: readonly Measure[]): Summary {
   const at = (percent: number) => measureOf((values) => percentileOfSorted(values, percent));
   return { n, p50: at(50), p90: at(90), p95: at(95), p99: at(99), mean: measureOf(mean) };
 }
+
+export const summarizeMetric = perList((requests: readonly RequestRecord[], metric: MetricKey) =>
+  summarize(requests.map((request) => request.metrics[metric])),
+);
 
 /** Any percentile from 0 to 100, by the rules of `summarize`. */
 export const percentileOfMeasures = (measures: readonly Measure[], percent: number): Measure =>

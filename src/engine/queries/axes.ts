@@ -1,5 +1,5 @@
 /** Choosing an axis for some values, and cutting it into bins. */
-import { percentileOfSorted, sorted } from '../../core/stats/percentile';
+import { median } from '../../core/stats/percentile';
 import type { Axis, Bin } from '../../protocol/replies';
 
 /** An axis is logarithmic once its largest value is this many times its median. */
@@ -8,10 +8,12 @@ const MARGIN = 0.03;
 
 /** For values that start at zero. It leaves a little room at both ends. */
 export function magnitudeAxis(values: ArrayLike<number>, reaching = 0): Axis {
-  const ascending = sorted(values);
-  const [median, most] = [percentileOfSorted(ascending, 50), Math.max(ascending.at(-1) ?? 0, reaching, 1)];
-  if (median > 0 && ascending[0]! > 0 && most > LOG_SPREAD * median)
-    return { log: true, domain: [ascending[0]! / 1.2, most * 1.2] };
+  let [least, most] = [Infinity, Math.max(reaching, 1)];
+  for (let at = 0; at < values.length; at++) {
+    least = Math.min(least, values[at]!);
+    most = Math.max(most, values[at]!);
+  }
+  if (least > 0 && most > LOG_SPREAD * median(values)) return { log: true, domain: [least / 1.2, most * 1.2] };
   return { log: false, domain: [0, most * (1 + 2 * MARGIN)] };
 }
 

@@ -1,10 +1,10 @@
 /** Ledgers as bars of a few dozen pieces at most. */
+import { groupInto } from '../../core/lists';
 import type { RequestRecord, Scope, Segment } from '../../core/model/request';
 import { ledgerAt } from '../../core/model/scopes';
 import { labelName } from '../../core/text/names';
 import type { Bar, BarPiece } from '../../core/stats/slice-bars';
 import type { Requests } from './explorer';
-import { grouped } from './lists';
 
 /** In a long ledger, a piece below this share of the bar is merged with its neighbours. */
 const MIN_SHARE = 0.01;
@@ -45,7 +45,7 @@ function shortened(all: readonly BarPiece[]): BarPiece[] {
   }
   if (merged.length <= MAX_PIECES) return merged;
   // Slices that alternate so often cannot be seen in order anyway.
-  return [...grouped(merged, ({ slices }) => `${slices}`).values()].map((same) =>
+  return [...groupInto(merged, ({ slices }) => `${slices}`).values()].map((same) =>
     unnamed(same[0]!.slices, totalOf(same)),
   );
 }

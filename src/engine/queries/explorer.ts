@@ -10,6 +10,7 @@ import { Recent } from './recent';
 export type Requests = readonly RequestRecord[];
 
 export interface Filtered {
+  readonly text: string;
   readonly requests: Requests;
   readonly scope: Scope;
   /** Those that figures at that scope rest on. */
@@ -38,7 +39,7 @@ export class Explorer {
     return this.remember('filtered', [filter], () => {
       const { requests, error } = filterRequests(this.set, filter);
       const scope = headlineScope(requests);
-      return { requests, error, scope, counted: measurable(requests, scope) };
+      return { text: filter, requests, error, scope, counted: measurable(requests, scope) };
     });
   }
 

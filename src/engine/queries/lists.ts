@@ -25,14 +25,3 @@ export function thinned<Item>(items: ArrayLike<Item>, limit: number): Item[] {
   const length = Math.min(items.length, limit);
   return Array.from({ length }, (_, index) => items[Math.floor((index * items.length) / length)]!);
 }
-
-export function grouped<Item, Key>(items: Iterable<Item>, keyOf: (item: Item) => Key): Map<Key, Item[]> {
-  const groups = new Map<Key, Item[]>();
-  for (const item of items) {
-    const key = keyOf(item);
-    const group = groups.get(key);
-    if (group) group.push(item);
-    else groups.set(key, [item]);
-  }
-  return groups;
-}

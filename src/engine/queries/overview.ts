@@ -1,7 +1,13 @@
 import { estimateFirstToken, headline } from '../../core/diagnosis';
-import { FIRST_TOKEN_SCOPES, SLICE_KEYS, type MetricKey } from '../../core/model/request';
+import {
+  FIRST_TOKEN_SCOPES,
+  SLICE_KEYS,
+  type MetricKey,
+  type RequestRecord,
+  type SliceKey,
+} from '../../core/model/request';
 import { slowAndTypical } from '../../core/stats/cohorts';
-import { summarize } from '../../core/stats/summary';
+import { summarizeMetric } from '../../core/stats/summary';
 import type { MetricRow, Overview } from '../../protocol/replies';
 import type { Subset } from '../../protocol/view-state';
 import { meanStepsBar } from './bars';
@@ -14,8 +20,17 @@ const MIN_REQUESTS_FOR_SLOW_BAR = 3;
 const KNOWN_ANYWAY: readonly MetricKey[] = ['beforeModelCall', 'retrieval', ...FIRST_TOKEN_SCOPES, 'total'];
 
 export function metricRow(requests: Requests, metric: MetricKey): MetricRow {
-  const { n, p50, p95 } = summarize(requests.map((request) => request.metrics[metric]));
+  const { n, p50, p95 } = summarizeMetric(requests, metric);
   return { metric, known: n, p50, p95 };
+}
+
+/** Which slices a request has is kept as bits, so that each filter need not visit every slice again. */
+function unknownSlices(explorer: Explorer, requests: Requests): SliceKey[] {
+  const bitsOf = ({ slices }: RequestRecord) =>
+    SLICE_KEYS.reduce((bits, slice, at) => (slices[slice].basis === 'unknown' ? bits : bits | (1 << at)), 0);
+  const known = explorer.remember('known slices', [], () => Uint8Array.from(explorer.set.requests, bitsOf));
+  const any = requests.reduce((bits, { index }) => bits | known[index]!, 0);
+  return SLICE_KEYS.filter((_, at) => !(any & (1 << at)));
 }
 
 function overviewOf(explorer: Explorer, filtered: Filtered): Overview {
@@ -29,8 +44,6 @@ function overviewOf(explorer: Explorer, filtered: Filtered): Overview {
     scope === 'total' || lacksFirstContent
       ? KNOWN_ANYWAY.map((metric) => metricRow(counted, metric)).filter(({ known }) => known > 0)
       : FIRST_TOKEN_SCOPES.map((metric) => metricRow(counted, metric));
-  const isUnknown = (slice: (typeof SLICE_KEYS)[number]) =>
-    counted.every(({ slices }) => slices[slice].basis === 'unknown');
   const estimate = lacksFirstContent ? estimateFirstToken(requests) : null;
   return {
     headline: answer.text,
@@ -45,7 +58,7 @@ function overviewOf(explorer: Explorer, filtered: Filtered): Overview {
     cohorts: shown
       .filter((cohort) => cohorts[cohort].length > 0)
       .map((cohort) => ({ cohort, requests: cohorts[cohort].length, bar: meanStepsBar(cohorts[cohort], scope) })),
-    unknownSlices: scope === 'total' ? [] : SLICE_KEYS.filter(isUnknown),
+    unknownSlices: scope === 'total' ? [] : unknownSlices(explorer, counted),
     metrics,
     estimate: estimate && { ms: estimate.ms, intervalMs: estimate.intervalMs },
   };

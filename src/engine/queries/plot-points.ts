@@ -39,7 +39,7 @@ function xOf(explorer: Explorer, plot: PlotKey): (request: RequestRecord, y: num
   }
 }
 
-export function pointsOf(explorer: Explorer, filtered: Filtered, plot: PlotKey): Point[] {
+function findPoints(explorer: Explorer, filtered: Filtered, plot: PlotKey): Point[] {
   const [metric, xAt] = [PLOT_METRICS[plot] ?? filtered.scope, xOf(explorer, plot)];
   const points: Point[] = [];
   for (const request of filtered.counted) {
@@ -50,3 +50,6 @@ export function pointsOf(explorer: Explorer, filtered: Filtered, plot: PlotKey):
   }
   return points;
 }
+
+export const pointsOf = (explorer: Explorer, filtered: Filtered, plot: PlotKey): readonly Point[] =>
+  explorer.remember('points', [filtered.text, plot], () => findPoints(explorer, filtered, plot));

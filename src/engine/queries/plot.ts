@@ -1,13 +1,14 @@
 import { sharedBudget } from '../../core/budgets';
-import { lowerMs } from '../../core/model/measure';
+import { groupInto } from '../../core/lists';
+import { lowerMs, upperMs } from '../../core/model/measure';
 import { SLICE_KEYS, type RequestRecord, type SliceKey } from '../../core/model/request';
 import { HOUR_MS } from '../../core/stats/hours';
 import { median, percentile } from '../../core/stats/percentile';
 import type { Axis, Dot, Plot } from '../../protocol/replies';
 import type { PlotKey, Subset } from '../../protocol/view-state';
 import { cellOf, histogram, magnitudeAxis, timeAxis } from './axes';
-import type { Explorer } from './explorer';
-import { grouped, thinned } from './lists';
+import type { Explorer, Filtered } from './explorer';
+import { thinned } from './lists';
 import { PLOT_METRICS, pointsOf, type Point } from './plot-points';
 import { requestsOf } from './selection';
 
@@ -36,23 +37,31 @@ function slowSlices(points: readonly Point[]): (point: Point) => SliceKey | null
   };
 }
 
-function dotsOf(points: readonly Point[], x: Axis, y: Axis, selected: Set<RequestRecord>, coloured: boolean): Dot[] {
+/** What a plot shows whatever is selected. */
+interface Layout {
+  readonly plot: Plot;
+  dots(selected: Set<RequestRecord>): Dot[];
+}
+
+function dotsOf(points: readonly Point[], x: Axis, y: Axis, coloured: boolean): Layout['dots'] {
   const sliceOf = coloured ? slowSlices(points) : () => null;
   const cellKey = (point: Point) => cellOf(x, GRID.columns, point.x) * GRID.rows + cellOf(y, GRID.rows, point.y);
-  return Array.from(grouped(points, cellKey).values(), (members) => {
-    const point = members.find(({ request }) => selected.has(request)) ?? members[0]!;
-    const { request, measure } = point;
-    const bound = measure.basis === 'bounded' ? { yMax: measure.maxMs } : {};
-    return {
-      x: point.x,
-      y: point.y,
-      ...bound,
-      count: members.length,
-      selected: selected.has(request),
-      slice: sliceOf(point),
-      index: request.index,
-    };
-  });
+  const cells = [...groupInto(points, cellKey).values()];
+  return (selected) =>
+    cells.map((members) => {
+      const chosen = selected.size > 0 ? members.find(({ request }) => selected.has(request)) : undefined;
+      const point = chosen ?? members[0]!;
+      const { request, measure } = point;
+      const dot = {
+        x: point.x,
+        y: point.y,
+        count: members.length,
+        selected: chosen !== undefined,
+        slice: sliceOf(point),
+        index: request.index,
+      };
+      return measure.basis === 'bounded' ? Object.assign(dot, { yMax: measure.maxMs }) : dot;
+    });
 }
 
 /** Hourly, or as much finer as the requests allow. Only many weeks of traffic make it coarser. */
@@ -60,7 +69,7 @@ function trendOf(points: readonly Point[], { domain: [from, to] }: Axis): Plot['
   const wantedMs = (to - from) / Math.min(48, points.length / (3 * MIN_TREND_REQUESTS));
   const stepMs =
     TREND_STEPS_MS.find((ms) => ms >= wantedMs) ?? HOUR_MS * Math.ceil((to - from) / HOUR_MS / MAX_TREND_STEPS);
-  return [...grouped(points, ({ x }) => Math.floor(x / stepMs))]
+  return [...groupInto(points, ({ x }) => Math.floor(x / stepMs))]
     .filter(([, members]) => members.length >= MIN_TREND_REQUESTS && points.length >= 4 * MIN_TREND_REQUESTS)
     .sort(([a], [b]) => a - b)
     .map(([step, members]) => {
@@ -69,23 +78,16 @@ function trendOf(points: readonly Point[], { domain: [from, to] }: Axis): Plot['
     });
 }
 
-export function plot(explorer: Explorer, params: Subset & { plot: PlotKey }): Plot {
-  const filtered = explorer.filtered(params.filter);
-  const points = pointsOf(explorer, filtered, params.plot);
-  const selected = new Set(params.selection ? requestsOf(explorer, params) : []);
-  const showsWait = PLOT_METRICS[params.plot] === undefined && filtered.scope !== 'total';
-  const budgetMs =
-    (showsWait &&
-      sharedBudget(
-        explorer.set.config,
-        points.map(({ request }) => request),
-      )?.limitMs) ||
-    null;
-  const bounded = points.filter(({ measure }) => measure.basis === 'bounded').length;
+function layoutOf(explorer: Explorer, filtered: Filtered, key: PlotKey): Layout {
+  const points = pointsOf(explorer, filtered, key);
+  const showsWait = PLOT_METRICS[key] === undefined && filtered.scope !== 'total';
+  const requests = points.map(({ request }) => request);
+  const budgetMs = (showsWait && sharedBudget(explorer.set.config, requests)?.limitMs) || null;
+  const bounds = points.filter(({ measure }) => measure.basis === 'bounded');
   const empty: Plot = {
     scope: filtered.scope,
     requests: points.length,
-    bounded,
+    bounded: bounds.length,
     budgetMs,
     x: NO_AXIS,
     y: NO_AXIS,
@@ -93,26 +95,38 @@ export function plot(explorer: Explorer, params: Subset & { plot: PlotKey }): Pl
     bins: [],
     trend: [],
   };
-  if (points.length === 0) return empty;
+  if (points.length === 0) return { plot: empty, dots: () => [] };
 
   const xs = points.map(({ x }) => x);
-  if (params.plot === 'distribution') {
-    const x = magnitudeAxis(xs, budgetMs ?? 0);
-    const bins = histogram(x, xs, (at) => selected.has(points[at]!.request));
-    // The room above the tallest bin is for the labels of the budget and the thresholds.
-    const most = 1.3 * Math.max(...bins.map(({ count }) => count));
-    return { ...empty, x, bins, y: { log: false, domain: [0, most] } };
-  }
-  const overTime = params.plot === 'time' || params.plot === 'stalls';
+  if (key === 'distribution') return { plot: { ...empty, x: magnitudeAxis(xs, budgetMs ?? 0) }, dots: () => [] };
+  const overTime = key === 'time' || key === 'stalls';
   const x = overTime ? timeAxis(xs) : magnitudeAxis(xs);
-  const maximaMs = points.flatMap(({ measure }) =>
-    measure.basis === 'bounded' && measure.maxMs !== null ? measure.maxMs : [],
-  );
+  const maximaMs = bounds.map(({ measure }) => upperMs(measure)).filter((ms) => ms !== null);
   // Maxima are kept in view where they are the rule, but a few must not flatten the rest.
   const reachMs = maximaMs.length * 2 > points.length ? percentile(maximaMs, 90) : 0;
   const y = magnitudeAxis(
     points.map((point) => point.y),
     Math.max(budgetMs ?? 0, reachMs),
   );
-  return { ...empty, x, y, dots: dotsOf(points, x, y, selected, showsWait), trend: overTime ? trendOf(points, x) : [] };
+  return { plot: { ...empty, x, y, trend: overTime ? trendOf(points, x) : [] }, dots: dotsOf(points, x, y, showsWait) };
+}
+
+export function plot(explorer: Explorer, params: Subset & { plot: PlotKey }): Plot {
+  const filtered = explorer.filtered(params.filter);
+  const layout = explorer.remember('plot', [params.filter, params.plot], () =>
+    layoutOf(explorer, filtered, params.plot),
+  );
+  const selected = new Set(params.selection ? requestsOf(explorer, params) : []);
+  if (params.plot !== 'distribution' || layout.plot.requests === 0)
+    return { ...layout.plot, dots: layout.dots(selected) };
+
+  const points = pointsOf(explorer, filtered, params.plot);
+  const bins = histogram(
+    layout.plot.x,
+    points.map(({ x }) => x),
+    (at) => selected.has(points[at]!.request),
+  );
+  // The room above the tallest bin is for the labels of the budget and the thresholds.
+  const most = 1.3 * Math.max(...bins.map(({ count }) => count));
+  return { ...layout.plot, bins, y: { log: false, domain: [0, most] } };
 }

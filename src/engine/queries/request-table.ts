@@ -19,7 +19,7 @@ type SortValue = string | number | null;
 const scopeFor = (request: RequestRecord, scope: Scope) => (hasScope(request, scope) ? scope : request.ttft.scope);
 
 const isByTotal = (requests: Requests) =>
-  requests.filter(lacksFirstContent).length * 2 > requests.filter(({ llm }) => llm).length;
+  requests.reduce((lead, request) => lead + (lacksFirstContent(request) ? 1 : request.llm ? -1 : 0), 0) > 0;
 
 function sortValueOf(column: string, requests: Requests, scope: Scope): (request: RequestRecord) => SortValue {
   if (column === 'name') return (request) => request.name;
@@ -35,17 +35,30 @@ function sortValueOf(column: string, requests: Requests, scope: Scope): (request
 }
 
 /** Requests with no value come last either way, as do those with no model call in the order by first token. */
-function sortedRequests(explorer: Explorer, subset: Subset, { column, descending }: Sort): Requests {
-  return explorer.remember('sorted', [subset.filter, subset.selection, column, descending], () => {
-    const requests = requestsOf(explorer, subset);
-    const values = requests.map(sortValueOf(column, requests, explorer.filtered(subset.filter).scope));
-    const tiers = requests.map(({ llm }, at) => (values[at] === null ? 2 : column === 'ttft' && !llm ? 1 : 0));
-    const sign = descending ? -1 : 1;
+function orderOf(explorer: Explorer, subset: Subset, { column, descending }: Sort) {
+  const requests = requestsOf(explorer, subset);
+  const values = requests.map(sortValueOf(column, requests, explorer.filtered(subset.filter).scope));
+  const tiers = requests.map(({ llm }, at) => (values[at] === null ? 2 : column === 'ttft' && !llm ? 1 : 0));
+  const sign = descending ? -1 : 1;
+  const compare = (a: number, b: number) =>
+    tiers[a]! - tiers[b]! || (values[a]! < values[b]! ? -sign : values[a]! > values[b]! ? sign : 0);
+  return { requests, compare };
+}
+
+function sortedRequests(explorer: Explorer, subset: Subset, sort: Sort): Requests {
+  return explorer.remember('sorted', [subset.filter, subset.selection, sort.column, sort.descending], () => {
+    const { requests, compare } = orderOf(explorer, subset, sort);
     return requests
       .map((_, at) => at)
-      .sort((a, b) => tiers[a]! - tiers[b]! || (values[a]! < values[b]! ? -sign : values[a]! > values[b]! ? sign : 0))
+      .sort(compare)
       .map((at) => requests[at]!);
   });
+}
+
+/** The first of the table, without sorting the rest. */
+function slowestOf(explorer: Explorer, subset: Subset): RequestRecord | undefined {
+  const { requests, compare } = orderOf(explorer, subset, SLOWEST_FIRST);
+  return requests[requests.reduce((first, _, at) => (compare(at, first) < 0 ? at : first), 0)];
 }
 
 export function counts(explorer: Explorer, params: Params<Queries, 'counts'>): Counts {
@@ -60,7 +73,7 @@ export function counts(explorer: Explorer, params: Params<Queries, 'counts'>): C
     excerpt: excerptText(explorer.set.input.excerpt),
     problems: explorer.set.problems.length,
     filterError: error,
-    requestId: (wanted ?? sortedRequests(explorer, params, SLOWEST_FIRST)[0])?.id ?? null,
+    requestId: (wanted ?? slowestOf(explorer, params))?.id ?? null,
   };
 }
 

@@ -1,3 +1,4 @@
+import { groupInto } from '../../core/lists';
 import type { RequestRecord } from '../../core/model/request';
 import type { Timeline, TimelineRow } from '../../core/model/timeline';
 import { isPublicEventName, safeName } from '../../core/privacy';
@@ -8,7 +9,7 @@ import type { Queries } from '../../protocol';
 import type { Params } from '../../protocol/channel';
 import type { Rows, WaterfallRow } from '../../protocol/replies';
 import type { Explorer } from './explorer';
-import { grouped, rowsIn, thinned } from './lists';
+import { rowsIn, thinned } from './lists';
 import { stepOf, usualTimes } from './usual-times';
 import { matcherFor, visibleRows, type VisibleRow } from './visible-rows';
 import { extentOf } from './waterfall';
@@ -36,7 +37,7 @@ export function segmentsByRow(explorer: Explorer, request: RequestRecord): Map<n
         ? rows[index]!.parent
         : index;
     };
-    return grouped(segments, ownerOf);
+    return groupInto(segments, ownerOf);
   });
 }
 

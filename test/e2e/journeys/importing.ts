@@ -3,7 +3,7 @@ import { jaegerMock, START_MS } from '../../support/jaeger-mock';
 import { textOf, vscode } from '../vscode';
 
 async function fill(field: string, prompt: string, text: string) {
-  await vscode.pick(field);
+  await vscode.pick(new RegExp(`^${field}`));
   await vscode.page.locator('.quick-input-widget').getByText(prompt).first().waitFor();
   await vscode.input.fill(text);
   await vscode.page.keyboard.press('Enter');

@@ -1,0 +1,19 @@
+import fc from 'fast-check';
+import { expect, it } from 'vitest';
+import { percentile } from '../../../src/core/stats/percentile';
+
+it('finds the percentile of a long list as a full sort does, with ties and without a maximum', () => {
+  const value = fc.oneof(fc.nat(5), fc.nat(1e6), fc.constant(Infinity));
+  const property = fc.property(
+    fc.array(value, { minLength: 250, maxLength: 1500, size: 'max' }),
+    fc.nat(100),
+    (values, percent) => {
+      const ascending = values.toSorted((a, b) => (a < b ? -1 : Number(a > b)));
+      const rank = ((values.length - 1) * percent) / 100;
+      const [below, above] = [ascending[Math.floor(rank)], ascending[Math.ceil(rank)]];
+      const expected = below === above ? below : below + (above - below) * (rank % 1);
+      expect([percentile(values, percent), percentile(ascending, percent)]).toEqual([expected, expected]);
+    },
+  );
+  fc.assert(property, { seed: 1 });
+});
