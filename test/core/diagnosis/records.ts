@@ -69,7 +69,7 @@ export function setOf(count, draft, { seed = 1, config = DEFAULT_CONFIG } = {}) 
   };
   return {
     config,
-    input: {},
+    input: { excerpt: {} },
     simulated: false,
     requests: Array.from({ length: count }, (_, i) => record(i, draft(i, draw))),
   };
