@@ -1,12 +1,12 @@
 /** `ttft-lens check`: holds a set against its budgets. */
 import { Option, type Command } from 'commander';
-import { checkBudgets, configuredLimits, limitOf, presetLimits, type Limit } from '../core/check';
+import { checkBudgets, configuredLimits, isFirstToken, limitOf, presetLimits, type Limit } from '../core/check';
 import { BUDGET_PRESETS, type Config } from '../core/config/schema';
 import { METRIC_KEYS, type MetricKey } from '../core/model/request';
 import { renderCheck } from '../core/report/check-report';
 import { EXIT, UsageError } from './exit';
 import { filtered, filterTextOf, readSet, withInputOptions, type InputOptions } from './input';
-import { durationMs, percent } from './numbers';
+import { durationMs, percentile } from './numbers';
 import { formatOf, styleOf, withOutputOptions, write, type OutputOptions } from './output';
 
 const FORMATS = ['text', 'json', 'markdown', 'html'] as const;
@@ -23,6 +23,8 @@ interface Options extends InputOptions, OutputOptions<(typeof FORMATS)[number]> 
 function limitsOf({ preset, limit, metric, percentile }: Options, config: Config): Limit[] {
   const target = { metric, percentile };
   if (limit !== undefined) return [limitOf(limit, target)];
+  if (metric && !isFirstToken(metric))
+    throw new UsageError(`A preset's limit is for the first token. Give --limit for ${metric}.`);
   if (preset !== undefined) return presetLimits(preset, target);
   if (config.budgets.length > 0 && (metric ?? percentile) !== undefined) {
     throw new UsageError(
@@ -50,7 +52,7 @@ export function addCheckCommand(program: Command): void {
         METRIC_KEYS,
       ),
     )
-    .option('--percentile <number>', 'the percentile that must be within it (default: 95)', percent)
+    .option('--percentile <number>', 'the percentile that must be within it (default: 95)', percentile)
     .option('--no-hourly', 'judge the whole set only, so that one bad hour does not fail the check');
   withOutputOptions(withInputOptions(command), FORMATS).action(async (paths: string[], options: Options) => {
     const set = await readSet(paths, options);

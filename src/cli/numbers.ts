@@ -20,3 +20,10 @@ export function percent(text: string): number {
   if (!(number <= 100)) throw new InvalidArgumentError('Give a number from 0 to 100.');
   return number;
 }
+
+/** 0.95 would hold only the fastest requests against a limit, and so pass. */
+export function percentile(text: string): number {
+  const rank = percent(text);
+  if (rank < 1) throw new InvalidArgumentError('Give a number from 1 to 100, such as 95.');
+  return rank;
+}

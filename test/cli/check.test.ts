@@ -14,6 +14,13 @@ writeFileSync(join(folder, 'one.json'), otlp(trace));
 
 describe('check', () => {
   it.each([
+    [['--limit', '1s', '--percentile', '0.95'], 'such as 95'],
+    [['--metric', 'timePerOutputToken'], 'Give --limit'],
+  ])('refuses %j, which would pass by mistake', (args, advice) => {
+    expect(run('check', 'one.json', ...args)).toMatchObject({ status: 2, stderr: expect.stringContaining(advice) });
+  });
+
+  it.each([
     [['--limit', '0.4s', '--metric', 'application'], 0, 'met'],
     [['--limit', '399', '--metric', 'application'], 1, 'broken'],
     [['--preset', 'voice'], 1, 'broken'],

@@ -42,7 +42,9 @@ export function Parts({ comparison }: TabProps) {
             </Link>
             <ChangeBar ms={ms} rangeMs={rangeMs} fill={sliceFill(slices)} faint={withinNoise} />
             <span class={withinNoise ? 'number muted' : 'number'}>{signedMs(ms)}</span>
-            <span class="aside">{withinNoise && t('within noise')}</span>
+            <span class="aside">
+              {withinNoise && (comparison.reason === 'too-few' ? t('too few requests') : t('within noise'))}
+            </span>
           </>
         ))}
       </div>

@@ -11,6 +11,8 @@ export interface Limit {
   readonly where: readonly Condition[];
   /** It is left out where nothing is there to judge, and is not reported as undecided. */
   readonly isOptional?: boolean;
+  /** A first-token limit that is held against total duration. A request that failed has not met it. */
+  readonly standsInForFirstToken?: boolean;
 }
 
 export const isFirstToken = (metric: MetricKey): boolean => (FIRST_TOKEN_SCOPES as readonly string[]).includes(metric);

@@ -1,6 +1,7 @@
 /** Holds requests against budgets. A figure known only as a lower bound can break a budget, but never pass it. */
 import { leastWaitMs } from '../budgets';
 import { matching } from '../filter';
+import { onAnswerRoutes } from '../model/answer-routes';
 import { bounded, lowerMs, upperMs, type Measure } from '../model/measure';
 import { FIRST_TOKEN_SCOPES, type MetricKey, type RequestRecord } from '../model/request';
 import { measurable } from '../model/scopes';
@@ -11,7 +12,7 @@ import { translatable } from '../text/translate';
 import { isFirstToken, type Limit } from './budgets';
 import { whatWouldDecide } from './undecided';
 
-export { configuredLimits, limitOf, presetLimits, type Limit } from './budgets';
+export { configuredLimits, isFirstToken, limitOf, presetLimits, type Limit } from './budgets';
 
 type Requests = readonly RequestRecord[];
 
@@ -27,7 +28,7 @@ export interface Hour extends Judged {
   readonly startEpochMs: number;
 }
 
-export interface BudgetResult extends Omit<Limit, 'isOptional'>, Judged {
+export interface BudgetResult extends Omit<Limit, 'isOptional' | 'standsInForFirstToken'>, Judged {
   /** Requests that failed before they had the figure. */
   readonly failed: number;
   /** What would decide it, where it is undecided. */
@@ -76,10 +77,15 @@ function isClearlyBroken({ percentile, limitMs }: Limit, figures: readonly Measu
 }
 
 function checkOne(limit: Limit, turns: Requests, hourly: boolean): BudgetResult[] {
-  const { isOptional, ...stated } = limit;
+  const { isOptional, standsInForFirstToken, ...stated } = limit;
+  const wantsAnswer = isFirstToken(limit.metric) || standsInForFirstToken;
   const members = matching(turns, limit.where);
   const hasModel = members.some(({ llm }) => llm);
-  const counted = members.filter((one) => one.llm === hasModel && measurable([one], one.ttft.scope).length > 0);
+  const isTimed = (one: RequestRecord) =>
+    one.llm
+      ? measurable([one], one.ttft.scope).length > 0
+      : one.ttft.basis !== 'unknown' && !(wantsAnswer && one.status === 'error');
+  const counted = members.filter((one) => one.llm === hasModel && isTimed(one));
   const figuresOf = (requests: Requests) => requests.map((request) => budgetFigure(request, limit.metric));
   const [figures, isCounted] = [figuresOf(counted), new Set(counted)];
   const overall = judge(limit, figures);
@@ -87,7 +93,7 @@ function checkOne(limit: Limit, turns: Requests, hourly: boolean): BudgetResult[
 
   // A request that failed never got its first token, and one without the figure may have got it late.
   const failed = members.filter((request) => request.status === 'error' && !isCounted.has(request)).length;
-  const unseen = isFirstToken(limit.metric) ? failed + figures.length - overall.requests : 0;
+  const unseen = wantsAnswer ? failed + figures.length - overall.requests : 0;
   const atWorst = judge(limit, [...figures, ...Array.from({ length: unseen }, () => bounded(0, null))]);
   const result = overall.result === 'met' ? atWorst.result : overall.result;
   const toDecide = result === 'undecided' ? whatWouldDecide(limit, overall, counted, unseen) : null;
@@ -109,14 +115,18 @@ function checkOne(limit: Limit, turns: Requests, hourly: boolean): BudgetResult[
   return [{ ...stated, ...overall, result, failed, toDecide, hours: judged }, ...badHours.map(rowOf)];
 }
 
-/** Where no request calls a model, a first-token budget is held against total duration. */
+/** Where no request calls a model, total duration stands in for the wait. It says nothing of a model call's own. */
+const withoutModel = (limit: Limit): Limit =>
+  isFirstToken(limit.metric) && limit.metric !== 'modelCall' && limit.metric !== 'engine'
+    ? { ...limit, metric: 'total', standsInForFirstToken: true }
+    : limit;
+
 export function checkBudgets(requests: Requests, limits: readonly Limit[], { hourly = true } = {}): Check {
-  const routes = new Set(requests.flatMap(({ llm, labels }) => (llm ? [labels.route] : [])));
-  const hasModel = routes.size > 0 || requests.length === 0;
+  const hasModel = requests.length === 0 || requests.some(({ llm }) => llm);
+  const answers = requests.filter(onAnswerRoutes(requests));
   const budgets = limits.flatMap((limit) => {
     const isForAnswers = limit.metric !== 'total' || !limit.where.some(({ op }) => op === '=');
-    const turns = hasModel && isForAnswers ? requests.filter(({ labels }) => routes.has(labels.route)) : requests;
-    return checkOne(!hasModel && isFirstToken(limit.metric) ? { ...limit, metric: 'total' } : limit, turns, hourly);
+    return checkOne(hasModel ? limit : withoutModel(limit), isForAnswers ? answers : requests, hourly);
   });
   const has = (wanted: CheckResult) => budgets.some(({ result }) => result === wanted);
   return { result: has('broken') ? 'broken' : has('undecided') || budgets.length === 0 ? 'undecided' : 'met', budgets };

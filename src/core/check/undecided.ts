@@ -1,7 +1,8 @@
 /** What would turn an undecided budget into a met or a broken one. */
-import type { Measure } from '../model/measure';
+import { bounded, type Measure } from '../model/measure';
 import { FIRST_TOKEN_SCOPES, type MetricKey, type RequestRecord } from '../model/request';
 import { isWithin } from '../model/scopes';
+import { percentileOfMeasures } from '../stats/summary';
 import { formatCount } from '../text/format';
 import { t, translatable } from '../text/translate';
 import type { Limit } from './budgets';
@@ -16,21 +17,26 @@ const TO_RECORD: Partial<Record<MetricKey, string>> = {
   engine: translatable("Export the inference engine's spans."),
 };
 
-/** The widest scope inside the budget's that most requests have exactly. */
-function exactScope(metric: MetricKey, requests: readonly RequestRecord[]) {
+/** The widest scope inside the budget's at which its percentile is exact. */
+function exactScope({ metric, percentile }: Limit, requests: readonly RequestRecord[]) {
   const scope = FIRST_TOKEN_SCOPES.find((name) => name === metric);
-  const isExact = (inner: MetricKey) =>
-    requests.filter(({ metrics }) => metrics[inner].ms !== null).length * 2 > requests.length;
+  const isExact = (inner: MetricKey) => {
+    const figures = requests.map(({ metrics }) =>
+      metrics[inner].basis === 'unknown' ? bounded(0, null) : metrics[inner],
+    );
+    return percentileOfMeasures(figures, percentile).ms !== null;
+  };
   return scope && FIRST_TOKEN_SCOPES.find((inner) => inner !== scope && isWithin(inner, scope) && isExact(inner));
 }
 
 export function whatWouldDecide(
-  { metric }: Limit,
+  limit: Limit,
   { actual, result }: { actual: Measure; result: string },
   requests: readonly RequestRecord[],
   unseen: number,
 ): string {
-  if (requests.length === 0) return t('No request that it applies to got an answer. Check its route, and the filter.');
+  if (requests.length === 0)
+    return t('No request that it applies to got an answer. Look for failures, and check its route and the filter.');
   if (result === 'met') {
     return t(
       'It holds only without the {count} requests that failed or have no such figure. Record a run without them.',
@@ -39,7 +45,7 @@ export function whatWouldDecide(
       },
     );
   }
-  const inner = exactScope(metric, requests);
+  const [{ metric }, inner] = [limit, exactScope(limit, requests)];
   const sentences = [
     actual.missing && t(actual.missing),
     TO_RECORD[metric] && t(TO_RECORD[metric]),

@@ -18,6 +18,8 @@ export interface CommonGround {
   readonly scope: Scope;
   /** Those with a first token to count, as far as both sides see it. */
   readonly requests: BySide<Requests>;
+  /** Those that succeeded, but record other marks than most of their side. */
+  readonly leftOut: BySide<Requests>;
   readonly advantages: readonly Advantage[];
   /** The ledgers end before the first content, so they can show a regression but never the lack of one. */
   readonly isBlind: boolean;
@@ -97,7 +99,11 @@ export function commonGround(sides: BySide<Requests>): CommonGround | null {
   // A request that fails is often quick about it. Failures are counted by themselves.
   const counted = bySide((side) => comparable(sides[side], scope).filter(({ llm, status }) => llm || status === 'ok'));
   if (counted.before.length === 0 || counted.after.length === 0) return null;
-  if (scope === 'total') return { scope, requests: counted, advantages: [], isBlind: false };
+  const leftOut = bySide((side) => {
+    const kept = new Set(counted[side]);
+    return sides[side].filter((request) => request.llm && request.status === 'ok' && !kept.has(request));
+  });
+  if (scope === 'total') return { scope, requests: counted, leftOut, advantages: [], isBlind: false };
 
   const forwarding = isWithin('application', scope) ? sideWithMore(counted, seesForwarding) : null;
   const content =
@@ -123,5 +129,5 @@ export function commonGround(sides: BySide<Requests>): CommonGround | null {
     return cutTo(request, scope, engine && !content ? ledger.map(asOpaqueCall) : ledger, content !== null);
   };
   const requests = advantages.length === 0 ? counted : bySide((side) => counted[side].map(cut));
-  return { scope, requests, advantages, isBlind: lacksFirstContent(requests.before[0]!) };
+  return { scope, requests, leftOut, advantages, isBlind: lacksFirstContent(requests.before[0]!) };
 }

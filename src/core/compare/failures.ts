@@ -1,4 +1,5 @@
 /** Requests that failed or were cancelled. They have no first token, so losing the slow ones would look like progress. */
+import { onAnswerRoutes } from '../model/answer-routes';
 import { logChanceOfAtLeast } from '../stats/hypergeometric';
 import { bySide, type BySide, type Requests, type SideKey } from './types';
 
@@ -12,15 +13,19 @@ export interface Failures {
 const MAX_CHANCE = 0.025;
 const MIN_RISE = 0.01;
 
+/** The side that has clearly more of its requests among `lost`. */
+export function sideThatLostMore(lost: BySide<Requests>, totals: BySide<number>): SideKey | null {
+  const rise = lost.after.length / totals.after - lost.before.length / totals.before;
+  const side = rise > 0 ? 'after' : 'before';
+  const [allLost, all] = [lost.before.length + lost.after.length, totals.before + totals.after];
+  const isClear = logChanceOfAtLeast(lost[side].length, totals[side], allLost, all) < Math.log(MAX_CHANCE);
+  return isClear && Math.abs(rise) >= MIN_RISE ? side : null;
+}
+
 export function failuresOf(sides: BySide<Requests>): Failures {
-  // A request that is refused before its model call is known only by its route.
-  const routes = new Set([...sides.before, ...sides.after].flatMap(({ llm, labels }) => (llm ? [labels.route] : [])));
-  const turns = bySide((side) => sides[side].filter(({ labels }) => routes.size === 0 || routes.has(labels.route)));
+  const isTurn = onAnswerRoutes([...sides.before, ...sides.after]);
+  const turns = bySide((side) => sides[side].filter(isTurn));
   const failed = bySide((side) => turns[side].filter(({ status }) => status !== 'ok'));
   const totals = bySide((side) => turns[side].length);
-  const rise = failed.after.length / totals.after - failed.before.length / totals.before;
-  const side = rise > 0 ? 'after' : 'before';
-  const [allFailed, all] = [failed.before.length + failed.after.length, totals.before + totals.after];
-  const isClear = logChanceOfAtLeast(failed[side].length, totals[side], allFailed, all) < Math.log(MAX_CHANCE);
-  return { failed, totals, worse: isClear && Math.abs(rise) >= MIN_RISE ? side : null };
+  return { failed, totals, worse: sideThatLostMore(failed, totals) };
 }

@@ -5,7 +5,7 @@ import { formatCondition } from '../filter';
 import { excerptNotes } from '../model/excerpt-text';
 import { METRIC_NAMES } from '../text/names';
 import { phrase, type Phrase } from '../text/phrase';
-import { t } from '../text/translate';
+import { t, translatable } from '../text/translate';
 import { intervalAround } from './student';
 import type { Study } from './study';
 import type { BySide, Side } from './types';
@@ -29,9 +29,10 @@ function answerOf(study: Study): Phrase {
         ? phrase(id, 'Regressed: {subject} is up {ms} like for like', { ...args, ms: likeForLike.ms })
         : phrase(id, 'Improved: {subject} is down {ms} like for like', { ...args, ms: -likeForLike.ms });
     case 'tail':
-      return phrase(id, '{verdict} in the tail: P{percentile} of {subject} went from {beforeMs} to {afterMs}', {
+      return phrase(id, '{verdict} in the tail: P{percentile} of {subject} moved by {change} like for like', {
         ...args,
         ...levels,
+        change: signedMs(shift!.means.after - shift!.means.before),
         percentile: shift!.percentile!,
       });
     case 'cohort':
@@ -59,6 +60,11 @@ function answerOf(study: Study): Phrase {
       return phrase(id, 'Inconclusive: the difference of {change} comes from one episode', args);
     case 'failures':
       return phrase(id, 'Inconclusive: more requests fail, and the timings count only those that got through');
+    case 'left-out':
+      return phrase(
+        id,
+        'Inconclusive: more requests lack the marks that the rest have, and the timings leave them out',
+      );
     case 'not-recorded':
       return study.ground.advantages.some(({ what }) => what === 'first-content')
         ? phrase(
@@ -78,12 +84,17 @@ function withOthers(answer: Phrase, { firstToken, pace, total }: Study, isTotalW
   return total && isTotalWorse ? { ...answer, text: t('{answer}. But total time regressed', args) } : answer;
 }
 
+const SIDES = {
+  one: translatable('{before} (1 request) → {after} ({afterCount})'),
+  many: translatable('{before} ({beforeCount} requests) → {after} ({afterCount})'),
+};
+
 function sidesNote(sides: BySide<Side>, counts: BySide<number>): Phrase[] {
   return present([
     (sides.before.set.simulated || sides.after.set.simulated) && phrase('headline.simulated', 'simulated data'),
     // Both sides are read alike.
     ...excerptNotes(sides.before.set.input.excerpt),
-    phrase('verdict.sides', '{before} ({beforeCount} requests) → {after} ({afterCount})', {
+    phrase('verdict.sides', counts.before === 1 ? SIDES.one : SIDES.many, {
       before: sides.before.name,
       after: sides.after.name,
       beforeCount: counts.before,
@@ -99,10 +110,11 @@ export function headlineOf(study: Study, sides: BySide<Side>, counts: BySide<num
     pair.scope === 'total'
       ? phrase('verdict.no-model', 'no model call, so total duration')
       : phrase('verdict.scope', 'scope: {scope}', { scope: t(METRIC_NAMES[pair.scope].name) }),
-    phrase('verdict.like-for-like', 'mean like for like {change} (99%: {range})', {
-      change: signedMs(firstToken.likeForLike.ms),
-      range: signedRange(intervalAround(firstToken.likeForLike, 99)),
-    }),
+    firstToken.reason !== 'too-few' &&
+      phrase('verdict.like-for-like', 'mean like for like {change} (99%: {range})', {
+        change: signedMs(firstToken.likeForLike.ms),
+        range: signedRange(intervalAround(firstToken.likeForLike, 99)),
+      }),
     study.grouping.keys.length > 0 &&
       phrase('verdict.mix', 'traffic mix {change}', { change: signedMs(firstToken.mix.ms) }),
   ];

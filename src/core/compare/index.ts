@@ -117,7 +117,7 @@ export function compare(sides: BySide<Side>, options: CompareOptions = {}): Comp
     hasRegression: firstToken.verdict === 'regressed' || pace?.verdict === 'regressed' || totalIsWorse,
     headline: headlineOf(study, sides, counts, totalIsWorse),
     change: changeOf(study),
-    isLowerBound: pair.requests.some((request) => request.metrics[pair.scope].ms === null),
+    isLowerBound: pair.hasLowerBounds,
     thresholds,
     counts,
     figures,

@@ -24,17 +24,18 @@ function percentiles({ pair }: Study, [, p50, p95]: readonly Figure[]): Finding 
     p95BeforeMs: p95!.ms.before,
     p95AfterMs: p95!.ms.after,
   };
-  const sentence = pair.isBlind
-    ? phrase(
-        'change.known-percentiles',
-        'The known part of the wait went from {p50BeforeMs} to {p50AfterMs} at P50, and from {p95BeforeMs} to {p95AfterMs} at P95.',
-        args,
-      )
-    : phrase(
-        'change.percentiles',
-        'P50 went from {p50BeforeMs} to {p50AfterMs}, and P95 from {p95BeforeMs} to {p95AfterMs}.',
-        args,
-      );
+  const sentence =
+    pair.isBlind || pair.hasLowerBounds
+      ? phrase(
+          'change.known-percentiles',
+          'The known part of the wait went from {p50BeforeMs} to {p50AfterMs} at P50, and from {p95BeforeMs} to {p95AfterMs} at P95.',
+          args,
+        )
+      : phrase(
+          'change.percentiles',
+          'P50 went from {p50BeforeMs} to {p50AfterMs}, and P95 from {p95BeforeMs} to {p95AfterMs}.',
+          args,
+        );
   return about(pair.requests, sentence);
 }
 
@@ -47,6 +48,17 @@ export function failureObservation({ failed, totals, worse }: Failures): Maybe<F
     { beforeShare: shares.before, afterShare: shares.after },
   );
   return about([...failed.before, ...failed.after], sentence);
+}
+
+function leftOut({ ground, pair }: Study, side: SideKey): Maybe<Finding> {
+  const requests = ground.leftOut[side];
+  const args = { side: sideName(side), count: requests.length, total: requests.length + pair.rows[side].length };
+  const sentence = phrase(
+    'change.left-out',
+    'In "{side}", {count} of {total} requests record other marks than the rest. They count for total time only.',
+    args,
+  );
+  return requests.length > 0 && about(requests, sentence);
 }
 
 const ADVANTAGES: Record<Advantage['what'], string> = {
@@ -185,6 +197,7 @@ export const observationsOf = (study: Study, figures: readonly Figure[], groupBy
   present([
     percentiles(study, figures),
     failureObservation(study.failures),
+    ...SIDE_KEYS.map((side) => leftOut(study, side)),
     episode(study),
     ...instrumentation(study),
     estimates(study),

@@ -2,7 +2,7 @@
 import type { RequestRecord } from '../model/request';
 import { median } from '../stats/percentile';
 import { commonGround, type CommonGround } from './common-ground';
-import type { Failures } from './failures';
+import { sideThatLostMore, type Failures } from './failures';
 import { groupingOf, matchingOf, type Grouping } from './grouping';
 import { labelsOf, type Label } from './labels';
 import type { Matching } from './matching';
@@ -10,7 +10,7 @@ import { reconcileSteps, type LoneStep } from './new-steps';
 import { Pair } from './pair';
 import { intervalAround } from './student';
 import { stepsThatMoved } from './suspects';
-import type { BySide, Requests, Thresholds } from './types';
+import { bySide, type BySide, type Requests, type Thresholds } from './types';
 import { decide, onlyIfRegressed, reopened, type Decision } from './verdict';
 
 export interface Study {
@@ -62,6 +62,15 @@ function hidesSlowerStep(study: Study): boolean {
   );
 }
 
+const totalsOf = (pair: Pair) => pair.column(({ status, metrics }) => (status === 'ok' ? metrics.total.ms : null));
+
+/** A request whose first token cannot be compared still has a total time. */
+function withLeftOut(pair: Pair, { leftOut }: CommonGround, traffic: BySide<Requests>, keys: readonly string[]) {
+  const sides = bySide((side) => [...pair.sides[side], ...leftOut[side]].sort((a, b) => a.index - b.index));
+  const all = new Pair(sides, pair.scope, traffic);
+  return { pair: all, matching: matchingOf(all, groupingOf(all, [], keys)) };
+}
+
 export function studyOf({ requests, traffic, failures, thresholds, groupBy }: Setup): Study | null {
   const ground = commonGround(requests);
   if (!ground) return null;
@@ -72,9 +81,9 @@ export function studyOf({ requests, traffic, failures, thresholds, groupBy }: Se
   const matching = matchingOf(pair, grouping);
 
   const isSame = isOneRecording(pair);
-  const decideOn = (values: Float64Array, limits = thresholds) => {
-    const recorded = matching.where((row) => !Number.isNaN(values[row]));
-    const decision = recorded.size > 0 ? decide(pair, recorded, values, limits) : null;
+  const decideOn = (values: Float64Array, limits = thresholds, among = { pair, matching }) => {
+    const recorded = among.matching.where((row) => !Number.isNaN(values[row]));
+    const decision = recorded.size > 0 ? decide(among.pair, recorded, values, limits) : null;
     if (decision && isSame)
       return { ...decision, verdict: 'unchanged', reason: 'steady', moreRequests: undefined } as const;
     return decision && failures.worse === 'after' ? onlyIfRegressed(decision, 'failures') : decision;
@@ -82,10 +91,19 @@ export function studyOf({ requests, traffic, failures, thresholds, groupBy }: Se
   const wait = decideOn(pair.waitMs)!;
   // The least change in milliseconds is meant for a whole wait, so it is spread over an answer's tokens.
   const pace = decideOn(paceOf(pair), { ...thresholds, minChangeMs: thresholds.minChangeMs / usualLengthOf(pair) });
-  const totalMs = pair.column(({ status, metrics }) => (status === 'ok' ? metrics.total.ms : null));
+  const { leftOut } = ground;
+  const hasLeftOut = leftOut.before.length + leftOut.after.length > 0;
+  const whole = hasLeftOut ? withLeftOut(pair, ground, traffic, grouping.keys) : { pair, matching };
   const hasOtherEnds = ground.advantages.some(({ what }) => what === 'scope');
-  const total = ground.scope === 'total' ? wait : hasOtherEnds ? null : decideOn(totalMs);
-  const firstToken = ground.isBlind ? onlyIfRegressed(wait, 'not-recorded') : wait;
+  const total =
+    ground.scope === 'total' ? wait : hasOtherEnds ? null : decideOn(totalsOf(whole.pair), thresholds, whole);
+  const losesMore =
+    sideThatLostMore(
+      leftOut,
+      bySide((side) => whole.pair.sides[side].length),
+    ) === 'after';
+  const doubt = ground.isBlind ? 'not-recorded' : losesMore ? 'left-out' : null;
+  const firstToken = doubt ? onlyIfRegressed(wait, doubt) : wait;
   const study = {
     pair,
     ground,

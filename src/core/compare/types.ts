@@ -51,6 +51,7 @@ export type Reason =
   | 'too-few'
   | 'one-episode'
   | 'failures'
+  | 'left-out'
   | 'not-recorded';
 
 /** Of the mean. Mix and like for like add up to the total. */

@@ -108,7 +108,7 @@ export const configSchema = v.strictObject({
         v.strictObject({
           route,
           metric: v.optional(v.picklist(METRIC_KEYS), 'client'),
-          percentile: v.optional(v.pipe(v.number(), v.minValue(0), v.maxValue(100)), 95),
+          percentile: v.optional(v.pipe(v.number(), v.minValue(1), v.maxValue(100)), 95),
           limitMs: nonNegative,
         }),
       ),

@@ -3,11 +3,12 @@ import { overBudget, sharedBudget } from '../budgets';
 import { excerptNotes } from '../model/excerpt-text';
 import { lowerMs, upperMs, type Measure } from '../model/measure';
 import type { FirstTokenScope, RequestRecord, Scope } from '../model/request';
-import { headlineScope, measurable } from '../model/scopes';
+import { headlineScope, isWithin, measurable } from '../model/scopes';
 import type { TraceSet } from '../model/trace-set';
 import { lacksFirstContent } from '../stats/cohorts';
 import { summarizeMetric } from '../stats/summary';
 import { formatMeasure, formatMs } from '../text/format';
+import { METRIC_NAMES } from '../text/names';
 import { phrase, type Phrase } from '../text/phrase';
 import { t, translatable } from '../text/translate';
 

@@ -48,7 +48,10 @@ function strengthOf(found: Case, share: number, interval: Interval | null): Hypo
 }
 
 /** How evenly the effect is spread over the group to explain. */
-function spreadEvidence({ contrast, sample, suspect, ms }: Case): { pro: Maybe<Finding>; con: Maybe<Finding> } {
+function spreadEvidence({ contrast, sample, suspect, ms, focusMs }: Case): {
+  pro: Maybe<Finding>;
+  con: Maybe<Finding>;
+} {
   const { focus, baseline } = contrast;
   const total = sample.rowsWhere((row) => focus[row]).length;
   if (total < 2) return { pro: null, con: null };
@@ -57,12 +60,14 @@ function spreadEvidence({ contrast, sample, suspect, ms }: Case): { pro: Maybe<F
     const led = sample.at(sample.rowsWhere((row) => ms[row]! > rivalsMs[row]!));
     const counts = { count: led.length, total: ms.length };
     const sentence = phrase('spread.longest', 'It is the longest part in {count} of {total} requests.', counts);
-    return { pro: led.length > 0 && about(led, sentence), con: null };
+    return { pro: led.length >= ms.length / 4 && about(led, sentence), con: null };
   }
   const usual = sorted(thinned(pick(ms, (row) => baseline[row])));
   const limitMs = percentileOfSorted(usual, 90);
   const above = sample.at(sample.rowsWhere((row) => focus[row] && ms[row]! > limitMs));
-  const below = sample.at(sample.rowsWhere((row) => focus[row] && ms[row]! <= limitMs));
+  // A large slow cohort reaches into the baseline, whose P90 is then no sign of what is normal.
+  const normalMs = Math.min(limitMs, (baselineMean(contrast, ms) + focusMs) / 2);
+  const below = sample.at(sample.rowsWhere((row) => focus[row] && ms[row]! <= normalMs));
   const pro = phrase('spread.above', 'Unusually long there (over {limitMs}): {count} of these {total} requests.', {
     limitMs,
     count: above.length,

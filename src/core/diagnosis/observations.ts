@@ -1,6 +1,7 @@
 /** Facts about a set, with figures and sample sizes. No causes. */
 import { leastWaitMs, overBudget, PERCEIVED_LIMITS_MS, sharedBudget, type Budget } from '../budgets';
 import type { Config } from '../config/schema';
+import { onAnswerRoutes } from '../model/answer-routes';
 import type { RequestRecord } from '../model/request';
 import { knownWaitMs, type Cohorts } from '../stats/cohorts';
 import { estimateFirstToken } from '../stats/estimate';
@@ -55,7 +56,7 @@ function tail(sample: Sample, { slow, typical }: Cohorts): Maybe<Finding> {
 function spikes(sample: Sample): Maybe<Finding> {
   const { waitMs, usualMs } = sample;
   const rows = sample.rowsWhere((row) => waitMs[row]! > SPIKE_FACTOR * usualMs);
-  if (rows.length < Math.max(3, waitMs.length / 100) || sample.isBlind) return null;
+  if (rows.length < Math.max(3, waitMs.length / 100) || sample.isBlind || usualMs === 0) return null;
   const args = {
     meanMs: mean(waitMs),
     count: rows.length,
@@ -97,11 +98,27 @@ function brokenHours({ requests }: Sample, budget: Budget): Maybe<Finding> {
   if (hours.length < 2 || broken.length === 0) return null;
   const { startEpochMs, p50Ms, tailMs } = broken[0]!;
   const { percentile: rank, limitMs } = budget;
-  const sentence = phrase(
-    'budget.hours',
-    'P{rank} breaks the {limitMs} budget in {count} of {total} hours. The worst starts at {hour} UTC: P50 {p50Ms}, P{rank} {tailMs}.',
-    { rank, limitMs, count: broken.length, total: hours.length, hour: dayAndTime(startEpochMs), p50Ms, tailMs },
-  );
+  const counts = { count: broken.length, total: hours.length };
+  const args = {
+    rank,
+    limitMs,
+    ...counts,
+    hour: dayAndTime(startEpochMs),
+    p50Ms,
+    tailMs,
+    scope: t(METRIC_NAMES[budget.metric].name),
+  };
+  const sentence = requests.every(({ metrics }) => metrics[budget.metric].ms !== null)
+    ? phrase(
+        'budget.hours',
+        'P{rank} breaks the {limitMs} budget in {count} of {total} hours (scope: {scope}). The worst starts at {hour} UTC: P50 {p50Ms}, P{rank} {tailMs}.',
+        args,
+      )
+    : phrase(
+        'budget.hours',
+        'P{rank} is known to break the {limitMs} budget in {count} of {total} hours (scope: {scope}). The worst starts at {hour} UTC: P50 ≥ {p50Ms}, P{rank} ≥ {tailMs}.',
+        args,
+      );
   return about(
     broken.flatMap((hour) => hour.requests),
     sentence,
@@ -126,10 +143,10 @@ function givenUp({ requests, scope }: Sample): Maybe<Finding> {
   const limitMs = PERCEIVED_LIMITS_MS.givenUp;
   const late = requests.filter((request) => knownWaitMs(request, scope) > limitMs);
   const share = late.length / requests.length;
-  return (
-    share >= 0.01 &&
-    about(late, phrase('given-up', '{share} wait over {limitMs}, by when many people give up.', { share, limitMs }))
-  );
+  const sentence = requests.every(({ metrics }) => metrics[scope].ms !== null)
+    ? phrase('given-up', '{share} wait over {limitMs}, by when many people give up.', { share, limitMs })
+    : phrase('given-up', 'At least {share} wait over {limitMs}, by when many people give up.', { share, limitMs });
+  return share >= 0.01 && about(late, sentence);
 }
 
 function estimate({ requests, isBlind }: Sample): Maybe<Finding> {
@@ -166,8 +183,10 @@ function longerCalls(sample: Sample): Maybe<Finding> {
 
 /** Requests that the figures leave out or that went wrong: failing fast must not look like being fast. */
 function exceptions(sample: Sample, all: Requests): Maybe<Finding>[] {
-  const turns = sample.scope === 'total' ? all : all.filter((request) => request.llm);
   if (all.length === sample.requests.length && all.every((request) => request.status === 'ok')) return [];
+  const isOnRoute = onAnswerRoutes(all);
+  const isTurn = (request: RequestRecord) => request.llm || (request.status !== 'ok' && isOnRoute(request));
+  const turns = sample.scope === 'total' ? all : all.filter(isTurn);
   const counted = new Set(sample.requests);
   const failed = turns.filter((request) => request.status !== 'ok');
   const unlike = turns.filter((request) => request.status === 'ok' && !counted.has(request));

@@ -68,12 +68,23 @@ export class StepTable {
     return values;
   }
 
+  /** A step is in every slice that any of its segments may be in. */
+  private widen(id: number, more: Segment['slices']): void {
+    const key = this.steps[id]!;
+    for (const slice of more) {
+      if (!key.slices.includes(slice))
+        this.steps[id] = { ...key, slices: [...new Set([...key.slices, ...more])].sort() };
+    }
+  }
+
   private idOf(segment: Segment): number {
     let ids = this.idsByLabel.get(segment.label);
     if (!ids) this.idsByLabel.set(segment.label, (ids = []));
     for (const id of ids) {
-      const { part, service, step } = this.steps[id]!;
-      if (part === segment.part && service === segment.service && step === segment.step) return id;
+      const { part, service, step, slices } = this.steps[id]!;
+      if (part !== segment.part || service !== segment.service || step !== segment.step) continue;
+      if (slices !== segment.slices) this.widen(id, segment.slices);
+      return id;
     }
     ids.push(this.steps.length);
     return this.steps.push(segment) - 1;

@@ -14,12 +14,16 @@ function figures(compared: Compared): Block[] {
   return compared.change ? [{ type: 'table', head, align: 'lrrrl', rows: figureRows(compared) }] : [];
 }
 
-function parts({ parts: all, change, groupBy }: Compared): Block[] {
+function parts({ parts: all, change, groupBy, reason }: Compared): Block[] {
   if (!change) return [];
   const rows = all.map(({ slices, label, ms, intervalMs, withinNoise }) => [
     [slices.join('/'), label].filter(Boolean).join(' '),
     signedMs(ms),
-    withinNoise ? t('within noise') : t('95%: {range}', { range: signedRange(intervalMs) }),
+    reason === 'too-few'
+      ? t('too few requests')
+      : withinNoise
+        ? t('within noise')
+        : t('95%: {range}', { range: signedRange(intervalMs) }),
   ]);
   const mix = groupBy.length > 0 ? [[t('Traffic mix'), signedMs(change.mixMs), '']] : [];
   return [{ type: 'table', head: [t('Part'), t('Change'), ''], align: 'lrl', rows: [...mix, ...rows] }];

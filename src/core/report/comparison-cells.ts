@@ -36,7 +36,7 @@ export function figureRows({
     const { ms, verdict } = others[key];
     return [
       t(METRIC_NAMES[key].name),
-      ...(ms ? [...cells(ms), t(VERDICT_NAMES[verdict])] : ['', '', '', t('not recorded alike')]),
+      ...(ms ? [...cells(ms), t(VERDICT_NAMES[verdict])] : ['', '', '', t('not recorded, or not alike')]),
     ];
   });
   return change && change.scope !== 'total' ? [...waits, ...rest] : waits;

@@ -93,3 +93,9 @@ it('keeps only the text of messages that were timed on another clock', () => {
 it('counts identical entries', () => {
   expect(read({ log: { entries: [ENTRY, ENTRY] } }).counts).toEqual({ traces: 0, spans: 0, harEntries: 2 });
 });
+
+it('takes a time of 0 with no phases for unknown, and one with phases for 0', () => {
+  const problemsOf = (timings) => read(har({ time: 0, timings, _eventSourceMessages: [] })).problems;
+  expect(problemsOf({})).toMatchObject([{ message: expect.stringContaining('no known length') }]);
+  expect(problemsOf({ send: 0, wait: 0, receive: 0 })).toEqual([]);
+});

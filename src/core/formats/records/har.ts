@@ -45,7 +45,9 @@ function lengthMs(entry: JsonObject, timings: Timings): number | undefined {
   const phasesMs = sumOfPhases(timings);
   const timeMs = asNumber(entry.time) ?? -1;
   if (hasAllPhases(timings) && phasesMs > 0) return phasesMs;
-  return timeMs >= 0 || phasesMs > 0 ? Math.max(timeMs, phasesMs) : undefined;
+  // Firefox writes a time of 0 and no phases for an entry that it did not time.
+  const isTimed = timeMs > 0 || phasesMs > 0 || (timeMs === 0 && Object.keys(timings).length > 0);
+  return isTimed ? Math.max(timeMs, phasesMs) : undefined;
 }
 
 function readHeaders(prefix: string, headers: unknown): Record<string, string> {

@@ -1,0 +1,57 @@
+/** The diagnosis says no more, and no less, than the requests show. */
+import { expect, it } from 'vitest';
+import { diagnose, headline } from '../../../src/core/diagnosis';
+import { bounded, measured } from '../../../src/core/model/measure';
+import { firstFor, segment, setOf } from './records';
+
+const observation = (set, wanted) => diagnose(set).observations.find(({ id }) => id === wanted);
+const call = (ms, more = {}) => segment('model-call', 'llm', ms, more);
+
+it('counts requests that fail before their model call, on the routes that answer', () => {
+  const set = setOf(110, (index) => {
+    const early = { llm: false, status: 'error', ledger: [segment('app-step', 'lookup', 20)] };
+    if (index >= 100) return { ...early, labels: { route: '/health' } };
+    return { labels: { route: '/ask' }, ...(index % 2 ? early : { ledger: [call(300)] }) };
+  });
+  expect(observation(set, 'failed').args).toEqual({ count: 50, total: 100 });
+});
+
+it('does not call a step normal because half of all requests are slow in it', () => {
+  const set = setOf(200, (index, draw) => ({
+    labels: { route: index % 2 ? '/a' : '/b' },
+    ledger: [segment('app-step', 'lookup', index % 2 ? 900 : 100), call(draw.ms(50))],
+  }));
+  const first = firstFor(diagnose(set), 'tail');
+  expect(first.subject).toBe('lookup');
+  expect(first.evidenceAgainst.map(({ id }) => id)).not.toContain('spread.below');
+});
+
+it('puts a step in every slice that its time may be in', () => {
+  const set = setOf(30, () => ({ ledger: [call(80), call(900, { slices: ['T4', 'T5'] })] }));
+  const first = firstFor(diagnose(set), 'typical');
+  expect(first.slices).toEqual(['T4', 'T5']);
+  expect(first.evidenceAgainst.map(({ id }) => id)).toContain('model-call.with-forwarding');
+});
+
+it("names the budget's scope where the headline's is wider", () => {
+  const set = setOf(100, (index) => ({
+    atMs: index * 72_000,
+    ledger: [call(600), segment('client-render', 'paint', 400, { scope: 'perceived' })],
+    ttft: { ...measured(1000), scope: 'perceived' },
+    metrics: { perceived: measured(1000), client: measured(600) },
+  }));
+  expect(observation(set, 'budget.hours').text).toMatch(/scope: Client.*P50 600 ms/i);
+  expect(headline(set, set.requests).detail.find(({ id }) => id === 'headline.over-budget').text).toMatch(/client/i);
+});
+
+it('gives lower bounds as such', () => {
+  const client = bounded(4000, null);
+  const draft = (gapMs) => (index) => ({
+    atMs: index * gapMs,
+    ledger: [call(index % 2 ? 4000 : 2000)],
+    ttft: { ...client, scope: 'client' },
+    metrics: { client },
+  });
+  expect(observation(setOf(100, draft(72_000)), 'budget.hours').text).toContain('P95 ≥ 4.00 s');
+  expect(observation(setOf(100, draft(1000)), 'given-up').text).toMatch(/^At least/);
+});
