@@ -19,7 +19,7 @@ describe('translation', () => {
     expect(faults).toEqual({ missing: ['A'], stale: ['D'], mismatched: ['B {n}'] });
   });
 
-  it.skip('has every sentence in Chinese', () => {
+  it('has every sentence in Chinese', () => {
     const faults = checkBundle(collectMessages(ROOT), JSON.parse(read('l10n/bundle.l10n.zh-cn.json')));
     expect(faults).toEqual({ missing: [], stale: [], mismatched: [] });
   });
