@@ -20,8 +20,8 @@ function parseLimit(text: string): number {
   return Number(text);
 }
 
-function* jsonLines(requests: readonly RequestRecord[]): Generator<string> {
-  for (const request of requests) yield toJson(requestJson(request), 0);
+function* jsonLines(requests: readonly RequestRecord[], sample?: number): Generator<string> {
+  for (const request of requests) yield toJson(Object.assign(requestJson(request), { sample }), 0);
 }
 
 export function addRequestsCommand(program: Command): void {
@@ -37,7 +37,7 @@ export function addRequestsCommand(program: Command): void {
     const format = formatOf(options, FORMATS);
     const notes = excerptNotes(set.input.excerpt).map(({ text }) => ({ type: 'note' as const, text }));
     if (format === 'json' || format === 'csv')
-      await write((format === 'json' ? jsonLines : csvLines)(inTimeOrder), options, set);
+      await write((format === 'json' ? jsonLines : csvLines)(inTimeOrder, set.input.excerpt.sample), options, set);
     else await write([renderDocument(format, [...notes, requestTable(slowest)], styleOf(options))], options, set);
   });
 }

@@ -44,6 +44,11 @@ describe('limits', { timeout: 60_000 }, () => {
     expect([status, stderr]).toEqual([2, expect.stringMatching(/traces: .* more than 8 MiB.*limits\.unpackedMiB/)]);
   });
 
+  it('gives up on compressed data with no record in it', () => {
+    const { status, stderr } = runCapped('barren', manyMib(0, 4096), {});
+    expect([status, stderr]).toEqual([2, expect.stringContaining('512 MiB of unpacked data with no record')]);
+  });
+
   it('skips a record of 256 MiB, and reads the next line', () => {
     const [head, tail] = lineWith('@').split('@');
     const content = Buffer.concat([gzipSync(head), manyMib('a', 256), gzipSync(tail + lines(2))]);
@@ -89,6 +94,13 @@ describe('part of the traces', { timeout: 60_000 }, () => {
       json('diff', 'day.jsonl').sides.after.input,
     ];
     expect(inputs.map(({ sample }) => sample)).toEqual([0.5, 0.5, 0.5, 0.5]);
+  });
+
+  it('is named in every row of CSV and of JSON lines', () => {
+    const rows = (format) =>
+      run('requests', 'day.jsonl', '--sample', '0.5', '--format', format).stdout.trim().split(/\r?\n/);
+    expect(new Set(rows('csv').map((row) => row.split(',').at(-1)))).toEqual(new Set(['sample', '0.5']));
+    expect(new Set(rows('json').map((row) => JSON.parse(row).sample))).toEqual(new Set([0.5]));
   });
 
   it('is chosen by time', () => {

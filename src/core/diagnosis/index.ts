@@ -122,7 +122,7 @@ function likeRequests(request: RequestRecord, peers: Requests): Requests {
     if (same.length >= MIN_PEERS) like = same;
   }
   const distance = (peer: RequestRecord) => Math.abs(peer.index - request.index);
-  return like.length < MIN_PEERS ? [] : like.sort((a, b) => distance(a) - distance(b)).slice(0, MAX_PEERS);
+  return like.length < MIN_PEERS ? [] : like.toSorted((a, b) => distance(a) - distance(b)).slice(0, MAX_PEERS);
 }
 
 /** One request against those of `peers` that are like it; if it is no slower than they are, where its wait went. */

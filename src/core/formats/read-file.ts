@@ -34,8 +34,10 @@ export interface Ending {
 
 const NOT_PLAIN: Ending = { isPlain: false };
 
-function* limited(chunks: Chunks, { limits }: StoreBuilder): Chunks {
+function* limited(chunks: Chunks, builder: StoreBuilder): Chunks {
+  const { limits } = builder;
   let bytes = 0;
+  let last = { records: -1, bytes };
   for (const chunk of chunks) {
     bytes += chunk.length;
     if (bytes > limits.unpackedMiB * MIB) {
@@ -43,6 +45,12 @@ function* limited(chunks: Chunks, { limits }: StoreBuilder): Chunks {
         t('The file unpacks to more than {size} MiB. The setting is limits.unpackedMiB in ttft-lens.json.', {
           size: formatCount(limits.unpackedMiB),
         }),
+      );
+    }
+    if (builder.file.records !== last.records) last = { records: builder.file.records, bytes };
+    else if (bytes - last.bytes > FIXED_LIMITS.barrenMiB * MIB) {
+      throw new InputError(
+        t('Reading stopped after {size} MiB of unpacked data with no record in it.', { size: FIXED_LIMITS.barrenMiB }),
       );
     }
     yield chunk;

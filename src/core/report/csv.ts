@@ -44,9 +44,11 @@ const COLUMNS: readonly Column[] = [
   ...METRIC_KEYS.flatMap((key) => figure(key, (request) => request.metrics[key])),
 ];
 
-export function* csvLines(requests: readonly RequestRecord[]): Generator<string> {
+/** `sample` is the share of the traces that was read, if not all. It gets a last column. */
+export function* csvLines(requests: readonly RequestRecord[], sample?: number): Generator<string> {
   const labels = labelKeys(requests).map((key): Column => [`label.${key}`, (request) => textOf(request, key)]);
   const columns = [...COLUMNS, ...labels];
+  if (sample !== undefined) columns.push(['sample', () => sample]);
   yield `${columns.map(([name]) => cell(name)).join()}\r\n`;
   for (const request of requests) yield `${columns.map(([, read]) => cell(read(request))).join()}\r\n`;
 }

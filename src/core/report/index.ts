@@ -36,7 +36,7 @@ export function renderReport(
   options: ReportOptions = {},
   style = PLAIN,
 ): Iterable<string> {
-  if (format === 'csv') return csvLines(options.requests ?? set.requests);
+  if (format === 'csv') return csvLines(options.requests ?? set.requests, set.input.excerpt.sample);
   if (format === 'json') return [toJson(inEnglish(() => analysisJson(set, options)))];
   return [renderDocument(format, analysisDocument(set, options, format), style)];
 }

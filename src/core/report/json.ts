@@ -7,7 +7,7 @@ import { roundMs } from '../model/measure';
 import { METRIC_KEYS, type MetricKey, type RequestRecord, type Scope } from '../model/request';
 import { headlineScope, measurable, reachedContent } from '../model/scopes';
 import type { TraceSet } from '../model/trace-set';
-import { summarize, type Summary } from '../stats/summary';
+import { summarize, summarizeMetric, type Summary } from '../stats/summary';
 
 type Requests = readonly RequestRecord[];
 
@@ -81,7 +81,7 @@ export function diagnosisJson(diagnosis: Diagnosis, idOf: (index: number) => str
 }
 
 export const summaryAt = (requests: Requests, scope: Scope): Summary =>
-  summarize(measurable(requests, scope).map((request) => request.metrics[scope]));
+  summarizeMetric(measurable(requests, scope), scope);
 
 /** Over the requests that the headline counts, and those of a narrower scope beside them. */
 export function metricSummaries(requests: Requests): Record<MetricKey, Summary> {

@@ -26,6 +26,10 @@ export interface Bookmark extends Place {
 
 const START: Bookmark = { line: 1, offset: 0, otlpRequests: 0 };
 
+const MAY_MATTER = Uint8Array.from({ length: 256 }, (_, byte) =>
+  Number([NEWLINE, OPEN_OBJECT, OPEN_ARRAY, CLOSE_ARRAY].includes(byte)),
+);
+
 class TextReader {
   private readonly cursor: JsonCursor;
   private readonly documents: DocumentReader;
@@ -109,6 +113,16 @@ class TextReader {
     else if (byte !== COMMA && !isBlank(byte)) this.lineText ??= cursor.place;
     this.isAtLineStart = byte === NEWLINE || (this.isAtLineStart && byte === OPEN_ARRAY);
     cursor.position++;
+    if (!this.isAtLineStart) this.passFiller();
+  }
+
+  /** Passes, in one go, the bytes that would change nothing. */
+  private passFiller(): void {
+    const { bytes, end } = this.cursor;
+    const hasText = this.lineText !== undefined;
+    let at = this.cursor.position;
+    while (at < end && !MAY_MATTER[bytes[at]!] && (hasText || isBlank(bytes[at]!))) at++;
+    this.cursor.position = at;
   }
 
   private endGap(): void {
