@@ -56,11 +56,15 @@ const Diagnosis = object({
   hypotheses: array(Hypothesis),
 });
 
+const sample = optional(number());
+const excerpt = { sample, since: optional(string()), until: optional(string()) };
+
 const Input = object({
   files: array(object({ path: string(), format: string() })),
   ...all(['traces', 'spans', 'harEntries', 'requests', 'llmRequests'], number()),
   problems: array(object({ path: string(), message: string() })),
   simulated: boolean(),
+  ...excerpt,
 });
 
 const Request = object({
@@ -89,8 +93,8 @@ const Request = object({
 const schemaVersion = literal(1);
 
 export const OUTPUT_SCHEMAS = {
-  request: Request,
-  explanation: object({ schemaVersion, request: Request, diagnosis: Diagnosis }),
+  request: object({ ...Request.entries, sample }),
+  explanation: object({ schemaVersion, ...excerpt, request: Request, diagnosis: Diagnosis }),
   analysis: object({
     schemaVersion,
     input: Input,

@@ -1,6 +1,7 @@
 /** Evidence for an AI assistant: the JSON outputs, cut to a size that fits a prompt, with the rules for reading them. */
 import type { Compared } from '../compare';
 import { diagnoseRequest } from '../diagnosis';
+import { excerptJson } from '../model/excerpt-text';
 import type { RequestRecord } from '../model/request';
 import type { TraceSet } from '../model/trace-set';
 import { inEnglish } from '../text/translate';
@@ -69,6 +70,7 @@ export const requestEvidence = (set: TraceSet, request: RequestRecord): string =
     return bounded({
       request: { ...rest, metrics: known(metrics), slices: known(slices) },
       simulated: set.simulated,
+      ...excerptJson(set.input.excerpt),
       ledgerLongestFirst: ledger.toSorted((a, b) => b.ms - a.ms),
       diagnosis: diagnosisJson(diagnoseRequest(set, request, set.requests), (index) => set.requests[index]!.id),
     });
@@ -80,7 +82,7 @@ export const comparisonEvidence = (compare: () => Compared, filterText: string):
     const { sides, schemaVersion, ...comparison } = comparisonJson(compare(), filterText);
     const summaries = Object.entries(sides).map(([side, { name, requests, input }]) => [
       side,
-      { name, requests, simulated: input.simulated },
+      { name, requests, simulated: input.simulated, sample: input.sample, since: input.since, until: input.until },
     ]);
     return bounded({ ...comparison, sides: Object.fromEntries(summaries) });
   });

@@ -48,8 +48,7 @@ function applyProcesses(spans: { handle: number; processId: string }[], trace: E
 function read(span: JsonObject, out: RecordWriter, trace: Envelope): void {
   const startNs = toNanos(span.startTime, NS.micros);
   const parent = findParent(span);
-  const handle = out.add({
-    ...splitTags(readTags(span.tags)),
+  const record = {
     traceId: asText(span.traceID),
     id: asText(span.spanID),
     parentId: asText(parent?.spanID ?? span.parentSpanID),
@@ -59,7 +58,8 @@ function read(span: JsonObject, out: RecordWriter, trace: Envelope): void {
     endNs: addNanos(startNs, toNanos(span.duration, NS.micros)),
     events: asObjects(span.logs).map(readLog),
     resource: isObject(span.process) ? readProcess(span.process) : undefined,
-  });
+  };
+  const handle = out.add(Object.assign(splitTags(readTags(span.tags)), record));
   if (!isObject(span.process)) trace.defer(applyProcesses, { handle, processId: asText(span.processID) }, out);
 }
 

@@ -40,6 +40,8 @@ export interface SpanRecord {
   scope?: InstrumentationScope;
 }
 
+const FLAG_NAMES = ['failed', 'notAwaited', 'inParts', 'expectedCopy'] as const;
+
 function addAll(into: AttributeTable, attributes: JsonObject = {}): void {
   for (const [name, value] of Object.entries(attributes)) into.add(name, value);
 }
@@ -63,9 +65,7 @@ export class RecordWriter {
     draft.parent.setText(span.parentId ?? '');
     draft.name = values.strings.intern(span.name);
     draft.kind = SPAN_KINDS.indexOf(span.kind ?? 'unspecified');
-    for (const flag of ['failed', 'notAwaited', 'inParts', 'expectedCopy'] as const) {
-      if (span[flag]) draft.flags |= FLAG[flag];
-    }
+    for (const flag of FLAG_NAMES) if (span[flag]) draft.flags |= FLAG[flag];
     draft.start.setNanos(span.startNs);
     draft.end.setNanos(span.endNs);
     draft.hasClock = !span.hasNoClock;

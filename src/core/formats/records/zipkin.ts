@@ -34,8 +34,7 @@ function read(span: JsonObject, out: RecordWriter): void {
   const [local, remote] = [asObject(span.localEndpoint), asObject(span.remoteEndpoint)];
   const startNs = toNanos(span.timestamp, NS.micros);
   const kind = toSpanKind(span.kind ?? (span.shared === true ? 'server' : fields.kind));
-  out.add({
-    ...fields,
+  const record = {
     traceId: asText(span.traceId),
     id: asText(span.id),
     parentId: asText(span.parentId),
@@ -52,7 +51,8 @@ function read(span: JsonObject, out: RecordWriter): void {
       'host.ip': local.ipv4 ?? local.ipv6,
       ...Object.fromEntries(tags.filter(([key]) => RESOURCE_TAG.test(key))),
     },
-  });
+  };
+  out.add(Object.assign(fields, record));
 }
 
 export const zipkin: RecordFormat = {
