@@ -29,7 +29,7 @@ export interface Hour extends Judged {
 }
 
 export interface BudgetResult extends Omit<Limit, 'isOptional' | 'standsInForFirstToken'>, Judged {
-  /** Requests that failed before they had the figure. */
+  /** Requests that failed before they had the figure, or were cancelled without it after the limit had passed. */
   readonly failed: number;
   /** What would decide it, where it is undecided. */
   readonly toDecide: string | null;
@@ -92,7 +92,9 @@ function checkOne(limit: Limit, turns: Requests, hourly: boolean): BudgetResult[
   if (isOptional && overall.requests === 0) return [];
 
   // A request that failed never got its first token, and one without the figure may have got it late.
-  const failed = members.filter((request) => request.status === 'error' && !isCounted.has(request)).length;
+  const gaveUpLate = ({ status, metrics }: RequestRecord) =>
+    status === 'cancelled' && (lowerMs(metrics.total) ?? 0) > limit.limitMs;
+  const failed = members.filter((one) => !isCounted.has(one) && (one.status === 'error' || gaveUpLate(one))).length;
   const unseen = wantsAnswer ? failed + figures.length - overall.requests : 0;
   const atWorst = judge(limit, [...figures, ...Array.from({ length: unseen }, () => bounded(0, null))]);
   const result = overall.result === 'met' ? atWorst.result : overall.result;

@@ -189,6 +189,8 @@ function exceptions(sample: Sample, all: Requests): Maybe<Finding>[] {
   const turns = sample.scope === 'total' ? all : all.filter(isTurn);
   const counted = new Set(sample.requests);
   const failed = turns.filter((request) => request.status !== 'ok');
+  const gaveUp = failed.filter((request) => request.status === 'cancelled' && !counted.has(request));
+  const gaveUpMs = gaveUp.flatMap(({ metrics }) => metrics.total.ms ?? []);
   const unlike = turns.filter((request) => request.status === 'ok' && !counted.has(request));
   const cached =
     sample.scope === 'total' ? [] : all.filter((request) => !request.llm && request.labels.cache === 'hit');
@@ -198,6 +200,18 @@ function exceptions(sample: Sample, all: Requests): Maybe<Finding>[] {
       about(
         failed,
         phrase('failed', 'Failed or cancelled: {count} of {total} requests.', { count: failed.length, total }),
+      ),
+    gaveUpMs.length > 0 &&
+      about(
+        gaveUp,
+        phrase(
+          'cancelled',
+          'Cancelled with no first content recorded, and so not timed: {count}, typically after {ms}.',
+          {
+            count: gaveUp.length,
+            ms: median(gaveUpMs),
+          },
+        ),
       ),
     unlike.length > 0 &&
       about(

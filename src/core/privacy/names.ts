@@ -11,7 +11,9 @@ export const printable = (text: string): string =>
 
 function isId(segment: string): boolean {
   if (/^(\d+|(?=.*\d)[0-9a-f]{8,}|[a-z]{1,8}[-_]?\d{4,})$/i.test(segment)) return true;
-  return looksRandom(segment) || isSecretShaped(segment) || segment.length > 64 || /%20|\s/.test(segment);
+  return (
+    looksRandom(segment) || isSecretShaped(segment) || segment.length > 64 || /%[0-9a-f]{2}|\w\+\w|\s/i.test(segment)
+  );
 }
 
 const foldIds = (path: string) => path.replace(/[^/]+/g, (segment) => (isId(segment) ? '{id}' : segment));
@@ -21,6 +23,9 @@ const shorten = (text: string) => (text.length > LONGEST_NAME ? `${text.slice(0,
 /** A path with no query string, and `{id}` in place of each id. */
 export const safeRoute = memoized((path) => shorten(printable(foldIds(path.split(/[?#;]/, 1)[0]!))));
 
+/** Double quotes and digits are also found in identifiers, so they count only where a value stands. */
+const SQL_LITERAL = /'(?:[^']|'')*'?|(?<=(?:[=<>]|\blike) ?)"[^"]*(?:"(?!\.)|$)|(?<=[=<>(,] ?)-?\d[\d.]*/gi;
+
 /** A name with no query string, credentials, SQL literal or control character, and with ids in its paths folded. */
 export const safeName = memoized((name) => {
   const text = name
@@ -29,7 +34,7 @@ export const safeName = memoized((name) => {
     .replace(/(^|\s)(\w+:\/\/[^/\s?]*)?(\/\S*)/g, (_, before, origin = '', path) => before + origin + safeRoute(path))
     .replace(/\?[\w%.-]+=\S*/g, '');
   const isSql = /^\s*(select|insert|update|delete|with)\s/i.test(text);
-  return shorten(printable(withoutSecrets(isSql ? text.replace(/'(?:[^']|'')*'?/g, '?') : text))).trim();
+  return shorten(printable(withoutSecrets(isSql ? text.replace(SQL_LITERAL, '?') : text))).trim();
 });
 
 /** Some producers put the prompt into an event's name. A sentence is not a name, so it stays masked. */

@@ -5,8 +5,12 @@ const SHAPES = [
   /\b(AKIA|ASIA|AIza|ya29\.)[\w-]{12,}/,
   /\beyJ[\w-]{8,}(\.[\w-]*)*/,
   /\b(bearer|basic) +[\w.~+/=-]{8,}/i,
+  /\bauthorization["']? ?[=:] ?\S+( \S+)?/i,
+  // A bot's token, and the user and password of a connection string.
+  /\d{6,12}:[\w-]{30,}/,
+  /[\w.+-]{0,64}:[^\s/@:]{1,128}@(?!sha256:)/,
   // Bounded, so that a long run of letters with no @ in it takes linear time.
-  /[\w.+-]{1,64}(@|%40)[\w-]{1,63}(\.[\w-]{1,63})*\.[a-z]{2,}\b/i,
+  /[\w\u00c0-\uffff.+-]{1,64}(@|%40)[\w\u00c0-\uffff-]{1,63}(\.[\w-]{1,63})*\.[a-z]{2,}\b/i,
   /\b\w{0,40}(secret|passw(or)?d|api[-_]?key|token)["']? ?[=:] ?\S+/i,
 ];
 const SECRET = new RegExp(SHAPES.map((shape) => `(?:${shape.source})`).join('|'), 'gi');

@@ -31,5 +31,6 @@ export function readChunkEvents(
   } else if (hasContent || (lost >= MOST_EMPTY_CHUNKS && !facts.reasoningTokens)) {
     addSignal(facts, 'after-content', offsetsMs[0], evidence);
   }
-  if (offsetsMs.length > 1) facts.chunks = { offsetsMs, contentOnly: Boolean(hasContent) && lost === 0, evidence };
+  if (offsetsMs.length > 1)
+    facts.chunks = { offsetsMs, contentOnly: Boolean(hasContent) && lost === 0, evidence, isPartial: lost > 0 };
 }

@@ -119,7 +119,13 @@ export interface SpanFacts {
   signals?: Signal[];
   /** This HTTP client holds a stream back until its first output, so the SDK's first chunk is that. */
   withholdsEmptyChunks?: boolean;
-  chunks?: { readonly offsetsMs: readonly number[]; readonly contentOnly: boolean; readonly evidence: string };
+  chunks?: {
+    readonly offsetsMs: readonly number[];
+    readonly contentOnly: boolean;
+    readonly evidence: string;
+    /** The first ones were dropped. */
+    readonly isPartial?: boolean;
+  };
   /** Gaps between chunks on the engine's own clock, from a body that carries them. */
   engineChunkOffsetsMs?: readonly number[];
   /** Attempts that a gateway says it made before the one that answered. */

@@ -5,7 +5,7 @@ import { outputPrintsOf } from '../producers/outputs';
 import { textAt } from '../producers/values';
 import { matchesRoute, wildcard } from '../text/wildcard';
 import { firstFact, type Call } from './calls';
-import { chainTo, isServer, labelOf, SLACK_MS, type Node } from './tree/node';
+import { chainTo, isServer, labelOf, lengthOf, SLACK_MS, type Node } from './tree/node';
 
 export interface Answer {
   readonly call: Call;
@@ -72,6 +72,24 @@ function canAnswer(call: Call): boolean {
 const prefer = (calls: readonly Call[], test: (call: Call) => boolean) =>
   calls.some(test) ? calls.filter(test) : calls;
 
+const isStreamed = ({ describers }: Call) =>
+  firstFact(describers, 'streamed') ??
+  describers.some(({ facts }) => facts.signals?.some(({ kind }) => kind !== 'byte'));
+
+/** Only its path says that it went to a model. */
+const isBareRequest = ({ node, attempts }: Call) => attempts[0] === node && node.children.length === 0;
+
+/** Such as a title for the chat, or the saving of a message: a smaller call after one that looks more like an answer. */
+function isAfterthought(call: Call, earlier: Call): boolean {
+  const looksLess = isStreamed(earlier) || (isBareRequest(call) && !isBareRequest(earlier));
+  if (!looksLess || isStreamed(call) || call.failed) return false;
+  const [tokens, earlierTokens] = [call, earlier].map(({ describers }) => firstFact(describers, 'outputTokens'));
+  return tokens && earlierTokens ? tokens < earlierTokens : lengthOf(call.node) < lengthOf(earlier.node);
+}
+
+const lastBeforeAfterthoughts = (calls: readonly Call[]) =>
+  calls.find((call, at) => calls.slice(at + 1).every((later) => isAfterthought(later, call)))!;
+
 /** Walking up from each call is quadratic in a deep tree, so only an agent's last calls are considered. */
 const MOST_CANDIDATES = 200;
 
@@ -89,5 +107,5 @@ export function chooseAnswer(calls: readonly Call[], config: Config, route: stri
   narrow('output-match', byOutput(candidates));
   candidates = prefer(candidates, canAnswer);
   candidates = prefer(candidates, (call) => !firstFact(call.describers, 'endsWithToolCall'));
-  return { call: candidates.at(-1)!, rule: rule ?? 'last-call' };
+  return { call: lastBeforeAfterthoughts(candidates), rule: rule ?? 'last-call' };
 }

@@ -7,6 +7,7 @@ import { eventsNamedFor } from '../producers/har/entry';
 import { chooseAnswer, type Answer } from './answering-call';
 import { callsIn, outermostCalls, type Call } from './calls';
 import { firstContentLedger, type FirstContentLedger } from './ledger/first-content';
+import { hasImpossibleSignal } from './ledger/model-call';
 import { wholeRequestLedger } from './ledger/whole-request';
 import { retrievalOf, type Retrieval } from './retrieval';
 import { place } from './tree/clocks';
@@ -98,6 +99,7 @@ export function rebuild(turn: Turn, config: Config, notes?: Notes): Rebuilt {
     ? firstContentLedger(anchor, calls)
     : wholeRequestLedger(root);
   if (wait.overrunMs > OVERRUN_WARNING_MS) notes?.problem('overrun', root.span);
+  if (notes && answer && hasImpossibleSignal(answer.call)) notes.problem('lateMark', answer.call.node.span);
   const [llm, ledger, retrieval] = [anchor !== undefined, wait.finish(), anchor && retrievalOf(root, chain, answer)];
   return {
     wait,

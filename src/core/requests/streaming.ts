@@ -13,6 +13,7 @@ const NO_RANGE = unknown(MISSING.lastContent);
 
 export interface Series extends Chunks {
   readonly contentOnly: boolean;
+  readonly isPartial: boolean;
 }
 
 function series(
@@ -20,16 +21,17 @@ function series(
   timesMs: readonly number[],
   evidence: string,
   contentOnly: boolean,
+  isPartial = false,
 ): Series[] {
   if (timesMs.length < 2) return [];
   const offsetsMs = new Float32Array(timesMs.length);
   for (let at = 1; at < timesMs.length; at++) offsetsMs[at] = timesMs[at]! - timesMs[0]!;
-  return [{ seenAt, offsetsMs, evidence, contentOnly }];
+  return [{ seenAt, offsetsMs, evidence, contentOnly, isPartial }];
 }
 
 function recorded(seenAt: Chunks['seenAt'], nodes: readonly Node[]): Series[] {
   const chunks = firstFact(nodes, 'chunks');
-  return chunks ? series(seenAt, chunks.offsetsMs, chunks.evidence, chunks.contentOnly) : [];
+  return chunks ? series(seenAt, chunks.offsetsMs, chunks.evidence, chunks.contentOnly, chunks.isPartial) : [];
 }
 
 /** A stream ends with a closing frame or two, written at once, which are not chunks of the answer. */
@@ -119,6 +121,6 @@ export function streamingMetrics(
   return {
     timePerOutputToken,
     interChunk: derived((lengthOfSeries(timed) - offsetsMs[first]!) / gapCount, evidence),
-    longestStall: measured(longestMs, evidence),
+    longestStall: timed.isPartial ? bounded(longestMs, null, evidence) : measured(longestMs, evidence),
   };
 }

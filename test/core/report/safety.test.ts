@@ -108,3 +108,30 @@ describe('hostile text', () => {
     expect(report('csv', set)).not.toMatch(/(^|[,;])"?[=+@-]/m);
   });
 });
+
+describe('secrets in unusual places', () => {
+  it.each([
+    'redis://:CANARY@cache:6379',
+    'admin:CANARY@pg',
+    'GET /bot123456789:AAHCANARYnqTcvCHvGWJxfSeofSAsK/sendMessage',
+    'GET /search/how+do+I+treat+CANARY',
+    'GET /search/%E7%97%85CANARY',
+    'Authorization: Token CANARY123',
+    'józef.CANARYé@exämple.de',
+    'SELECT * FROM people WHERE name="CANARY" AND ssn=987654321',
+  ])('reach neither a name nor a label: %s', (text) => {
+    const resource = { 'redis.host': text };
+    const set = setOf(() =>
+      server('POST /a', 0, 900, { resource }, [span(text, 0, 600), chat(600, 900, { firstContentMs: 700 })]),
+    );
+    for (const format of FORMATS) expect(report(format, set)).not.toMatch(/CANARY|987654321/);
+    expect(JSON.stringify(set.requests[0].labels)).not.toContain('CANARY');
+  });
+
+  it.each([
+    'chat llama3:8b',
+    'chat claude-3-5-sonnet@20240620',
+    'token generation',
+    'SELECT "a"."b" FROM t1 WHERE "a"."c" = "d"."e"',
+  ])('leave %s as it is', (name) => expect(safeName(name)).toBe(name));
+});

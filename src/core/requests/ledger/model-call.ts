@@ -30,6 +30,16 @@ function isStampedAtEnd({ kind, atMs }: Signal, endMs: number | null, own: reado
   );
 }
 
+/** So far past the stream's end that it is most likely in another unit, such as milliseconds written as seconds. */
+const isImpossible = (atMs: number, endMs: number | null) => endMs !== null && atMs > 5 * endMs + 10_000;
+
+export function hasImpossibleSignal(call: Call): boolean {
+  const endMs = streamEndMs(call);
+  return call.describers.some(({ facts, startMs }) =>
+    facts.signals?.some(({ atMs }) => isImpossible(startMs + atMs - call.sentMs, endMs && endMs - call.sentMs)),
+  );
+}
+
 function signalsOfCall(call: Call, above: readonly Node[], endMs: number | null): Signal[] {
   const own = call.describers;
   const request = call.attempts.at(-1);
@@ -39,7 +49,7 @@ function signalsOfCall(call: Call, above: readonly Node[], endMs: number | null)
 
   const signals: Signal[] = [];
   for (const signal of signalsOf(own, call.sentMs)) {
-    if (isStampedAtEnd(signal, endMs, own)) continue;
+    if (isStampedAtEnd(signal, endMs, own) || isImpossible(signal.atMs, endMs)) continue;
     const isAnyOutput =
       signal.kind === 'any-output' || (signal.kind === 'chunk' && firstFact(own, 'withholdsEmptyChunks'));
     const isText = isAnyOutput && !reasons(own) && !firstFact(own, 'endsWithToolCall');

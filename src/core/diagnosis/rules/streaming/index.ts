@@ -1,4 +1,5 @@
 /** What slows or stalls the answer after its first token. */
+import { lowerMs } from '../../../model/measure';
 import type { Preset } from '../../../budgets';
 import type { RequestRecord } from '../../../model/request';
 import { thinned } from '../../../stats/moments';
@@ -26,9 +27,10 @@ const gapCount = (request: RequestRecord) =>
 function stallOf(request: RequestRecord): number {
   const { longestStall, interChunk } = request.metrics;
   const gaps = chunkGaps(request);
-  if (longestStall.ms === null || interChunk.ms === null || gaps < 3) return 0;
-  const otherGapMs = Math.max(0, interChunk.ms * gaps - longestStall.ms) / (gaps - 1);
-  return longestStall.ms >= Math.max(MIN_STALL_MS, STALL_TO_GAP * otherGapMs) ? longestStall.ms - otherGapMs : 0;
+  const stallMs = lowerMs(longestStall);
+  if (stallMs === null || interChunk.ms === null || gaps < 3) return 0;
+  const otherGapMs = Math.max(0, interChunk.ms * gaps - stallMs) / (gaps - 1);
+  return stallMs >= Math.max(MIN_STALL_MS, STALL_TO_GAP * otherGapMs) ? stallMs - otherGapMs : 0;
 }
 
 function streamsOf(whole: Sample, preset: Preset): Streams | null {

@@ -1,0 +1,75 @@
+/** Traces that invite a wrong figure. */
+import { describe, expect, it } from 'vitest';
+import { checkBudgets, limitOf } from '../../../src/core/check';
+import { diagnose } from '../../../src/core/diagnosis';
+import { segment, setOf } from '../diagnosis/records';
+import { chat, delta, entry, figuresOf, har, open, otlp, post, requestOf, server, span } from '../traces';
+
+const streamed = (startMs, endMs, tokens, firstChunkS = 0.4) =>
+  chat(startMs, endMs, {
+    attributes: { 'gen_ai.response.time_to_first_chunk': firstChunkS, 'gen_ai.usage.output_tokens': tokens },
+  });
+const whole = (startMs, endMs, tokens) =>
+  chat(startMs, endMs, { attributes: { 'gen_ai.usage.output_tokens': tokens } });
+const sentMs = (...calls) => figuresOf(requestOf(server('POST /answer', 0, 3000, {}, calls))).beforeModelCall;
+
+describe('the answering call, with nothing to name it', () => {
+  it('is not a title that is written after the stream', () => {
+    expect(sentMs(streamed(100, 2000, 200), whole(2000, 2600, 8))).toBe(100);
+  });
+
+  it('is not a request to another service whose path looks like a model API', () => {
+    const saving = post('http://history/v1/messages', 2000, 2050, { status: 201 });
+    expect(sentMs(streamed(100, 2000, 200), saving)).toBe(100);
+    expect(sentMs(whole(100, 2000, 200), saving)).toBe(100);
+  });
+
+  it('is the last call after a router, streamed or not', () => {
+    expect(sentMs(streamed(100, 600, 3), whole(600, 2900, 200))).toBe(600);
+    expect(sentMs(streamed(100, 2000, 200), streamed(2000, 2900, 20))).toBe(2000);
+  });
+});
+
+it('reports a first chunk that is in the wrong unit, and does not use it', () => {
+  const { problems, requests } = open(otlp(server('POST /answer', 0, 3000, {}, [streamed(100, 2900, 200, 450)])));
+  expect(problems).toMatchObject([{ message: expect.stringContaining('check its unit') }]);
+  expect(figuresOf(requests[0]).modelCall).toEqual([0, 2800]);
+});
+
+it('warns where a HAR joins none of the traces beside it', () => {
+  const turn = entry({ messages: [[500, delta({ content: 'Hi' })]] });
+  const { problems } = open([har(turn), otlp(server('POST /answer', 0, 3000, {}, [streamed(100, 2900, 200)]))]);
+  expect(problems).toMatchObject([{ message: expect.stringContaining('count twice') }]);
+});
+
+it('gives the longest stall as a lower bound where chunk events were dropped', () => {
+  const events = [1000, 1010, 1020, 1050].map((atMs) => ['llm.content.completion.chunk', atMs]);
+  const call = span('openai.chat', 0, 1100, { attributes: { 'llm.request.type': 'chat' }, events });
+  const stallOf = (dropped) => {
+    const text = otlp(call).replace('"events":', `"droppedEventsCount":${dropped},"events":`);
+    return figuresOf(requestOf(text)).longestStall;
+  };
+  expect([stallOf(0), stallOf(72)]).toEqual([30, [30, null]]);
+});
+
+describe('people who give up waiting', () => {
+  const setWith = (waitedMs) =>
+    setOf(60, (index) =>
+      index % 4
+        ? { ledger: [segment('model-call', 'call', 300)] }
+        : { status: 'cancelled', ledger: [segment('app-step', 'lookup', 50)], unresolvedMs: waitedMs - 50 },
+    );
+  const resultOf = (waitedMs) =>
+    checkBudgets(setWith(waitedMs).requests, [limitOf(500, { metric: 'application' })]).result;
+
+  it('keep a budget from passing, if they waited longer than it', () => {
+    expect([resultOf(8000), resultOf(200)]).toEqual(['undecided', 'met']);
+  });
+
+  it('are reported with how long they waited', () => {
+    expect(diagnose(setWith(8000)).observations.find(({ id }) => id === 'cancelled').args).toEqual({
+      count: 15,
+      ms: 8000,
+    });
+  });
+});
