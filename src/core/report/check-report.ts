@@ -75,7 +75,7 @@ function notesOf({ budgets }: Check, set: TraceSet, filterText?: string): string
     excerptText(set.input.excerpt),
     set.requests.every(({ llm }) => !llm) && t('no model call, so total duration'),
     filterText && t('Where: {filter}', { filter: filterText }),
-    failed > 0 && t('failed before any content: {count}', { count: formatCount(failed) }),
+    failed > 0 && t('failed or gave up before any content: {count}', { count: formatCount(failed) }),
     hasBadHour && t('an hour fails the check only if it is over by more than chance'),
   ].filter((note): note is string => Boolean(note));
 }

@@ -174,6 +174,10 @@ export function innermostOf(call: Call, calls: ReadonlyMap<Node, Call>): Node {
   return innermost;
 }
 
+/** Its end is no upper bound for a first content that may never have come. */
+export const mayHaveNoContent = ({ failed, describers }: Call): boolean =>
+  failed || (describers.some(({ facts }) => facts.cancelled) && !firstFact(describers, 'outputTokens'));
+
 export function firstFact<K extends keyof SpanFacts>(nodes: readonly Node[], key: K): SpanFacts[K] | undefined {
   for (const { facts } of nodes) if (facts[key] !== undefined) return facts[key];
   return undefined;

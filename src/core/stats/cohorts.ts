@@ -43,9 +43,12 @@ export function slowAndTypical(requests: readonly RequestRecord[], scope: Scope)
     const [fromMs, toMs] = [percentile(waitsMs, fromPercent), percentile(waitsMs, toPercent)];
     return ranked.filter((_, row) => waitsMs[row]! >= fromMs && waitsMs[row]! <= toMs);
   };
+  // Where most waits are equal, as with a coarse clock, P90 is a typical wait and only those above it are slow.
+  const p90Ms = percentile(waitsMs, 90);
+  const above = p90Ms === percentile(waitsMs, 50) ? ranked.filter((_, row) => waitsMs[row]! > p90Ms) : [];
   return {
     ranked,
-    slow: between(90, 100),
+    slow: above.length > 0 ? above : between(90, 100),
     // Two requests have no middle.
     typical: ranked.length <= 2 ? ranked : between(25, 75),
     rankedBy: scope === 'total' ? 'total' : ranked[0] && lacksFirstContent(ranked[0]) ? 'known-part' : 'first-content',

@@ -55,3 +55,9 @@ it('gives lower bounds as such', () => {
   expect(observation(setOf(100, draft(72_000)), 'budget.hours').text).toContain('P95 ≥ 4.00 s');
   expect(observation(setOf(100, draft(1000)), 'given-up').text).toMatch(/^At least/);
 });
+
+it('takes only those above a tie for slow, where most waits are equal', () => {
+  const set = setOf(90, (index) => ({ ledger: [segment('app-step', 'lookup', index % 13 ? 100 : 2100), call(300)] }));
+  expect(observation(set, 'all-alike')).toBeUndefined();
+  expect(observation(set, 'tail').args).toMatchObject({ count: 7, slowMs: 2400, typicalMs: 400 });
+});

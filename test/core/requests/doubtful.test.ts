@@ -44,12 +44,21 @@ it('warns where a HAR joins none of the traces beside it', () => {
 
 it('gives the longest stall as a lower bound where chunk events were dropped', () => {
   const events = [1000, 1010, 1020, 1050].map((atMs) => ['llm.content.completion.chunk', atMs]);
-  const call = span('openai.chat', 0, 1100, { attributes: { 'llm.request.type': 'chat' }, events });
-  const stallOf = (dropped) => {
-    const text = otlp(call).replace('"events":', `"droppedEventsCount":${dropped},"events":`);
-    return figuresOf(requestOf(text)).longestStall;
+  const stallOf = (droppedEvents) => {
+    const call = span('openai.chat', 0, 1100, { attributes: { 'llm.request.type': 'chat' }, events, droppedEvents });
+    return figuresOf(requestOf(call)).longestStall;
   };
   expect([stallOf(0), stallOf(72)]).toEqual([30, [30, null]]);
+});
+
+it('sets no latest time for the first content of a call that was cancelled without any', () => {
+  const waitOf = (attributes) => {
+    const call = chat(100, 900, { failed: true, attributes: { 'error.type': 'AbortError', ...attributes } });
+    const request = requestOf(server('POST /answer', 0, 900, {}, [call]));
+    return [request.status, figuresOf(request).ttft];
+  };
+  expect(waitOf({})).toEqual(['cancelled', [100, null]]);
+  expect(waitOf({ 'gen_ai.usage.output_tokens': 12 })).toEqual(['cancelled', [100, 900]]);
 });
 
 describe('people who give up waiting', () => {

@@ -13,7 +13,7 @@ describe('belonging in VS Code', () => {
     await vscode.open('growing.otlp.jsonl');
     await filterBy('cloud.region = us');
     await textOf('.request-table h2').toBe('REQUESTS · 90');
-    await button('8% over the 500 ms budget').click();
+    await button('8% are over the 500 ms budget').click();
     await textOf('.strip').toContain('7 of 90 selected');
     await button('Zoom in').click();
     await textOf('.ruler').toMatch(/^[1-9]/);

@@ -131,7 +131,7 @@ export function firstContentLedger(anchor: Node, calls: ReadonlyMap<Node, Call>)
       at === answerAt ? 'application' : at > answerAt && tier.includes(engine!) ? 'engine' : 'gateway',
       calls,
     );
-    const written = addForwarding(wait, tier, answer?.failed ?? false);
+    const written = addForwarding(wait, tier, answer);
     if (at !== answerAt) continue;
     [application, sends] = [tier, written];
     wait.mark('t0', 0, !tier[0]!.missing, labelOf(tier[0]!));

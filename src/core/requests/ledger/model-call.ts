@@ -3,7 +3,7 @@ import { pushAll } from '../../lists';
 import type { SliceKey } from '../../model/request';
 import type { Signal } from '../../producers/facts';
 import { PART_NAMES } from '../../text/names';
-import { firstFact, type Call } from '../calls';
+import { firstFact, mayHaveNoContent, type Call } from '../calls';
 import { labelOf, type Node } from '../tree/node';
 import { LABELS, MISSING } from './labels';
 import { observeWithReasoning, signalsOf } from './sightings';
@@ -77,7 +77,7 @@ function signalsOfCall(call: Call, above: readonly Node[], endMs: number | null)
 /** `above` are the spans over the call in its own service. `hasInner` says that the wait already holds a callee's. */
 export function addModelCall(wait: Wait, call: Call, above: readonly Node[], hasInner: boolean): void {
   const own = call.describers;
-  const streamEnd = call.failed ? null : streamEndMs(call);
+  const streamEnd = mayHaveNoContent(call) ? null : streamEndMs(call);
   const endMs = streamEnd === null ? null : streamEnd - call.sentMs;
   const signals = signalsOfCall(
     call,

@@ -1,4 +1,5 @@
 /** One server's layer, be it the application or a gateway: its steps before the call, and its forwarding after. */
+import { mayHaveNoContent, type Call } from '../calls';
 import { sortInPlace } from '../../lists';
 import type { SliceKey } from '../../model/request';
 import type { Signal } from '../../producers/facts';
@@ -46,7 +47,7 @@ export function addUpstream(wait: Wait, exit: Node, callee: Node): void {
 }
 
 /** What the server saw of the first content leaving. The wait so far starts at `chain[0]`. Returns the sends that followed. */
-export function addForwarding(wait: Wait, chain: readonly Node[], failed: boolean): Node[] {
+export function addForwarding(wait: Wait, chain: readonly Node[], answer: Call | undefined): Node[] {
   const entry = chain[0]!;
   const marked = chain.find(({ facts }) => facts.forwardedMs !== undefined);
   const signals: Signal[] = signalsOf([entry], entry.startMs).filter(({ kind }) => kind === 'byte');
@@ -59,11 +60,11 @@ export function addForwarding(wait: Wait, chain: readonly Node[], failed: boolea
 
   // Writes before the model can have answered are status frames. The first one after may be content, or not yet.
   const earliestMs = entry.startMs + wait.minMs + (wait.signal === 'none' ? SLACK_MS : 0);
-  const sends = failed ? [] : bodySendsOf(chain, earliestMs);
+  const sends = answer?.failed ? [] : bodySendsOf(chain, earliestMs);
   if (sends[0]) signals.push({ kind: 'chunk', atMs: sends[0].startMs - entry.startMs, evidence: labelOf(sends[0]) });
 
   const endMs = chain.reduce((latest, node) => Math.max(latest, node.endMs), -Infinity) - entry.startMs;
-  const endIsSeen = entry.span.hasEnd && !entry.missing && !failed && endMs > wait.minMs;
+  const endIsSeen = entry.span.hasEnd && !entry.missing && !(answer && mayHaveNoContent(answer)) && endMs > wait.minMs;
   const seen = sightingOf({ signals, endMs: endIsSeen ? endMs : null, missing: MISSING.forwarded });
   wait.widen(['T5']);
   wait.observe(seen, (slices, ms) => remainderOf(marked ?? entry, slices, ms, seen.evidence));
