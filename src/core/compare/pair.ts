@@ -33,11 +33,6 @@ export class Pair extends Sample {
     this.rows = bySide((side) => this.rowsWhere((row) => this.sideOf(row) === side));
   }
 
-  /** Some waits are known only in part. */
-  get hasLowerBounds(): boolean {
-    return this.requests.some((request) => request.metrics[this.scope].ms === null);
-  }
-
   sideOf(row: number): SideKey {
     return row < this.sides.before.length ? 'before' : 'after';
   }

@@ -39,17 +39,18 @@ function tail(sample: Sample, { slow, typical }: Cohorts): Maybe<Finding> {
   const args = { count: slow.length, total, slowMs, typicalMs, scope: t(METRIC_NAMES[sample.scope].name) };
   if (slow.length === total)
     return phrase('all-alike', 'All {total} requests have the same known wait, {typicalMs}.', args);
-  const sentence = sample.isBlind
-    ? phrase(
-        'tail.known-part',
-        'The slowest {count} of {total} requests are known to wait {slowMs}, typical ones {typicalMs}. The rest is not recorded.',
-        args,
-      )
-    : phrase(
-        'tail',
-        'The slowest {count} of {total} requests average {slowMs}, typical ones {typicalMs} (scope: {scope}).',
-        args,
-      );
+  const sentence =
+    sample.isBlind || sample.hasLowerBounds
+      ? phrase(
+          'tail.known-part',
+          'The slowest {count} of {total} requests are known to wait {slowMs}, typical ones {typicalMs}. The rest is not recorded.',
+          args,
+        )
+      : phrase(
+          'tail',
+          'The slowest {count} of {total} requests average {slowMs}, typical ones {typicalMs} (scope: {scope}).',
+          args,
+        );
   return about(slow, sentence);
 }
 

@@ -34,6 +34,11 @@ export class Sample {
     this.endsAtFirstChunk = requests.filter(({ signal }) => signal === 'first-chunk').length * 2 > requests.length;
   }
 
+  /** Some waits are known only in part. */
+  get hasLowerBounds(): boolean {
+    return this.requests.some((request) => request.metrics[this.scope].ms === null);
+  }
+
   get labels(): readonly LabelColumn[] {
     return this.once('labels', () => labelColumns(this.requests));
   }

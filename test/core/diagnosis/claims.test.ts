@@ -45,14 +45,13 @@ it("names the budget's scope where the headline's is wider", () => {
 });
 
 it('gives lower bounds as such', () => {
-  const client = bounded(4000, null);
-  const draft = (gapMs) => (index) => ({
-    atMs: index * gapMs,
-    ledger: [call(index % 2 ? 4000 : 2000)],
-    ttft: { ...client, scope: 'client' },
-    metrics: { client },
-  });
+  const draft = (gapMs) => (index) => {
+    const ms = index % 2 ? 4000 : 2000;
+    const client = bounded(ms, null);
+    return { atMs: index * gapMs, ledger: [call(ms)], ttft: { ...client, scope: 'client' }, metrics: { client } };
+  };
   expect(observation(setOf(100, draft(72_000)), 'budget.hours').text).toContain('P95 ≥ 4.00 s');
+  expect(observation(setOf(100, draft(1000)), 'tail.known-part').text).toContain('are known to wait');
   expect(observation(setOf(100, draft(1000)), 'given-up').text).toMatch(/^At least/);
 });
 
