@@ -4,9 +4,8 @@ import type { RequestRecord } from '../model/request';
 import type { Timeline } from '../model/timeline';
 import type { MarkKey, TraceSet } from '../model/trace-set';
 import { isInTime, isSampled } from '../store/excerpt';
-import type { Input, Problem, SpanStore } from '../store/types';
-import { formatCount } from '../text/format';
-import { t } from '../text/translate';
+import type { Input, SpanStore } from '../store/types';
+import { repeatedEntries, unjoinedProblem } from './double-counts';
 import { Labeller } from './labels';
 import { LedgerTable } from './ledger-table';
 import { marksOf } from './marks';
@@ -42,14 +41,6 @@ function isChosen({ store, excerpt, counts }: Input, trace: number, id: string, 
   if (excerpt.sample !== undefined && mayBeOfAnother) return false;
   return isSampled(excerpt, linkedTraceId ?? id) && isInTime(excerpt, store.traceEpochMs(trace));
 }
-
-const unjoinedProblem = ({ files, store }: Input, entry: RequestRecord, count: number): Problem => ({
-  path: files[store.span(entry.rootRows[0]!).file]!.path,
-  message: t(
-    'No HAR entry shares a traceparent or a request id with the traces. If its {count} model requests are among them, they count twice: open the files apart.',
-    { count: formatCount(count) },
-  ),
-});
 
 /** Yields after each trace, so that a caller can report progress and stop. */
 export function* buildSetInSteps(input: Input, config: Config = DEFAULT_CONFIG): Generator<void, TraceSet> {
@@ -92,10 +83,9 @@ export function* buildSetInSteps(input: Input, config: Config = DEFAULT_CONFIG):
       : 0;
 
   const joinsNothing = unjoined > 0 && Object.values(har.counts).every((count) => count === 0);
-  const doubled =
-    joinsNothing && requests.slice(0, tracedCount).some(({ llm }) => llm)
-      ? [unjoinedProblem(input, requests.at(-1)!, unjoined)]
-      : [];
+  const doubled = repeatedEntries(input, requests.slice(tracedCount));
+  if (joinsNothing && requests.slice(0, tracedCount).some(({ llm }) => llm))
+    doubled.push(unjoinedProblem(input, requests.at(-1)!, unjoined));
 
   shared.labeller.prune();
   // The sort is stable, and traces come in an order that does not depend on the files'.

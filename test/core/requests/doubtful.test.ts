@@ -42,6 +42,14 @@ it('warns where a HAR joins none of the traces beside it', () => {
   expect(problems).toMatchObject([{ message: expect.stringContaining('count twice') }]);
 });
 
+it('warns where two HARs hold the same requests', () => {
+  const [first, second] = [0, 5000].map((startMs) => entry({ startMs, messages: [[500, delta({ content: 'Hi' })]] }));
+  expect(open([har(first), har(second)]).problems).toEqual([]);
+  expect(open([har(first), har(first, second)]).problems).toMatchObject([
+    { message: expect.stringContaining('another file: 1.') },
+  ]);
+});
+
 it('gives the longest stall as a lower bound where chunk events were dropped', () => {
   const events = [1000, 1010, 1020, 1050].map((atMs) => ['llm.content.completion.chunk', atMs]);
   const stallOf = (droppedEvents) => {

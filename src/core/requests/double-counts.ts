@@ -1,0 +1,34 @@
+/** Warnings about HAR entries that may be requests which the set already has. Nothing proves it, so they are kept. */
+import type { RequestRecord } from '../model/request';
+import type { Input, Problem } from '../store/types';
+import { formatCount } from '../text/format';
+import { t } from '../text/translate';
+
+const pathOf = ({ files, store }: Input, request: RequestRecord) => files[store.span(request.rootRows[0]!).file]!.path;
+
+export const unjoinedProblem = (input: Input, entry: RequestRecord, count: number): Problem => ({
+  path: pathOf(input, entry),
+  message: t(
+    'No HAR entry shares a traceparent or a request id with the traces. If its {count} model requests are among them, they count twice: open the files apart.',
+    { count: formatCount(count) },
+  ),
+});
+
+/** One session is often saved twice, such as with and without its sensitive data. */
+export function repeatedEntries(input: Input, entries: readonly RequestRecord[]): Problem[] {
+  const firstPaths = new Map<string, string>();
+  const counts = new Map<string, number>();
+  for (const entry of entries) {
+    if (entry.startEpochMs === null) continue;
+    const [key, path] = [`${entry.startEpochMs} ${entry.metrics.total.ms} ${entry.name}`, pathOf(input, entry)];
+    if (!firstPaths.has(key)) firstPaths.set(key, path);
+    else if (firstPaths.get(key) !== path) counts.set(path, (counts.get(path) ?? 0) + 1);
+  }
+  return Array.from(counts, ([path, count]) => ({
+    path,
+    message: t(
+      'Requests with the same name, start and length as in another file: {count}. If they are the same, they count twice: open one file only.',
+      { count: formatCount(count) },
+    ),
+  }));
+}
