@@ -1,8 +1,9 @@
 /** `ttft-lens check`: holds a set against its budgets. */
 import { Option, type Command } from 'commander';
-import { checkBudgets, configuredLimits, isFirstToken, limitOf, presetLimits, type Limit } from '../core/check';
+import { checkBudgets, configuredLimits, limitOf, presetLimits, type Limit } from '../core/check';
 import { BUDGET_PRESETS, type Config } from '../core/config/schema';
 import { METRIC_KEYS, type MetricKey } from '../core/model/request';
+import { isFirstToken } from '../core/model/scopes';
 import { renderCheck } from '../core/report/check-report';
 import { EXIT, UsageError } from './exit';
 import { filtered, filterTextOf, readSet, withInputOptions, type InputOptions } from './input';

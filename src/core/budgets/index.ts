@@ -1,7 +1,8 @@
 /** Which first-token limit holds for a request, and whether the data shows that it was broken. */
 import type { Config } from '../config/schema';
 import { lowerMs } from '../model/measure';
-import { FIRST_TOKEN_SCOPES, type FirstTokenScope, type MetricKey, type RequestRecord } from '../model/request';
+import { FIRST_TOKEN_SCOPES, type FirstTokenScope, type RequestRecord } from '../model/request';
+import { isFirstToken } from '../model/scopes';
 import { PRESETS } from './presets';
 
 export { PERCEIVED_LIMITS_MS, PRESETS, type Preset } from './presets';
@@ -12,14 +13,11 @@ export interface Budget {
   readonly limitMs: number;
 }
 
-const isFirstTokenScope = (metric: MetricKey): metric is FirstTokenScope =>
-  (FIRST_TOKEN_SCOPES as readonly string[]).includes(metric);
-
 /** The route's own first-token budget, else the one for all routes, else the preset's. Null if that has none. */
 export function budgetFor(config: Config, route?: string): Budget | null {
   for (const wanted of [route, undefined]) {
     for (const { route: only, metric, percentile, limitMs } of config.budgets) {
-      if (only === wanted && isFirstTokenScope(metric)) return { metric, percentile, limitMs };
+      if (only === wanted && isFirstToken(metric)) return { metric, percentile, limitMs };
     }
   }
   const limitMs = PRESETS[config.preset].firstTokenMs;

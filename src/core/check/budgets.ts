@@ -2,7 +2,8 @@
 import { PRESETS } from '../budgets';
 import type { Config } from '../config/schema';
 import type { Condition } from '../model/condition';
-import { FIRST_TOKEN_SCOPES, type MetricKey } from '../model/request';
+import type { MetricKey } from '../model/request';
+import { isFirstToken } from '../model/scopes';
 
 export interface Limit {
   readonly metric: MetricKey;
@@ -14,8 +15,6 @@ export interface Limit {
   /** A first-token limit that is held against total duration. A request that failed has not met it. */
   readonly standsInForFirstToken?: boolean;
 }
-
-export const isFirstToken = (metric: MetricKey): boolean => (FIRST_TOKEN_SCOPES as readonly string[]).includes(metric);
 
 export interface Target {
   readonly metric?: MetricKey;

@@ -4,15 +4,15 @@ import { matching } from '../filter';
 import { onAnswerRoutes } from '../model/answer-routes';
 import { bounded, lowerMs, upperMs, type Measure } from '../model/measure';
 import { FIRST_TOKEN_SCOPES, type MetricKey, type RequestRecord } from '../model/request';
-import { measurable } from '../model/scopes';
+import { isFirstToken, measurable } from '../model/scopes';
 import { byHour, HOUR_MS } from '../stats/hours';
 import { logChanceOfAtLeast } from '../stats/hypergeometric';
 import { percentileOfMeasures } from '../stats/summary';
 import { translatable } from '../text/translate';
-import { isFirstToken, type Limit } from './budgets';
+import type { Limit } from './budgets';
 import { whatWouldDecide } from './undecided';
 
-export { configuredLimits, isFirstToken, limitOf, presetLimits, type Limit } from './budgets';
+export { configuredLimits, limitOf, presetLimits, type Limit } from './budgets';
 
 type Requests = readonly RequestRecord[];
 

@@ -1,4 +1,5 @@
 /** Gathers steps into the things that a hypothesis can be about, and ranks them by milliseconds. */
+import { addTo } from '../lists';
 import type { Part, SliceKey } from '../model/request';
 import type { StepKey } from './step-table';
 
@@ -31,9 +32,7 @@ function groupBy(ids: Iterable<number>, keyOf: (id: number) => string | null): M
   const groups = new Map<string, number[]>();
   for (const id of ids) {
     const key = keyOf(id);
-    if (key === null) continue;
-    if (!groups.has(key)) groups.set(key, []);
-    groups.get(key)!.push(id);
+    if (key !== null) addTo(groups, key, id);
   }
   return groups;
 }

@@ -1,8 +1,18 @@
 /** Scopes are never mixed in one figure: this picks one for a set, and cuts each ledger down to it. */
 import { perList } from './per-list';
-import { FIRST_TOKEN_SCOPES, type RequestRecord, type Scope, type Segment } from './request';
+import {
+  FIRST_TOKEN_SCOPES,
+  type FirstTokenScope,
+  type MetricKey,
+  type RequestRecord,
+  type Scope,
+  type Segment,
+} from './request';
 
 const WIDEST_FIRST: readonly Scope[] = ['total', ...FIRST_TOKEN_SCOPES];
+
+export const isFirstToken = (metric: MetricKey): metric is FirstTokenScope =>
+  (FIRST_TOKEN_SCOPES as readonly string[]).includes(metric);
 
 export const isWithin = (inner: Scope, outer: Scope): boolean =>
   inner === outer || WIDEST_FIRST.indexOf(inner) > WIDEST_FIRST.indexOf(outer);

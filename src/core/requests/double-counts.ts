@@ -1,12 +1,13 @@
 /** Warnings about HAR entries that may be requests which the set already has. Nothing proves it, so they are kept. */
 import type { RequestRecord } from '../model/request';
+import type { Sources } from '../model/trace-set';
 import type { Input, Problem } from '../store/types';
 import { formatCount } from '../text/format';
 import { t } from '../text/translate';
 
 const pathOf = ({ files, store }: Input, request: RequestRecord) => files[store.span(request.rootRows[0]!).file]!.path;
 
-export const unjoinedProblem = (input: Input, entry: RequestRecord, count: number): Problem => ({
+const unjoinedProblem = (input: Input, entry: RequestRecord, count: number): Problem => ({
   path: pathOf(input, entry),
   message: t(
     'No HAR entry shares a traceparent or a request id with the traces. If its {count} model requests are among them, they count twice: open the files apart.',
@@ -15,7 +16,7 @@ export const unjoinedProblem = (input: Input, entry: RequestRecord, count: numbe
 });
 
 /** One session is often saved twice, such as with and without its sensitive data. */
-export function repeatedEntries(input: Input, entries: readonly RequestRecord[]): Problem[] {
+function repeatedEntries(input: Input, entries: readonly RequestRecord[]): Problem[] {
   const firstPaths = new Map<string, string>();
   const counts = new Map<string, number>();
   for (const entry of entries) {
@@ -31,4 +32,17 @@ export function repeatedEntries(input: Input, entries: readonly RequestRecord[])
       { count: formatCount(count) },
     ),
   }));
+}
+
+/** `entries` are the requests that joined none of the `traced` ones. */
+export function doubleCounts(
+  input: Input,
+  traced: readonly RequestRecord[],
+  entries: readonly RequestRecord[],
+  { unjoined, ...joined }: Sources['joins'],
+): Problem[] {
+  const problems = repeatedEntries(input, entries);
+  const joinsNothing = unjoined > 0 && Object.values(joined).every((count) => count === 0);
+  if (joinsNothing && traced.some(({ llm }) => llm)) problems.push(unjoinedProblem(input, entries.at(-1)!, unjoined));
+  return problems;
 }

@@ -5,7 +5,7 @@ import type { Timeline } from '../model/timeline';
 import type { MarkKey, TraceSet } from '../model/trace-set';
 import { isInTime, isSampled } from '../store/excerpt';
 import type { Input, SpanStore } from '../store/types';
-import { repeatedEntries, unjoinedProblem } from './double-counts';
+import { doubleCounts } from './double-counts';
 import { Labeller } from './labels';
 import { LedgerTable } from './ledger-table';
 import { marksOf } from './marks';
@@ -77,15 +77,9 @@ export function* buildSetInSteps(input: Input, config: Config = DEFAULT_CONFIG):
       turnsOf(store, trace, config, id, notes).forEach(add);
     yield;
   }
-  const unjoined =
-    input.counts.spans > 0 && input.counts.harEntries > 0
-      ? requests.slice(tracedCount).filter(({ llm }) => llm).length
-      : 0;
-
-  const joinsNothing = unjoined > 0 && Object.values(har.counts).every((count) => count === 0);
-  const doubled = repeatedEntries(input, requests.slice(tracedCount));
-  if (joinsNothing && requests.slice(0, tracedCount).some(({ llm }) => llm))
-    doubled.push(unjoinedProblem(input, requests.at(-1)!, unjoined));
+  const [traced, entries] = [requests.slice(0, tracedCount), requests.slice(tracedCount)];
+  const hasBothKinds = input.counts.spans > 0 && input.counts.harEntries > 0;
+  const joins = { ...har.counts, unjoined: hasBothKinds ? entries.filter(({ llm }) => llm).length : 0 };
 
   shared.labeller.prune();
   // The sort is stable, and traces come in an order that does not depend on the files'.
@@ -96,11 +90,11 @@ export function* buildSetInSteps(input: Input, config: Config = DEFAULT_CONFIG):
     input,
     config,
     requests,
-    problems: [...input.problems, ...notes.problems(input), ...doubled],
+    problems: [...input.problems, ...notes.problems(input), ...doubleCounts(input, traced, entries, joins)],
     sources: {
       producers: shared.producers.totals(),
       marks: marks as TraceSet['sources']['marks'],
-      joins: { ...har.counts, unjoined },
+      joins,
       clockOffsets: notes.clockOffsets(),
     },
     simulated,
