@@ -10,7 +10,7 @@ import { Labeller } from './labels';
 import { LedgerTable } from './ledger-table';
 import { marksOf } from './marks';
 import { ProducerTally } from './producer-tally';
-import { rebuild } from './rebuild';
+import { rebuild, type Rebuilt } from './rebuild';
 import { StoredRequest } from './record';
 import { layOut } from './timeline';
 import { HarIndex } from './tree/join';
@@ -21,6 +21,9 @@ const MARK_KEYS: readonly MarkKey[] = ['t0', 't1', 't2', 't3', 't4', 't5', 't6',
 
 /** A set keeps no trees, so what it takes to rebuild one is kept beside it. */
 const harIndexes = new WeakMap<TraceSet['requests'], HarIndex>();
+
+/** Rebuilding a request that is most of its set would take as long as opening did, so its tree waits to be drawn once. */
+const undrawn = new WeakMap<RequestRecord, Rebuilt>();
 
 /** HAR entries and beacons, in the order of their files, each with an id made from its place there. */
 function recordsWithoutIds(store: SpanStore): { row: number; trace: number; id: string; isHar: boolean }[] {
@@ -61,6 +64,7 @@ export function* buildSetInSteps(input: Input, config: Config = DEFAULT_CONFIG):
     har.attach(turn);
     const rebuilt = rebuild(turn, config, notes);
     requests.push(new StoredRequest(rebuilt, shared));
+    if (2 * rebuilt.nodes.length > store.rowCount) undrawn.set(requests.at(-1)!, rebuilt);
     for (const { key, exact } of marksOf(rebuilt)) marks[key]![exact ? 'exact' : 'bounded']++;
     simulated ||= turn.root.span.resource.get('ttft.simulated') === true;
   };
@@ -110,6 +114,9 @@ export function buildSet(input: Input, config: Config = DEFAULT_CONFIG): TraceSe
 }
 
 export function timelineOf(set: TraceSet, request: RequestRecord): Timeline {
+  const kept = undrawn.get(request);
+  undrawn.delete(request);
+  if (kept) return layOut(kept);
   const { store } = set.input;
   const { trace } = store.span(request.rootRows[0]!);
   const turns = turnsOf(store, trace, set.config, request.id.replace(/\.\d+$/, ''));

@@ -168,6 +168,16 @@ describe('any trace', () => {
     );
   });
 
+  it('draws the same waterfall from the tree that opening left as from one rebuilt', () => {
+    fc.assert(
+      fc.property(anyTree, (root) => {
+        const set = open(textOf(root));
+        for (const request of set.requests) expect(timelineOf(set, request)).toEqual(timelineOf(set, request));
+      }),
+      RUNS,
+    );
+  });
+
   it("keeps every duration when one host's clock moves", () => {
     const durations = (set) =>
       set.requests
