@@ -7,17 +7,17 @@ import { messageOf, type CallOptions, type Handlers } from '../protocol/channel'
 import { installBundle } from '../protocol/language';
 import { comparisonReports } from './comparison';
 import { findConfigFile, loadConfigFile, updateConfigFile } from './config-file';
-import { withCorrection } from './corrections';
-import { evidenceHandlers } from './evidence';
+import { withCorrection } from './editor/corrections';
+import { evidenceHandlers } from './editor/evidence';
 import type { Progress } from './input';
 import { openSet } from './open-set';
-import { pullHandlers } from './pull';
+import { pullHandlers } from './editor/pulling';
 import { queryHandlers, SLOW_QUERIES } from './queries';
 import { Explorer } from './queries/explorer';
 import { spanAt } from './queries/waterfall';
-import { recordingHandlers } from './recording';
-import { markdownOf, writeReport } from './share';
-import { stories, writeStory } from './stories';
+import { recordingHandlers } from './editor/recording';
+import { markdownOf, writeReport } from './editor/reports';
+import { stories, writeStory } from './editor/stories';
 import { Turns } from './turns';
 
 /** Passes on each whole percent. */

@@ -4,7 +4,7 @@ import { renderComparison } from '../../core/report/comparison-report';
 import type { EngineCalls } from '../../protocol';
 import type { Handlers } from '../../protocol/channel';
 import type { ComparisonQueries } from '../../protocol/comparison';
-import { refuseInput } from '../share';
+import { refuseInput } from '../editor/reports';
 import { comparedTree } from './call-tree';
 import { openPair, type SetOf } from './open-pair';
 import { comparedRequests } from './requests';

@@ -4,8 +4,7 @@ import { InputError } from '../../core/formats/input-error';
 import { asText } from '../../core/formats/json/values';
 import { momentText } from '../../core/model/excerpt-text';
 import { t } from '../../core/text/translate';
-import type { Handlers } from '../../protocol/channel';
-import type { JaegerSearch, PullCalls, Pulled } from '../../protocol/pull';
+import type { JaegerSearch, Pulled } from '../../protocol/pull';
 import { LineFile } from '../line-file';
 import { JaegerApi, type Connection } from './jaeger-api';
 
@@ -95,18 +94,4 @@ export async function pull(search: JaegerSearch, options: PullOptions): Promise<
   } finally {
     rmSync(file.path, { force: true });
   }
-}
-
-export function pullHandlers(): Handlers<PullCalls> {
-  const pulling = new AbortController();
-  return {
-    pull: ({ search, path, token }, { onProgress }) =>
-      pull(search, {
-        path,
-        token: token ?? undefined,
-        signal: pulling.signal,
-        onProgress: ({ share }) => onProgress({ share }),
-      }),
-    stopPulling: () => pulling.abort(),
-  };
 }

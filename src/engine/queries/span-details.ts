@@ -7,7 +7,7 @@ import { t } from '../../core/text/translate';
 import type { Queries, RowRef } from '../../protocol';
 import type { Params } from '../../protocol/channel';
 import type { Capped, Field, SpanDetails } from '../../protocol/replies';
-import { eventSettingName } from '../corrections';
+import { eventSettingName } from '../editor/corrections';
 import { readLongValue } from '../input';
 import { pieceOf } from './bars';
 import type { Explorer } from './explorer';

@@ -1,8 +1,9 @@
+/** The simulated samples, as "Open a Sample…" lists and writes them. */
 import { mkdir, readFile, writeFile } from 'node:fs/promises';
 import { dirname } from 'node:path';
-import { simulateText, STORIES } from '../core/simulate';
-import { t } from '../core/text/translate';
-import type { Story } from '../protocol';
+import { simulateText, STORIES } from '../../core/simulate';
+import { t } from '../../core/text/translate';
+import type { Story } from '../../protocol';
 
 export const stories = (): Story[] =>
   STORIES.map(({ id, title, description, sides }) => ({

@@ -1,14 +1,14 @@
 /** Reports of what a page shows. The reports themselves decide what may be in them. */
 import { writeFile } from 'node:fs/promises';
-import { renderDocument, renderReport } from '../core/report';
-import { requestDocument } from '../core/report/request-blocks';
-import { t } from '../core/text/translate';
-import type { EngineCalls } from '../protocol';
-import type { Params } from '../protocol/channel';
-import type { Subject } from '../protocol/view-state';
-import { diagnosisOf } from './queries/diagnosis';
-import type { Explorer } from './queries/explorer';
-import { requestsOf } from './queries/selection';
+import { renderDocument, renderReport } from '../../core/report';
+import { requestDocument } from '../../core/report/request-blocks';
+import { t } from '../../core/text/translate';
+import type { EngineCalls } from '../../protocol';
+import type { Params } from '../../protocol/channel';
+import type { Subject } from '../../protocol/view-state';
+import { diagnosisOf } from '../queries/diagnosis';
+import type { Explorer } from '../queries/explorer';
+import { requestsOf } from '../queries/selection';
 
 export function markdownOf(explorer: Explorer, subject: Subject): string {
   const { set } = explorer;

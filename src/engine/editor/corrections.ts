@@ -1,12 +1,12 @@
 /** "This is the answering call" and its like, as entries of ttft-lens.json. That file is shared, so nothing private goes in. */
-import type { Config } from '../core/config/schema';
-import { isPublicEventName, safeName } from '../core/privacy';
-import { summarizeMessage } from '../core/producers/har/messages';
-import type { Span, SpanEvent } from '../core/store/types';
-import { t } from '../core/text/translate';
-import type { Correction } from '../protocol';
-import type { Explorer } from './queries/explorer';
-import { spanAt } from './queries/waterfall';
+import type { Config } from '../../core/config/schema';
+import { isPublicEventName, safeName } from '../../core/privacy';
+import { summarizeMessage } from '../../core/producers/har/messages';
+import type { Span, SpanEvent } from '../../core/store/types';
+import { t } from '../../core/text/translate';
+import type { Correction } from '../../protocol';
+import type { Explorer } from '../queries/explorer';
+import { spanAt } from '../queries/waterfall';
 
 /** How far above a model call to look for a span that tells it from the others. */
 const MAX_ANCESTORS = 50;

@@ -1,8 +1,8 @@
 /** The editor runs these in a process of their own, where no other extension's work can distort a time. */
-import type { Handlers } from '../protocol/channel';
-import type { RecordingCalls } from '../protocol/recording';
-import { startCapture, type Capture } from './capture';
-import { measure } from './measure';
+import type { Handlers } from '../../protocol/channel';
+import type { RecordingCalls } from '../../protocol/recording';
+import { startCapture, type Capture } from '../capture';
+import { measure } from '../measure';
 
 export function recordingHandlers(): Handlers<RecordingCalls> {
   const measuring = new AbortController();

@@ -1,16 +1,16 @@
 /** What the editor gives to an AI assistant. */
 import { realpath } from 'node:fs/promises';
 import { isAbsolute, relative, sep } from 'node:path';
-import { filterProblem, parseFilter } from '../core/filter';
-import { asPrompt, comparisonEvidence, requestEvidence, setEvidence } from '../core/report/evidence';
-import { slowestFirst } from '../core/report/request-blocks';
-import { diagnoseSelection } from '../core/diagnosis';
-import { inEnglish } from '../core/text/translate';
-import type { EvidenceCalls, EvidenceSubject } from '../protocol/evidence';
-import type { Handlers } from '../protocol/channel';
-import { openPair, type SetOf } from './comparison/open-pair';
-import { listFiles } from './input/list-files';
-import { requestsOf } from './queries/selection';
+import { filterProblem, parseFilter } from '../../core/filter';
+import { asPrompt, comparisonEvidence, requestEvidence, setEvidence } from '../../core/report/evidence';
+import { slowestFirst } from '../../core/report/request-blocks';
+import { diagnoseSelection } from '../../core/diagnosis';
+import { inEnglish } from '../../core/text/translate';
+import type { EvidenceCalls, EvidenceSubject } from '../../protocol/evidence';
+import type { Handlers } from '../../protocol/channel';
+import { openPair, type SetOf } from '../comparison/open-pair';
+import { listFiles } from '../input/list-files';
+import { requestsOf } from '../queries/selection';
 
 function evidenceOf(setOf: SetOf, subject: EvidenceSubject): string {
   if (subject.kind === 'comparison') {
