@@ -7,7 +7,12 @@ export const MAX_SHORT_BYTES = 256;
 const MAX_FLATTENED_DEPTH = 16;
 
 // A cell is a key and a type in one integer, and a number whose meaning the type gives.
-const [STRING, NUMBER, BOOLEAN, NUMBER_LIST, SCALAR_LIST, LONG] = [0, 1, 2, 3, 4, 5];
+const STRING = 0;
+const NUMBER = 1;
+const BOOLEAN = 2;
+const NUMBER_LIST = 3;
+const SCALAR_LIST = 4;
+const LONG = 5;
 const TYPE_MASK = 7;
 const DIGESTED = 8;
 const KEY_SHIFT = 4;
@@ -44,13 +49,17 @@ export class AttributeTable {
     const key = this.values.keys.intern(name);
     if (typeof value === 'string') this.addText(key, value);
     else if (typeof value === 'number') this.addNumber(key, value);
-    else if (typeof value === 'boolean') this.push(key, BOOLEAN, Number(value));
+    else if (typeof value === 'boolean') this.addBoolean(key, value);
     else if (Array.isArray(value) && value.every(isScalar)) this.addList(key, value);
     else this.addText(key, JSON.stringify(value));
   }
 
   addNumber(key: number, value: number): void {
     this.push(key, NUMBER, value);
+  }
+
+  addBoolean(key: number, value: boolean): void {
+    this.push(key, BOOLEAN, Number(value));
   }
 
   /** `offset` is where the value's JSON string starts in the text being read, if it is one. */

@@ -7,6 +7,7 @@ const HEX_VALUES = Int8Array.from({ length: 256 }, (_, byte) => {
   const value = parseInt(String.fromCharCode(byte), 16);
   return Number.isNaN(value) ? -1 : value;
 });
+const LOWER_HEX_VALUES = HEX_VALUES.map((value, byte) => (byte >= 0x41 && byte <= 0x46 ? -1 : value));
 
 export function toHex(bytes: Iterable<number>): string {
   let hex = '';
@@ -36,10 +37,7 @@ export function normalizeId(id: string, digits: 16 | 32): string {
 export function isNormalTraceId(bytes: Uint8Array, start: number, end: number): boolean {
   if (end - start !== 32) return false;
   let seen = 0;
-  for (let at = start; at < end; at++) {
-    const byte = bytes[at]!;
-    seen |= byte >= 0x41 && byte <= 0x46 ? -1 : HEX_VALUES[byte]!;
-  }
+  for (let at = start; at < end; at++) seen |= LOWER_HEX_VALUES[bytes[at]!]!;
   return seen > 0;
 }
 

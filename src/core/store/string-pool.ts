@@ -44,7 +44,7 @@ export class StringPool {
     for (; slots[slot + 1] !== 0; slot = (slot + 2) & mask) {
       if (slots[slot] === hash && this.equals(slots[slot + 1]! - 1, source, start, end)) return slots[slot + 1]! - 1;
     }
-    this.append(source.bytes.subarray(start, end));
+    this.append(source, start, end);
     slots[slot] = hash;
     slots[slot + 1] = ++this.size;
     if (this.size * 3 > slots.length) this.growSlots();
@@ -62,7 +62,8 @@ export class StringPool {
     return this.cachedTexts[slot]!;
   }
 
-  private equals(id: number, source: ByteSource, start: number, end: number): boolean {
+  /** Whether these bytes are the string with this id. */
+  equals(id: number, source: ByteSource, start: number, end: number): boolean {
     if (this.places.get(id * 3 + 2) !== end - start) return false;
     const page = this.pages[this.places.get(id * 3)]!;
     const shift = this.places.get(id * 3 + 1) - start;
@@ -73,18 +74,22 @@ export class StringPool {
     return true;
   }
 
-  private append(bytes: Uint8Array): void {
+  private append(source: ByteSource, start: number, end: number): void {
+    const length = end - start;
     let page = this.pages[this.pages.length - 1]!;
-    if (this.usedBytes + bytes.length > page.bytes.length) {
-      page = byteSource(new Uint8Array(Math.max(bytes.length, Math.min(page.bytes.length * 2, MAX_PAGE_BYTES))));
+    if (this.usedBytes + length > page.bytes.length) {
+      page = byteSource(new Uint8Array(Math.max(length, Math.min(page.bytes.length * 2, MAX_PAGE_BYTES))));
       this.pages.push(page);
       this.usedBytes = 0;
     }
-    page.bytes.set(bytes, this.usedBytes);
+    const shift = this.usedBytes - start;
+    let at = start;
+    for (; at + 4 <= end; at += 4) page.view.setInt32(at + shift, source.view.getInt32(at, true), true);
+    for (; at < end; at++) page.bytes[at + shift] = source.bytes[at]!;
     this.places.push(this.pages.length - 1);
     this.places.push(this.usedBytes);
-    this.places.push(bytes.length);
-    this.usedBytes += bytes.length;
+    this.places.push(length);
+    this.usedBytes += length;
   }
 
   private growSlots(): void {

@@ -3,6 +3,7 @@ import type { Place } from '../../store/problems';
 import { decodeUtf8, utf8UnitLength } from '../../store/utf8';
 import { ByteWindow, type Chunks } from '../bytes/window';
 import { asDamage, Damage } from '../damage';
+import type { Passage } from './passage';
 import type { Vocabulary } from './vocabulary';
 
 export const END = -1;
@@ -108,6 +109,14 @@ export class JsonCursor extends ByteWindow {
     return this.advance(CLOSE_ARRAY);
   }
 
+  /** Passes these bytes, if they come next. */
+  passes(passage: Passage): boolean {
+    if (!passage.isAt(this.view, this.position)) return false;
+    this.position += passage.length;
+    this.line += passage.lines;
+    return true;
+  }
+
   /** Passes a string, and leaves its bounds in `tokenStart` and `tokenEnd`. */
   scanString(): void {
     if (this.peek() !== QUOTE) this.fail();
@@ -126,9 +135,15 @@ export class JsonCursor extends ByteWindow {
         continue;
       }
       at += (31 - Math.clz32(special & -special)) >> 3;
-      if (this.bytes[at] === QUOTE) break;
-      at = this.passSpecial(at);
-      view = this.view;
+      const { bytes } = this;
+      if (bytes[at] === QUOTE) break;
+      if (bytes[at] === BACKSLASH && IS_ESCAPE[bytes[at + 1]!]) {
+        at += 2;
+        this.escapeBytes++;
+      } else {
+        at = this.passSpecial(at);
+        view = this.view;
+      }
     }
     this.tokenEnd = at;
     this.position = at + 1;
@@ -158,9 +173,17 @@ export class JsonCursor extends ByteWindow {
   /** The value of up to 15 decimal digits, or NaN if the bytes are anything else. */
   digits(start: number, end: number): number {
     if (end <= start || end - start > 15) return NaN;
-    const { bytes } = this;
+    const { bytes, view } = this;
     let value = 0;
-    for (let at = start; at < end; at++) {
+    let at = start;
+    for (; at + 4 <= end; at += 4) {
+      const word = view.getInt32(at, true);
+      const four = (word - 0x30303030) | 0;
+      if (((word + 0x46464646) | four) & 0x80808080) return NaN;
+      const pairs = Math.imul(four, 10) + (four >> 8);
+      value = value * 10_000 + ((pairs & 0xff) * 100 + ((pairs >> 16) & 0xff));
+    }
+    for (; at < end; at++) {
       const digit = bytes[at]! - 0x30;
       if (digit >>> 0 > 9) return NaN;
       value = value * 10 + digit;
@@ -199,6 +222,8 @@ export class JsonCursor extends ByteWindow {
 
   /** The value that runs from an index to the position. */
   parseFrom(start: number): unknown {
+    if (this.spells(start, 'true')) return true;
+    if (this.spells(start, 'false')) return false;
     return parseJson(decodeUtf8(this.bytes, start, this.position));
   }
 
@@ -212,6 +237,12 @@ export class JsonCursor extends ByteWindow {
       asDamage(thrown);
       return false;
     }
+  }
+
+  private spells(start: number, word: string): boolean {
+    if (this.position - start !== word.length) return false;
+    for (let at = 0; at < word.length; at++) if (this.bytes[start + at] !== word.charCodeAt(at)) return false;
+    return true;
   }
 
   private peekPastSpace(): number {

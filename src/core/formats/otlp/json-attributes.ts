@@ -1,6 +1,7 @@
 import { MAX_SHORT_BYTES, type AttributeTable } from '../../store/attribute-table';
 import type { Keys } from '../../store/values';
 import { OPEN_OBJECT, QUOTE, type JsonCursor } from '../json/cursor';
+import { Passage } from '../json/passage';
 import { asInteger, asObject, asObjects, asText, isObject } from '../json/values';
 import { Vocabulary } from '../json/vocabulary';
 
@@ -10,7 +11,6 @@ const WORDS = new Vocabulary(
 
 /** The plain value of one member of an `AnyValue`. The cursor has already limited its depth. */
 function fromMember(type: string, value: unknown): unknown {
-  const { values } = asObject(value);
   switch (type) {
     case 'stringValue':
     case 'bytesValue':
@@ -21,10 +21,14 @@ function fromMember(type: string, value: unknown): unknown {
       return typeof value === 'string' ? Number(value) : value;
     case 'boolValue':
       return typeof value === 'string' ? value === 'true' : value;
-    case 'arrayValue':
+    case 'arrayValue': {
+      const { values } = asObject(value);
       return Array.isArray(values) ? values.map(fromAnyValue) : [];
+    }
     case 'kvlistValue':
-      return Object.fromEntries(asObjects(values).map((pair) => [asText(pair.key), fromAnyValue(pair.value)]));
+      return Object.fromEntries(
+        asObjects(asObject(value).values).map((pair) => [asText(pair.key), fromAnyValue(pair.value)]),
+      );
     default:
       return undefined;
   }
@@ -39,13 +43,27 @@ export function fromAnyValue(any: unknown): unknown {
   return null;
 }
 
+/** A pair as far as its value: `{"key":"url.path","value":{"stringValue":`. A file spells it alike in span after span. */
+interface Opening {
+  readonly passage: Passage;
+  readonly key: number;
+  readonly type: string;
+  /** The one that followed it last time. */
+  next: Opening | undefined;
+}
+
+const MOST_OPENINGS = 4096;
+const LONGEST_OPENING_BYTES = 512;
+
 /** Reads lists of `KeyValue`. Strings and integers, which are nearly all values, go from bytes to columns directly. */
 export class AttributeReader {
   // The value may come before its key, so it waits here: a string as its bounds, anything else as itself.
   private textStart = -1;
   private textEnd = 0;
   private escapeBytes = 0;
-  private value: unknown;
+  private value: unknown = undefined;
+  private readonly openings = new Map<number, Opening>();
+  private lastOpening: Opening | undefined = undefined;
 
   constructor(
     private readonly cursor: JsonCursor,
@@ -61,18 +79,45 @@ export class AttributeReader {
 
   private readPair(into: AttributeTable): void {
     const { cursor } = this;
-    let key = -1;
     this.textStart = -1;
     this.value = undefined;
-    for (let word = cursor.firstKey(WORDS); word !== undefined; word = cursor.nextKey(WORDS)) {
+    cursor.peek();
+    const start = cursor.position;
+    const expected = this.lastOpening?.next;
+    let key = -1;
+    let word;
+    if (expected && cursor.passes(expected.passage)) {
+      this.lastOpening = expected;
+      key = expected.key;
+      this.readMembers(expected.type);
+      word = cursor.nextKey(WORDS);
+    } else word = cursor.firstKey(WORDS);
+    for (let fields = key < 0 ? 0 : 2; word !== undefined; word = cursor.nextKey(WORDS), fields++) {
       if (word === 'key') key = this.readKey();
-      else if (word === 'value') this.readValue();
-      else cursor.skipValue();
+      else if (word !== 'value') cursor.skipValue();
+      else if (cursor.peek() !== OPEN_OBJECT) this.value = cursor.parseValue();
+      else {
+        const type = cursor.firstKey(WORDS);
+        if (fields === 1 && key >= 0 && type !== undefined) this.noteOpening(start, key, type);
+        this.readMembers(type);
+      }
     }
     if (key < 0) return;
     if (this.textStart >= 0) this.addString(key, into);
     else if (typeof this.value === 'number') into.addNumber(key, this.value);
+    else if (typeof this.value === 'boolean') into.addBoolean(key, this.value);
     else into.add(this.keys.names[key]!, this.value);
+  }
+
+  private noteOpening(start: number, key: number, type: string): void {
+    const { cursor, openings } = this;
+    let opening = openings.get(key);
+    if (!opening && openings.size < MOST_OPENINGS && cursor.position - start <= LONGEST_OPENING_BYTES) {
+      opening = { passage: new Passage(cursor.view, start, cursor.position), key, type, next: undefined };
+      openings.set(key, opening);
+    }
+    if (this.lastOpening) this.lastOpening.next = opening;
+    this.lastOpening = opening;
   }
 
   private readKey(): number {
@@ -82,13 +127,10 @@ export class AttributeReader {
     return keys.internBytes(cursor, cursor.tokenStart, cursor.tokenEnd);
   }
 
-  private readValue(): void {
+  /** The members of an `AnyValue`, with the cursor at the first one's value. */
+  private readMembers(first: string | undefined): void {
     const { cursor } = this;
-    if (cursor.peek() !== OPEN_OBJECT) {
-      this.value = cursor.parseValue();
-      return;
-    }
-    for (let type = cursor.firstKey(WORDS); type !== undefined; type = cursor.nextKey(WORDS)) {
+    for (let type = first; type !== undefined; type = cursor.nextKey(WORDS)) {
       if (type === 'stringValue' && cursor.peek() === QUOTE) {
         cursor.scanString();
         this.textStart = cursor.tokenStart;

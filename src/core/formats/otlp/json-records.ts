@@ -23,6 +23,8 @@ const WORDS = new Vocabulary([
 export class RecordReader {
   private readonly attributes: AttributeReader;
   private readonly eventTime = new Instant();
+  /** The spans of one trace mostly follow one another. */
+  private lastTrace = -1;
 
   constructor(
     private readonly cursor: JsonCursor,
@@ -114,13 +116,14 @@ export class RecordReader {
 
   private readStatus(draft: Draft): void {
     const { cursor, builder } = this;
-    let [code, message] = [0, ''];
+    let code = 0;
+    let message = '';
     for (let key = cursor.firstKey(WORDS); key !== undefined; key = cursor.nextKey(WORDS)) {
       if (key === 'code') code = this.readName();
       else if (key === 'message') message = this.readText();
       else this.skipMember(key);
     }
-    setStatus(builder, draft, builder.values.strings.text(code), message);
+    if (code !== 0 || message !== '') setStatus(builder, draft, builder.values.strings.text(code), message);
   }
 
   /** Passes a string or a number. Null counts as an empty string. */
@@ -165,8 +168,11 @@ export class RecordReader {
   private readTraceId(): number {
     const { cursor, builder } = this;
     this.scan();
-    if (!isNormalTraceId(cursor.bytes, cursor.tokenStart, cursor.tokenEnd)) return builder.trace(cursor.tokenText());
-    return builder.tables.traceIds.internBytes(cursor, cursor.tokenStart, cursor.tokenEnd);
+    const { tokenStart, tokenEnd } = cursor;
+    const { traceIds } = builder.tables;
+    if (this.lastTrace >= 0 && traceIds.equals(this.lastTrace, cursor, tokenStart, tokenEnd)) return this.lastTrace;
+    if (!isNormalTraceId(cursor.bytes, tokenStart, tokenEnd)) return builder.trace(cursor.tokenText());
+    return (this.lastTrace = traceIds.internBytes(cursor, tokenStart, tokenEnd));
   }
 
   private readSpanId(into: SpanId): void {
