@@ -41,8 +41,8 @@ function sideWithMore(sides: BySide<Requests>, test: Test): SideKey | null {
 /** A gateway's spans give the client's scope a start, and no paint gives the perceived one no end. */
 const REACHES_ENDS: Partial<Record<Scope, Test>> = {
   perceived: ({ ledger }) => ledger.some(({ part }) => part === 'client-render'),
-  client: ({ connection, ttft, metrics }) =>
-    connection !== null || ttft.scope === 'perceived' || metrics.client.ms !== null,
+  client: (request) =>
+    request.connection !== null || request.scope === 'perceived' || request.exactMs('client') !== null,
 };
 
 function commonScope(sides: BySide<Requests>): Scope | null {
@@ -58,8 +58,10 @@ const ENGINE_PARTS = ['engine-queue', 'prefill'];
 const FROM_THE_CALL_ON = [...ENGINE_PARTS, 'model-call', 'stream-buffering', 'network', 'server-wait', 'client-render'];
 
 const isTimedToForwarding = ({ part, slices }: Segment) => part === 'model-call' && slices.includes('T5');
-const seesForwarding: Test = ({ metrics, ledger }) =>
-  metrics.application.ms !== null || metrics.forwarding.basis !== 'unknown' || ledger.some(isTimedToForwarding);
+const seesForwarding: Test = (request) =>
+  request.exactMs('application') !== null ||
+  request.basis('forwarding') !== 'unknown' ||
+  request.ledger.some(isTimedToForwarding);
 
 /**
  * The side whose model call is timed to a later mark, where that could pass for a slower call: content against a first
@@ -83,11 +85,10 @@ const asOpaqueCall = (segment: Segment): Segment =>
 function cutTo(request: RequestRecord, scope: Scope, ledger: readonly Segment[], isBlind: boolean): RequestRecord {
   const ms = sum(ledger.map((segment) => segment.ms));
   const droppedMs = knownWaitMs(request, scope) - ms;
-  const wait = droppedMs > 0.01 ? bounded(ms, null) : request.metrics[scope];
+  const wait = droppedMs > 0.01 ? bounded(ms, null) : request.metric(scope);
   return revised(request, {
     ledger,
     ttft: { ...wait, scope },
-    metrics: { ...request.metrics, [scope]: wait },
     ...(isBlind && { signal: 'none', unresolvedMs: request.unresolvedMs + Math.max(0, droppedMs) }),
   });
 }

@@ -37,7 +37,7 @@ export interface Setup {
 }
 
 export const paceOf = (pair: Pair): Float64Array =>
-  pair.column(({ status, metrics }) => (status === 'ok' ? metrics.timePerOutputToken.ms : null));
+  pair.column((request) => (request.status === 'ok' ? request.exactMs('timePerOutputToken') : null));
 
 /** The median length of an answer, in tokens. */
 export const usualLengthOf = ({ requests }: Pair): number =>
@@ -45,10 +45,10 @@ export const usualLengthOf = ({ requests }: Pair): number =>
 
 /** A recording held against itself is not two samples, so there is no noise to allow for. */
 function isOneRecording({ sides: { before, after }, waitMs }: Pair): boolean {
-  const isTwin = ({ id, metrics }: RequestRecord, row: number) =>
-    id === after[row]!.id &&
+  const isTwin = (request: RequestRecord, row: number) =>
+    request.id === after[row]!.id &&
     waitMs[row] === waitMs[row + before.length] &&
-    metrics.total.ms === after[row]!.metrics.total.ms;
+    request.exactMs('total') === after[row]!.exactMs('total');
   return before.length === after.length && before.every(isTwin);
 }
 
@@ -62,7 +62,7 @@ function hidesSlowerStep(study: Study): boolean {
   );
 }
 
-const totalsOf = (pair: Pair) => pair.column(({ status, metrics }) => (status === 'ok' ? metrics.total.ms : null));
+const totalsOf = (pair: Pair) => pair.column((request) => (request.status === 'ok' ? request.exactMs('total') : null));
 
 /** A request whose first token cannot be compared still has a total time. */
 function withLeftOut(pair: Pair, { leftOut }: CommonGround, traffic: BySide<Requests>, keys: readonly string[]) {

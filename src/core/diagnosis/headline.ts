@@ -71,7 +71,7 @@ const SCOPE_NOTES: Record<Scope, string> = {
 };
 
 const isMost = (requests: readonly RequestRecord[], test: (request: RequestRecord) => boolean) =>
-  requests.filter(test).length * 2 > requests.length;
+  requests.reduce((count, request) => count + Number(test(request)), 0) * 2 > requests.length;
 
 /** A range that rounds to one figure reads as that figure. */
 function waitText(measure: Measure): string {
@@ -99,7 +99,7 @@ function budgetNote(set: TraceSet, requests: readonly RequestRecord[], scope: Sc
   const budget = sharedBudget(set.config, requests);
   if (!budget) return phrase('headline.over-budgets', "{share} are over their route's budget", { share });
   const args = { share, limitMs: budget.limitMs };
-  const isExact = share > 0.99 || requests.every((request) => request.metrics[budget.metric].ms !== null);
+  const isExact = share > 0.99 || requests.every((request) => request.exactMs(budget.metric) !== null);
   if (isExact && !isWithin(scope, budget.metric)) {
     const narrower = { ...args, scope: t(METRIC_NAMES[budget.metric].name) };
     return phrase('headline.over-budget', '{share} are over the {limitMs} budget ({scope})', narrower);

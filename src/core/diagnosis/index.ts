@@ -38,7 +38,11 @@ const MIN_PEERS = 5;
 /** Those nearest in time, so that a click stays quick in a large file. */
 const MAX_PEERS = 2000;
 
-const inTimeOrder = (requests: Requests) => requests.toSorted((a, b) => a.index - b.index);
+/** The same list where it is in order already, so that what is remembered of it is shared. */
+const inTimeOrder = (requests: Requests): Requests =>
+  requests.every(({ index }, at) => at === 0 || requests[at - 1]!.index < index)
+    ? requests
+    : requests.toSorted((a, b) => a.index - b.index);
 
 function whySlower(sample: Sample, group: Requests, others: Requests, statement: string): Lead[] {
   if (group.length === 0 || others.length === 0) return [];
@@ -116,7 +120,7 @@ export function diagnoseSelection(set: TraceSet, selected: Requests, rest: Reque
 /** Requests with the same marks, and the same route and model where there are enough of those. */
 function likeRequests(request: RequestRecord, peers: Requests): Requests {
   const isAlike = (peer: RequestRecord) => peer !== request && lacksFirstContent(peer) === lacksFirstContent(request);
-  let like = comparable(peers.filter(isAlike), request.ttft.scope);
+  let like = comparable(peers.filter(isAlike), request.scope);
   for (const key of ['route', 'model']) {
     const same = like.filter((peer) => peer.labels[key] === request.labels[key]);
     if (same.length >= MIN_PEERS) like = same;

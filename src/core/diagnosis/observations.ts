@@ -1,13 +1,14 @@
 /** Facts about a set, with figures and sample sizes. No causes. */
 import { leastWaitMs, overBudget, PERCEIVED_LIMITS_MS, sharedBudget, type Budget } from '../budgets';
 import type { Config } from '../config/schema';
+import { pushAll } from '../lists';
 import { onAnswerRoutes } from '../model/answer-routes';
 import type { RequestRecord } from '../model/request';
 import { knownWaitMs, type Cohorts } from '../stats/cohorts';
 import { estimateFirstToken } from '../stats/estimate';
 import { byHour } from '../stats/hours';
 import { mean } from '../stats/moments';
-import { median, percentile, percentileOfSorted, sorted } from '../stats/percentile';
+import { median, percentile } from '../stats/percentile';
 import { fitLine, rises } from '../stats/regression';
 import { formatRange } from '../text/format';
 import { METRIC_NAMES } from '../text/names';
@@ -74,7 +75,7 @@ function spikes(sample: Sample): Maybe<Finding> {
 
 function brokenEarly({ requests }: Sample, { limitMs, metric }: Budget): Maybe<Finding> {
   if (metric === 'modelCall' || metric === 'engine') return null;
-  const early = requests.filter((request) => (request.metrics.beforeModelCall.ms ?? 0) > limitMs);
+  const early = requests.filter((request) => (request.exactMs('beforeModelCall') ?? 0) > limitMs);
   const args = { limitMs, share: early.length / requests.length };
   const sentence = phrase(
     'budget.before-call',
@@ -88,12 +89,8 @@ function brokenHours({ requests }: Sample, budget: Budget): Maybe<Finding> {
   const hours = byHour(requests)
     .filter((hour) => hour.requests.length >= MIN_REQUESTS_AN_HOUR)
     .map((hour) => {
-      const waitsMs = sorted(hour.requests.map((request) => leastWaitMs(request, budget.metric) ?? 0));
-      return {
-        ...hour,
-        p50Ms: percentileOfSorted(waitsMs, 50),
-        tailMs: percentileOfSorted(waitsMs, budget.percentile),
-      };
+      const waitsMs = hour.requests.map((request) => leastWaitMs(request, budget.metric) ?? 0);
+      return { ...hour, p50Ms: median(waitsMs), tailMs: percentile(waitsMs, budget.percentile) };
     });
   const broken = hours.filter((hour) => hour.tailMs > budget.limitMs).sort((a, b) => b.tailMs - a.tailMs);
   if (hours.length < 2 || broken.length === 0) return null;
@@ -109,7 +106,7 @@ function brokenHours({ requests }: Sample, budget: Budget): Maybe<Finding> {
     tailMs,
     scope: t(METRIC_NAMES[budget.metric].name),
   };
-  const sentence = requests.every(({ metrics }) => metrics[budget.metric].ms !== null)
+  const sentence = requests.every((request) => request.exactMs(budget.metric) !== null)
     ? phrase(
         'budget.hours',
         'P{rank} breaks the {limitMs} budget in {count} of {total} hours (scope: {scope}). The worst starts at {hour} UTC: P50 {p50Ms}, P{rank} {tailMs}.',
@@ -121,7 +118,7 @@ function brokenHours({ requests }: Sample, budget: Budget): Maybe<Finding> {
         args,
       );
   return about(
-    broken.flatMap((hour) => hour.requests),
+    broken.reduce<RequestRecord[]>((all, hour) => pushAll(all, hour.requests), []),
     sentence,
   );
 }
@@ -144,7 +141,7 @@ function givenUp({ requests, scope }: Sample): Maybe<Finding> {
   const limitMs = PERCEIVED_LIMITS_MS.givenUp;
   const late = requests.filter((request) => knownWaitMs(request, scope) > limitMs);
   const share = late.length / requests.length;
-  const sentence = requests.every(({ metrics }) => metrics[scope].ms !== null)
+  const sentence = requests.every((request) => request.exactMs(scope) !== null)
     ? phrase('given-up', '{share} wait over {limitMs}, by when many people give up.', { share, limitMs })
     : phrase('given-up', 'At least {share} wait over {limitMs}, by when many people give up.', { share, limitMs });
   return share >= 0.01 && about(late, sentence);
@@ -191,7 +188,7 @@ function exceptions(sample: Sample, all: Requests): Maybe<Finding>[] {
   const counted = new Set(sample.requests);
   const failed = turns.filter((request) => request.status !== 'ok');
   const gaveUp = failed.filter((request) => request.status === 'cancelled' && !counted.has(request));
-  const gaveUpMs = gaveUp.flatMap(({ metrics }) => metrics.total.ms ?? []);
+  const gaveUpMs = gaveUp.flatMap((request) => request.exactMs('total') ?? []);
   const unlike = turns.filter((request) => request.status === 'ok' && !counted.has(request));
   const cached =
     sample.scope === 'total' ? [] : all.filter((request) => !request.llm && request.labels.cache === 'hit');

@@ -36,7 +36,7 @@ export class Sample {
 
   /** Some waits are known only in part. */
   get hasLowerBounds(): boolean {
-    return this.requests.some((request) => request.metrics[this.scope].ms === null);
+    return this.requests.some((request) => request.exactMs(this.scope) === null);
   }
 
   get labels(): readonly LabelColumn[] {

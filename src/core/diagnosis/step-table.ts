@@ -1,6 +1,5 @@
 /** The ledgers of many requests as one sparse table: a row for each request, a column for each step. */
-import type { RequestRecord, Scope, Segment } from '../model/request';
-import { ledgerAt } from '../model/scopes';
+import type { RequestRecord, Scope, Segment, SegmentKind } from '../model/request';
 import { sum } from '../stats/moments';
 import { doubles, integers } from '../store/column';
 
@@ -18,11 +17,18 @@ export class StepTable {
   constructor(requests: readonly RequestRecord[], scope: Scope) {
     const [steps, times] = [integers(), doubles()];
     this.starts = new Int32Array(requests.length + 1);
+    // A set's like segments share one kind, and mostly follow one another as in the request before.
+    const lastKinds: SegmentKind[] = [];
+    const lastIds: number[] = [];
+    let place = 0;
+    const add = (kind: SegmentKind, ms: number) => {
+      if (lastKinds[place] !== kind) [lastKinds[place], lastIds[place]] = [kind, this.idOf(kind)];
+      steps.push(lastIds[place++]!);
+      times.push(ms);
+    };
     requests.forEach((request, row) => {
-      for (const segment of ledgerAt(request, scope)) {
-        steps.push(this.idOf(segment));
-        times.push(segment.ms);
-      }
+      place = 0;
+      request.eachSegment(scope, add);
       this.starts[row + 1] = steps.length;
     });
     this.cellSteps = steps.toArray();
@@ -33,12 +39,13 @@ export class StepTable {
   means(weights: Float64Array): Float64Array {
     const means = new Float64Array(this.steps.length);
     const total = sum(weights);
-    weights.forEach((weight, row) => {
-      if (weight === 0) return;
+    for (let row = 0; row < weights.length; row++) {
+      const weight = weights[row]!;
+      if (weight === 0) continue;
       for (let cell = this.starts[row]!; cell < this.starts[row + 1]!; cell++) {
         means[this.cellSteps[cell]!]! += (this.cellMs[cell]! * weight) / total;
       }
-    });
+    }
     return means;
   }
 
@@ -77,7 +84,7 @@ export class StepTable {
     }
   }
 
-  private idOf(segment: Segment): number {
+  private idOf(segment: SegmentKind): number {
     let ids = this.idsByLabel.get(segment.label);
     if (!ids) this.idsByLabel.set(segment.label, (ids = []));
     for (const id of ids) {

@@ -6,8 +6,8 @@ type Read<T> = (request: RequestRecord) => T;
 
 export const DURATION_FIELDS = new Map<string, Read<Measure>>([
   ['ttft', (request) => request.ttft],
-  ...METRIC_KEYS.map((key): [string, Read<Measure>] => [key, (request) => request.metrics[key]]),
-  ...SLICE_KEYS.map((key): [string, Read<Measure>] => [key, (request) => request.slices[key]]),
+  ...METRIC_KEYS.map((key): [string, Read<Measure>] => [key, (request) => request.metric(key)]),
+  ...SLICE_KEYS.map((key): [string, Read<Measure>] => [key, (request) => request.slice(key)]),
 ]);
 
 export const NUMBER_FIELDS = new Map<string, Read<number | null>>([

@@ -1,7 +1,9 @@
 /** Choosing and grouping requests. One filter drives every view and every command. */
+import { cached, groupInto } from '../lists';
 import type { Condition } from '../model/condition';
 import { lowerMs, upperMs } from '../model/measure';
 import type { RequestRecord } from '../model/request';
+import { memoized } from '../text/memoized';
 import { wildcard } from '../text/wildcard';
 import { t } from '../text/translate';
 import { DURATION_FIELDS, NUMBER_FIELDS, TEXT_FIELDS, textOf } from './fields';
@@ -37,8 +39,13 @@ function testOf(condition: Condition): Test {
   }
   if (op === '=' || op === '!=') {
     const pattern = wildcard(String(value));
-    if (!count)
-      return (request) => (textOf(request, key) !== null && pattern.test(textOf(request, key)!)) === (op === '=');
+    const matches = memoized((text) => pattern.test(text));
+    if (!count) {
+      return (request) => {
+        const text = textOf(request, key);
+        return (text !== null && matches(text)) === (op === '=');
+      };
+    }
   }
   return (request) => {
     const number = count ? (count(request) ?? NaN) : Number(textOf(request, key) ?? NaN);
@@ -46,10 +53,17 @@ function testOf(condition: Condition): Test {
   };
 }
 
-function mentions(request: RequestRecord, word: string): boolean {
+function mentioning(word: string): Test {
   const has = (text: string) => text.toLowerCase().includes(word);
-  if (has(request.id) || has(request.name) || word === request.status) return true;
-  return Object.values(request.labels).some(has) || request.ledger.some((segment) => has(segment.label));
+  // Names and labels repeat in request after request.
+  const nameHas = memoized(has);
+  const labelsHave = new Map<RequestRecord['labels'], boolean>();
+  return (request) => {
+    if (has(request.id) || nameHas(request.name) || word === request.status) return true;
+    let isFound = cached(labelsHave, request.labels, (labels) => Object.values(labels).some(has));
+    if (!isFound) request.eachSegment(request.scope, ({ label }) => (isFound ||= nameHas(label)));
+    return isFound;
+  };
 }
 
 export function matching(requests: Requests, conditions: readonly Condition[]): RequestRecord[] {
@@ -59,18 +73,13 @@ export function matching(requests: Requests, conditions: readonly Condition[]): 
 
 export function applyFilter(requests: Requests, { conditions, words }: Filter): Requests {
   if (conditions.length === 0 && words.length === 0) return requests;
-  return matching(requests, conditions).filter((request) => words.every((word) => mentions(request, word)));
+  const matches = matching(requests, conditions);
+  return words.reduce((kept, word) => kept.filter(mentioning(word)), matches);
 }
 
 /** The largest group first. Requests that lack the key are the group `null`. */
 export function groupBy(requests: Requests, key: string): { value: string | null; requests: RequestRecord[] }[] {
-  const groups = new Map<string | null, RequestRecord[]>();
-  for (const request of requests) {
-    const value = textOf(request, key);
-    const group = groups.get(value);
-    if (group) group.push(request);
-    else groups.set(value, [request]);
-  }
+  const groups = groupInto(requests, (request) => textOf(request, key));
   return Array.from(groups, ([value, members]) => ({ value, requests: members })).sort(
     (a, b) => b.requests.length - a.requests.length || (String(a.value) < String(b.value) ? -1 : 1),
   );
@@ -87,7 +96,7 @@ const VALUES_OFFERED = 50;
 
 export function labelKeys(requests: Requests): string[] {
   const keys = new Set<string>();
-  for (const request of requests) for (const key in request.labels) keys.add(key);
+  for (const labels of new Set(requests.map((request) => request.labels))) for (const key in labels) keys.add(key);
   return [...keys].sort();
 }
 

@@ -128,6 +128,10 @@ export interface Chunks {
   readonly evidence: string;
 }
 
+/** All of a segment but its time and its span. Like segments of a set's requests share one. */
+export type SegmentKind = Omit<Segment, 'ms' | 'row'>;
+
+/** `ttft`, `metrics`, `slices` and `ledger` are made anew on each read, so a pass over many requests uses the methods. */
 export interface RequestRecord {
   /** Its place in `TraceSet.requests`. */
   readonly index: number;
@@ -144,6 +148,8 @@ export interface RequestRecord {
   readonly labels: Readonly<Record<string, string>>;
   /** The widest scope whose start is known; `total` without a model call. The ledger adds up to its lower bound. */
   readonly ttft: Measure & { readonly scope: Scope };
+  /** That of `ttft`. */
+  readonly scope: Scope;
   /** Time after the ledger's end in which the first content came, where neither t4 nor a forwarded chunk was seen. */
   readonly unresolvedMs: number;
   readonly signal: FirstContentSignal;
@@ -169,4 +175,14 @@ export interface RequestRecord {
   readonly language: string | null;
   /** The store rows at the top of its tree: its root, then any HAR entries joined to it. */
   readonly rootRows: readonly number[];
+
+  metric(key: MetricKey): Measure;
+  slice(key: SliceKey): Measure;
+  basis(key: MetricKey): Measure['basis'];
+  /** The least that the metric can be, or null if nothing is known. */
+  lowerMs(key: MetricKey): number | null;
+  /** Null unless the metric is exact. */
+  exactMs(key: MetricKey): number | null;
+  /** Visits the ledger's segments inside a scope, in order. */
+  eachSegment(scope: Scope, visit: (kind: SegmentKind, ms: number) => void): void;
 }

@@ -1,5 +1,5 @@
 /** Scopes are never mixed in one figure: this picks one for a set, and cuts each ledger down to it. */
-import { perList } from './per-list';
+import { keptOf, perList } from './per-list';
 import {
   FIRST_TOKEN_SCOPES,
   type FirstTokenScope,
@@ -19,19 +19,19 @@ export const isWithin = (inner: Scope, outer: Scope): boolean =>
 
 /** Whether the request has a figure and a ledger at this scope. */
 export function hasScope(request: RequestRecord, scope: Scope): boolean {
-  const inReach = scope === 'total' ? !request.llm : request.llm && isWithin(scope, request.ttft.scope);
-  return inReach && request.metrics[scope].basis !== 'unknown';
+  const inReach = scope === 'total' ? !request.llm : request.llm && isWithin(scope, request.scope);
+  return inReach && request.basis(scope) !== 'unknown';
 }
 
 /** The widest scope that most model requests have; `total` where there is no model request. */
 export const headlineScope = perList<RequestRecord, void, Scope>((requests) => {
   const counts = FIRST_TOKEN_SCOPES.map(() => 0);
   let modelCount = 0;
-  for (const { llm, ttft, metrics } of requests) {
-    if (!llm) continue;
+  for (const request of requests) {
+    if (!request.llm) continue;
     modelCount++;
-    for (let at = Math.max(0, WIDEST_FIRST.indexOf(ttft.scope) - 1); at < counts.length; at++) {
-      if (metrics[FIRST_TOKEN_SCOPES[at]!].basis !== 'unknown') counts[at]!++;
+    for (let at = Math.max(0, WIDEST_FIRST.indexOf(request.scope) - 1); at < counts.length; at++) {
+      if (request.basis(FIRST_TOKEN_SCOPES[at]!) !== 'unknown') counts[at]!++;
     }
   }
   const most = Math.max(...counts);
@@ -40,17 +40,15 @@ export const headlineScope = perList<RequestRecord, void, Scope>((requests) => {
 });
 
 /** The requests that figures at this scope rest on. One that failed before any content has no first token to count. */
-export const measurable = perList((requests: readonly RequestRecord[], scope: Scope): readonly RequestRecord[] => {
-  const kept = requests.filter((request) => hasScope(request, scope) && reachedContent(request));
-  // The same list shares what is remembered of it.
-  return kept.length === requests.length ? requests : kept;
-});
+export const measurable = perList((requests: readonly RequestRecord[], scope: Scope) =>
+  keptOf(requests, (request) => hasScope(request, scope) && reachedContent(request)),
+);
 
 export const reachedContent = ({ status, llm, signal }: RequestRecord): boolean =>
   status === 'ok' || !llm || signal === 'content';
 
-/** The segments inside a scope. They add up to the lower bound of `request.metrics[scope]`. */
+/** The segments inside a scope. They add up to the lower bound of `request.metric(scope)`. */
 export function ledgerAt(request: RequestRecord, scope: Scope): readonly Segment[] {
-  if (scope === request.ttft.scope) return request.ledger;
+  if (scope === request.scope) return request.ledger;
   return request.ledger.filter((segment) => isWithin(segment.scope, scope));
 }

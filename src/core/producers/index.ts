@@ -1,4 +1,5 @@
 /** Every producer, general ones first: a later one corrects an earlier one. */
+import type { Config } from '../config/schema';
 import { cached } from '../lists';
 import type { Digest, Digests, Span, SpanShape } from '../store/types';
 import { beacon } from './beacon';
@@ -68,17 +69,26 @@ const DIGESTS = new Map<string, Digest>(PRODUCERS.flatMap((producer) => Object.e
 /** Hand this to the readers, so that they keep what the producers need from long values. */
 export const digests: Digests = (key) => DIGESTS.get(key);
 
-const plans = new WeakMap<SpanShape, { producers: readonly Producer[]; ids: readonly string[]; hasStates: boolean }>();
+interface Plan {
+  readonly producers: readonly Producer[];
+  readonly ids: readonly string[];
+  readonly hasStates: boolean;
+  /** The span has nothing but its name to go by, so all of its shape have the same facts. */
+  readonly isBare: boolean;
+  shared?: { readonly config: Config; readonly facts: SpanFacts };
+}
 
-function planFor(shape: SpanShape) {
+const plans = new WeakMap<SpanShape, Plan>();
+
+function planFor(shape: SpanShape): Plan {
   const producers = PRODUCERS.filter((producer) => producer.recognises(shape));
   // A name such as `ai.embed` was not written by hand if a library vouches for the span.
   const credited = producers.length > 1 ? producers.filter((producer) => producer !== plainNames) : producers;
-  return { producers, ids: credited.map(({ id }) => id), hasStates: hasStates(shape) };
+  const isBare = shape.keys.length + shape.eventNames.length === 0 && producers.every((one) => one === plainNames);
+  return { producers, ids: credited.map(({ id }) => id), hasStates: hasStates(shape), isBare, shared: undefined };
 }
 
-export function factsOf(span: Span, context: ReadContext): SpanFacts {
-  const plan = cached(plans, span.shape, planFor);
+function readFacts(span: Span, plan: Plan, context: ReadContext): SpanFacts {
   const facts = blankFacts(plan.ids);
   for (const producer of plan.producers) {
     if (producer.confirms?.(span) === false) facts.producers = facts.producers.filter((id) => id !== producer.id);
@@ -88,4 +98,13 @@ export function factsOf(span: Span, context: ReadContext): SpanFacts {
   if (span.failed) readFailure(span, facts);
   readCustomNames(span, facts, context.config);
   return facts;
+}
+
+/** Spans with no attributes and no events may share their facts, so those are not to be changed. */
+export function factsOf(span: Span, context: ReadContext): SpanFacts {
+  const plan = cached(plans, span.shape, planFor);
+  if (!plan.isBare || span.failed) return readFacts(span, plan, context);
+  const { config } = context;
+  if (plan.shared?.config !== config) plan.shared = { config, facts: readFacts(span, plan, context) };
+  return plan.shared.facts;
 }

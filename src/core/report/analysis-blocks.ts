@@ -71,7 +71,7 @@ function groups(requests: Requests, scope: Scope, key: string): Block[] {
 
 /** The share of requests answered within each wait, at a hundred steps. */
 export function distribution(name: string, requests: Requests, scope: Scope): Plot['series'][number] {
-  const waitsMs = Float64Array.from(measurable(requests, scope), (request) => lowerMs(request.metrics[scope])!).sort();
+  const waitsMs = Float64Array.from(measurable(requests, scope), (request) => request.lowerMs(scope)!).sort();
   const stride = Math.ceil(waitsMs.length / 100);
   const ranks = Array.from(waitsMs.keys()).filter((rank) => rank % stride === 0 || rank === waitsMs.length - 1);
   return { name, points: ranks.map((rank) => [waitsMs[rank]!, (rank + 1) / waitsMs.length]) };
@@ -80,13 +80,11 @@ export function distribution(name: string, requests: Requests, scope: Scope): Pl
 function plots(requests: Requests, scope: Scope): Plot[] {
   const counted = measurable(requests, scope);
   if (counted.length < MIN_REQUESTS_FOR_TWO_BARS) return [];
-  const name = counted.some((request) => request.metrics[scope].ms === null)
-    ? t('Known wait (a lower bound)')
-    : t('Wait');
+  const name = counted.some((request) => request.exactMs(scope) === null) ? t('Known wait (a lower bound)') : t('Wait');
   const stride = Math.ceil(counted.length / MOST_DOTS);
   const dots = (title: string, x: Plot['x'], read: (request: RequestRecord) => number | null): Plot[] => {
     const shown = counted.filter((request, at) => at % stride === 0 && read(request) !== null);
-    const points = shown.map((request) => [read(request)!, lowerMs(request.metrics[scope])!] as const);
+    const points = shown.map((request) => [read(request)!, request.lowerMs(scope)!] as const);
     const sampled = stride === 1 ? name : t('{name}, one request in {stride}', { name, stride });
     return points.length === 0
       ? []

@@ -34,14 +34,14 @@ const COLUMNS: readonly Column[] = [
   ['startTime', (request) => isoTime(request.startEpochMs)],
   ['status', (request) => request.status],
   ['llm', (request) => String(request.llm)],
-  ['scope', (request) => request.ttft.scope],
+  ['scope', (request) => request.scope],
   ['basis', (request) => request.ttft.basis],
   ...figure('ttft', (request) => request.ttft),
   ['unresolvedMs', (request) => request.unresolvedMs],
   ['inputTokens', (request) => request.inputTokens],
   ['outputTokens', (request) => request.outputTokens],
   ...SLICE_KEYS.flatMap((key) => figure(key, (request) => request.slices[key])),
-  ...METRIC_KEYS.flatMap((key) => figure(key, (request) => request.metrics[key])),
+  ...METRIC_KEYS.flatMap((key) => figure(key, (request) => request.metric(key))),
 ];
 
 /** `sample` is the share of the traces that was read, if not all. It gets a last column. */

@@ -4,10 +4,11 @@ import { diagnose, estimateFirstToken, headline } from '../diagnosis';
 import type { Diagnosis, Finding, Hypothesis } from '../diagnosis/types';
 import { groupBy } from '../filter';
 import { roundMs } from '../model/measure';
+import { keptOf } from '../model/per-list';
 import { METRIC_KEYS, type MetricKey, type RequestRecord, type Scope } from '../model/request';
 import { headlineScope, measurable, reachedContent } from '../model/scopes';
 import type { TraceSet } from '../model/trace-set';
-import { summarize, summarizeMetric, type Summary } from '../stats/summary';
+import { summarizeMetric, type Summary } from '../stats/summary';
 
 type Requests = readonly RequestRecord[];
 
@@ -86,8 +87,8 @@ export const summaryAt = (requests: Requests, scope: Scope): Summary =>
 /** Over the requests that the headline counts, and those of a narrower scope beside them. */
 export function metricSummaries(requests: Requests): Record<MetricKey, Summary> {
   const hasModel = requests.some((request) => request.llm);
-  const counted = requests.filter((request) => request.llm === hasModel && reachedContent(request));
-  const entries = METRIC_KEYS.map((key) => [key, summarize(counted.map((request) => request.metrics[key]))]);
+  const counted = keptOf(requests, (request) => request.llm === hasModel && reachedContent(request));
+  const entries = METRIC_KEYS.map((key) => [key, summarizeMetric(counted, key)]);
   return Object.fromEntries(entries);
 }
 

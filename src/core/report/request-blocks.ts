@@ -20,7 +20,7 @@ const LEDGER_ROWS = 60;
 /** Model requests first. Where most have no first content on record, the longest instead. */
 export function slowestFirst(requests: Requests): RequestRecord[] {
   const byTotal = requests.filter(lacksFirstContent).length * 2 > requests.filter(({ llm }) => llm).length;
-  const msOf = (request: RequestRecord) => lowerMs(byTotal ? request.metrics.total : request.ttft) ?? 0;
+  const msOf = (request: RequestRecord) => lowerMs(byTotal ? request.metric('total') : request.ttft) ?? 0;
   return requests.toSorted((a, b) => Number(b.llm) - Number(a.llm) || msOf(b) - msOf(a));
 }
 
@@ -41,7 +41,7 @@ export function requestTable(requests: Requests): Table {
       request.status === 'ok' ? request.name : `${request.name} (${request.status})`,
       isoTime(request.startEpochMs)?.slice(5, 19).replace('T', ' ') ?? '',
       formatMeasure(request.ttft),
-      request.ttft.scope,
+      request.scope,
       (request.inputTokens ?? request.outputTokens) === null
         ? ''
         : `${count(request.inputTokens)} → ${count(request.outputTokens)}`,

@@ -65,7 +65,7 @@ export function callsIn(root: Node): Map<Node, Call> {
 
   for (let at = nodes.length - 1; at >= 0; at--) {
     const node = nodes[at]!;
-    if (!below.has(node) && !isSdkSpan(node) && !isModelRequest(node)) continue;
+    if (!(node.children.length > 0 && below.has(node)) && !isSdkSpan(node) && !isModelRequest(node)) continue;
     const own = below.get(node) ?? { sdkCalls: 0, answered: 0, requests: [] };
     if (isSdkSpan(node) && own.sdkCalls === 0 && !coversMore(node, sortInPlace(own.requests, byStart))) {
       found.push({ node, attempts: own.requests });
@@ -84,8 +84,10 @@ export function callsIn(root: Node): Map<Node, Call> {
       above.sdkCalls += own.sdkCalls;
       above.answered += own.answered;
       // The shorter list joins the longer, or a deep tree would copy its requests at every level.
-      const [shorter, longer] = [own.requests, above.requests].sort((a, b) => a.length - b.length);
-      above.requests = pushAll(longer!, shorter!);
+      above.requests =
+        own.requests.length > above.requests.length
+          ? pushAll(own.requests, above.requests)
+          : pushAll(above.requests, own.requests);
     } else {
       for (const request of own.requests) found.push({ node: request, attempts: [request] });
     }
@@ -144,19 +146,17 @@ function isRelay({ node, attempts }: Call, aboveCalls: ReadonlySet<Node>): boole
   return isServer(entry) ? entry.facts.http?.toModel !== false : entry === node;
 }
 
-const NONE: ReadonlySet<Node> = new Set();
-
 /** The calls that the application makes, in order. */
 export function outermostCalls(root: Node, calls: Map<Node, Call>): Call[] {
-  const outermost: Call[] = [];
-  const aboveCalls = calls.size > 1 ? ancestorsOf(calls.keys()) : NONE;
-  preorder(root, (node) => {
+  if (calls.size <= 1) return [...calls.values()];
+  const aboveCalls = ancestorsOf(calls.keys());
+  const isOwnCall = (node: Node) => {
     const call = calls.get(node);
     if (call && isRelay(call, aboveCalls)) calls.delete(node);
-    else if (call) outermost.push(call);
-    return !calls.has(node);
-  });
-  return sortInPlace(outermost, (a, b) => byStart(a.node, b.node));
+    return calls.has(node);
+  };
+  const outermost = preorder(root, (node) => !isOwnCall(node)).filter(isOwnCall);
+  return sortInPlace(outermost, byStart).map((node) => calls.get(node)!);
 }
 
 /** The engine or the proxy's call that served this one, at the greatest depth that the trace shows. */

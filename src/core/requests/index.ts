@@ -2,13 +2,14 @@
 import { DEFAULT_CONFIG, type Config } from '../config/schema';
 import type { RequestRecord } from '../model/request';
 import type { Timeline } from '../model/timeline';
-import type { MarkKey, TraceSet } from '../model/trace-set';
+import type { TraceSet } from '../model/trace-set';
 import { isInTime, isSampled } from '../store/excerpt';
 import type { Input, SpanStore } from '../store/types';
 import { doubleCounts } from './double-counts';
 import { Labeller } from './labels';
 import { LedgerTable } from './ledger-table';
-import { marksOf } from './marks';
+import { MarkTally } from './marks';
+import { MetricTable } from './metric-table';
 import { ProducerTally } from './producer-tally';
 import { rebuild, type Rebuilt } from './rebuild';
 import { StoredRequest } from './record';
@@ -16,8 +17,6 @@ import { layOut } from './timeline';
 import { HarIndex } from './tree/join';
 import { Notes } from './tree/notes';
 import { turnsOf, type Turn } from './tree/turns';
-
-const MARK_KEYS: readonly MarkKey[] = ['t0', 't1', 't2', 't3', 't4', 't5', 't6', 't7'];
 
 /** A set keeps no trees, so what it takes to rebuild one is kept beside it. */
 const harIndexes = new WeakMap<TraceSet['requests'], HarIndex>();
@@ -29,7 +28,7 @@ const undrawn = new WeakMap<RequestRecord, Rebuilt>();
 function recordsWithoutIds(store: SpanStore): { row: number; trace: number; id: string; isHar: boolean }[] {
   const spans = [];
   for (let trace = 0; trace < store.traceCount; trace++) {
-    if (store.traceId(trace) === null) spans.push(store.span(store.rowsOf(trace)[0]!));
+    if (!store.hasTraceId(trace)) spans.push(store.span(store.rowsOf(trace)[0]!));
   }
   const counts = { span: 0, 'har-entry': 0, beacon: 0 };
   return spans
@@ -55,9 +54,14 @@ export function* buildSetInSteps(input: Input, config: Config = DEFAULT_CONFIG):
     records.flatMap(({ row, isHar }) => (isHar ? row : [])),
   );
   const notes = new Notes();
-  const shared = { ledgers: new LedgerTable(), labeller: new Labeller(config), producers: new ProducerTally() };
+  const shared = {
+    ledgers: new LedgerTable(),
+    metrics: new MetricTable(),
+    labeller: new Labeller(config),
+    producers: new ProducerTally(),
+  };
   const requests: StoredRequest[] = [];
-  const marks = Object.fromEntries(MARK_KEYS.map((key) => [key, { exact: 0, bounded: 0 }]));
+  const marks = new MarkTally();
   let simulated = false;
 
   const add = (turn: Turn) => {
@@ -65,11 +69,11 @@ export function* buildSetInSteps(input: Input, config: Config = DEFAULT_CONFIG):
     const rebuilt = rebuild(turn, config, notes);
     requests.push(new StoredRequest(rebuilt, shared));
     if (2 * rebuilt.nodes.length > store.rowCount) undrawn.set(requests.at(-1)!, rebuilt);
-    for (const { key, exact } of marksOf(rebuilt)) marks[key]![exact ? 'exact' : 'bounded']++;
+    marks.add(rebuilt);
     simulated ||= turn.root.span.resource.get('ttft.simulated') === true;
   };
   for (let trace = 0; trace < store.traceCount; trace++) {
-    if (store.traceId(trace) === null) continue;
+    if (!store.hasTraceId(trace)) continue;
     const turns = turnsOf(store, trace, config, '', notes);
     for (const turn of turns) har.claim(turn, turn.id === turn.traceId);
     turns.forEach(add);
@@ -97,7 +101,7 @@ export function* buildSetInSteps(input: Input, config: Config = DEFAULT_CONFIG):
     problems: [...input.problems, ...notes.problems(input), ...doubleCounts(input, traced, entries, joins)],
     sources: {
       producers: shared.producers.totals(),
-      marks: marks as TraceSet['sources']['marks'],
+      marks: marks.totals(),
       joins,
       clockOffsets: notes.clockOffsets(),
     },

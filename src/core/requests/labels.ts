@@ -1,7 +1,8 @@
 /** The labels that requests are grouped and filtered by. Requests with the same labels share one object. */
 import type { Config } from '../config/schema';
 import { cached } from '../lists';
-import type { Attributes, SpanShape } from '../store/types';
+import { SignatureTable } from '../store/signature-table';
+import type { Attributes, AttributeValue, Span, SpanShape } from '../store/types';
 import { firstFact } from './calls';
 import { labelKeyOf, labelText, labelValueOf, type LabelKey } from './label-rules';
 import type { Rebuilt } from './rebuild';
@@ -40,23 +41,25 @@ function tellingNodes({ application, chain, nodes, ledger }: Rebuilt, main: Node
   return telling;
 }
 
-/** A path from the root spells out all that some labels were made from. */
-class Branch {
-  labels: Record<string, string> | undefined;
-  requests = 0;
-  private branches: Map<unknown, Branch> | undefined;
+/** The labels of some requests. */
+interface Leaf {
+  readonly labels: Record<string, string>;
+  requests: number;
+}
 
-  follow(token: unknown): Branch {
-    let next = (this.branches ??= new Map<unknown, Branch>()).get(token);
-    if (!next) this.branches.set(token, (next = new Branch()));
-    return next;
-  }
+/** A key, with the number of each value that has made a label. */
+interface NumberedKey extends LabelKey {
+  readonly numbers: Map<AttributeValue | undefined, number>;
 }
 
 export class Labeller {
-  private readonly root = new Branch();
-  private readonly leaves: Branch[] = [];
-  private keysOfShape = new WeakMap<SpanShape, LabelKey[]>();
+  /** By the numbers of all that the labels were made from. */
+  private readonly leafOf = new SignatureTable<Leaf>();
+  private readonly leaves: Leaf[] = [];
+  private readonly numbers = new Map<unknown, number>();
+  private numberCount = 0;
+  private readonly keys = new Map<string, NumberedKey | null>();
+  private keysOfShape = new WeakMap<SpanShape, NumberedKey[]>();
   /** Each key's values, until there are too many. */
   private readonly seen = new Map<string, { values: Set<string>; unproven: boolean }>();
   private readonly tooMany = new Set<string>();
@@ -64,19 +67,23 @@ export class Labeller {
   constructor(private readonly config: Config) {}
 
   labelsOf(rebuilt: Rebuilt, main: Node, about: readonly Node[]): Readonly<Record<string, string>> {
+    const { leafOf } = this;
     const own = ownValues(rebuilt, main, about);
     const nodes = tellingNodes(rebuilt, main);
-    let branch = this.root;
-    for (const value of own) branch = branch.follow(value);
-    nodes.forEach(({ span, service, missing }, at) => {
-      if (span.resource !== nodes[at - 1]?.span.resource) branch = branch.follow(span.resource);
-      for (const key of missing ? [] : this.keysOf(span.shape)) {
-        const value = labelValueOf(key, span.get(key.key));
-        if (value !== undefined) branch = branch.follow(service).follow(key.key).follow(value);
-      }
-    });
-    if (branch.requests++ === 0) this.leaves.push(branch);
-    return (branch.labels ??= this.collect(own, nodes));
+    leafOf.begin();
+    for (const value of own) leafOf.add(value === undefined ? 0 : this.numberOf(value));
+    let previous: Node | undefined;
+    for (const node of nodes) {
+      const { span, service } = node;
+      if (span.resource !== previous?.span.resource) leafOf.add(this.numberOf(span.resource));
+      if (service !== previous?.service) leafOf.add(this.numberOf(service));
+      if (!node.missing && span.shape.keys.length > 0) this.addValues(span);
+      previous = node;
+    }
+    let leaf = leafOf.find();
+    if (!leaf) this.leaves.push((leaf = leafOf.keep({ labels: this.collect(own, nodes), requests: 0 })));
+    leaf.requests++;
+    return leaf.labels;
   }
 
   /** Only the whole set shows which keys have few values, and whether those repeat. */
@@ -92,12 +99,32 @@ export class Labeller {
     }
   }
 
-  private keysOf(shape: SpanShape): LabelKey[] {
+  private numberOf(thing: unknown): number {
+    let number = this.numbers.get(thing);
+    if (number === undefined) this.numbers.set(thing, (number = ++this.numberCount));
+    return number;
+  }
+
+  private addValues(span: Span): void {
+    for (const key of this.keysOf(span.shape)) {
+      const value = span.get(key.key);
+      let number = key.numbers.get(value);
+      if (number === undefined && labelValueOf(key, value) !== undefined)
+        key.numbers.set(value, (number = ++this.numberCount));
+      if (number !== undefined) this.leafOf.add(number);
+    }
+  }
+
+  private keysOf(shape: SpanShape): NumberedKey[] {
     return cached(this.keysOfShape, shape, ({ keys }) => this.usable(keys));
   }
 
-  private usable(keys: readonly string[]): LabelKey[] {
-    return keys.flatMap((key) => (this.tooMany.has(key) ? [] : (labelKeyOf(key, this.config) ?? [])));
+  private usable(keys: readonly string[]): NumberedKey[] {
+    const numbered = (name: string): NumberedKey | null => {
+      const key = labelKeyOf(name, this.config);
+      return key ? { ...key, numbers: new Map() } : null;
+    };
+    return keys.flatMap((key) => (this.tooMany.has(key) ? [] : (cached(this.keys, key, numbered) ?? [])));
   }
 
   private collect(own: readonly (string | undefined)[], nodes: readonly Node[]): Record<string, string> {

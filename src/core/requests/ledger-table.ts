@@ -1,8 +1,10 @@
 /** The ledgers of a whole set. A day has millions of segments, so they live in columns. */
-import type { Segment } from '../model/request';
+import type { Scope, Segment, SegmentKind } from '../model/request';
+import { isWithin } from '../model/scopes';
 import { doubles, integers } from '../store/column';
 
-const isSameKind = (a: Segment, b: Segment) =>
+const isSameKind = (a: SegmentKind, b: SegmentKind) =>
+  a.label === b.label &&
   a.part === b.part &&
   a.service === b.service &&
   a.scope === b.scope &&
@@ -16,8 +18,10 @@ const MOST_KINDS_SEARCHED = 32;
 
 /** What segments have in common, which is all but their time and their span, is kept once. */
 export class LedgerTable {
-  private readonly kinds: Segment[] = [];
+  private readonly kinds: SegmentKind[] = [];
   private readonly kindsByLabel = new Map<string, number[]>();
+  /** Those of the last ledger, which the next mostly repeats. */
+  private readonly lastKinds: number[] = [];
   private readonly kind = integers();
   private readonly row = integers();
   private readonly ms = doubles();
@@ -27,8 +31,12 @@ export class LedgerTable {
   }
 
   add(ledger: readonly Segment[]): void {
-    for (const segment of ledger) {
-      this.kind.push(this.kindOf(segment));
+    const { lastKinds } = this;
+    for (let at = 0; at < ledger.length; at++) {
+      const segment = ledger[at]!;
+      if (at >= lastKinds.length || !isSameKind(this.kinds[lastKinds[at]!]!, segment))
+        lastKinds[at] = this.kindOf(segment);
+      this.kind.push(lastKinds[at]!);
       this.row.push(segment.row);
       this.ms.push(segment.ms);
     }
@@ -52,6 +60,13 @@ export class LedgerTable {
       });
     }
     return ledger;
+  }
+
+  each(start: number, end: number, scope: Scope, visit: (kind: SegmentKind, ms: number) => void): void {
+    for (let at = start; at < end; at++) {
+      const kind = this.kinds[this.kind.get(at)]!;
+      if (scope === 'total' || isWithin(kind.scope, scope)) visit(kind, this.ms.get(at));
+    }
   }
 
   private kindOf(segment: Segment): number {

@@ -1,25 +1,58 @@
 /** The marks t0 to t7 of one request, from the start of its ledger. */
 import { roundMs } from '../model/measure';
 import type { TimelineMark } from '../model/timeline';
+import type { MarkKey, Sources } from '../model/trace-set';
 import type { Rebuilt } from './rebuild';
 import { labelOf } from './tree/node';
+
+const MARK_KEYS: readonly MarkKey[] = ['t0', 't1', 't2', 't3', 't4', 't5', 't6', 't7'];
+
+/** The marks that the application's own spans give, on its own clock. */
+function ownMarks({ application, retrieval, sends }: Rebuilt): TimelineMark[] {
+  const marks: TimelineMark[] = [];
+  if (retrieval) {
+    marks.push({ key: 't1', atMs: retrieval.startMs, exact: true, evidence: labelOf(retrieval.spans[0]!) });
+    marks.push({ key: 't2', atMs: retrieval.endMs, exact: true, evidence: labelOf(retrieval.spans.at(-1)!) });
+  }
+  const marked = application.find(({ facts }) => facts.lastForwardedMs !== undefined);
+  if (marked) {
+    const atMs = marked.startMs + marked.facts.lastForwardedMs!;
+    marks.push({ key: 't6', atMs, exact: true, evidence: 'ttft.last_content.forwarded' });
+  } else if (sends[0]) {
+    marks.push({ key: 't6', atMs: (sends.at(-3) ?? sends[0]).startMs, exact: false, evidence: labelOf(sends[0]) });
+  }
+  return marks;
+}
 
 export function marksOf(rebuilt: Rebuilt): TimelineMark[] {
   const marks = rebuilt.wait.placedMarks();
   const entry = rebuilt.application[0];
   const t0 = marks.find(({ key }) => key === 't0');
   if (!entry || !t0) return marks;
-  const add = (key: TimelineMark['key'], ms: number, exact: boolean, evidence: string) =>
-    marks.push({ key, atMs: roundMs(t0.atMs + ms - entry.startMs), exact, evidence });
+  return [
+    ...marks,
+    ...ownMarks(rebuilt).map((mark) => ({ ...mark, atMs: roundMs(t0.atMs + mark.atMs - entry.startMs) })),
+  ];
+}
 
-  const { retrieval } = rebuilt;
-  if (retrieval) {
-    add('t1', retrieval.startMs, true, labelOf(retrieval.spans[0]!));
-    add('t2', retrieval.endMs, true, labelOf(retrieval.spans.at(-1)!));
+/** How many requests have each mark. */
+export class MarkTally {
+  private readonly counts = MARK_KEYS.map(() => ({ exact: 0, bounded: 0 }));
+
+  add(rebuilt: Rebuilt): void {
+    this.count(rebuilt.wait.marks);
+    if (rebuilt.application.length > 0) this.count(ownMarks(rebuilt));
   }
-  const marked = rebuilt.application.find(({ facts }) => facts.lastForwardedMs !== undefined);
-  if (marked) add('t6', marked.startMs + marked.facts.lastForwardedMs!, true, 'ttft.last_content.forwarded');
-  else if (rebuilt.sends[0])
-    add('t6', rebuilt.sends.at(-3)?.startMs ?? rebuilt.sends[0].startMs, false, labelOf(rebuilt.sends[0]));
-  return marks;
+
+  totals(): Sources['marks'] {
+    return Object.fromEntries(MARK_KEYS.map((key, at) => [key, this.counts[at]!])) as Sources['marks'];
+  }
+
+  private count(marks: readonly TimelineMark[]): void {
+    for (const { key, exact } of marks) {
+      const counts = this.counts[MARK_KEYS.indexOf(key)]!;
+      if (exact) counts.exact++;
+      else counts.bounded++;
+    }
+  }
 }

@@ -31,7 +31,8 @@ function totalOf({ turn: { root }, client, llm, wait }: Rebuilt): Measure {
 
 function forwardingOf({ wait }: Rebuilt, modelCall: Measure, application: Measure, beforeMs: number | null): Measure {
   if (beforeMs === null || modelCall.basis === 'unknown') return NO_FORWARDING;
-  const [earliestMs, latestMs] = [lowerMs(application)! - beforeMs, (upperMs(application) ?? Infinity) - beforeMs];
+  const earliestMs = lowerMs(application)! - beforeMs;
+  const latestMs = (upperMs(application) ?? Infinity) - beforeMs;
   const minMs = Math.max(0, earliestMs - (upperMs(modelCall) ?? Infinity));
   if (modelCall.ms !== null && application.ms !== null)
     return measured(minMs, together(modelCall.evidence, application.evidence));
@@ -111,8 +112,10 @@ export function metricsOf(rebuilt: Rebuilt, chunks: readonly Series[], tokens: T
   return metrics;
 }
 
-export const headlineScopeOf = ({ wait }: Rebuilt): Scope =>
-  FIRST_TOKEN_SCOPES.find((scope) => wait.level(scope)) ?? 'total';
+export function headlineScopeOf({ wait }: Rebuilt): Scope {
+  for (const scope of FIRST_TOKEN_SCOPES) if (wait.level(scope)) return scope;
+  return 'total';
+}
 
 /** Main-thread long tasks have no parent, so they are matched by time: those between the content's arrival and its paint. */
 export function longTaskMsOf({ client, nodes, ledger }: Rebuilt): number | null {

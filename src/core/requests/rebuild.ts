@@ -100,7 +100,6 @@ export function rebuild(turn: Turn, config: Config, notes?: Notes): Rebuilt {
     : wholeRequestLedger(root);
   if (wait.overrunMs > OVERRUN_WARNING_MS) notes?.problem('overrun', root.span);
   if (notes && answer && hasImpossibleSignal(answer.call)) notes.problem('lateMark', answer.call.node.span);
-  const [llm, ledger, retrieval] = [anchor !== undefined, wait.finish(), anchor && retrievalOf(root, chain, answer)];
   return {
     wait,
     client,
@@ -113,11 +112,11 @@ export function rebuild(turn: Turn, config: Config, notes?: Notes): Rebuilt {
     nodes,
     name,
     route,
-    llm,
+    llm: anchor !== undefined,
     answer,
     calls,
     ownCalls,
-    ledger,
-    retrieval,
+    ledger: wait.finish(),
+    retrieval: anchor && retrievalOf(nodes, chain, answer),
   };
 }

@@ -1,14 +1,16 @@
 /** What is kept of a request once its tree is gone. */
 import { pushAll } from '../lists';
 import { lowerMs, roundMs, upperMs, type Measure } from '../model/measure';
-import type { AnsweringCall, RequestRecord, Scope, Segment } from '../model/request';
+import { METRIC_KEYS, SLICE_KEYS, type AnsweringCall, type MetricKey, type RequestRecord } from '../model/request';
+import type { Scope, Segment, SegmentKind, SliceKey } from '../model/request';
 import { textAt } from '../producers/values';
 import { firstFact } from './calls';
 import { labelText } from './label-rules';
 import type { Labeller } from './labels';
 import type { LedgerTable } from './ledger-table';
 import { streamEndMs } from './ledger/model-call';
-import { sliceLimitsOf, slicesOf, type SliceLimits } from './ledger/slices';
+import { sliceLimitsOf, sliceOf, type SliceLimits } from './ledger/slices';
+import type { MetricTable } from './metric-table';
 import { headlineScopeOf, longTaskMsOf, metricsOf } from './metrics';
 import type { ProducerTally } from './producer-tally';
 import type { Rebuilt } from './rebuild';
@@ -89,11 +91,12 @@ function headlineOf(measure: Measure, scope: Scope): RequestRecord['ttft'] {
 /** What the requests of one set share. */
 export interface Shared {
   readonly ledgers: LedgerTable;
+  readonly metrics: MetricTable;
   readonly labeller: Labeller;
   readonly producers: ProducerTally;
 }
 
-/** A day has hundreds of thousands, so the ledger is read from its table, and the slices wait until they are asked for. */
+/** A day has hundreds of thousands, so figures and ledgers are read from tables, and slices are worked out when asked for. */
 export class StoredRequest implements RequestRecord {
   index = -1;
   readonly id;
@@ -103,10 +106,9 @@ export class StoredRequest implements RequestRecord {
   readonly startEpochMs;
   readonly status;
   readonly labels;
-  readonly ttft;
+  readonly scope;
   readonly unresolvedMs;
   readonly signal;
-  readonly metrics;
   readonly inputTokens;
   readonly outputTokens;
   readonly documentCount;
@@ -120,18 +122,18 @@ export class StoredRequest implements RequestRecord {
   readonly producers;
   readonly language;
   readonly rootRows;
-  readonly #ledgers: LedgerTable;
+  readonly #tables: Shared;
+  readonly #metricRow: number;
   readonly #ledgerStart: number;
   readonly #ledgerEnd: number;
   readonly #sliceLimits: SliceLimits;
-  #slices: RequestRecord['slices'] | undefined;
 
-  constructor(rebuilt: Rebuilt, { ledgers, labeller, producers }: Shared) {
+  constructor(rebuilt: Rebuilt, shared: Shared) {
+    const { ledgers, labeller, producers } = shared;
     const { turn, wait, client, nodes, llm, application, ledger, retrieval } = rebuilt;
     const about = llm ? answerNodes(rebuilt) : [];
     const main = application[0] ?? rebuilt.answer?.call.node ?? turn.root;
     const chunks = chunksOf(rebuilt);
-    const scope = headlineScopeOf(rebuilt);
     this.id = turn.id;
     this.traceId = turn.traceId;
     this.name = rebuilt.name;
@@ -144,12 +146,12 @@ export class StoredRequest implements RequestRecord {
     this.outputTokens = firstFact(about, 'outputTokens') ?? null;
     this.call = callOf(rebuilt, about);
     this.chunks = chunks;
-    this.metrics = metricsOf(rebuilt, chunks, {
+    const metrics = metricsOf(rebuilt, chunks, {
       output: this.outputTokens,
       reasoning: this.call?.reasoningTokens ?? null,
     });
-    this.ttft = headlineOf(this.metrics[scope], scope);
-    this.unresolvedMs = unresolvedMsOf(rebuilt, this.metrics);
+    this.scope = headlineScopeOf(rebuilt);
+    this.unresolvedMs = unresolvedMsOf(rebuilt, metrics);
     this.connection = client?.connection ?? null;
     this.longTaskMs = longTaskMsOf(rebuilt);
     this.gatewayCount = rebuilt.gateways.length;
@@ -169,18 +171,55 @@ export class StoredRequest implements RequestRecord {
     this.coldStart = coldStart ?? null;
     this.qualityScore = qualityScore ?? null;
 
-    this.#ledgers = ledgers;
+    this.#tables = shared;
+    this.#metricRow = shared.metrics.add(metrics);
     this.#ledgerStart = ledgers.length;
     ledgers.add(ledger);
     this.#ledgerEnd = ledgers.length;
     this.#sliceLimits = sliceLimitsOf(rebuilt);
   }
 
+  get ttft(): RequestRecord['ttft'] {
+    return headlineOf(this.metric(this.scope), this.scope);
+  }
+
+  get metrics(): RequestRecord['metrics'] {
+    const metrics = {} as Record<MetricKey, Measure>;
+    for (const key of METRIC_KEYS) metrics[key] = this.metric(key);
+    return metrics;
+  }
+
   get ledger(): readonly Segment[] {
-    return this.#ledgers.read(this.#ledgerStart, this.#ledgerEnd);
+    return this.#tables.ledgers.read(this.#ledgerStart, this.#ledgerEnd);
   }
 
   get slices(): RequestRecord['slices'] {
-    return (this.#slices ??= slicesOf(this.ledger, this.#sliceLimits));
+    const slices = {} as Record<SliceKey, Measure>;
+    for (const key of SLICE_KEYS) slices[key] = this.slice(key);
+    return slices;
+  }
+
+  slice(key: SliceKey): Measure {
+    return sliceOf(key, this, this.#sliceLimits);
+  }
+
+  metric(key: MetricKey): Measure {
+    return this.#tables.metrics.column(key).measure(this.#metricRow);
+  }
+
+  basis(key: MetricKey): Measure['basis'] {
+    return this.#tables.metrics.column(key).basis(this.#metricRow);
+  }
+
+  lowerMs(key: MetricKey): number | null {
+    return this.#tables.metrics.column(key).lowerMs(this.#metricRow);
+  }
+
+  exactMs(key: MetricKey): number | null {
+    return this.basis(key) === 'bounded' ? null : this.lowerMs(key);
+  }
+
+  eachSegment(scope: Scope, visit: (kind: SegmentKind, ms: number) => void): void {
+    this.#tables.ledgers.each(this.#ledgerStart, this.#ledgerEnd, scope === this.scope ? 'total' : scope, visit);
   }
 }

@@ -10,17 +10,17 @@ export interface Retrieval {
   readonly endMs: number;
 }
 
-export function retrievalOf(root: Node, chain: readonly Node[], answer: Answer | undefined): Retrieval | undefined {
+export function retrievalOf(
+  nodes: readonly Node[],
+  chain: readonly Node[],
+  answer: Answer | undefined,
+): Retrieval | undefined {
+  const isRetrieval = (node: Node) => node.facts.step === 'retrieval' && node.span.hasEnd && !chain.includes(node);
+  const all = nodes.filter(isRetrieval);
+  const outermost = all.length > 1 ? preorder(nodes[0]!, (node) => !isRetrieval(node)).filter(isRetrieval) : all;
   const untilMs = (answer?.call.sentMs ?? Infinity) + SLACK_MS;
-  const spans: Node[] = [];
-  let endMs = -Infinity;
-  preorder(root, (node) => {
-    if (node.facts.step !== 'retrieval' || !node.span.hasEnd || chain.includes(node)) return true;
-    if (node.awaited && node.endMs <= untilMs) {
-      spans.push(node);
-      endMs = Math.max(endMs, node.endMs);
-    }
-    return false;
-  });
-  return spans.length === 0 ? undefined : { spans, startMs: sortInPlace(spans, byStart)[0]!.startMs, endMs };
+  const spans = outermost.filter((node) => node.awaited && node.endMs <= untilMs);
+  if (spans.length === 0) return undefined;
+  const endMs = spans.reduce((latestMs, node) => Math.max(latestMs, node.endMs), -Infinity);
+  return { spans, startMs: sortInPlace(spans, byStart)[0]!.startMs, endMs };
 }

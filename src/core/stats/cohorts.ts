@@ -1,9 +1,9 @@
 /** Percentiles do not add up, so a wait is broken down by the means of two cohorts. */
-import { lowerMs } from '../model/measure';
 import { perList } from '../model/per-list';
 import type { RequestRecord, Scope } from '../model/request';
 import { measurable } from '../model/scopes';
-import { percentile } from './percentile';
+import { column } from './moments';
+import { percentiles } from './percentile';
 
 export interface Cohorts {
   /** The requests that were ranked, in the order given. */
@@ -23,7 +23,7 @@ export const lacksFirstContent = (request: RequestRecord): boolean =>
   request.llm && (request.signal === 'none' || request.signal === 'first-byte');
 
 /** What the request's ledger adds up to at this scope. */
-export const knownWaitMs = (request: RequestRecord, scope: Scope): number => lowerMs(request.metrics[scope]) ?? 0;
+export const knownWaitMs = (request: RequestRecord, scope: Scope): number => request.lowerMs(scope) ?? 0;
 
 /**
  * A ledger that ends at the model call cannot be ranked against one that reaches the first content, or the better
@@ -38,19 +38,17 @@ export const comparable = perList((requests: readonly RequestRecord[], scope: Sc
 
 export function slowAndTypical(requests: readonly RequestRecord[], scope: Scope): Cohorts {
   const ranked = comparable(requests, scope);
-  const waitsMs = ranked.map((request) => knownWaitMs(request, scope));
-  const between = (fromPercent: number, toPercent: number) => {
-    const [fromMs, toMs] = [percentile(waitsMs, fromPercent), percentile(waitsMs, toPercent)];
-    return ranked.filter((_, row) => waitsMs[row]! >= fromMs && waitsMs[row]! <= toMs);
-  };
+  const waitsMs = column(ranked.length, (row) => knownWaitMs(ranked[row]!, scope));
+  const [p25Ms, p50Ms, p75Ms, p90Ms] = percentiles(waitsMs, [25, 50, 75, 90]) as [number, number, number, number];
+  const between = (fromMs: number, toMs: number) =>
+    ranked.filter((_, row) => waitsMs[row]! >= fromMs && waitsMs[row]! <= toMs);
   // Where most waits are equal, as with a coarse clock, P90 is a typical wait and only those above it are slow.
-  const p90Ms = percentile(waitsMs, 90);
-  const above = p90Ms === percentile(waitsMs, 50) ? ranked.filter((_, row) => waitsMs[row]! > p90Ms) : [];
+  const above = p90Ms === p50Ms ? ranked.filter((_, row) => waitsMs[row]! > p90Ms) : [];
   return {
     ranked,
-    slow: above.length > 0 ? above : between(90, 100),
+    slow: above.length > 0 ? above : between(p90Ms, Infinity),
     // Two requests have no middle.
-    typical: ranked.length <= 2 ? ranked : between(25, 75),
+    typical: ranked.length <= 2 ? ranked : between(p25Ms, p75Ms),
     rankedBy: scope === 'total' ? 'total' : ranked[0] && lacksFirstContent(ranked[0]) ? 'known-part' : 'first-content',
   };
 }

@@ -1,3 +1,4 @@
+import { addTo } from '../lists';
 import type { RequestRecord } from '../model/request';
 
 export const HOUR_MS = 3_600_000;
@@ -7,9 +8,9 @@ export function byHour(requests: readonly RequestRecord[]): { startEpochMs: numb
   const hours = new Map<number, RequestRecord[]>();
   for (const request of requests) {
     if (request.startEpochMs === null) continue;
-    const hour = Math.floor(request.startEpochMs / HOUR_MS) * HOUR_MS;
-    if (!hours.has(hour)) hours.set(hour, []);
-    hours.get(hour)!.push(request);
+    addTo(hours, Math.floor(request.startEpochMs / HOUR_MS), request);
   }
-  return [...hours].sort(([a], [b]) => a - b).map(([startEpochMs, members]) => ({ startEpochMs, requests: members }));
+  return [...hours]
+    .sort(([a], [b]) => a - b)
+    .map(([hour, members]) => ({ startEpochMs: hour * HOUR_MS, requests: members }));
 }

@@ -9,14 +9,6 @@ export function sum(values: ArrayLike<number>): number {
 /** NaN for an empty list. */
 export const mean = (values: ArrayLike<number>): number => sum(values) / values.length;
 
-/** Of a sample; 0 for fewer than two values. */
-export function variance(values: ArrayLike<number>): number {
-  const centre = mean(values);
-  let squares = 0;
-  for (let i = 0; i < values.length; i++) squares += (values[i]! - centre) ** 2;
-  return values.length < 2 ? 0 : squares / (values.length - 1);
-}
-
 /** A value of weight 0 is not read, so it may be NaN. NaN where no value has weight. */
 export function weightedMean(values: ArrayLike<number>, weights: ArrayLike<number>): number {
   let total = 0;
@@ -29,20 +21,23 @@ export function weightedMean(values: ArrayLike<number>, weights: ArrayLike<numbe
   return total / weight;
 }
 
+/** The sum of the products of two lists' distances from their means. */
+function comoment(xs: ArrayLike<number>, ys: ArrayLike<number>): number {
+  const meanX = mean(xs);
+  const meanY = mean(ys);
+  let total = 0;
+  for (let i = 0; i < xs.length; i++) total += (xs[i]! - meanX) * (ys[i]! - meanY);
+  return total;
+}
+
+/** Of a sample; 0 for fewer than two values. */
+export const variance = (values: ArrayLike<number>): number =>
+  values.length < 2 ? 0 : comoment(values, values) / (values.length - 1);
+
 /** Pearson's; 0 where either list is constant. */
 export function correlation(xs: ArrayLike<number>, ys: ArrayLike<number>): number {
-  const [meanX, meanY] = [mean(xs), mean(ys)];
-  let xy = 0;
-  let xx = 0;
-  let yy = 0;
-  for (let i = 0; i < xs.length; i++) {
-    const dx = xs[i]! - meanX;
-    const dy = ys[i]! - meanY;
-    xy += dx * dy;
-    xx += dx * dx;
-    yy += dy * dy;
-  }
-  return xx > 1e-12 && yy > 1e-12 ? xy / Math.sqrt(xx * yy) : 0;
+  const [xx, yy] = [comoment(xs, xs), comoment(ys, ys)];
+  return xx > 1e-12 && yy > 1e-12 ? comoment(xs, ys) / Math.sqrt(xx * yy) : 0;
 }
 
 /** Much faster than `Float64Array.from` with a function. */

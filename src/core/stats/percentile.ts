@@ -43,15 +43,25 @@ function select(values: Float64Array, rank: number): void {
   values.subarray(low, high + 1).sort();
 }
 
-/** It orders only as much as the two ranks beside the percentile need. */
-export function percentile(values: ArrayLike<number>, percent: number): number {
-  const copy = new Float64Array(values);
-  if (copy.length < SORT_BELOW || copy.includes(NaN)) return percentileOfSorted(copy.sort(), percent);
-  const below = Math.floor(((copy.length - 1) * percent) / 100);
-  select(copy, below);
-  select(copy.subarray(below + 1), 0);
-  return percentileOfSorted(copy, percent);
+/** For rising `percents`. It reorders the values, but only as far as the two ranks beside each percentile need. */
+export function percentilesInPlace(values: Float64Array, percents: readonly number[]): number[] {
+  if (values.length < SORT_BELOW || values.includes(NaN)) values.sort();
+  else {
+    let placed = 0;
+    for (const percent of percents) {
+      const below = Math.floor(((values.length - 1) * percent) / 100);
+      for (let rank = Math.max(below, placed); rank <= below + 1; placed = ++rank)
+        select(values.subarray(placed), rank - placed);
+    }
+  }
+  return percents.map((percent) => percentileOfSorted(values, percent));
 }
+
+/** For rising `percents`. */
+export const percentiles = (values: ArrayLike<number>, percents: readonly number[]): number[] =>
+  percentilesInPlace(new Float64Array(values), percents);
+
+export const percentile = (values: ArrayLike<number>, percent: number): number => percentiles(values, [percent])[0]!;
 
 export const median = (values: ArrayLike<number>): number => percentile(values, 50);
 

@@ -13,66 +13,95 @@ export interface Groups {
   readonly count: number;
 }
 
-/** The rows where `xs` is a number, less their group's means. */
-function centred(xs: ArrayLike<number>, ys: ArrayLike<number>, groups?: Groups) {
-  const count = groups?.count ?? 1;
-  const [sizes, sumsX, sumsY] = [new Float64Array(count), new Float64Array(count), new Float64Array(count)];
+// Each long loop has a function of its own. V8 compiles such a loop early, and starts again at the code after it.
+
+interface Centred {
+  readonly dx: Float64Array;
+  readonly dy: Float64Array;
+  readonly codes: Int32Array;
+  readonly sizes: Float64Array;
+}
+
+/** Fills the lists from their start with the rows where `xs` is a number, and gives how many those are. */
+function keepKnown({ dx, dy, codes, sizes }: Centred, xs: ArrayLike<number>, ys: ArrayLike<number>, groups?: Groups) {
   let n = 0;
   for (let row = 0; row < xs.length; row++) {
     if (Number.isNaN(xs[row])) continue;
-    const group = groups?.codes[row] ?? 0;
-    sizes[group]!++;
-    sumsX[group]! += xs[row]!;
-    sumsY[group]! += ys[row]!;
-    n++;
+    codes[n] = groups ? groups.codes[row]! : 0;
+    sizes[codes[n]!]!++;
+    dx[n] = xs[row]!;
+    dy[n++] = ys[row]!;
   }
-  const [dx, dy] = [new Float64Array(n), new Float64Array(n)];
-  const codes = new Int32Array(n);
-  for (let row = 0, i = 0; row < xs.length; row++) {
-    if (Number.isNaN(xs[row])) continue;
-    const group = groups?.codes[row] ?? 0;
-    codes[i] = group;
-    dx[i] = xs[row]! - sumsX[group]! / sizes[group]!;
-    dy[i++] = ys[row]! - sumsY[group]! / sizes[group]!;
-  }
-  return { dx, dy, codes, sizes, freedom: n - sizes.filter((size) => size > 0).length - 1 };
+  return n;
+}
+
+function groupSums(values: Float64Array, { codes, sizes }: Centred): Float64Array {
+  const sums = new Float64Array(sizes.length);
+  for (let i = 0; i < values.length; i++) sums[codes[i]!]! += values[i]!;
+  return sums;
+}
+
+function subtractMeans(values: Float64Array, rows: Centred): void {
+  const { codes, sizes } = rows;
+  const means = groupSums(values, rows).map((total, group) => total / sizes[group]!);
+  for (let i = 0; i < values.length; i++) values[i]! -= means[codes[i]!]!;
+}
+
+function sumOfSquares(values: Float64Array): number {
+  let total = 0;
+  for (let i = 0; i < values.length; i++) total += values[i]! * values[i]!;
+  return total;
+}
+
+/** The rows where `xs` is a number, less their group's means. Null where they are too few, or `xs` does not vary. */
+function centred(xs: ArrayLike<number>, ys: ArrayLike<number>, groups?: Groups) {
+  const [codes, sizes] = [new Int32Array(xs.length), new Float64Array(groups?.count ?? 1)];
+  const room = { dx: new Float64Array(xs.length), dy: new Float64Array(xs.length), codes, sizes };
+  const n = keepKnown(room, xs, ys, groups);
+  const rows = { dx: room.dx.subarray(0, n), dy: room.dy.subarray(0, n), codes, sizes };
+  subtractMeans(rows.dx, rows);
+  subtractMeans(rows.dy, rows);
+  const [squares, freedom] = [sumOfSquares(rows.dx), n - sizes.filter((size) => size > 0).length - 1];
+  return freedom < 3 || squares < 1e-9 ? null : { rows, n, squares, freedom };
 }
 
 /** Residuals beyond this many mean residuals are cut back to it, so that one outage does not tilt the line. */
 const RESIDUAL_LIMIT = 4;
 const MAX_REFITS = 8;
 
+/** Sums over the residuals of a line, each cut back to `limit`. */
+function residualSums(rows: Centred, levels: Float64Array, slope: number, limit: number, meanSquare: number) {
+  const { dx, dy, codes } = rows;
+  const sums = { shifts: new Float64Array(levels.length), pull: 0, size: 0, scatter: 0 };
+  for (let i = 0; i < dx.length; i++) {
+    const x = dx[i]!;
+    const residual = Math.max(-limit, Math.min(limit, dy[i]! - levels[codes[i]!]! - slope * x));
+    sums.shifts[codes[i]!]! += residual;
+    sums.pull += x * residual;
+    sums.size += Math.abs(residual);
+    // The mean square of x keeps a lone point far out, which the line passes through, from looking certain.
+    sums.scatter += Math.max(x * x, meanSquare) * (residual * residual);
+  }
+  return sums;
+}
+
 /** One slope shared by all groups, each at its own level. Null where `xs` does not vary within them. */
 export function fitLine(xs: ArrayLike<number>, ys: ArrayLike<number>, groups?: Groups): Line | null {
-  const { dx, dy, codes, sizes, freedom } = centred(xs, ys, groups);
-  const n = dx.length;
-  let squares = 0;
-  for (let i = 0; i < n; i++) squares += dx[i]! ** 2;
-  if (freedom < 3 || squares < 1e-9) return null;
-  const levels = new Float64Array(sizes.length);
+  const found = centred(xs, ys, groups);
+  if (!found) return null;
+  const { rows, n, squares, freedom } = found;
+  const levels = new Float64Array(rows.sizes.length);
   let slope = 0;
   let limit = Infinity;
-  let scatter = 0;
-  for (let pass = 0; pass <= MAX_REFITS; pass++) {
-    const shifts = new Float64Array(sizes.length);
-    let pull = 0;
-    let size = 0;
-    scatter = 0;
-    for (let i = 0; i < n; i++) {
-      const residual = Math.max(-limit, Math.min(limit, dy[i]! - levels[codes[i]!]! - slope * dx[i]!));
-      shifts[codes[i]!]! += residual;
-      pull += dx[i]! * residual;
-      size += Math.abs(residual);
-      // The mean square of x keeps a lone point far out, which the line passes through, from looking certain.
-      scatter += Math.max(dx[i]! ** 2, squares / n) * residual ** 2;
-    }
+  for (let pass = 0; ; pass++) {
+    const { shifts, pull, size, scatter } = residualSums(rows, levels, slope, limit, squares / n);
     slope += pull / squares;
-    shifts.forEach((shift, group) => (levels[group]! += shift / (sizes[group] || 1)));
+    shifts.forEach((shift, group) => (levels[group]! += shift / (rows.sizes[group] || 1)));
     const previous = limit;
     limit = (RESIDUAL_LIMIT * size) / n;
-    if (pass > 1 && limit > 0.9 * previous) break;
+    if (pass === MAX_REFITS || (pass > 1 && limit > 0.9 * previous))
+      return { slope, slopeError: Math.sqrt((scatter * n) / freedom) / squares, n };
   }
-  return { slope, slopeError: Math.sqrt((scatter * n) / freedom) / squares, n };
 }
 
 /** Whether the line rises beyond doubt. The bar is high because many lines are tried. */
@@ -80,10 +109,10 @@ export const rises = (line: Line): boolean => line.slope > 3.5 * line.slopeError
 
 /** The least-squares value at x = 0, and its standard error (HC3). Null where `xs` does not vary. */
 export function fitIntercept(xs: readonly number[], ys: readonly number[]) {
-  const { dx, dy, freedom } = centred(xs, ys);
-  const n = dx.length;
-  const squares = dx.reduce((total, x) => total + x * x, 0);
-  if (freedom < 3 || squares < 1e-9) return null;
+  const found = centred(xs, ys);
+  if (!found) return null;
+  const { n, squares } = found;
+  const { dx, dy } = found.rows;
   const slope = dx.reduce((total, x, i) => total + x * dy[i]!, 0) / squares;
   const [meanX, meanY] = [xs[0]! - dx[0]!, ys[0]! - dy[0]!];
   const variance = dx.reduce((total, x, i) => {

@@ -1,6 +1,5 @@
 /** Ledgers as bars. The pieces of a mean bar add up to the mean wait, which percentiles' would not. */
 import type { Part, RequestRecord, Scope, SliceKey } from '../model/request';
-import { ledgerAt } from '../model/scopes';
 
 export interface BarPiece {
   readonly slices: readonly SliceKey[];
@@ -26,7 +25,7 @@ export function meanBar(requests: readonly RequestRecord[], scope: Scope): Bar {
   let unresolvedMs = 0;
   for (const request of requests) {
     unresolvedMs += request.unresolvedMs / requests.length;
-    for (const { slices, ms, label, part, evidence } of ledgerAt(request, scope)) {
+    request.eachSegment(scope, ({ slices, label, part, evidence }, ms) => {
       const key = slices.length === 1 ? slices[0]! : slices.join();
       const piece = pieces.get(key) ?? { slices, ms: 0, label, part, evidence };
       pieces.set(key, piece);
@@ -34,7 +33,7 @@ export function meanBar(requests: readonly RequestRecord[], scope: Scope): Bar {
       if (piece.label !== label) piece.label = null;
       if (piece.part !== part) piece.part = null;
       if (piece.evidence !== evidence) piece.evidence = null;
-    }
+    });
   }
   return { pieces: [...pieces.values()].sort((a, b) => orderOf(a.slices) - orderOf(b.slices)), unresolvedMs };
 }

@@ -2,7 +2,7 @@ import { UNKNOWN, bounded, derived, lowerMs, measured, upperMs, type Measure } f
 import { perList } from '../model/per-list';
 import type { MetricKey, RequestRecord } from '../model/request';
 import { mean } from './moments';
-import { percentileOfSorted } from './percentile';
+import { percentilesInPlace } from './percentile';
 
 /** Where some figures are bounded, each statistic lies between that of the minima and that of the maxima. */
 export interface Summary {
@@ -15,49 +15,49 @@ export interface Summary {
   readonly mean: Measure;
 }
 
-type Statistic = (ascending: Float64Array) => number;
+const SUMMARY_PERCENTS = [50, 90, 95, 99];
 
-/** One pass, since a set has hundreds of thousands of each figure. */
-function gather(measures: readonly Measure[]) {
-  const [lows, highs] = [new Float64Array(measures.length), new Float64Array(measures.length)];
+/** The mean of `count` measures, and then their rising `percents`. A set has hundreds of thousands of each figure. */
+function statistics(count: number, measureAt: (at: number) => Measure, percents: readonly number[]) {
+  const lows = new Float64Array(count);
+  const highs = new Float64Array(count);
   let n = 0;
   let isMeasured = true;
   let first: Measure | undefined;
   let inexact: Measure | undefined;
-  for (const measure of measures) {
+  for (let at = 0; at < count; at++) {
+    const measure = measureAt(at);
     if (measure.basis === 'unknown') continue;
     first ??= measure;
     if (measure.basis === 'bounded') inexact ??= measure;
-    if (measure.basis === 'derived') isMeasured = false;
+    if (measure.basis !== 'measured') isMeasured = false;
     lows[n] = lowerMs(measure)!;
     highs[n++] = upperMs(measure) ?? Infinity;
   }
-  const minima = lows.subarray(0, n).sort();
-  return { n, first, inexact, minima, maxima: inexact ? highs.subarray(0, n).sort() : minima, isMeasured };
-}
-
-function prepare(measures: readonly Measure[]): { n: number; measureOf: (statistic: Statistic) => Measure } {
-  const { n, first, inexact, minima, maxima, isMeasured } = gather(measures);
-  const exact = isMeasured && !inexact ? measured : derived;
-  const measureOf = (statistic: Statistic): Measure => {
-    if (!first) return measures[0] ?? UNKNOWN;
-    const [minMs, maxMs] = [statistic(minima), statistic(maxima)];
-    if (!inexact || minMs === maxMs) return exact(minMs, first.evidence);
+  const figuresOf = (values: Float64Array) => [mean(values), ...percentilesInPlace(values, percents)];
+  const minima = figuresOf(lows.subarray(0, n));
+  const maxima = inexact ? figuresOf(highs.subarray(0, n)) : minima;
+  const measures = minima.map((minMs, at) => {
+    if (!first) return count > 0 ? measureAt(0) : UNKNOWN;
+    const maxMs = maxima[at]!;
+    if (!inexact || minMs === maxMs) return (isMeasured ? measured : derived)(minMs, first.evidence);
     return bounded(minMs, Number.isFinite(maxMs) ? maxMs : null, inexact.evidence, inexact.missing);
-  };
-  return { n, measureOf };
+  });
+  return { n, measures };
 }
 
-export function summarize(measures: readonly Measure[]): Summary {
-  const { n, measureOf } = prepare(measures);
-  const at = (percent: number) => measureOf((values) => percentileOfSorted(values, percent));
-  return { n, p50: at(50), p90: at(90), p95: at(95), p99: at(99), mean: measureOf(mean) };
+function summaryOf(count: number, measureAt: (at: number) => Measure): Summary {
+  const { n, measures } = statistics(count, measureAt, SUMMARY_PERCENTS);
+  const [mean, p50, p90, p95, p99] = measures as [Measure, Measure, Measure, Measure, Measure];
+  return { n, p50, p90, p95, p99, mean };
 }
+
+export const summarize = (measures: readonly Measure[]): Summary => summaryOf(measures.length, (at) => measures[at]!);
 
 export const summarizeMetric = perList((requests: readonly RequestRecord[], metric: MetricKey) =>
-  summarize(requests.map((request) => request.metrics[metric])),
+  summaryOf(requests.length, (at) => requests[at]!.metric(metric)),
 );
 
 /** Any percentile from 0 to 100, by the rules of `summarize`. */
 export const percentileOfMeasures = (measures: readonly Measure[], percent: number): Measure =>
-  prepare(measures).measureOf((values) => percentileOfSorted(values, percent));
+  statistics(measures.length, (at) => measures[at]!, [percent]).measures[1]!;

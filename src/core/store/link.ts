@@ -1,4 +1,5 @@
 /** Once everything is read: drops repeats, finds parents, attaches logs, and orders rows by their content. */
+import { sortInPlace } from '../lists';
 import { groupIndexes, type Groups } from './column';
 import type { TraceChooser } from './excerpt';
 import type { FileReport } from './file-report';
@@ -54,7 +55,7 @@ class Linker {
       this.parentOfRecord[record] = this.find(parentHigh.get(record), parentLow.get(record), record);
     }
     this.attachLogs(trace);
-    return kept.sort(this.compareInTrace);
+    return sortInPlace(kept, this.compareInTrace);
   }
 
   /** Earlier first, and records with no time last. */

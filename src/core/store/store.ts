@@ -177,6 +177,10 @@ export class ColumnStore implements SpanStore {
     return this.layout.recordOfRow[this.layout.firstRowOfTrace[trace]!]!;
   }
 
+  hasTraceId(trace: number): boolean {
+    return this.tables.records.trace.get(this.originOf(trace)) >= 0;
+  }
+
   traceId(trace: number): string | null {
     const id = this.tables.records.trace.get(this.originOf(trace));
     return id < 0 ? null : this.tables.traceIds.text(id);
@@ -190,7 +194,7 @@ export class ColumnStore implements SpanStore {
     return Math.abs(epochMs) < 8e15 ? epochMs : null;
   }
 
-  rowsOf(trace: number): ArrayLike<number> {
+  rowsOf(trace: number): readonly number[] {
     const { firstRowOfTrace } = this.layout;
     const rows: number[] = [];
     for (let row = firstRowOfTrace[trace]!; row < firstRowOfTrace[trace + 1]!; row++) rows.push(row);

@@ -91,10 +91,12 @@ export interface SpanStore {
   readonly rowCount: number;
   readonly traceCount: number;
   traceId(trace: number): string | null;
+  /** Without decoding it. */
+  hasTraceId(trace: number): boolean;
   /** The wall-clock time of `startMs` 0 in this trace, or null where the records carry no time (beacons). */
   traceEpochMs(trace: number): number | null;
   /** Consecutive, in the order of their starts. */
-  rowsOf(trace: number): ArrayLike<number>;
+  rowsOf(trace: number): readonly number[];
   span(row: number): Span;
 }
 

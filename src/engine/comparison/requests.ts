@@ -21,7 +21,7 @@ const slowestFirst = (entries: Entry[]) =>
 function entriesOf(open: OpenPair, side: SideKey, behind: Behind | null): Entry[] {
   const { pair, sides, parts } = open.compared;
   const counted = pair?.sides[side] ?? sides[side].requests;
-  const waitOf = (request: RequestRecord) => (pair ? request.metrics[pair.scope] : request.ttft);
+  const waitOf = (request: RequestRecord) => (pair ? request.metric(pair.scope) : request.ttft);
   const listed = (
     requests: readonly RequestRecord[],
     figureOf: (request: RequestRecord, at: number) => Measure = waitOf,
@@ -33,12 +33,12 @@ function entriesOf(open: OpenPair, side: SideKey, behind: Behind | null): Entry[
     case 'failed':
       return listed(
         sides[side].requests.filter(({ status }) => status !== 'ok'),
-        ({ metrics }) => metrics.total,
+        (request) => request.metric('total'),
       );
     case 'percentile':
       return listed(counted).slice(0, Math.ceil((counted.length * (100 - behind.percentile)) / 100));
     case 'metric':
-      return listed(counted, ({ metrics }) => metrics[behind.metric]).filter(
+      return listed(counted, (request) => request.metric(behind.metric)).filter(
         ({ figure }) => figure.basis !== 'unknown',
       );
     case 'group':
@@ -65,12 +65,12 @@ function listsOf(open: OpenPair, behind: Behind | null) {
         : { entries: entriesOf(open, side, null), isWidened: true };
     });
     const { pair } = open.compared;
-    const scopeOf = ({ metrics, ttft }: RequestRecord) =>
-      pair && metrics[pair.scope].basis !== 'unknown' ? pair.scope : ttft.scope;
+    const scopeOf = (request: RequestRecord) =>
+      pair && request.basis(pair.scope) !== 'unknown' ? pair.scope : request.scope;
     let maxMs = 0;
     for (const side of SIDE_KEYS) {
       for (const { request } of lists[side].entries) {
-        maxMs = Math.max(maxMs, (lowerMs(request.metrics[scopeOf(request)]) ?? 0) + request.unresolvedMs);
+        maxMs = Math.max(maxMs, (request.lowerMs(scopeOf(request)) ?? 0) + request.unresolvedMs);
       }
     }
     return { lists, scopeOf, maxMs };

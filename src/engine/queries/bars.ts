@@ -1,6 +1,6 @@
 /** Ledgers as bars of a few dozen pieces at most. */
-import { groupInto } from '../../core/lists';
-import type { RequestRecord, Scope, Segment } from '../../core/model/request';
+import { cached, groupInto } from '../../core/lists';
+import type { RequestRecord, Scope, Segment, SegmentKind } from '../../core/model/request';
 import { ledgerAt } from '../../core/model/scopes';
 import { labelName } from '../../core/text/names';
 import type { Bar, BarPiece } from '../../core/stats/slice-bars';
@@ -11,7 +11,7 @@ const MIN_SHARE = 0.01;
 const MAX_UNMERGED = 24;
 const MAX_PIECES = 240;
 
-export const pieceOf = ({ slices, ms, label, part, evidence }: Segment): BarPiece => ({
+export const pieceOf = ({ slices, ms, label, part, evidence }: Omit<Segment, 'row'>): BarPiece => ({
   slices,
   ms,
   label: labelName(label),
@@ -50,13 +50,13 @@ function shortened(all: readonly BarPiece[]): BarPiece[] {
   );
 }
 
-export const barOf = (request: RequestRecord, scope: Scope = request.ttft.scope): Bar => ({
+export const barOf = (request: RequestRecord, scope: Scope = request.scope): Bar => ({
   pieces: shortened(ledgerAt(request, scope).map(pieceOf)),
   unresolvedMs: request.unresolvedMs,
 });
 
 interface Step {
-  readonly segment: Segment;
+  readonly segment: SegmentKind;
   ms: number;
   /** The sum of where it starts, as a share of its ledger's segments. */
   place: number;
@@ -73,22 +73,32 @@ const inOrder = (a: Step, b: Step) =>
 /** The mean of some requests' ledgers, step by step. It adds up to their mean known wait. */
 export function meanStepsBar(requests: Requests, scope: Scope): Bar {
   const stepsByLabel = new Map<string, Step[]>();
+  const stepOf = (segment: SegmentKind): Step => {
+    const { label, part, service, slices } = segment;
+    const steps = cached(stepsByLabel, label, () => []);
+    const known = steps.find(
+      ({ segment: s }) =>
+        s.part === part && s.service === service && s.slices.length === slices.length && s.slices[0] === slices[0],
+    );
+    return known ?? steps[steps.push({ segment, ms: 0, place: 0, count: 0 }) - 1]!;
+  };
+  // The steps of one request. They mostly follow one another as in the request before.
+  const own: Step[] = [];
+  let length = 0;
+  const add = (segment: SegmentKind, ms: number) => {
+    if (own[length]?.segment !== segment) own[length] = stepOf(segment);
+    own[length++]!.ms += ms / requests.length;
+  };
   let unresolvedMs = 0;
   for (const request of requests) {
     unresolvedMs += request.unresolvedMs / requests.length;
-    ledgerAt(request, scope).forEach((segment, index, ledger) => {
-      const steps = stepsByLabel.get(segment.label) ?? stepsByLabel.set(segment.label, []).get(segment.label)!;
-      const { part, service, slices } = segment;
-      let step = steps.find(
-        ({ segment: s }) =>
-          s.part === part && s.service === service && s.slices.length === slices.length && s.slices[0] === slices[0],
-      );
-      if (!step) steps.push((step = { segment, ms: 0, place: 0, count: 0 }));
-      step.ms += segment.ms / requests.length;
-      step.place += index / ledger.length;
-      step.count++;
-    });
+    length = 0;
+    request.eachSegment(scope, add);
+    for (let at = 0; at < length; at++) {
+      own[at]!.place += at / length;
+      own[at]!.count++;
+    }
   }
   const steps = [...stepsByLabel.values()].flat().sort(inOrder);
-  return { pieces: shortened(steps.map(({ segment, ms }) => ({ ...pieceOf(segment), ms }))), unresolvedMs };
+  return { pieces: shortened(steps.map(({ segment, ms }) => pieceOf({ ...segment, ms }))), unresolvedMs };
 }

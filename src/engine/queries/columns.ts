@@ -37,7 +37,7 @@ export function columnOf(key: ColumnKey): ColumnReader | undefined {
   const metric = METRIC_KEYS.find((name) => name === key);
   if (metric) {
     const { name, formula } = METRIC_NAMES[metric];
-    return { key, title: t(name), kind: 'measure', formula: t(formula), cellOf: (request) => request.metrics[metric] };
+    return { key, title: t(name), kind: 'measure', formula: t(formula), cellOf: (request) => request.metric(metric) };
   }
   const field = FIELDS.find((other) => other.key === key);
   return field && { ...field, title: t(field.title), formula: null };

@@ -12,7 +12,7 @@ const MAX_KEYS = 300;
 /** The values that each label has among the requests. */
 function labelValues(requests: Requests): Map<string, Set<string>> {
   const keys = new Map<string, Set<string>>();
-  for (const { labels } of requests) {
+  for (const labels of new Set(requests.map((request) => request.labels))) {
     for (const key in labels) (keys.get(key) ?? keys.set(key, new Set()).get(key)!).add(labels[key]!);
   }
   return keys;

@@ -1,11 +1,5 @@
 import { estimateFirstToken, headline } from '../../core/diagnosis';
-import {
-  FIRST_TOKEN_SCOPES,
-  SLICE_KEYS,
-  type MetricKey,
-  type RequestRecord,
-  type SliceKey,
-} from '../../core/model/request';
+import { FIRST_TOKEN_SCOPES, SLICE_KEYS, type MetricKey, type SliceKey } from '../../core/model/request';
 import { slowAndTypical } from '../../core/stats/cohorts';
 import { summarizeMetric } from '../../core/stats/summary';
 import type { MetricRow, Overview } from '../../protocol/replies';
@@ -24,14 +18,8 @@ export function metricRow(requests: Requests, metric: MetricKey): MetricRow {
   return { metric, known: n, p50, p95 };
 }
 
-/** Which slices a request has is kept as bits, so that each filter need not visit every slice again. */
-function unknownSlices(explorer: Explorer, requests: Requests): SliceKey[] {
-  const bitsOf = ({ slices }: RequestRecord) =>
-    SLICE_KEYS.reduce((bits, slice, at) => (slices[slice].basis === 'unknown' ? bits : bits | (1 << at)), 0);
-  const known = explorer.remember('known slices', [], () => Uint8Array.from(explorer.set.requests, bitsOf));
-  const any = requests.reduce((bits, { index }) => bits | known[index]!, 0);
-  return SLICE_KEYS.filter((_, at) => !(any & (1 << at)));
-}
+const unknownSlices = (requests: Requests): SliceKey[] =>
+  SLICE_KEYS.filter((slice) => requests.every((request) => request.slice(slice).basis === 'unknown'));
 
 function overviewOf(explorer: Explorer, filtered: Filtered): Overview {
   const { requests, counted, scope } = filtered;
@@ -58,7 +46,7 @@ function overviewOf(explorer: Explorer, filtered: Filtered): Overview {
     cohorts: shown
       .filter((cohort) => cohorts[cohort].length > 0)
       .map((cohort) => ({ cohort, requests: cohorts[cohort].length, bar: meanStepsBar(cohorts[cohort], scope) })),
-    unknownSlices: scope === 'total' ? [] : unknownSlices(explorer, counted),
+    unknownSlices: scope === 'total' ? [] : unknownSlices(counted),
     metrics,
     estimate: estimate && { ms: estimate.ms, intervalMs: estimate.intervalMs },
   };

@@ -1,16 +1,16 @@
 /** Where each request lies in each plot. Drawing and selecting both start here, so they cannot disagree. */
-import { lowerMs, type Measure } from '../../core/model/measure';
 import type { MetricKey, RequestRecord } from '../../core/model/request';
 import { inFlightAtStart } from '../../core/stats/in-flight';
 import type { PlotKey } from '../../protocol/view-state';
-import type { Explorer, Filtered } from './explorer';
+import type { Explorer, Filtered, Requests } from './explorer';
 
-export interface Point {
-  readonly request: RequestRecord;
-  readonly x: number;
-  /** The figure's lower bound. */
-  readonly y: number;
-  readonly measure: Measure;
+/** A point is a place in these three lists. */
+export interface Points {
+  readonly metric: MetricKey;
+  readonly requests: Requests;
+  readonly xs: Float64Array;
+  /** The metric's lower bounds. */
+  readonly ys: Float64Array;
 }
 
 /** Plots that are not listed show the wait at the set's scope. */
@@ -39,17 +39,21 @@ function xOf(explorer: Explorer, plot: PlotKey): (request: RequestRecord, y: num
   }
 }
 
-function findPoints(explorer: Explorer, filtered: Filtered, plot: PlotKey): Point[] {
+function findPoints(explorer: Explorer, filtered: Filtered, plot: PlotKey): Points {
   const [metric, xAt] = [PLOT_METRICS[plot] ?? filtered.scope, xOf(explorer, plot)];
-  const points: Point[] = [];
-  for (const request of filtered.counted) {
-    const measure = request.metrics[metric];
-    const y = lowerMs(measure);
+  const xs = new Float64Array(filtered.counted.length);
+  const ys = new Float64Array(filtered.counted.length);
+  let count = 0;
+  const requests = filtered.counted.filter((request) => {
+    const y = request.lowerMs(metric);
     const x = y === null ? null : xAt(request, y);
-    if (y !== null && x !== null && !Number.isNaN(x)) points.push({ request, x, y, measure });
-  }
-  return points;
+    if (y === null || x === null || Number.isNaN(x)) return false;
+    xs[count] = x;
+    ys[count++] = y;
+    return true;
+  });
+  return { metric, requests, xs: xs.subarray(0, count), ys: ys.subarray(0, count) };
 }
 
-export const pointsOf = (explorer: Explorer, filtered: Filtered, plot: PlotKey): readonly Point[] =>
+export const pointsOf = (explorer: Explorer, filtered: Filtered, plot: PlotKey): Points =>
   explorer.remember('points', [filtered.text, plot], () => findPoints(explorer, filtered, plot));

@@ -1,15 +1,17 @@
 import { sharedBudget } from '../../core/budgets';
-import { groupInto } from '../../core/lists';
+import { cached } from '../../core/lists';
 import { lowerMs, upperMs } from '../../core/model/measure';
 import { SLICE_KEYS, type RequestRecord, type SliceKey } from '../../core/model/request';
 import { HOUR_MS } from '../../core/stats/hours';
-import { median, percentile } from '../../core/stats/percentile';
+import { column } from '../../core/stats/moments';
+import { median, percentile, percentiles } from '../../core/stats/percentile';
+import { groupIndexes } from '../../core/store/column';
 import type { Axis, Dot, Plot } from '../../protocol/replies';
 import type { PlotKey, Subset } from '../../protocol/view-state';
 import { cellOf, histogram, magnitudeAxis, timeAxis } from './axes';
 import type { Explorer, Filtered } from './explorer';
 import { thinned } from './lists';
-import { PLOT_METRICS, pointsOf, type Point } from './plot-points';
+import { PLOT_METRICS, pointsOf, type Points } from './plot-points';
 import { requestsOf } from './selection';
 
 /** Requests in one cell of this grid are one dot. */
@@ -18,75 +20,91 @@ const TREND_STEPS_MS = [1000, 5000, 15_000, 60_000, 300_000, 900_000, HOUR_MS];
 const MAX_TREND_STEPS = 750;
 /** A stretch needs this many requests for its percentiles to mean anything. */
 const MIN_TREND_REQUESTS = 10;
+/** Enough to say what a slice usually takes. */
+const REQUESTS_FOR_USUAL = 1000;
 
 const NO_AXIS: Axis = { log: false, domain: [0, 1] };
 
-/** Names, for a request at P90 or above, the slice that most exceeds its usual time. */
-function slowSlices(points: readonly Point[]): (point: Point) => SliceKey | null {
-  const sliceMs = (request: RequestRecord, slice: SliceKey) => lowerMs(request.slices[slice]) ?? 0;
-  const sample = thinned(points, 2000);
-  const usualMs = SLICE_KEYS.map((slice) => median(sample.map(({ request }) => sliceMs(request, slice))));
-  const waitsMs = points.map(({ y }) => y);
-  const [typicalMs, slowMs] = [median(waitsMs), percentile(waitsMs, 90)];
-  return ({ request, y }) => {
-    if (y < slowMs || y <= typicalMs) return null;
-    const excessMs = SLICE_KEYS.map((slice, index) => sliceMs(request, slice) - usualMs[index]!);
+/** Names, for a point at P90 or above, the slice that most exceeds its usual time. */
+function slowSlices({ requests, ys }: Points): (point: number) => SliceKey | null {
+  const sliceMs = (request: RequestRecord, slice: SliceKey) => lowerMs(request.slice(slice)) ?? 0;
+  const sample = thinned(requests, REQUESTS_FOR_USUAL);
+  const usualMs = SLICE_KEYS.map((slice) => median(sample.map((request) => sliceMs(request, slice))));
+  const [typicalMs, slowMs] = percentiles(ys, [50, 90]) as [number, number];
+  const slowSlice = (point: number) => {
+    const excessMs = SLICE_KEYS.map((slice, index) => sliceMs(requests[point]!, slice) - usualMs[index]!);
     const mostMs = Math.max(...excessMs);
     // Time that several slices share may be what makes it slow, and then no slice is named.
-    return mostMs > (y - typicalMs) / 2 ? SLICE_KEYS[excessMs.indexOf(mostMs)]! : null;
+    return mostMs > (ys[point]! - typicalMs) / 2 ? SLICE_KEYS[excessMs.indexOf(mostMs)]! : null;
   };
+  const named = new Map<number, SliceKey | null>();
+  return (point) => (ys[point]! < slowMs || ys[point]! <= typicalMs ? null : cached(named, point, slowSlice));
 }
 
 /** What a plot shows whatever is selected. */
 interface Layout {
   readonly plot: Plot;
-  dots(selected: Set<RequestRecord>): Dot[];
+  dots(isSelected: (point: number) => boolean): Dot[];
 }
 
-function dotsOf(points: readonly Point[], x: Axis, y: Axis, coloured: boolean): Layout['dots'] {
+/** The points of each group that has any, for groups from 0 to `count − 1`. */
+function grouped(values: Float64Array, count: number, groupOf: (point: number) => number): [number, Int32Array][] {
+  const groups = column(values.length, groupOf);
+  const { starts, members } = groupIndexes(groups.length, count, (point) => groups[point]!);
+  const found: [number, Int32Array][] = [];
+  for (let group = 0; group < count; group++) {
+    if (starts[group]! < starts[group + 1]!) found.push([group, members.subarray(starts[group], starts[group + 1])]);
+  }
+  return found;
+}
+
+function dotsOf(points: Points, x: Axis, y: Axis, coloured: boolean): Layout['dots'] {
+  const { requests, xs, ys, metric } = points;
   const sliceOf = coloured ? slowSlices(points) : () => null;
-  const cellKey = (point: Point) => cellOf(x, GRID.columns, point.x) * GRID.rows + cellOf(y, GRID.rows, point.y);
-  const cells = [...groupInto(points, cellKey).values()];
-  return (selected) =>
-    cells.map((members) => {
-      const chosen = selected.size > 0 ? members.find(({ request }) => selected.has(request)) : undefined;
+  const cellAt = (point: number) => cellOf(x, GRID.columns, xs[point]!) * GRID.rows + cellOf(y, GRID.rows, ys[point]!);
+  const cells = grouped(xs, GRID.columns * GRID.rows, cellAt);
+  return (isSelected) =>
+    cells.map(([, members]) => {
+      const chosen = members.find(isSelected);
       const point = chosen ?? members[0]!;
-      const { request, measure } = point;
       const dot = {
-        x: point.x,
-        y: point.y,
+        x: xs[point]!,
+        y: ys[point]!,
         count: members.length,
         selected: chosen !== undefined,
         slice: sliceOf(point),
-        index: request.index,
+        index: requests[point]!.index,
       };
+      const measure = requests[point]!.metric(metric);
       return measure.basis === 'bounded' ? Object.assign(dot, { yMax: measure.maxMs }) : dot;
     });
 }
 
 /** Hourly, or as much finer as the requests allow. Only many weeks of traffic make it coarser. */
-function trendOf(points: readonly Point[], { domain: [from, to] }: Axis): Plot['trend'] {
-  const wantedMs = (to - from) / Math.min(48, points.length / (3 * MIN_TREND_REQUESTS));
+function trendOf({ xs, ys }: Points, { domain: [from, to] }: Axis): Plot['trend'] {
+  if (xs.length < 4 * MIN_TREND_REQUESTS) return [];
+  const wantedMs = (to - from) / Math.min(48, xs.length / (3 * MIN_TREND_REQUESTS));
   const stepMs =
     TREND_STEPS_MS.find((ms) => ms >= wantedMs) ?? HOUR_MS * Math.ceil((to - from) / HOUR_MS / MAX_TREND_STEPS);
-  return [...groupInto(points, ({ x }) => Math.floor(x / stepMs))]
-    .filter(([, members]) => members.length >= MIN_TREND_REQUESTS && points.length >= 4 * MIN_TREND_REQUESTS)
-    .sort(([a], [b]) => a - b)
+  const first = Math.floor(from / stepMs);
+  return grouped(xs, Math.floor(to / stepMs) - first + 1, (point) => Math.floor(xs[point]! / stepMs) - first)
+    .filter(([, members]) => members.length >= MIN_TREND_REQUESTS)
     .map(([step, members]) => {
-      const waitsMs = members.map(({ y }) => y);
-      return { range: [step * stepMs, (step + 1) * stepMs], p50Ms: median(waitsMs), p95Ms: percentile(waitsMs, 95) };
+      const waitsMs = column(members.length, (at) => ys[members[at]!]!);
+      const [p50Ms, p95Ms] = percentiles(waitsMs, [50, 95]) as [number, number];
+      return { range: [(first + step) * stepMs, (first + step + 1) * stepMs], p50Ms, p95Ms };
     });
 }
 
 function layoutOf(explorer: Explorer, filtered: Filtered, key: PlotKey): Layout {
   const points = pointsOf(explorer, filtered, key);
+  const { requests, xs, ys, metric } = points;
   const showsWait = PLOT_METRICS[key] === undefined && filtered.scope !== 'total';
-  const requests = points.map(({ request }) => request);
   const budgetMs = (showsWait && sharedBudget(explorer.set.config, requests)?.limitMs) || null;
-  const bounds = points.filter(({ measure }) => measure.basis === 'bounded');
+  const bounds = requests.filter((request) => request.basis(metric) === 'bounded');
   const empty: Plot = {
     scope: filtered.scope,
-    requests: points.length,
+    requests: requests.length,
     bounded: bounds.length,
     budgetMs,
     x: NO_AXIS,
@@ -95,19 +113,15 @@ function layoutOf(explorer: Explorer, filtered: Filtered, key: PlotKey): Layout 
     bins: [],
     trend: [],
   };
-  if (points.length === 0) return { plot: empty, dots: () => [] };
+  if (requests.length === 0) return { plot: empty, dots: () => [] };
 
-  const xs = points.map(({ x }) => x);
   if (key === 'distribution') return { plot: { ...empty, x: magnitudeAxis(xs, budgetMs ?? 0) }, dots: () => [] };
   const overTime = key === 'time' || key === 'stalls';
   const x = overTime ? timeAxis(xs) : magnitudeAxis(xs);
-  const maximaMs = bounds.map(({ measure }) => upperMs(measure)).filter((ms) => ms !== null);
+  const maximaMs = bounds.map((request) => upperMs(request.metric(metric))).filter((ms) => ms !== null);
   // Maxima are kept in view where they are the rule, but a few must not flatten the rest.
-  const reachMs = maximaMs.length * 2 > points.length ? percentile(maximaMs, 90) : 0;
-  const y = magnitudeAxis(
-    points.map((point) => point.y),
-    Math.max(budgetMs ?? 0, reachMs),
-  );
+  const reachMs = maximaMs.length * 2 > requests.length ? percentile(maximaMs, 90) : 0;
+  const y = magnitudeAxis(ys, Math.max(budgetMs ?? 0, reachMs));
   return { plot: { ...empty, x, y, trend: overTime ? trendOf(points, x) : [] }, dots: dotsOf(points, x, y, showsWait) };
 }
 
@@ -116,16 +130,13 @@ export function plot(explorer: Explorer, params: Subset & { plot: PlotKey }): Pl
   const layout = explorer.remember('plot', [params.filter, params.plot], () =>
     layoutOf(explorer, filtered, params.plot),
   );
-  const selected = new Set(params.selection ? requestsOf(explorer, params) : []);
-  if (params.plot !== 'distribution' || layout.plot.requests === 0)
-    return { ...layout.plot, dots: layout.dots(selected) };
+  const { requests, xs } = pointsOf(explorer, filtered, params.plot);
+  const selected = new Uint8Array(explorer.set.requests.length);
+  for (const { index } of params.selection ? requestsOf(explorer, params) : []) selected[index] = 1;
+  const isSelected = params.selection ? (point: number) => selected[requests[point]!.index] === 1 : () => false;
+  if (params.plot !== 'distribution' || requests.length === 0) return { ...layout.plot, dots: layout.dots(isSelected) };
 
-  const points = pointsOf(explorer, filtered, params.plot);
-  const bins = histogram(
-    layout.plot.x,
-    points.map(({ x }) => x),
-    (at) => selected.has(points[at]!.request),
-  );
+  const bins = histogram(layout.plot.x, xs, isSelected);
   // The room above the tallest bin is for the labels of the budget and the thresholds.
   const most = 1.3 * Math.max(...bins.map(({ count }) => count));
   return { ...layout.plot, bins, y: { log: false, domain: [0, most] } };

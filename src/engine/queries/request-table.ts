@@ -16,7 +16,7 @@ import { requestsOf } from './selection';
 type SortValue = string | number | null;
 
 /** The set's scope where the request has it, so that the rows can be compared; else its own. */
-const scopeFor = (request: RequestRecord, scope: Scope) => (hasScope(request, scope) ? scope : request.ttft.scope);
+const scopeFor = (request: RequestRecord, scope: Scope) => (hasScope(request, scope) ? scope : request.scope);
 
 const isByTotal = (requests: Requests) =>
   requests.reduce((lead, request) => lead + (lacksFirstContent(request) ? 1 : request.llm ? -1 : 0), 0) > 0;
@@ -25,7 +25,7 @@ function sortValueOf(column: string, requests: Requests, scope: Scope): (request
   if (column === 'name') return (request) => request.name;
   if (column === 'ttft') {
     const byTotal = isByTotal(requests);
-    return (request) => lowerMs(request.metrics[byTotal ? 'total' : scopeFor(request, scope)]);
+    return (request) => request.lowerMs(byTotal ? 'total' : scopeFor(request, scope));
   }
   const reader = columnOf(column);
   return (request) => {
@@ -83,8 +83,7 @@ export const requestPosition = (explorer: Explorer, params: Params<Queries, 'req
 function scaleOf(requests: Requests, scope: Scope): { maxMs: number; byTotal: boolean } {
   // A long download must not flatten the bars of the model requests.
   const scaled = requests.some(({ llm }) => llm) ? requests.filter(({ llm }) => llm) : requests;
-  const lengthMs = (request: RequestRecord) =>
-    (lowerMs(request.metrics[scopeFor(request, scope)]) ?? 0) + request.unresolvedMs;
+  const lengthMs = (request: RequestRecord) => (request.lowerMs(scopeFor(request, scope)) ?? 0) + request.unresolvedMs;
   return {
     maxMs: scaled.reduce((most, request) => Math.max(most, lengthMs(request)), 0),
     byTotal: isByTotal(requests),
@@ -105,7 +104,7 @@ export function requests(explorer: Explorer, params: Params<Queries, 'requests'>
       llm,
       status,
       cacheHit: labels.cache === 'hit',
-      ttft: request.metrics[own],
+      ttft: request.metric(own),
       scope: own,
       cells,
       bar: barOf(request, own),

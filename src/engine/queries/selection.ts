@@ -15,14 +15,14 @@ const inside = (range: Range | null, value: number) => !range || (value >= range
 function resolve(explorer: Explorer, filtered: Filtered, selection: Selection): Requests {
   const { requests, counted, scope } = filtered;
   switch (selection.kind) {
-    case 'region':
-      return pointsOf(explorer, filtered, selection.plot)
-        .filter(({ x, y }) => inside(selection.x, x) && inside(selection.y, y))
-        .map(({ request }) => request);
+    case 'region': {
+      const { requests: plotted, xs, ys } = pointsOf(explorer, filtered, selection.plot);
+      return plotted.filter((_, at) => inside(selection.x, xs[at]!) && inside(selection.y, ys[at]!));
+    }
     case 'cohort':
       return slowAndTypical(requests, scope)[selection.cohort];
     case 'percentile': {
-      const measures = counted.map((request) => request.metrics[selection.metric]);
+      const measures = counted.map((request) => request.metric(selection.metric));
       const fromMs = lowerMs(percentileOfMeasures(measures, selection.percentile)) ?? Infinity;
       return counted.filter((_, index) => (lowerMs(measures[index]!) ?? -Infinity) >= fromMs);
     }

@@ -31,9 +31,8 @@ function gapHistogram(requests: Requests): Streaming['gaps'] {
 export function streaming(explorer: Explorer, { filter }: Subset): Streaming {
   return explorer.remember('streaming', [filter], () => {
     const requests = explorer.filtered(filter).counted.filter(({ llm }) => llm);
-    const rates = requests.flatMap(({ metrics: { timePerOutputToken } }) =>
-      timePerOutputToken.ms ? 1000 / timePerOutputToken.ms : [],
-    );
+    const tokenMs = requests.map((request) => request.exactMs('timePerOutputToken') ?? 0);
+    const rates = tokenMs.filter((ms) => ms > 0).map((ms) => 1000 / ms);
     return {
       requests: requests.length,
       metrics: METRICS.map((metric) => metricRow(requests, metric)),

@@ -1,7 +1,8 @@
 /** Requests built by hand, with names and noise that owe nothing to the simulator. */
 import { DEFAULT_CONFIG } from '../../../src/core/config/schema';
-import { UNKNOWN, bounded, measured } from '../../../src/core/model/measure';
+import { UNKNOWN, bounded, lowerMs, measured } from '../../../src/core/model/measure';
 import { METRIC_KEYS, SLICE_KEYS } from '../../../src/core/model/request';
+import { ledgerAt } from '../../../src/core/model/scopes';
 import { seededRandom } from '../../../src/core/stats/random';
 
 export const START_EPOCH_MS = Date.UTC(2025, 4, 6, 10);
@@ -21,13 +22,40 @@ export const segment = (part, label, ms, more = {}) => ({
   ...more,
 });
 
+const METHODS = {
+  metric(key) {
+    return this.metrics[key];
+  },
+  slice(key) {
+    return this.slices[key];
+  },
+  basis(key) {
+    return this.metrics[key].basis;
+  },
+  lowerMs(key) {
+    return lowerMs(this.metrics[key]);
+  },
+  exactMs(key) {
+    return this.metrics[key].ms;
+  },
+  eachSegment(scope, visit) {
+    for (const one of ledgerAt(this, scope)) visit(one, one.ms);
+  },
+};
+
 /** With `unresolvedMs`, first content is not recorded. */
 export function record(index, { ledger, atMs = index * 2000, metrics = {}, unresolvedMs = 0, llm = true, ...more }) {
   const ms = ledger.reduce((total, one) => total + one.ms, 0);
   const wait = unresolvedMs ? bounded(ms, ms + unresolvedMs) : measured(ms);
   const scope = llm ? 'application' : 'total';
   const unknowns = (keys) => Object.fromEntries(keys.map((key) => [key, UNKNOWN]));
-  return {
+  const {
+    ttft,
+    metrics: all,
+    slices,
+    ledger: segments,
+    ...fields
+  } = {
     index,
     id: `r${index}`,
     traceId: null,
@@ -37,6 +65,7 @@ export function record(index, { ledger, atMs = index * 2000, metrics = {}, unres
     status: 'ok',
     labels: {},
     ttft: { ...wait, scope },
+    scope: more.ttft?.scope ?? scope,
     unresolvedMs,
     signal: unresolvedMs || !llm ? 'none' : 'content',
     metrics: { ...unknowns(METRIC_KEYS), total: measured(ms + (unresolvedMs || 1000)), [scope]: wait, ...metrics },
@@ -57,6 +86,8 @@ export function record(index, { ledger, atMs = index * 2000, metrics = {}, unres
     rootRows: [],
     ...more,
   };
+  // As in a set's records, a copy does not take these along.
+  return Object.assign(Object.create({ ...METHODS, ttft, metrics: all, slices, ledger: segments }), fields);
 }
 
 /** `draft(index, draw)` describes each request. `draw.ms` is skewed noise, and `draw.of` picks an item. */

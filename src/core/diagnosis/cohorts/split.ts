@@ -1,6 +1,6 @@
 /** How well a group of requests separates the slow values of one column from the rest, and whether chance would. */
 import { logChanceOfAtLeast } from '../../stats/hypergeometric';
-import { column, pick, variance } from '../../stats/moments';
+import { column, pick, sum, variance } from '../../stats/moments';
 import { countAtMost, countBelow, sorted } from '../../stats/percentile';
 
 /** 1 for each request in the group. */
@@ -25,6 +25,7 @@ const MAX_LAG = 50;
 export class Splitter {
   /** On a log scale, so that a few huge values do not decide which group fits best. */
   readonly scores: Float64Array;
+  readonly totalScore: number;
   /** A gain that a random group often reaches, and so is not worth testing. */
   readonly chanceGain: number;
   private cuts?: { sizes: number[]; firstCut: Uint8Array };
@@ -35,6 +36,7 @@ export class Splitter {
     readonly usualMs: number,
   ) {
     this.scores = column(ms.length, (row) => Math.log(Math.max(0, ms[row]!) + usualMs / 2 + 0.001));
+    this.totalScore = sum(this.scores);
     this.chanceGain = 3 * variance(this.scores);
   }
 

@@ -1,4 +1,5 @@
 /** The marks that a set lacks, whatever its hypotheses are. */
+import { addTo } from '../../lists';
 import { lowerMs, upperMs, type Measure } from '../../model/measure';
 import type { RequestRecord } from '../../model/request';
 import { lacksFirstContent } from '../../stats/cohorts';
@@ -58,7 +59,7 @@ const firstChunkGap = (lacking: Requests): Gap => ({
     'This instrumentation times the first chunk, which may hold only a role. Reasoning or further waiting can lie between it and the first text.',
   ),
   title: t('When the first text came (t4)'),
-  resolvesMs: meanOfKnown(lacking, (request) => widthMs(request.metrics.modelCall)),
+  resolvesMs: meanOfKnown(lacking, (request) => widthMs(request.metric('modelCall'))),
   snippet: firstContentSnippet(lacking),
 });
 
@@ -68,7 +69,7 @@ const forwardingGap = (lacking: Requests): Gap => ({
     'Nothing marks when the first text left the application, so buffering there would not show.',
   ),
   title: t('When it was forwarded (t5)'),
-  resolvesMs: meanOfKnown(lacking, (request) => widthMs(request.metrics.application)),
+  resolvesMs: meanOfKnown(lacking, (request) => widthMs(request.metric('application'))),
   snippet: forwardedSnippet(lacking),
 });
 
@@ -106,14 +107,15 @@ type Describe = (lacking: Requests) => Gap;
 function innerGapOf(request: RequestRecord): Describe | null {
   if (lacksFirstContent(request)) return firstContentGap;
   if (request.signal === 'first-chunk') return firstChunkGap;
-  const { application, client } = request.metrics;
-  return request.signal === 'content' && application.basis === 'bounded' && client.ms === null ? forwardingGap : null;
+  const isOpen = request.basis('application') === 'bounded' && request.exactMs('client') === null;
+  return request.signal === 'content' && isOpen ? forwardingGap : null;
 }
 
-function outerGapOf({ ttft: { scope }, connection, metrics }: RequestRecord): Describe | null {
+function outerGapOf(request: RequestRecord): Describe | null {
+  const { scope, connection } = request;
   if (scope === 'engine') return callerGap;
   if (connection === null && scope !== 'perceived') return clientGap;
-  return metrics.perceived.ms === null ? paintGap : null;
+  return request.exactMs('perceived') === null ? paintGap : null;
 }
 
 export function missingMarks(requests: Requests): Gap[] {
@@ -122,11 +124,10 @@ export function missingMarks(requests: Requests): Gap[] {
   const turns = answered.length > 0 ? answered : requests.filter((request) => request.llm);
   const lackers = new Map<Describe, RequestRecord[]>();
   for (const request of turns) {
-    for (const describe of [innerGapOf(request), outerGapOf(request)]) {
-      if (!describe) continue;
-      if (!lackers.has(describe)) lackers.set(describe, []);
-      lackers.get(describe)!.push(request);
-    }
+    const inner = innerGapOf(request);
+    const outer = outerGapOf(request);
+    if (inner) addTo(lackers, inner, request);
+    if (outer) addTo(lackers, outer, request);
   }
   return [...lackers]
     .filter(([, lacking]) => lacking.length >= MIN_SHARE * turns.length)

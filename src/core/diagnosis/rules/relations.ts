@@ -1,7 +1,8 @@
 /** How a suspect's time goes with something else. Shared by the rules. */
+import { cached } from '../../lists';
 import { ARM_LABEL } from '../../measure/plan';
 import type { RequestRecord } from '../../model/request';
-import { column, correlation, mean, pick, thinned } from '../../stats/moments';
+import { correlation, mean, pick, thinned } from '../../stats/moments';
 import { countBelow, median, percentileOfSorted, sorted } from '../../stats/percentile';
 import { fitLine, rises, type Groups, type Line } from '../../stats/regression';
 import { phrase } from '../../text/phrase';
@@ -15,12 +16,13 @@ import type { Case } from './rule';
 function likeGroups({ sample, cohort, contrast }: Case): Groups {
   const kinds = sample.labels.filter(({ key }) => key === 'route' || key === 'model');
   const codeOf = new Map<number, number>();
-  const codes = column(sample.requests.length, (row) => {
-    let key = (cohort?.members[row] ?? 0) + (contrast.question === 'change' && contrast.focus[row]! > 0 ? 2 : 0);
+  const codes = new Int32Array(sample.requests.length);
+  const sides = contrast.question === 'change' ? contrast.focus : undefined;
+  for (let row = 0; row < codes.length; row++) {
+    let key = (cohort?.members[row] ?? 0) + (sides && sides[row]! > 0 ? 2 : 0);
     for (const kind of kinds) key = key * 256 + kind.codes[row]!;
-    if (!codeOf.has(key)) codeOf.set(key, codeOf.size);
-    return codeOf.get(key)!;
-  });
+    codes[row] = cached(codeOf, key, () => codeOf.size);
+  }
   return { codes, count: codeOf.size };
 }
 

@@ -37,7 +37,7 @@ function tiersOf(chain: readonly Node[], calls: ReadonlyMap<Node, Call>): Tier[]
       tiers.push([]);
       hasCall = false;
     }
-    tiers.at(-1)!.push(node);
+    tiers[tiers.length - 1]!.push(node);
     hasCall ||= calls.has(node);
   }
   return tiers;
@@ -47,6 +47,7 @@ function tiersOf(chain: readonly Node[], calls: ReadonlyMap<Node, Call>): Tier[]
 function clientTierAt(tiers: readonly Tier[], answerAt: number, hasCall: boolean): number {
   const forwards = tiers[answerAt]!.some(({ facts }) => facts.forwardedMs !== undefined);
   if (!hasCall && !forwards) return answerAt;
+  if (answerAt === 0) return -1;
   const above = tiers.slice(0, answerAt);
   const inBrowser = above.findLastIndex((tier) =>
     tier.some(({ facts }) => facts.inBrowser || facts.paintedMs !== undefined),
@@ -91,8 +92,8 @@ export function firstContentLedger(anchor: Node, calls: ReadonlyMap<Node, Call>)
   const allTiers = tiersOf(chainTo(answer ? innermostOf(answer, calls) : anchor), calls);
   const holdsAnchor = (tier: Tier) => tier.includes(anchor);
   const clientAt = clientTierAt(allTiers, allTiers.findIndex(holdsAnchor), answer !== undefined);
-  const tiers = allTiers.slice(Math.max(0, clientAt));
-  const chain = tiers.reduce<Node[]>(pushAll, []);
+  const tiers = clientAt > 0 ? allTiers.slice(clientAt) : allTiers;
+  const chain = tiers.length === 1 ? tiers[0]! : tiers.reduce<Node[]>(pushAll, []);
   const answerAt = tiers.findIndex(holdsAnchor);
   const client = clientAt >= 0 ? clientOf(tiers[0]!) : undefined;
   const firstServer = client ? 1 : 0;
@@ -105,11 +106,13 @@ export function firstContentLedger(anchor: Node, calls: ReadonlyMap<Node, Call>)
   let application: readonly Node[] = [];
   let sends: readonly Node[] = [];
   for (let at = tiers.length - 1; at >= firstServer; at--) {
-    const [tier, next] = [tiers[at]!, tiers[at + 1]];
-    const call = tier.map((node) => calls.get(node)).find(Boolean);
-    const above = tier.slice(0, call ? tier.indexOf(call.node) : undefined);
+    const tier = tiers[at]!;
+    const next = tiers[at + 1];
+    const callAt = tier.findIndex((node) => calls.has(node));
+    const call = callAt < 0 ? undefined : calls.get(tier[callAt]!);
     wait.scope = at < answerAt ? 'client' : 'modelCall';
-    if (call && call.node !== engine) addModelCall(wait, call, at === answerAt ? above : [], Boolean(next ?? reporter));
+    if (call && call.node !== engine)
+      addModelCall(wait, call, tier.slice(0, at === answerAt ? callAt : 0), Boolean(next ?? reporter));
     else if (next) addUpstream(wait, tier.at(-1)!, next[0]!);
     if (tier[0] === engine) continue;
 
@@ -133,7 +136,8 @@ export function firstContentLedger(anchor: Node, calls: ReadonlyMap<Node, Call>)
     );
     const written = addForwarding(wait, tier, answer);
     if (at !== answerAt) continue;
-    [application, sends] = [tier, written];
+    application = tier;
+    sends = written;
     wait.mark('t0', 0, !tier[0]!.missing, labelOf(tier[0]!));
     if (wait.exact || written.length > 0) wait.markEnd('t5');
     wait.close();

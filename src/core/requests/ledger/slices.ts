@@ -1,6 +1,6 @@
 /** The six slices, from a ledger and from what lay beyond its end. */
 import { bounded, derived, measured, unknown, type Measure } from '../../model/measure';
-import type { Segment, SliceKey } from '../../model/request';
+import type { RequestRecord, Segment, SliceKey } from '../../model/request';
 import { isWithin } from '../../model/scopes';
 import { lengthOf } from '../tree/node';
 import type { FirstContentLedger } from './first-content';
@@ -77,10 +77,11 @@ function sliceMeasure(
 ): Measure {
   const touching = ledger.filter((segment) => segment.slices.includes(slice));
   const own = touching.filter((segment) => segment.slices.length === 1);
-  const [minMs, evidence] = [sumMs(own), evidenceOf(touching)];
+  const minMs = sumMs(own);
   const maxMs = Math.min(sumMs(touching) + (unseenMs ?? Infinity), Math.max(minMs, capMs));
-  if (maxMs - minMs < 0.0005) return own.length > 1 ? derived(minMs, evidence) : measured(minMs, evidence);
   if (maxMs === Infinity && minMs === 0) return unknown(missing);
+  const evidence = evidenceOf(touching);
+  if (maxMs - minMs < 0.0005) return own.length > 1 ? derived(minMs, evidence) : measured(minMs, evidence);
   return bounded(minMs, maxMs === Infinity ? null : maxMs, evidence, unseenMs === 0 ? MISSING.shared : missing);
 }
 
@@ -98,24 +99,25 @@ function modelCapMs(ledger: readonly Segment[], callMs: number | null): number {
   );
 }
 
-export function slicesOf(ledger: readonly Segment[], limits: SliceLimits): Record<SliceKey, Measure> {
+/** Reads the ledger only where the limits leave the slice open. */
+export function sliceOf(slice: SliceKey, request: Pick<RequestRecord, 'ledger'>, limits: SliceLimits): Measure {
   const { seesFrom, unseen, missing } = limits;
   const hasClient = seesFrom === 'key-press' || seesFrom === 'fetch';
-  const T1 = hasClient ? sliceMeasure('T1', ledger, seesFrom === 'key-press' ? 0 : null, MISSING.keyPress) : NO_CLIENT;
-  const T2 = limits.seesConnection ? sliceMeasure('T2', ledger, 0, '') : hasClient ? NO_CONNECTION : NO_CLIENT;
-  if (!unseen) return { T1, T2, T3: NO_MODEL_CALL, T4: NO_MODEL_CALL, T5: NO_MODEL_CALL, T6: NO_MODEL_CALL };
+  if (slice === 'T1' || slice === 'T2') {
+    if (slice === 'T2' && limits.seesConnection) return sliceMeasure('T2', request.ledger, 0, '');
+    if (!hasClient) return NO_CLIENT;
+    if (slice === 'T2') return NO_CONNECTION;
+    return sliceMeasure('T1', request.ledger, seesFrom === 'key-press' ? 0 : null, MISSING.keyPress);
+  }
+  if (!unseen) return NO_MODEL_CALL;
+  if (slice === 'T6') return limits.seesPaint ? sliceMeasure('T6', request.ledger, 0, '') : NO_PAINT;
+  if (slice === 'T3' && seesFrom === 'model-call') return NO_SERVER;
 
-  const unseenIn = (slice: SliceKey) => (unseen.includes(slice) ? limits.slackMs : 0);
-  const beforeModelMs = seesFrom === 'unknown-arrival' ? null : unseenIn('T3');
-  return {
-    T1,
-    T2,
-    T3:
-      seesFrom === 'model-call'
-        ? NO_SERVER
-        : sliceMeasure('T3', ledger, beforeModelMs, missing, arrivalCapMs(ledger, limits.outsideMs)),
-    T4: sliceMeasure('T4', ledger, unseenIn('T4'), missing, modelCapMs(ledger, limits.callMs)),
-    T5: sliceMeasure('T5', ledger, hasClient ? unseenIn('T5') : null, hasClient ? missing : MISSING.client),
-    T6: limits.seesPaint ? sliceMeasure('T6', ledger, 0, '') : NO_PAINT,
-  };
+  const { ledger } = request;
+  const unseenMs = unseen.includes(slice) ? limits.slackMs : 0;
+  if (slice === 'T4') return sliceMeasure('T4', ledger, unseenMs, missing, modelCapMs(ledger, limits.callMs));
+  if (slice === 'T5')
+    return sliceMeasure('T5', ledger, hasClient ? unseenMs : null, hasClient ? missing : MISSING.client);
+  const beforeModelMs = seesFrom === 'unknown-arrival' ? null : unseenMs;
+  return sliceMeasure('T3', ledger, beforeModelMs, missing, arrivalCapMs(ledger, limits.outsideMs));
 }

@@ -63,7 +63,12 @@ export interface Level extends Omit<Sighting, 'signal'> {
 }
 
 const SIGNAL_RANK: readonly FirstContentSignal[] = ['none', 'first-byte', 'first-chunk', 'content', 'not-streamed'];
-export const sumMs = (segments: readonly { ms: number }[]): number => segments.reduce((sum, { ms }) => sum + ms, 0);
+
+export function sumMs(segments: readonly { ms: number }[]): number {
+  let sum = 0;
+  for (const { ms } of segments) sum += ms;
+  return sum;
+}
 
 /** One array for each set of slices, by the bits of their numbers, since every segment holds one. */
 const SLICE_SETS = Array.from({ length: 1 << SLICE_KEYS.length }, (_, bits) =>
@@ -152,7 +157,8 @@ export class Wait {
   }
 
   level(name: Level['name']): Level | undefined {
-    return this.levels.find((level) => level.name === name);
+    for (const level of this.levels) if (level.name === name) return level;
+    return undefined;
   }
 
   /** How much later than its minimum a level can have ended. An outer layer's sighting bounds the inner ones too. */
@@ -201,7 +207,7 @@ export class Wait {
       reachedMs += segment.ms;
       segment.ms = roundMs(roundMs(reachedMs) - fromMs);
     }
-    return segments.filter((segment) => segment.ms > 0);
+    return segments.every(({ ms }) => ms > 0) ? segments : segments.filter(({ ms }) => ms > 0);
   }
 
   private drafts(): Draft[] {

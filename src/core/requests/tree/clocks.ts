@@ -2,8 +2,9 @@
  * Two machines' timestamps are never subtracted. A span from another clock is placed inside its caller by its length
  * alone, so moving any one clock changes nothing that is worked out afterwards.
  */
+import { sortInPlace } from '../../lists';
 import type { Resource } from '../../store/types';
-import { byId, byStart, callsModel, isServer, lengthOf, marksContent, preorder, SLACK_MS, type Node } from './node';
+import { byId, byStart, callsModel, isServer, lengthOf, marksContent, SLACK_MS, type Node } from './node';
 import type { Notes } from './notes';
 
 const HOST_KEYS = ['host.name', 'host.id', 'k8s.pod.name', 'container.id', 'service.instance.id', 'ip', 'hostname'];
@@ -19,23 +20,27 @@ export function clockOf({ span: { resource } }: Node): string {
   return clock;
 }
 
+const byClock = (a: Node, b: Node) =>
+  Number(a.remote) - Number(b.remote) || (a.clock < b.clock ? -1 : Number(a.clock > b.clock));
+
 export function assignClocks(root: Node): void {
-  const nodes = preorder(root);
-  for (const node of nodes) {
-    const { parent } = node;
-    const own = clockOf(node);
-    node.clock = own || (parent?.clock ?? '');
-    if (!parent) continue;
-    // A service that calls itself may reach another replica.
-    const called = isServer(node) && parent.span.kind === 'client' && !parent.missing;
-    node.remote = called || (own !== '' && parent.clock !== '' && own !== parent.clock);
-    if (!node.remote) node.service ??= parent.service;
+  root.clock = clockOf(root);
+  const parents = [root];
+  for (let parent = parents.pop(); parent; parent = parents.pop()) {
+    let hasRemote = false;
+    for (const node of parent.children) {
+      const own = node.span.resource === parent.span.resource ? parent.clock : clockOf(node);
+      node.clock = own || parent.clock;
+      // A service that calls itself may reach another replica.
+      const called = isServer(node) && parent.span.kind === 'client' && !parent.missing;
+      node.remote = called || (own !== '' && parent.clock !== '' && own !== parent.clock);
+      if (node.remote) hasRemote = true;
+      else node.service ??= parent.service;
+      if (node.children.length > 0) parents.push(node);
+    }
+    // Children arrive in the order of their starts, which across clocks means nothing.
+    if (hasRemote) sortInPlace(parent.children, byClock);
   }
-  // Children arrive in the order of their starts, which across clocks means nothing.
-  const byClock = (a: Node, b: Node) =>
-    Number(a.remote) - Number(b.remote) || (a.clock < b.clock ? -1 : Number(a.clock > b.clock));
-  for (const { children } of nodes)
-    if (children.length > 1 && children.some((child) => child.remote)) children.sort(byClock);
 }
 
 /** Remote siblings that overlap on a clock that they share, and so keep their places relative to each other. */

@@ -10,9 +10,13 @@ import type { Notes } from './notes';
 /** Finding each orphan the span that encloses it is quadratic, so past this many pairs they go to the root. */
 const MOST_PAIRS = 2_000_000;
 
+const isReal = (node: Node | undefined) => node !== undefined && node.facts.role !== 'copy';
+
 /** Returns the nodes at which a loop was cut. */
 function cutLoops(nodes: readonly Node[], tops: readonly Node[], notes?: Notes): Node[] {
-  const reached = new Set(tops.flatMap((top) => preorder(top)));
+  const inTrees = tops.reduce<Node[]>((all, top) => pushAll(all, preorder(top)), []);
+  if (inTrees.length === nodes.length) return [];
+  const reached = new Set(inTrees);
   const cuts: Node[] = [];
   for (const start of nodes.toSorted(byId)) {
     if (reached.has(start)) continue;
@@ -69,23 +73,22 @@ function groupByMissingParent(orphans: readonly Node[]): Node[] {
 
 export function forestOf(store: SpanStore, trace: number, config: Config, notes?: Notes): Node[] {
   const rows = store.rowsOf(trace);
-  const nodes: Node[] = [];
-  for (let at = 0; at < rows.length; at++) nodes.push(nodeAt(store, rows[at]!, config));
-  const isReal = (node: Node | undefined) => node !== undefined && node.facts.role !== 'copy';
-  const real = nodes.filter(isReal);
+  const nodes = rows.map((row) => nodeAt(store, row, config));
   const roots: Node[] = [];
   const orphans: Node[] = [];
-  for (const node of real) {
-    const { parentRow } = node.span;
+  // A loop has a span that comes before its parent.
+  let mayLoop = false;
+  for (const node of nodes) {
+    if (!isReal(node)) continue;
+    const { parentRow, row } = node.span;
     const parent = parentRow < 0 ? undefined : nodes[parentRow - rows[0]!];
+    mayLoop ||= parentRow >= row;
     if (isReal(parent)) link(parent!, node);
     else (node.span.parentId === null ? roots : orphans).push(node);
   }
   for (const orphan of orphans) notes?.problem('orphan', orphan.span);
 
-  const tops = pushAll(roots.slice(), orphans);
-  const reachedCount = tops.reduce((count, top) => count + preorder(top).length, 0);
-  const loose = reachedCount < real.length ? pushAll(orphans, cutLoops(real, tops, notes)) : orphans;
+  const loose = mayLoop ? pushAll(orphans, cutLoops(nodes.filter(isReal), [...roots, ...orphans], notes)) : orphans;
   if (loose.length > 0) {
     const homeless = adopt(roots, loose);
     const main = roots.toSorted((a, b) => lengthOf(b) - lengthOf(a) || byId(a, b))[0];

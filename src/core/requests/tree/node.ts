@@ -80,13 +80,15 @@ export function move(newParents: ReadonlyMap<Node, Node>): void {
   }
 }
 
-/** Parents before their children. */
-export function preorder(root: Node, descend: (node: Node) => boolean = () => true): Node[] {
+/** Parents before their children. `descend` is asked of those that have any. */
+export function preorder(root: Node, descend?: (node: Node) => boolean): Node[] {
   const nodes: Node[] = [];
   const pending = [root];
   for (let node = pending.pop(); node; node = pending.pop()) {
     nodes.push(node);
-    if (descend(node)) for (let at = node.children.length - 1; at >= 0; at--) pending.push(node.children[at]!);
+    const { children } = node;
+    if (children.length === 0 || descend?.(node) === false) continue;
+    for (let at = children.length - 1; at >= 0; at--) pending.push(children[at]!);
   }
   return nodes;
 }

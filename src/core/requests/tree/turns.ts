@@ -63,7 +63,8 @@ function turnsOfSocket(entry: Node, id: string, config: Config): Turn[] {
 /** `recordId` names a HAR entry or a beacon, which has no id of its own. */
 export function turnsOf(store: SpanStore, trace: number, config: Config, recordId: string, notes?: Notes): Turn[] {
   const traceId = store.traceId(trace);
-  const roots = forestOf(store, trace, config, notes).reduce<Node[]>((all, root) => pushAll(all, split(root)), []);
+  const forest = forestOf(store, trace, config, notes);
+  const roots = forest.every(isServer) ? forest : forest.reduce<Node[]>((all, root) => pushAll(all, split(root)), []);
   if (roots[0]?.span.type === 'har-entry') {
     const turns = turnsOfSocket(roots[0], recordId, config);
     if (turns.length > 0) return turns;

@@ -73,7 +73,7 @@ function documentEvidence(sample: Sample, tokens: Float64Array) {
 
 export function shorterPromptAdvice(sample: Sample, affected = sample.requests): Advice {
   const isRag = sample.requests.some(
-    (request) => request.documentCount !== null || request.metrics.retrieval.ms !== null,
+    (request) => request.documentCount !== null || request.exactMs('retrieval') !== null,
   );
   return {
     experiment: {

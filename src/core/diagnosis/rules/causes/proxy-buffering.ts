@@ -1,6 +1,5 @@
 import { phrase } from '../../../text/phrase';
 import { t } from '../../../text/translate';
-import { lowerMs } from '../../../model/measure';
 import type { RequestRecord } from '../../../model/request';
 import { column } from '../../../stats/moments';
 import { about } from '../../finding';
@@ -16,12 +15,13 @@ const BURST_GAP_MS = 0.5;
  * How long a reply that came in a burst was held: the time that the model took to write it, or Infinity where only
  * the burst is seen. 0 for a reply that flowed.
  */
-function heldMs({ metrics, call, chunks, signal, ttft }: RequestRecord): number {
+function heldMs(request: RequestRecord): number {
+  const { call, chunks, signal, scope } = request;
   if (signal === 'not-streamed') return 0;
   const offsets = chunks[0]?.seenAt === 'model-call' ? undefined : chunks[0]?.offsetsMs;
-  const generationMs = (call?.durationMs ?? NaN) - (metrics.modelCall.ms ?? NaN);
-  const firstMs = ttft.ms ?? metrics.client.ms ?? NaN;
-  const deliveryMs = offsets ? offsets[offsets.length - 1]! : (lowerMs(metrics.total) ?? NaN) - firstMs;
+  const generationMs = (call?.durationMs ?? NaN) - (request.exactMs('modelCall') ?? NaN);
+  const firstMs = request.exactMs(scope) ?? request.exactMs('client') ?? NaN;
+  const deliveryMs = offsets ? offsets[offsets.length - 1]! : (request.lowerMs('total') ?? NaN) - firstMs;
   if (generationMs > MIN_GENERATION_MS)
     return deliveryMs < generationMs / 4 ? generationMs - Math.max(0, deliveryMs) : 0;
   return offsets && offsets.length >= MIN_CHUNKS && deliveryMs < BURST_GAP_MS * offsets.length ? Infinity : 0;
