@@ -3,6 +3,7 @@ import type { Config } from '../config/schema';
 import { cached } from '../lists';
 import { FIRST_TOKEN_SCOPES, type FirstTokenScope, type RequestRecord } from '../model/request';
 import { isFirstToken } from '../model/scopes';
+import { matchesRoute } from '../text/wildcard';
 import { PRESETS } from './presets';
 
 export { PERCEIVED_LIMITS_MS, PRESETS, type Preset } from './presets';
@@ -15,11 +16,13 @@ export interface Budget {
 
 /** The route's own first-token budget, else the one for all routes, else the preset's. Null if that has none. */
 export function budgetFor(config: Config, route?: string): Budget | null {
-  for (const wanted of [route, undefined]) {
-    for (const { route: only, metric, percentile, limitMs } of config.budgets) {
-      if (only === wanted && isFirstToken(metric)) return { metric, percentile, limitMs };
-    }
+  let general: Budget | undefined;
+  for (const { route: pattern, metric, percentile, limitMs } of config.budgets) {
+    if (!isFirstToken(metric)) continue;
+    if (pattern === undefined) general ??= { metric, percentile, limitMs };
+    else if (route !== undefined && matchesRoute(pattern, route)) return { metric, percentile, limitMs };
   }
+  if (general) return general;
   const limitMs = PRESETS[config.preset].firstTokenMs;
   return limitMs === null ? null : { metric: 'client', percentile: 95, limitMs };
 }
@@ -54,6 +57,7 @@ export function overBudget(config: Config, requests: readonly RequestRecord[]): 
 export function sharedBudget(config: Config, requests: readonly RequestRecord[]): Budget | null {
   const budgetOf = byRoute(config);
   const first = requests[0] ? budgetOf(requests[0]) : null;
-  const isSame = (other: Budget | null) => other?.limitMs === first?.limitMs && other?.metric === first?.metric;
+  const isSame = (other: Budget | null) =>
+    other?.limitMs === first?.limitMs && other?.metric === first?.metric && other?.percentile === first?.percentile;
   return requests.every((request) => isSame(budgetOf(request))) ? first : null;
 }

@@ -19,6 +19,14 @@ it("prefers a route's own first-token budget to the general one", () => {
   expect(['/a', '/b'].map((route) => budgetFor({ ...DEFAULT_CONFIG, budgets }, route).limitMs)).toEqual([200, 900]);
 });
 
+it('lets * in a route stand for any text, as check does', () => {
+  const budgets = [{ route: '/sum*', metric: 'client', percentile: 95, limitMs: 3000 }];
+  const limits = ['/summarize', '/answer', undefined].map(
+    (route) => budgetFor({ ...DEFAULT_CONFIG, budgets }, route).limitMs,
+  );
+  expect(limits).toEqual([3000, 500, 500]);
+});
+
 it('lets a narrower scope break a budget, and never a wider one', () => {
   const { requests } = setOf(2, (i) => ({ ledger: [segment('app-step', 'x', [400, 600][i])] }));
   expect(overBudget(DEFAULT_CONFIG, requests)).toEqual([requests[1]]);
