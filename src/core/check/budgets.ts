@@ -12,8 +12,6 @@ export interface Limit {
   readonly where: readonly Condition[];
   /** It is left out where nothing is there to judge, and is not reported as undecided. */
   readonly isOptional?: boolean;
-  /** A first-token limit that is held against total duration. A request that failed has not met it. */
-  readonly standsInForFirstToken?: boolean;
 }
 
 export interface Target {

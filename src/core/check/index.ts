@@ -4,7 +4,7 @@ import { matching } from '../filter';
 import { onAnswerRoutes } from '../model/answer-routes';
 import { bounded, lowerMs, upperMs, type Measure } from '../model/measure';
 import { FIRST_TOKEN_SCOPES, type MetricKey, type RequestRecord } from '../model/request';
-import { isFirstToken, measurable } from '../model/scopes';
+import { hasScope, isFirstToken, reachedContent } from '../model/scopes';
 import { byHour, HOUR_MS } from '../stats/hours';
 import { logChanceOfAtLeast } from '../stats/hypergeometric';
 import { percentileOfMeasures } from '../stats/summary';
@@ -28,7 +28,7 @@ export interface Hour extends Judged {
   readonly startEpochMs: number;
 }
 
-export interface BudgetResult extends Omit<Limit, 'isOptional' | 'standsInForFirstToken'>, Judged {
+export interface BudgetResult extends Omit<Limit, 'isOptional'>, Judged {
   /** Requests that failed before they had the figure, or were cancelled without it after the limit had passed. */
   readonly failed: number;
   /** What would decide it, where it is undecided. */
@@ -76,16 +76,29 @@ function isClearlyBroken({ percentile, limitMs }: Limit, figures: readonly Measu
   return logChanceOfAtLeast(over, figures.length, allowed, URN) < Math.log(HOUR_FALSE_ALARMS / hours);
 }
 
-function checkOne(limit: Limit, turns: Requests, hourly: boolean): BudgetResult[] {
-  const { isOptional, standsInForFirstToken, ...stated } = limit;
-  const wantsAnswer = isFirstToken(limit.metric) || standsInForFirstToken;
+/** The requests that a budget's figure rests on: the model requests, if there are any. */
+function countedAmong(members: Requests, wantsAnswer: boolean): Requests {
+  return members.some(({ llm }) => llm)
+    ? members.filter((one) => one.llm && hasScope(one, one.ttft.scope) && reachedContent(one))
+    : members.filter(({ ttft, status }) => ttft.basis !== 'unknown' && !(wantsAnswer && status === 'error'));
+}
+
+/** Where no request calls a model, total duration stands in for the wait. It says nothing of a model call's own. */
+const withoutModel = (limit: Limit): Limit =>
+  isFirstToken(limit.metric) && limit.metric !== 'modelCall' && limit.metric !== 'engine'
+    ? { ...limit, metric: 'total' }
+    : limit;
+
+function checkOne(
+  asked: Limit,
+  turns: Requests,
+  { hasModel, hourly }: { hasModel: boolean; hourly: boolean },
+): BudgetResult[] {
+  // A request that failed has not met a first-token limit, whatever stands in for the first token.
+  const wantsAnswer = isFirstToken(asked.metric);
+  const { isOptional, ...limit } = hasModel ? asked : withoutModel(asked);
   const members = matching(turns, limit.where);
-  const hasModel = members.some(({ llm }) => llm);
-  const isTimed = (one: RequestRecord) =>
-    one.llm
-      ? measurable([one], one.ttft.scope).length > 0
-      : one.ttft.basis !== 'unknown' && !(wantsAnswer && one.status === 'error');
-  const counted = members.filter((one) => one.llm === hasModel && isTimed(one));
+  const counted = countedAmong(members, wantsAnswer);
   const figuresOf = (requests: Requests) => requests.map((request) => budgetFigure(request, limit.metric));
   const [figures, isCounted] = [figuresOf(counted), new Set(counted)];
   const overall = judge(limit, figures);
@@ -112,23 +125,17 @@ function checkOne(limit: Limit, turns: Requests, hourly: boolean): BudgetResult[
   const rowOf = ({ startEpochMs, ...hour }: Hour): BudgetResult => {
     const from = { key: 'time', op: '>=', value: new Date(startEpochMs).toISOString() } as const;
     const until = { key: 'time', op: '<', value: new Date(startEpochMs + HOUR_MS).toISOString() } as const;
-    return { ...stated, where: [...limit.where, from, until], ...hour, failed: 0, toDecide: null, hours: [] };
+    return { ...limit, where: [...limit.where, from, until], ...hour, failed: 0, toDecide: null, hours: [] };
   };
-  return [{ ...stated, ...overall, result, failed, toDecide, hours: judged }, ...badHours.map(rowOf)];
+  return [{ ...limit, ...overall, result, failed, toDecide, hours: judged }, ...badHours.map(rowOf)];
 }
-
-/** Where no request calls a model, total duration stands in for the wait. It says nothing of a model call's own. */
-const withoutModel = (limit: Limit): Limit =>
-  isFirstToken(limit.metric) && limit.metric !== 'modelCall' && limit.metric !== 'engine'
-    ? { ...limit, metric: 'total', standsInForFirstToken: true }
-    : limit;
 
 export function checkBudgets(requests: Requests, limits: readonly Limit[], { hourly = true } = {}): Check {
   const hasModel = requests.length === 0 || requests.some(({ llm }) => llm);
   const answers = requests.filter(onAnswerRoutes(requests));
   const budgets = limits.flatMap((limit) => {
     const isForAnswers = limit.metric !== 'total' || !limit.where.some(({ op }) => op === '=');
-    return checkOne(hasModel ? limit : withoutModel(limit), isForAnswers ? answers : requests, hourly);
+    return checkOne(limit, isForAnswers ? answers : requests, { hasModel, hourly });
   });
   const has = (wanted: CheckResult) => budgets.some(({ result }) => result === wanted);
   return { result: has('broken') ? 'broken' : has('undecided') || budgets.length === 0 ? 'undecided' : 'met', budgets };
