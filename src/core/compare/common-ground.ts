@@ -23,6 +23,8 @@ export interface CommonGround {
   readonly advantages: readonly Advantage[];
   /** The ledgers end before the first content, so they can show a regression but never the lack of one. */
   readonly isBlind: boolean;
+  /** The side that is timed to a first chunk, where the other is timed to its content. Its wait may be any longer. */
+  readonly endsEarly: SideKey | null;
 }
 
 type Test = (request: RequestRecord) => boolean;
@@ -57,6 +59,7 @@ function commonScope(sides: BySide<Requests>): Scope | null {
 const ENGINE_PARTS = ['engine-queue', 'prefill'];
 const FROM_THE_CALL_ON = [...ENGINE_PARTS, 'model-call', 'stream-buffering', 'network', 'server-wait', 'client-render'];
 
+const endsAtFirstChunk: Test = ({ signal }) => signal === 'first-chunk';
 const isTimedToForwarding = ({ part, slices }: Segment) => part === 'model-call' && slices.includes('T5');
 const seesForwarding: Test = (request) =>
   request.exactMs('application') !== null ||
@@ -69,7 +72,7 @@ const seesForwarding: Test = (request) =>
  */
 function sideWithLaterMark(sides: BySide<Requests>, forwarding: SideKey | null): SideKey | null {
   const isForwarded = forwarding && shareOf(sides[forwarding], ({ ledger }) => ledger.some(isTimedToForwarding)) > 0.5;
-  const later = isForwarded ? forwarding : sideWithMore(sides, ({ signal }) => signal !== 'first-chunk');
+  const later = isForwarded ? forwarding : sideWithMore(sides, (request) => !endsAtFirstChunk(request));
   const callMs = ({ ledger }: RequestRecord) =>
     sum(ledger.map(({ part, ms }) => (FROM_THE_CALL_ON.includes(part) ? ms : 0)));
   const gapMs = later ? mean(sides.after.map(callMs)) - mean(sides.before.map(callMs)) : 0;
@@ -104,7 +107,7 @@ export function commonGround(sides: BySide<Requests>): CommonGround | null {
     const kept = new Set(counted[side]);
     return sides[side].filter((request) => request.llm && request.status === 'ok' && !kept.has(request));
   });
-  if (scope === 'total') return { scope, requests: counted, leftOut, advantages: [], isBlind: false };
+  if (scope === 'total') return { scope, requests: counted, leftOut, advantages: [], isBlind: false, endsEarly: null };
 
   const forwarding = isWithin('application', scope) ? sideWithMore(counted, seesForwarding) : null;
   const content =
@@ -130,5 +133,6 @@ export function commonGround(sides: BySide<Requests>): CommonGround | null {
     return cutTo(request, scope, engine && !content ? ledger.map(asOpaqueCall) : ledger, content !== null);
   };
   const requests = advantages.length === 0 ? counted : bySide((side) => counted[side].map(cut));
-  return { scope, requests, leftOut, advantages, isBlind: lacksFirstContent(requests.before[0]!) };
+  const endsEarly = content ? null : sideWithMore(counted, endsAtFirstChunk);
+  return { scope, requests, leftOut, advantages, isBlind: lacksFirstContent(requests.before[0]!), endsEarly };
 }

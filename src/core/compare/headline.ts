@@ -66,7 +66,7 @@ function answerOf(study: Study): Phrase {
         'Inconclusive: more requests lack the marks that the rest have, and the timings leave them out',
       );
     case 'not-recorded':
-      return study.ground.advantages.some(({ what }) => what === 'first-content')
+      return study.ground.endsEarly || study.ground.advantages.some(({ what }) => what === 'first-content')
         ? phrase(
             id,
             'Inconclusive: the sides do not mark first content alike; the known wait differs by {change}',

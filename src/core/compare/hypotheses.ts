@@ -4,6 +4,7 @@ import { present } from '../diagnosis/finding';
 import { replacementFor } from '../diagnosis/judge';
 import type { Lead } from '../diagnosis/lead';
 import type { Finding, Hypothesis } from '../diagnosis/types';
+import { ARM_LABEL } from '../measure/plan';
 import { roundMs } from '../model/measure';
 import { phrase } from '../text/phrase';
 import { t } from '../text/translate';
@@ -21,7 +22,8 @@ function companyOf({ labels }: Study, cause: string): { pro: Finding | null; con
     return {
       pro: phrase('change.came-with', 'It came with {changes}.', { changes: changesText(changed.slice(0, 3)) }),
       con:
-        changed.length > 1
+        // An arm's name is no second change.
+        changed.filter(({ key }) => key !== ARM_LABEL).length > 1
           ? phrase('change.confounded', 'Those changed together, so these traces cannot tell their effects apart.')
           : null,
     };

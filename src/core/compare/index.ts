@@ -35,6 +35,10 @@ export interface Compared extends Comparison {
   readonly pair: Pair | null;
 }
 
+/** What was wrong with the sides' files. Two parts of one set have it once. */
+export const problemsOf = ({ before, after }: BySide<Side>): Side['set']['problems'] =>
+  [...new Set([before.set, after.set])].flatMap((set) => set.problems);
+
 const otherChange = (decision: Decision | null): OtherChange => ({
   verdict: decision?.verdict ?? 'inconclusive',
   ms: decision?.means ?? null,

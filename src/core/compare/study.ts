@@ -102,7 +102,9 @@ export function studyOf({ requests, traffic, failures, thresholds, groupBy }: Se
       leftOut,
       bySide((side) => whole.pair.sides[side].length),
     ) === 'after';
-  const doubt = ground.isBlind ? 'not-recorded' : losesMore ? 'left-out' : null;
+  // A wait that beats the earlier side's lower bound has surely improved.
+  const isEndUnseen = ground.endsEarly === 'after' || (ground.endsEarly === 'before' && wait.verdict !== 'improved');
+  const doubt = ground.isBlind || isEndUnseen ? 'not-recorded' : losesMore ? 'left-out' : null;
   const firstToken = doubt ? onlyIfRegressed(wait, doubt) : wait;
   const study = {
     pair,

@@ -303,6 +303,32 @@ describe('instrumentation', () => {
     expect([result.verdict, result.reason]).toEqual(['inconclusive', 'not-recorded']);
   });
 
+  it.each([
+    ['after', 10, 'inconclusive'],
+    ['after', 300, 'regressed'],
+    ['before', 10, 'inconclusive'],
+    ['before', 300, 'improved'],
+  ])('with a first chunk in "%s" that comes %i ms after the other\'s content, is %s', (name, laterMs, verdict) => {
+    const endEarly = (turn) => {
+      turn.more.signal = 'first-chunk';
+      turn.callMs += laterMs;
+    };
+    expect(compared({ [name]: endEarly }).verdict).toBe(verdict);
+  });
+
+  it("does not take an experiment's arm for a second change", () => {
+    const against = (key) => {
+      const labelled = (turn, value) => Object.assign(turn.labels, { model: value, [key]: value });
+      const result = compared({
+        before: (turn) => labelled(turn, 'a'),
+        after: (turn) => (slowLookup(turn), labelled(turn, 'b')),
+      });
+      return first(result).evidenceAgainst.map(({ id }) => id);
+    };
+    expect(against('service.version')).toContain('change.confounded');
+    expect(against('experiment.arm')).not.toContain('change.confounded');
+  });
+
   it('does not blame a new span, or a new name, for time that was always there', () => {
     const before = (turn) => Object.assign(turn.steps, { gap: 300, rank: 400 });
     for (const steps of [
