@@ -35,6 +35,9 @@ describe('ttft-lens.json', () => {
     ['{"preset": ', /not valid JSON/],
     ['{"preset":"fast"}', /"preset" must be/],
     ['{"budgets":[{"limit":1}]}', /budgets\.0/],
+    ['{"budgets":[{"route":"/a"}]}', /"budgets\.0\.limitMs" is missing/],
+    ['{"limits":{"spans":1.5}}', /"limits\.spans" must be a whole number, not 1\.5/],
+    ['"rag"', /must hold a JSON object/],
   ])('is left as it is when it holds %s', async (text, reason) => {
     writeFileSync(path, text);
     await expect(updateConfigFile(path, () => ({}))).rejects.toThrow(reason);

@@ -13,20 +13,25 @@ export function parseConfigJson(text: string, path: string): unknown {
   }
 }
 
+function problemText(issue: v.InferIssue<typeof configSchema>, path: string): string {
+  const { type, expected, received } = issue;
+  const setting = v.getDotPath(issue);
+  if (setting === null) return t('{path} must hold a JSON object.', { path });
+  if (expected === 'never') return t('{path}: there is no setting "{setting}".', { path, setting });
+  if (received === 'undefined') return t('{path}: "{setting}" is missing.', { path, setting });
+  if (type === 'integer')
+    return t('{path}: "{setting}" must be a whole number, not {received}.', { path, setting, received });
+  return t('{path}: "{setting}" must be {expected}, not {received}.', {
+    path,
+    setting,
+    expected: expected ?? '',
+    received,
+  });
+}
+
 /** A misspelt setting that was ignored would give a wrong result silently, so it is refused. */
 export function parseConfig(json: unknown, path: string): Config {
   const result = v.safeParse(configSchema, json);
   if (result.success) return result.output;
-  const [issue] = result.issues;
-  const setting = v.getDotPath(issue) ?? '';
-  const message =
-    issue.expected === 'never'
-      ? t('{path}: there is no setting "{setting}".', { path, setting })
-      : t('{path}: "{setting}" must be {expected}, not {received}.', {
-          path,
-          setting,
-          expected: issue.expected ?? '',
-          received: issue.received,
-        });
-  throw new InputError(message);
+  throw new InputError(problemText(result.issues[0], path));
 }

@@ -1,4 +1,4 @@
-/** Reads a reply as it arrives, and keeps its times and counts. None of its text is kept. */
+/** Reads a reply as it arrives, and keeps its times and counts. None of the answer's text is kept. */
 import { createParser } from 'eventsource-parser';
 import { classifyEvent, readBody, type StreamEvent } from '../producers/streams';
 import type { ReplyFacts } from '../producers/streams/shape';
@@ -16,8 +16,8 @@ export class Reply {
   readonly serverTiming: string[] = [];
   /** The stream's own last event was seen. */
   isComplete = false;
-  /** An event reported an error, inside a 200. */
-  hasError = false;
+  /** The first event that reported an error, inside a 200. It is for the screen, and never for the file. */
+  errorEvent: string | undefined;
   /** The body, where it is not an event stream. An error's message is in it. */
   whole = '';
 
@@ -26,7 +26,7 @@ export class Reply {
   private readonly parser = createParser({
     onEvent: ({ event, data }) => {
       if (data === '[DONE]') this.isComplete = true;
-      else this.note(classifyEvent(event ?? '', data));
+      else this.note(classifyEvent(event ?? '', data), data);
     },
     onComment: (comment) => {
       const timings = /^\s*server-timing:? (.*)/i.exec(comment)?.[1];
@@ -51,16 +51,16 @@ export class Reply {
     // The server ignored the request for a stream, so all its text came with the last byte.
     const body = readBody(this.whole);
     if (body?.framing !== 'whole') return;
-    for (const event of body.events) this.note(event);
+    for (const event of body.events) this.note(event, this.whole);
     this.isComplete = true;
   }
 
-  private note({ class: eventClass, kind: _kind, known: _known, ...facts }: StreamEvent): void {
+  private note({ class: eventClass, kind: _kind, known: _known, ...facts }: StreamEvent, data: string): void {
     Object.assign(this.facts, facts);
     this.firstChunkMs ??= this.nowMs;
     if (eventClass === 'text') this.contentMs.push(this.nowMs);
     else if (eventClass === 'end') this.isComplete = true;
-    else if (eventClass === 'error') this.hasError = true;
+    else if (eventClass === 'error') this.errorEvent ??= data;
     else if ((eventClass === 'reasoning' || eventClass === 'tool') && this.contentMs.length === 0) {
       this.firstOutputMs ??= this.nowMs;
     }

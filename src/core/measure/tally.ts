@@ -14,10 +14,26 @@ export interface Tally {
   readonly failures: Record<string, number>;
   /** The first failure that had a cause to name, in words. */
   firstFailure?: string;
+  /** Replies that came to their end with no text: after reasoning or a tool call, or with no output at all. */
+  readonly withoutText: { afterOtherOutput: number; empty: number };
 }
 
-export function failuresText({ failures, firstFailure }: Tally): string | undefined {
+/** What kept requests from being timed to their first content, if anything did. */
+export function failuresText({ failures, firstFailure, withoutText, recorded: total }: Tally): string | undefined {
   const kinds = Object.entries(failures).map(([type, count]) => `${count} × ${type}`);
-  if (kinds.length === 0) return undefined;
-  return [t('Some requests failed: {kinds}.', { kinds: kinds.join(', ') }), firstFailure ?? []].flat().join(' ');
+  const sentences = [
+    kinds.length > 0 && t('Some requests failed: {kinds}.', { kinds: kinds.join(', ') }),
+    firstFailure,
+    withoutText.afterOtherOutput > 0 &&
+      t(
+        '{count} of {total} replies held only reasoning or a tool call, so their first text was not timed. If the model reasons, raise the output cap (--max-tokens).',
+        { count: withoutText.afterOtherOutput, total },
+      ),
+    withoutText.empty > 0 &&
+      t('{count} of {total} replies held no text, so only their first chunk was timed.', {
+        count: withoutText.empty,
+        total,
+      }),
+  ];
+  return sentences.filter(Boolean).join(' ') || undefined;
 }

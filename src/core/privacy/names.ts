@@ -1,4 +1,4 @@
-/** Span names and routes, made safe to print anywhere. */
+/** Span names, routes and servers' messages, made safe to print anywhere. */
 import { memoized } from '../text/memoized';
 import { isSecretShaped, looksRandom, withoutSecrets } from './secrets';
 
@@ -8,6 +8,12 @@ const INVISIBLE = /[\p{Cc}\u2028\u2029\u202a-\u202e\u2066-\u2069]/gu;
 
 export const printable = (text: string): string =>
   text.replace(INVISIBLE, (character) => (/\s/.test(character) ? ' ' : '\ufffd'));
+
+const LONGEST_QUOTE = 300;
+
+/** What a server said of a failure, for the screen. It may repeat the key that it was sent. */
+export const safeQuote = (text: string, key?: string): string =>
+  printable(withoutSecrets(key ? text.replaceAll(key, '•••') : text).slice(0, LONGEST_QUOTE));
 
 function isId(segment: string): boolean {
   if (/^(\d+|(?=.*\d)[0-9a-f]{8,}|[a-z]{1,8}[-_]?\d{4,})$/i.test(segment)) return true;

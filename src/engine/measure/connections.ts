@@ -1,6 +1,7 @@
 /** A lane sends one request after another, over a connection of its own for each arm. */
 import http from 'node:http';
 import https from 'node:https';
+import { setTimeout as sleep } from 'node:timers/promises';
 import type { Arm } from '../../core/measure/plan';
 
 /**
@@ -24,7 +25,7 @@ export class Connections {
 
   /** The same for every arm, so that it favours none. */
   rest(): Promise<void> {
-    return new Promise((resolve) => setTimeout(resolve, REST_MS));
+    return sleep(REST_MS);
   }
 
   close(): void {

@@ -29,7 +29,7 @@ function timeConnection(socket: Socket, secure: boolean, phases: Phases, now: ()
 
 function errorTypeAtEnd({ statusCode = 0 }: IncomingMessage, reply: Reply): string | undefined {
   if (statusCode >= 300) return String(statusCode);
-  if (reply.hasError) return 'stream_error';
+  if (reply.errorEvent !== undefined) return 'stream_error';
   return reply.isComplete ? undefined : 'broken_stream';
 }
 

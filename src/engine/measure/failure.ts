@@ -1,18 +1,20 @@
 /** What a failed exchange is called, and whether the next one could go any better. */
 import type { Exchange } from '../../core/measure/span';
-import { printable } from '../../core/privacy';
-import { withoutSecrets } from '../../core/privacy/secrets';
+import { safeQuote } from '../../core/privacy';
 import { parseJson, textIn } from '../../core/producers/values';
 import { t } from '../../core/text/translate';
 
 /** A wrong address, key, model or certificate. A limit or an outage is a result, and is measured. */
 const HOPELESS = /^(3\d\d|40[0-5]|422|ECONNREFUSED|ENOTFOUND|EPROTO|HPE_\w+|ERR_(SSL|TLS)_\w+|\w*(CERT|SIGNATURE)\w*)$/;
-const MAX_QUOTED_LENGTH = 300;
 
 export const isHopeless = ({ errorType }: Exchange): boolean => HOPELESS.test(errorType ?? '');
 
-/** For the person at the screen. The server's words are never written to the file. */
-export function describeFailure(address: string, { status, errorType = '', reply }: Exchange, key?: string): string {
+/** For the person at the screen, where there is more to say than the error's type. The server's words never reach the file. */
+export function describeFailure(
+  address: string,
+  { status, errorType = '', reply }: Exchange,
+  key?: string,
+): string | undefined {
   if (status === undefined) return t('{address} gave no answer ({cause}).', { address, cause: errorType });
   if (status >= 300 && status < 400) {
     return t('{address} redirects ({status}). Redirects are not followed, so give the final address.', {
@@ -20,10 +22,13 @@ export function describeFailure(address: string, { status, errorType = '', reply
       status,
     });
   }
-  const body = parseJson(reply?.whole ?? '');
+  const body = parseJson(reply?.errorEvent ?? reply?.whole ?? '');
   const said =
     textIn(body, 'error', 'message') ?? textIn(body, 'error') ?? textIn(body, 'message') ?? textIn(body, 'detail');
+  if (status === 200)
+    return (
+      said && t('{address} reported an error inside its reply: {message}', { address, message: safeQuote(said, key) })
+    );
   if (said === undefined) return t('{address} answered with status {status}.', { address, status });
-  const message = printable(withoutSecrets(key ? said.replaceAll(key, '•••') : said).slice(0, MAX_QUOTED_LENGTH));
-  return t('{address} answered with status {status}: {message}', { address, status, message });
+  return t('{address} answered with status {status}: {message}', { address, status, message: safeQuote(said, key) });
 }

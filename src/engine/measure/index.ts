@@ -73,6 +73,7 @@ export async function measure(plan: Plan, { path, keys, signal, onProgress }: Me
     succeeded: 0,
     arms: [],
     failures: {},
+    withoutText: { afterOtherOutput: 0, empty: 0 },
   };
   const connections = new Connections();
   const runNonce = hex(6);
@@ -95,9 +96,8 @@ export async function measure(plan: Plan, { path, keys, signal, onProgress }: Me
       timeoutMs: plan.timeoutMs,
       signal: stop.signal,
     });
-    const { errorType, status = 0 } = result;
-    const cause =
-      errorType && errorType !== CANCELLED && status !== 200 ? describeFailure(addressOf(arm), result, key) : undefined;
+    const { errorType, reply } = result;
+    const cause = errorType && errorType !== CANCELLED ? describeFailure(addressOf(arm), result, key) : undefined;
     if (trial.number >= 0) {
       file.append(spanLineOf(plan, arm, result, ids));
       tally.recorded++;
@@ -105,6 +105,9 @@ export async function measure(plan: Plan, { path, keys, signal, onProgress }: Me
       tally.firstFailure ??= cause;
       if (errorType === undefined) tally.succeeded++;
       else if (errorType !== CANCELLED) tally.failures[errorType] = (tally.failures[errorType] ?? 0) + 1;
+      if (errorType === undefined && reply?.contentMs.length === 0) {
+        tally.withoutText[reply.firstOutputMs === undefined ? 'empty' : 'afterOtherOutput']++;
+      }
     } else if (isHopeless(result)) throw new InputError(cause);
     tally.done++;
     onProgress?.(tally);

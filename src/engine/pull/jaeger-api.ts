@@ -2,12 +2,10 @@
 import { InputError } from '../../core/formats/input-error';
 import { parseJson } from '../../core/formats/json/cursor';
 import { asObject, asObjects, asText, type JsonObject } from '../../core/formats/json/values';
-import { printable } from '../../core/privacy';
-import { withoutSecrets } from '../../core/privacy/secrets';
+import { printable, safeQuote } from '../../core/privacy';
 import { t } from '../../core/text/translate';
 import type { JaegerSearch } from '../../protocol/pull';
 
-const MAX_QUOTED_LENGTH = 300;
 const MAX_REPLY_MIB = 400;
 
 export interface Connection {
@@ -74,11 +72,7 @@ export class JaegerApi {
   }
 
   private complaintIn({ errors }: JsonObject): string | undefined {
-    const { token } = this.connection;
-    const said = asText(asObjects(errors)[0]?.msg);
-    return (
-      printable(withoutSecrets(token ? said.replaceAll(token, '•••') : said).slice(0, MAX_QUOTED_LENGTH)) || undefined
-    );
+    return safeQuote(asText(asObjects(errors)[0]?.msg), this.connection.token) || undefined;
   }
 
   private async exchange(path: string): Promise<{ status: number; text: string }> {

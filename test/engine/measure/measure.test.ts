@@ -3,6 +3,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { describe, expect, it } from 'vitest';
 import { planOf } from '../../../src/core/measure/plan';
 import { scheduleOf } from '../../../src/core/measure/schedule';
+import { failuresText } from '../../../src/core/measure/tally';
 import { measure } from '../../../src/engine/measure';
 import { openSet } from '../../../src/engine/open-set';
 import { answer, delta, endpoint, sse, STREAM } from '../../support/endpoint';
@@ -98,6 +99,30 @@ describe('failures', () => {
     expect(seen).toHaveLength(replies.length);
     expect(tally.failures).toEqual({ ECONNRESET: 1, 429: 1, broken_stream: 3, stream_error: 1, timeout: 1 });
     expect(requests.map(({ status }) => status)).toEqual(['ok', ...Array(7).fill('error')]);
+  });
+
+  it('include replies with no text, which are told from those that only reasoned', async () => {
+    const deltas = [
+      { content: 'text' },
+      { reasoning_content: 'hm' },
+      { reasoning_content: 'hm' },
+      { role: 'assistant' },
+    ];
+    const { url } = await endpoint((response, { number }) =>
+      response.writeHead(200, STREAM).end(delta(deltas[number]) + sse('[DONE]')),
+    );
+    const { tally } = await run(url, { requests: deltas.length });
+    expect(failuresText(tally)).toMatch(
+      /^2 of 4 replies held only reasoning.*--max-tokens.* 1 of 4 replies held no text/,
+    );
+  });
+
+  it('quote an error inside a stream on the screen, without the key, and not in the file', async () => {
+    const event = sse({ type: 'error', error: { type: 'overloaded_error', message: `Overloaded for ${KEY}` } });
+    const { url } = await endpoint((response) => response.writeHead(200, STREAM).end(`event: error\n${event}`));
+    const { tally, text } = await run(url, { api: 'anthropic' });
+    expect(failuresText(tally)).toMatch(/1 × stream_error.*Overloaded for •••$/);
+    expect(text).not.toContain('Overloaded');
   });
 
   it('do not follow a redirect, so the key reaches one address', async () => {
