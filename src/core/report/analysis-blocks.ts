@@ -20,6 +20,7 @@ type Requests = readonly RequestRecord[];
 const MIN_REQUESTS_FOR_TWO_BARS = 10;
 const MOST_GROUPS = 30;
 const MOST_DOTS = 3000;
+const MOST_PROBLEMS = 20;
 const SLOWEST_LISTED = 10;
 
 function bars(requests: Requests, scope: Scope): Block[] {
@@ -119,10 +120,10 @@ function waterfalls(set: TraceSet, requests: Requests, chosen: Requests | undefi
 /** A report is passed on, so it names a file without the folders, which often hold a user's name. */
 export const fileName = (path: string): string => path.split(/[\\/]/).at(-1)!;
 
-export function problemBlocks({ problems }: TraceSet): Block[] {
+export function problemBlocks(problems: TraceSet['problems']): Block[] {
   return section(
     t('Problems with the input'),
-    list(problems.slice(0, 20).map(({ path, message }) => ({ text: `${fileName(path)}: ${message}` }))),
+    list(problems.slice(0, MOST_PROBLEMS).map(({ path, message }) => ({ text: `${fileName(path)}: ${message}` }))),
   );
 }
 
@@ -152,6 +153,6 @@ export function analysisDocument(
     ...(medium === 'html' ? plots(requests, scope) : []),
     ...diagnosisBlocks(options.diagnosis ?? diagnose(set, requests)),
     ...(medium === 'html' ? pictures() : []),
-    ...(medium === 'text' ? [] : problemBlocks(set)),
+    ...(medium === 'text' ? [] : problemBlocks(set.problems)),
   ];
 }

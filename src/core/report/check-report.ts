@@ -97,7 +97,7 @@ function checkDocument(check: Check, set: TraceSet, format: DocumentFormat, filt
     { type: 'table', head: [t('Budget'), t('Limit'), t('Actual'), t('Requests'), t('Result')], align: 'lrrrl', rows },
     ...section(t('What would decide it'), list(undecided)),
     ...section(t('Hour by hour'), budgets.flatMap(hourBlocks)),
-    ...(format === 'text' ? [] : problemBlocks(set)),
+    ...(format === 'text' ? [] : problemBlocks(set.problems)),
   ];
 }
 

@@ -1,5 +1,5 @@
 /** The report on a comparison: the verdict, the figures, what the change is made of, the groups, the five lists. */
-import { SIDE_KEYS, type Compared } from '../compare';
+import { problemsOf, SIDE_KEYS, type Compared } from '../compare';
 import { SIDE_NAMES, signedMs, signedRange } from '../compare/wording';
 import { t } from '../text/translate';
 import { distribution, problemBlocks } from './analysis-blocks';
@@ -61,7 +61,6 @@ export function comparisonDocument(
     ...(filterText ? [t('Where: {filter}', { filter: filterText })] : []),
   ];
   const rows = SIDE_KEYS.map((side) => ({ name: t(SIDE_NAMES[side]), bar: bars[side] }));
-  const problems = [...new Set([sides.before.set, sides.after.set])].flatMap((set) => set.problems);
   return [
     { type: 'title', text: headline.answer.text },
     { type: 'note', text: notes.join(' · ') },
@@ -72,6 +71,6 @@ export function comparisonDocument(
     ...section(t('Like for like'), groups(compared)),
     ...section(t('Is the comparison fair?'), [fairness(compared)]),
     ...diagnosisBlocks(compared.diagnosis),
-    ...(medium === 'text' ? [] : problemBlocks({ ...sides.after.set, problems })),
+    ...(medium === 'text' ? [] : problemBlocks(problemsOf(sides))),
   ];
 }

@@ -34,7 +34,7 @@ export interface Table {
 }
 
 export type Block =
-  | { readonly type: 'title' | 'heading' | 'subheading' | 'paragraph' | 'note'; readonly text: string }
+  | { readonly type: 'title' | 'heading' | 'subheading' | 'note'; readonly text: string }
   | Table
   | { readonly type: 'list'; readonly numbered?: boolean; readonly items: readonly Item[] }
   | { readonly type: 'bars'; readonly rows: readonly { readonly name: string; readonly bar: Bar }[] }

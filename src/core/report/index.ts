@@ -7,21 +7,19 @@ import type { Document } from './document';
 import { analysisJson, type ReportOptions } from './json';
 import { renderHtml } from './render/html';
 import { renderMarkdown } from './render/markdown';
-import { renderText, type TextStyle } from './render/text';
+import { PLAIN_STYLE, renderText } from './render/text';
 
 export type { ReportOptions } from './json';
-export type { TextStyle } from './render/text';
+export { PLAIN_STYLE, type TextStyle } from './render/text';
 
 export type DocumentFormat = 'text' | 'markdown' | 'html';
 export type ReportFormat = DocumentFormat | 'json' | 'csv';
-
-const PLAIN: TextStyle = { columns: 100, color: false };
 
 /** `JSON.stringify` lets the C1 controls and direction marks through, and some terminals obey them. */
 export const toJson = (value: unknown, indent = 2): string =>
   `${JSON.stringify(value, null, indent).replace(/[\u007f-\u009f\u2028-\u202e\u2066-\u2069]/g, (character) => `\\u${character.charCodeAt(0).toString(16).padStart(4, '0')}`)}\n`;
 
-export function renderDocument(format: DocumentFormat, document: Document, style = PLAIN): string {
+export function renderDocument(format: DocumentFormat, document: Document, style = PLAIN_STYLE): string {
   return format === 'text'
     ? renderText(document, style)
     : format === 'html'
@@ -34,7 +32,7 @@ export function renderReport(
   format: ReportFormat,
   set: TraceSet,
   options: ReportOptions = {},
-  style = PLAIN,
+  style = PLAIN_STYLE,
 ): Iterable<string> {
   if (format === 'csv') return csvLines(options.requests ?? set.requests, set.input.excerpt.sample);
   if (format === 'json') return [toJson(inEnglish(() => analysisJson(set, options)))];

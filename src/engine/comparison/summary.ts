@@ -1,4 +1,4 @@
-import { bySide, roleOf, valuesInOrder } from '../../core/compare';
+import { bySide, problemsOf, roleOf, valuesInOrder } from '../../core/compare';
 import { INPUT_SIZE } from '../../core/compare/grouping';
 import { labelKeys } from '../../core/filter';
 import { distribution, fileName } from '../../core/report/analysis-blocks';
@@ -19,13 +19,12 @@ export const findingsOf = ({ compared, sets }: OpenPair) =>
 
 export function comparison(open: OpenPair): ComparisonView {
   const { sides, pair, groups, ...figures } = open.compared;
-  const problems = [...new Set([sides.before.set, sides.after.set])].flatMap((set) => set.problems);
   return {
     ...figures,
     names: bySide((side) => sides[side].name),
     sets: open.sets,
     filterError: open.filterError,
-    problems: capped(problems, MAX_PROBLEMS, ({ path, message }) => `${fileName(path)}: ${message}`),
+    problems: capped(problemsOf(sides), MAX_PROBLEMS, ({ path, message }) => `${fileName(path)}: ${message}`),
     groups: capped(groups, MAX_GROUPS, (group) => group),
     distributions: bySide((side) => (pair ? distribution('', pair.sides[side], pair.scope).points : [])),
     diagnosis: findingsOf(open).view,

@@ -52,9 +52,8 @@ function blockMarkup(block: Block): Markup {
       return markup`<h2>${block.text}</h2>`;
     case 'subheading':
       return markup`<h3>${block.text}</h3>`;
-    case 'paragraph':
     case 'note':
-      return markup`<p class="${block.type}">${block.text}</p>`;
+      return markup`<p class="note">${block.text}</p>`;
     case 'list':
       return block.numbered
         ? markup`<ol>${block.items.map(itemMarkup)}</ol>`
@@ -70,9 +69,9 @@ function blockMarkup(block: Block): Markup {
   }
 }
 
-export function renderHtml(document: Document, language = 'en'): string {
+export function renderHtml(document: Document): string {
   return markup`<!doctype html>
-<html lang="${language}">
+<html lang="en">
 <meta charset="utf-8">
 <meta http-equiv="Content-Security-Policy" content="default-src 'none'; style-src 'unsafe-inline'; img-src data:">
 <meta name="viewport" content="width=device-width, initial-scale=1">

@@ -2,7 +2,7 @@
 import { printable } from '../../privacy';
 import type { Block, Document, Item, Table } from '../document';
 import { barsAsTable } from './shared';
-import { waterfallLines } from './text';
+import { PLAIN_STYLE, waterfallLines } from './text';
 
 const ENTITIES: Record<string, string> = { '&': '&amp;', '<': '&lt;', '>': '&gt;' };
 
@@ -36,7 +36,7 @@ function itemLines({ title, aside, text, details = [], snippet }: Item, bullet: 
   return lines.map((line, at) => (at === 0 ? bullet : ' '.repeat(bullet.length)) + line);
 }
 
-const HEADING_MARKS = { title: '## ', heading: '### ', subheading: '#### ', paragraph: '', note: '' };
+const HEADING_MARKS = { title: '## ', heading: '### ', subheading: '#### ', note: '' };
 
 function linesOf(block: Block): string[] {
   switch (block.type) {
@@ -47,7 +47,7 @@ function linesOf(block: Block): string[] {
     case 'bars':
       return tableLines(barsAsTable(block.rows));
     case 'waterfall':
-      return fenced(waterfallLines(block, { columns: 100, color: false }), 'text');
+      return fenced(waterfallLines(block, PLAIN_STYLE), 'text');
     case 'plot':
       return [];
     default:

@@ -10,6 +10,9 @@ export interface TextStyle {
   readonly color: boolean;
 }
 
+/** For a file or a pipe. The width is fixed, so that the same input gives the same bytes. */
+export const PLAIN_STYLE: TextStyle = { columns: 100, color: false };
+
 const WIDE = /[\u1100-\u115f\u2e80-\ua4cf\uac00-\ud7a3\uf900-\ufaff\uff01-\uff60]/g;
 const widthOf = (text: string) => text.length + (text.match(WIDE)?.length ?? 0);
 const pad = (text: string, width: number, align = 'l') =>
@@ -34,7 +37,7 @@ function wrap(text: string, style: TextStyle, first = '', code?: string): string
   );
 }
 
-export function tableLines({ head, align, rows }: Table, style: TextStyle): string[] {
+function tableLines({ head, align, rows }: Table, style: TextStyle): string[] {
   const cells = [head, ...rows].map((row) => row.map(printable));
   const widths = head.map((_, column) =>
     cells.reduce((widest, row) => Math.max(widest, widthOf(row[column] ?? '')), 0),
@@ -106,7 +109,6 @@ function linesOf(block: Block, style: TextStyle): string[] {
     case 'heading':
       return ['', ...wrap(block.text.toUpperCase(), style, '', BOLD)];
     case 'subheading':
-    case 'paragraph':
       return wrap(block.text, style);
     case 'note':
       return wrap(block.text, style, '', DIM);
