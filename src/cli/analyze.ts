@@ -1,11 +1,11 @@
 /** `ttft-lens analyze`: the answer, the figures and the diagnosis for a set. */
 import type { Command } from 'commander';
-import { unknownKeyMessage } from '../core/filter';
 import { renderReport } from '../core/report';
-import { UsageError } from './exit';
-import { requestById } from './explain';
-import { filtered, filterTextOf, readSet, withInputOptions, type InputOptions } from './input';
+import { filtered, filterTextOf, requestById, requireLabel } from './choose';
+import { repeated } from './flag-values';
+import { readSet, withInputOptions, type InputOptions } from './input';
 import { formatOf, styleOf, withOutputOptions, write, type OutputOptions } from './output';
+import { warn } from './stderr';
 
 const FORMATS = ['text', 'json', 'markdown', 'html', 'csv'] as const;
 
@@ -20,21 +20,20 @@ export function addAnalyzeCommand(program: Command): void {
     .description('say where the wait for the first token went, and what to try next')
     .argument('<path...>', 'trace files or folders, which make one set')
     .option('--group-by <label>', 'also give P50 and P95 for each value of a label')
-    .option('--waterfall <id>', 'a request to draw in the HTML report; may be repeated', (id, ids: string[] = []) => [
-      ...ids,
-      id,
-    ]);
+    .option('--waterfall <id>', 'a request to draw in the HTML report; may be repeated', repeated);
   withOutputOptions(withInputOptions(command), FORMATS).action(async (paths: string[], options: Options) => {
     const set = await readSet(paths, options);
     const { groupBy } = options;
-    const problem = groupBy === undefined ? null : unknownKeyMessage(set.requests, groupBy);
-    if (problem !== null) throw new UsageError(`--group-by: ${problem}`);
+    if (groupBy !== undefined) requireLabel('--group-by', set.requests, groupBy);
+    const format = formatOf(options, FORMATS);
+    if (options.waterfall && format !== 'html')
+      warn('--waterfall is for the HTML report. "ttft-lens explain --request ID" prints one.');
     const report = {
       requests: filtered(set.requests, options),
       filterText: filterTextOf(options),
       groupBy,
       waterfalls: options.waterfall?.map((id) => requestById(set.requests, id)),
     };
-    await write(renderReport(formatOf(options, FORMATS), set, report, styleOf(options)), options, set);
+    await write(renderReport(format, set, report, styleOf(options)), options, set);
   });
 }

@@ -3,10 +3,9 @@ import { once } from 'node:events';
 import type { Command } from 'commander';
 import { formatCount } from '../core/text/format';
 import { OTLP_HTTP_PORT, startCapture, type Capture } from '../engine/capture';
-import { warn } from './input';
 import { interruption } from './interrupt';
-import { wholeNumber } from './numbers';
-import { statusLine } from './status-line';
+import { repeated, wholeNumber } from './flag-values';
+import { say, statusLine, warn } from './stderr';
 
 interface Options {
   out: string;
@@ -21,17 +20,17 @@ const tally = ({ counts }: Capture) => `${formatCount(counts.spans)} spans and $
 async function capture({ out, port, allowOrigin }: Options): Promise<void> {
   const onRefusal = (reason: string) => {
     statusLine.clear();
-    warn(`warning: a request was refused: ${reason}`);
+    warn(`a request was refused: ${reason}`);
   };
   const running = await startCapture({ path: out, port, allowedOrigins: allowOrigin, onRefusal });
   const { signal } = interruption();
-  warn(`Receiving OTLP/HTTP at http://127.0.0.1:${running.port} and appending it to ${out}. Ctrl-C stops.`);
+  say(`Receiving OTLP/HTTP at http://127.0.0.1:${running.port} and appending it to ${out}. Ctrl-C stops.`);
   const timer = setInterval(() => statusLine.show(tally(running)), STATUS_EVERY_MS);
   await once(signal, 'abort');
   clearInterval(timer);
   await running.stop();
   statusLine.clear();
-  warn(`Wrote ${tally(running)} to ${out}.`);
+  say(`Wrote ${tally(running)} to ${out}.`);
 }
 
 export function addCaptureCommand(program: Command): void {
@@ -40,10 +39,6 @@ export function addCaptureCommand(program: Command): void {
     .description('receive OTLP/HTTP traces and logs on this machine, and append them to a file')
     .requiredOption('-o, --out <file>', 'the file to append to, such as capture.otlp.jsonl')
     .option('--port <number>', 'the port on loopback; 0 takes a free one', wholeNumber(0, 65_535), OTLP_HTTP_PORT)
-    .option(
-      '--allow-origin <origin>',
-      'a web origin that may send, besides localhost; may be repeated',
-      (origin, earlier: string[] = []) => [...earlier, origin],
-    )
+    .option('--allow-origin <origin>', 'a web origin that may send, besides localhost; may be repeated', repeated)
     .action(capture);
 }

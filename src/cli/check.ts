@@ -5,9 +5,10 @@ import { BUDGET_PRESETS, type Config } from '../core/config/schema';
 import { METRIC_KEYS, type MetricKey } from '../core/model/request';
 import { isFirstToken } from '../core/model/scopes';
 import { renderCheck } from '../core/report/check-report';
+import { filtered, filterTextOf } from './choose';
 import { EXIT, UsageError } from './exit';
-import { filtered, filterTextOf, readSet, withInputOptions, type InputOptions } from './input';
-import { durationMs, percentile } from './numbers';
+import { readSet, withInputOptions, type InputOptions } from './input';
+import { durationMs, percentile } from './flag-values';
 import { formatOf, styleOf, withOutputOptions, write, type OutputOptions } from './output';
 
 const FORMATS = ['text', 'json', 'markdown', 'html'] as const;

@@ -1,11 +1,12 @@
 /** `ttft-lens diff`: what changed between two sets, or between two parts of one. */
 import { Option, type Command } from 'commander';
 import { bySide, compare, sideNames, splitAt, splitBy, SplitError, type BySide, type Side } from '../core/compare';
-import { unknownKeyMessage } from '../core/filter';
+import { INPUT_SIZE } from '../core/compare/grouping';
 import { renderComparison } from '../core/report/comparison-report';
+import { filtered, filterTextOf, requireLabel } from './choose';
 import { EXIT, UsageError } from './exit';
-import { filtered, filterTextOf, readSet, withInputOptions, type InputOptions } from './input';
-import { durationMs, percent } from './numbers';
+import { readSet, withInputOptions, type InputOptions } from './input';
+import { durationMs, percent } from './flag-values';
 import { formatOf, styleOf, withOutputOptions, write, type OutputOptions } from './output';
 
 const FORMATS = ['text', 'json', 'markdown', 'html'] as const;
@@ -23,6 +24,7 @@ interface Options extends InputOptions, OutputOptions<(typeof FORMATS)[number]> 
 
 async function readParts(paths: string[], options: Options): Promise<BySide<Side>> {
   const set = await readSet(paths, options);
+  if (options.splitBy !== undefined) requireLabel('--split-by', set.requests, options.splitBy);
   try {
     return options.splitBy === undefined ? splitAt(set, options.splitAt!) : splitBy(set, options.splitBy, options);
   } catch (error) {
@@ -47,10 +49,8 @@ async function readSides(paths: string[], options: Options): Promise<BySide<Side
 
 function groupKeys({ groupBy }: Options, sides: BySide<Side>): string[] | undefined {
   const keys = groupBy?.filter((key) => key !== 'none');
-  for (const key of keys ?? []) {
-    const problem = unknownKeyMessage([...sides.before.requests, ...sides.after.requests], key);
-    if (problem !== null) throw new UsageError(`--group-by: ${problem}`);
-  }
+  const requests = [...sides.before.requests, ...sides.after.requests];
+  for (const key of keys ?? []) if (key !== INPUT_SIZE) requireLabel('--group-by', requests, key);
   return keys;
 }
 

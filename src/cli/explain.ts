@@ -2,29 +2,18 @@
 import type { Command } from 'commander';
 import { diagnoseRequest } from '../core/diagnosis';
 import { excerptJson } from '../core/model/excerpt-text';
-import type { RequestRecord } from '../core/model/request';
 import { renderDocument, toJson } from '../core/report';
 import { diagnosisJson, requestJson } from '../core/report/json';
 import { requestDocument, slowestFirst } from '../core/report/request-blocks';
+import { filtered, requestById } from './choose';
 import { UsageError } from './exit';
-import { filtered, readSet, withInputOptions, type InputOptions } from './input';
+import { readSet, withInputOptions, type InputOptions } from './input';
 import { formatOf, styleOf, withOutputOptions, write, type OutputOptions } from './output';
 
 const FORMATS = ['text', 'json', 'markdown', 'html'] as const;
 
 interface Options extends InputOptions, OutputOptions<(typeof FORMATS)[number]> {
   request?: string;
-}
-
-/** The start of an id is enough, as long as only one request has it. */
-export function requestById(requests: readonly RequestRecord[], id: string): RequestRecord {
-  const wanted = id.toLowerCase();
-  const candidates = requests.filter((request) => request.id.toLowerCase().startsWith(wanted));
-  const found =
-    candidates.length === 1 ? candidates[0] : candidates.find((request) => request.id.toLowerCase() === wanted);
-  if (found) return found;
-  const cause = candidates.length === 0 ? 'No request has' : `${candidates.length} requests have`;
-  throw new UsageError(`${cause} an id that starts with "${id}". "ttft-lens requests" lists the ids.`);
 }
 
 export function addExplainCommand(program: Command): void {

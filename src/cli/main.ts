@@ -8,11 +8,11 @@ import { addCheckCommand } from './check';
 import { addDiffCommand } from './diff';
 import { EXIT, UsageError } from './exit';
 import { addExplainCommand } from './explain';
-import { warn } from './input';
 import { addMeasureCommand } from './measure';
 import { addPullCommand } from './pull';
 import { addRequestsCommand } from './requests';
 import { addSimulateCommand } from './simulate';
+import { say } from './stderr';
 
 const COMMANDS = [
   addAnalyzeCommand,
@@ -29,9 +29,9 @@ const COMMANDS = [
 function statusAfter(error: unknown): number {
   // Commander has printed its own message, or the help that was asked for.
   if (error instanceof CommanderError) return error.exitCode === 0 ? EXIT.done : EXIT.unusable;
-  if (error instanceof InputError || error instanceof UsageError) warn(`error: ${error.message}`);
-  else if (process.env.TTFT_LENS_DEBUG) warn(error instanceof Error ? (error.stack ?? error.message) : String(error));
-  else warn(`error: this is a fault in TTFT Lens: ${String(error)}. Set TTFT_LENS_DEBUG=1 to see where.`);
+  if (error instanceof InputError || error instanceof UsageError) say(`error: ${error.message}`);
+  else if (process.env.TTFT_LENS_DEBUG) say(error instanceof Error ? (error.stack ?? error.message) : String(error));
+  else say(`error: this is a fault in TTFT Lens: ${String(error)}. Set TTFT_LENS_DEBUG=1 to see where.`);
   return EXIT.unusable;
 }
 

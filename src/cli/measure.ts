@@ -23,11 +23,11 @@ import { renderComparison } from '../core/report/comparison-report';
 import { isLoopback } from '../engine/capture/access';
 import { measure } from '../engine/measure';
 import { UsageError } from './exit';
-import { readSet, warn } from './input';
+import { readSet } from './input';
 import { interruption } from './interrupt';
-import { durationMs, wholeNumber } from './numbers';
+import { timeoutMs, wholeNumber } from './flag-values';
 import { styleOf, write } from './output';
-import { statusLine } from './status-line';
+import { say, statusLine, warn } from './stderr';
 
 interface Options extends MeasureSettings {
   out: string;
@@ -40,19 +40,13 @@ interface Options extends MeasureSettings {
 }
 
 const BAR_WIDTH = 24;
-/** A longer timer fires at once. */
-const MAX_TIMEOUT_MS = 2 ** 31 - 1;
+
+const requestsText = (count: number) => `${count} ${count === 1 ? 'request' : 'requests'}`;
 
 function jsonObject(text: string): object {
   const value = parseJson(text);
   if (typeof value === 'object' && value !== null && !Array.isArray(value)) return value;
   throw new InvalidArgumentError('Give a JSON object, such as {"temperature":0}.');
-}
-
-function timeoutMs(text: string): number {
-  const ms = durationMs(/^[\d.]+$/.test(text) ? `${text}s` : text);
-  if (ms > 0 && ms <= MAX_TIMEOUT_MS) return ms;
-  throw new InvalidArgumentError('Give a duration above zero, such as 30s.');
 }
 
 /** For each arm, the variable that holds its key, if any does. */
@@ -71,9 +65,10 @@ function announce(plan: Plan, variables: readonly (string | undefined)[]): void 
     (arm, at) => `${addressOf(arm)} (${variables[at] ? `key from ${variables[at]}` : 'no key'})`,
   );
   const { measured, warmUp } = countsOf(plan);
-  warn(`Sending ${measured} requests, after ${warmUp} to warm up, to ${[...new Set(targets)].join(' and ')}.`);
+  const first = warmUp > 0 ? `, after ${warmUp} to warm up,` : '';
+  say(`Sending ${requestsText(measured)}${first} to ${[...new Set(targets)].join(' and ')}.`);
   if (plan.arms.some(({ url }, at) => variables[at] && url.startsWith('http:') && !isLoopback(new URL(url).host))) {
-    warn('warning: the key travels unencrypted. --no-key sends none.');
+    warn('the key travels unencrypted. --no-key sends none.');
   }
 }
 
@@ -85,9 +80,9 @@ function showProgress({ done, total, failures }: Tally): void {
 
 function summarise(tally: Tally, out: string): void {
   if (tally.recorded === 0) throw new UsageError('Stopped before any request was measured.');
-  warn(`Wrote ${tally.recorded} requests to ${out}.`);
+  say(`Wrote ${requestsText(tally.recorded)} to ${out}.`);
   const failures = failuresText(tally);
-  if (failures) warn(`warning: ${failures}`);
+  if (failures) warn(failures);
   if (tally.succeeded === 0) throw new UsageError('No request came to its end.');
 }
 

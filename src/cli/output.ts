@@ -6,8 +6,9 @@ import { Readable } from 'node:stream';
 import { pipeline } from 'node:stream/promises';
 import { Option, type Command } from 'commander';
 import type { TraceSet } from '../core/model/trace-set';
-import type { ReportFormat, TextStyle } from '../core/report';
+import { PLAIN_STYLE, type ReportFormat, type TextStyle } from '../core/report';
 import { UsageError } from './exit';
+import { warn } from './stderr';
 
 export interface OutputOptions<Format extends ReportFormat = ReportFormat> {
   json?: boolean;
@@ -37,13 +38,15 @@ export function formatOf<Format extends ReportFormat>(
   { json, format, out }: OutputOptions<Format>,
   formats: readonly Format[],
 ): Format {
-  const suggested = formats.find((one) => one === (json ? 'json' : BY_EXTENSION.get(extname(out ?? '').toLowerCase())));
-  return format ?? suggested ?? formats[0]!;
+  const wanted = format ?? (json ? 'json' : BY_EXTENSION.get(extname(out ?? '').toLowerCase()));
+  const found = formats.find((one) => one === wanted);
+  if (wanted && !found)
+    warn(`this command writes no ${wanted}, so ${out} gets ${formats[0]}. It has: ${formats.join(', ')}.`);
+  return found ?? formats[0]!;
 }
 
-/** Off a terminal the width is fixed, so that the same input gives the same bytes. */
 export function styleOf({ out }: OutputOptions): TextStyle {
-  if (out !== undefined || !process.stdout.isTTY) return { columns: 100, color: false };
+  if (out !== undefined || !process.stdout.isTTY) return PLAIN_STYLE;
   return { columns: Math.min(120, Math.max(50, process.stdout.columns)), color: process.stdout.hasColors(256) };
 }
 
@@ -59,17 +62,28 @@ async function refuseInput(path: string, sets: readonly TraceSet[]): Promise<voi
   }
 }
 
-export async function write(pieces: Iterable<string>, { out }: OutputOptions, ...sets: TraceSet[]): Promise<void> {
-  if (out !== undefined) await refuseInput(out, sets);
+/** To the file `out`, or without one to standard output. With the flags `wx`, the file must be new. */
+export async function writeTo(
+  out: string | undefined,
+  pieces: Iterable<string>,
+  flags: 'w' | 'wx' = 'w',
+): Promise<void> {
   try {
     const source = Readable.from(pieces);
     await (out === undefined
       ? pipeline(source, process.stdout, { end: false })
-      : pipeline(source, createWriteStream(out)));
+      : pipeline(source, createWriteStream(out, { flags })));
   } catch (error) {
     const { code, syscall } = error as NodeJS.ErrnoException;
     // Whoever reads the pipe has seen enough, as `head` does.
     if (code === 'EPIPE') return;
+    if (code === 'EEXIST') throw new UsageError(`${out} exists already, and was left as it is.`);
     throw syscall === undefined ? error : new UsageError(`Cannot write ${out ?? 'the output'} (${code}).`);
   }
+}
+
+/** Writes a report on these sets, but never over one of their files. */
+export async function write(pieces: Iterable<string>, { out }: OutputOptions, ...sets: TraceSet[]): Promise<void> {
+  if (out !== undefined) await refuseInput(out, sets);
+  await writeTo(out, pieces);
 }

@@ -5,10 +5,10 @@ import { formatCount, formatShare } from '../core/text/format';
 import { pull, PULL_DEFAULTS } from '../engine/pull';
 import { parseAddress, parseTags, TOKEN_VARIABLE } from '../engine/pull/settings';
 import { UsageError } from './exit';
-import { excerptIn, moment, warn } from './input';
+import { excerptIn } from './input';
 import { interruption } from './interrupt';
-import { durationMs, wholeNumber } from './numbers';
-import { statusLine } from './status-line';
+import { moment, repeated, timeoutMs, wholeNumber } from './flag-values';
+import { statusLine, warn } from './stderr';
 
 const HOUR_MS = 3_600_000;
 
@@ -31,15 +31,7 @@ function tokenIn({ tokenEnv }: Options): string | undefined {
 }
 
 async function run(address: string, options: Options): Promise<void> {
-  const {
-    service,
-    operation,
-    out: path,
-    pageSize,
-    timeout: timeoutMs,
-    until = Date.now(),
-    since = until - HOUR_MS,
-  } = options;
+  const { service, operation, out: path, pageSize, timeout, until = Date.now(), since = until - HOUR_MS } = options;
   excerptIn({ since, until });
   const search = {
     url: parseAddress(address),
@@ -53,11 +45,15 @@ async function run(address: string, options: Options): Promise<void> {
   const { signal, release } = interruption();
   try {
     const { traces, warnings } = await pull(search, {
-      ...{ path, token, pageSize, timeoutMs, signal },
+      path,
+      token,
+      pageSize,
+      timeoutMs: timeout,
+      signal,
       onProgress: ({ share, traces }) =>
         statusLine.show(`Pulling: ${formatShare(share)}, traces: ${formatCount(traces)}`),
     }).finally(statusLine.clear);
-    for (const warning of warnings) warn(`warning: ${warning}`);
+    for (const warning of warnings) warn(warning);
     process.stdout.write(`Traces saved in ${printable(path)}: ${formatCount(traces)}\n`);
   } catch (error) {
     throw signal.aborted ? new UsageError('The pull was interrupted, and nothing was saved.') : error;
@@ -74,10 +70,7 @@ export function addPullCommand(program: Command): void {
     .requiredOption('--service <name>', 'a service that the traces pass through')
     .requiredOption('-o, --out <file>', 'the new file')
     .option('--operation <name>', 'the name of a span of that service')
-    .option('--tag <key=value>', 'a tag of that span; may be repeated', (pair, pairs: string[] = []) => [
-      ...pairs,
-      pair,
-    ])
+    .option('--tag <key=value>', 'a tag of that span; may be repeated', repeated)
     .option('--since <time>', '2026-09-21T14:00 (UTC), or 2h for a while ago (default: an hour before --until)', moment)
     .option('--until <time>', 'the end of the range (default: now)', moment)
     .option('--token-env <name>', `the environment variable that holds a bearer token (default: ${TOKEN_VARIABLE})`)
@@ -86,6 +79,6 @@ export function addPullCommand(program: Command): void {
       `traces to ask for at a time (default: ${PULL_DEFAULTS.pageSize})`,
       wholeNumber(2, 100_000),
     )
-    .option('--timeout <duration>', `for each reply (default: ${PULL_DEFAULTS.timeoutMs / 1000}s)`, durationMs)
+    .option('--timeout <duration>', `for each reply (default: ${PULL_DEFAULTS.timeoutMs / 1000}s)`, timeoutMs)
     .action(run);
 }

@@ -1,23 +1,20 @@
 /** `ttft-lens requests`: every request with its ledger. */
-import { InvalidArgumentError, type Command } from 'commander';
+import type { Command } from 'commander';
 import { excerptNotes } from '../core/model/excerpt-text';
 import type { RequestRecord } from '../core/model/request';
 import { renderDocument, toJson } from '../core/report';
 import { csvLines } from '../core/report/csv';
 import { requestJson } from '../core/report/json';
 import { requestTable, slowestFirst } from '../core/report/request-blocks';
-import { filtered, readSet, withInputOptions, type InputOptions } from './input';
+import { filtered } from './choose';
+import { wholeNumber } from './flag-values';
+import { readSet, withInputOptions, type InputOptions } from './input';
 import { formatOf, styleOf, withOutputOptions, write, type OutputOptions } from './output';
 
 const FORMATS = ['text', 'json', 'csv', 'markdown'] as const;
 
 interface Options extends InputOptions, OutputOptions<(typeof FORMATS)[number]> {
   limit?: number;
-}
-
-function parseLimit(text: string): number {
-  if (!/^[1-9]\d*$/.test(text)) throw new InvalidArgumentError('Give a whole number above 0.');
-  return Number(text);
 }
 
 function* jsonLines(requests: readonly RequestRecord[], sample?: number): Generator<string> {
@@ -29,7 +26,7 @@ export function addRequestsCommand(program: Command): void {
     .command('requests')
     .description('list the requests: slowest first for people, in time order as JSON lines or CSV')
     .argument('<path...>', 'trace files or folders, which make one set')
-    .option('--limit <count>', 'only this many of the slowest', parseLimit);
+    .option('--limit <count>', 'only this many of the slowest', wholeNumber(1));
   withOutputOptions(withInputOptions(command), FORMATS).action(async (paths: string[], options: Options) => {
     const set = await readSet(paths, options);
     const slowest = slowestFirst(filtered(set.requests, options)).slice(0, options.limit);

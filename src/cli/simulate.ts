@@ -1,7 +1,4 @@
 /** `ttft-lens simulate`: writes a sample story, or a service with a chosen fault, as OTLP JSON lines. */
-import { createWriteStream } from 'node:fs';
-import { Readable } from 'node:stream';
-import { pipeline } from 'node:stream/promises';
 import { Argument, InvalidArgumentError, Option, type Command } from 'commander';
 import {
   FAULT_NAMES,
@@ -14,8 +11,9 @@ import {
   type Scenario,
   type Target,
 } from '../core/simulate';
-import { t } from '../core/text/translate';
-import { wholeNumber } from './numbers';
+import { UsageError } from './exit';
+import { wholeNumber } from './flag-values';
+import { writeTo } from './output';
 
 interface Options {
   list?: boolean;
@@ -29,7 +27,6 @@ interface Options {
   out?: string;
 }
 
-const BAD_USAGE = { exitCode: 2 };
 const MAX_REQUESTS = 1_000_000;
 const HEALTHY: Scenario = { seed: 1, requests: 600, instrumentation: 'full', faults: [] };
 const SOME_REQUESTS: Target = { kind: 'random', share: 0.15 };
@@ -48,29 +45,29 @@ function parseTarget(text: string): Target {
     const value = Object.keys(TRAFFIC[key]).find((one) => text === `${key}=${one}`);
     if (value) return { kind: 'cohort', key, value };
   }
-  throw new InvalidArgumentError(t('Give everyone, some, window, episodes, or a KEY=VALUE that --list shows.'));
+  throw new InvalidArgumentError('Give everyone, some, window, episodes, or a KEY=VALUE that --list shows.');
 }
 
 function listing(): string {
   const cohorts = Object.entries(TRAFFIC).map(([key, shares]) => `  ${key}=${Object.keys(shares).join('|')}`);
   const stories = STORIES.map(
-    ({ id, title, sides }) => `  ${id.padEnd(20)}${t(title)}${sides.length > 1 ? ' (--side before|after)' : ''}`,
+    ({ id, title, sides }) => `  ${id.padEnd(20)}${title}${sides.length > 1 ? ' (--side before|after)' : ''}`,
   );
   const faults = FAULT_NAMES.map((name) => `  ${name}`);
-  return [t('Stories:'), ...stories, '', t('Faults:'), ...faults, '', t('Cohorts:'), ...cohorts, ''].join('\n');
+  return ['Stories:', ...stories, '', 'Faults:', ...faults, '', 'Cohorts:', ...cohorts, ''].join('\n');
 }
 
-function scenarioFrom(storyId: string | undefined, options: Options, command: Command): Scenario {
+function scenarioFrom(storyId: string | undefined, options: Options): Scenario {
   const sides = STORIES.find(({ id }) => id === storyId)?.sides ?? [{ name: 'traces', scenario: HEALTHY }];
   const base = sides.find(({ name }) => name === (options.side ?? 'traces'))?.scenario;
   if (!base) {
-    const pairHint = t('This story is a pair: run it once with --side before, and once with --side after.');
-    command.error(
-      options.side ? t('--side is only for the stories that are pairs; --list shows them.') : pairHint,
-      BAD_USAGE,
+    throw new UsageError(
+      options.side
+        ? '--side is only for the stories that are pairs; --list shows them.'
+        : 'This story is a pair: run it once with --side before, and once with --side after.',
     );
   }
-  if (options.hits && !options.fault) command.error(t('--hits needs --fault.'), BAD_USAGE);
+  if (options.hits && !options.fault) throw new UsageError('--hits needs --fault.');
   const added = options.fault
     ? [{ name: options.fault, ms: options.faultMs, target: options.hits ?? SOME_REQUESTS }]
     : [];
@@ -84,48 +81,29 @@ function* withLineEnds(lines: Iterable<string>): Generator<string> {
   for (const line of lines) yield `${line}\n`;
 }
 
-async function write(scenario: Scenario, path: string | undefined, command: Command): Promise<void> {
-  const lines = Readable.from(withLineEnds(simulate(scenario)));
-  try {
-    await (path
-      ? pipeline(lines, createWriteStream(path, { flags: 'wx' }))
-      : pipeline(lines, process.stdout, { end: false }));
-  } catch (error) {
-    const { code, message } = error as NodeJS.ErrnoException;
-    if (code === 'EPIPE') return;
-    const args = { path: path ?? 'stdout', cause: message };
-    command.error(
-      code === 'EEXIST'
-        ? t('{path} exists already, and was left as it is.', args)
-        : t('Cannot write {path}: {cause}', args),
-      BAD_USAGE,
-    );
-  }
-}
-
 export function addSimulateCommand(program: Command): void {
   program
     .command('simulate')
-    .description(t('write simulated traces of a RAG service as OTLP JSON lines'))
+    .description('write simulated traces of a RAG service as OTLP JSON lines')
     .addArgument(
-      new Argument('[story]', t('a sample story; without one, a healthy service')).choices(STORIES.map(({ id }) => id)),
+      new Argument('[story]', 'a sample story; without one, a healthy service').choices(STORIES.map(({ id }) => id)),
     )
-    .option('--list', t('list the stories, faults and cohorts'))
-    .addOption(new Option('--side <side>', t('which side of a story that is a pair')).choices(['before', 'after']))
-    .addOption(new Option('--fault <name>', t('a fault to add')).choices(FAULT_NAMES))
-    .option('--fault-ms <ms>', t('about how long the fault takes'), wholeNumber(1, 60_000), 800)
-    .option('--hits <whom>', t('everyone, some (the default), window, episodes, or KEY=VALUE'), parseTarget)
-    .option('--requests <count>', t('how many requests (default: 600)'), wholeNumber(1, MAX_REQUESTS))
-    .option('--seed <number>', t('the same seed gives the same bytes'), wholeNumber(0, 2 ** 30 - 1))
+    .option('--list', 'list the stories, faults and cohorts')
+    .addOption(new Option('--side <side>', 'which side of a story that is a pair').choices(['before', 'after']))
+    .addOption(new Option('--fault <name>', 'a fault to add').choices(FAULT_NAMES))
+    .option('--fault-ms <ms>', 'about how long the fault takes', wholeNumber(1, 60_000), 800)
+    .option('--hits <whom>', 'everyone, some (the default), window, episodes, or KEY=VALUE', parseTarget)
+    .option('--requests <count>', 'how many requests (default: 600)', wholeNumber(1, MAX_REQUESTS))
+    .option('--seed <number>', 'the same seed gives the same bytes', wholeNumber(0, 2 ** 30 - 1))
     .addOption(
       new Option(
         '--instrumentation <kind>',
-        t('all spans, only the application, or that without first-content marks'),
+        'all spans, only the application, or that without first-content marks',
       ).choices(INSTRUMENTATIONS),
     )
-    .option('-o, --out <file>', t('a new file to write instead of standard output'))
-    .action(async (storyId: string | undefined, options: Options, command: Command) => {
-      if (options.list) process.stdout.write(listing());
-      else await write(scenarioFrom(storyId, options, command), options.out, command);
+    .option('-o, --out <file>', 'a new file to write instead of standard output')
+    .action(async (storyId: string | undefined, options: Options) => {
+      if (options.list) await writeTo(undefined, [listing()]);
+      else await writeTo(options.out, withLineEnds(simulate(scenarioFrom(storyId, options))), 'wx');
     });
 }

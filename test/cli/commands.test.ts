@@ -75,6 +75,13 @@ describe('analyze', () => {
     expect(readFileSync(join(folder, 'day.jsonl'), 'utf8')).toBe(traces.join('\n'));
   });
 
+  it('warns of what it was asked for and cannot write', () => {
+    expect(run('requests', 'day.jsonl', '--out', 'list.html').stderr).toMatch(
+      /^warning: .*no html.*list\.html gets text/,
+    );
+    expect(run('analyze', 'day.jsonl', '--waterfall', '5a').stderr).toMatch(/^warning: --waterfall/);
+  });
+
   it('finds ttft-lens.json above the traces, and refuses one with a mistake', () => {
     mkdirSync(join(folder, 'team/traces'), { recursive: true });
     writeFileSync(join(folder, 'team/traces/day.jsonl'), traces[0]);
@@ -119,6 +126,11 @@ it.each([
   [['analyze', 'day.jsonl', '--where', 'tenant = small'], /"tenant".*tenant\.id/],
   [['analyze', 'day.jsonl', '--where', 'ttft > fast'], /number/],
   [['analyze', 'day.jsonl', '--group-by', 'colour'], /colour/],
+  [['analyze', 'day.jsonl', '--group-by', 'inputTokens'], /a figure, not a label/],
+  [['diff', 'day.jsonl', 'day.jsonl', '--group-by', 'ttft'], /a figure, not a label/],
+  [['diff', 'day.jsonl', '--split-by', 'T3'], /a figure, not a label/],
+  [['simulate', '--out', 'day.jsonl'], /^error: day\.jsonl exists already/],
+  [['simulate', 'template-change'], /^error: .*--side before/],
   [['analyze', 'day.jsonl', '--out', 'no/such/folder.md'], /Cannot write/],
   [['explain', 'day.jsonl', '--request', 'zz'], /No request/],
 ])('refuses %j with status 2 and a reason', (args, reason) => {

@@ -68,6 +68,21 @@ describe('limits', { timeout: 60_000 }, () => {
     expect(run('analyze', 'spans', '--sample', '10%').status).toBe(0);
   });
 
+  it('says what to do when the heap is too small, and that works', () => {
+    writeFileSync(join(folder, 'many.jsonl'), lines(20_000));
+    const runWith = (heap, ...args) =>
+      spawnSync(process.execPath, [join('.bin', 'cli.cjs'), 'analyze', 'many.jsonl', ...args], {
+        cwd: folder,
+        encoding: 'utf8',
+        env: { ...process.env, NODE_OPTIONS: `--max-old-space-size=${heap}` },
+      });
+    expect(runWith(32)).toMatchObject({
+      status: 2,
+      stderr: expect.stringMatching(/^error: .*32 MiB.*--sample or --since.*NODE_OPTIONS=--max-old-space-size=64/),
+    });
+    expect([runWith(32, '--sample', '10%').status, runWith(256).status]).toEqual([0, 0]);
+  });
+
   it('reads an attribute of 40 MB', () => {
     const { stdout } = runCapped('attribute', lineWith('a'.repeat(40e6)), {});
     expect(JSON.parse(stdout).input).toMatchObject({ spans: 1, problems: [] });

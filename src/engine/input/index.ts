@@ -1,4 +1,4 @@
-import { setImmediate } from 'node:timers/promises';
+/** Reads files and folders from disk, and goes back to them for new lines and long values. */
 import { readFiles, Reading, scanForLongValue, type ReadOptions, type SourceFile } from '../../core/formats';
 import { asDamage } from '../../core/formats/damage';
 import { InputError } from '../../core/formats/input-error';
@@ -8,9 +8,7 @@ import { StoredLongValue } from '../../core/store/values';
 import { t } from '../../core/text/translate';
 import { DiskFile, fileChanged } from './disk-file';
 import { listFiles, type DeadEnd } from './list-files';
-
-/** The longest stretch of work before the event loop gets a turn. */
-const TURN_MS = 15;
+import { runInTurns, type TurnOptions } from './run-in-turns';
 
 export interface Progress {
   /** The file being read. The byte counts are of all files together. */
@@ -19,8 +17,7 @@ export interface Progress {
   readonly bytesTotal: number;
 }
 
-export interface InputOptions extends ReadOptions {
-  readonly signal?: AbortSignal;
+export interface InputOptions extends ReadOptions, TurnOptions {
   /** An earlier reading of the same paths. If the files have only grown since, only their new lines are read. */
   readonly earlier?: Input;
   onProgress?(progress: Progress): void;
@@ -43,17 +40,6 @@ interface Origin {
 }
 
 const origins = new WeakMap<Input, Origin>();
-
-async function runInTurns<Result>(work: Generator<void, Result>, signal?: AbortSignal): Promise<Result> {
-  for (let turnStart = performance.now(); ;) {
-    signal?.throwIfAborted();
-    const step = work.next();
-    if (step.done) return step.value;
-    if (performance.now() - turnStart < TURN_MS) continue;
-    await setImmediate();
-    turnStart = performance.now();
-  }
-}
 
 const failingSource = ({ path, reason }: DeadEnd): SourceFile => ({
   path,
@@ -123,10 +109,7 @@ export async function readInput(paths: readonly string[], options: InputOptions 
     : { reading: new Reading(options), files, options: { limits, excerpt }, isSound: false };
   origin.isSound = false;
   try {
-    const input = await runInTurns(
-      grown ? readGrown(origin, grown, options) : readWhole(origin, options),
-      options.signal,
-    );
+    const input = await runInTurns(grown ? readGrown(origin, grown, options) : readWhole(origin, options), options);
     origin.isSound = true;
     origins.set(input, origin);
     return input;
@@ -163,7 +146,7 @@ export async function readLongValue(input: Input, where: ValueAddress, signal?: 
       offset === undefined
         ? await runInTurns(
             scanForLongValue({ path: file.path, chunks: file.chunks() }, ordinal, origin.options.limits),
-            signal,
+            { signal },
           )
         : readStringAt(file, offset, origin.options);
     if (text === undefined) throw new InputError(`${file.path}: ${fileChanged()}`);

@@ -1,0 +1,16 @@
+/** All that the command line says beside its result. */
+import { printable } from '../core/privacy';
+
+export const say = (message: string): void =>
+  void process.stderr.write(`${message.split('\n').map(printable).join('\n')}\n`);
+
+export const warn = (message: string): void => say(`warning: ${message}`);
+
+const overwrite = (text: string) => void (process.stderr.isTTY && process.stderr.write(`\r\x1b[K${text}`));
+
+/** One line that is written over, and only on a terminal. */
+export const statusLine = {
+  // A line that wraps could not be written over.
+  show: (text: string): void => overwrite(text.slice(0, (process.stderr.columns || 80) - 1)),
+  clear: (): void => overwrite(''),
+};
