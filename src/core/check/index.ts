@@ -79,7 +79,7 @@ function isClearlyBroken({ percentile, limitMs }: Limit, figures: readonly Measu
 /** The requests that a budget's figure rests on: the model requests, if there are any. */
 function countedAmong(members: Requests, wantsAnswer: boolean): Requests {
   return members.some(({ llm }) => llm)
-    ? members.filter((one) => one.llm && hasScope(one, one.ttft.scope) && reachedContent(one))
+    ? members.filter((one) => one.llm && hasScope(one, one.scope) && reachedContent(one))
     : members.filter(({ ttft, status }) => ttft.basis !== 'unknown' && !(wantsAnswer && status === 'error'));
 }
 
