@@ -3,7 +3,7 @@ import { normalizeId } from '../../store/ids';
 import { asInteger, asNumber, asObject, asObjects, asText, isObject, type JsonObject } from '../json/values';
 import { addNanos, NS, toNanos } from '../time';
 import type { Envelope, RecordFormat } from './format';
-import { restoreList, splitTags } from './tags';
+import { FIELD_TAGS, restoreList, setOwn, taggedFields } from './tags';
 import type { EventRecord, RecordWriter } from './writer';
 
 function readTags(tags: unknown): JsonObject {
@@ -48,6 +48,9 @@ function applyProcesses(spans: { handle: number; processId: string }[], trace: E
 function read(span: JsonObject, out: RecordWriter, trace: Envelope): void {
   const startNs = toNanos(span.startTime, NS.micros);
   const parent = findParent(span);
+  const tags = readTags(span.tags);
+  const attributes = {};
+  for (const key in tags) if (!FIELD_TAGS.has(key)) setOwn(attributes, key, tags[key]);
   const record = {
     traceId: asText(span.traceID),
     id: asText(span.spanID),
@@ -57,9 +60,10 @@ function read(span: JsonObject, out: RecordWriter, trace: Envelope): void {
     startNs,
     endNs: addNanos(startNs, toNanos(span.duration, NS.micros)),
     events: asObjects(span.logs).map(readLog),
+    attributes,
     resource: isObject(span.process) ? readProcess(span.process) : undefined,
   };
-  const handle = out.add(Object.assign(splitTags(readTags(span.tags)), record));
+  const handle = out.add(Object.assign(taggedFields(tags), record));
   if (!isObject(span.process)) trace.defer(applyProcesses, { handle, processId: asText(span.processID) }, out);
 }
 

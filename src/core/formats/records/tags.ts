@@ -4,31 +4,41 @@ import { asNumber, asText, unwrapJson, type JsonObject } from '../json/values';
 import { isErrorStatus, toSpanKind } from '../otlp/model';
 import type { SpanRecord } from './writer';
 
-type TaggedFields = Pick<SpanRecord, 'kind' | 'failed' | 'statusMessage' | 'scope' | 'droppedEvents' | 'attributes'>;
+type TaggedFields = Pick<SpanRecord, 'kind' | 'failed' | 'statusMessage' | 'scope' | 'droppedEvents'>;
 
-/** The fields that OpenTelemetry's exporters put into tags, and the tags that remain. */
-export function splitTags(tags: JsonObject): TaggedFields {
-  const {
-    'span.kind': kind,
-    error,
-    'otel.status_code': status,
-    'otel.status_description': description,
-    'otel.scope.name': scopeName,
-    'otel.scope.version': scopeVersion,
-    'otel.library.name': libraryName,
-    'otel.library.version': libraryVersion,
-    'otel.dropped_events_count': droppedEvents,
-    ...attributes
-  } = tags;
+/** The tags that `taggedFields` reads. They are no attributes. */
+export const FIELD_TAGS: ReadonlySet<string> = new Set([
+  'span.kind',
+  'error',
+  'otel.status_code',
+  'otel.status_description',
+  'otel.scope.name',
+  'otel.scope.version',
+  'otel.library.name',
+  'otel.library.version',
+  'otel.dropped_events_count',
+]);
+
+/** The fields that OpenTelemetry's exporters put into tags. */
+export function taggedFields(tags: JsonObject): TaggedFields {
+  const { 'span.kind': kind, error, 'otel.status_code': status } = tags;
   const hasError = error != null && error !== false && error !== 'false';
   return {
-    kind: toSpanKind(kind),
-    failed: hasError || isErrorStatus(status),
-    statusMessage: asText(description) || (hasError && error !== 'true' ? asText(error) : ''),
-    scope: { name: asText(scopeName ?? libraryName), version: asText(scopeVersion ?? libraryVersion) },
-    droppedEvents: asNumber(droppedEvents),
-    attributes,
+    kind: kind === undefined ? 'unspecified' : toSpanKind(kind),
+    failed: hasError || (status !== undefined && isErrorStatus(status)),
+    statusMessage: asText(tags['otel.status_description']) || (hasError && error !== 'true' ? asText(error) : ''),
+    scope: {
+      name: asText(tags['otel.scope.name'] ?? tags['otel.library.name']),
+      version: asText(tags['otel.scope.version'] ?? tags['otel.library.version']),
+    },
+    droppedEvents: asNumber(tags['otel.dropped_events_count']),
   };
+}
+
+/** As an assignment, but `__proto__` is a key like any other. */
+export function setOwn(object: Record<string, unknown>, key: string, value: unknown): void {
+  if (key === '__proto__') Object.defineProperty(object, key, { value, enumerable: true, configurable: true });
+  else object[key] = value;
 }
 
 /** A list that was written as JSON text, if it is one that OpenTelemetry could have held. */

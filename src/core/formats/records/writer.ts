@@ -4,7 +4,7 @@ import { Instant } from '../../store/instant';
 import type { Place, ProblemKind } from '../../store/problems';
 import { FLAG, SPAN_KINDS } from '../../store/tables';
 import type { InstrumentationScope, RecordType, SpanKind } from '../../store/types';
-import type { JsonObject } from '../json/values';
+import { asText, type JsonObject } from '../json/values';
 import { STATUS_MESSAGE } from '../otlp/model';
 import { NS } from '../time';
 
@@ -40,17 +40,29 @@ export interface SpanRecord {
   scope?: InstrumentationScope;
 }
 
-const FLAG_NAMES = ['failed', 'notAwaited', 'inParts', 'expectedCopy'] as const;
-
 function addAll(into: AttributeTable, attributes: JsonObject = {}): void {
-  for (const [name, value] of Object.entries(attributes)) into.add(name, value);
+  for (const name in attributes) into.add(name, attributes[name]);
 }
+
+function haveSameScalars(a: JsonObject, b: JsonObject): boolean {
+  const names = Object.keys(a);
+  return names.length === Object.keys(b).length && names.every((name) => name in b && a[name] === b[name]);
+}
+
+const flagsOf = ({ failed, notAwaited, inParts, expectedCopy }: SpanRecord): number =>
+  (failed ? FLAG.failed : 0) |
+  (notAwaited ? FLAG.notAwaited : 0) |
+  (inParts ? FLAG.inParts : 0) |
+  (expectedCopy ? FLAG.expectedCopy : 0);
 
 /** What a record format writes to. */
 export class RecordWriter {
   /** Of the record being read. */
   place: Place = { line: 0, offset: 0 };
   private readonly eventTime = new Instant();
+  // Records repeat their trace's id and their service's resource, and finding those in the store costs more than the rest.
+  private lastTrace = { writtenId: '', trace: -1 };
+  private readonly lastResources = new Map<string, { attributes: JsonObject; resource: number }>();
 
   constructor(private readonly builder: StoreBuilder) {}
 
@@ -60,18 +72,18 @@ export class RecordWriter {
     const { spanAttributes, eventAttributes, values } = builder.tables;
     const draft = builder.begin();
     draft.type = span.type ?? 'span';
-    draft.trace = builder.trace(span.traceId ?? '');
+    draft.trace = this.trace(span.traceId ?? '');
     draft.id.setText(span.id ?? '');
     draft.parent.setText(span.parentId ?? '');
     draft.name = values.strings.intern(span.name);
     draft.kind = SPAN_KINDS.indexOf(span.kind ?? 'unspecified');
-    for (const flag of FLAG_NAMES) if (span[flag]) draft.flags |= FLAG[flag];
+    draft.flags = flagsOf(span);
     draft.start.setNanos(span.startNs);
     draft.end.setNanos(span.endNs);
     draft.hasClock = !span.hasNoClock;
     draft.droppedEvents = span.droppedEvents ?? 0;
     draft.resource = span.resource ? this.resource(span.resource) : 0;
-    draft.scope = span.scope ? builder.scope(span.scope.name, span.scope.version) : 0;
+    draft.scope = span.scope?.name || span.scope?.version ? builder.scope(span.scope.name, span.scope.version) : 0;
     addAll(spanAttributes, span.attributes);
     spanAttributes.add(STATUS_MESSAGE, span.statusMessage || undefined);
     for (const event of span.events ?? []) {
@@ -93,8 +105,13 @@ export class RecordWriter {
   }
 
   resource(attributes: JsonObject): number {
+    const service = asText(attributes['service.name']);
+    const last = this.lastResources.get(service);
+    if (last && haveSameScalars(last.attributes, attributes)) return last.resource;
     addAll(this.builder.tables.resourceAttributes, attributes);
-    return this.builder.commitResource();
+    const resource = this.builder.commitResource();
+    this.lastResources.set(service, { attributes, resource });
+    return resource;
   }
 
   lengthen(handle: number, byMs: number): void {
@@ -112,5 +129,10 @@ export class RecordWriter {
 
   note(kind: ProblemKind, count = 1): void {
     this.builder.file.problems.note(kind, this.place, count);
+  }
+
+  private trace(writtenId: string): number {
+    if (writtenId !== this.lastTrace.writtenId) this.lastTrace = { writtenId, trace: this.builder.trace(writtenId) };
+    return this.lastTrace.trace;
   }
 }

@@ -3,7 +3,7 @@ import { asObject, asObjects, asText, isObject, unwrapJson, type JsonObject } fr
 import { toSpanKind } from '../otlp/model';
 import { addNanos, NS, toNanos } from '../time';
 import type { RecordFormat } from './format';
-import { mapValues, restoreType, splitTags } from './tags';
+import { FIELD_TAGS, restoreType, setOwn, taggedFields } from './tags';
 import type { EventRecord, RecordWriter } from './writer';
 
 /** Exporters copy the resource into each span's tags. These are the ones that can only have come from there. */
@@ -29,12 +29,18 @@ function readAnnotation({ timestamp, value }: JsonObject): EventRecord {
 
 function read(span: JsonObject, out: RecordWriter): void {
   if ('binaryAnnotations' in span) return out.note('zipkinV1');
-  const tags = Object.entries(asObject(span.tags));
-  const fields = splitTags(Object.fromEntries(tags.filter(([key]) => !RESOURCE_TAG.test(key))));
-  const [local, remote] = [asObject(span.localEndpoint), asObject(span.remoteEndpoint)];
+  const tags = asObject(span.tags);
+  const local = asObject(span.localEndpoint);
+  const resource: Record<string, unknown> = { 'service.name': local.serviceName, 'host.ip': local.ipv4 ?? local.ipv6 };
+  const attributes: Record<string, unknown> = { 'peer.service': asObject(span.remoteEndpoint).serviceName };
+  for (const key in tags) {
+    if (RESOURCE_TAG.test(key)) resource[key] = tags[key];
+    else if (!FIELD_TAGS.has(key)) setOwn(attributes, key, restoreType(tags[key]));
+  }
+  const fields = taggedFields(tags);
   const startNs = toNanos(span.timestamp, NS.micros);
-  const kind = toSpanKind(span.kind ?? (span.shared === true ? 'server' : fields.kind));
-  const record = {
+  const kind = span.kind != null ? toSpanKind(span.kind) : span.shared === true ? 'server' : fields.kind;
+  out.add({
     traceId: asText(span.traceId),
     id: asText(span.id),
     parentId: asText(span.parentId),
@@ -42,17 +48,16 @@ function read(span: JsonObject, out: RecordWriter): void {
     name: asText(span.name),
     // Zipkin has no word for an internal span, but one that OpenTelemetry wrote without a kind is one.
     kind: kind === 'unspecified' && fields.scope?.name ? 'internal' : kind,
+    failed: fields.failed,
+    statusMessage: fields.statusMessage,
+    scope: fields.scope,
+    droppedEvents: fields.droppedEvents,
     startNs,
     endNs: addNanos(startNs, toNanos(span.duration, NS.micros)),
     events: asObjects(span.annotations).map(readAnnotation),
-    attributes: { 'peer.service': remote.serviceName, ...mapValues(fields.attributes, restoreType) },
-    resource: {
-      'service.name': local.serviceName,
-      'host.ip': local.ipv4 ?? local.ipv6,
-      ...Object.fromEntries(tags.filter(([key]) => RESOURCE_TAG.test(key))),
-    },
-  };
-  out.add(Object.assign(fields, record));
+    attributes,
+    resource,
+  });
 }
 
 export const zipkin: RecordFormat = {
