@@ -45,6 +45,8 @@ export interface Timeline {
   readonly rows: readonly TimelineRow[];
   /** The ledger, end to end from 0. */
   readonly segments: readonly (Segment & { readonly startMs: number })[];
+  /** Each row's own. A phase that a span reports has a row of its own, which then holds that segment. */
+  readonly segmentsByRow: readonly Timeline['segments'][];
   readonly marks: readonly TimelineMark[];
   readonly endMs: number;
 }

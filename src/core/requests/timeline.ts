@@ -1,5 +1,5 @@
 /** Lays a rebuilt request out for the waterfall. */
-import { groupInto } from '../lists';
+import { groupInto, sortInPlace } from '../lists';
 import { roundMs } from '../model/measure';
 import type { Segment } from '../model/request';
 import type { Timeline, TimelineRow } from '../model/timeline';
@@ -10,45 +10,70 @@ import { recordedInside, recordedOffsetMs } from './tree/clocks';
 import { coveredMs, labelOf, lengthOf, type Node } from './tree/node';
 
 type Placed = Segment & { readonly startMs: number };
+/** What gets a row: a node, by its place in `nodes`, or a segment that a span reports. */
+type Item = number | Placed;
 type Row = { -readonly [K in keyof TimelineRow]: TimelineRow[K] };
 
 const NO_SLICES: Row['slices'] = [];
+const NO_SEGMENTS: readonly Placed[] = [];
 
 /** Parts that a span reports about itself, which get a row of their own below it. */
-const isReported = (segment: Segment) =>
-  segment.scope === 'engine' ||
-  ['dns', 'tls', 'reasoning'].includes(segment.step ?? '') ||
-  segment.evidence.startsWith('Server-Timing');
+const isReported = ({ scope, step, evidence }: Segment) =>
+  scope === 'engine' ||
+  step === 'dns' ||
+  step === 'tls' ||
+  step === 'reasoning' ||
+  evidence.startsWith('Server-Timing');
 
 /** As recorded: tidying may have stretched or shortened it for the analysis. */
 const recordedLengthMs = (node: Node) =>
   node.missing || node.span.type === 'har-entry' ? lengthOf(node) : node.span.endMs - node.span.startMs;
 
+/** The tree as the file recorded it, by place in `nodes`, where -1 is none. Maps by node would double the work. */
+function recordedTreeOf(nodes: readonly Node[]) {
+  const none = () => new Array<number>(nodes.length).fill(-1);
+  const [parents, firstChildren, nextSiblings] = [none(), none(), none()];
+  // The nodes were listed depth first before tidying moved any, so a parent is the node before or above that.
+  for (let at = 1; at < nodes.length; at++) {
+    let [parent, sibling] = [at - 1, -1];
+    while (parent > 0 && nodes[parent] !== nodes[at]!.recordedParent) {
+      sibling = parent;
+      parent = parents[parent]!;
+    }
+    parents[at] = parent;
+    if (sibling < 0) firstChildren[parent] = at;
+    else nextSiblings[sibling] = at;
+  }
+  return { parents, firstChildren, nextSiblings };
+}
+
 /** Where each span is drawn, and how far that is from where its own clock would put it. */
-function positionsOf({ nodes, wait }: Rebuilt): Map<Node, { startMs: number; shiftMs: number }> {
-  const pins = wait.placedPins();
+function positionsOf({ nodes, wait }: Rebuilt, parents: readonly number[]) {
   // A pin fixes every span on its clock, up to where that clock was entered.
   const entryPins = new Map<Node, number>();
-  for (const [node, atMs] of pins) {
+  for (const [node, atMs] of wait.placedPins()) {
     let entry = node;
     while (entry.recordedParent && !entry.remote) entry = entry.recordedParent;
     entryPins.set(entry, atMs + entry.startMs - node.startMs);
   }
-  const positions = new Map<Node, { startMs: number; shiftMs: number }>();
-  for (const node of nodes) {
-    const parent = node.recordedParent;
-    const above = (parent && positions.get(parent)) ?? { startMs: 0, shiftMs: 0 };
-    const placedMs = above.startMs + (parent ? node.startMs - parent.startMs : 0);
-    if (!parent || !node.remote) {
-      positions.set(node, { startMs: entryPins.get(node) ?? placedMs, shiftMs: above.shiftMs });
+  const [startsMs, shiftsMs] = [[entryPins.get(nodes[0]!) ?? 0], [0]];
+  for (let at = 1; at < nodes.length; at++) {
+    const node = nodes[at]!;
+    const above = parents[at]!;
+    const parent = nodes[above]!;
+    const placedMs = startsMs[above]! + (node.startMs - parent.startMs);
+    if (!node.remote) {
+      startsMs.push(placedMs);
+      shiftsMs.push(shiftsMs[above]!);
       continue;
     }
-    const recordedMs = above.startMs + recordedOffsetMs(parent, node);
+    const recordedMs = startsMs[above]! + recordedOffsetMs(parent, node);
     const believable = node.span.kind === 'consumer' || !node.span.awaited || recordedInside(parent, node);
     const startMs = entryPins.get(node) ?? (believable ? recordedMs : placedMs);
-    positions.set(node, { startMs, shiftMs: above.shiftMs + startMs - recordedMs });
+    startsMs.push(startMs);
+    shiftsMs.push(shiftsMs[above]! + startMs - recordedMs);
   }
-  return positions;
+  return { startsMs, shiftsMs };
 }
 
 function rowOf(
@@ -58,10 +83,8 @@ function rowOf(
   source: Segment | Node,
   own: readonly Segment[],
 ): Row {
-  const largest = own.reduce<Segment | undefined>(
-    (best, next) => (best && best.ms >= next.ms ? best : next),
-    undefined,
-  );
+  let largest = own[0];
+  for (const segment of own) if (segment.ms > largest!.ms) largest = segment;
   const criticalMs = roundMs(sumMs(own));
   const node = 'span' in source ? source : undefined;
   return {
@@ -87,6 +110,7 @@ function rowOf(
 
 function selfMsOf(node: Node): number {
   const lengthMs = recordedLengthMs(node);
+  if (node.children.length === 0) return lengthMs;
   return (
     lengthMs -
     coveredMs(
@@ -98,7 +122,7 @@ function selfMsOf(node: Node): number {
 }
 
 /** A missing parent borrows its first child's row, and with it only the time between its children. */
-function ownSegments(node: Node, ofRow: readonly Placed[]): readonly Placed[] {
+function segmentsOfNode(node: Node, ofRow: readonly Placed[]): readonly Placed[] {
   const sharesRow = node.missing || (node.recordedParent?.missing && node.recordedParent.span === node.span);
   return sharesRow ? ofRow.filter(({ part }) => (part === 'uninstrumented-gap') === node.missing) : ofRow;
 }
@@ -111,38 +135,47 @@ export function layOut(rebuilt: Rebuilt): Timeline {
     return { part, label, service, slices, ms, scope, row, step, caller, evidence, startMs: roundMs(reachedMs - ms) };
   });
   const segmentsOf = groupInto(segments, (segment) => segment.row);
-  const childrenOf = groupInto(nodes, (node) => node.recordedParent);
-  const positions = positionsOf(rebuilt);
+  const { parents, firstChildren, nextSiblings } = recordedTreeOf(nodes);
+  const { startsMs, shiftsMs } = positionsOf(rebuilt, parents);
   const onChain = new Set(rebuilt.llm ? [...chain, ...(answer?.call.attempts ?? [])] : []);
 
   const rows: Row[] = [];
-  const pending: { item: Node | Placed; parent: number }[] = [{ item: nodes[0]!, parent: -1 }];
-  const startOf = (item: Node | Placed) => ('span' in item ? positions.get(item)!.startMs : item.startMs);
-  for (let next = pending.pop(); next; next = pending.pop()) {
-    const { item, parent } = next;
-    if (!('span' in item)) {
+  const segmentsByRow: (readonly Placed[])[] = [];
+  const startOf = (item: Item) => (typeof item === 'number' ? startsMs[item]! : item.startMs);
+  const byStart = (a: Item, b: Item) => startOf(a) - startOf(b);
+  const pending: Item[] = [0];
+  const parentRows = [-1];
+  for (let item = pending.pop(); item !== undefined; item = pending.pop()) {
+    const parent = parentRows.pop()!;
+    if (typeof item !== 'number') {
       rows.push(rowOf(rows, parent, item.startMs, item, [item]));
+      segmentsByRow.push([item]);
       continue;
     }
-    const own = ownSegments(item, segmentsOf.get(item.span.row) ?? []);
-    const row = rowOf(
-      rows,
-      parent,
-      startOf(item),
-      item,
-      own.filter((segment) => !isReported(segment)),
-    );
-    row.shiftMs = roundMs(positions.get(item)!.shiftMs);
-    row.onCriticalPath = own.length > 0 || onChain.has(item);
-    row.isModelCall = calls.has(item);
-    row.isAnsweringCall = item === answer?.call.node;
+    const node = nodes[item]!;
+    const all = segmentsOfNode(node, segmentsOf.get(node.span.row) ?? NO_SEGMENTS);
+    const below: Item[] = all.filter(isReported);
+    const own = below.length === 0 ? all : all.filter((segment) => !isReported(segment));
+    const row = rowOf(rows, parent, startsMs[item]!, node, own);
+    row.shiftMs = roundMs(shiftsMs[item]!);
+    row.onCriticalPath = all.length > 0 || onChain.has(node);
+    row.isModelCall = calls.has(node);
+    row.isAnsweringCall = node === answer?.call.node;
     rows.push(row);
-    const children = childrenOf.get(item) ?? [];
-    const below = [...own.filter(isReported), ...children].sort((a, b) => startOf(a) - startOf(b));
-    for (const child of below.reverse()) pending.push({ item: child, parent: rows.length - 1 });
+    segmentsByRow.push(own);
+    for (let child = firstChildren[item]!; child >= 0; child = nextSiblings[child]!) below.push(child);
+    sortInPlace(below, byStart);
+    for (let at = below.length - 1; at >= 0; at--) {
+      pending.push(below[at]!);
+      parentRows.push(rows.length - 1);
+    }
   }
-  for (const row of rows.toReversed())
+  let endMs = reachedMs;
+  for (let at = rows.length - 1; at >= 0; at--) {
+    const row = rows[at]!;
     if (row.onCriticalPath && row.parent >= 0) rows[row.parent]!.onCriticalPath = true;
-  const endMs = rows.reduce((latest, row) => Math.max(latest, row.startMs + (row.durationMs ?? 0)), reachedMs);
-  return { rows, segments, marks: marksOf(rebuilt).sort((a, b) => a.key.localeCompare(b.key)), endMs: roundMs(endMs) };
+    endMs = Math.max(endMs, row.startMs + (row.durationMs ?? 0));
+  }
+  const marks = marksOf(rebuilt).sort((a, b) => a.key.localeCompare(b.key));
+  return { rows, segments, segmentsByRow, marks, endMs: roundMs(endMs) };
 }

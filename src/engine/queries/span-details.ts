@@ -13,7 +13,7 @@ import { pieceOf } from './bars';
 import type { Explorer } from './explorer';
 import { capped } from './lists';
 import { spanAt } from './waterfall';
-import { eventTitle, segmentsByRow, waterfallRow } from './waterfall-rows';
+import { eventTitle, waterfallRow } from './waterfall-rows';
 
 const LIMITS = { fields: 200, events: 100, eventFields: 30, segments: 12, shownChars: 300, revealedChars: 100_000 };
 
@@ -45,7 +45,7 @@ export function spanDetails(explorer: Explorer, ref: RowRef): SpanDetails {
   const { row, span } = spanAt(explorer, ref);
   const fieldsOf = (owner: Attributes, limit = LIMITS.fields): Capped<Field> =>
     capped(entriesOf(owner), limit, (entry) => fieldOf(entry, explorer.set.config));
-  const largest = (segmentsByRow(explorer, request).get(ref.index) ?? []).toSorted((a, b) => b.ms - a.ms);
+  const largest = explorer.timeline(request).segmentsByRow[ref.index]!.toSorted((a, b) => b.ms - a.ms);
   return {
     row: waterfallRow(explorer, request, { index: ref.index, repeats: 1, end: ref.index + 1 }),
     spanId: span.type === 'span' && !row.reported ? safeId(span.id) : '',

@@ -29,13 +29,17 @@ function withAncestors(rows: readonly TimelineRow[], passes: (row: TimelineRow) 
 
 /** For each row, the index after its last descendant. */
 function subtreeEnds(rows: readonly TimelineRow[]): Int32Array {
-  const ends = Int32Array.from(rows, (_, index) => index + 1);
-  for (let index = rows.length - 1; index > 0; index--) {
+  const ends = new Int32Array(rows.length);
+  for (let index = rows.length - 1; index >= 0; index--) {
     const { parent } = rows[index]!;
-    if (parent >= 0) ends[parent] = Math.max(ends[parent]!, ends[index]!);
+    ends[index] ||= index + 1;
+    if (parent >= 0) ends[parent] ||= ends[index]!;
   }
   return ends;
 }
+
+const isLike = (first: TimelineRow, row: TimelineRow | undefined) =>
+  row?.parent === first.parent && row.label === first.label && row.service === first.service;
 
 export function visibleRows(rows: readonly TimelineRow[], options: RowOptions): VisibleRow[] {
   const searching = options.search.trim() !== '';
@@ -49,26 +53,24 @@ export function visibleRows(rows: readonly TimelineRow[], options: RowOptions): 
   const [collapsed, unfolded] = [new Set(options.collapsed), new Set(options.unfolded)];
 
   const runFrom = (index: number): VisibleRow => {
-    const first = rows[index]!;
-    const isLike = (row: TimelineRow | undefined) =>
-      row?.parent === first.parent && row.label === first.label && row.service === first.service;
-    let [repeats, end] = [0, index];
-    while (isLike(rows[end]) && kept[end] && !neverFolded[end]) [repeats, end] = [repeats + 1, ends[end]!];
-    return { index, repeats, end };
+    const run = { index, repeats: 0, end: index };
+    for (; isLike(rows[index]!, rows[run.end]) && kept[run.end] && !neverFolded[run.end]; run.repeats++)
+      run.end = ends[run.end]!;
+    return run;
   };
 
   const visible: VisibleRow[] = [];
   /** By parent: where the run that the user opened ends. */
-  const openUntil = new Map<number, number>();
+  const openUntil = new Int32Array(rows.length);
   for (let index = 0; index < rows.length;) {
     const { parent } = rows[index]!;
-    const run = searching || !kept[index] || index < (openUntil.get(parent) ?? 0) ? undefined : runFrom(index);
+    const run = searching || !kept[index] || index < (openUntil[parent] ?? 0) ? undefined : runFrom(index);
     if (run && run.repeats >= MIN_REPEATS && !unfolded.has(index)) {
       visible.push(run);
       index = run.end;
       continue;
     }
-    if (run) openUntil.set(parent, run.end);
+    if (run && parent >= 0) openUntil[parent] = run.end;
     if (kept[index]) visible.push({ index, repeats: 1, end: ends[index]! });
     index = !kept[index] || (collapsed.has(index) && !searching) ? ends[index]! : index + 1;
   }

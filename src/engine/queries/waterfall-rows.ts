@@ -1,4 +1,3 @@
-import { groupInto } from '../../core/lists';
 import type { RequestRecord } from '../../core/model/request';
 import type { Timeline, TimelineRow } from '../../core/model/timeline';
 import { isPublicEventName, safeName } from '../../core/privacy';
@@ -21,25 +20,6 @@ const MAX_STRETCHES = 60;
 
 export const eventTitle = ({ name, isLog }: SpanEvent): string =>
   name !== '' && isPublicEventName(name) ? safeName(name) : isLog ? t('log record') : t('(name hidden)');
-
-/** Each row's own segments. A phase that a span reports has a row of its own, which then holds that segment. */
-export function segmentsByRow(explorer: Explorer, request: RequestRecord): Map<number, Placed[]> {
-  return explorer.remember('segments', [request.index], () => {
-    const { rows, segments } = explorer.timeline(request);
-    const phaseKey = ({ row, startMs, label }: Placed | TimelineRow) => `${row} ${startMs} ${label}`;
-    const [phases, spans] = [new Map<string, number>(), new Map<number, number>()];
-    rows.forEach((row, index) => (row.reported ? phases.set(phaseKey(row), index) : spans.set(row.row, index)));
-    const ownerOf = (segment: Placed) => {
-      const index = (phases.size > 0 ? phases.get(phaseKey(segment)) : undefined) ?? spans.get(segment.row) ?? 0;
-      // A parent that is missing from the file borrows its first child's row in the store.
-      const parent = rows[rows[index]!.parent];
-      return segment.part === 'uninstrumented-gap' && parent?.reported && parent.row === segment.row
-        ? rows[index]!.parent
-        : index;
-    };
-    return groupInto(segments, ownerOf);
-  });
-}
 
 /** Neighbouring segments of the same slices are drawn as one. */
 function stretchesOf(segments: readonly Placed[]): WaterfallRow['critical'] {
@@ -72,7 +52,7 @@ export function waterfallRow(
   { index, repeats, end }: VisibleRow,
 ): WaterfallRow {
   const timeline = explorer.timeline(request);
-  const segments = segmentsByRow(explorer, request);
+  const { segmentsByRow } = timeline;
   const first = timeline.rows[index]!;
   const { row: _storeRow, ...shown } = first;
   const common = {
@@ -86,11 +66,14 @@ export function waterfallRow(
   };
   if (repeats === 1) {
     const usualMs = usualTimes(explorer, request).get(stepOf(timeline, first)) ?? null;
-    return { ...common, usualMs, critical: stretchesOf(segments.get(index) ?? []), events: markersOf(explorer, first) };
+    return { ...common, usualMs, critical: stretchesOf(segmentsByRow[index]!), events: markersOf(explorer, first) };
   }
   const folded = timeline.rows.slice(index, end);
   const [startMs, endMs] = extentOf(folded);
-  const held = folded.flatMap((_, offset) => segments.get(index + offset) ?? []).sort((a, b) => a.startMs - b.startMs);
+  const held = segmentsByRow
+    .slice(index, end)
+    .flat()
+    .sort((a, b) => a.startMs - b.startMs);
   return {
     ...common,
     ...{ startMs, durationMs: endMs - startMs, usualMs: null, critical: stretchesOf(held), events: [] },

@@ -18,10 +18,12 @@ export function spanAt(explorer: Explorer, { id, index }: RowRef): { row: Timeli
 }
 
 export function extentOf(rows: readonly TimelineRow[], shiftOf: (row: TimelineRow) => number = () => 0): Range {
-  return [
-    rows.reduce((least, row) => Math.min(least, row.startMs - shiftOf(row)), Infinity),
-    rows.reduce((most, row) => Math.max(most, endOf(row) - shiftOf(row)), -Infinity),
-  ];
+  let [fromMs, toMs] = [Infinity, -Infinity];
+  for (const row of rows) {
+    fromMs = Math.min(fromMs, row.startMs - shiftOf(row));
+    toMs = Math.max(toMs, endOf(row) - shiftOf(row));
+  }
+  return [fromMs, toMs];
 }
 
 function minimapOf({ rows }: Timeline): Waterfall['minimap'] {
