@@ -5,6 +5,7 @@ import { t } from '../core/text/translate';
 import type { EngineCalls } from '../protocol';
 import { messageOf, type CallOptions, type Handlers } from '../protocol/channel';
 import { installBundle } from '../protocol/language';
+import type { RecordingCalls } from '../protocol/recording';
 import { comparisonReports } from './comparison';
 import { findConfigFile, loadConfigFile, updateConfigFile } from './config-file';
 import { withCorrection } from './editor/corrections';
@@ -15,17 +16,33 @@ import { pullHandlers } from './editor/pulling';
 import { queryHandlers, SLOW_QUERIES } from './queries';
 import { Explorer } from './queries/explorer';
 import { spanAt } from './queries/waterfall';
-import { recordingHandlers } from './editor/recording';
 import { markdownOf, writeReport } from './editor/reports';
 import { stories, writeStory } from './editor/stories';
 import { Turns } from './turns';
 
-/** Passes on each whole percent. */
-function inPercents(onProgress: Required<CallOptions>['onProgress']) {
-  let last = -1;
+const PROGRESS_INTERVAL_MS = 100;
+
+/** Each report repaints the page, on the cores that the reading needs. The last is always passed on. */
+function atIntervals(onProgress: Required<CallOptions>['onProgress']) {
+  let dueAtMs = 0;
+  let lastShare = -1;
   return ({ bytesRead, bytesTotal }: Progress) => {
-    const percent = Math.floor((100 * bytesRead) / Math.max(1, bytesTotal));
-    if (percent !== last) onProgress({ share: (last = percent) / 100 });
+    const share = Math.floor((100 * bytesRead) / Math.max(1, bytesTotal)) / 100;
+    if (share === lastShare || (share < 1 && performance.now() < dueAtMs)) return;
+    dueAtMs = performance.now() + PROGRESS_INTERVAL_MS;
+    onProgress({ share: (lastShare = share) });
+  };
+}
+
+/** Node's HTTP modules take a third of the engine's start, and no page needs them. */
+function lazyRecordingHandlers(): Handlers<RecordingCalls> {
+  let loading: Promise<Handlers<RecordingCalls>> | undefined;
+  const loaded = () => (loading ??= import('./editor/recording').then((module) => module.recordingHandlers()));
+  return {
+    measure: async (...call) => (await loaded()).measure(...call),
+    stopMeasuring: async (...call) => (await loaded()).stopMeasuring(...call),
+    startCapture: async (...call) => (await loaded()).startCapture(...call),
+    captureStatus: async (...call) => (await loaded()).captureStatus(...call),
   };
 }
 
@@ -50,7 +67,7 @@ export function engineHandlers(): Handlers<EngineCalls> {
         const saved = await loadConfigFile(configPath);
         const config = { ...saved, compare: { ...saved.compare, ...thresholds } };
         const earlier = sets.get(name)?.set.input;
-        const set = await openSet(paths, { config, excerpt, earlier, signal, onProgress: inPercents(onProgress) });
+        const set = await openSet(paths, { config, excerpt, earlier, signal, onProgress: atIntervals(onProgress) });
         sets.set(name, new Explorer(set, configPath, original));
         return { requests: set.requests.length, problems: set.problems.length, configPath: configPath ?? null };
       } catch (error) {
@@ -78,7 +95,7 @@ export function engineHandlers(): Handlers<EngineCalls> {
     writeReport: (params) => writeReport(setOf(params), params),
     ...comparisonReports(setOf),
     ...evidenceHandlers(setOf),
-    ...recordingHandlers(),
+    ...lazyRecordingHandlers(),
     ...pullHandlers(),
     stories,
     writeStory,

@@ -1,7 +1,7 @@
 import { setImmediate, setTimeout } from 'node:timers/promises';
 
-/** Long enough for the quick queries that a page sends at the same moment to arrive. */
-const GRACE_MS = 40;
+/** Long enough for a page to draw one answer and to send the quick queries that follow from it. */
+const GRACE_MS = 100;
 
 /**
  * A query cannot be stopped once it runs. So each waits for a turn of the event loop, in which a cancellation can
@@ -26,7 +26,7 @@ export class Turns {
   }
 
   private async untilQuiet(signal: AbortSignal): Promise<void> {
-    do await setTimeout(GRACE_MS, undefined, { signal });
-    while (performance.now() - this.lastQuickAt < GRACE_MS);
+    for (let leftMs = GRACE_MS; leftMs > 0; leftMs = this.lastQuickAt + GRACE_MS - performance.now())
+      await setTimeout(leftMs, undefined, { signal });
   }
 }

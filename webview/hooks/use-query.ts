@@ -1,4 +1,4 @@
-import { useEffect, useState } from 'preact/hooks';
+import { useLayoutEffect, useState } from 'preact/hooks';
 import type { Queries } from '../../src/protocol';
 import { messageOf, type Params, type Reply } from '../../src/protocol/channel';
 import { ask, statusStore } from '../host';
@@ -19,7 +19,8 @@ export function useQuery<K extends keyof Queries>(
   const status = useStore(statusStore);
   const key = params && JSON.stringify([name, params, status.state === 'ready' && status.revision]);
   const [answer, setAnswer] = useState<{ key?: string; data?: Reply<Queries, K>; error?: string }>({});
-  useEffect(() => {
+  // Asked before the paint, so that the engine works while the page is drawn.
+  useLayoutEffect(() => {
     if (!key) return;
     const controller = new AbortController();
     ask(name, params, controller.signal).then(
