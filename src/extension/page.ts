@@ -1,4 +1,5 @@
 import * as vscode from 'vscode';
+import { isWhole, type Excerpt } from '../core/store/excerpt';
 import type { HostCalls, PageCalls, PageSetup } from '../protocol';
 import { Cancelled, Channel, type Handlers, type Message, type Params } from '../protocol/channel';
 import { INITIAL_VIEW, type Landmark, type ViewState } from '../protocol/view-state';
@@ -55,8 +56,16 @@ export class Page {
     this.sendUnsent();
   }
 
+  /** Reads only a part of the traces, now and after the window has been reloaded. */
+  readExcerpt(excerpt: Excerpt): Promise<void> {
+    this.show({ excerpt });
+    return this.session.readExcerpt(excerpt);
+  }
+
   private connect(view: ViewState): void {
-    this.view = view;
+    // VS Code gives a file's saved state only to its page, so a restored session has begun to read everything.
+    if (view.excerpt && !this.view.excerpt && !isWhole(view.excerpt)) void this.session.readExcerpt(view.excerpt);
+    this.view = { ...view, ...this.unsent?.view };
     this.connected = true;
     this.sendUnsent();
     this.sendStatus();

@@ -37,7 +37,8 @@ export class Session implements vscode.Disposable {
 
   /** The engine, once it has read the files. */
   async engine(): Promise<EngineProcess> {
-    if (this.status.state === 'loading') await this.reading;
+    // Another reading may have taken the place of the one that was waited for.
+    for (let awaited; this.status.state === 'loading' && awaited !== this.reading;) await (awaited = this.reading);
     if (this.status.state === 'failed') throw new Error(this.status.message);
     if (!this.process) throw new Error(t('Reading the files was cancelled.'));
     return this.process;

@@ -1,6 +1,7 @@
 /** What the user chose. All of it describes and none of it points into memory, so it outlives a new reading of the files. */
 import type { Condition } from '../core/model/condition';
 import type { MetricKey } from '../core/model/request';
+import type { Excerpt } from '../core/store/excerpt';
 
 import type { ComparisonState } from './comparison';
 
@@ -85,6 +86,8 @@ export interface ViewState {
   readonly diagnosisOf: 'set' | 'selection' | 'request';
   readonly showBudgets: boolean;
   readonly waterfall: WaterfallState;
+  /** The part of the traces that is read. The page only keeps it, for when the window is restored. */
+  readonly excerpt?: Excerpt;
   /** A comparison's page shares the filter, and keeps all else here. */
   readonly comparison?: ComparisonState;
 }

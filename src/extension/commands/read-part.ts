@@ -14,8 +14,8 @@ export function timeFields(): Record<'since' | 'until', Field> {
   };
 }
 
-export async function readPart({ session }: Page): Promise<void> {
-  const { sinceEpochMs, untilEpochMs, sample } = session.excerpt;
+export async function readPart(page: Page): Promise<void> {
+  const { sinceEpochMs, untilEpochMs, sample } = page.session.excerpt;
   const shown = (value: number | undefined, textOf: (value: number) => string) =>
     value === undefined ? '' : textOf(value);
   const filled = await fillIn(
@@ -34,5 +34,5 @@ export async function readPart({ session }: Page): Promise<void> {
       sample: shown(sample, shareText),
     },
   );
-  if (filled) await session.readExcerpt(filled.result);
+  if (filled) await page.readExcerpt(filled.result);
 }

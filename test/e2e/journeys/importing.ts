@@ -12,7 +12,7 @@ async function fill(field: string, prompt: string, text: string) {
 const timeAt = (offsetMs: number) => new Date(START_MS + offsetMs).toISOString();
 
 describe('importing', () => {
-  it('Import from Jaeger opens what it saved, and Read Part of the Traces narrows it', async () => {
+  it('Import from Jaeger opens what it saved, and Read Part of the Traces narrows it, also after a reload', async () => {
     const { url, seen } = await jaegerMock(Array.from({ length: 50 }, (_, number) => number * 1000));
     await vscode.command('TTFT Lens: Import from Jaeger');
     await fill('Address', 'The address of', url);
@@ -29,5 +29,8 @@ describe('importing', () => {
     await vscode.pick('Continue');
     await textOf('.subline').toMatch(/traces from .*20 requests/);
     await textOf('.toolbar').toContain('Part of the traces');
-  });
+
+    await vscode.reload();
+    await textOf('.subline').toMatch(/traces from .*20 requests/);
+  }, 240_000);
 });
