@@ -118,6 +118,27 @@ const TESTS: Record<string, () => Promise<void>> = {
     rmSync(file('linked').fsPath, { recursive: true });
   },
 
+  async 'says that the engine ran out of memory, and goes on working'() {
+    // A span's node and facts take hundreds of bytes, so this one tree cannot fit into 32 MB.
+    const spans = Array.from({ length: 200_000 }, (_, at) => ({
+      traceId: 'ab'.repeat(16),
+      id: (at + 1).toString(16).padStart(16, '0'),
+      parentId: at === 0 ? undefined : '1'.padStart(16, '0'),
+      timestamp: 1_790_000_000_000_000 + at,
+      duration: 1000,
+    }));
+    writeFileSync(file('wide.json').fsPath, JSON.stringify(spans));
+    const capAt = (megabytes?: number) =>
+      vscode.workspace.getConfiguration('ttftLens').update('engineMemoryMB', megabytes, true);
+    await capAt(32);
+    try {
+      await assert.rejects(invoke('diagnose', { paths: ['wide.json'] }), /ran out of memory.*ttftLens\.engineMemoryMB/);
+      assert.equal((await invoke('diagnose', { paths: ['day.otlp.jsonl'] })).ttft.n, 120);
+    } finally {
+      await capAt(undefined);
+    }
+  },
+
   async 'makes a ttft-lens.json, and judges by it once it changes'() {
     await execute('ttftLens.open', file('day.otlp.jsonl'));
     assert.match(await diagnosis(), /500 ms budget/);
