@@ -8,6 +8,7 @@ import { JAEGER } from '../../test/support/jaeger';
 import { costOf, costOfNode, medianCost, type Cost } from './cost';
 import { editorTimesMs } from './editor';
 import { fileIn, type FileName } from './files';
+import { reportResponsiveness } from './responsiveness';
 import { waterfallTimesMs } from './waterfall';
 
 const ROUNDS = 3;
@@ -104,13 +105,18 @@ const PARTS: Record<string, () => unknown> = {
   async waterfall() {
     if (!JAEGER) return console.log('| Not run: set TTFT_JAEGER to a jaeger-all-in-one | | | |');
     packageExtension();
-    const { jaegerMs, editorMs } = await waterfallTimesMs();
+    const { jaegerMs, zipkinMs, otlpMs } = await waterfallTimesMs();
     printRow("Jaeger's UI, 80,000 spans", { wallMs: jaegerMs });
-    printRow('The editor', { wallMs: editorMs }, { wallMs: jaegerMs });
+    printRow("The editor, in Zipkin's format", { wallMs: zipkinMs }, { wallMs: jaegerMs });
+    printRow('The editor, as OTLP JSON', { wallMs: otlpMs }, { wallMs: jaegerMs });
   },
   async editor() {
     const timesMs = await editorTimesMs(bundle('engine'), file('million.jsonl'));
     for (const [title, ms] of Object.entries(timesMs)) console.log(`| ${title} | ${Math.round(ms)} ms | | |`);
+  },
+  responsiveness() {
+    packageExtension();
+    return reportResponsiveness(file('million.jsonl'), (title, figure) => console.log(`| ${title} | ${figure} | | |`));
   },
 };
 

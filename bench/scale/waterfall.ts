@@ -1,19 +1,24 @@
 /** From opening one large trace to its first rows: in a real VS Code, and in Jaeger's UI. Both run in Chromium. */
+import { setTimeout } from 'node:timers/promises';
+import type { Page } from 'playwright-core';
+import { median } from '../../src/core/stats/percentile';
 import { launchBrowser } from '../../test/support/browser';
 import { startJaeger } from '../../test/support/jaeger';
 import { WIDE, Workbench } from '../../test/support/workbench';
-import { timed } from './editor';
 import { spanId } from './shapes';
 
 const SPANS = 80_000;
 const CHILDREN = 8;
-const TRACE_ID = 'ab'.repeat(16);
-const FILE = 'large.otlp.json';
+const ROUNDS = 5;
+export const LARGE_ID = 'ab'.repeat(16);
+const SMALL_ID = 'cd'.repeat(16);
+/** Lets both finish with what they showed before. */
+const REST_MS = 1000;
 
 /** A tree in Zipkin's format, which both can read. Each span shares its time among its children. */
-function largeTrace() {
+function zipkinTrace(traceId: string, count: number) {
   const spans = [{ timestamp: (Date.now() - 600_000) * 1000, duration: 120_000_000, parentId: undefined }];
-  for (let at = 1; at < SPANS; at++) {
+  for (let at = 1; at < count; at++) {
     const parent = Math.floor((at - 1) / CHILDREN);
     const duration = Math.floor(spans[parent].duration / CHILDREN);
     spans.push({
@@ -24,53 +29,119 @@ function largeTrace() {
   }
   return spans.map((span, at) => ({
     ...span,
-    traceId: TRACE_ID,
+    traceId,
     id: spanId(at),
     name: `step ${at % 20}`,
     localEndpoint: { serviceName: 'api' },
   }));
 }
 
-async function inJaegerMs(spans: readonly object[]): Promise<number> {
+export const largeTrace = () => zipkinTrace(LARGE_ID, SPANS);
+
+type Trace = ReturnType<typeof zipkinTrace>;
+
+function asOtlp(trace: Trace) {
+  const spans = trace.map(({ traceId, id, parentId, name, timestamp, duration }) => ({
+    traceId,
+    spanId: id,
+    parentSpanId: parentId,
+    name,
+    startTimeUnixNano: `${timestamp}000`,
+    endTimeUnixNano: `${timestamp + duration}000`,
+  }));
+  const resource = { attributes: [{ key: 'service.name', value: { stringValue: 'api' } }] };
+  return { resourceSpans: [{ resource, scopeSpans: [{ spans }] }] };
+}
+
+/** Runs in every frame. It reports each click or key, and the end of the first paint with a row in view after none. */
+const watcherOf = (rowSelector: string) => `{
+  for (const type of ['pointerdown', 'keydown'])
+    addEventListener(type, (event) => reportMoment('input', performance.timeOrigin + event.timeStamp), true);
+  let hadRows = false;
+  setInterval(() => {
+    const shown = document.getElementById('active-frame')?.contentDocument ?? document;
+    const hasRows = shown.querySelector('${rowSelector}')?.getBoundingClientRect().bottom <= innerHeight;
+    if (hasRows && !hadRows)
+      requestAnimationFrame(() => setTimeout(() => reportMoment('rows', performance.timeOrigin + performance.now())));
+    hadRows = hasRows;
+  }, 10);
+}`;
+
+/** Times an action from its input event to the rows. The browser takes both times, since Playwright looks only twice a second. */
+async function stopwatchIn(page: Page, rowSelector: string) {
+  let inputAtMs: number;
+  let onRows = (_atMs: number) => {};
+  await page.exposeFunction('reportMoment', (kind: string, atMs: number) =>
+    kind === 'input' ? (inputAtMs = atMs) : onRows(atMs),
+  );
+  await page.addInitScript(watcherOf(rowSelector));
+  await page.evaluate(watcherOf(rowSelector));
+  return async (action: () => Promise<void>): Promise<number> => {
+    await setTimeout(REST_MS);
+    const rowsAtMs = new Promise<number>((resolve, reject) => {
+      onRows = resolve;
+      void setTimeout(60_000, new Error('No rows came.'), { ref: false }).then(reject);
+    });
+    await action();
+    return (await rowsAtMs) - inputAtMs;
+  };
+}
+
+async function medianOfRounds(round: () => Promise<number>): Promise<number> {
+  const timesMs = [];
+  while (timesMs.length < ROUNDS) timesMs.push(await round());
+  return median(timesMs);
+}
+
+async function inJaegerMs(large: Trace, small: Trace): Promise<number> {
   const { url, sendZipkin, stop } = await startJaeger();
   const browser = await launchBrowser();
   try {
-    await sendZipkin(spans);
-    const stored = async () => (await (await fetch(`${url}/api/traces/${TRACE_ID}`)).json()).data?.[0].spans.length;
+    await sendZipkin([...small, ...large]);
+    const stored = async () => (await (await fetch(`${url}/api/traces/${LARGE_ID}`)).json()).data?.[0].spans.length;
     for (let tries = 0; (await stored()) !== SPANS; tries++) if (tries === 100) throw new Error('Jaeger lost spans.');
     const page = await browser.newPage({ viewport: WIDE });
-    await page.goto(`${url}/search`);
+    const timeOf = await stopwatchIn(page, '.span-row');
     const box = page.getByPlaceholder('Lookup by Trace ID');
-    await box.fill(TRACE_ID);
-    return await timed(() =>
-      box.press('Enter').then(() => page.locator('.span-row').first().waitFor({ timeout: 120_000 })),
-    );
+    const lookUp = (id: string) => box.fill(id).then(() => timeOf(() => box.press('Enter')));
+    return await medianOfRounds(async () => {
+      // Loaded anew, since the page keeps the traces that it has shown.
+      await page.goto(`${url}/search`);
+      await lookUp(SMALL_ID);
+      await page.goBack();
+      return lookUp(LARGE_ID);
+    });
   } finally {
     stop();
     await browser.close();
   }
 }
 
-async function inEditorMs(spans: readonly object[]): Promise<number> {
+async function inEditorMs(large: Trace, small: Trace) {
+  // The name makes TTFT Lens a file's default editor. The content decides how it is read.
   const vscode = await Workbench.start({
-    [FILE]: JSON.stringify(spans),
-    'small.otlp.json': JSON.stringify(spans.slice(0, 9)),
+    'zipkin.otlp.json': JSON.stringify(large),
+    'large.otlp.json': JSON.stringify(asOtlp(large)),
+    'small.otlp.json': JSON.stringify(small),
   });
   try {
-    // Jaeger's UI, too, has been loaded before.
-    await vscode.open('small.otlp.json');
-    await vscode.closeEditors();
-    return await timed(async () => {
-      await vscode.inExplorer(FILE).click();
-      await vscode.tab('Requests');
-      await vscode.lens.locator('.span-tree .row').filter({ hasText: 'step 1' }).first().waitFor();
-    });
+    const timeOf = await stopwatchIn(vscode.page, '.span-tree .row');
+    const open = async (name: string) => {
+      const ms = await timeOf(() => vscode.inExplorer(name).click());
+      await vscode.closeEditors();
+      return ms;
+    };
+    await open('small.otlp.json');
+    return {
+      zipkinMs: await medianOfRounds(() => open('zipkin.otlp.json')),
+      otlpMs: await medianOfRounds(() => open('large.otlp.json')),
+    };
   } finally {
     await vscode.close();
   }
 }
 
-export async function waterfallTimesMs(): Promise<{ jaegerMs: number; editorMs: number }> {
-  const spans = largeTrace();
-  return { jaegerMs: await inJaegerMs(spans), editorMs: await inEditorMs(spans) };
+export async function waterfallTimesMs() {
+  const [large, small] = [largeTrace(), zipkinTrace(SMALL_ID, 9)];
+  return { jaegerMs: await inJaegerMs(large, small), ...(await inEditorMs(large, small)) };
 }

@@ -1,3 +1,4 @@
+import { execFileSync } from 'node:child_process';
 import { join } from 'node:path';
 import { resolveCliPathFromVSCodeExecutablePath } from '@vscode/test-electron';
 import { _electron, type Page } from 'playwright-core';
@@ -38,12 +39,13 @@ export class Workbench {
     page.setDefaultTimeout(45_000);
   }
 
-  static async start(files: Record<string, string | Uint8Array>) {
+  /** `restMs` lets VS Code's own extensions start before TTFT Lens does. */
+  static async start(files: Record<string, string | Uint8Array>, restMs = 0) {
     const profile = createProfile(files);
     const desktop = process.env.TTFT_VSCODE;
     const { page, close } = await (desktop ? onDesktop(profile, desktop) : inCodeServer(profile));
     const workbench = new Workbench(page, profile.workspace, () => close().finally(profile.remove));
-    await workbench.untilReady().catch(async (error) => {
+    await workbench.untilReady(restMs).catch(async (error) => {
       await workbench.close();
       throw error;
     });
@@ -59,13 +61,23 @@ export class Workbench {
     return this.page.locator('.quick-input-widget .quick-input-box input');
   }
 
+  /** The path of this VS Code's own copy of the extension picks out its own engines. Not on Windows. */
+  enginePids() {
+    const own = join(this.workspace, '..', 'extensions');
+    return execFileSync('ps', ['-A', '-ww', '-o', 'pid=,args='], { encoding: 'utf8' })
+      .split('\n')
+      .filter((line) => line.includes(own) && line.includes('engine.cjs'))
+      .map((line) => parseInt(line));
+  }
+
   choice(text: string | RegExp) {
     return this.page.locator('.quick-input-widget:visible .monaco-list-row').filter({ hasText: text }).first();
   }
 
   /** A file that is opened before the extension has started may open as text. */
-  async untilReady() {
+  async untilReady(restMs: number) {
     await this.page.locator('.monaco-workbench .statusbar').waitFor({ timeout: 120_000 });
+    await this.page.waitForTimeout(restMs);
     await this.command('TTFT Lens: Open a Sample', 40);
     await this.choice('simulated').waitFor({ timeout: 120_000 });
     await this.page.keyboard.press('Escape');

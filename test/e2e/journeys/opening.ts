@@ -1,4 +1,3 @@
-import { execFileSync } from 'node:child_process';
 import { describe, expect, it } from 'vitest';
 import { button, textOf, vscode } from '../vscode';
 
@@ -40,14 +39,9 @@ describe('opening', () => {
 
   it.skipIf(process.platform === 'win32')("turns the engine's death into a message, and recovers", async () => {
     await vscode.open('day.otlp.jsonl');
-    // The path of this test's own copy of the extension picks out its own engine.
-    const own = `${vscode.workspace.replace(/workspace$/, '')}extensions/.*engine.cjs`;
-    const engines = () =>
-      execFileSync('ps', ['-A', '-ww', '-o', 'pid=,args='], { encoding: 'utf8' })
-        .split('\n')
-        .filter((line) => line.match(own));
+    const engines = () => vscode.enginePids();
     await expect.poll(engines).toHaveLength(1);
-    process.kill(parseInt(engines()[0]), 'SIGKILL');
+    process.kill(engines()[0], 'SIGKILL');
     await textOf('[role=alert]').toContain('stopped unexpectedly');
     await button('Try again').click();
     await textOf('h1').toContain('400 ms');
