@@ -36,7 +36,7 @@ export function fail(message) {
 export function ensureDependencies() {
   if (existsSync(join(ROOT, 'node_modules', 'esbuild'))) return;
   console.error('Installing the dependencies with npm ci…');
-  const args = ['ci', '--include=dev', '--ignore-scripts', '--no-audit', '--no-fund'];
+  const args = ['ci', '--include=dev', '--ignore-scripts', '--no-audit', '--no-fund', '--loglevel=error'];
   if (!run(which('npm') ?? 'npm', args, { stdio: ['ignore', 2, 2] })) fail('npm ci failed.');
 }
 
