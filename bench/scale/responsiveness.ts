@@ -69,10 +69,13 @@ function isAlive(pid: number): boolean {
   }
 }
 
-/** Clicks, and waits for the one engine to end. */
+/** Clicks, and waits for the page's engine to end. */
 async function endingBy(vscode: Workbench, button: Locator): Promise<string> {
-  const [pid] = vscode.enginePids();
-  const residentKB = Number(execFileSync('ps', ['-o', 'rss=', '-p', String(pid)], { encoding: 'utf8' }));
+  const residentKBOf = (pid: number) => Number(execFileSync('ps', ['-o', 'rss=', '-p', String(pid)]));
+  const [{ pid, residentKB }, spare] = vscode
+    .enginePids()
+    .map((pid) => ({ pid, residentKB: residentKBOf(pid) }))
+    .sort((a, b) => b.residentKB - a.residentKB);
   await button.hover();
   await vscode.page.mouse.down();
   const ms = await timed(async () => {
@@ -82,7 +85,8 @@ async function endingBy(vscode: Workbench, button: Locator): Promise<string> {
       await setTimeout(2);
     }
   });
-  return `${Math.round(residentKB / 1024)} MB in ${msText(ms)}`;
+  const left = spare ? `; the spare engine keeps ${Math.round(spare.residentKB / 1024)} MB` : '';
+  return `${Math.round(residentKB / 1024)} MB in ${msText(ms)}${left}`;
 }
 
 async function reportActivation(vscode: Workbench, report: Report): Promise<void> {

@@ -87,61 +87,62 @@ async function stopwatchIn(page: Page, rowSelector: string) {
   };
 }
 
-async function medianOfRounds(round: () => Promise<number>): Promise<number> {
-  const timesMs = [];
-  while (timesMs.length < ROUNDS) timesMs.push(await round());
-  return median(timesMs);
+/** Gives the function that times one round. */
+async function jaegerRound(page: Page, jaeger: Awaited<ReturnType<typeof startJaeger>>, traces: Trace[]) {
+  const { url, sendZipkin } = jaeger;
+  await sendZipkin(traces.flat());
+  const stored = async () => (await (await fetch(`${url}/api/traces/${LARGE_ID}`)).json()).data?.[0].spans.length;
+  for (let tries = 0; (await stored()) !== SPANS; tries++) if (tries === 100) throw new Error('Jaeger lost spans.');
+  const timeOf = await stopwatchIn(page, '.span-row');
+  const box = page.getByPlaceholder('Lookup by Trace ID');
+  const lookUp = (id: string) => box.fill(id).then(() => timeOf(() => box.press('Enter')));
+  return async () => {
+    // Loaded anew, since the page keeps the traces that it has shown.
+    await page.goto(`${url}/search`);
+    await lookUp(SMALL_ID);
+    await page.goBack();
+    const ms = await lookUp(LARGE_ID);
+    await page.goto('about:blank');
+    return ms;
+  };
 }
 
-async function inJaegerMs(large: Trace, small: Trace): Promise<number> {
-  const { url, sendZipkin, stop } = await startJaeger();
-  const browser = await launchBrowser();
-  try {
-    await sendZipkin([...small, ...large]);
-    const stored = async () => (await (await fetch(`${url}/api/traces/${LARGE_ID}`)).json()).data?.[0].spans.length;
-    for (let tries = 0; (await stored()) !== SPANS; tries++) if (tries === 100) throw new Error('Jaeger lost spans.');
-    const page = await browser.newPage({ viewport: WIDE });
-    const timeOf = await stopwatchIn(page, '.span-row');
-    const box = page.getByPlaceholder('Lookup by Trace ID');
-    const lookUp = (id: string) => box.fill(id).then(() => timeOf(() => box.press('Enter')));
-    return await medianOfRounds(async () => {
-      // Loaded anew, since the page keeps the traces that it has shown.
-      await page.goto(`${url}/search`);
-      await lookUp(SMALL_ID);
-      await page.goBack();
-      return lookUp(LARGE_ID);
-    });
-  } finally {
-    stop();
-    await browser.close();
-  }
+/** Gives the function that times the opening of a file. */
+async function editorRound(vscode: Workbench) {
+  const timeOf = await stopwatchIn(vscode.page, '.span-tree .row');
+  return async (name: string) => {
+    const ms = await timeOf(() => vscode.inExplorer(name).click());
+    await vscode.closeEditors();
+    return ms;
+  };
 }
 
-async function inEditorMs(large: Trace, small: Trace) {
-  // The name makes TTFT Lens a file's default editor. The content decides how it is read.
-  const vscode = await Workbench.start({
-    'zipkin.otlp.json': JSON.stringify(large),
-    'large.otlp.json': JSON.stringify(asOtlp(large)),
-    'small.otlp.json': JSON.stringify(small),
-  });
-  try {
-    const timeOf = await stopwatchIn(vscode.page, '.span-tree .row');
-    const open = async (name: string) => {
-      const ms = await timeOf(() => vscode.inExplorer(name).click());
-      await vscode.closeEditors();
-      return ms;
-    };
-    await open('small.otlp.json');
-    return {
-      zipkinMs: await medianOfRounds(() => open('zipkin.otlp.json')),
-      otlpMs: await medianOfRounds(() => open('large.otlp.json')),
-    };
-  } finally {
-    await vscode.close();
-  }
-}
-
+/** Medians. Each viewer has shown a small trace before, and they take turns, so that a change in load meets both. */
 export async function waterfallTimesMs() {
   const [large, small] = [largeTrace(), zipkinTrace(SMALL_ID, 9)];
-  return { jaegerMs: await inJaegerMs(large, small), ...(await inEditorMs(large, small)) };
+  const endings: (() => unknown)[] = [];
+  try {
+    const jaeger = await startJaeger();
+    endings.push(jaeger.stop);
+    const browser = await launchBrowser();
+    endings.push(() => browser.close());
+    // The name makes TTFT Lens a file's default editor. The content decides how it is read.
+    const vscode = await Workbench.start({
+      'zipkin.otlp.json': JSON.stringify(large),
+      'large.otlp.json': JSON.stringify(asOtlp(large)),
+      'small.otlp.json': JSON.stringify(small),
+    });
+    endings.push(vscode.close);
+
+    const inJaeger = await jaegerRound(await browser.newPage({ viewport: WIDE }), jaeger, [small, large]);
+    const inEditor = await editorRound(vscode);
+    await inEditor('small.otlp.json');
+    const rounds: number[][] = [];
+    while (rounds.length < ROUNDS)
+      rounds.push([await inJaeger(), await inEditor('zipkin.otlp.json'), await inEditor('large.otlp.json')]);
+    const [jaegerMs, zipkinMs, otlpMs] = [0, 1, 2].map((at) => median(rounds.map((round) => round[at])));
+    return { jaegerMs, zipkinMs, otlpMs };
+  } finally {
+    for (const end of endings) await end();
+  }
 }

@@ -69,7 +69,12 @@ export function engineHandlers(): Handlers<EngineCalls> {
         const earlier = sets.get(name)?.set.input;
         const set = await openSet(paths, { config, excerpt, earlier, signal, onProgress: atIntervals(onProgress) });
         sets.set(name, new Explorer(set, configPath, original));
-        return { requests: set.requests.length, problems: set.problems.length, configPath: configPath ?? null };
+        return {
+          requests: set.requests.length,
+          spans: set.input.counts.spans,
+          problems: set.problems.length,
+          configPath: configPath ?? null,
+        };
       } catch (error) {
         if (error instanceof Error) error.message = original(messageOf(error));
         throw error;

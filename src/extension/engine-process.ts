@@ -8,13 +8,17 @@ import { setting, type Environment } from './environment';
 /** The engine is a process, not a worker, so that running out of memory cannot take other extensions down. */
 export class EngineProcess implements vscode.Disposable {
   readonly call: Channel<EngineCalls, NoCalls>['call'];
+  readonly memoryMB = setting('engineMemoryMB');
   private readonly channel: Channel<EngineCalls, NoCalls>;
   private readonly child: ChildProcess;
   private ended = false;
 
-  constructor({ context, log }: Environment, onDeath: (message: string) => void = () => {}) {
+  constructor(
+    { context, log }: Environment,
+    public onDeath: (message: string) => void = () => {},
+  ) {
     this.child = fork(context.asAbsolutePath('dist/engine.cjs'), {
-      execArgv: [`--max-old-space-size=${Math.round(setting('engineMemoryMB'))}`],
+      execArgv: [`--max-old-space-size=${Math.round(this.memoryMB)}`],
       env: { ...process.env, ELECTRON_RUN_AS_NODE: '1' },
       stdio: ['ignore', 'ignore', 'pipe', 'ipc'],
     });
@@ -37,7 +41,7 @@ export class EngineProcess implements vscode.Disposable {
         : t('The analysis stopped unexpectedly ({cause}). If the files are large, memory may have run out.', { cause });
       log.error(message);
       this.channel.close(new Error(message));
-      onDeath(message);
+      this.onDeath(message);
     };
     this.child.on('error', (error) => died(error.message));
     this.child.on('close', (code, signal) => died(String(signal ?? code)));

@@ -1,10 +1,12 @@
 import * as vscode from 'vscode';
 import type { Thresholds } from '../core/compare/types';
 import { Cancelled, messageOf } from '../protocol/channel';
+import type { SpareEngine } from './spare-engine';
 
 export interface Environment {
   readonly context: vscode.ExtensionContext;
   readonly log: vscode.LogOutputChannel;
+  readonly spare: SpareEngine;
 }
 
 interface Settings {

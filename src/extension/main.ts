@@ -4,10 +4,12 @@ import { setTranslator } from '../core/text/translate';
 import { registerTools } from './assistant/tools';
 import { registerCommands } from './commands';
 import { Pages } from './pages';
+import { SpareEngine } from './spare-engine';
 
 export function activate(context: vscode.ExtensionContext): void {
   setTranslator((template, args) => vscode.l10n.t(template, args));
   const log = vscode.window.createOutputChannel('TTFT Lens', { log: true });
-  const pages = new Pages({ context, log });
-  context.subscriptions.push(log, pages, ...registerCommands(pages), ...registerTools(pages));
+  const spare = new SpareEngine();
+  const pages = new Pages({ context, log, spare });
+  context.subscriptions.push(log, spare, pages, ...registerCommands(pages), ...registerTools(pages));
 }

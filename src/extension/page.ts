@@ -16,6 +16,7 @@ export class Page {
   view = INITIAL_VIEW;
   private readonly channel: Channel<PageCalls, HostCalls>;
   private connected = false;
+  private choosesTab: boolean;
   private unsent: Params<PageCalls, 'show'> | undefined;
 
   constructor(
@@ -26,6 +27,7 @@ export class Page {
     actionsOf: (page: Page) => PageActions,
   ) {
     const { webview } = panel;
+    this.choosesTab = setup.kind === 'analysis';
     this.channel = new Channel<PageCalls, HostCalls>((message) => void webview.postMessage(message), {
       ...actionsOf(this),
       connect: ({ view }) => this.connect(view),
@@ -78,7 +80,16 @@ export class Page {
   }
 
   private sendStatus(): void {
-    if (this.panel.visible) this.tell('setStatus', this.session.status);
+    if (!this.panel.visible) return;
+    if (this.connected && this.session.status.state === 'ready') this.chooseFirstTab();
+    this.tell('setStatus', this.session.status);
+  }
+
+  /** Statistics say little about one request, and a large one needs the whole height for its waterfall. */
+  private chooseFirstTab(): void {
+    const isFirstChoice = this.choosesTab && JSON.stringify(this.view) === JSON.stringify(INITIAL_VIEW);
+    this.choosesTab = false;
+    if (isFirstChoice && this.session.isOneLargeRequest) this.tell('show', { view: { tab: 'requests' } });
   }
 
   private tell<K extends keyof PageCalls>(method: K, params: Params<PageCalls, K>): void {

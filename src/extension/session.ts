@@ -4,18 +4,21 @@ import type { Excerpt } from '../core/store/excerpt';
 import { t } from '../core/text/translate';
 import type { Correction, Queries, Query, Status } from '../protocol';
 import { Cancelled, messageOf, type CallOptions, type Params, type Reply } from '../protocol/channel';
-import { EngineProcess } from './engine-process';
+import type { EngineProcess } from './engine-process';
 import { setting, thresholdSettings, type Environment } from './environment';
 import { CONFIG_NAME, LocalCopies, virtualConfigUri } from './local-copies';
 import { folderOf, nameOf } from './uris';
 import { watchFiles } from './watch';
 
 const MIN_RELOAD_DELAY_MS = 700;
+const LARGE_REQUEST_SPANS = 1000;
 
 /** One engine process with the named sets of files that it has read, kept up to date as the files change. */
 export class Session implements vscode.Disposable {
   status: Status = { state: 'loading', share: null };
   excerpt: Excerpt = {};
+  /** Of the set that was read last. */
+  isOneLargeRequest = false;
   private readonly statusChanged = new vscode.EventEmitter<Status>();
   readonly onDidChangeStatus = this.statusChanged.event;
 
@@ -52,7 +55,7 @@ export class Session implements vscode.Disposable {
   /** Reads the files again. What was read before stays on screen until that has succeeded. */
   reload(): Promise<void> {
     if (this.status.state !== 'ready') this.setStatus({ state: 'loading', share: null });
-    const engine = (this.process ??= new EngineProcess(this.environment, (message) => {
+    const engine = (this.process ??= this.environment.spare.take(this.environment, (message) => {
       this.stop({ state: 'failed', message });
     }));
     return (this.reading = this.reading.then(() => this.read(engine)));
@@ -100,6 +103,7 @@ export class Session implements vscode.Disposable {
     const startedAt = Date.now();
     try {
       for (const [set, uris] of Object.entries(this.sets)) await this.readSet(engine, set, uris);
+      if (this.status.state === 'loading') this.environment.spare.prepare(this.environment);
       this.setStatus({ state: 'ready', revision: ++this.revision, staleBecause: null });
     } catch (error) {
       if (error instanceof Cancelled || engine !== this.process) return;
@@ -123,6 +127,7 @@ export class Session implements vscode.Disposable {
       const read = await engine.call('open', params, { onProgress });
       this.opened.get(set)?.copies.dispose();
       this.opened.set(set, { copies, configPath: read.configPath });
+      this.isOneLargeRequest = read.requests === 1 && read.spans >= LARGE_REQUEST_SPANS;
       const names = uris.map(nameOf).join(', ');
       this.environment.log.info(`Read ${names}: ${read.requests} requests, ${read.problems} problems.`);
     } catch (error) {

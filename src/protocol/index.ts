@@ -87,6 +87,7 @@ export interface EngineCalls extends PullCalls, EvidenceCalls, RecordingCalls {
     excerpt?: Excerpt;
   }): {
     requests: number;
+    spans: number;
     problems: number;
     configPath: string | null;
   };

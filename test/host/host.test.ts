@@ -8,7 +8,7 @@ import { ROOT } from '../../scripts/lib/run.mjs';
 import { launchBrowser } from '../support/browser';
 import { startCodeServer } from '../support/code-server';
 import { createProfile, type Profile } from '../support/profile';
-import { answerLine, dayWithSpike, fixture } from '../support/traces';
+import { answerLine, dayWithSpike, fixture, wideTrace } from '../support/traces';
 
 const SUITE = join(ROOT, 'test-results', 'host-suite.cjs');
 const TIMEOUT_MS = 420_000;
@@ -53,6 +53,8 @@ async function runSuite(): Promise<Record<string, string | null>> {
     'day.otlp.jsonl': dayWithSpike(),
     'one.otlp.json': answerLine(0, 100),
     'chat.har': fixture('awkward/role-then-reasoning.har'),
+    // A span's node and facts take hundreds of bytes, so this one tree cannot fit into 32 MB.
+    'wide.json': wideTrace(200_000),
     'plain.json': answerLine(500, 700),
     'folder/a.json': answerLine(0, 100),
     'folder/deeper/b.json': answerLine(1, 100),

@@ -119,15 +119,6 @@ const TESTS: Record<string, () => Promise<void>> = {
   },
 
   async 'says that the engine ran out of memory, and goes on working'() {
-    // A span's node and facts take hundreds of bytes, so this one tree cannot fit into 32 MB.
-    const spans = Array.from({ length: 200_000 }, (_, at) => ({
-      traceId: 'ab'.repeat(16),
-      id: (at + 1).toString(16).padStart(16, '0'),
-      parentId: at === 0 ? undefined : '1'.padStart(16, '0'),
-      timestamp: 1_790_000_000_000_000 + at,
-      duration: 1000,
-    }));
-    writeFileSync(file('wide.json').fsPath, JSON.stringify(spans));
     const capAt = (megabytes?: number) =>
       vscode.workspace.getConfiguration('ttftLens').update('engineMemoryMB', megabytes, true);
     await capAt(32);

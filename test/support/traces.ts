@@ -114,3 +114,17 @@ export const twoCalls = () =>
       attributes: { ...CHAT, 'gen_ai.response.time_to_first_chunk': '0.5' },
     },
   ]);
+
+/** One request in Zipkin's format: a span named `batch`, and this many named `item` below it. */
+export function wideTrace(children: number): string {
+  const idOf = (at: number) => (at + 1).toString(16).padStart(16, '0');
+  const spans = Array.from({ length: children + 1 }, (_, at) => ({
+    traceId: 'ab'.repeat(16),
+    id: idOf(at),
+    parentId: at === 0 ? undefined : idOf(0),
+    name: at === 0 ? 'batch' : 'item',
+    timestamp: 1_790_000_000_000_000 + 1000 * at,
+    duration: at === 0 ? 1000 * (children + 1) : 1000,
+  }));
+  return JSON.stringify(spans);
+}

@@ -1,9 +1,12 @@
 import { t } from '../../src/core/text/translate';
 import type { Counts } from '../../src/protocol/replies';
-import { MAIN_SET, type ViewState } from '../../src/protocol/view-state';
+import { MAIN_SET, type RowOptions, type ViewState } from '../../src/protocol/view-state';
+import { useQuery } from '../hooks/use-query';
 import { show } from '../host';
 import { WaterfallView } from '../waterfall/waterfall-view';
 import { RequestTable } from './request-table';
+
+const ALL_ROWS: RowOptions = { search: '', criticalOnly: false, collapsed: [], unfolded: [] };
 
 export interface TabProps {
   readonly view: ViewState;
@@ -11,9 +14,12 @@ export interface TabProps {
 }
 
 export function RequestsTab({ view, counts }: TabProps) {
+  // The engine answers in turn, and a lone request's waterfall matters more than its row in the table.
+  const lone = counts.all === 1 && counts.requestId;
+  const rows = useQuery('waterfallRows', lone ? { set: MAIN_SET, id: lone, ...ALL_ROWS, from: 0, count: 0 } : null);
   return (
     <>
-      <RequestTable view={view} counts={counts} />
+      {(rows.data || !rows.pending) && <RequestTable view={view} counts={counts} />}
       {counts.requestId !== null && (
         <WaterfallView
           title={t('Selected request')}

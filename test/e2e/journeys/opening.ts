@@ -11,6 +11,12 @@ describe('opening', () => {
     );
   });
 
+  it('opens one large request on its waterfall', async () => {
+    await vscode.open('wide.otlp.json');
+    await textOf('.toolbar [role=tab][aria-selected=true]').toBe('Requests');
+    await textOf('.span-tree .row').toMatch(/batch.*×1,500 item/);
+  });
+
   it("opens the Explorer's selection as one set", async () => {
     await vscode.contextMenu(['monday.json', 'tuesday.json'], 'Open with TTFT Lens');
     await textOf('h1').toContain('500 ms');
@@ -40,12 +46,14 @@ describe('opening', () => {
   it.skipIf(process.platform === 'win32')("turns the engine's death into a message, and recovers", async () => {
     await vscode.open('day.otlp.jsonl');
     const engines = () => vscode.enginePids();
-    await expect.poll(engines).toHaveLength(1);
-    process.kill(engines()[0], 'SIGKILL');
+    // The page's engine, and the spare one that waits for the next file.
+    await expect.poll(engines).toHaveLength(2);
+    for (const pid of engines()) process.kill(pid, 'SIGKILL');
     await textOf('[role=alert]').toContain('stopped unexpectedly');
     await button('Try again').click();
     await textOf('h1').toContain('400 ms');
+    await expect.poll(engines).toHaveLength(2);
     await vscode.closeEditors();
-    await expect.poll(engines).toHaveLength(0);
+    await expect.poll(engines).toHaveLength(1);
   });
 });
