@@ -12,6 +12,13 @@ export function sortInPlace<T>(items: T[], compare: (a: T, b: T) => number): T[]
   return items;
 }
 
+/** V8 lays out the result of `map` in another way once it is compiled, and then compiles all that reads it again. */
+export function mapped<T, U>(items: readonly T[], convert: (item: T) => U): U[] {
+  const results: U[] = [];
+  for (const item of items) results.push(convert(item));
+  return results;
+}
+
 /** Unlike `push(...items)`, it takes any number. */
 export function pushAll<T>(list: T[], items: readonly T[]): T[] {
   for (const item of items) list.push(item);

@@ -1,11 +1,11 @@
 /** Every producer, general ones first: a later one corrects an earlier one. */
 import type { Config } from '../config/schema';
-import { cached } from '../lists';
-import type { Digest, Digests, Span, SpanShape } from '../store/types';
+import { perShape } from '../store/per-shape';
+import type { Digest, Digests, Span } from '../store/types';
 import { beacon } from './beacon';
 import { asgi } from './conventions/asgi';
 import { browser } from './conventions/browser';
-import { hasStates, readFailure, readStates } from './conventions/common-states';
+import { readFailure, readStates } from './conventions/common-states';
 import { readCustomNames } from './conventions/custom-names';
 import { database } from './conventions/database';
 import { genAi } from './conventions/gen-ai';
@@ -72,21 +72,18 @@ export const digests: Digests = (key) => DIGESTS.get(key);
 interface Plan {
   readonly producers: readonly Producer[];
   readonly ids: readonly string[];
-  readonly hasStates: boolean;
   /** The span has nothing but its name to go by, so all of its shape have the same facts. */
   readonly isBare: boolean;
   shared?: { readonly config: Config; readonly facts: SpanFacts };
 }
 
-const plans = new WeakMap<SpanShape, Plan>();
-
-function planFor(shape: SpanShape): Plan {
+const planFor = perShape((shape): Plan => {
   const producers = PRODUCERS.filter((producer) => producer.recognises(shape));
   // A name such as `ai.embed` was not written by hand if a library vouches for the span.
   const credited = producers.length > 1 ? producers.filter((producer) => producer !== plainNames) : producers;
   const isBare = shape.keys.length + shape.eventNames.length === 0 && producers.every((one) => one === plainNames);
-  return { producers, ids: credited.map(({ id }) => id), hasStates: hasStates(shape), isBare, shared: undefined };
-}
+  return { producers, ids: credited.map(({ id }) => id), isBare, shared: undefined };
+});
 
 function readFacts(span: Span, plan: Plan, context: ReadContext): SpanFacts {
   const facts = blankFacts(plan.ids);
@@ -94,7 +91,7 @@ function readFacts(span: Span, plan: Plan, context: ReadContext): SpanFacts {
     if (producer.confirms?.(span) === false) facts.producers = facts.producers.filter((id) => id !== producer.id);
     else producer.read(span, facts, context);
   }
-  if (plan.hasStates) readStates(span, facts);
+  readStates(span, facts);
   if (span.failed) readFailure(span, facts);
   readCustomNames(span, facts, context.config);
   return facts;
@@ -102,7 +99,7 @@ function readFacts(span: Span, plan: Plan, context: ReadContext): SpanFacts {
 
 /** Spans with no attributes and no events may share their facts, so those are not to be changed. */
 export function factsOf(span: Span, context: ReadContext): SpanFacts {
-  const plan = cached(plans, span.shape, planFor);
+  const plan = planFor(span.shape);
   if (!plan.isBare || span.failed) return readFacts(span, plan, context);
   const { config } = context;
   if (plan.shared?.config !== config) plan.shared = { config, facts: readFacts(span, plan, context) };

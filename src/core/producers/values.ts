@@ -43,9 +43,12 @@ export function firstAmount(attributes: Attributes, keys: readonly string[]): nu
 export const secondsToMs = (seconds: number | undefined): number | undefined =>
   seconds === undefined ? undefined : seconds * 1000;
 
-export function flagAt(attributes: Attributes, ...keys: string[]): boolean | undefined {
+export const flagAt = (attributes: Attributes, ...keys: string[]): boolean | undefined => firstFlag(attributes, keys);
+
+export function firstFlag(attributes: Attributes, keys: readonly string[]): boolean | undefined {
   const text = firstText(attributes, keys);
   if (text === undefined) return undefined;
+  if (text === 'true' || text === 'false') return text === 'true';
   if (/^(true|1|yes|hit)$/i.test(text)) return true;
   return /^(false|0|no|miss)$/i.test(text) ? false : undefined;
 }

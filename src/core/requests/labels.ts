@@ -3,7 +3,7 @@ import type { Config } from '../config/schema';
 import { cached } from '../lists';
 import { SignatureTable } from '../store/signature-table';
 import type { Attributes, AttributeValue, Span, SpanShape } from '../store/types';
-import { firstFact } from './calls';
+import type { AnswerFacts } from './answer-facts';
 import { labelKeyOf, labelText, labelValueOf, type LabelKey } from './label-rules';
 import type { Rebuilt } from './rebuild';
 import type { Node } from './tree/node';
@@ -16,14 +16,14 @@ const IDENTITY_KEY = /host|instance|pod|version/;
 
 const OWN_KEYS = ['route', 'service', 'model', 'provider', 'prompt.template_version', 'connection', 'cache'];
 
-function ownValues({ route, client, nodes }: Rebuilt, main: Node, about: readonly Node[]): (string | undefined)[] {
+function ownValues({ route, client, nodes }: Rebuilt, main: Node, about: AnswerFacts): (string | undefined)[] {
   const cacheHit = main.facts.cacheHit ?? nodes.find(({ facts }) => facts.cacheHit !== undefined)?.facts.cacheHit;
   return [
     route,
     main.service ?? undefined,
-    labelText(firstFact(about, 'model')),
-    labelText(firstFact(about, 'provider')),
-    labelText(firstFact(about, 'promptVersion')),
+    labelText(about.model),
+    labelText(about.provider),
+    labelText(about.promptVersion),
     client?.connection ? (client.connection.reused ? 'reused' : 'new') : undefined,
     cacheHit === undefined ? undefined : cacheHit ? 'hit' : 'miss',
   ];
@@ -66,7 +66,7 @@ export class Labeller {
 
   constructor(private readonly config: Config) {}
 
-  labelsOf(rebuilt: Rebuilt, main: Node, about: readonly Node[]): Readonly<Record<string, string>> {
+  labelsOf(rebuilt: Rebuilt, main: Node, about: AnswerFacts): Readonly<Record<string, string>> {
     const { leafOf } = this;
     const own = ownValues(rebuilt, main, about);
     const nodes = tellingNodes(rebuilt, main);

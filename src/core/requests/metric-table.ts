@@ -2,9 +2,7 @@
 import { cached } from '../lists';
 import { lowerMs, upperMs, type Measure } from '../model/measure';
 import { METRIC_KEYS, type MetricKey } from '../model/request';
-
-const PAGE_BITS = 10;
-const PAGE_MASK = (1 << PAGE_BITS) - 1;
+import { doubles, integers } from '../store/column';
 
 /** All of a measure but its numbers. */
 type Kind = Pick<Measure, 'basis' | 'evidence' | 'missing'>;
@@ -16,38 +14,41 @@ const isOfKind = (measure: Measure, kind: Kind) =>
 class MetricColumn {
   private readonly kinds: Kind[] = [];
   private readonly kindsByEvidence = new Map<string | undefined, number[]>();
-  /** For each row its kind, its least and its most. NaN stands for null. */
-  private readonly cells: Float64Array[] = [];
+  private readonly kind = integers();
+  /** NaN stands for null. */
+  private readonly lowers = doubles();
+  private readonly uppers = doubles();
   private lastKind = -1;
 
-  set(row: number, measure: Measure): void {
+  add(measure: Measure): void {
     if (this.lastKind < 0 || !isOfKind(measure, this.kinds[this.lastKind]!)) this.lastKind = this.kindOf(measure);
-    const page = (this.cells[row >>> PAGE_BITS] ??= new Float64Array(3 << PAGE_BITS));
-    const at = 3 * (row & PAGE_MASK);
-    page[at] = this.lastKind;
-    page[at + 1] = lowerMs(measure) ?? NaN;
-    page[at + 2] = upperMs(measure) ?? NaN;
+    this.kind.push(this.lastKind);
+    this.lowers.push(lowerMs(measure) ?? NaN);
+    this.uppers.push(upperMs(measure) ?? NaN);
   }
 
   measure(row: number): Measure {
-    const { basis, evidence, missing } = this.kinds[this.cell(row, 0)]!;
+    const { basis, evidence, missing } = this.kinds[this.kind.get(row)]!;
     if (basis === 'unknown') return { basis, ms: null, missing };
-    if (basis !== 'bounded') return { basis, ms: this.cell(row, 1), evidence };
-    const maxMs = this.cell(row, 2);
-    return { basis, ms: null, minMs: this.cell(row, 1), maxMs: Number.isNaN(maxMs) ? null : maxMs, evidence, missing };
+    if (basis !== 'bounded') return { basis, ms: this.lowers.get(row), evidence };
+    const maxMs = this.uppers.get(row);
+    return {
+      basis,
+      ms: null,
+      minMs: this.lowers.get(row),
+      maxMs: Number.isNaN(maxMs) ? null : maxMs,
+      evidence,
+      missing,
+    };
   }
 
   basis(row: number): Measure['basis'] {
-    return this.kinds[this.cell(row, 0)]!.basis;
+    return this.kinds[this.kind.get(row)]!.basis;
   }
 
   lowerMs(row: number): number | null {
-    const ms = this.cell(row, 1);
+    const ms = this.lowers.get(row);
     return Number.isNaN(ms) ? null : ms;
-  }
-
-  private cell(row: number, place: number): number {
-    return this.cells[row >>> PAGE_BITS]![3 * (row & PAGE_MASK) + place]!;
   }
 
   private kindOf(measure: Measure): number {
@@ -66,7 +67,7 @@ export class MetricTable {
 
   /** Gives the new row. */
   add(metrics: Readonly<Record<MetricKey, Measure>>): number {
-    for (const key in metrics) this.column(key as MetricKey).set(this.rowCount, metrics[key as MetricKey]);
+    for (const key in metrics) this.column(key as MetricKey).add(metrics[key as MetricKey]);
     return this.rowCount++;
   }
 

@@ -5,6 +5,8 @@ import { PRODUCERS } from '../producers';
 import type { Node } from './tree/node';
 
 const PLACES = new Map(PRODUCERS.map(({ id }, place) => [id, place]));
+/** A set of producers is the sum of these. */
+const BITS = PRODUCERS.map((_, place) => 2 ** place);
 
 export class ProducerTally {
   private readonly spans = PRODUCERS.map(() => 0);
@@ -21,7 +23,7 @@ export class ProducerTally {
       for (const id of facts.producers) {
         const place = PLACES.get(id)!;
         this.spans[place]!++;
-        if (this.lastSeen[place] !== request) key += 2 ** place;
+        if (this.lastSeen[place] !== request) key += BITS[place]!;
         this.lastSeen[place] = request;
       }
     }

@@ -1,9 +1,9 @@
 /** What is kept of a request once its tree is gone. */
-import { pushAll } from '../lists';
 import { lowerMs, roundMs, upperMs, type Measure } from '../model/measure';
 import { METRIC_KEYS, SLICE_KEYS, type AnsweringCall, type MetricKey, type RequestRecord } from '../model/request';
 import type { Scope, Segment, SegmentKind, SliceKey } from '../model/request';
 import { textAt } from '../producers/values';
+import { answerFactsOf, type AnswerFacts } from './answer-facts';
 import { firstFact } from './calls';
 import { labelText } from './label-rules';
 import type { Labeller } from './labels';
@@ -17,16 +17,6 @@ import type { Rebuilt } from './rebuild';
 import { chunksOf } from './streaming';
 import { isServer, type Node } from './tree/node';
 
-/** The spans that may describe the answer, the most trusted first. */
-function answerNodes({ answer, chain, client, engine, nodes }: Rebuilt): Node[] {
-  const about = answer ? pushAll(answer.call.describers.slice(), chain.slice(chain.indexOf(answer.call.node) + 1)) : [];
-  if (engine) about.push(engine);
-  for (let at = chain.length - 1; at >= 0; at--) if (chain[at]!.facts.describesAnswer) about.push(chain[at]!);
-  if (client) pushAll(about, client.views);
-  for (const node of nodes) if (node.facts.describesAnswer && !node.facts.role && !node.facts.step) about.push(node);
-  return about;
-}
-
 function failedAttemptsOf({ answer, ownCalls }: Rebuilt): Node[] {
   if (!answer || (ownCalls.length === 1 && answer.call.attempts.length <= 1)) return [];
   const earlier = ownCalls.slice(0, ownCalls.indexOf(answer.call));
@@ -34,7 +24,7 @@ function failedAttemptsOf({ answer, ownCalls }: Rebuilt): Node[] {
   return [...failedRun.map((call) => call.attempts.at(-1) ?? call.node), ...answer.call.attempts.slice(0, -1)];
 }
 
-function callOf(rebuilt: Rebuilt, about: readonly Node[]): AnsweringCall | null {
+function callOf(rebuilt: Rebuilt, about: AnswerFacts): AnsweringCall | null {
   const { answer, client, ownCalls, wait } = rebuilt;
   const sender = answer?.call.node ?? client?.fetch;
   if (!sender || !rebuilt.llm || (!answer && rebuilt.application.length > 0)) return null;
@@ -43,8 +33,8 @@ function callOf(rebuilt: Rebuilt, about: readonly Node[]): AnsweringCall | null 
   const endMs = answer ? streamEndMs(answer.call) : null;
   const askedAnother = ownCalls.some((call) => {
     if (!call.failed || call === answer?.call) return false;
-    const targetOf = (nodes: readonly Node[]) => [firstFact(nodes, 'model'), firstFact(nodes, 'http')?.host];
-    const [[model, host], [otherModel, otherHost]] = [targetOf(about), targetOf(call.describers)];
+    const [model, host] = [about.model, about.http?.host];
+    const [otherModel, otherHost] = [firstFact(call.describers, 'model'), firstFact(call.describers, 'http')?.host];
     // A reply names the model with its date, and a failure only as it was asked for.
     return (model && otherModel && !model.startsWith(otherModel)) || (host && otherHost && host !== otherHost);
   });
@@ -55,13 +45,13 @@ function callOf(rebuilt: Rebuilt, about: readonly Node[]): AnsweringCall | null 
     rule: answer?.rule ?? 'only-call',
     durationMs: endMs === null ? null : roundMs(endMs - sentMs),
     startEpochMs: sender.epochMs === null ? null : sender.epochMs + sentMs - sender.startMs,
-    streamed: wait.signal === 'not-streamed' ? false : firstFact(about, 'streamed') || null,
-    retries: failures.length + (firstFact(about, 'hiddenRetries') ?? 0),
+    streamed: wait.signal === 'not-streamed' ? false : about.streamed || null,
+    retries: failures.length + (about.hiddenRetries ?? 0),
     rateLimited: failures.some(rateLimit),
-    fellBack: askedAnother || Boolean(firstFact(about, 'hiddenFallbacks')),
-    cachedInputTokens: firstFact(about, 'cachedInputTokens') ?? null,
-    reasoningTokens: firstFact(about, 'reasoningTokens') ?? null,
-    maxOutputTokens: firstFact(about, 'maxOutputTokens') ?? null,
+    fellBack: askedAnother || Boolean(about.hiddenFallbacks),
+    cachedInputTokens: about.cachedInputTokens ?? null,
+    reasoningTokens: about.reasoningTokens ?? null,
+    maxOutputTokens: about.maxOutputTokens ?? null,
   };
 }
 
@@ -131,7 +121,7 @@ export class StoredRequest implements RequestRecord {
   constructor(rebuilt: Rebuilt, shared: Shared) {
     const { ledgers, labeller, producers } = shared;
     const { turn, wait, client, nodes, llm, application, ledger, retrieval } = rebuilt;
-    const about = llm ? answerNodes(rebuilt) : [];
+    const about = answerFactsOf(rebuilt);
     const main = application[0] ?? rebuilt.answer?.call.node ?? turn.root;
     const chunks = chunksOf(rebuilt);
     this.id = turn.id;
@@ -142,8 +132,8 @@ export class StoredRequest implements RequestRecord {
     this.status = statusOf(rebuilt);
     this.labels = labeller.labelsOf(rebuilt, main, about);
     this.signal = wait.signal;
-    this.inputTokens = firstFact(about, 'inputTokens') ?? null;
-    this.outputTokens = firstFact(about, 'outputTokens') ?? null;
+    this.inputTokens = about.inputTokens ?? null;
+    this.outputTokens = about.outputTokens ?? null;
     this.call = callOf(rebuilt, about);
     this.chunks = chunks;
     const metrics = metricsOf(rebuilt, chunks, {

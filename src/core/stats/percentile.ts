@@ -17,28 +17,26 @@ const SORT_BELOW = 256;
 /** Values in an order that defeats the choice of pivots are sorted after so many rounds. */
 const MOST_ROUNDS = 40;
 
-/** Hoare's partition. Gives the last index of the lower part and the first of the upper; any between equal the pivot. */
-function partition(values: Float64Array, low: number, high: number): [number, number] {
+/** Hoare's partition. Gives the last index of the lower part, which is below `high`. */
+function partition(values: Float64Array, low: number, high: number): number {
   const pivot = values[(low + high) >>> 1]!;
-  while (low <= high) {
+  for (; ; low++, high--) {
     while (values[low]! < pivot) low++;
     while (values[high]! > pivot) high--;
-    if (low > high) break;
+    if (low >= high) return high;
     const held = values[low]!;
-    values[low++] = values[high]!;
-    values[high--] = held;
+    values[low] = values[high]!;
+    values[high] = held;
   }
-  return [high, low];
 }
 
 /** Puts the value of one rank in its place, with none above it before and none below it after. */
 function select(values: Float64Array, rank: number): void {
   let [low, high] = [0, values.length - 1];
   for (let round = 0; round < MOST_ROUNDS && high - low >= SORT_BELOW; round++) {
-    const [lowerEnd, upperStart] = partition(values, low, high);
+    const lowerEnd = partition(values, low, high);
     if (rank <= lowerEnd) high = lowerEnd;
-    else if (rank >= upperStart) low = upperStart;
-    else return;
+    else low = lowerEnd + 1;
   }
   values.subarray(low, high + 1).sort();
 }

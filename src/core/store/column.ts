@@ -1,69 +1,75 @@
-const PAGE_BITS = 13;
-const PAGE_LENGTH = 1 << PAGE_BITS;
-const PAGE_MASK = PAGE_LENGTH - 1;
-
 type Numbers = Int32Array | Float64Array;
 
-/** A growing list of numbers. It grows by pages, so nothing is copied and memory never doubles. */
+/** A growing list of numbers. */
 export interface Column<T extends Numbers = Numbers> {
   /** May be lowered to forget the last values. */
   length: number;
   push(value: number): void;
   get(index: number): number;
   set(index: number, value: number): void;
+  /** A view, not a copy. */
   toArray(): T;
 }
 
-function joinPages<T extends Numbers>(pages: readonly T[], whole: T): T {
-  for (let start = 0; start < whole.length; start += PAGE_LENGTH) {
-    whole.set(pages[start >>> PAGE_BITS]!.subarray(0, whole.length - start), start);
-  }
-  return whole;
-}
+const FIRST_LENGTH = 16;
+/** Room that is never written takes no memory, while each array left behind does until it is collected. */
+const grownLength = (length: number): number => length * (length < 2 ** 20 ? 8 : 2);
 
 // Written twice on purpose: V8 compiles a method for the array types that it has seen, and with two it is much slower.
 
 class Integers implements Column<Int32Array> {
   length = 0;
-  private readonly pages: Int32Array[] = [];
+  private values = new Int32Array(FIRST_LENGTH);
 
   push(value: number): void {
-    if (this.length >>> PAGE_BITS === this.pages.length) this.pages.push(new Int32Array(PAGE_LENGTH));
-    this.set(this.length++, value);
+    if (this.length === this.values.length) this.grow();
+    this.values[this.length++] = value;
   }
 
   get(index: number): number {
-    return this.pages[index >>> PAGE_BITS]![index & PAGE_MASK]!;
+    return this.values[index]!;
   }
 
   set(index: number, value: number): void {
-    this.pages[index >>> PAGE_BITS]![index & PAGE_MASK] = value;
+    this.values[index] = value;
   }
 
   toArray(): Int32Array {
-    return joinPages(this.pages, new Int32Array(this.length));
+    return this.values.subarray(0, this.length);
+  }
+
+  private grow(): void {
+    const old = this.values;
+    this.values = new Int32Array(grownLength(old.length));
+    this.values.set(old);
   }
 }
 
 class Doubles implements Column<Float64Array> {
   length = 0;
-  private readonly pages: Float64Array[] = [];
+  private values = new Float64Array(FIRST_LENGTH);
 
   push(value: number): void {
-    if (this.length >>> PAGE_BITS === this.pages.length) this.pages.push(new Float64Array(PAGE_LENGTH));
-    this.set(this.length++, value);
+    if (this.length === this.values.length) this.grow();
+    this.values[this.length++] = value;
   }
 
   get(index: number): number {
-    return this.pages[index >>> PAGE_BITS]![index & PAGE_MASK]!;
+    return this.values[index]!;
   }
 
   set(index: number, value: number): void {
-    this.pages[index >>> PAGE_BITS]![index & PAGE_MASK] = value;
+    this.values[index] = value;
   }
 
   toArray(): Float64Array {
-    return joinPages(this.pages, new Float64Array(this.length));
+    return this.values.subarray(0, this.length);
+  }
+
+  private grow(): void {
+    const old = this.values;
+    this.values = new Float64Array(grownLength(old.length));
+    this.values.set(old);
   }
 }
 

@@ -13,12 +13,13 @@ const MOST_SHAPES = 5000;
 const KIND_AND_TYPE = FLAG.kindMask | (FLAG.typeMask << FLAG.typeShift);
 
 export class Shapes {
-  private readonly known = new SignatureTable<Shape>();
+  private known = new SignatureTable<Shape>();
 
   constructor(private readonly tables: Tables) {}
 
   /** The record's events are `events[eventsStart]` up to `events[eventsEnd]`. */
   of(record: number, events: Int32Array, eventsStart: number, eventsEnd: number): Shape {
+    if (this.known.size >= MOST_SHAPES) this.known = new SignatureTable();
     const { known } = this;
     const { records, spanAttributes } = this.tables;
     known.begin();
@@ -28,15 +29,12 @@ export class Shapes {
     known.add(records.scope.get(record));
     const end = records.attributesEnd.get(record);
     for (let cell = records.attributesStart.get(record); cell < end; cell++) known.add(spanAttributes.keyAt(cell));
-    for (let at = eventsStart; at < eventsEnd; at++) {
+    for (let at = eventsStart, last = 0; at < eventsEnd; at++) {
       // Negative, to tell it from a key. A run of like events counts once.
       const name = ~this.tables.events.name.get(events[at]!);
-      if (name !== known.last) known.add(name);
+      if (name !== last) known.add((last = name));
     }
-    const shape = known.find();
-    if (shape) return shape;
-    if (known.size >= MOST_SHAPES) known.clear();
-    return known.keep(this.create(record, events.subarray(eventsStart, eventsEnd)));
+    return known.find() ?? known.keep(this.create(record, events.subarray(eventsStart, eventsEnd)));
   }
 
   private create(record: number, events: Int32Array): Shape {
@@ -57,6 +55,7 @@ export class Shapes {
       eventNames: Array.from(eventNames, (name) => values.strings.text(name)),
       has: (...keys) => keys.some((key) => places.has(key)),
       places,
+      memory: [],
     };
   }
 }

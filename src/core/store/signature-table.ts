@@ -1,49 +1,41 @@
-import { addTo } from '../lists';
+import { StringPool } from './string-pool';
+import { byteSource } from './utf8';
 
 /** Finds a value by a list of integers, without making a key for each lookup. */
 export class SignatureTable<Value> {
-  private readonly byHash = new Map<number, { readonly signature: readonly number[]; readonly value: Value }[]>();
-  private readonly signature: number[] = [];
-  private length = 0;
-  private hash = 0;
-  size = 0;
+  private readonly pool = new StringPool();
+  private readonly values: Value[] = [];
+  private signature = byteSource(new Uint8Array(256));
+  private end = 0;
 
-  /** The integer added last. */
-  get last(): number | undefined {
-    return this.signature[this.length - 1];
+  get size(): number {
+    return this.values.length;
   }
 
   begin(): void {
-    this.length = this.hash = 0;
+    this.end = 0;
   }
 
   add(integer: number): void {
-    this.signature[this.length++] = integer;
-    this.hash = Math.imul(this.hash ^ integer, 0x9e3779b1) ^ (this.hash >>> 15) ^ this.length;
+    if (this.end === this.signature.bytes.length) this.grow();
+    this.signature.view.setInt32(this.end, integer, true);
+    this.end += 4;
   }
 
-  /** The value that was kept for the integers added since `begin`. */
+  /** The value for the integers added since `begin`. Where there is none yet, `keep` must come next. */
   find(): Value | undefined {
-    const entries = this.byHash.get(this.hash >> 2);
-    if (entries) for (const entry of entries) if (this.matches(entry.signature)) return entry.value;
-    return undefined;
+    const id = this.pool.internBytes(this.signature, 0, this.end);
+    return id < this.values.length ? this.values[id] : undefined;
   }
 
   keep(value: Value): Value {
-    addTo(this.byHash, this.hash >> 2, { signature: this.signature.slice(0, this.length), value });
-    this.size++;
+    this.values.push(value);
     return value;
   }
 
-  /** Forgets the values, but not the integers added since `begin`. */
-  clear(): void {
-    this.byHash.clear();
-    this.size = 0;
-  }
-
-  private matches(signature: readonly number[]): boolean {
-    if (signature.length !== this.length) return false;
-    for (let at = 0; at < signature.length; at++) if (signature[at] !== this.signature[at]) return false;
-    return true;
+  private grow(): void {
+    const { bytes } = this.signature;
+    this.signature = byteSource(new Uint8Array(2 * bytes.length));
+    this.signature.bytes.set(bytes);
   }
 }

@@ -51,6 +51,8 @@ export interface SpanShape {
   readonly scope: InstrumentationScope;
   readonly keys: readonly string[];
   readonly eventNames: readonly string[];
+  /** For `perShape` alone. */
+  readonly memory: unknown[];
   /** Whether it has any of these keys. */
   has(...keys: string[]): boolean;
 }
@@ -104,7 +106,7 @@ export interface SpanStore {
  * Long values are gone after reading, so producers say beforehand which ones they need a few facts from. A digest gets
  * the whole text of a span's or event's string attribute, of any length. Its facts are kept beside that attribute.
  */
-export type Digest = (text: string) => Record<string, Scalar | readonly Scalar[]> | undefined;
+export type Digest = (text: string) => Record<string, Scalar | readonly Scalar[] | undefined> | undefined;
 export type Digests = (key: string) => Digest | undefined;
 
 /** Something skipped, repaired or cut off. The message gives the place in the file, and never quotes its content. */

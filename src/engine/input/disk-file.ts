@@ -4,6 +4,8 @@ import { InputError } from '../../core/formats/input-error';
 import { t } from '../../core/text/translate';
 
 const CHUNK_BYTES = 1 << 18;
+/** Chunks start small, so that V8 has seen the readers reach a chunk's end before it compiles them, and does so once. */
+const FIRST_CHUNK_BYTES = 1 << 9;
 const END_BYTES = 1 << 16;
 
 export function describeFileError(error: unknown): string {
@@ -55,9 +57,10 @@ export class DiskFile {
     this.close();
     const descriptor = (this.descriptor = this.open());
     const buffer = new Uint8Array(CHUNK_BYTES);
-    for (this.offset = from; ;) {
+    this.offset = from;
+    for (let size = FIRST_CHUNK_BYTES; ; size = Math.min(size + (size >> 3), CHUNK_BYTES)) {
       // A pipe has no positions.
-      const length = attempt(() => readSync(descriptor, buffer, 0, buffer.length, from === 0 ? null : this.offset));
+      const length = attempt(() => readSync(descriptor, buffer, 0, size, from === 0 ? null : this.offset));
       if (length === 0) return this.close();
       this.offset += length;
       onChunk?.(length);

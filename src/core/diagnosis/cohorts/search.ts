@@ -54,20 +54,17 @@ function membersWith({ codes }: LabelColumn, wanted: readonly number[]): Members
   return members;
 }
 
-function sumsByCode({ codes, values }: LabelColumn, scores: Float64Array): [counts: Float64Array, sums: Float64Array] {
-  const counts = new Float64Array(values.length + 1);
-  const sums = new Float64Array(values.length + 1);
+function addByCode(codes: Uint8Array, scores: Float64Array, counts: Float64Array, sums: Float64Array): void {
   for (let row = 0; row < codes.length; row++) {
     counts[codes[row]!]!++;
     sums[codes[row]!]! += scores[row]!;
   }
-  return [counts, sums];
 }
 
 /** The label's values that are slower than the rest: the one that explains most, then any nearly as slow. */
-function slowCodes(label: LabelColumn, { scores, totalScore: total, chanceGain }: Splitter): number[] {
-  const { codes, values } = label;
-  const [counts, sums] = sumsByCode(label, scores);
+function slowCodes({ codes, values }: LabelColumn, { scores, totalScore: total, chanceGain }: Splitter): number[] {
+  const [counts, sums] = [new Float64Array(values.length + 1), new Float64Array(values.length + 1)];
+  addByCode(codes, scores, counts, sums);
   const gainWith = (chosen: number[]) => {
     const [count, sum] = [counts, sums].map((all) => chosen.reduce((so, code) => so + all[code]!, 0)) as [
       number,

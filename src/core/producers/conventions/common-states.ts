@@ -1,18 +1,23 @@
 /** States that any span may carry, whoever wrote it. */
-import type { Span, SpanShape } from '../../store/types';
+import { perShape } from '../../store/per-shape';
+import type { Span } from '../../store/types';
 import type { SpanFacts } from '../facts';
-import { amountAt, flagAt, textAt } from '../values';
+import { firstAmount, firstFlag, textAt } from '../values';
 
 const CACHE_KEYS = ['cache.hit', 'cache_hit', 'cache.status'];
 const COLD_KEYS = ['faas.coldstart', 'cold_start'];
 const QUALITY_KEYS = ['gen_ai.evaluation.score.value', 'answer.quality_score', 'quality.score'];
 
-export const hasStates = (shape: SpanShape): boolean => shape.has(...CACHE_KEYS, ...COLD_KEYS, ...QUALITY_KEYS);
+const keysIn = perShape((shape) => {
+  const present = (keys: readonly string[]) => keys.filter((key) => shape.has(key));
+  return { cache: present(CACHE_KEYS), cold: present(COLD_KEYS), quality: present(QUALITY_KEYS) };
+});
 
 export function readStates(span: Span, facts: SpanFacts): void {
-  facts.cacheHit ??= flagAt(span, ...CACHE_KEYS);
-  facts.coldStart ??= flagAt(span, ...COLD_KEYS);
-  facts.qualityScore ??= amountAt(span, ...QUALITY_KEYS);
+  const { cache, cold, quality } = keysIn(span.shape);
+  facts.cacheHit ??= firstFlag(span, cache);
+  facts.coldStart ??= firstFlag(span, cold);
+  facts.qualityScore ??= firstAmount(span, quality);
 }
 
 export function readFailure(span: Span, facts: SpanFacts): void {

@@ -1,7 +1,7 @@
 /** The OpenTelemetry HTTP conventions, under their old and their stable names. */
-import { cached } from '../../lists';
 import type { Step } from '../../model/request';
 import { safeRoute } from '../../privacy';
+import { perShape } from '../../store/per-shape';
 import type { Digest, SpanShape } from '../../store/types';
 import { memoized } from '../../text/memoized';
 import { addRequestId, type HttpFacts } from '../facts';
@@ -58,10 +58,8 @@ const REQUEST_ID_KEYS = [
   'http.response.header.x_request_id',
 ];
 
-const plans = new WeakMap<SpanShape, ReturnType<typeof planFor>>();
-
 /** Most spans are HTTP spans, so which of the many spellings a shape uses is looked up once. */
-function planFor(shape: SpanShape) {
+const planFor = perShape((shape) => {
   const present = (...keys: string[]) => keys.filter((key) => shape.has(key));
   return {
     named: splitName(shape.name),
@@ -80,7 +78,7 @@ function planFor(shape: SpanShape) {
     version: present('network.protocol.version', 'http.flavor'),
     requestIds: present(...REQUEST_ID_KEYS),
   };
-}
+});
 
 export const http: Producer = {
   id: 'otel-http',
@@ -94,7 +92,7 @@ export const http: Producer = {
     shape.has('http.request.method', 'http.method', 'http.route', 'url.path', 'url.full', 'http.url') &&
     !shape.has('event_type'),
   read(span, facts) {
-    const keys = cached(plans, span.shape, planFor);
+    const keys = planFor(span.shape);
     const { named, endsAt } = keys;
     const method = firstText(span, keys.method) ?? named.method;
     if (method === undefined && span.kind !== 'server' && span.kind !== 'client') return;

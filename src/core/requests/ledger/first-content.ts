@@ -1,5 +1,5 @@
 /** The ledger of a request that has a first content: every layer from the engine to the screen, in turn. */
-import { pushAll } from '../../lists';
+import { mapped, pushAll } from '../../lists';
 import { innermostOf, type Call } from '../calls';
 import { chainTo, isServer, labelOf, type Node } from '../tree/node';
 import { addClient, addPerceived, clientOf, type Client } from './client';
@@ -25,6 +25,8 @@ export interface FirstContentLedger {
   /** Every span from the root to the innermost that served the answer. */
   readonly chain: readonly Node[];
 }
+
+const NONE: readonly Node[] = [];
 
 const reportsEngine = ({ facts }: Node) => facts.engine !== undefined;
 
@@ -103,8 +105,8 @@ export function firstContentLedger(anchor: Node, calls: ReadonlyMap<Node, Call>)
   const reporter = engine ?? answer?.describers.find(reportsEngine) ?? client?.views.find(reportsEngine);
   if (reporter) addEngine(wait, reporter, engineFactsOf(reporter));
 
-  let application: readonly Node[] = [];
-  let sends: readonly Node[] = [];
+  let application = NONE;
+  let sends = NONE;
   for (let at = tiers.length - 1; at >= firstServer; at--) {
     const tier = tiers[at]!;
     const next = tiers[at + 1];
@@ -143,7 +145,7 @@ export function firstContentLedger(anchor: Node, calls: ReadonlyMap<Node, Call>)
     wait.close();
   }
 
-  const gateways = tiers.slice(firstServer, Math.max(firstServer, answerAt)).map((tier) => tier[0]!);
+  const gateways = answerAt > firstServer ? mapped(tiers.slice(firstServer, answerAt), (tier) => tier[0]!) : NONE;
   if (tiers.length > firstServer) wait.close('servers');
   if (client) {
     addClient(wait, client, tiers[1]?.[0], gateways.length > 0);

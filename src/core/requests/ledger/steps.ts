@@ -112,9 +112,10 @@ export function walkSteps({
 }: Walk): Draft[] {
   if (endMs <= startMs) return [];
   const candidates = failedAttempts.slice();
-  ancestors.forEach(({ children }, depth) => {
-    for (const child of children) if (child !== (ancestors[depth + 1] ?? beyond)) candidates.push(child);
-  });
+  for (let depth = 0; depth < ancestors.length; depth++) {
+    const below = depth + 1 < ancestors.length ? ancestors[depth + 1] : beyond;
+    for (const child of ancestors[depth]!.children) if (child !== below) candidates.push(child);
+  }
   const attempts = failedAttempts.length > 0 ? new Set(failedAttempts) : undefined;
   const isAttempt = (node: Node) => attempts?.has(node) === true;
   const isWhole = (node: Node) => owner === 'client' || calls.has(node) || isAttempt(node);
@@ -124,7 +125,7 @@ export function walkSteps({
   let depth = 0;
   for (const piece of pieces) {
     const { node, step } = piece;
-    while ((ancestors[depth + 1]?.startMs ?? Infinity) <= (piece.startMs + piece.endMs) / 2) depth++;
+    while (depth + 1 < ancestors.length && ancestors[depth + 1]!.startMs <= (piece.startMs + piece.endMs) / 2) depth++;
     const ms = piece.endMs - piece.startMs;
     if (!node) segments.push(gapSegment(piece, ancestors[depth] ?? beyond!, owner, lastGap, segments.at(-1)));
     else if (isAttempt(node)) segments.push(draft('retries', LABELS.failedAttempt, node, T3, ms, labelOf(node)));

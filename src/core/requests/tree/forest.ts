@@ -1,6 +1,6 @@
 /** One trace's spans as trees, with loops cut and orphans given a place. */
 import type { Config } from '../../config/schema';
-import { pushAll } from '../../lists';
+import { mapped, pushAll } from '../../lists';
 import { blankFacts } from '../../producers/facts';
 import type { SpanStore } from '../../store/types';
 import { assignClocks, clockOf } from './clocks';
@@ -73,7 +73,7 @@ function groupByMissingParent(orphans: readonly Node[]): Node[] {
 
 export function forestOf(store: SpanStore, trace: number, config: Config, notes?: Notes): Node[] {
   const rows = store.rowsOf(trace);
-  const nodes = rows.map((row) => nodeAt(store, row, config));
+  const nodes = mapped(rows, (row) => nodeAt(store, row, config));
   const roots: Node[] = [];
   const orphans: Node[] = [];
   // A loop has a span that comes before its parent.

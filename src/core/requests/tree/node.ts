@@ -4,6 +4,7 @@ import { sortInPlace } from '../../lists';
 import { safeName } from '../../privacy';
 import { factsOf } from '../../producers';
 import type { SpanFacts } from '../../producers/facts';
+import { perShape } from '../../store/per-shape';
 import type { Span, SpanStore } from '../../store/types';
 
 /** Span starts are often whole milliseconds, so steps in a sequence may overlap by this much. */
@@ -38,6 +39,11 @@ export interface Node {
 
 const NOT_WORK = new Set(['ignore', 'copy', 'body-send', 'long-task', 'cors-preflight', 'first-content-wait']);
 
+const safeNamesOf = perShape(({ name, resource: { service } }) => ({
+  name: safeName(name) || '(unnamed)',
+  service: service === null ? null : safeName(service),
+}));
+
 export function createNode(span: Span, facts: SpanFacts, epochMs: number | null, missing = false): Node {
   return {
     span,
@@ -47,7 +53,7 @@ export function createNode(span: Span, facts: SpanFacts, epochMs: number | null,
     parent: null,
     recordedParent: null,
     children: [],
-    service: span.resource.service === null ? null : safeName(span.resource.service),
+    service: safeNamesOf(span.shape).service,
     clock: '',
     remote: false,
     awaited: span.awaited && span.kind !== 'consumer' && (facts.role === undefined || !NOT_WORK.has(facts.role)),
@@ -124,7 +130,7 @@ export const marksContent = ({ facts }: Node): boolean =>
   (facts.forwardedMs ?? facts.paintedMs) !== undefined ||
   facts.signals?.some(({ kind }) => kind === 'content') === true;
 
-export const labelOf = (node: Node): string => node.facts.label ?? (safeName(node.span.name) || '(unnamed)');
+export const labelOf = (node: Node): string => node.facts.label ?? safeNamesOf(node.span.shape).name;
 
 /** Breaks ties the same way whatever the order of the file and whatever the clocks say. */
 export const byId = (a: Node, b: Node): number => (a.span.id < b.span.id ? -1 : a.span.id > b.span.id ? 1 : 0);
