@@ -1,7 +1,7 @@
 /** `ttft-lens analyze`: the answer, the figures and the diagnosis for a set. */
 import type { Command } from 'commander';
 import { renderReport } from '../core/report';
-import { filtered, filterTextOf, requestById, requireLabel } from './choose';
+import { filtered, filterTextOf, requestById, checkLabel } from './choose';
 import { repeated } from './flag-values';
 import { readSet, withInputOptions, type InputOptions } from './input';
 import { formatOf, styleOf, withOutputOptions, write, type OutputOptions } from './output';
@@ -24,7 +24,7 @@ export function addAnalyzeCommand(program: Command): void {
   withOutputOptions(withInputOptions(command), FORMATS).action(async (paths: string[], options: Options) => {
     const set = await readSet(paths, options);
     const { groupBy } = options;
-    if (groupBy !== undefined) requireLabel('--group-by', set.requests, groupBy);
+    if (groupBy !== undefined) checkLabel('--group-by', set.requests, groupBy);
     const format = formatOf(options, FORMATS);
     if (options.waterfall && format !== 'html')
       warn('--waterfall is for the HTML report. "ttft-lens explain --request ID" prints one.');

@@ -30,11 +30,10 @@ export function requestById(requests: readonly RequestRecord[], id: string): Req
 }
 
 /** A filter takes figures too, but they have no values to make groups of. */
-export function requireLabel(flag: string, requests: readonly RequestRecord[], key: string): void {
-  const isFigure =
-    (DURATION_FIELDS.has(key) || NUMBER_FIELDS.has(key)) && !requests.some(({ labels }) => Object.hasOwn(labels, key));
-  const problem = isFigure
-    ? `"${key}" is a figure, not a label. --where can choose a range of it.`
-    : unknownKeyMessage(requests, key);
+export function checkLabel(flag: string, requests: readonly RequestRecord[], key: string): void {
+  const problem = unknownKeyMessage(requests, key);
   if (problem !== null) throw new UsageError(`${flag}: ${problem}`);
+  const isFigure = DURATION_FIELDS.has(key) || NUMBER_FIELDS.has(key);
+  if (isFigure && !requests.some(({ labels }) => Object.hasOwn(labels, key)))
+    warn(`${flag}: "${key}" is a figure, not a label, so it makes no groups. --where can choose a range of it.`);
 }

@@ -3,7 +3,7 @@ import { Option, type Command } from 'commander';
 import { bySide, compare, sideNames, splitAt, splitBy, SplitError, type BySide, type Side } from '../core/compare';
 import { INPUT_SIZE } from '../core/compare/grouping';
 import { renderComparison } from '../core/report/comparison-report';
-import { filtered, filterTextOf, requireLabel } from './choose';
+import { filtered, filterTextOf, checkLabel } from './choose';
 import { EXIT, UsageError } from './exit';
 import { readSet, withInputOptions, type InputOptions } from './input';
 import { durationMs, percent } from './flag-values';
@@ -24,7 +24,7 @@ interface Options extends InputOptions, OutputOptions<(typeof FORMATS)[number]> 
 
 async function readParts(paths: string[], options: Options): Promise<BySide<Side>> {
   const set = await readSet(paths, options);
-  if (options.splitBy !== undefined) requireLabel('--split-by', set.requests, options.splitBy);
+  if (options.splitBy !== undefined) checkLabel('--split-by', set.requests, options.splitBy);
   try {
     return options.splitBy === undefined ? splitAt(set, options.splitAt!) : splitBy(set, options.splitBy, options);
   } catch (error) {
@@ -50,7 +50,7 @@ async function readSides(paths: string[], options: Options): Promise<BySide<Side
 function groupKeys({ groupBy }: Options, sides: BySide<Side>): string[] | undefined {
   const keys = groupBy?.filter((key) => key !== 'none');
   const requests = [...sides.before.requests, ...sides.after.requests];
-  for (const key of keys ?? []) if (key !== INPUT_SIZE) requireLabel('--group-by', requests, key);
+  for (const key of keys ?? []) if (key !== INPUT_SIZE) checkLabel('--group-by', requests, key);
   return keys;
 }
 

@@ -7,7 +7,7 @@ import { parseAddress, parseTags, TOKEN_VARIABLE } from '../engine/pull/settings
 import { UsageError } from './exit';
 import { excerptIn } from './input';
 import { interruption } from './interrupt';
-import { moment, repeated, timeoutMs, wholeNumber } from './flag-values';
+import { durationMs, moment, repeated, wholeNumber } from './flag-values';
 import { statusLine, warn } from './stderr';
 
 const HOUR_MS = 3_600_000;
@@ -79,6 +79,10 @@ export function addPullCommand(program: Command): void {
       `traces to ask for at a time (default: ${PULL_DEFAULTS.pageSize})`,
       wholeNumber(2, 100_000),
     )
-    .option('--timeout <duration>', `for each reply (default: ${PULL_DEFAULTS.timeoutMs / 1000}s)`, timeoutMs)
+    .option(
+      '--timeout <duration>',
+      `for each reply; a bare number is in ms (default: ${PULL_DEFAULTS.timeoutMs / 1000}s)`,
+      durationMs,
+    )
     .action(run);
 }

@@ -126,8 +126,6 @@ it.each([
   [['analyze', 'day.jsonl', '--where', 'tenant = small'], /"tenant".*tenant\.id/],
   [['analyze', 'day.jsonl', '--where', 'ttft > fast'], /number/],
   [['analyze', 'day.jsonl', '--group-by', 'colour'], /colour/],
-  [['analyze', 'day.jsonl', '--group-by', 'inputTokens'], /a figure, not a label/],
-  [['diff', 'day.jsonl', 'day.jsonl', '--group-by', 'ttft'], /a figure, not a label/],
   [['diff', 'day.jsonl', '--split-by', 'T3'], /a figure, not a label/],
   [['simulate', '--out', 'day.jsonl'], /^error: day\.jsonl exists already/],
   [['simulate', 'template-change'], /^error: .*--side before/],
@@ -135,4 +133,11 @@ it.each([
   [['explain', 'day.jsonl', '--request', 'zz'], /No request/],
 ])('refuses %j with status 2 and a reason', (args, reason) => {
   expect(run(...args)).toMatchObject({ status: 2, stdout: '', stderr: expect.stringMatching(reason) });
+});
+
+it.each([
+  ['analyze', 'day.jsonl', '--group-by', 'inputTokens'],
+  ['diff', 'day.jsonl', 'day.jsonl', '--group-by', 'ttft'],
+])('warns where %s is to group by a figure', (...args) => {
+  expect(run(...args)).toMatchObject({ status: 0, stderr: expect.stringMatching(/a figure, not a label/) });
 });
