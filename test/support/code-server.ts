@@ -1,6 +1,6 @@
 import { execFileSync, spawn } from 'node:child_process';
 import { once } from 'node:events';
-import { delimiter, dirname, join } from 'node:path';
+import { basename, delimiter, dirname, join } from 'node:path';
 import { findCodeServer } from '../../scripts/lib/test-tools.mjs';
 import type { Profile } from './profile';
 
@@ -16,7 +16,8 @@ export async function startCodeServer(profile: Profile, vsix?: string) {
     XDG_DATA_HOME: profile.root,
   };
   const args = ['--config', join(profile.root, 'config.yaml'), ...profile.args];
-  if (vsix) execFileSync(program, [...args, '--install-extension', vsix], { env, stdio: 'pipe' });
+  if (vsix)
+    execFileSync(program, [...args, '--install-extension', basename(vsix)], { cwd: dirname(vsix), env, stdio: 'pipe' });
 
   const options = ['--auth', 'none', '--bind-addr', '127.0.0.1:0', '--disable-telemetry', '--disable-update-check'];
   // Its launcher leaves its children running, so it gets a process group of its own, which `stop` ends.
