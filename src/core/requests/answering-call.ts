@@ -76,12 +76,11 @@ const isStreamed = ({ describers }: Call) =>
   firstFact(describers, 'streamed') ??
   describers.some(({ facts }) => facts.signals?.some(({ kind }) => kind !== 'byte'));
 
-/** Only its path says that it went to a model. */
-const isBareRequest = ({ node, attempts }: Call) => attempts[0] === node && node.children.length === 0;
+const isKnownByPathAlone = ({ node, attempts }: Call) => attempts[0] === node && node.children.length === 0;
 
 /** Such as a title for the chat, or the saving of a message: a smaller call after one that looks more like an answer. */
 function isAfterthought(call: Call, earlier: Call): boolean {
-  const looksLess = isStreamed(earlier) || (isBareRequest(call) && !isBareRequest(earlier));
+  const looksLess = isStreamed(earlier) || (isKnownByPathAlone(call) && !isKnownByPathAlone(earlier));
   if (!looksLess || isStreamed(call) || call.failed) return false;
   const [tokens, earlierTokens] = [call, earlier].map(({ describers }) => firstFact(describers, 'outputTokens'));
   return tokens && earlierTokens ? tokens < earlierTokens : lengthOf(call.node) < lengthOf(earlier.node);

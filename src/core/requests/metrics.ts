@@ -6,7 +6,7 @@ import { NO_MODEL_CALL, scopeMeasure } from './ledger/measures';
 import { sumMs } from './ledger/wait';
 import type { Rebuilt } from './rebuild';
 import { streamingMetrics, type Series, type Tokens } from './streaming';
-import { labelOf, lengthOf } from './tree/node';
+import { beginsUnseen, labelOf, lengthOf } from './tree/node';
 
 const NO_END = unknown(MISSING.end);
 const NO_RETRIEVAL = unknown(MISSING.retrieval);
@@ -61,7 +61,7 @@ function firstOutputOf(headline: Measure, ledger: readonly Segment[]): Measure {
 function beforeModelCallOf({ answer, application: [entry] }: Rebuilt): Measure {
   if (!entry || !answer) return NO_APPLICATION;
   const ms = answer.call.sentMs - entry.startMs;
-  return entry.missing ? bounded(ms, null, undefined, MISSING.server) : measured(ms, labelOf(entry));
+  return beginsUnseen(entry) ? bounded(ms, null, undefined, MISSING.server) : measured(ms, labelOf(entry));
 }
 
 function retrievalMetrics({ retrieval, answer, application, ledger, nodes }: Rebuilt): {

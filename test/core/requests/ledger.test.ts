@@ -364,3 +364,12 @@ describe('requests in a trace', () => {
     expect(set.problems).toHaveLength(1);
   });
 });
+
+it('takes the start of a lone span whose parent is missing as a bound for the arrival', () => {
+  const tree = (top, options) => top('answer', 0, 900, options, [chat(200, 900, { firstContentMs: 500 })]);
+  const lost = { parentId: 'ee'.repeat(8) };
+  expect(figuresOf(requestOf(tree(span, lost)))).toMatchObject({ T3: [200, null], beforeModelCall: [200, null] });
+  // A server's parent is its caller, and a root has none.
+  for (const whole of [tree(server, lost), tree(span, {})])
+    expect(figuresOf(requestOf(whole))).toMatchObject({ T3: 200, beforeModelCall: 200 });
+});

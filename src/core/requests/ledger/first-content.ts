@@ -1,7 +1,7 @@
 /** The ledger of a request that has a first content: every layer from the engine to the screen, in turn. */
 import { mapped, pushAll } from '../../lists';
 import { innermostOf, type Call } from '../calls';
-import { chainTo, isServer, labelOf, type Node } from '../tree/node';
+import { beginsUnseen, chainTo, isServer, labelOf, type Node } from '../tree/node';
 import { addClient, addPerceived, clientOf, type Client } from './client';
 import { addEngine, engineFactsOf } from './engine';
 import { LABELS, MISSING } from './labels';
@@ -140,7 +140,7 @@ export function firstContentLedger(anchor: Node, calls: ReadonlyMap<Node, Call>)
     if (at !== answerAt) continue;
     application = tier;
     sends = written;
-    wait.mark('t0', 0, !tier[0]!.missing, labelOf(tier[0]!));
+    wait.mark('t0', 0, !beginsUnseen(tier[0]!), labelOf(tier[0]!));
     if (wait.exact || written.length > 0) wait.markEnd('t5');
     wait.close();
   }

@@ -12,8 +12,8 @@ import { draft, type Wait } from './wait';
 /** When the call's stream ended, on the request's axis. Null where its span closes before that. */
 export function streamEndMs({ node }: Call): number | null {
   const { facts, span } = node;
-  const isBareRequest = facts.role === undefined && facts.http !== undefined;
-  if (!span.hasEnd || facts.endsBeforeStream || (isBareRequest && facts.http!.endsAt !== 'body')) return null;
+  const isHttpSpan = facts.role === undefined && facts.http !== undefined;
+  if (!span.hasEnd || facts.endsBeforeStream || (isHttpSpan && facts.http!.endsAt !== 'body')) return null;
   return node.endMs;
 }
 

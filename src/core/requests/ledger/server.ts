@@ -4,7 +4,7 @@ import { sortInPlace } from '../../lists';
 import type { SliceKey } from '../../model/request';
 import type { Signal } from '../../producers/facts';
 import { PART_NAMES } from '../../text/names';
-import { byStart, labelOf, lengthOf, SLACK_MS, type Node } from '../tree/node';
+import { beginsUnseen, byStart, labelOf, lengthOf, SLACK_MS, type Node } from '../tree/node';
 import { LABELS, MISSING } from './labels';
 import { sightingOf, signalsOf } from './sightings';
 import { draft, type Draft, type Wait } from './wait';
@@ -64,7 +64,8 @@ export function addForwarding(wait: Wait, chain: readonly Node[], answer: Call |
   if (sends[0]) signals.push({ kind: 'chunk', atMs: sends[0].startMs - entry.startMs, evidence: labelOf(sends[0]) });
 
   const endMs = chain.reduce((latest, node) => Math.max(latest, node.endMs), -Infinity) - entry.startMs;
-  const endIsSeen = entry.span.hasEnd && !entry.missing && !(answer && mayHaveNoContent(answer)) && endMs > wait.minMs;
+  const endIsSeen =
+    entry.span.hasEnd && !beginsUnseen(entry) && !(answer && mayHaveNoContent(answer)) && endMs > wait.minMs;
   const seen = sightingOf({ signals, endMs: endIsSeen ? endMs : null, missing: MISSING.forwarded });
   wait.widen(['T5']);
   wait.observe(seen, (slices, ms) => remainderOf(marked ?? entry, slices, ms, seen.evidence));

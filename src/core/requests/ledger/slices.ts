@@ -2,7 +2,7 @@
 import { bounded, derived, measured, unknown, type Measure } from '../../model/measure';
 import type { RequestRecord, Segment, SliceKey } from '../../model/request';
 import { isWithin } from '../../model/scopes';
-import { lengthOf } from '../tree/node';
+import { beginsUnseen, lengthOf } from '../tree/node';
 import type { FirstContentLedger } from './first-content';
 import { MISSING } from './labels';
 import { NO_MODEL_CALL } from './measures';
@@ -40,7 +40,7 @@ function outsideMsOf({ wait, client, application, gateways }: FirstContentLedger
 
 function seesFrom({ wait, client, application }: FirstContentLedger): SliceLimits['seesFrom'] {
   if (client) return client.trigger ? 'key-press' : 'fetch';
-  if (application[0]) return application[0].missing ? 'unknown-arrival' : 'arrival';
+  if (application[0]) return beginsUnseen(application[0]) ? 'unknown-arrival' : 'arrival';
   return wait.level('modelCall') && !wait.level('engine') && !wait.level('client') ? 'model-call' : 'arrival';
 }
 

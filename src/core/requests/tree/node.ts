@@ -121,6 +121,16 @@ export const encloses = (outer: Node, inner: Node, slackMs = 2 * SLACK_MS): bool
 
 export const isServer = (node: Node): boolean => node.span.kind === 'server' && !node.missing;
 
+/** The request began before this top span of the application did: its parent is not in the files, and it is no server's. */
+export const beginsUnseen = ({ missing, parent, span, facts }: Node): boolean =>
+  missing ||
+  (parent === null &&
+    span.kind !== 'server' &&
+    span.kind !== 'consumer' &&
+    facts.forwardedMs === undefined &&
+    span.parentRow < 0 &&
+    span.parentId !== null);
+
 export const callsModel = ({ facts, span }: Node): boolean =>
   facts.role === 'model-call' ||
   facts.role === 'engine' ||
