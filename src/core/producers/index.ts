@@ -80,7 +80,9 @@ interface Plan {
 const planFor = perShape((shape): Plan => {
   const producers = PRODUCERS.filter((producer) => producer.recognises(shape));
   // A name such as `ai.embed` was not written by hand if a library vouches for the span.
-  const credited = producers.length > 1 ? producers.filter((producer) => producer !== plainNames) : producers;
+  const vouched = producers.length > 1 ? producers.filter((producer) => producer !== plainNames) : producers;
+  // A HAR entry is stored under the HTTP conventions' names, but no such instrumentation wrote it.
+  const credited = shape.type === 'span' ? vouched : vouched.filter((producer) => producer !== http);
   const isBare = shape.keys.length + shape.eventNames.length === 0 && producers.every((one) => one === plainNames);
   return { producers, ids: credited.map(({ id }) => id), isBare, shared: undefined };
 });

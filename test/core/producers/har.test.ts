@@ -314,3 +314,7 @@ describe('a HAR with traces', () => {
     expect(open([twice, otlp(application())]).sources.joins).toMatchObject({ responseId: 0, unjoined: 2 });
   });
 });
+
+it('credits an entry to the HAR alone', () => {
+  expect(open(har(entry({}))).sources.producers.map(({ id }) => id)).toEqual(['har']);
+});
