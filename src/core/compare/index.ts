@@ -121,7 +121,7 @@ export function compare(sides: BySide<Side>, options: CompareOptions = {}): Comp
     hasRegression: firstToken.verdict === 'regressed' || pace?.verdict === 'regressed' || totalIsWorse,
     headline: headlineOf(study, sides, counts, totalIsWorse),
     change: changeOf(study),
-    isLowerBound: pair.hasLowerBounds,
+    isLowerBound: pair.isKnownInPart,
     thresholds,
     counts,
     figures,

@@ -25,7 +25,7 @@ function percentiles({ pair }: Study, [, p50, p95]: readonly Figure[]): Finding 
     p95AfterMs: p95!.ms.after,
   };
   const sentence =
-    pair.isBlind || pair.hasLowerBounds
+    pair.isBlind || pair.isKnownInPart
       ? phrase(
           'change.known-percentiles',
           'The known part of the wait went from {p50BeforeMs} to {p50AfterMs} at P50, and from {p95BeforeMs} to {p95AfterMs} at P95.',

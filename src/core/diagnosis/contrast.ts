@@ -21,8 +21,9 @@ export interface Contrast {
 
 /** Weight 1 for these requests, which are among the sample's. */
 export function weightsFor(sample: Sample, requests: readonly RequestRecord[]): Float64Array {
-  const chosen = new Set(requests);
-  return sample.column((request) => chosen.has(request));
+  const isChosen = new Uint8Array(sample.requests.reduce((most, { index }) => Math.max(most, index), 0) + 1);
+  for (const { index } of requests) isChosen[index] = 1;
+  return sample.column(({ index }) => isChosen[index]);
 }
 
 export const focusMean = ({ focus }: Contrast, values: Float64Array): number => weightedMean(values, focus);

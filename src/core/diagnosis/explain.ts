@@ -42,7 +42,7 @@ export function caseFor(contrast: Contrast, suspect: Suspect, cohortOf = confini
   const focusMs = focusMean(contrast, ms);
   const baselineMs = baselineMean(contrast, ms);
   const limitMs = contrast.baseline ? baselineMs + (focusMs - baselineMs) / 4 : 0;
-  const affected = sample.at(sample.rowsWhere((row) => focus[row] && ms[row]! >= limitMs && ms[row]! > 0));
+  const affected = sample.where((row) => focus[row] && ms[row]! >= limitMs && ms[row]! > 0);
   return { contrast, sample, suspect, ms, focusMs, cohort: cohortOf(contrast, suspect, ms), affected };
 }
 

@@ -71,11 +71,7 @@ export function diagnose(set: TraceSet, requests: Requests = set.requests): Diag
   const { ranked, slow, typical } = cohorts;
   const sample = new Sample(ranked, scope, set.requests);
   const tail = ranked.length < MIN_REQUESTS_FOR_TAIL ? [] : whySlower(sample, slow, typical, STATEMENTS.tail);
-  const usual = whySoLong(
-    sample,
-    typical,
-    sample.isBlind || sample.endsAtFirstChunk ? STATEMENTS.typicalKnownPart : STATEMENTS.typical,
-  );
+  const usual = whySoLong(sample, typical, sample.isKnownInPart ? STATEMENTS.typicalKnownPart : STATEMENTS.typical);
   // A tail that is only ordinary scatter matters less than what everyone waits for.
   const first = tail[0]?.hypothesis;
   const isTailFirst =

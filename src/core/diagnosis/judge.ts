@@ -57,17 +57,17 @@ function spreadEvidence({ contrast, sample, suspect, ms, focusMs }: Case): {
   if (total < 2) return { pro: null, con: null };
   if (!baseline) {
     const rivalsMs = sample.table.longestOutside(suspect.stepIds);
-    const led = sample.at(sample.rowsWhere((row) => ms[row]! > rivalsMs[row]!));
+    const led = sample.where((row) => ms[row]! > rivalsMs[row]!);
     const counts = { count: led.length, total: ms.length };
     const sentence = phrase('spread.longest', 'It is the longest part in {count} of {total} requests.', counts);
     return { pro: led.length >= ms.length / 4 && about(led, sentence), con: null };
   }
   const usual = sorted(thinned(pick(ms, (row) => baseline[row])));
   const limitMs = percentileOfSorted(usual, 90);
-  const above = sample.at(sample.rowsWhere((row) => focus[row] && ms[row]! > limitMs));
+  const above = sample.where((row) => focus[row] && ms[row]! > limitMs);
   // A large slow cohort reaches into the baseline, whose P90 is then no sign of what is normal.
   const normalMs = Math.min(limitMs, (baselineMean(contrast, ms) + focusMs) / 2);
-  const below = sample.at(sample.rowsWhere((row) => focus[row] && ms[row]! <= normalMs));
+  const below = sample.where((row) => focus[row] && ms[row]! <= normalMs);
   const pro = phrase('spread.above', 'Unusually long there (over {limitMs}): {count} of these {total} requests.', {
     limitMs,
     count: above.length,

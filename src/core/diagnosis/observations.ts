@@ -40,18 +40,17 @@ function tail(sample: Sample, { slow, typical }: Cohorts): Maybe<Finding> {
   const args = { count: slow.length, total, slowMs, typicalMs, scope: t(METRIC_NAMES[sample.scope].name) };
   if (slow.length === total)
     return phrase('all-alike', 'All {total} requests have the same known wait, {typicalMs}.', args);
-  const sentence =
-    sample.isBlind || sample.hasLowerBounds
-      ? phrase(
-          'tail.known-part',
-          'The slowest {count} of {total} requests are known to wait {slowMs}, typical ones {typicalMs}. The rest is not recorded.',
-          args,
-        )
-      : phrase(
-          'tail',
-          'The slowest {count} of {total} requests average {slowMs}, typical ones {typicalMs} (scope: {scope}).',
-          args,
-        );
+  const sentence = sample.isKnownInPart
+    ? phrase(
+        'tail.known-part',
+        'The slowest {count} of {total} requests are known to wait {slowMs}, typical ones {typicalMs}. The rest is not recorded.',
+        args,
+      )
+    : phrase(
+        'tail',
+        'The slowest {count} of {total} requests average {slowMs}, typical ones {typicalMs} (scope: {scope}).',
+        args,
+      );
   return about(slow, sentence);
 }
 
@@ -176,7 +175,10 @@ function longerCalls(sample: Sample): Maybe<Finding> {
     'At equal output length, the model call takes {extraMs} longer where {cohort}. Whether before or after its first token is not recorded.',
     { extraMs: cohort.insideMs - cohort.outsideMs, cohort: conditionsText(cohort.where) },
   );
-  return about(sample.at(sample.rowsWhere((row) => cohort.members[row])), sentence);
+  return about(
+    sample.where((row) => cohort.members[row]),
+    sentence,
+  );
 }
 
 /** Requests that the figures leave out or that went wrong: failing fast must not look like being fast. */

@@ -34,9 +34,14 @@ export class Sample {
     this.endsAtFirstChunk = requests.filter(({ signal }) => signal === 'first-chunk').length * 2 > requests.length;
   }
 
-  /** Some waits are known only in part. */
-  get hasLowerBounds(): boolean {
-    return this.requests.some((request) => request.exactMs(this.scope) === null);
+  /** Some waits are only lower bounds, so a share of their sum is no share of the wait. */
+  get isKnownInPart(): boolean {
+    const hasBounds = () => this.requests.some((request) => request.exactMs(this.scope) === null);
+    return this.isBlind || this.endsAtFirstChunk || this.once('hasBounds', hasBounds);
+  }
+
+  get documentCounts(): Float64Array {
+    return this.once('documentCounts', () => this.column((request) => request.documentCount));
   }
 
   get labels(): readonly LabelColumn[] {
@@ -64,6 +69,10 @@ export class Sample {
     const rows: number[] = [];
     for (let row = 0; row < this.requests.length; row++) if (passes(row)) rows.push(row);
     return rows;
+  }
+
+  where(passes: (row: number) => unknown): RequestRecord[] {
+    return this.requests.filter((_, row) => passes(row));
   }
 
   at(rows: readonly number[]): RequestRecord[] {

@@ -7,6 +7,7 @@ export type Api = (typeof APIS)[number];
 
 /** The label that tells the two arms apart. */
 export const ARM_LABEL = 'experiment.arm';
+export const MEASURING_SERVICE = 'ttft-lens-measure';
 
 export const DEFAULTS = { requests: 20, concurrency: 1, maxTokens: 64, warmUp: 1, timeoutMs: 60_000, seed: 1 };
 export const MAX_CONCURRENCY = 1000;

@@ -1,7 +1,7 @@
 /** One exchange as one line of OTLP JSON: a client's span, with no text of the prompt or the answer. */
 import { otlpLine, otlpSpan } from '../formats/otlp/writing';
 import { parseServerTiming } from '../producers/har/server-timing';
-import { addressOf, ARM_LABEL, type Arm, type Plan } from './plan';
+import { addressOf, ARM_LABEL, MEASURING_SERVICE, type Arm, type Plan } from './plan';
 import type { Reply } from './reply';
 
 /** Under the names of Resource Timing, in ms from the start. */
@@ -109,7 +109,7 @@ export function spanLineOf(plan: Plan, arm: Arm, exchange: Exchange, { traceId, 
     },
   } as const;
   const resource = {
-    'service.name': 'ttft-lens-measure',
+    'service.name': MEASURING_SERVICE,
     'ttft.measure.seed': plan.seed,
     'ttft.measure.varies': plan.varies,
   };

@@ -60,3 +60,30 @@ it('takes only those above a tie for slow, where most waits are equal', () => {
   expect(observation(set, 'all-alike')).toBeUndefined();
   expect(observation(set, 'tail').args).toMatchObject({ count: 7, slowMs: 2400, typicalMs: 400 });
 });
+
+it('gives a share of the known wait where the wait is a lower bound', () => {
+  const titleWith = (application) => {
+    const ledger = [segment('app-step', 'lookup', 600), call(400)];
+    return firstFor(diagnose(setOf(30, () => ({ ledger, metrics: { application } }))), 'typical').title;
+  };
+  expect(titleWith(measured(1000))).toBe('lookup takes 60% of the wait');
+  expect(titleWith(bounded(1000, 1500))).toBe('lookup takes 60% of the known wait');
+});
+
+it("gives a cohort's own prompt size under a title that names it", () => {
+  const set = setOf(200, (index) => {
+    const inputTokens = (index % 2 ? 2000 : 500) + (index % 20) * 10;
+    return { inputTokens, labels: { template: index % 2 ? 'long' : 'short' }, ledger: [call(inputTokens / 2)] };
+  });
+  const { where, evidenceFor } = firstFor(diagnose(set), 'typical');
+  expect(where).toMatchObject([{ value: 'long' }]);
+  // The odd numbers below 20 average 10.
+  expect(evidenceFor.find(({ id }) => id === 'input-size.typical-tokens').args).toEqual({ tokens: 2100 });
+});
+
+it('asks for no probe in what `measure` recorded', () => {
+  const missingIn = (service) =>
+    diagnose(setOf(30, () => ({ labels: { service }, ledger: [call(400)] }))).missingEvidence.map(({ id }) => id);
+  expect(missingIn('shop')).toContain('missing.client');
+  expect(missingIn('ttft-lens-measure')).not.toContain('missing.client');
+});

@@ -21,10 +21,13 @@ export function cohortEvidence(sample: Sample, ms: Float64Array, cohort: Cohort)
           cohort: labels,
         },
       );
-  const outsiders = sample.at(sample.rowsWhere((row) => !members[row] && ms[row]! >= insideMs));
+  const outsiders = sample.where((row) => !members[row] && ms[row]! >= insideMs);
   return {
     pro: present([
-      about(sample.at(sample.rowsWhere((row) => members[row])), contrast),
+      about(
+        sample.where((row) => members[row]),
+        contrast,
+      ),
       alsoSlow.length > 0 && phrase('cohort.also', 'Also slow: {values}.', { values: alsoSlow.slice(0, 5).join(', ') }),
     ]),
     con: present([

@@ -1,5 +1,6 @@
 /** The marks that a set lacks, whatever its hypotheses are. */
 import { addTo } from '../../lists';
+import { MEASURING_SERVICE } from '../../measure/plan';
 import { lowerMs, upperMs, type Measure } from '../../model/measure';
 import type { RequestRecord } from '../../model/request';
 import { lacksFirstContent } from '../../stats/cohorts';
@@ -124,6 +125,8 @@ export function missingMarks(requests: Requests): Gap[] {
   const turns = answered.length > 0 ? answered : requests.filter((request) => request.llm);
   const lackers = new Map<Describe, RequestRecord[]>();
   for (const request of turns) {
+    // `ttft-lens measure` records all that there is: it has no page, and no application to add marks to.
+    if (request.labels.service === MEASURING_SERVICE) continue;
     const inner = innerGapOf(request);
     const outer = outerGapOf(request);
     if (inner) addTo(lackers, inner, request);

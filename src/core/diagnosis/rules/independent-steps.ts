@@ -37,7 +37,7 @@ function leadFor(contrast: Contrast, ids: readonly number[], wholeMs: number): L
       .join(', '),
     savingMs,
   });
-  const affected = sample.at(sample.rowsWhere((row) => focus[row] && savings[row]! > 0));
+  const affected = sample.where((row) => focus[row] && savings[row]! > 0);
   const seen = phrase('serial.count', 'Requests in which they follow each other: {count}.', { count: affected.length });
   const hypothesis: Lead['hypothesis'] = {
     ...about(affected, sentence),

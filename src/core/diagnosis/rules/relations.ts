@@ -56,7 +56,7 @@ export function costOfFlag(found: Case, flags: Float64Array) {
   if (!relation) return null;
   return {
     ms: flags.map((flag) => (flag === 1 ? relation.slope : 0)),
-    flagged: found.sample.at(found.sample.rowsWhere((row) => flags[row] === 1)),
+    flagged: found.sample.where((row) => flags[row] === 1),
     withMs,
     withoutMs,
     caveat: relation.caveat,

@@ -87,7 +87,7 @@ export const gapIn = (found: Case, title: string, sentence: Phrase, snippet?: Fi
 /** The title where the question is what the whole wait is made of. `name` opens the sentence. */
 export function shareTitle({ contrast, sample, focusMs }: Case, name: string): string {
   const args = { name, share: formatShare(Math.min(1, focusMs / focusMean(contrast, sample.waitMs))) };
-  return sample.isBlind || sample.endsAtFirstChunk
+  return sample.isKnownInPart
     ? t('{name} takes {share} of the known wait', args)
     : t('{name} takes {share} of the wait', args);
 }

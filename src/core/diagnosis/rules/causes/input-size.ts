@@ -1,6 +1,6 @@
 import { phrase } from '../../../text/phrase';
 import { t } from '../../../text/translate';
-import { column, correlation, mean, pick, thinned } from '../../../stats/moments';
+import { column, correlation, mean, pick, thinned, weightedMean } from '../../../stats/moments';
 import { median } from '../../../stats/percentile';
 import { fitLine } from '../../../stats/regression';
 import { baselineMean, focusMean } from '../../contrast';
@@ -28,11 +28,12 @@ function sizeRelation(found: Case): Relation | null {
 const recorded = (tokens: Float64Array) => pick(tokens, (row) => tokens[row]! >= 0);
 
 /** A request without a count is taken to be of the usual size. */
-function filledTokens(sample: Sample): Float64Array {
-  const tokens = computedTokens(sample);
-  const usual = median(thinned(recorded(tokens)));
-  return tokens.map((count) => (count >= 0 ? count : usual));
-}
+const filledTokens = (sample: Sample): Float64Array =>
+  sample.once('filledTokens', () => {
+    const tokens = computedTokens(sample);
+    const usual = median(thinned(recorded(tokens)));
+    return column(tokens.length, (row) => (tokens[row]! >= 0 ? tokens[row]! : usual));
+  });
 
 /** Ms per token below and above the mean size, where the second is clearly the steeper. */
 function upwardBend({ ms }: Case, tokens: Float64Array) {
@@ -48,19 +49,28 @@ function upwardBend({ ms }: Case, tokens: Float64Array) {
   return isClear ? { knee, below: Math.max(0, below.slope), above: above.slope } : null;
 }
 
-function sizeEvidence({ contrast, sample, affected }: Case) {
+function sizeEvidence({ contrast, sample, affected, cohort }: Case) {
   const tokens = filledTokens(sample);
-  const args = { tokens: Math.round(focusMean(contrast, tokens)), others: Math.round(baselineMean(contrast, tokens)) };
-  return about(
-    affected,
-    contrast.baseline
-      ? phrase('input-size.tokens', 'Their prompts average {tokens} uncached tokens, against {others}.', args)
-      : phrase('input-size.typical-tokens', 'Their prompts average {tokens} uncached tokens.', { tokens: args.tokens }),
-  );
+  if (contrast.baseline) {
+    const args = {
+      tokens: Math.round(focusMean(contrast, tokens)),
+      others: Math.round(baselineMean(contrast, tokens)),
+    };
+    const sentence = phrase(
+      'input-size.tokens',
+      'Their prompts average {tokens} uncached tokens, against {others}.',
+      args,
+    );
+    return about(affected, sentence);
+  }
+  // Under a title that names a cohort, "their" means that cohort's.
+  const args = { tokens: Math.round(weightedMean(tokens, cohort?.members ?? contrast.focus)) };
+  const sentence = phrase('input-size.typical-tokens', 'Their prompts average {tokens} uncached tokens.', args);
+  return about(cohort ? sample.where((row) => cohort.members[row]) : affected, sentence);
 }
 
 function documentEvidence(sample: Sample, tokens: Float64Array) {
-  const documents = sample.column((request) => request.documentCount);
+  const documents = sample.documentCounts;
   const [xs, ys] = [documents, tokens].map((values) => pick(values, (row) => documents[row]! + tokens[row]! >= 0));
   const line = correlation(xs!, ys!) > 0.6 && fitLine(xs!, ys!);
   return (

@@ -34,7 +34,7 @@ export const proxyBuffering: CauseRule = {
     const { sample, suspect, ms } = found;
     if (!suspect.slices.includes('T5') || suspect.part === 'stream-buffering') return null;
     const held = sample.once('heldMs', () => sample.column(heldMs));
-    const bursts = sample.at(sample.rowsWhere((row) => held[row]! > 0));
+    const bursts = sample.where((row) => held[row]! > 0);
     if (bursts.length === 0) return null;
     const counts = { count: bursts.length, total: held.length };
     return {

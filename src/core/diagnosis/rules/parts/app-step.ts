@@ -57,7 +57,7 @@ const ANY_STEP = {
 
 function documentEvidence({ sample, ms, suspect }: Case) {
   if (!['retrieval', 'rerank', 'context'].includes(suspect.lead.step ?? '')) return null;
-  const documents = sample.column((request) => request.documentCount);
+  const documents = sample.documentCounts;
   const [xs, ys] = [documents, ms].map((values) => pick(values, (row) => documents[row]! >= 0));
   const r = correlation(xs!, ys!);
   return (

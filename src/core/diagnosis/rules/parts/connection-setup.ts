@@ -28,7 +28,7 @@ function handshakeEvidence(fresh: readonly RequestRecord[]) {
 
 function describeReuse({ sample, cohort }: Case) {
   const isCounted = (row: number) => sample.requests[row]!.connection && (!cohort || cohort.members[row]);
-  const known = sample.at(sample.rowsWhere(isCounted));
+  const known = sample.where(isCounted);
   const fresh = known.filter((request) => !request.connection!.reused);
   const args = { count: fresh.length, total: known.length };
   const sentence = cohort

@@ -42,7 +42,12 @@ export const contextLength: StreamRule = (streams) => {
     ms: paceMs.map((ms) => (ms - shortMs) * usualLength),
     affected: tokens.map((count) => Number(count >= long)),
     cohort: null,
-    evidenceFor: [about(sample.at(sample.rowsWhere((row) => tokens[row]! >= long)), slope)],
+    evidenceFor: [
+      about(
+        sample.where((row) => tokens[row]! >= long),
+        slope,
+      ),
+    ],
     ...shorterPromptAdvice(sample),
   });
 };

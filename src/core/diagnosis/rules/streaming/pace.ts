@@ -45,7 +45,12 @@ export const slowPace: StreamRule = (streams) => {
     affected,
     cohort,
     cohortMs: paceMs.map((ms) => ms * usualLength),
-    evidenceFor: [about(sample.at(sample.rowsWhere((row) => affected[row])), length)],
+    evidenceFor: [
+      about(
+        sample.where((row) => affected[row]),
+        length,
+      ),
+    ],
     ...steadyStreamAdvice(),
   });
 };
@@ -63,7 +68,7 @@ export const unevenPace: StreamRule = (streams) => {
   const jitterMs = sample.column((request) => Math.sqrt(variance(gapsOf(request))));
   const affected = jitterMs.map((ms, row) => Number(ms > toleranceMs && stallMs[row] === 0));
   if (mean(affected) < 0.1) return null;
-  const uneven = sample.at(sample.rowsWhere((row) => affected[row]));
+  const uneven = sample.where((row) => affected[row]);
   const ms = mean(pick(jitterMs, (row) => affected[row]));
   return streamLead(streams, {
     cause: 'decode-stall',

@@ -28,7 +28,7 @@ export const stalls: StreamRule = (streams) => {
   const { sample, stallMs } = streams;
   const affected = stallMs.map((ms) => Number(ms > 0));
   if (mean(affected) < MIN_SHARE) return null;
-  const [stalled, smooth] = [1, 0].map((flag) => sample.at(sample.rowsWhere((row) => affected[row] === flag)));
+  const [stalled, smooth] = [1, 0].map((flag) => sample.where((row) => affected[row] === flag));
   const [tokens, others] = [stalled!, smooth!].map((group) => medianOf(group, (request) => request.inputTokens));
   const ms = median(pick(stallMs, (row) => affected[row]));
   const counts = { count: stalled!.length, total: affected.length };

@@ -45,7 +45,7 @@ export interface StreamFinding extends Account {
 
 export function streamLead({ sample, usualMs }: Streams, finding: StreamFinding): Lead {
   const { cause, ms, affected, cohort, experiment, risk } = finding;
-  const requests = sample.at(sample.rowsWhere((row) => affected[row]));
+  const requests = sample.where((row) => affected[row]);
   const explainsMs = weightedMean(ms, affected);
   const draws = cohort?.window ? null : bootstrapMeans(ms, affected, 1);
   const interval = draws && intervalOf(draws);
