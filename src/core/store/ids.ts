@@ -41,6 +41,14 @@ export function isNormalTraceId(bytes: Uint8Array, start: number, end: number): 
   return seen > 0;
 }
 
+const idBytes = new Uint8Array(16);
+
+/** Valid until the next call. A character outside ASCII becomes one that is no digit. */
+function asciiOf(id: string): Uint8Array {
+  for (let at = 0; at < idBytes.length; at++) idBytes[at] = Math.min(id.charCodeAt(at), 0x7f);
+  return idBytes;
+}
+
 /** A span id as two 32-bit halves. Both are 0 where there is none. */
 export class SpanId {
   high = 0;
@@ -58,6 +66,7 @@ export class SpanId {
   }
 
   setText(written: string): void {
+    if (written.length === 16 && this.setHex(asciiOf(written), 0, 16)) return;
     const id = normalizeId(written, 16);
     if (id === '') this.set(0, 0);
     else if (/^[\da-f]{16}$/.test(id)) this.set(parseInt(id.slice(0, 8), 16) | 0, parseInt(id.slice(8), 16) | 0);

@@ -39,7 +39,7 @@ function shortened(all: readonly BarPiece[]): BarPiece[] {
       last &&
       piece.ms < smallMs &&
       (last.label === null || last.ms < smallMs) &&
-      `${last.slices}` === `${piece.slices}`;
+      (last.slices === piece.slices || `${last.slices}` === `${piece.slices}`);
     if (joins) merged[merged.length - 1] = unnamed(piece.slices, last.ms + piece.ms);
     else merged.push(piece);
   }
@@ -50,8 +50,18 @@ function shortened(all: readonly BarPiece[]): BarPiece[] {
   );
 }
 
+/** Only the few pieces that stay are worth translating. */
+const named = (pieces: readonly BarPiece[]): BarPiece[] =>
+  pieces.map(({ slices, ms, label, part, evidence }) => ({
+    slices,
+    ms,
+    label: label && labelName(label),
+    part,
+    evidence,
+  }));
+
 export const barOf = (request: RequestRecord, scope: Scope = request.scope): Bar => ({
-  pieces: shortened(ledgerAt(request, scope).map(pieceOf)),
+  pieces: named(shortened(ledgerAt(request, scope))),
   unresolvedMs: request.unresolvedMs,
 });
 

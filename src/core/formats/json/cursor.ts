@@ -28,13 +28,15 @@ const IS_HEX = byteSet(/[\da-f]/i);
 
 /** A member whose value is an integer that a double would round, such as epoch nanoseconds. */
 const LONG_INTEGER = /(?<=\w)"\s*:\s*(-?\d{17,})(?=\s*[,}])/g;
+/** Far quicker to look for, and most records have none. */
+const MAY_HOLD_LONG_INTEGER = /[:\s-]\d{17}/;
 
 /** A string, which is captured, or one of the numbers that Python writes although JSON has none. */
 const STRING_OR_NON_FINITE = /("[^"\\]*(?:\\.[^"\\]*)*")|NaN|-?Infinity/g;
 
 /** As `JSON.parse`, but long integers become strings, and so keep their digits, and a bare `NaN` is no value. */
 export function parseJson(text: string): unknown {
-  const exact = text.replace(LONG_INTEGER, '":"$1"');
+  const exact = MAY_HOLD_LONG_INTEGER.test(text) ? text.replace(LONG_INTEGER, '":"$1"') : text;
   try {
     return JSON.parse(exact);
   } catch {

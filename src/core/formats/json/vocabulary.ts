@@ -8,6 +8,8 @@ export interface Word {
   readonly view: DataView;
 }
 
+const MAX_WORDS = 256;
+
 const slotOf = (firstFour: number): number => Math.imul(firstFour, 0x9e3779b1) >>> 24;
 const toSnakeCase = (name: string): string => name.replace(/[A-Z]/g, (letter) => `_${letter.toLowerCase()}`);
 
@@ -19,10 +21,7 @@ export class Vocabulary {
   constructor(names: readonly string[]) {
     for (const name of names) this.names.set(name, name);
     for (const name of names) this.names.set(toSnakeCase(name), name);
-    for (const [written, name] of this.names) {
-      const { bytes, view } = byteSource(encodeUtf8(`${written}"`));
-      if (bytes.length >= 4) this.slots[slotOf(view.getInt32(0, true))]!.push({ name, length: bytes.length, view });
-    }
+    for (const [written, name] of this.names) this.addWord(written, name);
   }
 
   /** The word whose first letter is at `start`. A key that is written unusually is missed here, but not by `nameOf`. */
@@ -37,7 +36,19 @@ export class Vocabulary {
     return undefined;
   }
 
+  /** Records repeat their keys, so the first few unknown ones are learnt as they are. */
   nameOf(written: string): string {
-    return this.names.get(written) ?? written;
+    const name = this.names.get(written);
+    if (name !== undefined) return name;
+    if (this.names.size < MAX_WORDS && /^[\w.]{1,40}$/.test(written)) {
+      this.names.set(written, written);
+      this.addWord(written, written);
+    }
+    return written;
+  }
+
+  private addWord(written: string, name: string): void {
+    const { bytes, view } = byteSource(encodeUtf8(`${written}"`));
+    if (bytes.length >= 4) this.slots[slotOf(view.getInt32(0, true))]!.push({ name, length: bytes.length, view });
   }
 }
