@@ -24,18 +24,17 @@ function percentiles({ pair }: Study, [, p50, p95]: readonly Figure[]): Finding 
     p95BeforeMs: p95!.ms.before,
     p95AfterMs: p95!.ms.after,
   };
-  const sentence =
-    pair.isBlind || pair.isKnownInPart
-      ? phrase(
-          'change.known-percentiles',
-          'The known part of the wait went from {p50BeforeMs} to {p50AfterMs} at P50, and from {p95BeforeMs} to {p95AfterMs} at P95.',
-          args,
-        )
-      : phrase(
-          'change.percentiles',
-          'P50 went from {p50BeforeMs} to {p50AfterMs}, and P95 from {p95BeforeMs} to {p95AfterMs}.',
-          args,
-        );
+  const sentence = pair.isKnownInPart
+    ? phrase(
+        'change.known-percentiles',
+        'The known part of the wait went from {p50BeforeMs} to {p50AfterMs} at P50, and from {p95BeforeMs} to {p95AfterMs} at P95.',
+        args,
+      )
+    : phrase(
+        'change.percentiles',
+        'P50 went from {p50BeforeMs} to {p50AfterMs}, and P95 from {p95BeforeMs} to {p95AfterMs}.',
+        args,
+      );
   return about(pair.requests, sentence);
 }
 
