@@ -51,24 +51,29 @@ export class StepTable {
 
   /** Each request's time in these steps together. */
   column(stepIds: readonly number[]): Float64Array {
-    return this.fold(stepIds, true);
+    return this.fold(this.weightsOf(stepIds, 1), false);
   }
 
   /** Each request's longest segment in any other step. */
   longestOutside(stepIds: readonly number[]): Float64Array {
-    return this.fold(stepIds, false);
+    return this.fold(this.weightsOf(stepIds, 0), true);
   }
 
-  /** The sum of these steps, or the longest of the others. */
-  private fold(stepIds: readonly number[], isInside: boolean) {
+  /** 1 or 0 for each step: `weight` for these, and the other for the rest. */
+  private weightsOf(stepIds: readonly number[], weight: number): Float64Array {
+    const weights = new Float64Array(this.steps.length).fill(1 - weight);
+    for (const id of stepIds) weights[id] = weight;
+    return weights;
+  }
+
+  private fold(weights: Float64Array, keepsLongest: boolean): Float64Array {
     const { starts, cellSteps, cellMs } = this;
-    const wanted = new Uint8Array(this.steps.length).fill(Number(!isInside));
-    for (const id of stepIds) wanted[id] = Number(isInside);
     const values = new Float64Array(starts.length - 1);
     for (let row = 0, cell = 0; row < values.length; row++) {
       let value = 0;
       for (const end = starts[row + 1]!; cell < end; cell++) {
-        if (wanted[cellSteps[cell]!]) value = isInside ? value + cellMs[cell]! : Math.max(value, cellMs[cell]!);
+        const ms = weights[cellSteps[cell]!]! * cellMs[cell]!;
+        value = keepsLongest ? (ms > value ? ms : value) : value + ms;
       }
       values[row] = value;
     }

@@ -1,8 +1,8 @@
 /** The figures of a whole set's requests. As objects, they would be most of its memory, and slow to pass over. */
 import { cached } from '../lists';
-import { lowerMs, upperMs, type Measure } from '../model/measure';
+import type { Measure } from '../model/measure';
 import { METRIC_KEYS, type MetricKey } from '../model/request';
-import { doubles, integers } from '../store/column';
+import { doubles, integers, type Column } from '../store/column';
 
 /** All of a measure but its numbers. */
 type Kind = Pick<Measure, 'basis' | 'evidence' | 'missing'>;
@@ -10,21 +10,29 @@ type Kind = Pick<Measure, 'basis' | 'evidence' | 'missing'>;
 const isOfKind = (measure: Measure, kind: Kind) =>
   measure.basis === kind.basis && measure.evidence === kind.evidence && measure.missing === kind.missing;
 
+/** A column is only as long as the last row that has a value in it, and so takes no memory where none has. */
+function pushAt(column: Column<Float64Array>, row: number, value: number): void {
+  while (column.length < row) column.push(NaN);
+  column.push(value);
+}
+
 /** One metric, with a row for each request. */
 class MetricColumn {
   private readonly kinds: Kind[] = [];
   private readonly kindsByEvidence = new Map<string | undefined, number[]>();
   private readonly kind = integers();
-  /** NaN stands for null. */
   private readonly lowers = doubles();
+  /** NaN stands for no maximum. */
   private readonly uppers = doubles();
   private lastKind = -1;
 
   add(measure: Measure): void {
     if (this.lastKind < 0 || !isOfKind(measure, this.kinds[this.lastKind]!)) this.lastKind = this.kindOf(measure);
+    const row = this.kind.length;
     this.kind.push(this.lastKind);
-    this.lowers.push(lowerMs(measure) ?? NaN);
-    this.uppers.push(upperMs(measure) ?? NaN);
+    if (measure.basis === 'unknown') return;
+    pushAt(this.lowers, row, measure.basis === 'bounded' ? measure.minMs : measure.ms);
+    if (measure.basis === 'bounded') pushAt(this.uppers, row, measure.maxMs ?? NaN);
   }
 
   measure(row: number): Measure {
@@ -47,8 +55,7 @@ class MetricColumn {
   }
 
   lowerMs(row: number): number | null {
-    const ms = this.lowers.get(row);
-    return Number.isNaN(ms) ? null : ms;
+    return this.basis(row) === 'unknown' ? null : this.lowers.get(row);
   }
 
   private kindOf(measure: Measure): number {

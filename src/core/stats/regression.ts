@@ -75,7 +75,8 @@ function residualSums(rows: Centred, levels: Float64Array, slope: number, limit:
   const sums = { shifts: new Float64Array(levels.length), pull: 0, size: 0, scatter: 0 };
   for (let i = 0; i < dx.length; i++) {
     const x = dx[i]!;
-    const residual = Math.max(-limit, Math.min(limit, dy[i]! - levels[codes[i]!]! - slope * x));
+    const whole = dy[i]! - levels[codes[i]!]! - slope * x;
+    const residual = whole > limit ? limit : whole < -limit ? -limit : whole;
     sums.shifts[codes[i]!]! += residual;
     sums.pull += x * residual;
     sums.size += Math.abs(residual);

@@ -22,6 +22,18 @@ const INDEPENDENT_CUTS = 6;
 const CUT_RATIO = 1.15;
 const MAX_LAG = 50;
 
+function countOf(members: Members): number {
+  let count = 0;
+  for (let row = 0; row < members.length; row++) count += members[row]!;
+  return count;
+}
+
+function sumOver(members: Members, values: Float64Array): number {
+  let total = 0;
+  for (let row = 0; row < members.length; row++) total += members[row]! * values[row]!;
+  return total;
+}
+
 export class Splitter {
   /** On a log scale, so that a few huge values do not decide which group fits best. */
   readonly scores: Float64Array;
@@ -42,24 +54,11 @@ export class Splitter {
 
   split(members: Members): Split {
     const { ms, scores } = this;
-    let count = 0;
-    let insideMs = 0;
-    let outsideMs = 0;
-    let inside = 0;
-    let outside = 0;
-    for (let row = 0; row < ms.length; row++) {
-      if (members[row]) {
-        count++;
-        insideMs += ms[row]!;
-        inside += scores[row]!;
-      } else {
-        outsideMs += ms[row]!;
-        outside += scores[row]!;
-      }
-    }
+    const count = countOf(members);
+    const [insideMs, inside] = [sumOver(members, ms), sumOver(members, scores)];
     const others = ms.length - count;
-    const gain = gainOf(count, inside, others, outside);
-    return { members, count, insideMs: insideMs / count, outsideMs: outsideMs / others, gain };
+    const gain = gainOf(count, inside, others, this.totalScore - inside);
+    return { members, count, insideMs: insideMs / count, outsideMs: Math.max(0, sum(ms) - insideMs) / others, gain };
   }
 
   /** Whether the members hold too many of the largest values for chance, given how many groups were tried. */

@@ -4,7 +4,7 @@ import { mapped, pushAll } from '../../lists';
 import { blankFacts } from '../../producers/facts';
 import type { SpanStore } from '../../store/types';
 import { assignClocks, clockOf } from './clocks';
-import { byId, byStart, createNode, encloses, isServer, lengthOf, link, nodeAt, preorder, type Node } from './node';
+import { byId, byStart, createNode, encloses, isServer, lengthOf, link, nodeOf, preorder, type Node } from './node';
 import type { Notes } from './notes';
 
 /** Finding each orphan the span that encloses it is quadratic, so past this many pairs they go to the root. */
@@ -73,7 +73,8 @@ function groupByMissingParent(orphans: readonly Node[]): Node[] {
 
 export function forestOf(store: SpanStore, trace: number, config: Config, notes?: Notes): Node[] {
   const rows = store.rowsOf(trace);
-  const nodes = mapped(rows, (row) => nodeAt(store, row, config));
+  const originMs = store.traceEpochMs(trace);
+  const nodes = mapped(rows, (row) => nodeOf(store.span(row), originMs, config));
   const roots: Node[] = [];
   const orphans: Node[] = [];
   // A loop has a span that comes before its parent.

@@ -66,7 +66,11 @@ export function createNode(span: Span, facts: SpanFacts, epochMs: number | null,
 
 export function nodeAt(store: SpanStore, row: number, config: Config): Node {
   const span = store.span(row);
-  const originMs = store.traceEpochMs(span.trace);
+  return nodeOf(span, store.traceEpochMs(span.trace), config);
+}
+
+/** `originMs` is the wall-clock time at which the span's trace starts. */
+export function nodeOf(span: Span, originMs: number | null, config: Config): Node {
   const epochMs = originMs === null ? null : originMs + span.startMs;
   return createNode(span, factsOf(span, { config, startEpochMs: epochMs ?? NaN }), epochMs);
 }
