@@ -11,7 +11,7 @@ import { fileIn, type FileName } from './files';
 import { reportResponsiveness } from './responsiveness';
 import { waterfallTimesMs } from './waterfall';
 
-const ROUNDS = 3;
+const ROUNDS = 9;
 
 const kept = process.env.TTFT_BENCH_FOLDER;
 const folder = kept ?? mkdtempSync(join(tmpdir(), 'ttft-bench-'));

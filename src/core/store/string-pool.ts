@@ -1,21 +1,10 @@
 import { integers } from './column';
-import { byteSource, decodeUtf8, encodeUtf8, encodeUtf8Into, type ByteSource } from './utf8';
+import { byteSource, decodeUtf8, encodeUtf8, encodeUtf8Into, hashOf, type ByteSource } from './utf8';
 
 const FIRST_PAGE_BYTES = 1 << 12;
 const MAX_PAGE_BYTES = 1 << 20;
 const CACHE_MASK = (1 << 12) - 1;
 const scratch = byteSource(new Uint8Array(4096));
-
-function hashOf({ bytes, view }: ByteSource, start: number, end: number): number {
-  let hash = end - start;
-  let at = start;
-  for (; at + 4 <= end; at += 4) {
-    hash = Math.imul(hash ^ view.getInt32(at, true), 0x9e3779b1);
-    hash ^= hash >>> 15;
-  }
-  for (; at < end; at++) hash = Math.imul(hash ^ bytes[at]!, 0x85ebca6b);
-  return hash ^ (hash >>> 16);
-}
 
 /** Gives each distinct string a number, counting from 0. Strings are kept as UTF-8, outside the JavaScript heap. */
 export class StringPool {

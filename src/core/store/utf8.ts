@@ -12,6 +12,17 @@ export const byteSource = (bytes: Uint8Array): ByteSource => ({
   view: new DataView(bytes.buffer, bytes.byteOffset, bytes.length),
 });
 
+export function hashOf({ bytes, view }: ByteSource, start: number, end: number): number {
+  let hash = end - start;
+  let at = start;
+  for (; at + 4 <= end; at += 4) {
+    hash = Math.imul(hash ^ view.getInt32(at, true), 0x9e3779b1);
+    hash ^= hash >>> 15;
+  }
+  for (; at < end; at++) hash = Math.imul(hash ^ bytes[at]!, 0x85ebca6b);
+  return hash ^ (hash >>> 16);
+}
+
 export const decodeUtf8 = (bytes: Uint8Array, start = 0, end = bytes.length): string =>
   decoder.decode(bytes.subarray(start, end));
 

@@ -1,6 +1,6 @@
-import { createHash } from 'node:crypto';
 import { closeSync, fstatSync, openSync, readSync } from 'node:fs';
 import { InputError } from '../../core/formats/input-error';
+import { byteSource, hashOf } from '../../core/store/utf8';
 import { t } from '../../core/text/translate';
 
 const CHUNK_BYTES = 1 << 18;
@@ -25,17 +25,15 @@ interface Version {
 }
 
 function hashEnds(descriptor: number, bytes: number): string {
-  const buffer = new Uint8Array(Math.min(bytes, END_BYTES));
-  const hash = createHash('sha256');
-  for (const offset of [0, bytes - buffer.length]) {
-    hash.update(
-      buffer.subarray(
-        0,
-        attempt(() => readSync(descriptor, buffer, 0, buffer.length, offset)),
-      ),
+  const buffer = byteSource(new Uint8Array(Math.min(bytes, END_BYTES)));
+  const { length } = buffer.bytes;
+  const hashAt = (offset: number) =>
+    hashOf(
+      buffer,
+      0,
+      attempt(() => readSync(descriptor, buffer.bytes, 0, length, offset)),
     );
-  }
-  return hash.digest('hex');
+  return `${hashAt(0)} ${hashAt(bytes - length)}`;
 }
 
 /** A file that is only ever opened for reading. */
