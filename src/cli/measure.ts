@@ -21,7 +21,6 @@ import { parseJson } from '../core/producers/values';
 import { renderReport } from '../core/report';
 import { renderComparison } from '../core/report/comparison-report';
 import { isLoopback } from '../engine/capture/access';
-import { measure } from '../engine/measure';
 import { UsageError } from './exit';
 import { readSet } from './input';
 import { interruption } from './interrupt';
@@ -101,6 +100,8 @@ async function run(options: Options): Promise<void> {
     if (tally.done === 0) announce(plan, variables);
     showProgress(tally);
   };
+  // Node's HTTP modules would slow the start of every other command.
+  const { measure } = await import('../engine/measure');
   const tally = await measure(plan, { path: options.out, keys, signal, onProgress }).finally(() => {
     statusLine.clear();
     release();

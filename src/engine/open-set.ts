@@ -6,6 +6,7 @@ import { buildSetInSteps } from '../core/requests';
 import { findConfigFile, loadConfigFile } from './config-file';
 import { readInput, type InputOptions } from './input';
 import { runInTurns } from './input/run-in-turns';
+import { tuneV8 } from './tune-v8';
 
 export interface OpenOptions extends Omit<InputOptions, 'digests' | 'limits'> {
   /** Where this is left out, the nearest `ttft-lens.json` is used. */
@@ -13,6 +14,7 @@ export interface OpenOptions extends Omit<InputOptions, 'digests' | 'limits'> {
 }
 
 export async function openSet(paths: readonly string[], { config, ...options }: OpenOptions = {}): Promise<TraceSet> {
+  tuneV8();
   const settings = config ?? (await loadConfigFile(await findConfigFile(paths)));
   const input = await readInput(paths, { ...options, digests, limits: settings.limits });
   return runInTurns(buildSetInSteps(input, settings), options);

@@ -1,7 +1,7 @@
 /** Turns one case into a hypothesis: which rule speaks, what it explains, and how strong that is. */
 import { roundMs } from '../model/measure';
 import type { Interval } from '../stats/bootstrap';
-import { mean, pick, thinned, variance } from '../stats/moments';
+import { countWeighted, mean, thinned, variance, weighted } from '../stats/moments';
 import { percentileOfSorted, sorted } from '../stats/percentile';
 import { phrase } from '../text/phrase';
 import { t } from '../text/translate';
@@ -34,7 +34,7 @@ const ENOUGH_REQUESTS = 10;
 
 function strengthOf(found: Case, share: number, interval: Interval | null): Hypothesis['strength'] {
   const { contrast, sample, cohort, ms, focusMs, suspect } = found;
-  const count = Math.max(pick(contrast.focus, (row) => contrast.focus[row]).length, cohort?.count ?? 0);
+  const count = Math.max(countWeighted(contrast.focus), cohort?.count ?? 0);
   const isClear = interval !== null && interval[0] > 0;
   const isFarAbove = contrast.baseline !== null && focusMs >= 2.5 * baselineMean(contrast, ms);
   // One request has no interval, but what it shows against its peers can be plain.
@@ -53,7 +53,7 @@ function spreadEvidence({ contrast, sample, suspect, ms, focusMs }: Case): {
   con: Maybe<Finding>;
 } {
   const { focus, baseline } = contrast;
-  const total = sample.rowsWhere((row) => focus[row]).length;
+  const total = countWeighted(focus);
   if (total < 2) return { pro: null, con: null };
   if (!baseline) {
     const rivalsMs = sample.table.longestOutside(suspect.stepIds);
@@ -62,7 +62,7 @@ function spreadEvidence({ contrast, sample, suspect, ms, focusMs }: Case): {
     const sentence = phrase('spread.longest', 'It is the longest part in {count} of {total} requests.', counts);
     return { pro: led.length >= ms.length / 4 && about(led, sentence), con: null };
   }
-  const usual = sorted(thinned(pick(ms, (row) => baseline[row])));
+  const usual = sorted(thinned(weighted(ms, baseline)));
   const limitMs = percentileOfSorted(usual, 90);
   const above = sample.where((row) => focus[row] && ms[row]! > limitMs);
   // A large slow cohort reaches into the baseline, whose P90 is then no sign of what is normal.
@@ -141,13 +141,14 @@ export function judge(found: Case, replacement: Replacement | null): Lead {
     evidenceFor: present([...pro, pro.length < 2 && spread.pro]).slice(0, MAX_EVIDENCE),
     evidenceAgainst: con.slice(0, MAX_EVIDENCE),
   };
-  const members = cohort ? pick(ms, (row) => cohort.members[row]) : pick(ms, (row) => contrast.focus[row]);
   return {
     hypothesis,
     experiment: account.experiment,
     risk: account.risk,
     gaps: present([explanation && 'gap' in explanation ? explanation.gap : part.gap]),
-    spreadMs: contrast.baseline ? Math.sqrt(variance(members)) : usualSpreadMs(ms),
+    spreadMs: contrast.baseline
+      ? Math.sqrt(variance(weighted(ms, cohort?.members ?? contrast.focus)))
+      : usualSpreadMs(ms),
     episode: episodeOf(cohort, account.title, paragraph(cause, sentences.slice(0, -1))),
   };
 }

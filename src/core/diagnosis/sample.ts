@@ -2,7 +2,6 @@
 import type { RequestRecord, Scope } from '../model/request';
 import { lacksFirstContent, knownWaitMs } from '../stats/cohorts';
 import { inFlightAtStart, recentArrivals } from '../stats/in-flight';
-import { column } from '../stats/moments';
 import { median } from '../stats/percentile';
 import { labelColumns, type LabelColumn } from './cohorts/labels';
 import { StepTable } from './step-table';
@@ -62,7 +61,10 @@ export class Sample {
 
   /** NaN where the request has no value. */
   column(valueOf: (request: RequestRecord) => number | boolean | null | undefined): Float64Array {
-    return column(this.requests.length, (row) => Number(valueOf(this.requests[row]!) ?? NaN));
+    const { requests } = this;
+    const values = new Float64Array(requests.length);
+    for (let row = 0; row < requests.length; row++) values[row] = +(valueOf(requests[row]!) ?? NaN);
+    return values;
   }
 
   rowsWhere(passes: (row: number) => unknown): number[] {
@@ -72,7 +74,10 @@ export class Sample {
   }
 
   where(passes: (row: number) => unknown): RequestRecord[] {
-    return this.requests.filter((_, row) => passes(row));
+    const { requests } = this;
+    const kept: RequestRecord[] = [];
+    for (let row = 0; row < requests.length; row++) if (passes(row)) kept.push(requests[row]!);
+    return kept;
   }
 
   at(rows: readonly number[]): RequestRecord[] {

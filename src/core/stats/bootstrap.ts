@@ -1,5 +1,5 @@
 /** Neighbouring requests share queues and outages, so intervals come from resampling blocks of time. */
-import { mean } from './moments';
+import { countWeighted, mean } from './moments';
 import { percentileOfSorted, sorted } from './percentile';
 import { seededRandom } from './random';
 
@@ -11,8 +11,7 @@ const MAX_BLOCKS = 40;
 
 /** The weighted sum and the weight of each run of consecutive rows. Rows of weight 0 belong to none. */
 function blockSums(values: ArrayLike<number>, weights: ArrayLike<number>) {
-  let count = 0;
-  for (let row = 0; row < values.length; row++) if (weights[row]! > 0) count++;
+  const count = countWeighted(weights);
   const blocks = Math.min(count, MAX_BLOCKS, Math.max(8, Math.round(Math.sqrt(count))));
   const [sums, totals] = [new Float64Array(blocks), new Float64Array(blocks)];
   for (let row = 0, seen = 0; row < values.length; row++) {

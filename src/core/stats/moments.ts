@@ -55,6 +55,16 @@ export function pick(values: ArrayLike<number>, passes: (row: number) => unknown
   return picked.subarray(0, count);
 }
 
+export function countWeighted(weights: ArrayLike<number>): number {
+  let count = 0;
+  for (let row = 0; row < weights.length; row++) count += +(weights[row]! > 0);
+  return count;
+}
+
+/** The values whose weight is above 0. */
+export const weighted = (values: ArrayLike<number>, weights: ArrayLike<number>): Float64Array =>
+  pick(values, (row) => weights[row]! > 0);
+
 /** At most about `limit` evenly spaced items, for figures that need not be exact in a very large set. */
 export function thinned<T>(items: ArrayLike<T>, limit = 2000): T[] {
   const kept: T[] = [];

@@ -20,7 +20,8 @@ const SUMMARY_PERCENTS = [50, 90, 95, 99];
 /** The mean of `count` measures, and then their rising `percents`. A set has hundreds of thousands of each figure. */
 function statistics(count: number, measureAt: (at: number) => Measure, percents: readonly number[]) {
   const lows = new Float64Array(count);
-  const highs = new Float64Array(count);
+  /** Made at the first bound, since most metrics have none. */
+  let highs: Float64Array | undefined;
   let n = 0;
   let isMeasured = true;
   let first: Measure | undefined;
@@ -29,14 +30,17 @@ function statistics(count: number, measureAt: (at: number) => Measure, percents:
     const measure = measureAt(at);
     if (measure.basis === 'unknown') continue;
     first ??= measure;
-    if (measure.basis === 'bounded') inexact ??= measure;
+    if (measure.basis === 'bounded') {
+      inexact ??= measure;
+      highs ??= lows.slice();
+    }
     if (measure.basis !== 'measured') isMeasured = false;
-    lows[n] = lowerMs(measure)!;
-    highs[n++] = upperMs(measure) ?? Infinity;
+    if (highs) highs[n] = upperMs(measure) ?? Infinity;
+    lows[n++] = lowerMs(measure)!;
   }
   const figuresOf = (values: Float64Array) => [mean(values), ...percentilesInPlace(values, percents)];
   const minima = figuresOf(lows.subarray(0, n));
-  const maxima = inexact ? figuresOf(highs.subarray(0, n)) : minima;
+  const maxima = highs ? figuresOf(highs.subarray(0, n)) : minima;
   const measures = minima.map((minMs, at) => {
     if (!first) return count > 0 ? measureAt(0) : UNKNOWN;
     const maxMs = maxima[at]!;

@@ -4,6 +4,8 @@ import { printable } from '../../core/privacy';
 import { t } from '../../core/text/translate';
 import { Refusal } from './refusal';
 
+export const OTLP_HTTP_PORT = 4318;
+
 const LOOPBACK = /^(([a-z\d-]+\.)*localhost|127(\.\d{1,3}){3}|\[::1\])(:\d+)?$/i;
 
 export const isLoopback = (host: string): boolean => LOOPBACK.test(host);

@@ -8,8 +8,6 @@ import { isProtobuf, readExport, type Signal } from './body';
 import { listenOnLoopback } from './listen';
 import { Refusal } from './refusal';
 
-export const OTLP_HTTP_PORT = 4318;
-
 export interface CaptureOptions {
   readonly path: string;
   readonly port: number;

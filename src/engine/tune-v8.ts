@@ -1,0 +1,11 @@
+import { setFlagsFromString } from 'node:v8';
+
+/**
+ * A day's traces take two seconds, and Node 20 spends a good part of them in code that still waits to be optimised. So
+ * it is told to start sooner and to inline less. Later versions have a quick middle tier, and other flags.
+ */
+export function tuneV8(): void {
+  if (!process.versions.v8.startsWith('11.')) return;
+  setFlagsFromString('--interrupt-budget=6000');
+  setFlagsFromString('--max-inlined-bytecode-size-cumulative=300');
+}
