@@ -1,7 +1,7 @@
 import fc from 'fast-check';
 import { expect, it } from 'vitest';
 import { readChunks } from '../../../src/core/formats';
-import { cutUp, dump, otlpRequest, otlpSpan, read, reverseKeys, spansOf, TRACE_ID } from './support';
+import { cutUp, dump, messagesOf, otlpRequest, otlpSpan, read, reverseKeys, spansOf, textAttribute, TRACE_ID } from './support';
 
 const KINDS = ['unspecified', 'internal', 'server', 'client', 'producer', 'consumer'];
 const text = fc.oneof(fc.string({ unit: 'binary' }), fc.string({ unit: 'binary-ascii', maxLength: 400, size: 'max' }));
@@ -13,9 +13,13 @@ const anyValue = fc.oneof(
   fc.boolean().map((boolValue) => ({ boolValue })),
   fc.array(finite).map((list) => ({ arrayValue: { values: list.map((doubleValue) => ({ doubleValue })) } })),
 );
-const attributes = fc.array(fc.record({ key: fc.string({ unit: 'binary', maxLength: 4 }), value: anyValue }), {
-  maxLength: 5,
-});
+const pairs = (key) => fc.array(fc.record({ key, value: anyValue }), { maxLength: 5 });
+// Keys that repeat, with values of any type, make the reader expect an opening, rightly and wrongly.
+const attributes = fc.oneof(
+  pairs(fc.string({ unit: 'binary', maxLength: 4 })),
+  pairs(fc.constantFrom('url.path', 'url.patH', 'é"')),
+  text.map((stringValue) => ['a', 'b', 'a', 'b'].map((key) => ({ key, value: { stringValue } }))),
+);
 const spanFields = fc.record({
   name: text,
   kind: fc.nat(5),
@@ -74,6 +78,14 @@ it('reads what JSON.parse reads, however it is printed and cut into chunks', () 
     },
   );
   fc.assert(property, { seed: 1, numRuns: 300 });
+});
+
+it('counts the lines inside attributes that it has seen before', () => {
+  const attributes = ['a', 'b'].map((key) => textAttribute(key, 'x'));
+  const spans = [1, 2, 3].map((number) => otlpSpan(number, { attributes }));
+  const json = JSON.stringify(otlpRequest([...spans, { name: 'no ids' }]), null, 2);
+  const line = json.split('\n').findIndex((text) => text.includes('no ids'));
+  expect(messagesOf(read(json))).toEqual([expect.stringContaining(`at line ${line} (`)]);
 });
 
 it('reads the rarer kinds of value', () => {

@@ -49,6 +49,7 @@ describe('cohorts', () => {
 it('counts the other requests in flight', () => {
   const { requests } = setOf(4, (i) => ({ atMs: [0, 500, 900, 1500][i], ledger: [segment('app-step', 'x', 0)] }));
   expect([...inFlightAtStart(requests)]).toEqual([0, 1, 2, 1]);
+  expect([...inFlightAtStart(requests.toReversed())]).toEqual([1, 2, 1, 0]);
 });
 
 it("matches Fisher's exact test", () => {
