@@ -3,8 +3,8 @@ import * as vscode from 'vscode';
 import { setTranslator } from '../core/text/translate';
 import { registerTools } from './assistant/tools';
 import { registerCommands } from './commands';
-import { Pages } from './pages';
-import { SpareEngine } from './spare-engine';
+import { Pages } from './pages/pages';
+import { SpareEngine } from './session/spare-engine';
 
 export function activate(context: vscode.ExtensionContext): void {
   setTranslator((template, args) => vscode.l10n.t(template, args));

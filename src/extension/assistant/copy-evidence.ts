@@ -1,7 +1,7 @@
 import { t } from '../../core/text/translate';
 import type { EvidenceSubject } from '../../protocol/evidence';
 import { copyText } from '../commands/share';
-import type { Page } from '../page';
+import type { Page } from '../pages/page';
 
 /** What the tools give, with a request for an answer, for any chat. */
 export async function copyEvidence(page: Page, subject: EvidenceSubject): Promise<void> {

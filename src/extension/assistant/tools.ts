@@ -3,9 +3,9 @@ import * as vscode from 'vscode';
 import { pairOf } from '../../protocol/comparison';
 import type { EvidenceSubject } from '../../protocol/evidence';
 import { MAIN_SET } from '../../protocol/view-state';
-import type { Page } from '../page';
-import type { Pages } from '../pages';
-import { Session } from '../session';
+import type { Page } from '../pages/page';
+import type { Pages } from '../pages/pages';
+import { Session } from '../session/session';
 import { nameOf } from '../uris';
 import { workspaceUris } from './workspace-paths';
 

@@ -1,8 +1,8 @@
 /** A model chooses these paths, so they may lead only into the workspace. Errors tell it what to try instead. */
 import { isAbsolute } from 'node:path';
 import * as vscode from 'vscode';
-import { EngineProcess } from '../engine-process';
 import type { Environment } from '../environment';
+import { EngineProcess } from '../session/engine-process';
 import { statOf } from '../uris';
 
 const outside = () =>

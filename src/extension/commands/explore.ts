@@ -3,8 +3,8 @@ import { formatCount, formatMeasure } from '../../core/text/format';
 import { t } from '../../core/text/translate';
 import type { RequestRow } from '../../protocol/replies';
 import { MAIN_SET, SLOWEST_FIRST, subsetOf, type Subset } from '../../protocol/view-state';
-import { pickMany, pickOne, withoutIcons } from '../environment';
-import type { Page } from '../page';
+import { pickMany, pickOne, withoutIcons } from '../dialogs/picks';
+import type { Page } from '../pages/page';
 
 export type RequestItem = vscode.QuickPickItem & { id: string };
 

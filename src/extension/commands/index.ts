@@ -1,17 +1,18 @@
 import * as vscode from 'vscode';
 import { copyEvidence } from '../assistant/copy-evidence';
-import { LiveCapture } from '../capture/live-capture';
 import { COMPARISON_COMMANDS } from '../compare/actions';
 import { compareTwoSets, compareWith, selectionCommands } from '../compare/ways-in';
-import { reportingErrors } from '../environment';
-import { measureEndpoint } from '../measure/measure-endpoint';
-import type { Page } from '../page';
-import type { Pages } from '../pages';
-import { importFromJaeger } from '../pull/import-from-jaeger';
+import { reportingErrors } from '../dialogs/messages';
+import { importFromJaeger } from '../new-traces/import-from-jaeger';
+import { LiveCapture } from '../new-traces/live-capture';
+import { measureEndpoint } from '../new-traces/measure-endpoint';
+import type { Page } from '../pages/page';
+import type { Pages } from '../pages/pages';
+import { editSettings } from './config-file';
 import { breakDownBy, explainSlowest, goToRequest } from './explore';
-import { activePageOrAsk, openFiles, openFolder, openSample, openWith } from './open';
+import { activePageOrAsk, openFiles, openFolder, openWith } from './open';
+import { openSample } from './open-sample';
 import { readPart } from './read-part';
-import { editSettings } from './settings';
 import { copyDiagnosis, exportReport, subjectInView } from './share';
 
 /** Each works on the active set, or asks for one. */

@@ -1,10 +1,12 @@
 import * as vscode from 'vscode';
 import { t } from '../../core/text/translate';
 import type { RowRef } from '../../protocol';
-import { asPlainText, pickOne, setting, withoutIcons } from '../environment';
-import type { Page } from '../page';
-import { applyMappings, bestMatches, segmentsOf } from '../source-paths';
-import { literalGlob, statOf } from '../uris';
+import { asPlainText } from '../dialogs/messages';
+import { pickOne, withoutIcons } from '../dialogs/picks';
+import type { Page } from '../pages/page';
+import { setting } from '../settings';
+import { distinct, literalGlob, statOf } from '../uris';
+import { applyMappings, bestMatches, segmentsOf } from './source-paths';
 
 const MAX_PATH_DEPTH = 40;
 const MAX_CANDIDATES = 500;
@@ -23,7 +25,7 @@ async function findInWorkspace(segments: readonly string[]): Promise<vscode.Uri[
   }
   const exclude = segments.includes('node_modules') ? null : '**/node_modules/**';
   const found = await vscode.workspace.findFiles(`**/${literalGlob(name)}`, exclude, MAX_CANDIDATES);
-  return bestMatches(segments, [...new Map([...direct, ...found].map((uri) => [String(uri), uri])).values()]);
+  return bestMatches(segments, distinct([...direct, ...found]));
 }
 
 async function choose(uris: readonly vscode.Uri[]): Promise<vscode.Uri | undefined> {

@@ -3,13 +3,14 @@ import { t } from '../../core/text/translate';
 import type { Action } from '../../protocol';
 import { MAIN_SET } from '../../protocol/view-state';
 import { compareWith } from '../compare/ways-in';
-import { reportingErrors } from '../environment';
-import type { Page, PageActions } from '../page';
-import type { Pages } from '../pages';
+import { reportingErrors } from '../dialogs/messages';
+import type { Page, PageActions } from '../pages/page';
+import type { Pages } from '../pages/pages';
+import { editSettings, saveCorrection } from './config-file';
 import { breakDownBy, chooseColumns } from './explore';
-import { openFiles, openSample } from './open';
+import { openFiles } from './open';
+import { openSample } from './open-sample';
 import { openSource } from './open-source';
-import { editSettings, saveCorrection } from './settings';
 import { copyDiagnosis, copyText, exportReport } from './share';
 
 /** The whole list of what a webview can make the editor do. */

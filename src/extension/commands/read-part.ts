@@ -1,8 +1,8 @@
 /** "Read Part of the Traces…": a stretch of time or a sample, for one tab. */
 import { excerptOf, momentText, parseMoment, parseShare, shareText } from '../../core/model/excerpt-text';
 import { t } from '../../core/text/translate';
-import type { Page } from '../page';
-import { fillIn, type Field } from '../text-form';
+import { fillIn, type Field } from '../dialogs/text-form';
+import type { Page } from '../pages/page';
 
 export const momentIn = (text: string): number | undefined => (text ? parseMoment(text, Date.now()) : undefined);
 

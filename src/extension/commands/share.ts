@@ -4,10 +4,11 @@ import { formatCount } from '../../core/text/format';
 import { t, translatable } from '../../core/text/translate';
 import type { ReportFormat } from '../../protocol';
 import { subjectOf, subsetOf, type Subject } from '../../protocol/view-state';
-import type { EngineProcess } from '../engine-process';
-import { asPlainText, pickMany, pickOne } from '../environment';
-import { LocalCopies } from '../local-copies';
-import type { Page } from '../page';
+import { asPlainText, showDone } from '../dialogs/messages';
+import { pickMany, pickOne } from '../dialogs/picks';
+import type { Page } from '../pages/page';
+import type { EngineProcess } from '../session/engine-process';
+import { LocalCopies } from '../session/local-copies';
 import { folderOf, nameOf } from '../uris';
 import { slowestRequests } from './explore';
 
@@ -30,7 +31,7 @@ const FORMATS: readonly { format: ReportFormat; label: string; ending: string; d
 
 export async function copyText(text: string, confirmation: string): Promise<void> {
   await vscode.env.clipboard.writeText(text);
-  vscode.window.setStatusBarMessage(`$(check) ${confirmation}`, 5000);
+  showDone(confirmation);
 }
 
 const countsOf = (page: Page) =>

@@ -2,13 +2,14 @@
 import { t } from '../../core/text/translate';
 import type { Action } from '../../protocol';
 import { comparisonOf, pairOf } from '../../protocol/comparison';
-import { readPart } from '../commands/read-part';
 import { copyEvidence } from '../assistant/copy-evidence';
 import { pageActions } from '../commands/page-actions';
+import { readPart } from '../commands/read-part';
 import { copyText, pickFormat, saveReport } from '../commands/share';
-import { pickMany, reportingErrors, withoutIcons } from '../environment';
-import type { PageActions } from '../page';
-import type { Pages } from '../pages';
+import { reportingErrors } from '../dialogs/messages';
+import { pickMany, withoutIcons } from '../dialogs/picks';
+import type { PageActions } from '../pages/page';
+import type { Pages } from '../pages/pages';
 import type { OpenComparison } from './comparisons';
 
 async function chooseGroups({ page, source }: OpenComparison): Promise<void> {

@@ -2,9 +2,9 @@ import * as vscode from 'vscode';
 import { t } from '../../core/text/translate';
 import type { SavedPage } from '../../protocol';
 import type { PairSource } from '../../protocol/comparison';
-import { Page } from '../page';
-import type { Pages } from '../pages';
-import { Session } from '../session';
+import { Page } from '../pages/page';
+import type { Pages } from '../pages/pages';
+import { Session } from '../session/session';
 import { comparisonActions } from './actions';
 
 const COMPARISON_PANEL = 'ttftLens.comparison';
@@ -82,7 +82,6 @@ export class Comparisons implements vscode.Disposable {
     const actionsOf = (page: Page) => comparisonActions(this.pages, { page, source });
     const page = new Page(environment, panel, new Session(environment, sets), setup, actionsOf);
     const key = this.keyOf(sets, source);
-    panel.iconPath = vscode.Uri.joinPath(environment.context.extensionUri, 'media', 'icon.png');
     this.open.set(key, { page, source });
     panel.onDidDispose(() => this.open.delete(key));
   }

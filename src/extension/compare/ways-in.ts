@@ -5,27 +5,22 @@ import { bySide, type BySide } from '../../core/compare/types';
 import { t } from '../../core/text/translate';
 import { WHOLE_SET, type SplitChoices } from '../../protocol/comparison';
 import { MAIN_SET } from '../../protocol/view-state';
-import { isUri } from '../commands/open';
-import { pickOne, withoutIcons } from '../environment';
-import type { Page } from '../page';
-import type { Pages } from '../pages';
-import { nameOf } from '../uris';
+import { pickOne, withoutIcons } from '../dialogs/picks';
+import type { Page } from '../pages/page';
+import type { Pages } from '../pages/pages';
+import { isUri, nameOf, setName } from '../uris';
 
 type Uris = readonly vscode.Uri[];
 type Choice = vscode.QuickPickItem & { choose(): PromiseLike<Uris | void> | Uris };
 
-export function compareSets(pages: Pages, sets: BySide<Uris>, byTime = false): void {
+function compareSets(pages: Pages, sets: BySide<Uris>, byTime = false): void {
   const ends = sideNames(bySide((side) => sets[side][0]!.path));
-  const names = bySide((side) =>
-    sets[side].length === 1
-      ? ends[side]
-      : t('{name} and {count} more', { name: ends[side], count: sets[side].length - 1 }),
-  );
+  const names = bySide((side) => setName(sets[side], ends[side]));
   pages.comparisons.show(sets, { kind: 'sets', names, byTime });
 }
 
 async function pickSet(pages: Pages, title: string, except?: Page, more: readonly Choice[] = []): Promise<Uris | void> {
-  const open = pages.all().filter((page) => page !== except && MAIN_SET in page.session.sets);
+  const open = pages.all().filter((page) => page !== except);
   const choices: Choice[] = [
     ...open.map((page) => ({
       label: `$(pulse) ${withoutIcons(page.panel.title)}`,

@@ -1,5 +1,5 @@
 import { describe, expect, it } from 'vitest';
-import { applyMappings, bestMatches, segmentsOf } from '../../../src/extension/source-paths';
+import { applyMappings, bestMatches, segmentsOf } from '../../../src/extension/commands/source-paths';
 
 describe('a recorded source path', () => {
   it.each([

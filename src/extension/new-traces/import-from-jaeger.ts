@@ -3,15 +3,14 @@ import * as vscode from 'vscode';
 import { excerptOf } from '../../core/model/excerpt-text';
 import { t } from '../../core/text/translate';
 import { parseAddress, parseTags, TOKEN_VARIABLE } from '../../engine/pull/settings';
-import { Cancelled } from '../../protocol/channel';
-import type { JaegerSearch, Pulled } from '../../protocol/pull';
+import type { JaegerSearch } from '../../protocol/pull';
 import { momentIn, timeFields } from '../commands/read-part';
-import { EngineProcess } from '../engine-process';
-import { asPlainText, type Environment } from '../environment';
-import { askKey } from '../measure/keys';
-import { newTraceFile } from '../new-trace-file';
-import type { Pages } from '../pages';
-import { fillIn, type Field } from '../text-form';
+import { askKey } from '../dialogs/keys';
+import { asPlainText } from '../dialogs/messages';
+import { fillIn, type Field } from '../dialogs/text-form';
+import type { Pages } from '../pages/pages';
+import { newTraceFile } from './new-trace-file';
+import { runStoppable } from './stoppable';
 
 const LAST_SEARCH = 'pull.search';
 const FIRST_SEARCH = { url: 'http://localhost:16686', service: '', operation: '', tags: '', since: '1h', until: '' };
@@ -36,35 +35,6 @@ function searchOf({ url, service, operation, tags, ...times }: Texts): JaegerSea
   return { url: parseAddress(url), service, operation, tags: tagsIn(tags), sinceEpochMs: since, untilEpochMs: until };
 }
 
-async function run(
-  environment: Environment,
-  search: JaegerSearch,
-  token: string | null,
-  path: string,
-): Promise<Pulled> {
-  const engine = new EngineProcess(environment);
-  const options = {
-    location: vscode.ProgressLocation.Notification,
-    title: t('Importing from Jaeger…'),
-    cancellable: true,
-  };
-  return vscode.window.withProgress(options, async (progress, cancellation) => {
-    let shown = 0;
-    const onProgress = ({ share }: { share: number | null }) => {
-      progress.report({ increment: 100 * (share! - shown) });
-      shown = share!;
-    };
-    cancellation.onCancellationRequested(() => engine.call('stopPulling', null).catch(() => {}));
-    try {
-      return await engine.call('pull', { search, token, path }, { onProgress });
-    } catch (error) {
-      throw cancellation.isCancellationRequested ? new Cancelled() : error;
-    } finally {
-      engine.dispose();
-    }
-  });
-}
-
 export async function importFromJaeger(pages: Pages): Promise<void> {
   const { environment } = pages;
   const { workspaceState, secrets } = environment.context;
@@ -77,7 +47,11 @@ export async function importFromJaeger(pages: Pages): Promise<void> {
   const token = await askKey(secrets, search.url, TOKEN_VARIABLE);
   if (token === undefined) return;
   const uri = await newTraceFile(environment, 'import', 'jaeger.jsonl');
-  const { warnings } = await run(environment, search, token, uri.fsPath);
+  const { warnings } = await runStoppable(environment, {
+    title: t('Importing from Jaeger…'),
+    stop: 'stopPulling',
+    work: (engine, options) => engine.call('pull', { search, token, path: uri.fsPath }, options),
+  });
   for (const warning of warnings) void vscode.window.showWarningMessage(asPlainText(warning));
   await pages.openSet([uri]);
 }

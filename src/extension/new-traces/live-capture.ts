@@ -3,11 +3,12 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import * as vscode from 'vscode';
 import { formatCount } from '../../core/text/format';
 import { t } from '../../core/text/translate';
-import { EngineProcess } from '../engine-process';
-import { asPlainText, reportingErrors, setting } from '../environment';
-import { newTraceFile } from '../new-trace-file';
-import type { Pages } from '../pages';
+import { asPlainText, reportingErrors, showDone } from '../dialogs/messages';
+import type { Pages } from '../pages/pages';
+import { EngineProcess } from '../session/engine-process';
+import { setting } from '../settings';
 import { nameOf, statOf } from '../uris';
+import { newTraceFile } from './new-trace-file';
 
 const POLL_MS = 500;
 
@@ -79,8 +80,7 @@ export class LiveCapture implements vscode.Disposable {
   private async finish(uri: vscode.Uri): Promise<void> {
     const isEmpty = (await statOf(uri))?.size === 0;
     if (isEmpty) await vscode.workspace.fs.delete(uri);
-    const message = isEmpty ? t('The capture has stopped. Nothing arrived.') : t('The capture has stopped.');
-    vscode.window.setStatusBarMessage(`$(check) ${message}`, 5000);
+    showDone(isEmpty ? t('The capture has stopped. Nothing arrived.') : t('The capture has stopped.'));
   }
 
   private async askForFile(): Promise<vscode.Uri | undefined> {

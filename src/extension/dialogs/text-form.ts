@@ -1,8 +1,8 @@
 /** A few fields of text as one list, in which picking a line edits it. */
 import * as vscode from 'vscode';
-import { t } from '../core/text/translate';
-import { messageOf } from '../protocol/channel';
-import { pickOne, withoutIcons } from './environment';
+import { t } from '../../core/text/translate';
+import { messageOf } from '../../protocol/channel';
+import { pickOne, withoutIcons } from './picks';
 
 export interface Field {
   readonly label: string;
@@ -18,7 +18,8 @@ export interface TextForm<Key extends string, Result> {
   read(texts: Record<Key, string>): Result;
 }
 
-function problemOf(check: () => unknown): string | undefined {
+/** The message of what `check` throws, if it does. */
+export function problemOf(check: () => unknown): string | undefined {
   try {
     return void check();
   } catch (error) {

@@ -1,11 +1,11 @@
 import * as vscode from 'vscode';
-import { isWhole, type Excerpt } from '../core/store/excerpt';
-import type { HostCalls, PageCalls, PageSetup } from '../protocol';
-import { Cancelled, Channel, type Handlers, type Message, type Params } from '../protocol/channel';
-import { INITIAL_VIEW, type Landmark, type ViewState } from '../protocol/view-state';
-import type { Environment } from './environment';
+import { isWhole, type Excerpt } from '../../core/store/excerpt';
+import type { HostCalls, PageCalls, PageSetup } from '../../protocol';
+import { Cancelled, Channel, type Handlers, type Message, type Params } from '../../protocol/channel';
+import { INITIAL_VIEW, type Landmark, type ViewState } from '../../protocol/view-state';
+import type { Environment } from '../environment';
+import type { Session } from '../session/session';
 import { pageHtml } from './page-html';
-import type { Session } from './session';
 
 /** What a page's buttons do. `Page` itself answers the rest. */
 export type PageActions = Omit<Handlers<HostCalls>, 'connect' | 'viewChanged' | 'query'>;
@@ -45,7 +45,9 @@ export class Page {
       subscriptions.dispose();
     });
 
-    const assets = vscode.Uri.joinPath(environment.context.extensionUri, 'dist', 'webview');
+    const { extensionUri } = environment.context;
+    panel.iconPath = vscode.Uri.joinPath(extensionUri, 'media', 'icon.png');
+    const assets = vscode.Uri.joinPath(extensionUri, 'dist', 'webview');
     webview.options = { enableScripts: true, localResourceRoots: [assets] };
     webview.html = pageHtml(webview, assets, { ...setup, bundle: vscode.l10n.bundle ?? {} });
   }

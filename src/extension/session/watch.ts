@@ -1,6 +1,6 @@
 import * as vscode from 'vscode';
+import { folderOf, isFolder, literalGlob, nameOf } from '../uris';
 import { CONFIG_NAME } from './local-copies';
-import { folderOf, isFolder, literalGlob, nameOf } from './uris';
 
 /** Calls back when one of these files or folders, or a ttft-lens.json that may apply to them, changes. */
 export async function watchFiles(uris: readonly vscode.Uri[], onChange: () => void): Promise<vscode.Disposable> {

@@ -1,6 +1,7 @@
 import type * as vscode from 'vscode';
+import type { Environment } from '../environment';
+import { setting } from '../settings';
 import { EngineProcess } from './engine-process';
-import { setting, type Environment } from './environment';
 
 /** Long enough for the page that was just opened to be drawn. */
 const START_DELAY_MS = 1000;

@@ -2,7 +2,7 @@ import * as vscode from 'vscode';
 import { t } from '../../core/text/translate';
 import type { Correction } from '../../protocol';
 import { MAIN_SET } from '../../protocol/view-state';
-import type { Page } from '../page';
+import type { Page } from '../pages/page';
 import { statOf } from '../uris';
 
 const STARTER = `${JSON.stringify({ version: 1, preset: 'chat', budgets: [] }, null, 2)}\n`;

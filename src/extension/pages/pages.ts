@@ -1,13 +1,12 @@
 import * as vscode from 'vscode';
-import { t } from '../core/text/translate';
-import type { SavedPage } from '../protocol';
-import { MAIN_SET } from '../protocol/view-state';
-import { pageActions } from './commands/page-actions';
-import { Comparisons } from './compare/comparisons';
-import type { Environment } from './environment';
+import type { SavedPage } from '../../protocol';
+import { MAIN_SET } from '../../protocol/view-state';
+import { pageActions } from '../commands/page-actions';
+import { Comparisons } from '../compare/comparisons';
+import type { Environment } from '../environment';
+import { Session } from '../session/session';
+import { isFolder, setName } from '../uris';
 import { Page } from './page';
-import { Session } from './session';
-import { isFolder, nameOf } from './uris';
 
 /** Priority belongs to a view type, so files that are surely traces and files that may be need one each. */
 const DEFAULT_EDITOR = 'ttftLens.editor';
@@ -17,11 +16,6 @@ const DEFAULT_EDITOR_NAMES = /\.(har|otlp\.jsonl?)$/i;
 const SET_PANEL = 'ttftLens.set';
 
 const keyOf = (uris: readonly vscode.Uri[]) => uris.map(String).sort().join('\n');
-
-function titleOf(uris: readonly vscode.Uri[]): string {
-  const name = nameOf(uris[0]!);
-  return uris.length === 1 ? name : t('{name} and {count} more', { name, count: uris.length - 1 });
-}
 
 /** The open pages, and the ways in which VS Code makes one: for a file, for a set, and when a window is restored. */
 export class Pages implements vscode.Disposable {
@@ -47,6 +41,7 @@ export class Pages implements vscode.Disposable {
     );
   }
 
+  /** The pages of single sets. Comparisons are listed apart. */
   all(): Page[] {
     return [...this.open];
   }
@@ -61,7 +56,7 @@ export class Pages implements vscode.Disposable {
       return existing;
     }
     if (uris.length > 1 || (await isFolder(first))) {
-      return this.attach(vscode.window.createWebviewPanel(SET_PANEL, titleOf(uris), vscode.ViewColumn.Active), uris);
+      return this.attach(vscode.window.createWebviewPanel(SET_PANEL, setName(uris), vscode.ViewColumn.Active), uris);
     }
     const viewType = DEFAULT_EDITOR_NAMES.test(first.path) ? DEFAULT_EDITOR : OPTIONAL_EDITOR;
     await vscode.commands.executeCommand('vscode.openWith', first, viewType, { preview: false });
@@ -77,9 +72,8 @@ export class Pages implements vscode.Disposable {
   private attach(panel: vscode.WebviewPanel, uris: readonly vscode.Uri[]): Page {
     const session = new Session(this.environment, { [MAIN_SET]: uris });
     const isOneFile = panel.viewType !== SET_PANEL;
-    const setup = { kind: 'analysis', title: titleOf(uris), sources: uris.map(String), isOneFile } as const;
+    const setup = { kind: 'analysis', title: setName(uris), sources: uris.map(String), isOneFile } as const;
     const page = new Page(this.environment, panel, session, setup, (self) => pageActions(this, self));
-    panel.iconPath = vscode.Uri.joinPath(this.environment.context.extensionUri, 'media', 'icon.png');
     this.open.add(page);
     panel.onDidDispose(() => this.open.delete(page));
     return page;

@@ -1,9 +1,10 @@
 import { fork, type ChildProcess } from 'node:child_process';
 import * as vscode from 'vscode';
-import { t } from '../core/text/translate';
-import type { EngineCalls, NoCalls } from '../protocol';
-import { Cancelled, Channel, type Message } from '../protocol/channel';
-import { setting, type Environment } from './environment';
+import { t } from '../../core/text/translate';
+import type { EngineCalls, NoCalls } from '../../protocol';
+import { Cancelled, Channel, type Message } from '../../protocol/channel';
+import type { Environment } from '../environment';
+import { setting } from '../settings';
 
 /** The engine is a process, not a worker, so that running out of memory cannot take other extensions down. */
 export class EngineProcess implements vscode.Disposable {

@@ -1,13 +1,14 @@
 import { dirname } from 'node:path';
 import * as vscode from 'vscode';
-import type { Excerpt } from '../core/store/excerpt';
-import { t } from '../core/text/translate';
-import type { Correction, Queries, Query, Status } from '../protocol';
-import { Cancelled, messageOf, type CallOptions, type Params, type Reply } from '../protocol/channel';
+import type { Excerpt } from '../../core/store/excerpt';
+import { t } from '../../core/text/translate';
+import type { Correction, Queries, Query, Status } from '../../protocol';
+import { Cancelled, messageOf, type CallOptions, type Params, type Reply } from '../../protocol/channel';
+import type { Environment } from '../environment';
+import { setting, thresholdSettings } from '../settings';
+import { folderOf, nameOf } from '../uris';
 import type { EngineProcess } from './engine-process';
-import { setting, thresholdSettings, type Environment } from './environment';
 import { CONFIG_NAME, LocalCopies, virtualConfigUri } from './local-copies';
-import { folderOf, nameOf } from './uris';
 import { watchFiles } from './watch';
 
 const MIN_RELOAD_DELAY_MS = 700;

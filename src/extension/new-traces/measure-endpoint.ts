@@ -3,15 +3,16 @@ import * as vscode from 'vscode';
 import { KEY_VARIABLES } from '../../core/measure/apis';
 import { addressOf, ARM_LABEL, planOf, type MeasureSettings, type Plan } from '../../core/measure/plan';
 import { countsOf } from '../../core/measure/schedule';
-import { failuresText, type Tally } from '../../core/measure/tally';
+import { failuresText } from '../../core/measure/tally';
 import { t } from '../../core/text/translate';
 import { WHOLE_SET } from '../../protocol/comparison';
-import { EngineProcess } from '../engine-process';
-import { asPlainText, type Environment } from '../environment';
-import { newTraceFile } from '../new-trace-file';
-import type { Pages } from '../pages';
-import { askSettings } from './form';
-import { askKey } from './keys';
+import { askKey } from '../dialogs/keys';
+import { asPlainText } from '../dialogs/messages';
+import type { Environment } from '../environment';
+import type { Pages } from '../pages/pages';
+import { askSettings } from './measure-form';
+import { newTraceFile } from './new-trace-file';
+import { runStoppable } from './stoppable';
 
 const LAST_SETTINGS = 'measure.settings';
 
@@ -49,24 +50,6 @@ async function confirm(plan: Plan, keys: Keys, uri: vscode.Uri): Promise<boolean
   return Boolean(await vscode.window.showInformationMessage(question, { modal: true, detail }, t('Send')));
 }
 
-async function run(environment: Environment, plan: Plan, keys: Keys, uri: vscode.Uri): Promise<Tally> {
-  const engine = new EngineProcess(environment);
-  const options = { location: vscode.ProgressLocation.Notification, title: t('Measuring…'), cancellable: true };
-  try {
-    return await vscode.window.withProgress(options, (progress, token) => {
-      let shown = 0;
-      const onProgress = ({ share }: { share: number | null }) => {
-        progress.report({ increment: 100 * (share! - shown) });
-        shown = share!;
-      };
-      token.onCancellationRequested(() => engine.call('stopMeasuring', null).catch(() => {}));
-      return engine.call('measure', { plan, keys, path: uri.fsPath }, { onProgress });
-    });
-  } finally {
-    engine.dispose();
-  }
-}
-
 export async function measureEndpoint(pages: Pages): Promise<void> {
   const { environment } = pages;
   const { globalState } = environment.context;
@@ -79,7 +62,11 @@ export async function measureEndpoint(pages: Pages): Promise<void> {
   const uri = await newTraceFile(environment, 'measure');
   if (!keys || !(await confirm(plan, keys, uri))) return;
 
-  const tally = await run(environment, plan, keys, uri);
+  const tally = await runStoppable(environment, {
+    title: t('Measuring…'),
+    stop: 'stopMeasuring',
+    work: (engine, options) => engine.call('measure', { plan, keys, path: uri.fsPath }, options),
+  });
   const failures = failuresText(tally);
   if (failures) void vscode.window.showWarningMessage(asPlainText(failures));
   const [before, after] = tally.arms;

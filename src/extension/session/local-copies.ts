@@ -2,9 +2,9 @@ import { mkdir, mkdtemp, rm, writeFile } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
 import { basename, join } from 'node:path';
 import * as vscode from 'vscode';
-import { t } from '../core/text/translate';
-import { setting } from './environment';
-import { folderOf, nameOf, statOf } from './uris';
+import { t } from '../../core/text/translate';
+import { setting } from '../settings';
+import { folderOf, nameOf, statOf } from '../uris';
 
 export const CONFIG_NAME = 'ttft-lens.json';
 

@@ -3,19 +3,13 @@ import { basename } from 'node:path';
 import * as vscode from 'vscode';
 import { DEFAULTS, MAX_CONCURRENCY, MAX_REQUESTS, planOf, type MeasureSettings } from '../../core/measure/plan';
 import { t } from '../../core/text/translate';
-import { messageOf } from '../../protocol/channel';
-import { pickOne, withoutIcons } from '../environment';
+import { pickOne, withoutIcons } from '../dialogs/picks';
+import { problemOf } from '../dialogs/text-form';
 
 /** Undefined where the user backed out. */
 type Edit = Promise<Partial<MeasureSettings> | undefined>;
 
-function problemOf(settings: MeasureSettings): string | undefined {
-  try {
-    return void planOf(settings);
-  } catch (error) {
-    return messageOf(error);
-  }
-}
+const planProblem = (settings: MeasureSettings) => problemOf(() => planOf(settings));
 
 async function askText(prompt: string, value: string, problemIn: (text: string) => string | undefined) {
   const validateInput = (text: string) => (text.trim() === '' ? prompt : problemIn(text.trim()));
@@ -25,7 +19,7 @@ async function askText(prompt: string, value: string, problemIn: (text: string) 
 
 async function askUrl({ url: current, model }: MeasureSettings): Edit {
   const prompt = t('The address of an OpenAI-compatible or Anthropic endpoint');
-  const url = await askText(prompt, current, (text) => problemOf({ url: text, model }));
+  const url = await askText(prompt, current, (text) => planProblem({ url: text, model }));
   return url ? { url } : undefined;
 }
 
@@ -50,7 +44,7 @@ async function askVariation(settings: MeasureSettings): Edit {
   const withValue =
     (what: string, prompt: string, initial = '') =>
     async () => {
-      const value = await askText(prompt, initial, (text) => problemOf({ ...settings, vary: `${what}=${text}` }));
+      const value = await askText(prompt, initial, (text) => planProblem({ ...settings, vary: `${what}=${text}` }));
       return value && `${what}=${value}`;
     };
   const choices = [
@@ -101,7 +95,7 @@ async function firstSettings(): Promise<MeasureSettings | undefined> {
 
 export async function askSettings(last: MeasureSettings | undefined): Promise<MeasureSettings | undefined> {
   for (let settings = last ?? (await firstSettings()); settings;) {
-    const problem = problemOf(settings);
+    const problem = planProblem(settings);
     const start = { label: `$(play) ${t('Continue')}`, description: problem ?? '', edit: undefined };
     const lines = linesOf(settings).map((line) => ({ ...line, description: withoutIcons(line.description) }));
     const picked = await pickOne([start, ...lines], t('Measure an endpoint'));

@@ -1,7 +1,7 @@
 /** A saved key belongs to one origin, so that a changed address never gets another's. */
 import * as vscode from 'vscode';
 import { t } from '../../core/text/translate';
-import { pickOne } from '../environment';
+import { pickOne } from './picks';
 
 /** Null for no key, and undefined where the user backed out. */
 type Key = string | null | undefined;

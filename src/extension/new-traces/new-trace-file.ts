@@ -1,5 +1,5 @@
 import * as vscode from 'vscode';
-import type { Environment } from './environment';
+import type { Environment } from '../environment';
 
 /** A name that no earlier run has, in the workspace or, where that is not on a disk, in the extension's storage. */
 export async function newTraceFile({ context }: Environment, stem: string, ending = 'otlp.jsonl'): Promise<vscode.Uri> {
