@@ -6,9 +6,10 @@ import { subsetOf, type ViewState } from '../../src/protocol/view-state';
 import { Icon, IconButton, Link } from '../components/controls';
 import { Figure } from '../components/figure';
 import { More, Note, Section, Waiting } from '../components/section';
+import { Table } from '../components/table';
 import { useQuery } from '../hooks/use-query';
 import { act, show } from '../host';
-import { select } from './selection';
+import { select } from './state';
 
 const RESULTS: Record<BudgetRow['result'], { icon: string; name: string }> = {
   met: { icon: 'pass', name: translatable('Met') },
@@ -52,27 +53,11 @@ export function Budgets({ view }: { view: ViewState }) {
       {budgets.total === 0 ? (
         <Note>{t('No budget applies to these requests.')}</Note>
       ) : (
-        <table class="table">
-          <thead>
-            <tr>
-              <th scope="col">{t('Budget')}</th>
-              <th scope="col" class="number">
-                {t('Actual')}
-              </th>
-              <th scope="col" class="number">
-                {t('Hours broken')}
-              </th>
-              <th scope="col" class="number">
-                {t('Result')}
-              </th>
-            </tr>
-          </thead>
-          <tbody>
-            {budgets.items.map((budget) => (
-              <Row budget={budget} />
-            ))}
-          </tbody>
-        </table>
+        <Table headers={[t('Budget'), t('Actual'), t('Hours broken'), t('Result')]}>
+          {budgets.items.map((budget) => (
+            <Row budget={budget} />
+          ))}
+        </Table>
       )}
       <More list={budgets} />
       {[...new Set(budgets.items.flatMap(({ toDecide }) => toDecide ?? []))].map((text) => (

@@ -5,7 +5,7 @@ import { t } from '../../src/core/text/translate';
 import type { CallTreeRow } from '../../src/protocol/replies';
 import { subsetOf } from '../../src/protocol/view-state';
 import { Note, Section, Waiting } from '../components/section';
-import { FillLegend } from '../components/slice-bar';
+import { FillLegend } from '../components/slice-legend';
 import { sliceFill } from '../components/slices';
 import { StepGrid } from '../components/step-grid';
 import { tipOf } from '../components/tooltip';
@@ -13,7 +13,7 @@ import { toggled } from '../components/tree-label';
 import { useQuery } from '../hooks/use-query';
 import { ROW_HEIGHT, useVirtualRows } from '../hooks/use-virtual-rows';
 import { show } from '../host';
-import type { TabProps } from './requests-tab';
+import type { TabProps } from './state';
 
 const openWorst = (row: CallTreeRow) => show({ tab: 'requests', requestId: row.worstRequestId });
 

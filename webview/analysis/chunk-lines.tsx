@@ -6,11 +6,11 @@ import type { ChunkLine } from '../../src/protocol/replies';
 import type { RequestRef } from '../../src/protocol/view-state';
 import { evidenceLine, Figure } from '../components/figure';
 import { Note, Section, Waiting } from '../components/section';
-import { textWidth } from '../components/slice-bar';
 import { useCanvas, type Painter } from '../hooks/use-canvas';
 import { useQuery } from '../hooks/use-query';
 import { useSize } from '../hooks/use-size';
-import { ticksOf, within } from '../plots/axes';
+import { RulerLabels } from '../plots/axes';
+import { textWidth } from '../text';
 
 const HEIGHT = 26;
 
@@ -81,11 +81,7 @@ export function ChunkLines({ request }: { request: RequestRef }) {
             <Line {...{ line, x, width }} />
           ))}
           <div class="track ruler" aria-hidden="true">
-            {ticksOf({ domain, log: false }, 'ms', Math.max(2, Math.floor(width / 110))).map(({ value, text }) => (
-              <span class="axis-label" style={{ left: `${within(x(value), text, width)}px` }}>
-                {text}
-              </span>
-            ))}
+            <RulerLabels rangeMs={domain} width={width} />
           </div>
         </div>
       )}

@@ -1,12 +1,11 @@
 import { t } from '../../src/core/text/translate';
 import { subjectOf, type ViewState } from '../../src/protocol/view-state';
 import { IconButton, Tabs } from '../components/controls';
+import { DiagnosisLists } from '../components/diagnosis-lists';
 import { useLandmark, Waiting } from '../components/section';
-import { DiagnosisLists } from '../diagnosis/diagnosis-lists';
 import { useQuery } from '../hooks/use-query';
 import { show, tell } from '../host';
-import type { TabProps } from './requests-tab';
-import { showRequestsOf } from './selection';
+import { showRequestsOf, type TabProps } from './state';
 
 export function DiagnosisPanel({ view, counts }: TabProps) {
   const subject = subjectOf(view, counts.requestId);

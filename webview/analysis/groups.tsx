@@ -1,14 +1,16 @@
-import { formatCount } from '../../src/core/text/format';
 import { barLengthMs } from '../../src/core/stats/slice-bars';
+import { formatCount } from '../../src/core/text/format';
 import { t } from '../../src/core/text/translate';
 import { subsetOf, type ViewState } from '../../src/protocol/view-state';
 import { IconButton, Link } from '../components/controls';
 import { Figure } from '../components/figure';
 import { More, Section, Waiting } from '../components/section';
 import { SliceBar } from '../components/slice-bar';
+import { Table, TableRow } from '../components/table';
 import { useQuery } from '../hooks/use-query';
 import { show } from '../host';
-import { groupName, select } from './selection';
+import { groupName } from './selection-strip';
+import { select } from './state';
 
 export function Groups({ view, groupKey: key }: { view: ViewState; groupKey: string }) {
   const answer = useQuery('groups', { ...subsetOf(view), selection: null, key });
@@ -18,44 +20,18 @@ export function Groups({ view, groupKey: key }: { view: ViewState; groupKey: str
   const close = <IconButton icon="close" label={t('No grouping')} onClick={() => show({ groupBy: null })} />;
   return (
     <Section title={t('By {label}', { label: key })} landmark="groups" actions={close}>
-      <table class="table">
-        <thead>
-          <tr>
-            <th scope="col">{t('Group')}</th>
-            <th scope="col" class="number">
-              {t('Requests')}
-            </th>
-            <th scope="col" class="number">
-              P50
-            </th>
-            <th scope="col" class="number">
-              P95
-            </th>
-            <th scope="col" class="bar-column">
-              {t('Mean')}
-            </th>
-          </tr>
-        </thead>
-        <tbody>
-          {groups.items.map(({ value, requests, p50, p95, bar }) => (
-            <tr>
-              <th scope="row">
-                <Link onClick={() => select({ kind: 'group', key, value })}>{groupName(value)}</Link>
-              </th>
-              <td class="number">{formatCount(requests)}</td>
-              <td class="number">
-                <Figure measure={p50} />
-              </td>
-              <td class="number">
-                <Figure measure={p95} />
-              </td>
-              <td class="bar-column">
-                <SliceBar bar={bar} maxMs={maxMs} />
-              </td>
-            </tr>
-          ))}
-        </tbody>
-      </table>
+      <Table headers={[t('Group'), t('Requests'), 'P50', 'P95']} last={{ title: t('Mean'), class: 'bar-column' }}>
+        {groups.items.map(({ value, requests, p50, p95, bar }) => (
+          <TableRow
+            name={<Link onClick={() => select({ kind: 'group', key, value })}>{groupName(value)}</Link>}
+            figures={[formatCount(requests), <Figure measure={p50} />, <Figure measure={p95} />]}
+          >
+            <td class="bar-column">
+              <SliceBar bar={bar} maxMs={maxMs} />
+            </td>
+          </TableRow>
+        ))}
+      </Table>
       <More list={groups} />
     </Section>
   );

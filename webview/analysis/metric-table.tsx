@@ -5,9 +5,10 @@ import { METRIC_NAMES } from '../../src/core/text/names';
 import { t } from '../../src/core/text/translate';
 import type { MetricRow } from '../../src/protocol/replies';
 import { Figure } from '../components/figure';
-import { select } from './selection';
+import { Table } from '../components/table';
+import { select } from './state';
 
-export const MetricName = ({ metric }: { metric: MetricKey }) => (
+const MetricName = ({ metric }: { metric: MetricKey }) => (
   <th scope="row">
     {t(METRIC_NAMES[metric].name)} <span class="aside">{t(METRIC_NAMES[metric].formula)}</span>
   </th>
@@ -23,38 +24,22 @@ interface MetricTableProps {
 /** Each percentile leads to the requests at or above it. */
 export function MetricTable({ rows, requests, children }: MetricTableProps) {
   return (
-    <table class="table">
-      <thead>
-        <tr>
-          <th scope="col">{t('Figure')}</th>
-          <th scope="col" class="number">
-            P50
-          </th>
-          <th scope="col" class="number">
-            P95
-          </th>
-          <th scope="col" class="number">
-            {t('Known for')}
-          </th>
-        </tr>
-      </thead>
-      <tbody>
-        {rows.map(({ metric, known, p50, p95 }) => (
-          <tr key={metric}>
-            <MetricName metric={metric} />
-            <td class="number" colSpan={known === 0 ? 2 : 1}>
-              <Figure measure={p50} onClick={() => select({ kind: 'percentile', metric, percentile: 50 })} />
+    <Table headers={[t('Figure'), 'P50', 'P95', t('Known for')]}>
+      {rows.map(({ metric, known, p50, p95 }) => (
+        <tr key={metric}>
+          <MetricName metric={metric} />
+          <td class="number" colSpan={known === 0 ? 2 : 1}>
+            <Figure measure={p50} onClick={() => select({ kind: 'percentile', metric, percentile: 50 })} />
+          </td>
+          {known > 0 && (
+            <td class="number">
+              <Figure measure={p95} onClick={() => select({ kind: 'percentile', metric, percentile: 95 })} />
             </td>
-            {known > 0 && (
-              <td class="number">
-                <Figure measure={p95} onClick={() => select({ kind: 'percentile', metric, percentile: 95 })} />
-              </td>
-            )}
-            <td class="number muted">{formatShare(known / Math.max(1, requests))}</td>
-          </tr>
-        ))}
-        {children}
-      </tbody>
-    </table>
+          )}
+          <td class="number muted">{formatShare(known / Math.max(1, requests))}</td>
+        </tr>
+      ))}
+      {children}
+    </Table>
   );
 }

@@ -5,7 +5,7 @@ import { subsetOf, type PlotKey } from '../../src/protocol/view-state';
 import { Link, Tabs } from '../components/controls';
 import { LabelledBars } from '../components/labelled-bars';
 import { Section, Waiting } from '../components/section';
-import { SliceLegend } from '../components/slice-bar';
+import { SliceLegend } from '../components/slice-legend';
 import { tipOf } from '../components/tooltip';
 import { useQuery } from '../hooks/use-query';
 import { act, show } from '../host';
@@ -14,8 +14,8 @@ import { Budgets } from './budgets';
 import { Groups } from './groups';
 import { MetricTable } from './metric-table';
 import { RequestPlot } from './request-plot';
-import { RequestsTab, type TabProps } from './requests-tab';
-import { select } from './selection';
+import { RequestsTab } from './requests-tab';
+import { select, type TabProps } from './state';
 
 const PLOTS: readonly PlotKey[] = ['time', 'distribution', 'inputTokens', 'inFlight'];
 

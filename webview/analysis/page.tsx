@@ -13,9 +13,10 @@ import { useStore } from '../store';
 import { CallTreeTab } from './call-tree-tab';
 import { DiagnosisPanel } from './diagnosis-panel';
 import { OverviewTab } from './overview-tab';
-import { RequestsTab, type TabProps } from './requests-tab';
-import { SelectionStrip } from './selection';
+import { RequestsTab } from './requests-tab';
+import { SelectionStrip } from './selection-strip';
 import { SourcesTab } from './sources-tab';
+import type { TabProps } from './state';
 import { StreamingTab } from './streaming-tab';
 
 const TABS = {

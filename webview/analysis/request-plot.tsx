@@ -9,7 +9,7 @@ import { useQuery } from '../hooks/use-query';
 import { ask, show } from '../host';
 import { Chart, type Guide } from '../plots/chart';
 import { PLOT_KINDS } from '../plots/plot-kinds';
-import { select } from './selection';
+import { select } from './state';
 
 function guidesOf(key: PlotKey, { budgetMs, scope }: Plot): Guide[] {
   const budget: Guide[] =

@@ -8,11 +8,12 @@ import { Icon, IconButton } from '../components/controls';
 import { Figure } from '../components/figure';
 import { Note, Section, Waiting } from '../components/section';
 import { SliceBar } from '../components/slice-bar';
+import { VirtualGrid } from '../components/virtual-grid';
 import { useQuery } from '../hooks/use-query';
-import { bodyStyle, ROW_HEIGHT, rowStyle, useVirtualRows } from '../hooks/use-virtual-rows';
+import { ROW_HEIGHT, useVirtualRows } from '../hooks/use-virtual-rows';
 import { act, ask, show } from '../host';
 import { formatValue } from '../plots/axes';
-import type { TabProps } from './requests-tab';
+import type { TabProps } from './state';
 
 /** The least width in pixels, and the share of what is left over. */
 const WIDTHS: Record<Column['kind'] | 'name' | 'wait' | 'bar', [number, number]> = {
@@ -126,7 +127,6 @@ export function RequestTable({ view, counts }: TabProps) {
   if (!table) return <Waiting answer={answer} />;
 
   const { rows, from, total } = table;
-  const selectedAt = rows.findIndex(({ id }) => id === selectedId);
 
   async function onKeyDown(event: KeyboardEvent): Promise<void> {
     if (event.target !== event.currentTarget) return;
@@ -154,44 +154,25 @@ export function RequestTable({ view, counts }: TabProps) {
       actions={<IconButton icon="settings" label={t('Choose columns…')} onClick={() => act('chooseColumns')} />}
     >
       {total === 0 && <Note>{t('The selection holds no request.')}</Note>}
-      <div class="scroller" {...list.scroller}>
-        <div
-          class="grid"
-          role="grid"
-          tabIndex={0}
-          aria-label={t('Requests')}
-          aria-rowcount={total + 1}
-          aria-activedescendant={selectedAt >= 0 ? `request-${from + selectedAt}` : undefined}
-          style={layoutOf(table.columns)}
-          onKeyDown={onKeyDown}
-        >
-          <div class="head" role="row" aria-rowindex={1}>
-            <Header column={{ key: 'name', title: t('Request'), kind: 'text', formula: null }} sort={sort} />
-            <Header column={wait} sort={sort} />
-            <div role="columnheader">{t('Slices')}</div>
-            {table.columns.map((column) => (
-              <Header column={column} sort={sort} />
-            ))}
-          </div>
-          <div class="rows" role="rowgroup" style={bodyStyle(total)}>
-            {rows.map((row, offset) => (
-              <div
-                key={row.id}
-                id={`request-${from + offset}`}
-                class="row"
-                role="row"
-                aria-rowindex={from + offset + 2}
-                aria-selected={row.id === selectedId}
-                style={rowStyle(from + offset)}
-                onClick={() => show({ requestId: row.id })}
-                onDblClick={() => show({ tab: 'requests', diagnosisOf: 'request' })}
-              >
-                <Cells row={row} table={table} />
-              </div>
-            ))}
-          </div>
-        </div>
-      </div>
+      <VirtualGrid
+        {...{ list, table, onKeyDown }}
+        label={t('Requests')}
+        style={layoutOf(table.columns)}
+        selected={rows.find(({ id }) => id === selectedId)}
+        keyOf={({ id }) => id}
+        rowProps={({ id }) => ({
+          onClick: () => show({ requestId: id }),
+          onDblClick: () => show({ tab: 'requests', diagnosisOf: 'request' }),
+        })}
+        cellsOf={(row) => <Cells row={row} table={table} />}
+      >
+        <Header column={{ key: 'name', title: t('Request'), kind: 'text', formula: null }} sort={sort} />
+        <Header column={wait} sort={sort} />
+        <div role="columnheader">{t('Slices')}</div>
+        {table.columns.map((column) => (
+          <Header column={column} sort={sort} />
+        ))}
+      </VirtualGrid>
     </Section>
   );
 }

@@ -1,17 +1,12 @@
 import { t } from '../../src/core/text/translate';
-import type { Counts } from '../../src/protocol/replies';
-import { MAIN_SET, type RowOptions, type ViewState } from '../../src/protocol/view-state';
+import { MAIN_SET, type RowOptions } from '../../src/protocol/view-state';
 import { useQuery } from '../hooks/use-query';
 import { show } from '../host';
 import { WaterfallView } from '../waterfall/waterfall-view';
 import { RequestTable } from './request-table';
+import type { TabProps } from './state';
 
 const ALL_ROWS: RowOptions = { search: '', criticalOnly: false, collapsed: [], unfolded: [] };
-
-export interface TabProps {
-  readonly view: ViewState;
-  readonly counts: Counts;
-}
 
 export function RequestsTab({ view, counts }: TabProps) {
   // The engine answers in turn, and a lone request's waterfall matters more than its row in the table.

@@ -1,3 +1,4 @@
+import { format } from 'd3';
 import type { ComponentChildren } from 'preact';
 import type { MarkKey } from '../../src/core/model/trace-set';
 import { formatCount, formatMs, formatShare } from '../../src/core/text/format';
@@ -6,43 +7,24 @@ import type { SourcesView } from '../../src/protocol/replies';
 import { MAIN_SET } from '../../src/protocol/view-state';
 import { Icon, Link } from '../components/controls';
 import { More, Note, Section, Waiting } from '../components/section';
+import { Table, TableRow } from '../components/table';
 import { useQuery } from '../hooks/use-query';
 import { act } from '../host';
 import { MARK_NAMES } from '../waterfall/marks';
 
 type Props = { readonly sources: SourcesView };
 
-/** The first column names the row, and the others are figures. */
-function Table({ headers, rows }: { headers: readonly string[]; rows: readonly (readonly ComponentChildren[])[] }) {
-  return (
-    <table class="table">
-      <thead>
-        <tr>
-          {headers.map((header, index) => (
-            <th scope="col" class={index > 0 ? 'number' : ''}>
-              {header}
-            </th>
-          ))}
-        </tr>
-      </thead>
-      <tbody>
-        {rows.map(([name, ...cells]) => (
-          <tr>
-            <th scope="row">{name}</th>
-            {cells.map((cell) => (
-              <td class="number">{typeof cell === 'number' ? formatCount(cell) : cell}</td>
-            ))}
-          </tr>
-        ))}
-      </tbody>
-    </table>
-  );
-}
+const Counts = ({ headers, rows }: { headers: string[]; rows: ComponentChildren[][] }) => (
+  <Table headers={headers}>
+    {rows.map(([name, ...cells]) => (
+      <TableRow name={name} figures={cells.map((cell) => (typeof cell === 'number' ? formatCount(cell) : cell))} />
+    ))}
+  </Table>
+);
 
 const FileName = ({ path }: { path: string }) => <span data-tip={path}>{path.split(/[\\/]/).at(-1)}</span>;
 
-const formatBytes = (bytes: number) =>
-  bytes < 1e6 ? `${formatCount(Math.ceil(bytes / 1e3))} kB` : `${formatCount(bytes / 1e6)} MB`;
+const formatBytes = (bytes: number) => `${format('.3~s')(bytes).replace(/[\d.]+/, '$& ')}B`;
 
 function Files({ sources: { files } }: Props) {
   const kinds = [
@@ -55,7 +37,7 @@ function Files({ sources: { files } }: Props) {
   const found = kinds.filter(([kind]) => files.items.some((file) => file[kind] > 0));
   return (
     <Section title={t('Files')} actions={<Link onClick={() => act('addFiles')}>{t('Add files…')}</Link>}>
-      <Table
+      <Counts
         headers={[t('File'), t('Format'), t('Size'), ...found.map(([, title]) => title)]}
         rows={files.items.map((file) => [
           <FileName path={file.path} />,
@@ -101,7 +83,7 @@ function Marks({ sources: { marks, modelRequests } }: Props) {
       {modelRequests === 0 ? (
         <Note>{t('No request has a model call.')}</Note>
       ) : (
-        <Table headers={[t('Mark'), t('Exactly'), t('As a bound')]} rows={rows} />
+        <Counts headers={[t('Mark'), t('Exactly'), t('As a bound')]} rows={rows} />
       )}
     </Section>
   );
@@ -116,7 +98,7 @@ function Producers({ sources: { producers } }: Props) {
       {producers.length === 0 ? (
         <Note>{t('No known instrumentation was recognised.')}</Note>
       ) : (
-        <Table headers={[t('Producer'), t('Spans')]} rows={producers.map(({ title, spans }) => [title, spans])} />
+        <Counts headers={[t('Producer'), t('Spans')]} rows={producers.map(({ title, spans }) => [title, spans])} />
       )}
     </Section>
   );
@@ -132,7 +114,7 @@ function Joins({ sources: { joins, counts } }: Props) {
   return (
     <Section title={t('HAR joined with traces')}>
       {counts.harEntries > 0 && counts.spans > 0 ? (
-        <Table headers={[t('Joined'), t('HAR entries')]} rows={rows} />
+        <Counts headers={[t('Joined'), t('HAR entries')]} rows={rows} />
       ) : (
         <Note>
           {t('Open a HAR together with traces of the same requests to follow them from the browser to the model.')}
@@ -150,7 +132,7 @@ function Clocks({ sources: { clockOffsets } }: Props) {
   ]);
   return (
     <Section title={t('Clock offsets')}>
-      {rows.length > 0 && <Table headers={[t('Services'), t('Median offset'), t('Requests')]} rows={rows} />}
+      {rows.length > 0 && <Counts headers={[t('Services'), t('Median offset'), t('Requests')]} rows={rows} />}
       <More list={clockOffsets} />
       <Note>
         {rows.length > 0

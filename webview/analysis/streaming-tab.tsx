@@ -10,7 +10,7 @@ import { ChunkLines } from './chunk-lines';
 import { MetricTable } from './metric-table';
 import { RequestPlot } from './request-plot';
 import { RequestTable } from './request-table';
-import type { TabProps } from './requests-tab';
+import type { TabProps } from './state';
 
 const formatRate = (rate: number) => String(Number(rate.toPrecision(3)));
 

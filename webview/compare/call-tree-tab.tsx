@@ -5,7 +5,7 @@ import { sliceTitle } from '../../src/core/text/names';
 import { t } from '../../src/core/text/translate';
 import type { ComparedStep } from '../../src/protocol/comparison';
 import { Note, Section, Waiting } from '../components/section';
-import { FillLegend } from '../components/slice-bar';
+import { FillLegend } from '../components/slice-legend';
 import { sliceFill } from '../components/slices';
 import { StepGrid } from '../components/step-grid';
 import { toggled } from '../components/tree-label';

@@ -4,6 +4,7 @@ import { formatCount } from '../../src/core/text/format';
 import { t } from '../../src/core/text/translate';
 import { Link } from '../components/controls';
 import { More, Note, Section } from '../components/section';
+import { Table, TableRow } from '../components/table';
 import { act } from '../host';
 import { change, showBehind, type TabProps } from './state';
 
@@ -38,35 +39,21 @@ export function Groups({ limit, ...props }: TabProps & { limit?: number }) {
   return (
     <Section title={t('Like for like')} actions={all}>
       <GroupingNote {...props} />
-      <table class="table groups" hidden={limit !== undefined && groups.total === 1}>
-        <thead>
-          <tr>
-            <th scope="col">{t('Group')}</th>
-            {[t('Requests'), t('Share'), 'P50', 'P95', t('Change in the mean')].map((title) => (
-              <th scope="col" class="number">
-                {title}
-              </th>
-            ))}
-          </tr>
-        </thead>
-        <tbody>
+      {(limit === undefined || groups.total !== 1) && (
+        <Table class="groups" headers={[t('Group'), t('Requests'), t('Share'), 'P50', 'P95', t('Change in the mean')]}>
           {shown.map((group) => {
             const { name, where, before, after } = group;
             const counts = [before, after].map((figures) => formatCount(figures?.requests ?? 0)).join(' → ');
             const moved = before && after ? signedMs(after.meanMs - before.meanMs) : t('one side only');
             return (
-              <tr>
-                <th scope="row">
-                  <Link onClick={() => showBehind({ kind: 'group', where, title: name })}>{name}</Link>
-                </th>
-                {[counts, ...groupCells(group), moved].map((text) => (
-                  <td class="number">{text}</td>
-                ))}
-              </tr>
+              <TableRow
+                name={<Link onClick={() => showBehind({ kind: 'group', where, title: name })}>{name}</Link>}
+                figures={[counts, ...groupCells(group), moved]}
+              />
             );
           })}
-        </tbody>
-      </table>
+        </Table>
+      )}
       {limit === undefined && <More list={groups} />}
     </Section>
   );

@@ -4,13 +4,14 @@ import { SIDE_NAMES } from '../../src/core/compare/wording';
 import { barLengthMs } from '../../src/core/stats/slice-bars';
 import { formatCount } from '../../src/core/text/format';
 import { t } from '../../src/core/text/translate';
-import type { Behind, ComparedRequests } from '../../src/protocol/comparison';
+import type { Behind, ComparedRequest, ComparedRequests } from '../../src/protocol/comparison';
 import { Icon, IconButton } from '../components/controls';
 import { Figure } from '../components/figure';
 import { Note, Section, Waiting } from '../components/section';
 import { SliceBar } from '../components/slice-bar';
+import { VirtualGrid } from '../components/virtual-grid';
 import { useQuery } from '../hooks/use-query';
-import { bodyStyle, ROW_HEIGHT, rowStyle, useVirtualRows } from '../hooks/use-virtual-rows';
+import { ROW_HEIGHT, useVirtualRows } from '../hooks/use-virtual-rows';
 import { ask } from '../host';
 import { WaterfallView } from '../waterfall/waterfall-view';
 import { change, showBehind, type TabProps } from './state';
@@ -34,13 +35,27 @@ function figureTitle(behind: Behind | null, { isWidened }: ComparedRequests): st
   return behind?.kind === 'metric' || behind?.kind === 'failed' ? t('Total') : t('Wait');
 }
 
+const Cells = ({ row: { id, name, failed, figure, bar }, maxMs }: { row: ComparedRequest; maxMs: number }) => (
+  <>
+    <div role="gridcell" class="with-icons" data-tip={`${name}\n${id}`}>
+      {failed && <Icon name="error" label={t('Failed or cancelled')} />}
+      <span class="clip">{name}</span>
+    </div>
+    <div role="gridcell" class="number">
+      <Figure measure={figure} />
+    </div>
+    <div role="gridcell">
+      <SliceBar bar={bar} maxMs={maxMs} />
+    </div>
+  </>
+);
+
 type SideProps = TabProps & ReturnType<typeof useSide> & { side: SideKey };
 
 function RequestList({ state, comparison, side, list, params, table }: SideProps & { table: ComparedRequests }) {
   const { rows, from, total, chosen } = table;
   const choose = (id: string) => change({ requestIds: { ...state.requestIds, [side]: id } });
   const title = `${t(SIDE_NAMES[side])} · ${comparison.names[side]} · ${formatCount(total)}`;
-  const isChosenListed = rows.some(({ id }) => id === chosen?.id);
 
   async function onKeyDown(event: KeyboardEvent): Promise<void> {
     const next = list.positionAfter(event, chosen?.position ?? 0, total);
@@ -55,50 +70,20 @@ function RequestList({ state, comparison, side, list, params, table }: SideProps
   return (
     <Section class="request-table" title={title} actions={widened}>
       {total === 0 && <Note>{t('This side has no requests.')}</Note>}
-      <div class="scroller" {...list.scroller}>
-        <div
-          class="grid"
-          role="grid"
-          tabIndex={0}
-          aria-label={title}
-          aria-rowcount={total + 1}
-          aria-activedescendant={isChosenListed ? `${side}-${chosen!.position}` : undefined}
-          onKeyDown={onKeyDown}
-        >
-          <div class="head" role="row" aria-rowindex={1}>
-            <div role="columnheader">{t('Request')}</div>
-            <div role="columnheader" class="number">
-              {figureTitle(state.behind, table)}
-            </div>
-            <div role="columnheader">{t('Slices')}</div>
-          </div>
-          <div class="rows" role="rowgroup" style={bodyStyle(total)}>
-            {rows.map(({ id, name, failed, figure, bar }, offset) => (
-              <div
-                key={id}
-                id={`${side}-${from + offset}`}
-                class="row"
-                role="row"
-                aria-rowindex={from + offset + 2}
-                aria-selected={id === chosen?.id}
-                style={rowStyle(from + offset)}
-                onClick={() => choose(id)}
-              >
-                <div role="gridcell" class="with-icons" data-tip={`${name}\n${id}`}>
-                  {failed && <Icon name="error" label={t('Failed or cancelled')} />}
-                  <span class="clip">{name}</span>
-                </div>
-                <div role="gridcell" class="number">
-                  <Figure measure={figure} />
-                </div>
-                <div role="gridcell">
-                  <SliceBar bar={bar} maxMs={table.maxMs} />
-                </div>
-              </div>
-            ))}
-          </div>
+      <VirtualGrid
+        {...{ list, table, onKeyDown }}
+        label={title}
+        selected={rows.find(({ id }) => id === chosen?.id)}
+        keyOf={({ id }) => id}
+        rowProps={({ id }) => ({ onClick: () => choose(id) })}
+        cellsOf={(row) => <Cells row={row} maxMs={table.maxMs} />}
+      >
+        <div role="columnheader">{t('Request')}</div>
+        <div role="columnheader" class="number">
+          {figureTitle(state.behind, table)}
         </div>
-      </div>
+        <div role="columnheader">{t('Slices')}</div>
+      </VirtualGrid>
     </Section>
   );
 }

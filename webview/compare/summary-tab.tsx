@@ -6,8 +6,9 @@ import type { Behind } from '../../src/protocol/comparison';
 import { Icon, Link } from '../components/controls';
 import { LabelledBars } from '../components/labelled-bars';
 import { More, Note, Section } from '../components/section';
-import { SliceLegend } from '../components/slice-bar';
-import { unbroken } from '../diagnosis/diagnosis-lists';
+import { SliceLegend } from '../components/slice-legend';
+import { Table, TableRow } from '../components/table';
+import { unbroken } from '../text';
 import { Distributions } from './distributions';
 import { Groups } from './groups';
 import { Parts } from './parts';
@@ -44,32 +45,20 @@ const behindRow = (at: number, title: string): Behind =>
 function Figures({ comparison }: TabProps) {
   return (
     <Section title={t('Figures')}>
-      <table class="table figures">
-        <thead>
-          <tr>
-            <th scope="col">{t('Figure')}</th>
-            {[t('Before'), t('After'), t('Change')].map((title) => (
-              <th scope="col" class="number">
-                {title}
-              </th>
-            ))}
-            <th scope="col">{t('How sure')}</th>
-          </tr>
-        </thead>
-        <tbody>
-          {figureRows(comparison).map(([title = '', before, after, change, remark], at) => (
-            <tr>
-              <th scope="row">
-                <Link onClick={() => showBehind(behindRow(at, title))}>{title}</Link>
-              </th>
-              {[before, after, change].map((text) => (
-                <td class="number">{text}</td>
-              ))}
-              <td class="muted">{unbroken(remark ?? '')}</td>
-            </tr>
-          ))}
-        </tbody>
-      </table>
+      <Table
+        class="figures"
+        headers={[t('Figure'), t('Before'), t('After'), t('Change')]}
+        last={{ title: t('How sure') }}
+      >
+        {figureRows(comparison).map(([title = '', before, after, change, remark], at) => (
+          <TableRow
+            name={<Link onClick={() => showBehind(behindRow(at, title))}>{title}</Link>}
+            figures={[before, after, change]}
+          >
+            <td class="muted">{unbroken(remark ?? '')}</td>
+          </TableRow>
+        ))}
+      </Table>
     </Section>
   );
 }

@@ -1,8 +1,9 @@
+import type { Bar, BarPiece } from '../../src/core/stats/slice-bars';
 import { formatMs } from '../../src/core/text/format';
 import { PART_NAMES, sliceTitle } from '../../src/core/text/names';
 import { t } from '../../src/core/text/translate';
-import type { Bar, BarPiece } from '../../src/core/stats/slice-bars';
 import type { Range } from '../../src/protocol/view-state';
+import { textWidth } from '../text';
 import { evidenceLine } from './figure';
 import { sliceCode, sliceFill } from './slices';
 import { tipOf } from './tooltip';
@@ -37,9 +38,6 @@ function runsOf(pieces: readonly BarPiece[], shownMs: Range): Run[] {
 }
 
 export const knownMs = (bar: Bar): number => bar.pieces.reduce((total, { ms }) => total + ms, 0);
-
-/** Near enough for 11 px text, in which Chinese characters are twice as wide. */
-export const textWidth = (text: string): number => text.replace(/[\u2e80-\uffff]/g, 'xx').length * 6.6 + 10;
 
 function Caption({ options, width }: { options: readonly string[]; width: number }) {
   const text = options.find((option) => textWidth(option) <= width);
@@ -127,32 +125,5 @@ export function SliceBar({ bar, maxMs, fromMs = 0, width }: SliceBarProps) {
         </div>
       )}
     </div>
-  );
-}
-
-export function FillLegend({ fills }: { fills: readonly BarPiece['slices'][] }) {
-  const distinct = new Map(fills.filter((slices) => slices.length > 0).map((slices) => [sliceCode(slices), slices]));
-  return [...distinct]
-    .sort(([a], [b]) => a.length - b.length || a.localeCompare(b))
-    .map(([code, slices]) => (
-      <span key={code} class="legend-item">
-        <span class="swatch" style={{ background: sliceFill(slices) }} />
-        {sliceTitle(slices)}
-      </span>
-    ));
-}
-
-/** Names every fill that these bars use. */
-export function SliceLegend({ bars }: { bars: readonly Bar[] }) {
-  return (
-    <>
-      <FillLegend fills={bars.flatMap((bar) => bar.pieces.map(({ slices }) => slices))} />
-      {bars.some((bar) => bar.unresolvedMs > 0) && (
-        <span class="legend-item">
-          <span class="swatch unresolved" />
-          {t('Unresolved: T4 and decoding')}
-        </span>
-      )}
-    </>
   );
 }

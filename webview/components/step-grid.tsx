@@ -2,13 +2,14 @@ import type { ComponentChildren } from 'preact';
 import { useState } from 'preact/hooks';
 import { t } from '../../src/core/text/translate';
 import type { CallTreeRow, Rows } from '../../src/protocol/replies';
-import { bodyStyle, rowStyle, type useVirtualRows } from '../hooks/use-virtual-rows';
+import type { VirtualRows } from '../hooks/use-virtual-rows';
 import { TreeLabel } from './tree-label';
+import { VirtualGrid } from './virtual-grid';
 
 type Step = Pick<CallTreeRow, 'key' | 'depth' | 'label' | 'service' | 'hasChildren' | 'collapsed'>;
 
 interface StepGridProps<Row> {
-  readonly list: ReturnType<typeof useVirtualRows>;
+  readonly list: VirtualRows;
   readonly tree: Rows<Row>;
   readonly headers: readonly (readonly [title: string, kind: string, tip: string])[];
   /** Those after the step's name. */
@@ -33,50 +34,37 @@ export function StepGrid<Row extends Step>({ list, tree, headers, cellsOf, onTog
   }
 
   return (
-    <div class="scroller" {...list.scroller}>
-      <div
-        class="grid"
-        role="treegrid"
-        tabIndex={0}
-        aria-label={t('Merged call tree')}
-        aria-rowcount={total + 1}
-        aria-activedescendant={current && `step-${cursor}`}
-        onKeyDown={onKeyDown}
-      >
-        <div class="head" role="row" aria-rowindex={1}>
-          {headers.map(([title, kind, tip]) => (
-            <div role="columnheader" class={`clip ${kind}`} data-tip={tip}>
-              {title}
-            </div>
-          ))}
+    <VirtualGrid
+      {...{ list, onKeyDown }}
+      role="treegrid"
+      label={t('Merged call tree')}
+      table={tree}
+      selected={current}
+      keyOf={({ key }) => key}
+      rowProps={(row, position) => ({
+        'aria-level': row.depth + 1,
+        'aria-expanded': expansionOf(row),
+        onClick: () => setCursor(position),
+        onDblClick: () => onOpen(row),
+      })}
+      cellsOf={(row) => (
+        <>
+          <TreeLabel
+            depth={row.depth}
+            label={row.label}
+            service={row.service}
+            expanded={expansionOf(row)}
+            onToggle={() => toggle(row)}
+          />
+          {cellsOf(row)}
+        </>
+      )}
+    >
+      {headers.map(([title, kind, tip]) => (
+        <div role="columnheader" class={`clip ${kind}`} data-tip={tip}>
+          {title}
         </div>
-        <div class="rows" role="rowgroup" style={bodyStyle(total)}>
-          {rows.map((row, offset) => (
-            <div
-              key={row.key}
-              id={`step-${from + offset}`}
-              class="row"
-              role="row"
-              aria-rowindex={from + offset + 2}
-              aria-level={row.depth + 1}
-              aria-expanded={expansionOf(row)}
-              aria-selected={row === current}
-              style={rowStyle(from + offset)}
-              onClick={() => setCursor(from + offset)}
-              onDblClick={() => onOpen(row)}
-            >
-              <TreeLabel
-                depth={row.depth}
-                label={row.label}
-                service={row.service}
-                expanded={expansionOf(row)}
-                onToggle={() => toggle(row)}
-              />
-              {cellsOf(row)}
-            </div>
-          ))}
-        </div>
-      </div>
-    </div>
+      ))}
+    </VirtualGrid>
   );
 }

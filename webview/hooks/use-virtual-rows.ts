@@ -43,5 +43,7 @@ export function useVirtualRows(headerHeight: number) {
   return { scroller: { ref, onScroll }, element, width, window, reveal, positionAfter };
 }
 
+export type VirtualRows = ReturnType<typeof useVirtualRows>;
+
 export const rowStyle = (position: number) => ({ top: `${position * ROW_HEIGHT}px` });
 export const bodyStyle = (total: number) => ({ height: `${total * ROW_HEIGHT}px` });

@@ -2,8 +2,8 @@ import { format, scaleLinear, scaleLog, scaleUtc, utcFormat } from 'd3';
 import { formatCount, formatMs } from '../../src/core/text/format';
 import type { Axis } from '../../src/protocol/replies';
 import type { Range } from '../../src/protocol/view-state';
-import { textWidth } from '../components/slice-bar';
 import type { Box } from '../hooks/use-brush';
+import { textWidth } from '../text';
 
 export type Unit = 'ms' | 'count' | 'time';
 export type Scale = ReturnType<typeof scaleOf>;
@@ -59,6 +59,17 @@ export function ticksOf({ domain, log }: Axis, unit: Unit, count: number): Tick[
 /** Keeps a centred label inside a width. */
 export const within = (x: number, text: string, width: number): number =>
   Math.max(textWidth(text) / 2 - 4, Math.min(width - textWidth(text) / 2 + 4, x));
+
+/** The labels of a time axis in HTML, for an element of the class `ruler`. */
+export function RulerLabels({ rangeMs, width }: { rangeMs: Range; width: number }) {
+  const axis = { domain: rangeMs, log: false };
+  const x = scaleOf(axis, [0, width]);
+  return ticksOf(axis, 'ms', Math.max(2, Math.floor(width / 110))).map(({ value, text }) => (
+    <span class="axis-label" style={{ left: `${within(x(value), text, width)}px` }}>
+      {text}
+    </span>
+  ));
+}
 
 interface AxesProps {
   readonly area: Box;

@@ -5,11 +5,11 @@ import { sliceTitle } from '../../src/core/text/names';
 import { t } from '../../src/core/text/translate';
 import type { Dot, Plot } from '../../src/protocol/replies';
 import type { Range } from '../../src/protocol/view-state';
-import { textWidth } from '../components/slice-bar';
 import { tipOf } from '../components/tooltip';
 import { useBrush, type Box } from '../hooks/use-brush';
 import { useCanvas } from '../hooks/use-canvas';
 import { useSize } from '../hooks/use-size';
+import { textWidth } from '../text';
 import { Axes, formatValue, scaleOf, ticksOf, type Scale, type Unit } from './axes';
 import { paintBins, paintDots } from './paint';
 

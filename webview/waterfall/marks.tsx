@@ -2,10 +2,10 @@ import type { TimelineMark } from '../../src/core/model/timeline';
 import type { MarkKey } from '../../src/core/model/trace-set';
 import { formatMs } from '../../src/core/text/format';
 import { t, translatable } from '../../src/core/text/translate';
-import { textWidth } from '../components/slice-bar';
-import { tipOf } from '../components/tooltip';
 import { evidenceLine } from '../components/figure';
+import { tipOf } from '../components/tooltip';
 import { within } from '../plots/axes';
+import { textWidth } from '../text';
 
 export const MARK_NAMES: Record<MarkKey, string> = {
   t0: translatable('the application receives the request'),

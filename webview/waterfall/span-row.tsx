@@ -4,11 +4,11 @@ import { t } from '../../src/core/text/translate';
 import type { WaterfallRow } from '../../src/protocol/replies';
 import type { Range } from '../../src/protocol/view-state';
 import { Icon } from '../components/controls';
-import { textWidth } from '../components/slice-bar';
 import { sliceFill } from '../components/slices';
 import { tipOf } from '../components/tooltip';
 import { TreeLabel } from '../components/tree-label';
 import { rowStyle } from '../hooks/use-virtual-rows';
+import { textWidth } from '../text';
 
 /** A step is called out once it takes this many times its usual time, and this much longer. */
 const UNUSUAL = { factor: 1.5, ms: 20 };

@@ -1,7 +1,7 @@
 import { scaleLinear } from 'd3';
 import { useId, useRef } from 'preact/hooks';
-import { formatMeasure } from '../../src/core/text/format';
 import { barLengthMs } from '../../src/core/stats/slice-bars';
+import { formatMeasure } from '../../src/core/text/format';
 import { t } from '../../src/core/text/translate';
 import type { Waterfall, WaterfallRow } from '../../src/protocol/replies';
 import type { Range, RequestRef, WaterfallState } from '../../src/protocol/view-state';
@@ -13,7 +13,7 @@ import { useQuery } from '../hooks/use-query';
 import { useSize } from '../hooks/use-size';
 import { bodyStyle, useVirtualRows } from '../hooks/use-virtual-rows';
 import { ask } from '../host';
-import { ticksOf, within } from '../plots/axes';
+import { RulerLabels } from '../plots/axes';
 import { MarkLabels, MarkLines } from './marks';
 import { Minimap } from './minimap';
 import { expansionOf, SpanRow } from './span-row';
@@ -100,13 +100,7 @@ export function SpanTree({ request, waterfall, state, wholeMs, shownMs, onChange
         <Minimap stripes={waterfall.minimap} {...{ width, wholeMs, shownMs, onZoom }} />
         <div class="corner" />
         <div class="track ruler" ref={trackRef} aria-hidden="true">
-          {ticksOf({ domain: shownMs, log: false }, 'ms', Math.max(2, Math.floor(width / 110))).map(
-            ({ value, text }) => (
-              <span class="axis-label" style={{ left: `${within(x(value), text, width)}px` }}>
-                {text}
-              </span>
-            ),
-          )}
+          <RulerLabels rangeMs={shownMs} width={width} />
         </div>
         <div class="corner clip" data-tip={measureTip(waterfall.ttft)}>
           {waterfall.ttft.basis !== 'unknown' &&

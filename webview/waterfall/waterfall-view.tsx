@@ -4,7 +4,7 @@ import type { Waterfall } from '../../src/protocol/replies';
 import type { Range, RequestRef, WaterfallState } from '../../src/protocol/view-state';
 import { Icon, IconButton, Link, Tabs } from '../components/controls';
 import { Section, Waiting } from '../components/section';
-import { SliceLegend } from '../components/slice-bar';
+import { SliceLegend } from '../components/slice-legend';
 import { useQuery } from '../hooks/use-query';
 import { tell } from '../host';
 import { SpanDetailsPane } from './span-details';

@@ -1,21 +1,14 @@
 /** "This is the answering call" and its like, as entries of ttft-lens.json. That file is shared, so nothing private goes in. */
 import type { Config } from '../../core/config/schema';
-import { isPublicEventName, safeName } from '../../core/privacy';
-import { summarizeMessage } from '../../core/producers/har/messages';
-import type { Span, SpanEvent } from '../../core/store/types';
+import { safeName } from '../../core/privacy';
 import { t } from '../../core/text/translate';
 import type { Correction } from '../../protocol';
+import { eventSettingName } from '../queries/event-names';
 import type { Explorer } from '../queries/explorer';
 import { spanAt } from '../queries/waterfall';
 
 /** How far above a model call to look for a span that tells it from the others. */
 const MAX_ANCESTORS = 50;
-
-/** What a setting would call this event, or null if it has no name that is safe to save. */
-export function eventSettingName(span: Span, event: SpanEvent): string | null {
-  const name = span.type === 'har-entry' ? summarizeMessage(event).kind : event.name;
-  return !event.isLog && name !== '' && isPublicEventName(name) ? name : null;
-}
 
 /** The name of the call, or of the nearest span above it, that no other model call has at or above itself. */
 function distinctName(explorer: Explorer, correction: Correction): string {

@@ -1,9 +1,9 @@
 /** Ledgers as bars of a few dozen pieces at most. */
 import { cached, groupInto } from '../../core/lists';
-import type { RequestRecord, Scope, Segment, SegmentKind } from '../../core/model/request';
+import type { RequestRecord, Scope, SegmentKind } from '../../core/model/request';
 import { ledgerAt } from '../../core/model/scopes';
-import { labelName } from '../../core/text/names';
 import type { Bar, BarPiece } from '../../core/stats/slice-bars';
+import { labelName } from '../../core/text/names';
 import type { Requests } from './explorer';
 
 /** In a long ledger, a piece below this share of the bar is merged with its neighbours. */
@@ -11,10 +11,11 @@ const MIN_SHARE = 0.01;
 const MAX_UNMERGED = 24;
 const MAX_PIECES = 240;
 
-export const pieceOf = ({ slices, ms, label, part, evidence }: Omit<Segment, 'row'>): BarPiece => ({
+/** Only what a page draws, with the label translated. */
+export const pieceOf = ({ slices, ms, label, part, evidence }: BarPiece): BarPiece => ({
   slices,
   ms,
-  label: labelName(label),
+  label: label && labelName(label),
   part,
   evidence,
 });
@@ -50,18 +51,9 @@ function shortened(all: readonly BarPiece[]): BarPiece[] {
   );
 }
 
-/** Only the few pieces that stay are worth translating. */
-const named = (pieces: readonly BarPiece[]): BarPiece[] =>
-  pieces.map(({ slices, ms, label, part, evidence }) => ({
-    slices,
-    ms,
-    label: label && labelName(label),
-    part,
-    evidence,
-  }));
-
 export const barOf = (request: RequestRecord, scope: Scope = request.scope): Bar => ({
-  pieces: named(shortened(ledgerAt(request, scope))),
+  // Only the few pieces that stay are worth translating.
+  pieces: shortened(ledgerAt(request, scope)).map(pieceOf),
   unresolvedMs: request.unresolvedMs,
 });
 

@@ -5,7 +5,7 @@ import { timelineOf } from '../../core/requests';
 import type { Queries } from '../../protocol';
 import type { Params } from '../../protocol/channel';
 import type { CallTree } from '../../protocol/replies';
-import type { Explorer, Requests } from './explorer';
+import { preferringModelCalls, type Explorer, type Requests } from './explorer';
 import { rowsIn } from './lists';
 import { requestsOf } from './selection';
 import { sampleWithin } from './usual-times';
@@ -101,9 +101,7 @@ function visibleSteps(root: MergedStep, collapsed: ReadonlySet<string>): MergedS
 export function callTree(explorer: Explorer, params: Params<Queries, 'callTree'>): CallTree {
   const { filter, selection } = params;
   const { root, merged, requests } = explorer.remember('call tree', [filter, selection], () => {
-    const all = requestsOf(explorer, params);
-    // A page's assets have no first token, and would only dilute the means.
-    const counted = all.some(({ llm }) => llm) ? all.filter(({ llm }) => llm) : all;
+    const counted = preferringModelCalls(requestsOf(explorer, params));
     return { ...mergeRequests(explorer, counted), requests: counted.length };
   });
   const collapsed = new Set(params.collapsed);

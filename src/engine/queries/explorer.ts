@@ -1,3 +1,4 @@
+import { cached } from '../../core/lists';
 import type { RequestRecord, Scope } from '../../core/model/request';
 import { headlineScope, measurable } from '../../core/model/scopes';
 import type { Timeline } from '../../core/model/timeline';
@@ -8,6 +9,11 @@ import { filterRequests } from './filter';
 import { Recent } from './recent';
 
 export type Requests = readonly RequestRecord[];
+
+/** A page's assets have no first token, so they count only where no request has a model call. */
+export function preferringModelCalls(requests: Requests): Requests {
+  return requests.some(({ llm }) => llm) ? requests.filter(({ llm }) => llm) : requests;
+}
 
 export interface Filtered {
   readonly text: string;
@@ -31,8 +37,7 @@ export class Explorer {
 
   /** The last few results of each kind of work are kept, by what they depend on. */
   remember<Value>(kind: string, inputs: readonly unknown[], work: () => Value): Value {
-    if (!this.memories.has(kind)) this.memories.set(kind, new Recent(6));
-    return this.memories.get(kind)!.get(inputs, work) as Value;
+    return cached(this.memories, kind, () => new Recent(6)).get(inputs, work) as Value;
   }
 
   filtered(filter: string): Filtered {

@@ -1,4 +1,5 @@
 import { groupBy } from '../../core/filter';
+import { cached } from '../../core/lists';
 import { lowerMs } from '../../core/model/measure';
 import type { Capped, Group } from '../../protocol/replies';
 import type { Subset } from '../../protocol/view-state';
@@ -13,7 +14,7 @@ const MAX_KEYS = 300;
 function labelValues(requests: Requests): Map<string, Set<string>> {
   const keys = new Map<string, Set<string>>();
   for (const labels of new Set(requests.map((request) => request.labels))) {
-    for (const key in labels) (keys.get(key) ?? keys.set(key, new Set()).get(key)!).add(labels[key]!);
+    for (const key in labels) cached(keys, key, () => new Set<string>()).add(labels[key]!);
   }
   return keys;
 }

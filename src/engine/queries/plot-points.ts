@@ -2,7 +2,7 @@
 import type { MetricKey, RequestRecord } from '../../core/model/request';
 import { inFlightAtStart } from '../../core/stats/in-flight';
 import type { PlotKey } from '../../protocol/view-state';
-import type { Explorer, Filtered, Requests } from './explorer';
+import { preferringModelCalls, type Explorer, type Filtered, type Requests } from './explorer';
 
 /** A point is a place in these three lists. */
 export interface Points {
@@ -32,8 +32,9 @@ function xOf(explorer: Explorer, plot: PlotKey): (request: RequestRecord, y: num
     case 'inFlight': {
       // Load comes from all the model requests, whatever the filter shows.
       const { requests } = explorer.set;
-      const load = requests.some(({ llm }) => llm) ? requests.filter(({ llm }) => llm) : requests;
-      const inFlight = explorer.remember('in flight', [], () => inFlightAtStart(requests, load));
+      const inFlight = explorer.remember('in flight', [], () =>
+        inFlightAtStart(requests, preferringModelCalls(requests)),
+      );
       return (request) => inFlight[request.index]!;
     }
   }

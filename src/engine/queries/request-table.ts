@@ -9,7 +9,7 @@ import type { Counts, RequestTable } from '../../protocol/replies';
 import { SLOWEST_FIRST, type Sort, type Subset } from '../../protocol/view-state';
 import { barOf } from './bars';
 import { columnOf, columns, describeColumn } from './columns';
-import type { Explorer, Requests } from './explorer';
+import { preferringModelCalls, type Explorer, type Requests } from './explorer';
 import { rowsIn } from './lists';
 import { requestsOf } from './selection';
 
@@ -82,7 +82,7 @@ export const requestPosition = (explorer: Explorer, params: Params<Queries, 'req
 
 function scaleOf(requests: Requests, scope: Scope): { maxMs: number; byTotal: boolean } {
   // A long download must not flatten the bars of the model requests.
-  const scaled = requests.some(({ llm }) => llm) ? requests.filter(({ llm }) => llm) : requests;
+  const scaled = preferringModelCalls(requests);
   const lengthMs = (request: RequestRecord) => (request.lowerMs(scopeFor(request, scope)) ?? 0) + request.unresolvedMs;
   return {
     maxMs: scaled.reduce((most, request) => Math.max(most, lengthMs(request)), 0),

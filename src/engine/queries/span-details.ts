@@ -7,13 +7,13 @@ import { t } from '../../core/text/translate';
 import type { Queries, RowRef } from '../../protocol';
 import type { Params } from '../../protocol/channel';
 import type { Capped, Field, SpanDetails } from '../../protocol/replies';
-import { eventSettingName } from '../editor/corrections';
 import { readLongValue } from '../input';
 import { pieceOf } from './bars';
+import { eventSettingName, eventTitle } from './event-names';
 import type { Explorer } from './explorer';
 import { capped } from './lists';
 import { spanAt } from './waterfall';
-import { eventTitle, waterfallRow } from './waterfall-rows';
+import { waterfallRow } from './waterfall-rows';
 
 const LIMITS = { fields: 200, events: 100, eventFields: 30, segments: 12, shownChars: 300, revealedChars: 100_000 };
 

@@ -1,3 +1,4 @@
+import { cached } from '../../core/lists';
 import type { RequestRecord } from '../../core/model/request';
 import type { Timeline, TimelineRow } from '../../core/model/timeline';
 import type { TraceSet } from '../../core/model/trace-set';
@@ -33,7 +34,7 @@ export function usualTimes(explorer: Explorer, { name, llm }: RequestRecord): Ma
       for (const row of timeline.rows) {
         if (row.durationMs === null) continue;
         const step = stepOf(timeline, row);
-        const seen = durations.get(step) ?? durations.set(step, { ms: [], requests: new Set() }).get(step)!;
+        const seen = cached(durations, step, () => ({ ms: [], requests: new Set<RequestRecord>() }));
         seen.ms.push(row.durationMs);
         seen.requests.add(peer);
       }

@@ -1,12 +1,10 @@
 import type { RequestRecord } from '../../core/model/request';
 import type { Timeline, TimelineRow } from '../../core/model/timeline';
-import { isPublicEventName, safeName } from '../../core/privacy';
-import type { SpanEvent } from '../../core/store/types';
 import { labelName } from '../../core/text/names';
-import { t } from '../../core/text/translate';
 import type { Queries } from '../../protocol';
 import type { Params } from '../../protocol/channel';
 import type { Rows, WaterfallRow } from '../../protocol/replies';
+import { eventTitle } from './event-names';
 import type { Explorer } from './explorer';
 import { rowsIn, thinned } from './lists';
 import { stepOf, usualTimes } from './usual-times';
@@ -17,9 +15,6 @@ type Placed = Timeline['segments'][number];
 
 const MAX_MARKERS = 40;
 const MAX_STRETCHES = 60;
-
-export const eventTitle = ({ name, isLog }: SpanEvent): string =>
-  name !== '' && isPublicEventName(name) ? safeName(name) : isLog ? t('log record') : t('(name hidden)');
 
 /** Neighbouring segments of the same slices are drawn as one. */
 function stretchesOf(segments: readonly Placed[]): WaterfallRow['critical'] {

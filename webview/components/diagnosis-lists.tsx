@@ -4,15 +4,13 @@ import { QUESTION_NAMES, sliceTitle, STRENGTH_NAMES } from '../../src/core/text/
 import { t } from '../../src/core/text/translate';
 import type { DiagnosisView, FindingView, HypothesisView } from '../../src/protocol/replies';
 import type { Landmark, Selection } from '../../src/protocol/view-state';
-import { Icon, Link } from '../components/controls';
-import { Note, Section } from '../components/section';
-import { sliceCode, sliceFill } from '../components/slices';
 import { tell } from '../host';
+import { unbroken } from '../text';
+import { Icon, Link } from './controls';
+import { Note, Section } from './section';
+import { sliceCode, sliceFill } from './slices';
 
 type Question = HypothesisView['question'];
-
-/** Keeps each figure on one line with its unit. */
-export const unbroken = (text: string) => text.replace(/(\d) (m?s)\b/g, '$1\u00a0$2');
 
 interface Linking {
   /** Leads to the requests behind a finding. */

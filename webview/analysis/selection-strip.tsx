@@ -4,20 +4,10 @@ import { t } from '../../src/core/text/translate';
 import type { Counts } from '../../src/protocol/replies';
 import type { Selection } from '../../src/protocol/view-state';
 import { Icon, IconButton, Link } from '../components/controls';
-import { show, viewStore } from '../host';
+import { show } from '../host';
 import { formatValue } from '../plots/axes';
 import { PLOT_KINDS } from '../plots/plot-kinds';
-
-/** Selects requests and explains them against the rest. Null clears the selection. */
-export function select(selection: Selection | null): void {
-  show({ selection, requestId: null, diagnosisOf: selection ? 'selection' : 'set' });
-}
-
-/** Lists the requests behind a finding, and leaves the finding on screen. */
-export function showRequestsOf(selection: Selection): void {
-  const { diagnosisOf } = viewStore.value;
-  show({ selection, requestId: null, tab: 'requests', diagnosisOf: diagnosisOf === 'request' ? 'request' : 'set' });
-}
+import { select } from './state';
 
 export const groupName = (value: string | null): string => value ?? t('(none)');
 
