@@ -114,6 +114,8 @@ export interface Plot {
   /** Percentiles of equal stretches of time. */
   readonly trend: readonly { readonly range: Range; readonly p50Ms: number; readonly p95Ms: number }[];
   readonly budgetMs: number | null;
+  /** The budget's own scope, where that is narrower than what is plotted: a dot above its line may still meet it. */
+  readonly budgetScope: Scope | null;
 }
 
 export interface Column {
@@ -171,6 +173,8 @@ export interface WaterfallRow extends Omit<TimelineRow, 'row'> {
   readonly matches: boolean;
   /** The median duration of this step in other requests. */
   readonly usualMs: number | null;
+  /** It took much longer than that, and all of it is part of the wait. */
+  readonly isUnusual: boolean;
   /** Its own stretches of the ledger. */
   readonly critical: readonly { readonly rangeMs: Range; readonly slices: readonly SliceKey[] }[];
   readonly events: readonly { readonly name: string; readonly atMs: number; readonly isLog: boolean }[];
@@ -240,8 +244,8 @@ export interface CallTree extends Rows<CallTreeRow> {
 export interface Streaming {
   readonly requests: number;
   readonly metrics: readonly MetricRow[];
-  /** The median and the slowest 5%. */
-  readonly tokensPerSecond: { readonly known: number; readonly p50: number; readonly p5: number } | null;
+  /** The median, and the slowest 5% where there are enough answers to have one. */
+  readonly tokensPerSecond: { readonly known: number; readonly p50: number; readonly p5: number | null } | null;
   readonly gaps: { readonly axis: Axis; readonly bins: readonly Bin[]; readonly requests: number } | null;
 }
 

@@ -1,7 +1,7 @@
 import { join } from 'node:path';
 import { afterAll, afterEach, beforeAll, expect } from 'vitest';
 import { ROOT } from '../../scripts/lib/run.mjs';
-import { answerLine, day, dayWithSpike, fixture, twoCalls, wideTrace } from '../support/traces';
+import { answerLine, CHAT, day, dayWithSpike, fixture, traceLine, twoCalls, wideTrace } from '../support/traces';
 import { Workbench } from '../support/workbench';
 
 const numberedLines = (count: number) => Array.from({ length: count }, (_, at) => `line ${at + 1}\n`).join('');
@@ -14,6 +14,7 @@ const FILES = {
   'login.otlp.json': fixture('awkward/login-page.json'),
   'chat.har': fixture('awkward/role-then-reasoning.har'),
   'two-calls.otlp.json': twoCalls(),
+  'unmarked.otlp.json': traceLine(0, [{ name: 'chat small', ms: [0, 900], attributes: CHAT }]),
   'wide.otlp.json': wideTrace(1500),
   'monday.json': answerLine(0, 100),
   'tuesday.json': answerLine(1, 300),

@@ -23,7 +23,7 @@ function Cells({ row, maxMs }: { row: CallTreeRow; maxMs: number }) {
   const numbers = [
     formatMs(row.durationMs),
     formatMs(row.selfMs),
-    String(Number(row.calls.toPrecision(2))),
+    row.calls < 10 ? String(Number(row.calls.toPrecision(2))) : formatCount(row.calls),
     formatShare(row.requestShare),
   ];
   return (

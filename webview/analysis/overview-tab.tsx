@@ -35,12 +35,12 @@ function Headline({ overview: { headline, detail, uncounted, lacksFirstContent }
   );
 }
 
-function CohortBars({ overview: { cohorts, scope, metrics, unknownSlices } }: { overview: Overview }) {
+function CohortBars({ overview: { cohorts, scope, metrics, unknownSlices, requests: all } }: { overview: Overview }) {
   const atLeast = metrics.find(({ metric }) => metric === scope)?.p50.basis === 'bounded';
   const bars = cohorts.map(({ cohort, requests, bar }) => ({
     bar,
     atLeast,
-    label: cohort === 'slow' ? t('Slowest 10%') : t('Typical request'),
+    label: cohort === 'slow' ? t('Slowest 10%') : all === 1 ? t('This request') : t('Typical request'),
     tip:
       cohort === 'slow'
         ? t('The mean of the {count} at P90 and above', { count: formatCount(requests) })

@@ -11,11 +11,14 @@ import { Chart, type Guide } from '../plots/chart';
 import { PLOT_KINDS } from '../plots/plot-kinds';
 import { select } from './state';
 
-function guidesOf(key: PlotKey, { budgetMs, scope }: Plot): Guide[] {
+function budgetLabel(ms: number, scope: Plot['budgetScope']): string {
+  const label = t('{limit} budget', { limit: formatMs(ms) });
+  return scope ? `${label} (${t(METRIC_NAMES[scope].name)})` : label;
+}
+
+function guidesOf(key: PlotKey, { budgetMs, budgetScope, scope }: Plot): Guide[] {
   const budget: Guide[] =
-    budgetMs === null
-      ? []
-      : [{ kind: 'budget', ms: budgetMs, label: t('{limit} budget', { limit: formatMs(budgetMs) }) }];
+    budgetMs === null ? [] : [{ kind: 'budget', ms: budgetMs, label: budgetLabel(budgetMs, budgetScope) }];
   if (key !== 'distribution' || scope === 'total') return budget;
   return [
     ...budget,

@@ -142,16 +142,22 @@ export function RequestTable({ view, counts }: TabProps) {
     key: 'ttft',
     kind: 'measure',
     title: table.scope === 'total' ? t('Total') : t('First token'),
-    formula: table.byTotal
-      ? t('Ordered by total time, since first content is not recorded.')
-      : t(METRIC_NAMES[table.scope].name),
+    formula: t(METRIC_NAMES[table.scope].name),
   };
   const count = formatCount(total);
+  const actions = (
+    <>
+      {table.byTotal && sort.column === wait.key && (
+        <span class="aside">{t('Ordered by total time, since first content is not recorded.')}</span>
+      )}
+      <IconButton icon="settings" label={t('Choose columns…')} onClick={() => act('chooseColumns')} />
+    </>
+  );
   return (
     <Section
       class="request-table"
       title={view.selection ? t('Selected requests · {count}', { count }) : t('Requests · {count}', { count })}
-      actions={<IconButton icon="settings" label={t('Choose columns…')} onClick={() => act('chooseColumns')} />}
+      actions={actions}
     >
       {total === 0 && <Note>{t('The selection holds no request.')}</Note>}
       <VirtualGrid

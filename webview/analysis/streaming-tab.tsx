@@ -17,8 +17,10 @@ const formatRate = (rate: number) => String(Number(rate.toPrecision(3)));
 function headlineOf({ tokensPerSecond: rate, requests }: Streaming): string {
   if (requests === 0) return t('No model call here, so nothing streams');
   if (!rate) return t('The speed of the answers is not recorded');
+  const median = formatRate(rate.p50);
+  if (rate.p5 === null) return t('Answers stream at {median} tokens a second', { median });
   return t('Answers stream at {median} tokens a second, and the slowest 5% at {slow}', {
-    median: formatRate(rate.p50),
+    median,
     slow: formatRate(rate.p5),
   });
 }

@@ -26,7 +26,7 @@ export interface Tick {
 function timeTicks([from, to]: Range, count: number): Tick[] {
   const dates = scaleUtc().domain([from, to]).ticks(count);
   const finest = dates.some((date) => +date % 1000)
-    ? '%M:%S.%L'
+    ? '%H:%M:%S.%L'
     : dates.some((date) => +date % 60_000)
       ? '%H:%M:%S'
       : '%H:%M';

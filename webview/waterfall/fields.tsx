@@ -36,13 +36,16 @@ function PrivateValue({ span, owner, field, position }: Place & { field: Field; 
   );
 }
 
+/** A long key wraps after a dot or an underscore, not inside a word. */
+const breakable = (key: string) => key.split(/(?<=[._])/).map((part) => [part, <wbr />]);
+
 export function Fields({ fields, ...place }: Place & { fields: Capped<Field> }) {
   return (
     <>
       <dl class="fields">
         {fields.items.map((field, position) => (
           <>
-            <dt>{field.key}</dt>
+            <dt>{breakable(field.key)}</dt>
             <dd>{field.value ?? <PrivateValue {...place} field={field} position={position} />}</dd>
           </>
         ))}

@@ -10,22 +10,16 @@ import { TreeLabel } from '../components/tree-label';
 import { rowStyle } from '../hooks/use-virtual-rows';
 import { textWidth } from '../text';
 
-/** A step is called out once it takes this many times its usual time, and this much longer. */
-const UNUSUAL = { factor: 1.5, ms: 20 };
-
 export const durationText = ({ durationMs }: WaterfallRow) =>
   durationMs === null ? t('no end') : formatMs(durationMs);
 
 export const expansionOf = (row: WaterfallRow): boolean | undefined =>
   row.repeats > 1 ? false : row.hasChildren ? !row.collapsed : undefined;
 
-function usualNote(row: WaterfallRow): string | null {
-  const { durationMs, usualMs } = row;
+function usualNote({ isUnusual, hasChildren, collapsed, usualMs }: WaterfallRow): string | null {
   // Everything above a slow step is slow too, so only the step is called out.
-  if (!row.onCriticalPath || (row.hasChildren && !row.collapsed) || durationMs === null || usualMs === null)
-    return null;
-  if (durationMs < usualMs * UNUSUAL.factor || durationMs - usualMs < UNUSUAL.ms) return null;
-  return t('usually {duration}', { duration: formatMs(usualMs) });
+  if (!isUnusual || (hasChildren && !collapsed)) return null;
+  return t('usually {duration}', { duration: formatMs(usualMs!) });
 }
 
 function rowTip(row: WaterfallRow): string {

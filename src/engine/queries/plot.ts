@@ -2,6 +2,7 @@ import { sharedBudget } from '../../core/budgets';
 import { cached } from '../../core/lists';
 import { lowerMs, upperMs } from '../../core/model/measure';
 import { SLICE_KEYS, type RequestRecord, type SliceKey } from '../../core/model/request';
+import { isWithin } from '../../core/model/scopes';
 import { HOUR_MS } from '../../core/stats/hours';
 import { column } from '../../core/stats/moments';
 import { median, percentile, percentiles } from '../../core/stats/percentile';
@@ -100,13 +101,15 @@ function layoutOf(explorer: Explorer, filtered: Filtered, key: PlotKey): Layout 
   const points = pointsOf(explorer, filtered, key);
   const { requests, xs, ys, metric } = points;
   const showsWait = PLOT_METRICS[key] === undefined && filtered.scope !== 'total';
-  const budgetMs = (showsWait && sharedBudget(explorer.set.config, requests)?.limitMs) || null;
+  const budget = showsWait ? sharedBudget(explorer.set.config, requests) : null;
+  const budgetMs = budget?.limitMs || null;
   const bounds = requests.filter((request) => request.basis(metric) === 'bounded');
   const empty: Plot = {
     scope: filtered.scope,
     requests: requests.length,
     bounded: bounds.length,
     budgetMs,
+    budgetScope: budget && !isWithin(filtered.scope, budget.metric) ? budget.metric : null,
     x: NO_AXIS,
     y: NO_AXIS,
     dots: [],

@@ -33,7 +33,7 @@ function resolve(explorer: Explorer, filtered: Filtered, selection: Selection): 
         (request) => (lowerMs(budgetFigure(request, selection.metric)) ?? 0) > selection.limitMs,
       );
     case 'group':
-      return requests.filter((request) => textOf(request, selection.key) === selection.value);
+      return counted.filter((request) => textOf(request, selection.key) === selection.value);
     case 'finding': {
       const indexes = new Set(findingRequests(explorer, selection.handle));
       return requests.filter(({ index }) => indexes.has(index));

@@ -11,6 +11,8 @@ const METRICS: readonly MetricKey[] = ['timePerOutputToken', 'interChunk', 'long
 /** A gap is marked as a stall when it is this long, and this many times the median gap. */
 const STALL = { ms: 250, factor: 5 };
 const LIMITS = { ticks: 2000, stalls: 100, requestsForGaps: 5000 };
+/** With fewer, 5% is less than one answer. */
+const MIN_ANSWERS_FOR_P5 = 20;
 /** Chunks that arrive together have no gap, which a logarithmic axis cannot show. */
 const MIN_GAP_MS = 0.1;
 
@@ -33,11 +35,11 @@ export function streaming(explorer: Explorer, { filter }: Subset): Streaming {
     const requests = explorer.filtered(filter).counted.filter(({ llm }) => llm);
     const tokenMs = requests.map((request) => request.exactMs('timePerOutputToken') ?? 0);
     const rates = tokenMs.filter((ms) => ms > 0).map((ms) => 1000 / ms);
+    const p5 = rates.length < MIN_ANSWERS_FOR_P5 ? null : percentile(rates, 5);
     return {
       requests: requests.length,
       metrics: METRICS.map((metric) => metricRow(requests, metric)),
-      tokensPerSecond:
-        rates.length === 0 ? null : { known: rates.length, p50: median(rates), p5: percentile(rates, 5) },
+      tokensPerSecond: rates.length === 0 ? null : { known: rates.length, p50: median(rates), p5 },
       gaps: gapHistogram(requests),
     };
   });

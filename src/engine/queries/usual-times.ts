@@ -6,8 +6,11 @@ import { timelineOf } from '../../core/requests';
 import { median } from '../../core/stats/percentile';
 import type { Explorer, Requests } from './explorer';
 import { thinned } from './lists';
+import { endOf } from './waterfall';
 
 const MIN_PEERS = 5;
+/** A step is called out once it takes this many times its usual time, and this much longer. */
+const UNUSUAL = { factor: 1.5, ms: 20 };
 
 /** Rebuilding a timeline costs as much as its trace is long, so an even sample keeps within so many spans. */
 export function sampleWithin(set: TraceSet, requests: Requests, limits: { requests: number; spans: number }): Requests {
@@ -45,4 +48,12 @@ export function usualTimes(explorer: Explorer, { name, llm }: RequestRecord): Ma
       ),
     );
   });
+}
+
+/** A step that goes on after the wait, such as the answering call, may be long only because the answer is. */
+export function isUnusual(request: RequestRecord, row: TimelineRow, usualMs: number | null): boolean {
+  const { onCriticalPath, durationMs } = row;
+  if (!onCriticalPath || durationMs === null || usualMs === null) return false;
+  if (endOf(row) > (request.lowerMs(request.scope) ?? 0) + UNUSUAL.ms) return false;
+  return durationMs >= usualMs * UNUSUAL.factor && durationMs - usualMs >= UNUSUAL.ms;
 }

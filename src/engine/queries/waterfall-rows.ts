@@ -7,7 +7,7 @@ import type { Rows, WaterfallRow } from '../../protocol/replies';
 import { eventTitle } from './event-names';
 import type { Explorer } from './explorer';
 import { rowsIn, thinned } from './lists';
-import { stepOf, usualTimes } from './usual-times';
+import { isUnusual, stepOf, usualTimes } from './usual-times';
 import { matcherFor, visibleRows, type VisibleRow } from './visible-rows';
 import { extentOf } from './waterfall';
 
@@ -61,7 +61,13 @@ export function waterfallRow(
   };
   if (repeats === 1) {
     const usualMs = usualTimes(explorer, request).get(stepOf(timeline, first)) ?? null;
-    return { ...common, usualMs, critical: stretchesOf(segmentsByRow[index]!), events: markersOf(explorer, first) };
+    return {
+      ...common,
+      usualMs,
+      isUnusual: isUnusual(request, first, usualMs),
+      critical: stretchesOf(segmentsByRow[index]!),
+      events: markersOf(explorer, first),
+    };
   }
   const folded = timeline.rows.slice(index, end);
   const [startMs, endMs] = extentOf(folded);
@@ -71,7 +77,14 @@ export function waterfallRow(
     .sort((a, b) => a.startMs - b.startMs);
   return {
     ...common,
-    ...{ startMs, durationMs: endMs - startMs, usualMs: null, critical: stretchesOf(held), events: [] },
+    ...{
+      startMs,
+      durationMs: endMs - startMs,
+      usualMs: null,
+      isUnusual: false,
+      critical: stretchesOf(held),
+      events: [],
+    },
     criticalMs: held.reduce((sum, { ms }) => sum + ms, 0),
     onCriticalPath: held.length > 0,
     slices: held[0]?.slices ?? [],

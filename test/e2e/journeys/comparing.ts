@@ -19,6 +19,8 @@ describe('comparing', () => {
     await textOf('.hypothesis').toMatch(/400 ms in retrieve_documents, up from 100 ms/);
     await vscode.tab('Call tree');
     await textOf('.call-tree .row').toMatch(/retrieve_documents rag-api \+300 ms \+300 ms 100 ms 400 ms/);
+    const scroller = vscode.lens.locator('.call-tree .scroller');
+    expect(await scroller.evaluate((list) => list.scrollHeight - list.clientHeight)).toBe(0);
     await vscode.tab('Compare');
     await button('T3 retrieve_documents').click();
     await textOf('.one-side:first-child .span-tree').toMatch(/retrieve_documents\D*100 ms/);

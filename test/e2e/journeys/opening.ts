@@ -15,6 +15,17 @@ describe('opening', () => {
     await vscode.open('wide.otlp.json');
     await textOf('.toolbar [role=tab][aria-selected=true]').toBe('Requests');
     await textOf('.span-tree .row').toMatch(/batch.*×1,500 item/);
+    await vscode.tab('Overview');
+    await textOf('.labelled-bars').toContain('This request');
+    // `wideTrace` starts at 14:13:20 UTC.
+    await textOf('.chart').toMatch(/14:13:20/);
+    await vscode.tab('Call tree');
+    await textOf('.call-tree .row').toMatch(/item.* 1,500 100%/);
+  });
+
+  it('says how the requests are ordered where first content is not recorded', async () => {
+    await vscode.open('unmarked.otlp.json');
+    await textOf('.request-table .section-head').toContain('Ordered by total time');
   });
 
   it("opens the Explorer's selection as one set", async () => {

@@ -69,4 +69,30 @@ describe('recording', () => {
     const name = readdirSync(vscode.workspace).find((one) => one.startsWith('measure-'));
     expect(readFileSync(join(vscode.workspace, name), 'utf8')).not.toContain('my-own-key');
   });
+
+  it('Cancel ends a measurement, and opens what it has', async () => {
+    // The warm-up and three more are answered. The next is left waiting.
+    const { url, seen } = await endpoint((response, { number }) => number < 4 && answer(response));
+    await vscode.command('TTFT Lens: Measure an Endpoint');
+    // Only a first measurement starts by asking for the address.
+    const hasForm = (
+      await vscode.choice('Continue').or(vscode.page.getByText('The address of')).first().innerText()
+    ).includes('Continue');
+    if (hasForm) await vscode.pick(/^Address/);
+    await type('The address of', url);
+    if (!hasForm) await type("The model's name", 'small');
+    await vscode.pick('Vary');
+    await vscode.page.getByPlaceholder('What should differ').waitFor();
+    await vscode.pick('Nothing');
+    await vscode.pick('Continue');
+    await vscode.pick('Send no key');
+    await vscode.page.getByRole('dialog').getByRole('button', { name: 'Send' }).click();
+    await expect.poll(() => seen.length).toBe(5);
+
+    await vscode.page.locator('.notifications-toasts').getByRole('button', { name: 'Cancel' }).click();
+    await textOf('.request-table h2').toBe('REQUESTS · 4');
+    expect(await vscode.lens.getByRole('img', { name: 'Cancelled' }).count()).toBe(1);
+    expect(seen).toHaveLength(5);
+    expect(seen[4].socket.destroyed).toBe(true);
+  });
 });

@@ -54,7 +54,7 @@ describe('the waterfall', () => {
     await spanRow('chat small').click();
     await textOf('.span-details').toContain('gen_ai.input.messages Show');
     expect(await vscode.lens.locator('body').innerHTML()).not.toContain('CANARY');
-    await vscode.lens.locator('dt:text-is("gen_ai.input.messages") + dd button').click();
+    await vscode.lens.locator('dt:has-text("gen_ai.input.messages") + dd button').click();
     await textOf('.span-details pre').toContain('CANARY-PROMPT How do refunds work?');
   });
 

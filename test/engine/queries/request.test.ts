@@ -51,7 +51,16 @@ describe('a waterfall', () => {
 
   it('sets each span against its usual time', async () => {
     const { rows } = await (await engineWith(dayWithSpike())).ask('waterfallRows', { id: traceIdOf(60) });
-    expect(rows[1]).toMatchObject({ label: 'retrieve_documents', durationMs: 2100, usualMs: 100 });
+    expect(rows[1]).toMatchObject({ label: 'retrieve_documents', durationMs: 2100, usualMs: 100, isUnusual: true });
+  });
+
+  it('does not call out a model call that is long only after its first content', async () => {
+    const longAnswer = traceLine(200, [
+      { name: 'POST /answer', ms: [0, 9000], events: { 'ttft.first_content.forwarded': 400 } },
+      { name: 'chat small', ms: [100, 9000], attributes: CHAT, events: { 'ttft.first_content.received': 400 } },
+    ]);
+    const { rows } = await (await engineWith(dayWithSpike() + longAnswer)).ask('waterfallRows', { id: traceIdOf(200) });
+    expect(rows[1]).toMatchObject({ durationMs: 8900, usualMs: 500, isUnusual: false });
   });
 });
 

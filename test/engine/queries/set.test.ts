@@ -1,7 +1,7 @@
 import { appendFileSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, it } from 'vitest';
-import { answerLine, dayWithSpike, fixture, START_EPOCH_MS, traceIdOf } from '../../support/traces';
+import { answerLine, dayWithSpike, fixture, START_EPOCH_MS, traceIdOf, traceLine } from '../../support/traces';
 import { engineWith } from './support';
 
 const lengthOf = (bar) => bar.pieces.reduce((sum, piece) => sum + piece.ms, bar.unresolvedMs);
@@ -83,6 +83,27 @@ describe('queries about a set', () => {
   it('groups by a label', async () => {
     const { items } = await (await engineWith(dayWithSpike())).ask('groups', { key: 'cloud.region' });
     expect(Object.fromEntries(items.map((group) => [group.value, group.requests]))).toEqual({ eu: 30, us: 90 });
+  });
+
+  it('selects as many requests as a group counts', async () => {
+    const healthCheck = traceLine(200, [{ name: 'GET /health', ms: [0, 5], attributes: { 'cloud.region': 'eu' } }]);
+    const { ask } = await engineWith(dayWithSpike() + healthCheck);
+    const selection = { kind: 'group', key: 'cloud.region', value: 'eu' };
+    expect(await ask('counts', { selection })).toMatchObject({ all: 121, selected: 30 });
+  });
+
+  it("names a budget's scope in a plot of a wider one", async () => {
+    const { ask, folder, open } = await engineWith(dayWithSpike());
+    expect(await ask('plot', { plot: 'time' })).toMatchObject({ budgetMs: 500, budgetScope: null });
+    const budgets = [{ metric: 'modelCall', limitMs: 350 }];
+    writeFileSync(join(folder, 'ttft-lens.json'), JSON.stringify({ version: 1, budgets }));
+    await open();
+    expect(await ask('plot', { plot: 'time' })).toMatchObject({ budgetMs: 350, budgetScope: 'modelCall' });
+  });
+
+  it('names no slowest 5% of a few answers', async () => {
+    const { ask } = await engineWith(answerLine(0, 100) + answerLine(1, 100));
+    expect((await ask('streaming')).tokensPerSecond).toEqual({ known: 2, p50: 50, p5: null });
   });
 
   it('gives the pace of the answers', async () => {
