@@ -17,6 +17,8 @@ export type PairSource =
 
 export const WHOLE_SET = 'whole';
 
+export const pairTitle = ({ before, after }: BySide<string>): string => `${before} ↔ ${after}`;
+
 /** All that a comparison depends on. */
 export interface PairRef {
   readonly source: PairSource;

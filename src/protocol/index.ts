@@ -130,6 +130,7 @@ export interface HostCalls {
   /** A page calls it each time that it starts, with the state that it had saved. */
   connect(params: { view: ViewState }): void;
   viewChanged(params: { view: ViewState }): void;
+  setTitle(params: { title: string }): void;
   query(params: Query): Reply<Queries, keyof Queries>;
   act(params: { action: Action }): void;
   openSource(params: RowRef): void;

@@ -3,9 +3,9 @@ import { formatCount } from '../../src/core/text/format';
 import { t } from '../../src/core/text/translate';
 import type { Counts } from '../../src/protocol/replies';
 import { MAIN_SET, subsetOf, type Tab, type ViewState } from '../../src/protocol/view-state';
-import { Button, Icon, Tabs } from '../components/controls';
+import { Button, Tabs } from '../components/controls';
 import { FilterBox } from '../components/filter-box';
-import { PageWarnings, useIsNarrow } from '../components/page-frame';
+import { DataChips, PageWarnings, useIsNarrow } from '../components/page-frame';
 import { Waiting } from '../components/section';
 import { useQuery } from '../hooks/use-query';
 import { act, landmarkStore, show, viewStore } from '../host';
@@ -41,16 +41,7 @@ function Toolbar({ view, counts, tab, narrow }: { view: ViewState; counts?: Coun
     <header class="toolbar">
       <Tabs label={t('Views')} tabs={tabs} active={tab} onSelect={(key) => show({ tab: key })} />
       <div class="tools">
-        {counts?.simulated && (
-          <span class="chip" data-tip={t('A simulator wrote these traces. They measure no real system.')}>
-            <Icon name="beaker" /> {t('Simulated')}
-          </span>
-        )}
-        {counts?.excerpt && (
-          <span class="chip" data-tip={counts.excerpt}>
-            <Icon name="filter" /> {t('Part of the traces')}
-          </span>
-        )}
+        <DataChips sets={[counts]} />
         <FilterBox
           set={MAIN_SET}
           filter={view.filter}

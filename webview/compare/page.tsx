@@ -1,11 +1,11 @@
 import { useEffect } from 'preact/hooks';
 import { t } from '../../src/core/text/translate';
-import { comparisonOf, pairOf, type ComparisonTab } from '../../src/protocol/comparison';
+import { comparisonOf, pairOf, pairTitle, type ComparisonTab } from '../../src/protocol/comparison';
 import { subjectOf, type Selection } from '../../src/protocol/view-state';
 import { Button, IconButton, Tabs } from '../components/controls';
 import { DiagnosisLists } from '../components/diagnosis-lists';
 import { FilterBox } from '../components/filter-box';
-import { PageWarnings, useIsNarrow } from '../components/page-frame';
+import { DataChips, PageWarnings, useIsNarrow } from '../components/page-frame';
 import { useLandmark, Waiting } from '../components/section';
 import { useQuery } from '../hooks/use-query';
 import { act, landmarkStore, setup, show, tell, viewStore } from '../host';
@@ -36,6 +36,8 @@ const TABS = {
   requests: RequestsTab,
 } satisfies Record<ComparisonTab, (props: TabProps) => unknown>;
 
+const useCounts = (set: string) => useQuery('counts', { set, filter: '', selection: null, requestId: null }).data;
+
 function Toolbar({ pair, state, comparison, tab, narrow }: TabProps & { tab: ComparisonTab; narrow: boolean }) {
   const tabs: { key: ComparisonTab; title: string }[] = [
     { key: 'summary', title: t('Compare') },
@@ -44,10 +46,12 @@ function Toolbar({ pair, state, comparison, tab, narrow }: TabProps & { tab: Com
     { key: 'callTree', title: t('Call tree') },
     { key: 'requests', title: t('Two requests') },
   ];
+  const sets = [useCounts(comparison.sets.before), useCounts(comparison.sets.after)];
   return (
     <header class="toolbar">
       <Tabs label={t('Views')} tabs={tabs} active={tab} onSelect={(key) => change({ tab: key })} />
       <div class="tools">
+        <DataChips sets={sets} />
         <FilterBox
           set={comparison.sets.after}
           filter={pair.filter}
@@ -87,6 +91,10 @@ export function ComparisonPage() {
   useEffect(() => {
     if (landmark === 'diagnosis' || landmark === 'missing-evidence') change({ tab: 'diagnosis' });
   }, [landmark]);
+
+  // Which set is the earlier is known only once both are read, and the user can swap them.
+  const title = comparison && pair.source.kind === 'sets' && pairTitle(comparison.names);
+  useEffect(() => void (title && tell('setTitle', { title })), [title]);
 
   return (
     <div ref={ref} class="page comparison" aria-busy={answer.pending}>

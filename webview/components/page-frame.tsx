@@ -1,8 +1,10 @@
 /** What every page has around its content. */
 import { t } from '../../src/core/text/translate';
+import type { Counts } from '../../src/protocol/replies';
 import { useSize } from '../hooks/use-size';
 import { statusStore } from '../host';
 import { useStore } from '../store';
+import { Icon } from './controls';
 import { Warning } from './section';
 
 /** Below this width the diagnosis is a tab, not a panel at the side. */
@@ -23,6 +25,25 @@ export function PageWarnings({ filterError }: { filterError: string | null | und
         <Warning>
           {t('This is what was read before. Reading again failed: {cause}', { cause: status.staleBecause })}
         </Warning>
+      )}
+    </>
+  );
+}
+
+/** Says in every view that the traces are simulated, or only a part. */
+export function DataChips({ sets }: { sets: readonly (Counts | undefined)[] }) {
+  const excerpt = sets.find((counts) => counts?.excerpt)?.excerpt;
+  return (
+    <>
+      {sets.some((counts) => counts?.simulated) && (
+        <span class="chip" data-tip={t('A simulator wrote these traces. They measure no real system.')}>
+          <Icon name="beaker" /> {t('Simulated')}
+        </span>
+      )}
+      {excerpt && (
+        <span class="chip" data-tip={excerpt}>
+          <Icon name="filter" /> {t('Part of the traces')}
+        </span>
       )}
     </>
   );

@@ -1,16 +1,16 @@
 /** What the editor gives to an AI assistant. */
 import { realpath } from 'node:fs/promises';
 import { isAbsolute, relative, sep } from 'node:path';
+import { diagnoseSelection } from '../../core/diagnosis';
 import { filterProblem, parseFilter } from '../../core/filter';
 import { asPrompt, comparisonEvidence, requestEvidence, setEvidence } from '../../core/report/evidence';
 import { slowestFirst } from '../../core/report/request-blocks';
-import { diagnoseSelection } from '../../core/diagnosis';
 import { inEnglish } from '../../core/text/translate';
-import type { EvidenceCalls, EvidenceSubject } from '../../protocol/evidence';
 import type { Handlers } from '../../protocol/channel';
+import type { EvidenceCalls, EvidenceSubject } from '../../protocol/evidence';
 import { openPair, type SetOf } from '../comparison/open-pair';
 import { listFiles } from '../input/list-files';
-import { requestsOf } from '../queries/selection';
+import { narrowedTo } from './reports';
 
 function evidenceOf(setOf: SetOf, subject: EvidenceSubject): string {
   if (subject.kind === 'comparison') {
@@ -24,12 +24,12 @@ function evidenceOf(setOf: SetOf, subject: EvidenceSubject): string {
 
   const problem = filterProblem(set.requests, parseFilter(subject.filter));
   if (problem !== null) throw new Error(problem);
-  const requests = requestsOf(explorer, { set: subject.set, filter: subject.filter, selection: subject.selection });
+  const { requests, filterText } = inEnglish(() => narrowedTo(explorer, subject));
   if (requests.length === 0) throw new Error('No request matches the filter.');
   if (subject.kind === 'slowest') return requestEvidence(set, slowestFirst(requests)[0]!);
-  const filtered = requestsOf(explorer, { set: subject.set, filter: subject.filter, selection: null });
+  const filtered = explorer.filtered(subject.filter).requests;
   const diagnosis = subject.selection ? inEnglish(() => diagnoseSelection(set, requests, filtered)) : undefined;
-  return setEvidence(set, { requests, filterText: subject.filter, diagnosis });
+  return setEvidence(set, { requests, filterText, diagnosis });
 }
 
 function isInside(folder: string, path: string): boolean {

@@ -1,7 +1,7 @@
 import * as vscode from 'vscode';
 import { t } from '../../core/text/translate';
 import type { SavedPage } from '../../protocol';
-import type { PairSource } from '../../protocol/comparison';
+import { pairTitle, type PairSource } from '../../protocol/comparison';
 import { Page } from '../pages/page';
 import type { Pages } from '../pages/pages';
 import { Session } from '../session/session';
@@ -18,9 +18,7 @@ export interface OpenComparison {
 
 function titleOf(source: PairSource): string {
   if (source.kind === 'time') return t('Until ↔ from {time}', source);
-  return source.kind === 'label'
-    ? `${source.key}: ${source.values.before} ↔ ${source.values.after}`
-    : `${source.names.before} ↔ ${source.names.after}`;
+  return source.kind === 'label' ? `${source.key}: ${pairTitle(source.values)}` : pairTitle(source.names);
 }
 
 const mapUris = <From, To>(sets: Readonly<Record<string, readonly From[]>>, convert: (uri: From) => To) =>

@@ -8,7 +8,7 @@ import type { Session } from '../session/session';
 import { pageHtml } from './page-html';
 
 /** What a page's buttons do. `Page` itself answers the rest. */
-export type PageActions = Omit<Handlers<HostCalls>, 'connect' | 'viewChanged' | 'query'>;
+export type PageActions = Omit<Handlers<HostCalls>, 'connect' | 'viewChanged' | 'setTitle' | 'query'>;
 
 /** One webview and its session. A hidden webview is destroyed, so what it must be told waits until it connects again. */
 export class Page {
@@ -32,6 +32,7 @@ export class Page {
       ...actionsOf(this),
       connect: ({ view }) => this.connect(view),
       viewChanged: ({ view }) => void (this.view = view),
+      setTitle: ({ title }) => void (panel.title = title),
       query: ({ name, params }, { signal }) => session.query(name, params, { signal }),
     });
     const subscriptions = vscode.Disposable.from(

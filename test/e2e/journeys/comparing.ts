@@ -11,6 +11,7 @@ const TABS = ['Compare', 'Groups', 'Call tree', 'Two requests'];
 async function compareFromExplorer() {
   await vscode.contextMenu(['v2.json', 'v1.json'], 'Compare with TTFT Lens');
   await textOf('h1').toContain('Regressed: first-token time is up 300 ms');
+  await vscode.page.getByRole('tab', { name: /v1\.json ↔ v2\.json/ }).waitFor();
 }
 
 describe('comparing', () => {
@@ -32,6 +33,7 @@ describe('comparing', () => {
   it('keeps the swap, the filter and the grouping through a reload', async () => {
     await compareFromExplorer();
     await button('Swap').click();
+    await vscode.page.getByRole('tab', { name: /v2\.json ↔ v1\.json/ }).waitFor();
     await button('Group by…').click();
     await vscode.pick('cloud.region');
     await vscode.page.getByRole('button', { name: 'OK' }).click();
@@ -93,6 +95,8 @@ describe('comparing', () => {
     await vscode.pick('Slower overall, with nothing slower');
     await textOf('h1').toContain('Mix shift');
     await textOf('.content').toContain('simulated data');
+    await vscode.tab('Call tree');
+    await textOf('.toolbar').toContain('Simulated');
   });
 
   it('has no serious accessibility fault or overflow in any theme, wide or narrow', async () => {

@@ -138,6 +138,18 @@ describe('queries about a set', () => {
     expect(received.join()).not.toContain('headline');
   });
 
+  it('says in every report that it is of a selection', async () => {
+    const { call, folder } = await engineWith(dayWithSpike());
+    const subject = { kind: 'subset', set: 'main', filter: '', selection: SPIKE };
+    expect(await call('markdown', subject)).toContain('10 of 120 selected');
+    expect(await call('evidence', { subject, withRequest: false })).toContain('10 of 120 selected');
+    for (const format of ['html', 'markdown', 'json']) {
+      const path = join(folder, `report.${format}`);
+      await call('writeReport', { ...subject, format, waterfallIds: [], path, target: path });
+      expect(readFileSync(path, 'utf8'), format).toContain('10 of 120 selected');
+    }
+  });
+
   it('never writes a report over an input file', async () => {
     const { call, path } = await engineWith(dayWithSpike());
     const report = { set: 'main', filter: '', selection: null, format: 'csv', waterfallIds: [], path, target: path };
