@@ -24,6 +24,12 @@ export function isoToNanos(value: unknown): bigint | undefined {
   return BigInt(wholeMs) * 1_000_000n + BigInt(fraction.slice(0, 9).padEnd(9, '0'));
 }
 
+/** With its microseconds, which `Date.parse` drops. */
+export function isoToEpochMs(text: string | undefined): number | undefined {
+  const epochNs = isoToNanos(text);
+  return epochNs === undefined ? undefined : Number(epochNs / 1_000_000n) + Number(epochNs % 1_000_000n) / NS.millis;
+}
+
 /** ISO text, or a number since the epoch whose size shows its unit. */
 export function momentToNanos(value: unknown): bigint | undefined {
   const size = toNanos(value, NS.nanos);

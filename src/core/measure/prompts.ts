@@ -1,6 +1,6 @@
 /** The messages of each trial. */
 import { InputError } from '../formats/input-error';
-import { dig, parseJson, textIn } from '../producers/values';
+import { dig, parseJson, textIn } from '../producers/json';
 import { seededRandom } from '../stats/random';
 import { t } from '../text/translate';
 import type { Plan } from './plan';

@@ -80,8 +80,8 @@ export function spanLineOf(plan: Plan, arm: Arm, exchange: Exchange, { traceId, 
   const span = {
     name: 'POST',
     kind: 'client',
-    from: 0,
-    to: exchange.endMs,
+    startMs: 0,
+    endMs: exchange.endMs,
     failed: errorType !== undefined,
     attributes: {
       'http.request.method': 'POST',

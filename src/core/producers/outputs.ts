@@ -6,7 +6,8 @@ import { pushAll, sortInPlace } from '../lists';
 import type { Digest, Span } from '../store/types';
 import { memoized } from '../text/memoized';
 import type { SpanFacts } from './facts';
-import { numbersAt, parseJson } from './values';
+import { parseJson } from './json';
+import { numbersAt } from './values';
 
 const PRINTS = 'digest.output.prints';
 const ASKS_FOR_TOOL = 'digest.output.tool_call';

@@ -1,7 +1,8 @@
 /** Token counts from a usage object, under any provider's names, brought to one meaning. */
 import type { Attributes, Digest, Scalar } from '../store/types';
 import type { SpanFacts } from './facts';
-import { amountAt, amountIn, defined, dig, parseJson, plus, textIn } from './values';
+import { amountIn, dig, parseJson, textIn } from './json';
+import { amountAt, defined, plus } from './values';
 
 export type Usage = Pick<SpanFacts, 'inputTokens' | 'outputTokens' | 'cachedInputTokens' | 'reasoningTokens'>;
 const USAGE_KEYS = ['inputTokens', 'outputTokens', 'cachedInputTokens', 'reasoningTokens'] as const;

@@ -1,9 +1,6 @@
 /** Attribute values as producers really write them: numbers in strings, `False` as text, JSON quotes around a word. */
 import type { Attributes, AttributeValue, Scalar } from '../store/types';
-
-function unquote(text: string): string {
-  return text[0] === '"' && text.length >= 2 && text.endsWith('"') ? text.slice(1, -1) : text;
-}
+import { amount, parseJson, unquote } from './json';
 
 function scalar(value: AttributeValue | undefined): Scalar | undefined {
   if (typeof value !== 'object') return value;
@@ -22,12 +19,6 @@ export function firstText(attributes: Attributes, keys: readonly string[]): stri
 }
 
 export const textAt = (attributes: Attributes, ...keys: string[]): string | undefined => firstText(attributes, keys);
-
-/** A count or a duration. A negative one is a producer's way of saying "not known". */
-export function amount(value: unknown): number | undefined {
-  const number = typeof value === 'string' && value.trim() !== '' ? Number(unquote(value)) : value;
-  return typeof number === 'number' && Number.isFinite(number) && number >= 0 ? number : undefined;
-}
 
 export const amountAt = (attributes: Attributes, ...keys: string[]): number | undefined =>
   firstAmount(attributes, keys);
@@ -60,37 +51,6 @@ export function numbersAt(attributes: Attributes, key: string): number[] | undef
   return Array.isArray(list) ? list.filter((item): item is number => Number.isFinite(item)) : undefined;
 }
 
-export function parseJson(text: string): unknown {
-  try {
-    return JSON.parse(text);
-  } catch {
-    return undefined;
-  }
-}
-
-/** Follows a path into parsed JSON of any shape. */
-export function dig(value: unknown, ...path: (string | number)[]): unknown {
-  let current = value;
-  for (const step of path) {
-    if (typeof current !== 'object' || current === null || !Object.hasOwn(current, step)) return undefined;
-    current = (current as Record<string | number, unknown>)[step];
-  }
-  return current;
-}
-
-export const listIn = (value: unknown, ...path: (string | number)[]): readonly unknown[] => {
-  const found = dig(value, ...path);
-  return Array.isArray(found) ? found : [];
-};
-
-export function textIn(value: unknown, ...path: (string | number)[]): string | undefined {
-  const found = dig(value, ...path);
-  return typeof found === 'string' && found !== '' ? found : undefined;
-}
-
-export const amountIn = (value: unknown, ...path: (string | number)[]): number | undefined =>
-  amount(dig(value, ...path));
-
 /** The sum of those that are known, if the first is. */
 export const plus = (first: number | undefined, ...rest: (number | undefined)[]): number | undefined =>
   first === undefined ? undefined : rest.reduce<number>((sum, value) => sum + (value ?? 0), first);
@@ -100,11 +60,4 @@ export function defined<T extends object>(values: T): { [K in keyof T]?: Exclude
   const result: Partial<T> = {};
   for (const key in values) if (values[key] !== undefined) result[key] = values[key];
   return result as { [K in keyof T]?: Exclude<T[K], undefined> };
-}
-
-/** An ISO time with its microseconds, which `Date.parse` drops. One with no zone is taken as UTC. */
-export function isoToEpochMs(text: string): number | undefined {
-  const match = /^(\d{4}-\d\d-\d\d)[T ](\d\d:\d\d:\d\d)(\.\d+)?(Z|[+-]\d\d:?\d\d)?$/.exec(text);
-  const wholeMs = match ? Date.parse(`${match[1]}T${match[2]}${match[4] ?? 'Z'}`) : NaN;
-  return Number.isNaN(wholeMs) ? undefined : wholeMs + Number(match?.[3] ?? 0) * 1000;
 }

@@ -1,7 +1,6 @@
 /** The report on a set: the answer, the bars, the figures, the five lists. */
 import { diagnose, estimateFirstToken, headline } from '../diagnosis';
 import { groupBy } from '../filter';
-import { lowerMs } from '../model/measure';
 import { METRIC_KEYS, type RequestRecord, type Scope } from '../model/request';
 import { headlineScope, measurable } from '../model/scopes';
 import type { TraceSet } from '../model/trace-set';

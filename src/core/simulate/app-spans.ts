@@ -58,7 +58,7 @@ function addModelCall(trace: TraceWriter, host: Host, parent: string, turn: Turn
   let now = at.firstAttempt;
   for (const backOffMs of model.backOffsMs) {
     const attributes = { ...chat(modelName), 'error.type': '429', 'http.response.status_code': 429 };
-    trace.add(host, { ...call, from: now, to: now + REFUSAL_MS, attributes, failed: true });
+    trace.add(host, { ...call, startMs: now, endMs: now + REFUSAL_MS, attributes, failed: true });
     now += REFUSAL_MS + backOffMs;
   }
   const tokens = tokenCounts(turn);
@@ -71,8 +71,8 @@ function addModelCall(trace: TraceWriter, host: Host, parent: string, turn: Turn
   };
   return trace.add(host, {
     ...call,
-    from: at.callSent,
-    to: at.lastToken + model.oneWayMs + 0.1,
+    startMs: at.callSent,
+    endMs: at.lastToken + model.oneWayMs + 0.1,
     attributes: {
       ...chat(modelName),
       ...sourceOf('generate_answer'),
@@ -97,7 +97,14 @@ function addEngine(trace: TraceWriter, parent: string, turn: Turn, at: Moments):
     'gen_ai.usage.prompt_tokens': turn.model.inputTokens,
     'gen_ai.usage.completion_tokens': tokenCounts(turn).output,
   };
-  trace.add(ENGINE, { name: 'llm_request', kind: 'server', parent, from: at.atEngine, to: at.lastToken, attributes });
+  trace.add(ENGINE, {
+    name: 'llm_request',
+    kind: 'server',
+    parent,
+    startMs: at.atEngine,
+    endMs: at.lastToken,
+    attributes,
+  });
 }
 
 export function addAppSpans(
@@ -115,8 +122,8 @@ export function addAppSpans(
     name: `POST ${attributes['http.route']}`,
     kind: 'server',
     parent: caller,
-    from: at.atApp,
-    to: reply.last + 0.3,
+    startMs: at.atApp,
+    endMs: reply.last + 0.3,
     attributes: {
       ...httpServer(attributes['http.route']),
       ...sourceOf('answer'),
@@ -133,7 +140,7 @@ export function addAppSpans(
   });
   let now = at.atApp + app.coldStartMs;
   for (const step of app.steps)
-    trace.add(host, { ...describeStep(step), parent: server, from: now, to: (now += step.ms) });
+    trace.add(host, { ...describeStep(step), parent: server, startMs: now, endMs: (now += step.ms) });
   const call = addModelCall(trace, host, server, turn, at, marks);
   if (instrumentation === 'full') addEngine(trace, call, turn, at);
 }

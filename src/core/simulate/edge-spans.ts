@@ -55,8 +55,8 @@ function addBrowser(trace: TraceWriter, turn: Turn, at: Moments, reply: Reply): 
   const [painted, end] = [received + client.renderMs, reply.last + wayBackMs + 1];
   const root = trace.add(BROWSER, {
     name: 'send message',
-    from: at.keyPress,
-    to: Math.max(painted, end) + 1,
+    startMs: at.keyPress,
+    endMs: Math.max(painted, end) + 1,
     attributes: { 'geo.region': attributes['geo.region'], 'device.class': attributes['device.class'] },
     events: { 'ttft.first_content.painted': painted },
   });
@@ -64,8 +64,8 @@ function addBrowser(trace: TraceWriter, turn: Turn, at: Moments, reply: Reply): 
     name: 'POST',
     kind: 'client',
     parent: root,
-    from: at.fetch,
-    to: end,
+    startMs: at.fetch,
+    endMs: end,
     attributes: {
       ...httpClient('https://chat.example.com', attributes['http.route']),
       'network.protocol.version': '1.1',
@@ -78,15 +78,15 @@ function addBrowser(trace: TraceWriter, turn: Turn, at: Moments, reply: Reply): 
     },
   });
   if (client.corsMs > 0) {
-    trace.add(BROWSER, { name: 'CORS Preflight', parent: fetch, from: at.fetch, to: at.fetch + client.corsMs });
+    trace.add(BROWSER, { name: 'CORS Preflight', parent: fetch, startMs: at.fetch, endMs: at.fetch + client.corsMs });
   }
   if (client.longTaskMs > 0) {
-    const task = { from: received + 1, to: received + 1 + client.longTaskMs };
+    const task = { startMs: received + 1, endMs: received + 1 + client.longTaskMs };
     trace.add(BROWSER, {
       name: 'longtask',
       parent: root,
       ...task,
-      attributes: { 'longtask.duration': task.to - task.from },
+      attributes: { 'longtask.duration': task.endMs - task.startMs },
     });
   }
   return fetch;
@@ -95,17 +95,24 @@ function addBrowser(trace: TraceWriter, turn: Turn, at: Moments, reply: Reply): 
 /** Returns the id of the span that calls the application. */
 export function addEdgeSpans(trace: TraceWriter, turn: Turn, at: Moments, reply: Reply): string {
   const route = turn.attributes['http.route'];
-  const through = (host: Host, parent: string, from: number, left: number, to: number, next: string) => {
+  const through = (host: Host, parent: string, startMs: number, leftMs: number, endMs: number, next: string) => {
     const server = trace.add(host, {
       name: `POST ${route}`,
       kind: 'server',
       parent,
-      from,
-      to,
+      startMs,
+      endMs,
       attributes: httpServer(route),
     });
     const attributes = httpClient(`http://${next}`, route);
-    return trace.add(host, { name: 'POST', kind: 'client', parent: server, from: left, to: to - 0.1, attributes });
+    return trace.add(host, {
+      name: 'POST',
+      kind: 'client',
+      parent: server,
+      startMs: leftMs,
+      endMs: endMs - 0.1,
+      attributes,
+    });
   };
   const { relayMs } = turn.gateway;
   const fetch = addBrowser(trace, turn, at, reply);

@@ -68,6 +68,8 @@ export class StoreBuilder {
   private readonly draft: Draft;
   private readonly resourceIds = new Map<string, number>();
   private readonly scopeIds = new Map<string, number>();
+  /** The spans of one trace mostly follow one another. */
+  private lastTrace = { writtenId: '', trace: -1 };
   private firstAttribute = 0;
   private firstEvent = 0;
   private keptResourceAttributes = 0;
@@ -112,8 +114,10 @@ export class StoreBuilder {
   }
 
   trace(writtenId: string): number {
+    if (writtenId === this.lastTrace.writtenId) return this.lastTrace.trace;
     const id = normalizeId(writtenId, 32);
-    return id === '' ? -1 : this.tables.traceIds.intern(id);
+    this.lastTrace = { writtenId, trace: id === '' ? -1 : this.tables.traceIds.intern(id) };
+    return this.lastTrace.trace;
   }
 
   /** An event of the draft, with the event attributes written since the last one. */

@@ -3,7 +3,7 @@ import type { IncomingMessage } from 'node:http';
 import { promisify } from 'node:util';
 import { gunzip } from 'node:zlib';
 import { Damage } from '../../core/formats/damage';
-import { dig, listIn, parseJson } from '../../core/producers/values';
+import { dig, listIn, parseJson } from '../../core/producers/json';
 import { t } from '../../core/text/translate';
 import { protobufToJson } from './protobuf-to-json';
 import { Refusal } from './refusal';

@@ -1,7 +1,7 @@
 /** What a failed exchange is called, and whether the next one could go any better. */
 import type { Exchange } from '../../core/measure/span';
 import { safeQuote } from '../../core/privacy';
-import { parseJson, textIn } from '../../core/producers/values';
+import { parseJson, textIn } from '../../core/producers/json';
 import { t } from '../../core/text/translate';
 
 /** A wrong address, key, model or certificate. A limit or an outage is a result, and is measured. */

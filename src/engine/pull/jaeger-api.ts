@@ -1,6 +1,6 @@
 /** The HTTP API that Jaeger's own UI uses. */
 import { InputError } from '../../core/formats/input-error';
-import { parseJson } from '../../core/formats/json/cursor';
+import { parseExactly } from '../../core/formats/json/cursor';
 import { asObject, asObjects, asText, type JsonObject } from '../../core/formats/json/values';
 import { printable, safeQuote } from '../../core/privacy';
 import { t } from '../../core/text/translate';
@@ -125,7 +125,7 @@ async function textOf({ body }: Response): Promise<string> {
 
 function objectIn(text: string): JsonObject {
   try {
-    return asObject(parseJson(text));
+    return asObject(parseExactly(text));
   } catch {
     return {};
   }

@@ -1,7 +1,18 @@
 import fc from 'fast-check';
 import { expect, it } from 'vitest';
 import { readChunks } from '../../../src/core/formats';
-import { cutUp, dump, messagesOf, otlpRequest, otlpSpan, read, reverseKeys, spansOf, textAttribute, TRACE_ID } from './support';
+import {
+  cutUp,
+  dump,
+  messagesOf,
+  otlpRequest,
+  otlpSpan,
+  read,
+  reverseKeys,
+  spansOf,
+  textAttribute,
+  TRACE_ID,
+} from './support';
 
 const KINDS = ['unspecified', 'internal', 'server', 'client', 'producer', 'consumer'];
 const text = fc.oneof(fc.string({ unit: 'binary' }), fc.string({ unit: 'binary-ascii', maxLength: 400, size: 'max' }));

@@ -35,7 +35,7 @@ const MAY_HOLD_LONG_INTEGER = /[:\s-]\d{17}/;
 const STRING_OR_NON_FINITE = /("[^"\\]*(?:\\.[^"\\]*)*")|NaN|-?Infinity/g;
 
 /** As `JSON.parse`, but long integers become strings, and so keep their digits, and a bare `NaN` is no value. */
-export function parseJson(text: string): unknown {
+export function parseExactly(text: string): unknown {
   const exact = MAY_HOLD_LONG_INTEGER.test(text) ? text.replace(LONG_INTEGER, '":"$1"') : text;
   try {
     return JSON.parse(exact);
@@ -226,7 +226,7 @@ export class JsonCursor extends ByteWindow {
   parseFrom(start: number): unknown {
     if (this.spells(start, 'true')) return true;
     if (this.spells(start, 'false')) return false;
-    return parseJson(decodeUtf8(this.bytes, start, this.position));
+    return parseExactly(decodeUtf8(this.bytes, start, this.position));
   }
 
   /** After damage in the value at the mark: passes that value, if its brackets still show where its siblings go on. */

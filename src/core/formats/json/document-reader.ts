@@ -93,9 +93,8 @@ export class DocumentReader {
 
   private leadsToRecords(key: string): boolean {
     const next = this.cursor.peek();
-    return isRequestKey(key)
-      ? next === OPEN_ARRAY
-      : CONTAINERS.has(key) && (next === OPEN_ARRAY || next === OPEN_OBJECT);
+    if (next !== OPEN_ARRAY && next !== OPEN_OBJECT) return false;
+    return isRequestKey(key) ? next === OPEN_ARRAY : CONTAINERS.has(key);
   }
 
   private *readEnvelope(envelope: Envelope, depth: number): Generator<void, JsonObject> {

@@ -5,7 +5,7 @@ export const [VARINT, FIXED64, BYTES, FIXED32] = [0, 1, 2, 5];
 
 export const tagOf = (field: number, wireType: number): number => field * 8 + wireType;
 
-/** Reads protobuf fields, and throws `Damage` rather than read past a message's end. */
+/** Reads protobuf fields in place. Unlike a library's decoder, it keeps what a damaged or cut-off message still has. */
 export class Wire implements ByteSource {
   readonly bytes: Uint8Array;
   readonly view: DataView;

@@ -6,8 +6,8 @@ export interface SpanDraft {
   readonly name: string;
   readonly kind?: keyof typeof KINDS;
   readonly parent?: string;
-  readonly from: number;
-  readonly to: number;
+  readonly startMs: number;
+  readonly endMs: number;
   readonly attributes?: Values;
   /** By name, the moment of each event that happened. */
   readonly events?: Readonly<Record<string, number | undefined>>;
@@ -39,8 +39,8 @@ export function otlpSpan(span: SpanDraft, traceId: string, spanId: string, origi
     parentSpanId: span.parent,
     name: span.name,
     kind: KINDS[span.kind ?? 'internal'],
-    startTimeUnixNano: nanos(span.from),
-    endTimeUnixNano: nanos(span.to),
+    startTimeUnixNano: nanos(span.startMs),
+    endTimeUnixNano: nanos(span.endMs),
     attributes: keyValues(span.attributes ?? {}),
     events: events.length > 0 ? events : undefined,
     status: span.failed ? { code: STATUS_ERROR } : {},

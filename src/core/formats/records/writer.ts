@@ -60,8 +60,7 @@ export class RecordWriter {
   /** Of the record being read. */
   place: Place = { line: 0, offset: 0 };
   private readonly eventTime = new Instant();
-  // Records repeat their trace's id and their service's resource, and finding those in the store costs more than the rest.
-  private lastTrace = { writtenId: '', trace: -1 };
+  // Records repeat their service's resource, and finding that in the store costs more than the rest.
   private readonly lastResources = new Map<string, { attributes: JsonObject; resource: number }>();
 
   constructor(private readonly builder: StoreBuilder) {}
@@ -72,7 +71,7 @@ export class RecordWriter {
     const { spanAttributes, eventAttributes, values } = builder.tables;
     const draft = builder.begin();
     draft.type = span.type ?? 'span';
-    draft.trace = this.trace(span.traceId ?? '');
+    draft.trace = builder.trace(span.traceId ?? '');
     draft.id.setText(span.id ?? '');
     draft.parent.setText(span.parentId ?? '');
     draft.name = values.strings.intern(span.name);
@@ -129,10 +128,5 @@ export class RecordWriter {
 
   note(kind: ProblemKind, count = 1): void {
     this.builder.file.problems.note(kind, this.place, count);
-  }
-
-  private trace(writtenId: string): number {
-    if (writtenId !== this.lastTrace.writtenId) this.lastTrace = { writtenId, trace: this.builder.trace(writtenId) };
-    return this.lastTrace.trace;
   }
 }

@@ -3,7 +3,8 @@ import { eventMs } from '../events';
 import { addSignal } from '../facts';
 import { serverTimingPhases } from '../har/server-timing';
 import type { Producer } from '../producer';
-import { numbersAt, parseJson, textAt } from '../values';
+import { parseJson } from '../json';
+import { numbersAt, textAt } from '../values';
 
 const CHUNK_OFFSETS = 'ttft.chunk_offsets_ms';
 const DIGESTED_OFFSETS = 'digest.chunk_offsets';

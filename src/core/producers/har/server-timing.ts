@@ -2,7 +2,7 @@
 import type { Config, ServerTimingMeaning } from '../../config/schema';
 import { safeName } from '../../privacy';
 import type { SpanFacts } from '../facts';
-import { amount } from '../values';
+import { amount } from '../json';
 
 export interface ServerTimingMetric {
   readonly name: string;

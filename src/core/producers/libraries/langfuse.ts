@@ -6,7 +6,9 @@ import { addSignal } from '../facts';
 import { digestOutput, readOutput } from '../outputs';
 import type { Producer } from '../producer';
 import { digestParameters, digestRunMetadata, digestUsage, readDigestedUsage, usageIn, type Usage } from '../usage';
-import { amountAt, amountIn, defined, flagAt, isoToEpochMs, plus, textAt } from '../values';
+import { isoToEpochMs } from '../../formats/time';
+import { amountIn } from '../json';
+import { amountAt, defined, flagAt, plus, textAt } from '../values';
 
 const COMPLETION_START = 'langfuse.observation.completion_start_time';
 const TYPES = new Map<string, Step>([
@@ -58,7 +60,7 @@ export const langfuse: Producer = {
     readDigestedUsage(span, facts);
     readOutput(span, facts);
 
-    const firstChunkEpochMs = isoToEpochMs(textAt(span, COMPLETION_START) ?? '');
+    const firstChunkEpochMs = isoToEpochMs(textAt(span, COMPLETION_START));
     if (firstChunkEpochMs !== undefined) addSignal(facts, 'chunk', firstChunkEpochMs - startEpochMs, COMPLETION_START);
   },
 };

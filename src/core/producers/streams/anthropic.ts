@@ -1,6 +1,7 @@
 /** Anthropic's Messages API, also as Bedrock relays it. */
 import { anthropicUsageIn } from '../usage';
-import { amountIn, defined, dig, textIn } from '../values';
+import { amountIn, dig, textIn } from '../json';
+import { defined } from '../values';
 import type { EventClass, StreamShape } from './shape';
 
 const TYPES = /^(message_(start|delta|stop)|content_block_(start|delta|stop))$/;

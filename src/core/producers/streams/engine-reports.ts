@@ -1,5 +1,6 @@
 /** Timings that engines and hosts add to the last chunk of an OpenAI-style reply, each in its own unit. */
-import { amountIn, defined, dig, plus, secondsToMs } from '../values';
+import { amountIn, dig } from '../json';
+import { defined, plus, secondsToMs } from '../values';
 import { llamaCppReportIn } from './llama-cpp';
 import type { ReplyFacts } from './shape';
 

@@ -1,5 +1,6 @@
 /** Gemini's `generateContent`, streamed or whole. */
-import { amountIn, dig, listIn, plus, textIn } from '../values';
+import { amountIn, dig, listIn, textIn } from '../json';
+import { plus } from '../values';
 import type { EventClass, StreamShape } from './shape';
 
 function classOf(event: unknown): EventClass {

@@ -1,6 +1,7 @@
 /** Splits a reply's body into events, and says what each one holds. */
 import { createParser } from 'eventsource-parser';
-import { defined, parseJson } from '../values';
+import { parseJson } from '../json';
+import { defined } from '../values';
 import { anthropic } from './anthropic';
 import { dashScope } from './dashscope';
 import { gemini } from './gemini';

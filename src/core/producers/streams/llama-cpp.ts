@@ -1,5 +1,6 @@
 /** llama.cpp's server: its `timings`, which have no queue figure, and its own `/completion` stream. */
-import { amountIn, dig, plus, textIn } from '../values';
+import { amountIn, dig, textIn } from '../json';
+import { plus } from '../values';
 import type { ReplyFacts, StreamShape } from './shape';
 
 export function llamaCppReportIn(event: unknown): ReplyFacts | undefined {

@@ -1,5 +1,6 @@
 /** Ollama: a JSON object on each line, stamped by the server, with durations in nanoseconds on the last. */
-import { amountIn, dig, isoToEpochMs, listIn, textIn } from '../values';
+import { isoToEpochMs } from '../../formats/time';
+import { amountIn, dig, listIn, textIn } from '../json';
 import type { EventClass, StreamShape } from './shape';
 
 function classOf(event: unknown): EventClass {
@@ -19,7 +20,7 @@ export const ollama: StreamShape = (event) => {
   return {
     class: classOf(event),
     model: textIn(event, 'model'),
-    sentEpochMs: isoToEpochMs(textIn(event, 'created_at') ?? ''),
+    sentEpochMs: isoToEpochMs(textIn(event, 'created_at')),
     inputTokens: amountIn(event, 'prompt_eval_count'),
     outputTokens: amountIn(event, 'eval_count'),
     queueMs: msOf('load_duration'),

@@ -1,6 +1,6 @@
 /** OpenAI's Responses API, and its Realtime API, which names its events the same way. */
 import { usageIn } from '../usage';
-import { dig, textIn } from '../values';
+import { dig, textIn } from '../json';
 import type { EventClass, StreamShape } from './shape';
 
 const CLASSES: readonly [RegExp, EventClass][] = [
