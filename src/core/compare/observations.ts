@@ -87,7 +87,7 @@ function changedLabels({ labels, firstToken }: Study): Maybe<Finding> {
   const changes = changesText(releaseChanges(labels).slice(0, 4));
   if (!changes) return null;
   return firstToken.verdict === 'unchanged'
-    ? phrase('change.labels-without-effect', 'Changed, with no effect on the wait: {changes}.', { changes })
+    ? phrase('change.labels-without-effect', 'Changed, with no clear effect on the wait: {changes}.', { changes })
     : phrase('change.labels', 'Changed between the sides: {changes}.', { changes });
 }
 

@@ -36,7 +36,8 @@ export function describeUnreadable({ problems, format, hasOnlyMetrics }: FileRep
   if (specific) return problems.message(specific)!;
   const described = format === '' ? describeText(decodeUtf8(head).trim()) : undefined;
   if (described) return described;
-  const broken = (['cutOff', 'tooLarge', 'tooDeep', 'damaged'] as const).find((kind) => problems.has(kind));
+  if (problems.has('cutOff')) return t('The file is cut off, and has no complete record.');
+  const broken = (['tooLarge', 'tooDeep', 'damaged'] as const).find((kind) => problems.has(kind));
   if (broken) return t('The file has no complete record. {problem}', { problem: problems.message(broken)! });
   if (hasOnlyMetrics) return onlyMetrics();
   if (format !== '') return t('The file is an export with no spans in it.');

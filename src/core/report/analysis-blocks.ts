@@ -69,6 +69,9 @@ function groups(requests: Requests, scope: Scope, key: string): Block[] {
   ]);
 }
 
+export const distributionTitle = (isLowerBound: boolean): string =>
+  isLowerBound ? t('Share of requests by known wait') : t('Share of requests answered within');
+
 /** The share of requests answered within each wait, at a hundred steps. */
 export function distribution(name: string, requests: Requests, scope: Scope): Plot['series'][number] {
   const waitsMs = Float64Array.from(measurable(requests, scope), (request) => request.lowerMs(scope)!).sort();
@@ -80,7 +83,8 @@ export function distribution(name: string, requests: Requests, scope: Scope): Pl
 function plots(requests: Requests, scope: Scope): Plot[] {
   const counted = measurable(requests, scope);
   if (counted.length < MIN_REQUESTS_FOR_TWO_BARS) return [];
-  const name = counted.some((request) => request.exactMs(scope) === null) ? t('Known wait (a lower bound)') : t('Wait');
+  const isLowerBound = counted.some((request) => request.exactMs(scope) === null);
+  const name = isLowerBound ? t('Known wait (a lower bound)') : t('Wait');
   const stride = Math.ceil(counted.length / MOST_DOTS);
   const dots = (title: string, x: Plot['x'], read: (request: RequestRecord) => number | null): Plot[] => {
     const shown = counted.filter((request, at) => at % stride === 0 && read(request) !== null);
@@ -94,7 +98,7 @@ function plots(requests: Requests, scope: Scope): Plot[] {
     ...dots(t('Over time (UTC)'), 'time', (request) => request.startEpochMs),
     {
       type: 'plot',
-      title: t('Share of requests answered within'),
+      title: distributionTitle(isLowerBound),
       mark: 'line',
       x: 'ms',
       y: 'share',

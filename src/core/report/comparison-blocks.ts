@@ -2,7 +2,7 @@
 import { problemsOf, SIDE_KEYS, type Compared } from '../compare';
 import { SIDE_NAMES, signedMs, signedRange } from '../compare/wording';
 import { t } from '../text/translate';
-import { distribution, problemBlocks } from './analysis-blocks';
+import { distribution, distributionTitle, problemBlocks } from './analysis-blocks';
 import { fairnessText, figureRows, groupCells, STATUS_MARKS } from './comparison-cells';
 import { diagnosisBlocks } from './diagnosis-blocks';
 import { section, type Block, type Document } from './document';
@@ -47,7 +47,7 @@ function fairness(compared: Compared): Block {
 function distributions({ pair }: Compared): Block[] {
   if (!pair) return [];
   const series = SIDE_KEYS.map((side) => distribution(t(SIDE_NAMES[side]), pair.sides[side], pair.scope));
-  return [{ type: 'plot', title: t('Share of requests answered within'), mark: 'line', x: 'ms', y: 'share', series }];
+  return [{ type: 'plot', title: distributionTitle(pair.isKnownInPart), mark: 'line', x: 'ms', y: 'share', series }];
 }
 
 export function comparisonDocument(

@@ -157,6 +157,9 @@ export function layOut(rebuilt: Rebuilt): Timeline {
     const below: Item[] = all.filter(isReported);
     const own = below.length === 0 ? all : all.filter((segment) => !isReported(segment));
     const row = rowOf(rows, parent, startsMs[item]!, node, own);
+    // What a span reports of itself is drawn as its children. Real children may cover the same time.
+    if (below.length > 0 && !node.children.some((child) => child.awaited))
+      row.selfMs = roundMs(Math.max(0, row.selfMs - (sumMs(all) - sumMs(own))));
     row.shiftMs = roundMs(shiftsMs[item]!);
     row.onCriticalPath = all.length > 0 || onChain.has(node);
     row.isModelCall = calls.has(node);

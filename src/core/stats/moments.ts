@@ -65,10 +65,10 @@ export function countWeighted(weights: ArrayLike<number>): number {
 export const weighted = (values: ArrayLike<number>, weights: ArrayLike<number>): Float64Array =>
   pick(values, (row) => weights[row]! > 0);
 
-/** At most about `limit` evenly spaced items, for figures that need not be exact in a very large set. */
+/** At most `limit` evenly spaced items, for figures that need not be exact in a very large set. */
 export function thinned<T>(items: ArrayLike<T>, limit = 2000): T[] {
+  const length = Math.min(items.length, limit);
   const kept: T[] = [];
-  const stride = Math.max(1, items.length / limit);
-  for (let at = 0; at < items.length; at += stride) kept.push(items[Math.floor(at)]!);
+  for (let at = 0; at < length; at++) kept.push(items[Math.floor((at * items.length) / length)]!);
   return kept;
 }

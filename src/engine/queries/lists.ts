@@ -19,9 +19,3 @@ export const capped = <Item, Shown>(
   total: items.length,
   items: items.slice(0, limit).map(show),
 });
-
-/** At most `limit` items, evenly spaced. */
-export function thinned<Item>(items: ArrayLike<Item>, limit: number): Item[] {
-  const length = Math.min(items.length, limit);
-  return Array.from({ length }, (_, index) => items[Math.floor((index * items.length) / length)]!);
-}

@@ -4,14 +4,13 @@ import { lowerMs, upperMs } from '../../core/model/measure';
 import { SLICE_KEYS, type RequestRecord, type SliceKey } from '../../core/model/request';
 import { isWithin } from '../../core/model/scopes';
 import { HOUR_MS } from '../../core/stats/hours';
-import { column } from '../../core/stats/moments';
+import { column, thinned } from '../../core/stats/moments';
 import { median, percentile, percentiles } from '../../core/stats/percentile';
 import { groupIndexes } from '../../core/store/column';
 import type { Axis, Dot, Plot } from '../../protocol/replies';
 import type { PlotKey, Subset } from '../../protocol/view-state';
 import { cellOf, histogram, magnitudeAxis, timeAxis } from './axes';
 import type { Explorer, Filtered } from './explorer';
-import { thinned } from './lists';
 import { PLOT_METRICS, pointsOf, type Points } from './plot-points';
 import { requestsOf } from './selection';
 

@@ -1,10 +1,10 @@
 import type { Chunks, MetricKey } from '../../core/model/request';
+import { thinned } from '../../core/stats/moments';
 import { median, percentile } from '../../core/stats/percentile';
 import type { ChunkLine, RequestStream, Streaming } from '../../protocol/replies';
 import type { Range, RequestRef, Subset } from '../../protocol/view-state';
 import { histogram, magnitudeAxis } from './axes';
 import type { Explorer, Requests } from './explorer';
-import { thinned } from './lists';
 import { metricRow } from './overview';
 
 const METRICS: readonly MetricKey[] = ['timePerOutputToken', 'interChunk', 'longestStall', 'firstOutput', 'total'];

@@ -3,9 +3,9 @@ import type { RequestRecord } from '../../core/model/request';
 import type { Timeline, TimelineRow } from '../../core/model/timeline';
 import type { TraceSet } from '../../core/model/trace-set';
 import { timelineOf } from '../../core/requests';
+import { thinned } from '../../core/stats/moments';
 import { median } from '../../core/stats/percentile';
 import type { Explorer, Requests } from './explorer';
-import { thinned } from './lists';
 import { endOf } from './waterfall';
 
 const MIN_PEERS = 5;

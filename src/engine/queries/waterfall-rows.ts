@@ -1,12 +1,13 @@
 import type { RequestRecord } from '../../core/model/request';
 import type { Timeline, TimelineRow } from '../../core/model/timeline';
+import { thinned } from '../../core/stats/moments';
 import { labelName } from '../../core/text/names';
 import type { Queries } from '../../protocol';
 import type { Params } from '../../protocol/channel';
 import type { Rows, WaterfallRow } from '../../protocol/replies';
 import { eventTitle } from './event-names';
 import type { Explorer } from './explorer';
-import { rowsIn, thinned } from './lists';
+import { rowsIn } from './lists';
 import { isUnusual, stepOf, usualTimes } from './usual-times';
 import { matcherFor, visibleRows, type VisibleRow } from './visible-rows';
 import { extentOf } from './waterfall';

@@ -200,6 +200,7 @@ describe('refusals', () => {
     ['endless wrappers', '{"data":['.repeat(50_000), /too deeply nested/],
     ['endless brackets', '['.repeat(200_000), /no complete record/],
     ['endless archives', [1, 2, 3, 4, 5, 6].reduce((inner) => gzipSync(inner), 'CANARY'), /too many archives/],
+    ['a cut-off start', '{"log":{"entries":[{"CANARY', /is cut off, and has no complete record\.$/],
     ['a table', 'id,traceId,name,type\nCANARY,1,2,3', /CSV/],
     ['other JSON', '{"CANARY":"CANARY"}', /holds JSON/],
     ['prose', 'CANARY was here', /holds text/],

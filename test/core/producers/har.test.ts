@@ -180,6 +180,13 @@ describe("a product's own stream", () => {
 });
 
 describe('an entry', () => {
+  it('has no self time in what it reports of itself', () => {
+    const headers = { 'server-timing': 'queue;dur=80' };
+    const set = open(har(entry({ headers, timings: { dns: 20, wait: 300, receive: 700 } })));
+    const { rows } = timelineOf(set, set.requests[0]);
+    expect(rows.map(({ selfMs }) => selfMs)).toEqual([1020 - 20 - 80, 20, 80]);
+  });
+
   it("distrusts a message stamped with the request's start", () => {
     expect(
       clientOf({
