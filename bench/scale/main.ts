@@ -90,14 +90,17 @@ const PARTS: Record<string, () => unknown> = {
       },
       1,
     ),
-  tenfold: () =>
+  tenfold() {
+    // Writing the large file may have pushed it out of the page cache, where the small one is.
+    costOfNode('-e', 'fs.createReadStream(process.argv[1]).resume()', file('ten-days.json'));
     printAgainstFirst(
       {
         'analyze, day.json': () => analyze('day.json'),
         [`analyze, ${sized('ten-days.json')}`]: () => analyze('ten-days.json'),
       },
-      1,
-    ),
+      3,
+    );
+  },
   shapes() {
     for (const name of ['chain.jsonl', 'fan.jsonl', 'attribute.jsonl', 'distinct.jsonl'] as const)
       printRow(`analyze, ${sized(name)}`, analyze(name));

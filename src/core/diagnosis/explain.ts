@@ -83,8 +83,10 @@ function isWorthListing(
 /** The contrast's hypotheses, by the milliseconds that they explain. */
 export function explain(contrast: Contrast): Lead[] {
   const wholeMs = effectOf(contrast, contrast.sample.waitMs);
+  // Only against a baseline does a cohort earn a small suspect its line.
+  const leastMs = (contrast.baseline ? MIN_EXAMINED_SHARE : MIN_SHARE / 2) * wholeMs;
   const examined = suspectsOf(contrast)
-    .filter(({ effectMs }, rank) => effectMs > 0 && (rank === 0 || effectMs >= MIN_EXAMINED_SHARE * wholeMs))
+    .filter(({ effectMs }, rank) => effectMs > 0 && (rank === 0 || effectMs >= leastMs))
     .slice(0, MAX_SUSPECTS)
     .map((suspect) => caseFor(contrast, suspect))
     .filter(({ cohort, suspect }, rank) => rank === 0 || cohort || suspect.effectMs >= (MIN_SHARE / 2) * wholeMs)

@@ -18,6 +18,8 @@ import { HarIndex } from './tree/join';
 import { Notes } from './tree/notes';
 import { turnsOf, type Turn } from './tree/turns';
 
+const TRACES_PER_PAUSE = 16;
+
 /** A set keeps no trees, so what it takes to rebuild one is kept beside it. */
 const harIndexes = new WeakMap<TraceSet['requests'], HarIndex>();
 
@@ -44,7 +46,7 @@ function isChosen({ store, excerpt, counts }: Input, trace: number, id: string, 
   return isSampled(excerpt, linkedTraceId ?? id) && isInTime(excerpt, store.traceEpochMs(trace));
 }
 
-/** Yields after each trace, so that a caller can report progress and stop. */
+/** Yields now and then, so that a caller can report progress and stop. */
 export function* buildSetInSteps(input: Input, config: Config = DEFAULT_CONFIG): Generator<void, TraceSet> {
   const { store } = input;
   const records = recordsWithoutIds(store);
@@ -77,7 +79,7 @@ export function* buildSetInSteps(input: Input, config: Config = DEFAULT_CONFIG):
     const turns = turnsOf(store, trace, config, '', notes);
     for (const turn of turns) har.claim(turn, turn.id === turn.traceId);
     turns.forEach(add);
-    yield;
+    if (trace % TRACES_PER_PAUSE === 0) yield;
   }
   const tracedCount = requests.length;
   for (const { row, trace, id } of records) {

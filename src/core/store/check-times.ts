@@ -54,7 +54,8 @@ export function checkEventTimes(
 }
 
 export function checkSpanEnds({ records }: Tables, layout: Layout, files: readonly FileReport[]): void {
-  for (const record of layout.recordOfRow) {
+  for (let row = 0; row < layout.recordOfRow.length; row++) {
+    const record = layout.recordOfRow[row]!;
     if (records.hasEnd(record)) continue;
     const kind = records.durationNs.get(record) < 0 ? 'negative' : 'noEnd';
     files[records.file.get(record)]!.problems.note(kind, records.place(record));

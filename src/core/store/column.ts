@@ -82,18 +82,21 @@ export interface Groups {
   readonly members: Int32Array;
 }
 
-/** A stable counting sort of the indexes below `count`. Those in a negative group are left out. */
-export function groupIndexes(count: number, groupCount: number, groupOf: (index: number) => number): Groups {
+function countEach(groups: Int32Array, counts: Int32Array): void {
+  for (let index = 0; index < groups.length; index++) if (groups[index]! >= 0) counts[groups[index]!]!++;
+}
+
+/** A stable counting sort of the indexes by the group that each is in. Those in a negative group are left out. */
+export function groupIndexes(groups: Int32Array, groupCount: number): Groups {
   const starts = new Int32Array(groupCount + 2);
-  for (let index = 0; index < count; index++) {
-    const group = groupOf(index);
-    if (group >= 0) starts[group + 2]!++;
-  }
+  countEach(groups, starts.subarray(2));
   for (let group = 2; group < starts.length; group++) starts[group]! += starts[group - 1]!;
   const members = new Int32Array(starts[groupCount + 1]!);
-  for (let index = 0; index < count; index++) {
-    const group = groupOf(index);
-    if (group >= 0) members[starts[group + 1]!++] = index;
-  }
+  fillGroups(groups, starts.subarray(1), members);
   return { starts, members };
+}
+
+function fillGroups(groups: Int32Array, places: Int32Array, members: Int32Array): void {
+  for (let index = 0; index < groups.length; index++)
+    if (groups[index]! >= 0) members[places[groups[index]!]!++] = index;
 }

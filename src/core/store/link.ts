@@ -42,7 +42,7 @@ class Linker {
     const { records, logs, traceIds } = tables;
     this.parentOfRecord = new Int32Array(records.length).fill(-1);
     this.index = new IdIndex(records);
-    this.logsByTrace = groupIndexes(logs.trace.length, traceIds.size, (log) => logs.trace.get(log));
+    this.logsByTrace = groupIndexes(logs.trace.toArray(), traceIds.size);
   }
 
   /** The records of a trace that stay, in order. */
@@ -159,7 +159,7 @@ class Linker {
 export function* link(tables: Tables, files: readonly FileReport[], chooser?: TraceChooser): Generator<void, Layout> {
   const { records, traceIds } = tables;
   const linker = new Linker(tables, files, chooser);
-  const { starts, members } = groupIndexes(records.length, traceIds.size, (record) => records.trace.get(record));
+  const { starts, members } = groupIndexes(records.trace.toArray(), traceIds.size);
   const keptCounts = new Int32Array(traceIds.size);
   /** The earliest record of each trace. */
   const leaders: number[] = [];
@@ -172,7 +172,9 @@ export function* link(tables: Tables, files: readonly FileReport[], chooser?: Tr
     if (trace % TRACES_PER_PAUSE === 0) yield;
   }
   const traceIdCount = leaders.length;
-  for (let record = 0; record < records.length; record++) if (records.trace.get(record) < 0) leaders.push(record);
+  // Those that are alone in their trace.
+  const traces = records.trace.toArray();
+  for (let record = traces.indexOf(-1); record >= 0; record = traces.indexOf(-1, record + 1)) leaders.push(record);
   rowCount += leaders.length - traceIdCount;
   const traceIdOf = (record: number) => (records.trace.get(record) < 0 ? '' : traceIds.text(records.trace.get(record)));
   leaders.sort((a, b) => linker.compareStarts(a, b) || compareText(traceIdOf(a), traceIdOf(b)));

@@ -167,9 +167,8 @@ export class ColumnStore implements SpanStore {
     this.shapes = new Shapes(tables);
     this.rowCount = layout.recordOfRow.length;
     this.traceCount = layout.firstRowOfTrace.length - 1;
-    this.eventsByRow = groupIndexes(owner.length, this.rowCount, (event) =>
-      owner.get(event) < 0 ? -1 : layout.rowOfRecord[owner.get(event)]!,
-    );
+    const rowOfEvent = owner.toArray().map((record) => (record < 0 ? -1 : layout.rowOfRecord[record]!));
+    this.eventsByRow = groupIndexes(rowOfEvent, this.rowCount);
   }
 
   /** The record whose start is the trace's 0. */

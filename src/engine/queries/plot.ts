@@ -49,8 +49,9 @@ interface Layout {
 
 /** The points of each group that has any, for groups from 0 to `count − 1`. */
 function grouped(values: Float64Array, count: number, groupOf: (point: number) => number): [number, Int32Array][] {
-  const groups = column(values.length, groupOf);
-  const { starts, members } = groupIndexes(groups.length, count, (point) => groups[point]!);
+  const groups = new Int32Array(values.length);
+  for (let point = 0; point < groups.length; point++) groups[point] = groupOf(point);
+  const { starts, members } = groupIndexes(groups, count);
   const found: [number, Int32Array][] = [];
   for (let group = 0; group < count; group++) {
     if (starts[group]! < starts[group + 1]!) found.push([group, members.subarray(starts[group], starts[group + 1])]);
