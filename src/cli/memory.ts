@@ -1,5 +1,5 @@
 /** When its heap is full, Node aborts with a stack dump, and nothing can catch that. So the reading stops short of it. */
-import { getHeapSpaceStatistics, getHeapStatistics, setFlagsFromString } from 'node:v8';
+import { getHeapStatistics, setFlagsFromString } from 'node:v8';
 import { runInNewContext } from 'node:vm';
 import { InputError } from '../core/formats/input-error';
 
@@ -16,11 +16,8 @@ function heapLimitMib(): number {
   return given || Math.round(getHeapStatistics().heap_size_limit / MIB);
 }
 
-/** Without new objects, as the limit is. */
-function usedMib(): number {
-  const spaces = getHeapSpaceStatistics().filter((space) => !space.space_name.startsWith('new_'));
-  return spaces.reduce((bytes, space) => bytes + space.space_used_size, 0) / MIB;
-}
+/** With new objects: the limit leaves them out, but one collection may move them all under it. */
+const usedMib = (): number => getHeapStatistics().used_heap_size / MIB;
 
 function collectGarbage(): void {
   setFlagsFromString('--expose-gc');
@@ -31,7 +28,7 @@ export function stopIfOutOfMemory(): void {
   const limitMib = heapLimitMib();
   if (usedMib() < COLLECT_FROM * limitMib) return;
   collectGarbage();
-  if (getHeapStatistics().used_heap_size / MIB < MOST_KEPT * limitMib) return;
+  if (usedMib() < MOST_KEPT * limitMib) return;
   throw new InputError(
     `These traces need more than the ${limitMib} MiB of memory that Node may use. Read a part with --sample or --since, ` +
       `or allow more with NODE_OPTIONS=--max-old-space-size=${2 * limitMib}.`,
