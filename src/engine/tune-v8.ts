@@ -8,4 +8,6 @@ export function tuneV8(): void {
   if (!process.versions.v8.startsWith('11.')) return;
   setFlagsFromString('--interrupt-budget=6000');
   setFlagsFromString('--max-inlined-bytecode-size-cumulative=300');
+  // Little survives a scavenge, and helper threads would only queue for a core behind the compiler's.
+  setFlagsFromString('--no-parallel-scavenge');
 }

@@ -2,12 +2,6 @@
 import type { Span, SpanEvent } from '../store/types';
 import { addSignal, type SpanFacts } from './facts';
 
-/** When the first event of this name came, from the span's start. */
-export function eventMs(span: Span, name: string): number | undefined {
-  for (const event of span.events()) if (event.name === name) return event.timeMs - span.startMs;
-  return undefined;
-}
-
 /** A stream may open with this many chunks that hold no content: a filter result, a role, an empty delta. */
 const MOST_EMPTY_CHUNKS = 3;
 

@@ -157,6 +157,8 @@ export interface SpanFacts {
   promptVersion?: string;
   requestIds?: string[];
   responseId?: string;
+  /** Where a span has it. It differs in every request and only a HAR needs it, so it is not read ahead. */
+  responseIdKeys?: readonly string[];
   /** The trace and span that a recorded exchange names, and whether that span is the server's. */
   traceLink?: { readonly traceId: string; readonly spanId: string; readonly isServer: boolean };
 }
@@ -212,6 +214,7 @@ export const blankFacts = (producers: readonly string[]): SpanFacts =>
     promptVersion: undefined,
     requestIds: undefined,
     responseId: undefined,
+    responseIdKeys: undefined,
     traceLink: undefined,
   }) satisfies Record<keyof SpanFacts, unknown>;
 

@@ -1,10 +1,22 @@
 /** Attribute values as producers really write them: numbers in strings, `False` as text, JSON quotes around a word. */
-import type { Attributes, AttributeValue, Scalar } from '../store/types';
+import { perShape } from '../store/per-shape';
+import type { Attributes, AttributeValue, Scalar, SpanShape } from '../store/types';
 import { amount, parseJson, unquote } from './json';
 
 function scalar(value: AttributeValue | undefined): Scalar | undefined {
   if (typeof value !== 'object') return value;
   return 'long' in value ? undefined : value[0];
+}
+
+/** Of each list of spellings, those that a shape has. For what is read from most spans. */
+export function presentKeys<Name extends string>(
+  spellings: Record<Name, readonly string[]>,
+): (shape: SpanShape) => Record<Name, readonly string[]> {
+  return perShape((shape) => {
+    const present = { ...spellings };
+    for (const name in present) present[name] = spellings[name].filter((key) => shape.has(key));
+    return present;
+  });
 }
 
 /** The first of these keys that holds text. */

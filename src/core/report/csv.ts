@@ -8,10 +8,10 @@ import { isoTime } from './json';
 type Cell = string | number | null;
 type Column = readonly [name: string, read: (request: RequestRecord) => Cell];
 
-/** A spreadsheet runs a cell that starts like a formula, also where it splits at semicolons. */
+/** A spreadsheet runs a cell that starts like a formula, also where it splits at semicolons or the sign is full-width. */
 function cell(value: Cell): string {
   if (typeof value !== 'string') return value === null ? '' : String(value);
-  const text = printable(value).replace(/(^|;)(?=[\s"]*[=+\-@＝＋－＠])/g, "$1'");
+  const text = printable(value).replace(/(^|;)(?=[\s"]*[=+\-@\uff1d\uff0b\uff0d\uff20])/g, "$1'");
   return /[",;]/.test(text) ? `"${text.replaceAll('"', '""')}"` : text;
 }
 

@@ -1,7 +1,6 @@
 /** One turn from tree to ledger. The record and the waterfall are two views of the result. */
 import type { Config } from '../config/schema';
 import type { Segment } from '../model/request';
-import { eventMs } from '../producers/events';
 import { addSignal } from '../producers/facts';
 import { eventsNamedFor } from '../producers/har/entry';
 import { chooseAnswer, type Answer } from './answering-call';
@@ -58,7 +57,7 @@ function namesake(nodes: readonly Node[]): Node {
 function markNamedEvents(nodes: readonly Node[], names: readonly string[]): void {
   for (const name of names) {
     for (const node of nodes) {
-      const atMs = node.missing ? undefined : eventMs(node.span, name);
+      const atMs = node.missing ? undefined : node.span.eventMs(name);
       if (isServer(node)) node.facts.forwardedMs = atMs ?? node.facts.forwardedMs;
       else addSignal(node.facts, 'content', atMs, name);
     }

@@ -6,6 +6,8 @@ import type { SpanShape } from './types';
 export interface Shape extends SpanShape {
   /** Each key's place among the span's attributes. Of a repeated key, the last counts. */
   readonly places: ReadonlyMap<string, number>;
+  /** Each event name's number in the string pool. */
+  readonly eventIds: ReadonlyMap<string, number>;
 }
 
 /** Names with ids in them make every span a shape of its own, so past this many the cache starts again. */
@@ -44,7 +46,9 @@ export class Shapes {
     for (let cell = start; cell < records.attributesEnd.get(record); cell++) {
       places.set(values.keys.names[spanAttributes.keyAt(cell)]!, cell - start);
     }
-    const eventNames = new Set(events.map((event) => this.tables.events.name.get(event)));
+    const eventIds = new Map<string, number>();
+    for (const id of new Set(events.map((event) => this.tables.events.name.get(event))))
+      eventIds.set(values.strings.text(id), id);
     return {
       name: values.strings.text(records.name.get(record)),
       kind: records.kind(record),
@@ -52,9 +56,10 @@ export class Shapes {
       resource: resources[records.resource.get(record)]!,
       scope: scopes[records.scope.get(record)]!,
       keys: [...places.keys()],
-      eventNames: Array.from(eventNames, (name) => values.strings.text(name)),
+      eventNames: [...eventIds.keys()],
       has: (...keys) => keys.some((key) => places.has(key)),
       places,
+      eventIds,
       memory: [],
     };
   }

@@ -133,20 +133,28 @@ class SpanView implements Span {
     return (this.eventViews ??= this.readEvents());
   }
 
-  private readEvents(): SpanEvent[] {
-    const { tables, eventsByRow } = this.store;
-    const [start, end] = [eventsByRow.starts[this.row]!, eventsByRow.starts[this.row + 1]!];
-    const origin = this.store.originOf(this.trace);
-    const views: SpanEvent[] = [];
-    for (let at = start; at < end; at++) {
-      const event = eventsByRow.members[at]!;
-      const timeNs = tables.records.nanosUntil(
-        origin,
-        tables.events.seconds.get(event),
-        tables.events.nanos.get(event),
-      );
-      views.push(new EventView(tables, event, (timeNs || 0) / NANOS_PER_MS));
+  eventMs(name: string): number | undefined {
+    const id = this.shape.eventIds.get(name);
+    if (id === undefined) return undefined;
+    const { starts, members } = this.store.eventsByRow;
+    let firstMs = Infinity;
+    for (let at = starts[this.row]!; at < starts[this.row + 1]!; at++) {
+      if (this.store.tables.events.name.get(members[at]!) === id) firstMs = Math.min(firstMs, this.timeMsOf(members[at]!));
     }
+    return firstMs - this.startMs;
+  }
+
+  private timeMsOf(event: number): number {
+    const { records, events } = this.store.tables;
+    const origin = this.store.originOf(this.trace);
+    return (records.nanosUntil(origin, events.seconds.get(event), events.nanos.get(event)) || 0) / NANOS_PER_MS;
+  }
+
+  private readEvents(): SpanEvent[] {
+    const { starts, members } = this.store.eventsByRow;
+    const views: SpanEvent[] = [];
+    for (let at = starts[this.row]!; at < starts[this.row + 1]!; at++)
+      views.push(new EventView(this.store.tables, members[at]!, this.timeMsOf(members[at]!)));
     return sortInPlace(views, (a, b) => a.timeMs - b.timeMs);
   }
 }

@@ -86,6 +86,8 @@ export interface Span extends Attributes {
   readonly droppedEvents: number;
   /** In time order. */
   events(): readonly SpanEvent[];
+  /** When the first event of this name came, from the span's start. */
+  eventMs(name: string): number | undefined;
 }
 
 export interface SpanStore {

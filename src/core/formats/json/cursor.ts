@@ -119,6 +119,16 @@ export class JsonCursor extends ByteWindow {
     return true;
   }
 
+  /**
+   * Where the content starts, if a string of this length may come next, or else -1. A caller that checks each byte
+   * anyway, as for an id, can then set `position` past it and spare the scan.
+   */
+  quotedAt(length: number): number {
+    const { bytes, position } = this;
+    const fits = position + length + 1 < this.end && bytes[position] === QUOTE && bytes[position + length + 1] === QUOTE;
+    return fits ? position + 1 : -1;
+  }
+
   /** Passes a string, and leaves its bounds in `tokenStart` and `tokenEnd`. */
   scanString(): void {
     if (this.peek() !== QUOTE) this.fail();

@@ -167,21 +167,35 @@ export class RecordReader {
 
   private readTraceId(): number {
     const { cursor, builder } = this;
+    const { traceIds } = builder.tables;
+    const at = cursor.quotedAt(32);
+    if (at >= 0 && this.lastTrace >= 0 && traceIds.equals(this.lastTrace, cursor, at, at + 32)) {
+      cursor.position = at + 33;
+      return this.lastTrace;
+    }
     this.scan();
     const { tokenStart, tokenEnd } = cursor;
-    const { traceIds } = builder.tables;
-    if (this.lastTrace >= 0 && traceIds.equals(this.lastTrace, cursor, tokenStart, tokenEnd)) return this.lastTrace;
     if (!isNormalTraceId(cursor.bytes, tokenStart, tokenEnd)) return builder.trace(cursor.tokenText());
     return (this.lastTrace = traceIds.internBytes(cursor, tokenStart, tokenEnd));
   }
 
   private readSpanId(into: SpanId): void {
     const { cursor } = this;
-    this.scan();
-    if (!into.setHex(cursor.bytes, cursor.tokenStart, cursor.tokenEnd)) into.setText(cursor.tokenText());
+    const at = cursor.quotedAt(16);
+    if (at >= 0 && into.setHex(cursor.bytes, at, at + 16)) cursor.position = at + 17;
+    else into.setText(this.readText());
   }
 
   private readTime(into: Instant): void {
+    const { cursor } = this;
+    const at = cursor.quotedAt(19);
+    if (at >= 0) into.set(cursor.digits(at, at + 10), cursor.digits(at + 10, at + 19));
+    if (at >= 0 && !Number.isNaN(into.seconds + into.nanos)) cursor.position = at + 20;
+    else this.readOtherTime(into);
+  }
+
+  /** Any but the usual string of 19 digits. */
+  private readOtherTime(into: Instant): void {
     const { cursor } = this;
     this.scan();
     const split = Math.max(cursor.tokenStart, cursor.tokenEnd - 9);

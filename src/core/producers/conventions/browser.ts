@@ -1,6 +1,5 @@
 /** OpenTelemetry's browser instrumentation: fetch and XHR with their Resource Timing events, clicks and long tasks. */
 import type { Span } from '../../store/types';
-import { eventMs } from '../events';
 import { addSignal, type SpanFacts } from '../facts';
 import type { Producer } from '../producer';
 import { textAt } from '../values';
@@ -9,10 +8,10 @@ const SCOPES = /instrumentation-(fetch|xml-http-request|user-interaction|long-ta
 const INPUT_EVENTS = /^(click|keydown|keypress|keyup|submit|pointer(down|up)|mouse(down|up)|touch(start|end))$/;
 
 function readNetwork(span: Span, facts: SpanFacts): void {
-  const fetchStartMs = eventMs(span, 'fetchStart') ?? 0;
+  const fetchStartMs = span.eventMs('fetchStart') ?? 0;
   // Older versions wrote a withheld timing as 0, which lands at the page's load.
   const at = (name: string) => {
-    const ms = eventMs(span, name);
+    const ms = span.eventMs(name);
     return ms === undefined || ms < fetchStartMs - 1 ? undefined : Math.max(0, ms);
   };
   addSignal(facts, 'byte', at('responseStart'), 'responseStart');

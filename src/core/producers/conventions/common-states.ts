@@ -1,16 +1,12 @@
 /** States that any span may carry, whoever wrote it. */
-import { perShape } from '../../store/per-shape';
 import type { Span } from '../../store/types';
 import type { SpanFacts } from '../facts';
-import { firstAmount, firstFlag, textAt } from '../values';
+import { firstAmount, firstFlag, presentKeys, textAt } from '../values';
 
-const CACHE_KEYS = ['cache.hit', 'cache_hit', 'cache.status'];
-const COLD_KEYS = ['faas.coldstart', 'cold_start'];
-const QUALITY_KEYS = ['gen_ai.evaluation.score.value', 'answer.quality_score', 'quality.score'];
-
-const keysIn = perShape((shape) => {
-  const present = (keys: readonly string[]) => keys.filter((key) => shape.has(key));
-  return { cache: present(CACHE_KEYS), cold: present(COLD_KEYS), quality: present(QUALITY_KEYS) };
+const keysIn = presentKeys({
+  cache: ['cache.hit', 'cache_hit', 'cache.status'],
+  cold: ['faas.coldstart', 'cold_start'],
+  quality: ['gen_ai.evaluation.score.value', 'answer.quality_score', 'quality.score'],
 });
 
 export function readStates(span: Span, facts: SpanFacts): void {

@@ -2,7 +2,7 @@
 import type { AttributeMeaning, Config, EventMeaning, SpanMeaning } from '../../config/schema';
 import type { Span } from '../../store/types';
 import { wildcard } from '../../text/wildcard';
-import { eventMs, readChunkEvents } from '../events';
+import { readChunkEvents } from '../events';
 import { addSignal, type SpanFacts } from '../facts';
 import { amountAt, flagAt, secondsToMs, textAt } from '../values';
 import { classify } from './gen-ai';
@@ -14,7 +14,7 @@ function applySpanMeaning(facts: SpanFacts, meaning: SpanMeaning): void {
 }
 
 function applyEventMeaning(span: Span, facts: SpanFacts, name: string, meaning: EventMeaning): void {
-  const atMs = eventMs(span, name);
+  const atMs = span.eventMs(name);
   if (atMs === undefined) return;
   if (meaning === 'first-content-received') addSignal(facts, 'content', atMs, name);
   else if (meaning === 'first-chunk-received') addSignal(facts, 'chunk', atMs, name);

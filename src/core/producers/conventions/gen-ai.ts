@@ -4,7 +4,7 @@ import type { Span } from '../../store/types';
 import { addSignal, type SpanFacts } from '../facts';
 import { digestOutput, readFinishReason, readOutput } from '../outputs';
 import type { Producer } from '../producer';
-import { amountAt, flagAt, plus, secondsToMs, textAt } from '../values';
+import { amountAt, firstAmount, firstFlag, firstText, plus, presentKeys, secondsToMs } from '../values';
 
 const GENERATING =
   /^(chat|chat[._]completions?|text_completion|a?completion|generate_content|llm_request|a?responses)$/;
@@ -28,25 +28,37 @@ export function classify(facts: SpanFacts, meaning: Step | 'model-call' | undefi
   facts.step = meaning === 'model-call' ? undefined : meaning;
 }
 
-function readUsage(span: Span, facts: SpanFacts): void {
-  facts.inputTokens = amountAt(span, 'gen_ai.usage.input_tokens', 'gen_ai.usage.prompt_tokens') ?? facts.inputTokens;
-  facts.outputTokens =
-    amountAt(span, 'gen_ai.usage.output_tokens', 'gen_ai.usage.completion_tokens', 'output_tokens') ??
-    facts.outputTokens;
-  facts.cachedInputTokens = amountAt(
-    span,
+const keysIn = presentKeys({
+  operation: ['gen_ai.operation.name'],
+  model: ['gen_ai.response.model', 'gen_ai.request.model'],
+  provider: ['gen_ai.provider.name', 'gen_ai.system'],
+  responseId: ['gen_ai.response.id', 'gen_ai.request.id'],
+  maxOutput: ['gen_ai.request.max_tokens'],
+  streamed: ['gen_ai.request.stream', 'spring.ai.chat.client.stream'],
+  promptVersion: ['gen_ai.prompt.version'],
+  input: ['gen_ai.usage.input_tokens', 'gen_ai.usage.prompt_tokens'],
+  output: ['gen_ai.usage.output_tokens', 'gen_ai.usage.completion_tokens', 'output_tokens'],
+  cached: [
     'gen_ai.usage.cache_read.input_tokens',
     'gen_ai.usage.cache_read_input_tokens',
     'gen_ai.usage.cached_tokens',
     'gen_ai.usage.prompt_tokens_details.cached_tokens',
     'cache_read_tokens',
-  );
-  facts.reasoningTokens = amountAt(
-    span,
+  ],
+  reasoning: [
     'gen_ai.usage.reasoning.output_tokens',
     'gen_ai.usage.reasoning_tokens',
     'gen_ai.usage.completion_tokens_details.reasoning_tokens',
-  );
+  ],
+  chunkSeconds: ['gen_ai.response.time_to_first_chunk', 'gen_ai.client.operation.time_to_first_chunk'],
+});
+
+function readUsage(span: Span, facts: SpanFacts): void {
+  const keys = keysIn(span.shape);
+  facts.inputTokens = firstAmount(span, keys.input) ?? facts.inputTokens;
+  facts.outputTokens = firstAmount(span, keys.output) ?? facts.outputTokens;
+  facts.cachedInputTokens = firstAmount(span, keys.cached);
+  facts.reasoningTokens = firstAmount(span, keys.reasoning);
   // Bare names follow Anthropic's API, whose input count leaves the cache out.
   facts.inputTokens ??= plus(
     amountAt(span, 'input_tokens'),
@@ -69,17 +81,18 @@ export const genAi: Producer = {
       'gen_ai.response.time_to_first_chunk',
     ),
   read(span, facts) {
-    facts.model = textAt(span, 'gen_ai.response.model', 'gen_ai.request.model') ?? facts.model;
-    facts.provider = textAt(span, 'gen_ai.provider.name', 'gen_ai.system');
-    facts.responseId = textAt(span, 'gen_ai.response.id', 'gen_ai.request.id');
-    facts.maxOutputTokens = amountAt(span, 'gen_ai.request.max_tokens');
-    facts.streamed = flagAt(span, 'gen_ai.request.stream', 'spring.ai.chat.client.stream');
-    facts.promptVersion = textAt(span, 'gen_ai.prompt.version');
+    const keys = keysIn(span.shape);
+    facts.model = firstText(span, keys.model) ?? facts.model;
+    facts.provider = firstText(span, keys.provider);
+    facts.responseIdKeys = keys.responseId;
+    facts.maxOutputTokens = firstAmount(span, keys.maxOutput);
+    facts.streamed = firstFlag(span, keys.streamed);
+    facts.promptVersion = firstText(span, keys.promptVersion);
     readUsage(span, facts);
     readFinishReason(span, facts, 'gen_ai.response.finish_reasons');
     readOutput(span, facts);
 
-    const operation = textAt(span, 'gen_ai.operation.name');
+    const operation = firstText(span, keys.operation);
     // A step may name the model that it uses, such as a retriever's encoder.
     if (operation === undefined) classifyByModel(span, facts, facts.step);
     else if (GENERATING.test(operation)) classify(facts, 'model-call');
@@ -87,9 +100,7 @@ export const genAi: Producer = {
     if (facts.step === 'retrieval')
       facts.documentCount ??= amountAt(span, 'gen_ai.retrieval.top_k', 'gen_ai.request.top_k');
 
-    for (const key of ['gen_ai.response.time_to_first_chunk', 'gen_ai.client.operation.time_to_first_chunk']) {
-      addSignal(facts, 'chunk', secondsToMs(amountAt(span, key)), key);
-    }
+    for (const key of keys.chunkSeconds) addSignal(facts, 'chunk', secondsToMs(amountAt(span, key)), key);
     // Several unrelated programs write this key, and none says which chunk stops the clock.
     addSignal(facts, 'chunk', amountAt(span, 'ttft_ms'), 'ttft_ms');
   },

@@ -1,5 +1,4 @@
 /** The marks that an application adds itself, by hand or through the probes. */
-import { eventMs } from '../events';
 import { addSignal } from '../facts';
 import { serverTimingPhases } from '../har/server-timing';
 import type { Producer } from '../producer';
@@ -26,10 +25,10 @@ export const ttftMarks: Producer = {
   },
   recognises: (shape) => shape.has(CHUNK_OFFSETS) || shape.eventNames.some((name) => name.startsWith('ttft.')),
   read(span, facts, { config }) {
-    for (const { kind, name } of SIGNALS) addSignal(facts, kind, eventMs(span, name), name);
-    facts.forwardedMs = eventMs(span, 'ttft.first_content.forwarded');
-    facts.lastForwardedMs = eventMs(span, 'ttft.last_content.forwarded');
-    facts.paintedMs = eventMs(span, 'ttft.first_content.painted');
+    for (const { kind, name } of SIGNALS) addSignal(facts, kind, span.eventMs(name), name);
+    facts.forwardedMs = span.eventMs('ttft.first_content.forwarded');
+    facts.lastForwardedMs = span.eventMs('ttft.last_content.forwarded');
+    facts.paintedMs = span.eventMs('ttft.first_content.painted');
 
     const offsetsMs = (numbersAt(span, DIGESTED_OFFSETS) ?? numbersAt(span, CHUNK_OFFSETS))?.sort((a, b) => a - b);
     if (offsetsMs?.length) {

@@ -1,5 +1,4 @@
 /** Triton Inference Server. Its queue starts on one span and ends on another, and it knows nothing of tokens. */
-import { eventMs } from '../events';
 import type { Producer } from '../producer';
 import { textAt } from '../values';
 import { markAsEngine } from './latency-attributes';
@@ -10,8 +9,8 @@ export const triton: Producer = {
   recognises: (shape) => shape.scope.name === 'triton-server' || shape.resource.service === 'triton-inference-server',
   read(span, facts) {
     facts.model = textAt(span, 'triton.model_name');
-    facts.queueStartMs = eventMs(span, 'QUEUE_START');
-    facts.computeStartMs = eventMs(span, 'COMPUTE_START');
+    facts.queueStartMs = span.eventMs('QUEUE_START');
+    facts.computeStartMs = span.eventMs('COMPUTE_START');
     if (span.name !== 'InferRequest') return;
     markAsEngine(facts, { evidence: 'QUEUE_START, COMPUTE_START' });
     facts.servesAnyModel = true;

@@ -2,7 +2,6 @@
 import type { Step } from '../../model/request';
 import type { Span } from '../../store/types';
 import { classify } from '../conventions/gen-ai';
-import { eventMs } from '../events';
 import { addSignal } from '../facts';
 import { digestOutput, readFinishReason, readOutput } from '../outputs';
 import type { Producer } from '../producer';
@@ -63,7 +62,7 @@ export const openInference: Producer = {
     readFinishReason(span, facts, 'llm.finish_reason');
     if (span.get('llm.output_messages.0.message.tool_calls.0.tool_call.function.name')) facts.endsWithToolCall = true;
     readOutput(span, facts);
-    const firstChunkMs = eventMs(span, FIRST_TOKEN_EVENT);
+    const firstChunkMs = span.eventMs(FIRST_TOKEN_EVENT);
     addSignal(facts, 'chunk', firstChunkMs, FIRST_TOKEN_EVENT);
     if (firstChunkMs !== undefined) facts.streamed = true;
   },

@@ -2,7 +2,6 @@
 import type { Step } from '../../model/request';
 import type { Span } from '../../store/types';
 import { classify } from '../conventions/gen-ai';
-import { eventMs } from '../events';
 import { addSignal, type SpanFacts } from '../facts';
 import { digestOutput, readFinishReason, readOutput } from '../outputs';
 import type { Producer } from '../producer';
@@ -30,7 +29,7 @@ function readFirstChunk(span: Span, facts: SpanFacts): void {
     const atMs = amountAt(span, key) ?? (event && amountAt(event, key));
     if (atMs === undefined) continue;
     // Version 7 stops this clock at the first output, and gives itself away by adding the event at the step's end.
-    const isVersion7 = (eventMs(span, 'ai.stream.firstChunk') ?? 0) - atMs > 100;
+    const isVersion7 = (span.eventMs('ai.stream.firstChunk') ?? 0) - atMs > 100;
     return addSignal(facts, isVersion7 ? 'any-output' : 'chunk', atMs, key);
   }
 }
@@ -42,7 +41,7 @@ function readOwnNames(span: Span, facts: SpanFacts): void {
   if (facts.role === 'model-call') facts.streamed = operation.endsWith('doStream');
   facts.model = textAt(span, 'ai.response.model', 'ai.model.id') ?? facts.model;
   facts.provider ??= textAt(span, 'ai.model.provider');
-  facts.responseId ??= textAt(span, 'ai.response.id');
+  facts.responseIdKeys = [...(facts.responseIdKeys ?? []), 'ai.response.id'];
   facts.inputTokens ??= amountAt(span, 'ai.usage.inputTokens', 'ai.usage.promptTokens');
   facts.outputTokens ??= amountAt(span, 'ai.usage.outputTokens', 'ai.usage.completionTokens');
   facts.cachedInputTokens ??= amountAt(

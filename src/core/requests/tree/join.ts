@@ -2,6 +2,7 @@
 import type { Config } from '../../config/schema';
 import { addTo } from '../../lists';
 import type { Sources } from '../../model/trace-set';
+import { firstText } from '../../producers/values';
 import type { SpanStore } from '../../store/types';
 import { isServer, lengthOf, link, nodeAt, preorder, type Node } from './node';
 import type { Turn } from './turns';
@@ -70,7 +71,7 @@ export class HarIndex {
     if (turn.rootRows.length > 1) return;
 
     for (const kind of ['requestId', 'responseId'] as const) {
-      const keys = nodes.flatMap(({ facts }) => (kind === 'requestId' ? facts.requestIds : facts.responseId) ?? []);
+      const keys = nodes.flatMap((node) => (kind === 'requestId' ? node.facts.requestIds : responseIdOf(node)) ?? []);
       // An id that several entries share identifies none of them.
       const match = keys.map((key) => this.byId.get(`${kind} ${key}`)).find((entries) => entries?.length === 1);
       if (match) return take(match[0]!, kind);
@@ -123,6 +124,8 @@ export class HarIndex {
   }
 }
 
+const responseIdOf = ({ span, facts }: Node) => facts.responseId ?? firstText(span, facts.responseIdKeys ?? []);
+
 /** The span that is the same exchange as the entry, or undefined where the entry is the caller of the whole tree. */
 function twinOf(entry: Node, root: Node): Node | undefined {
   const nodes = preorder(root).filter((node) => node.span.type === 'span' && !node.missing);
@@ -134,6 +137,6 @@ function twinOf(entry: Node, root: Node): Node | undefined {
   if (inBrowser) return inBrowser;
   // A recording of the application's own call to the model is too short to hold the application's whole request.
   const isInnerCall = entry.facts.http?.toModel && !root.facts.http?.toModel && lengthOf(entry) < lengthOf(root);
-  const call = nodes.findLast((node) => node.facts.responseId === entry.facts.responseId && node.facts.responseId);
+  const call = nodes.findLast((node) => entry.facts.responseId && responseIdOf(node) === entry.facts.responseId);
   return root.span.type === 'har-entry' ? root : isInnerCall ? call : undefined;
 }
