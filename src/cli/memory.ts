@@ -24,8 +24,9 @@ function collectGarbage(): void {
   (runInNewContext('gc') as () => void)();
 }
 
+const limitMib = heapLimitMib();
+
 export function stopIfOutOfMemory(): void {
-  const limitMib = heapLimitMib();
   if (usedMib() < COLLECT_FROM * limitMib) return;
   collectGarbage();
   if (usedMib() < MOST_KEPT * limitMib) return;

@@ -2,7 +2,7 @@
  * What a span's recorded output says, without keeping the text: whether it asks for a tool, and fingerprints by which
  * a model call's answer is found again in the root's output.
  */
-import { pushAll, sortInPlace } from '../lists';
+import { mapped, pushAll, sortInPlace } from '../lists';
 import type { Digest, Span } from '../store/types';
 import { memoized } from '../text/memoized';
 import type { SpanFacts } from './facts';
@@ -68,8 +68,11 @@ export const digestOutput: Digest = (text) => {
     texts.filter(({ length }) => length >= SHORTEST_TEXT),
     (a, b) => b.length - a.length,
   );
-  const prints = telling.slice(0, MOST_PRINTS).map(fingerprint);
-  return { [PRINTS]: prints, [ASKS_FOR_TOOL]: asksForTool || undefined, [REASONS]: reasons || undefined };
+  const facts: ReturnType<Digest> = {};
+  facts[PRINTS] = mapped(telling.slice(0, MOST_PRINTS), fingerprint);
+  if (asksForTool) facts[ASKS_FOR_TOOL] = true;
+  if (reasons) facts[REASONS] = true;
+  return facts;
 };
 
 /** Only a request with several model calls needs these, so they are no standing fact. Longest text first. */

@@ -98,7 +98,8 @@ class Linker {
     const firsts: number[] = [];
     if (repeats.size > 0) repeats.clear();
     index.reset(members.length);
-    for (const record of members) {
+    for (let at = 0; at < members.length; at++) {
+      const record = members[at]!;
       const first = index.add(record);
       if (first === record) firsts.push(record);
       else if (repeats.has(first)) repeats.get(first)!.push(record);
@@ -166,7 +167,7 @@ export function* link(tables: Tables, files: readonly FileReport[], chooser?: Tr
   let rowCount = 0;
   for (let trace = 0; trace < traceIds.size; trace++) {
     const kept = linker.link(trace, members.subarray(starts[trace], starts[trace + 1]));
-    members.set(kept, starts[trace]);
+    for (let at = 0; at < kept.length; at++) members[starts[trace]! + at] = kept[at]!;
     rowCount += keptCounts[trace] = kept.length;
     if (kept.length > 0) leaders.push(kept[0]!);
     if (trace % TRACES_PER_PAUSE === 0) yield;

@@ -139,7 +139,8 @@ class SpanView implements Span {
     const { starts, members } = this.store.eventsByRow;
     let firstMs = Infinity;
     for (let at = starts[this.row]!; at < starts[this.row + 1]!; at++) {
-      if (this.store.tables.events.name.get(members[at]!) === id) firstMs = Math.min(firstMs, this.timeMsOf(members[at]!));
+      if (this.store.tables.events.name.get(members[at]!) === id)
+        firstMs = Math.min(firstMs, this.timeMsOf(members[at]!));
     }
     return firstMs - this.startMs;
   }

@@ -125,7 +125,8 @@ export class JsonCursor extends ByteWindow {
    */
   quotedAt(length: number): number {
     const { bytes, position } = this;
-    const fits = position + length + 1 < this.end && bytes[position] === QUOTE && bytes[position + length + 1] === QUOTE;
+    const fits =
+      position + length + 1 < this.end && bytes[position] === QUOTE && bytes[position + length + 1] === QUOTE;
     return fits ? position + 1 : -1;
   }
 

@@ -35,7 +35,13 @@ export const liteLlm: Producer = {
     if (/embed/.test(textAt(span, 'llm.request.type') ?? '')) classify(facts, 'embedding');
     // With no span of its own it writes onto the current one, where a call's figures would pass for the request's.
     if (span.kind === 'server' && facts.role !== 'model-call') {
-      facts.step = facts.model = facts.inputTokens = facts.outputTokens = facts.streamed = facts.responseIdKeys = undefined;
+      facts.step =
+        facts.model =
+        facts.inputTokens =
+        facts.outputTokens =
+        facts.streamed =
+        facts.responseIdKeys =
+          undefined;
     }
   },
 };
