@@ -1,5 +1,4 @@
 /** Attribute values as producers really write them: numbers in strings, `False` as text, JSON quotes around a word. */
-import { perShape } from '../store/per-shape';
 import type { Attributes, AttributeValue, Scalar, SpanShape } from '../store/types';
 import { amount, parseJson, unquote } from './json';
 
@@ -8,15 +7,14 @@ function scalar(value: AttributeValue | undefined): Scalar | undefined {
   return 'long' in value ? undefined : value[0];
 }
 
-/** Of each list of spellings, those that a shape has. For what is read from most spans. */
+/** Of each list of spellings, those that a shape has. Under `perShape`, for what is read from most spans. */
 export function presentKeys<Name extends string>(
+  shape: SpanShape,
   spellings: Record<Name, readonly string[]>,
-): (shape: SpanShape) => Record<Name, readonly string[]> {
-  return perShape((shape) => {
-    const present = { ...spellings };
-    for (const name in present) present[name] = spellings[name].filter((key) => shape.has(key));
-    return present;
-  });
+): Record<Name, readonly string[]> {
+  const present = { ...spellings };
+  for (const name in present) present[name] = spellings[name].filter((key) => shape.has(key));
+  return present;
 }
 
 /** The first of these keys that holds text. */

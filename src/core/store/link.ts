@@ -160,7 +160,8 @@ class Linker {
 export function* link(tables: Tables, files: readonly FileReport[], chooser?: TraceChooser): Generator<void, Layout> {
   const { records, traceIds } = tables;
   const linker = new Linker(tables, files, chooser);
-  const { starts, members } = groupIndexes(records.trace.toArray(), traceIds.size);
+  const traces = records.trace.toArray();
+  const { starts, members } = groupIndexes(traces, traceIds.size);
   const keptCounts = new Int32Array(traceIds.size);
   /** The earliest record of each trace. */
   const leaders: number[] = [];
@@ -174,7 +175,6 @@ export function* link(tables: Tables, files: readonly FileReport[], chooser?: Tr
   }
   const traceIdCount = leaders.length;
   // Those that are alone in their trace.
-  const traces = records.trace.toArray();
   for (let record = traces.indexOf(-1); record >= 0; record = traces.indexOf(-1, record + 1)) leaders.push(record);
   rowCount += leaders.length - traceIdCount;
   const traceIdOf = (record: number) => (records.trace.get(record) < 0 ? '' : traceIds.text(records.trace.get(record)));

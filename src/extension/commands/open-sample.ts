@@ -5,8 +5,8 @@ import type { Page } from '../pages/page';
 import type { Pages } from '../pages/pages';
 import { EngineProcess } from '../session/engine-process';
 
-type Opening = Promise<Page | undefined>;
-type Choice = vscode.QuickPickItem & { open(): Opening };
+export type Opening = Promise<Page | undefined>;
+export type Choice = vscode.QuickPickItem & { open(): Opening };
 
 const RECORDED_SAMPLES = [
   {

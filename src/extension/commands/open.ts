@@ -1,13 +1,9 @@
 import * as vscode from 'vscode';
 import { t } from '../../core/text/translate';
 import { pickOne, withoutIcons } from '../dialogs/picks';
-import type { Page } from '../pages/page';
 import type { Pages } from '../pages/pages';
 import { distinct, folderOf, isUri } from '../uris';
-import { openSample } from './open-sample';
-
-type Opening = Promise<Page | undefined>;
-type Choice = vscode.QuickPickItem & { open(): Opening };
+import { openSample, type Choice, type Opening } from './open-sample';
 
 /** The Explorer passes the clicked item and the selection, the editor title its file, and the palette nothing. */
 export function openWith(pages: Pages, clicked: unknown, selected: unknown): Opening {

@@ -20,7 +20,7 @@ it('tells lists apart by order and length, and forgets one that was not kept', (
 });
 
 it('finds each of so many lists that some must share a hash', () => {
-  // With 30 bits, about ten pairs of them do.
+  // With 32 bits, two or three pairs are expected to.
   const random = seededRandom(1);
   const lists = Array.from({ length: 150_000 }, (_, at) => [at, Math.floor(random() * 2 ** 31)]);
   const table = new SignatureTable();

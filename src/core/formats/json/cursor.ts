@@ -124,10 +124,9 @@ export class JsonCursor extends ByteWindow {
    * anyway, as for an id, can then set `position` past it and spare the scan.
    */
   quotedAt(length: number): number {
-    const { bytes, position } = this;
-    const fits =
-      position + length + 1 < this.end && bytes[position] === QUOTE && bytes[position + length + 1] === QUOTE;
-    return fits ? position + 1 : -1;
+    if (this.peek() !== QUOTE) return -1;
+    const start = this.position + 1;
+    return start + length < this.end && this.bytes[start + length] === QUOTE ? start : -1;
   }
 
   /** Passes a string, and leaves its bounds in `tokenStart` and `tokenEnd`. */

@@ -1,9 +1,7 @@
 import { MAX_SHORT_BYTES, type AttributeTable } from '../../store/attribute-table';
-import { byteSource } from '../../store/utf8';
 import type { Keys } from '../../store/values';
 import { OPEN_OBJECT, QUOTE, type JsonCursor } from '../json/cursor';
 import { Passage } from '../json/passage';
-import { unescapeInto } from '../json/unescape';
 import { asInteger, asObject, asObjects, asText, isObject } from '../json/values';
 import { Vocabulary } from '../json/vocabulary';
 
@@ -53,8 +51,6 @@ interface Opening {
   /** The one that followed it last time. */
   next: Opening | undefined;
 }
-
-const unescaped = byteSource(new Uint8Array(MAX_SHORT_BYTES));
 
 const MOST_OPENINGS = 4096;
 const LONGEST_OPENING_BYTES = 512;
@@ -162,8 +158,6 @@ export class AttributeReader {
     const offset = cursor.base + textStart - 1;
     if (escapeBytes === 0) into.addUtf8(key, cursor, textStart, textEnd, offset);
     else if (bytes > MAX_SHORT_BYTES && !into.needsText(key)) into.addUnread(key, bytes, offset);
-    else if (bytes <= MAX_SHORT_BYTES && unescapeInto(unescaped.bytes, cursor.bytes, textStart, textEnd))
-      into.addUtf8(key, unescaped, 0, bytes, offset);
     else into.addText(key, cursor.tokenText(textStart, textEnd, escapeBytes), offset, bytes);
   }
 }

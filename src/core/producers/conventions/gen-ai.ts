@@ -1,5 +1,6 @@
 /** The OpenTelemetry GenAI conventions, which Spring AI and Microsoft.Extensions.AI also follow as they stand. */
 import type { Step } from '../../model/request';
+import { perShape } from '../../store/per-shape';
 import type { Span } from '../../store/types';
 import { addSignal, type SpanFacts } from '../facts';
 import { digestOutput, readFinishReason, readOutput } from '../outputs';
@@ -28,30 +29,32 @@ export function classify(facts: SpanFacts, meaning: Step | 'model-call' | undefi
   facts.step = meaning === 'model-call' ? undefined : meaning;
 }
 
-const keysIn = presentKeys({
-  operation: ['gen_ai.operation.name'],
-  model: ['gen_ai.response.model', 'gen_ai.request.model'],
-  provider: ['gen_ai.provider.name', 'gen_ai.system'],
-  responseId: ['gen_ai.response.id', 'gen_ai.request.id'],
-  maxOutput: ['gen_ai.request.max_tokens'],
-  streamed: ['gen_ai.request.stream', 'spring.ai.chat.client.stream'],
-  promptVersion: ['gen_ai.prompt.version'],
-  input: ['gen_ai.usage.input_tokens', 'gen_ai.usage.prompt_tokens'],
-  output: ['gen_ai.usage.output_tokens', 'gen_ai.usage.completion_tokens', 'output_tokens'],
-  cached: [
-    'gen_ai.usage.cache_read.input_tokens',
-    'gen_ai.usage.cache_read_input_tokens',
-    'gen_ai.usage.cached_tokens',
-    'gen_ai.usage.prompt_tokens_details.cached_tokens',
-    'cache_read_tokens',
-  ],
-  reasoning: [
-    'gen_ai.usage.reasoning.output_tokens',
-    'gen_ai.usage.reasoning_tokens',
-    'gen_ai.usage.completion_tokens_details.reasoning_tokens',
-  ],
-  chunkSeconds: ['gen_ai.response.time_to_first_chunk', 'gen_ai.client.operation.time_to_first_chunk'],
-});
+const keysIn = perShape((shape) =>
+  presentKeys(shape, {
+    operation: ['gen_ai.operation.name'],
+    model: ['gen_ai.response.model', 'gen_ai.request.model'],
+    provider: ['gen_ai.provider.name', 'gen_ai.system'],
+    responseId: ['gen_ai.response.id', 'gen_ai.request.id'],
+    maxOutput: ['gen_ai.request.max_tokens'],
+    streamed: ['gen_ai.request.stream', 'spring.ai.chat.client.stream'],
+    promptVersion: ['gen_ai.prompt.version'],
+    input: ['gen_ai.usage.input_tokens', 'gen_ai.usage.prompt_tokens'],
+    output: ['gen_ai.usage.output_tokens', 'gen_ai.usage.completion_tokens', 'output_tokens'],
+    cached: [
+      'gen_ai.usage.cache_read.input_tokens',
+      'gen_ai.usage.cache_read_input_tokens',
+      'gen_ai.usage.cached_tokens',
+      'gen_ai.usage.prompt_tokens_details.cached_tokens',
+      'cache_read_tokens',
+    ],
+    reasoning: [
+      'gen_ai.usage.reasoning.output_tokens',
+      'gen_ai.usage.reasoning_tokens',
+      'gen_ai.usage.completion_tokens_details.reasoning_tokens',
+    ],
+    chunkSeconds: ['gen_ai.response.time_to_first_chunk', 'gen_ai.client.operation.time_to_first_chunk'],
+  }),
+);
 
 function readUsage(span: Span, facts: SpanFacts): void {
   const keys = keysIn(span.shape);

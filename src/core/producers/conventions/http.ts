@@ -6,7 +6,7 @@ import type { Digest, SpanShape } from '../../store/types';
 import { memoized } from '../../text/memoized';
 import { addRequestId, type HttpFacts } from '../facts';
 import type { Producer } from '../producer';
-import { firstAmount, firstText, textAt } from '../values';
+import { firstAmount, firstText, presentKeys, textAt } from '../values';
 
 const MODEL_PATH =
   /(\/(chat\/)?completions|\/v\d\w*\/(messages|responses)|\/openai\/responses|:(stream)?(generateContent|rawPredict)|\/api\/generate|\/generate_stream|\/converse(-stream)?|\/invoke-with-response-stream|\/(text|multimodal)-generation\/generation)\/?$/i;
@@ -59,26 +59,19 @@ const REQUEST_ID_KEYS = [
 ];
 
 /** Most spans are HTTP spans, so which of the many spellings a shape uses is looked up once. */
-const planFor = perShape((shape) => {
-  const present = (...keys: string[]) => keys.filter((key) => shape.has(key));
-  return {
-    named: splitName(shape.name),
-    endsAt: endOf(shape),
-    method: present('http.request.method', 'http.method'),
-    url: present('digest.url', 'url.full', 'http.url'),
-    path: present(
-      ...(shape.kind === 'server' ? ['http.route'] : []),
-      'url.path',
-      'digest.target',
-      'http.target',
-      'http.path',
-    ),
-    host: present('server.address', 'net.peer.name'),
-    status: present('http.response.status_code', 'http.status_code'),
-    version: present('network.protocol.version', 'http.flavor'),
-    requestIds: present(...REQUEST_ID_KEYS),
-  };
-});
+const planFor = perShape((shape) => ({
+  named: splitName(shape.name),
+  endsAt: endOf(shape),
+  keys: presentKeys(shape, {
+    method: ['http.request.method', 'http.method'],
+    url: ['digest.url', 'url.full', 'http.url'],
+    path: [...(shape.kind === 'server' ? ['http.route'] : []), 'url.path', 'digest.target', 'http.target', 'http.path'],
+    host: ['server.address', 'net.peer.name'],
+    status: ['http.response.status_code', 'http.status_code'],
+    version: ['network.protocol.version', 'http.flavor'],
+    requestIds: REQUEST_ID_KEYS,
+  }),
+}));
 
 export const http: Producer = {
   id: 'otel-http',
@@ -92,8 +85,7 @@ export const http: Producer = {
     shape.has('http.request.method', 'http.method', 'http.route', 'url.path', 'url.full', 'http.url') &&
     !shape.has('event_type'),
   read(span, facts) {
-    const keys = planFor(span.shape);
-    const { named, endsAt } = keys;
+    const { named, endsAt, keys } = planFor(span.shape);
     const method = firstText(span, keys.method) ?? named.method;
     if (method === undefined && span.kind !== 'server' && span.kind !== 'client') return;
     const url = splitUrl(firstText(span, keys.url) ?? '');
