@@ -2,11 +2,14 @@
  * What a span's recorded output says, without keeping the text: whether it asks for a tool, and fingerprints by which
  * a model call's answer is found again in the root's output.
  */
-import { mapped, pushAll, sortInPlace } from '../lists';
+import { END, JsonCursor, OPEN_ARRAY, OPEN_OBJECT, QUOTE } from '../formats/json/cursor';
+import { unescape } from '../formats/json/unescape';
+import { Vocabulary } from '../formats/json/vocabulary';
+import { mapped, sortInPlace } from '../lists';
 import type { Digest, Span } from '../store/types';
+import { byteSource, decodeUtf8, encodeUtf8, hashOf, type ByteSource } from '../store/utf8';
 import { memoized } from '../text/memoized';
 import type { SpanFacts } from './facts';
-import { parseJson } from './json';
 import { numbersAt } from './values';
 
 const PRINTS = 'digest.output.prints';
@@ -26,54 +29,89 @@ const meaningOfKey = memoized((key) => {
   return /^tool_?calls$/i.test(key) ? 'tool-calls' : /^type$/i.test(key) ? 'type' : undefined;
 });
 
-/** FNV-1a, over enough of the text to tell answers apart. */
-function fingerprint(text: string): number {
-  let hash = 0x811c9dc5 ^ text.length;
-  const end = Math.min(text.length, 64);
-  for (let at = 0; at < end; at++) hash = Math.imul(hash ^ text.charCodeAt(at), 0x01000193);
-  return hash >>> 0;
-}
+const WORDS = new Vocabulary([]);
+/** One cursor serves all outputs but those so long that it should not keep their room. */
+const sharedCursor = new JsonCursor([]);
+const LONGEST_SHARED_BYTES = 1 << 16;
+/** Enough of a text to tell answers apart. */
+const HASHED_BYTES = 64;
+const DEEPEST_VALUE = 32;
+const SPACE = 0x20;
 
-function readThrough(output: unknown): { texts: string[]; asksForTool: boolean; reasons: boolean } {
-  const texts: string[] = [];
-  let asksForTool = false;
-  let reasons = false;
-  const pending = [output];
-  while (pending.length > 0) {
-    const value = pending.pop();
-    if (typeof value === 'string') texts.push(value.trim());
-    else if (Array.isArray(value)) pushAll(pending, value);
-    else if (typeof value === 'object') {
-      for (const key in value) {
-        const item = (value as Record<string, unknown>)[key];
-        const meaning = meaningOfKey(key);
-        if (typeof item !== 'string' || meaning === 'text') pending.push(item);
-        if (meaning === 'tool-calls')
-          asksForTool ||= Array.isArray(item) && typeof item[0] === 'object' && item[0] !== null;
-        else if (meaning === 'stop') asksForTool ||= typeof item === 'string' && TOOL_STOP.test(item);
-        else if (meaning === 'type' && typeof item === 'string' && item !== 'text') {
-          asksForTool ||= TOOL_TYPE.test(item);
-          reasons ||= item === 'reasoning' || item === 'thinking';
-        }
+class Output {
+  readonly texts: { bytes: number; print: number }[] = [];
+  asksForTool = false;
+  reasons = false;
+
+  addText({ bytes, view }: ByteSource, start: number, end: number): this {
+    while (start < end && bytes[start]! <= SPACE) start++;
+    while (start < end && bytes[end - 1]! <= SPACE) end--;
+    const length = end - start;
+    if (length < SHORTEST_TEXT) return this;
+    // A character takes up to three bytes.
+    if (length < 3 * SHORTEST_TEXT && decodeUtf8(bytes, start, end).length < SHORTEST_TEXT) return this;
+    this.texts.push({ bytes: length, print: hashOf(view, start, Math.min(end, start + HASHED_BYTES)) ^ length });
+    return this;
+  }
+
+  /** `meaning` is that of the value's key. */
+  addValue(cursor: JsonCursor, meaning: ReturnType<typeof meaningOfKey>, depth = 0): void {
+    const byte = cursor.peek();
+    if (depth > DEEPEST_VALUE) cursor.skipValue();
+    else if (byte === OPEN_OBJECT) {
+      for (let key = cursor.firstKey(WORDS); key !== undefined; key = cursor.nextKey(WORDS))
+        this.addValue(cursor, meaningOfKey(key), depth + 1);
+    } else if (byte === OPEN_ARRAY) {
+      for (let more = cursor.firstItem(); more; more = cursor.nextItem()) {
+        if (meaning === 'tool-calls' && cursor.peek() === OPEN_OBJECT) this.asksForTool = true;
+        this.addValue(cursor, 'text', depth + 1);
       }
+    } else if (byte === QUOTE && (meaning === 'stop' || meaning === 'type')) this.addWord(cursor.word(WORDS), meaning);
+    else if (cursor.scanScalar() && meaning === 'text') {
+      const { tokenStart, tokenEnd } = cursor;
+      // The cursor's bytes are a copy, and what it has passed is free to be written over.
+      if (cursor.escapeBytes > 0) this.addText(cursor, 0, unescape(cursor, tokenStart, tokenEnd, cursor));
+      else this.addText(cursor, tokenStart, tokenEnd);
     }
   }
-  return { texts, asksForTool, reasons };
+
+  private addWord(word: string, meaning: 'stop' | 'type'): void {
+    if (word === 'text') return;
+    this.asksForTool ||= (meaning === 'stop' ? TOOL_STOP : TOOL_TYPE).test(word);
+    this.reasons ||= meaning === 'type' && (word === 'reasoning' || word === 'thinking');
+  }
 }
 
-export const digestOutput: Digest = (text) => {
-  const structured = '[{"'.includes(text[0] ?? ' ') ? parseJson(text) : undefined;
-  const { texts, asksForTool, reasons } = readThrough(structured ?? text);
-  const telling = sortInPlace(
-    texts.filter(({ length }) => length >= SHORTEST_TEXT),
-    (a, b) => b.length - a.length,
-  );
+/** Nothing where the bytes are not JSON. */
+function readStructured(bytes: Uint8Array, start: number, end: number): Output | undefined {
+  if (bytes[start] !== OPEN_ARRAY && bytes[start] !== OPEN_OBJECT && bytes[start] !== QUOTE) return undefined;
+  const cursor = end - start <= LONGEST_SHARED_BYTES ? sharedCursor : new JsonCursor([]);
+  const output = new Output();
+  cursor.load(bytes.subarray(start, end));
+  try {
+    output.addValue(cursor, 'text');
+    return cursor.peek() === END ? output : undefined;
+  } catch {
+    return undefined;
+  }
+}
+
+function digestUtf8(source: ByteSource, start: number, end: number): ReturnType<Digest> {
+  const output = readStructured(source.bytes, start, end) ?? new Output().addText(source, start, end);
+  const texts = sortInPlace(output.texts, (a, b) => b.bytes - a.bytes);
   const facts: ReturnType<Digest> = {};
-  facts[PRINTS] = mapped(telling.slice(0, MOST_PRINTS), fingerprint);
-  if (asksForTool) facts[ASKS_FOR_TOOL] = true;
-  if (reasons) facts[REASONS] = true;
+  facts[PRINTS] = mapped(texts.length > MOST_PRINTS ? texts.slice(0, MOST_PRINTS) : texts, ({ print }) => print);
+  if (output.asksForTool) facts[ASKS_FOR_TOOL] = true;
+  if (output.reasons) facts[REASONS] = true;
   return facts;
+}
+
+/** Nearly every model call has an output, so it is read from its bytes, and no objects are made of it. */
+export const digestOutput: Digest = (text) => {
+  const bytes = encodeUtf8(text);
+  return digestUtf8(byteSource(bytes), 0, bytes.length);
 };
+digestOutput.ofUtf8 = digestUtf8;
 
 /** Only a request with several model calls needs these, so they are no standing fact. Longest text first. */
 export const outputPrintsOf = (span: Span): readonly number[] => numbersAt(span, PRINTS) ?? [];

@@ -1,5 +1,5 @@
 import { doubles, integers } from './column';
-import type { AttributeValue, Scalar } from './types';
+import type { AttributeValue, Digest, Scalar } from './types';
 import { decodeUtf8, utf8Length, type ByteSource } from './utf8';
 import { StoredLongValue, type Values } from './values';
 
@@ -62,22 +62,31 @@ export class AttributeTable {
     this.push(key, BOOLEAN, Number(value));
   }
 
+  /** A short string by its number in the pool, under a key that has no digest. */
+  addInterned(key: number, id: number): void {
+    this.push(key, STRING, id);
+  }
+
   /** `offset` is where the value's JSON string starts in the text being read, if it is one. */
-  addText(key: number, text: string, offset = -1, knownBytes?: number): void {
-    const bytes = this.keepsWholeValues ? 0 : (knownBytes ?? utf8Length(text));
+  addText(key: number, text: string, offset = -1): void {
+    const bytes = this.keepsWholeValues ? 0 : utf8Length(text);
     if (bytes > MAX_SHORT_BYTES) this.addLongText(key, text, bytes, offset);
-    else this.push(key, STRING, this.values.strings.intern(text));
-    if (!this.keepsWholeValues) this.digest(key, text);
+    else this.addInterned(key, this.values.strings.intern(text));
+    const digest = this.digestOf(key);
+    if (digest) this.addFacts(() => digest(text));
   }
 
   /** As `addText`, but makes no string unless one is needed. */
   addUtf8(key: number, source: ByteSource, start: number, end: number, offset = -1): void {
-    if (end - start <= MAX_SHORT_BYTES) {
-      const id = this.values.strings.internBytes(source, start, end);
-      this.push(key, STRING, id);
-      if (this.needsText(key) && !this.keepsWholeValues) this.digest(key, this.values.strings.text(id));
-    } else if (this.needsText(key)) this.addText(key, decodeUtf8(source.bytes, start, end), offset, end - start);
-    else this.addUnread(key, end - start, offset);
+    const { strings, watch, longBytes } = this.values;
+    const bytes = end - start;
+    if (bytes <= MAX_SHORT_BYTES || this.keepsWholeValues)
+      this.addInterned(key, strings.internBytes(source, start, end));
+    else if (watch?.index === longBytes.length)
+      this.addLongText(key, decodeUtf8(source.bytes, start, end), bytes, offset);
+    else this.addUnread(key, bytes, offset);
+    const digest = this.digestOf(key);
+    if (digest) this.digestUtf8(digest, source, start, end);
   }
 
   /** Whether a long value of this key must be decoded. If not, `addUnread` will do. */
@@ -151,10 +160,20 @@ export class AttributeTable {
     else this.push(key, SCALAR_LIST | flags, strings.intern(text));
   }
 
-  private digest(key: number, text: string): void {
+  private digestOf(key: number): Digest | undefined {
+    return this.keepsWholeValues ? undefined : this.values.keys.digests[key];
+  }
+
+  private digestUtf8(digest: Digest, source: ByteSource, start: number, end: number): void {
+    this.addFacts(() =>
+      digest.ofUtf8 ? digest.ofUtf8(source, start, end) : digest(decodeUtf8(source.bytes, start, end)),
+    );
+  }
+
+  private addFacts(digest: () => ReturnType<Digest>): void {
     let facts;
     try {
-      facts = this.values.keys.digests[key]?.(text);
+      facts = digest();
     } catch {
       // A digest reads text of any shape. Where it fails, the attribute only has no facts.
     }

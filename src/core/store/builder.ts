@@ -12,7 +12,6 @@ import type { RecordType } from './types';
 import type { Values } from './values';
 
 const MAX_DROPPED_EVENTS = 2 ** 22 - 1;
-const COUNTERS = { span: 'spans', 'har-entry': 'harEntries', beacon: 'beacons' } as const;
 
 const tooManySpans = (limit: number) =>
   new LimitPassed(
@@ -165,7 +164,8 @@ export class StoreBuilder {
     records.file.push(this.fileIndex);
     records.line.push(place.line);
     records.offset.push(place.offset);
-    this.file[COUNTERS[draft.type]]++;
+    if (draft.type === 'span') this.file.spans++;
+    else this.file[draft.type === 'beacon' ? 'beacons' : 'harEntries']++;
     this.begin();
     return records.length - 1;
   }

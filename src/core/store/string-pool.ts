@@ -1,5 +1,5 @@
 import { integers } from './column';
-import { byteSource, decodeUtf8, encodeUtf8, encodeUtf8Into, hashOf, type ByteSource } from './utf8';
+import { areSameBytes, byteSource, decodeUtf8, encodeUtf8, encodeUtf8Into, hashOf, type ByteSource } from './utf8';
 
 const FIRST_PAGE_BYTES = 1 << 12;
 const MAX_PAGE_BYTES = 1 << 20;
@@ -26,12 +26,13 @@ export class StringPool {
   }
 
   internBytes(source: ByteSource, start: number, end: number): number {
-    const hash = hashOf(source, start, end);
+    const { view } = source;
+    const hash = hashOf(view, start, end);
     const { slots } = this;
     const mask = slots.length - 2;
     let slot = (hash << 1) & mask;
     for (; slots[slot + 1] !== 0; slot = (slot + 2) & mask) {
-      if (slots[slot] === hash && this.equals(slots[slot + 1]! - 1, source, start, end)) return slots[slot + 1]! - 1;
+      if (slots[slot] === hash && this.equals(slots[slot + 1]! - 1, view, start, end)) return slots[slot + 1]! - 1;
     }
     this.append(source, start, end);
     slots[slot] = hash;
@@ -52,15 +53,10 @@ export class StringPool {
   }
 
   /** Whether these bytes are the string with this id. */
-  equals(id: number, source: ByteSource, start: number, end: number): boolean {
-    if (this.places.get(id * 3 + 2) !== end - start) return false;
-    const page = this.pages[this.places.get(id * 3)]!;
-    const shift = this.places.get(id * 3 + 1) - start;
-    let at = start;
-    for (; at + 4 <= end; at += 4)
-      if (source.view.getInt32(at, true) !== page.view.getInt32(at + shift, true)) return false;
-    for (; at < end; at++) if (source.bytes[at] !== page.bytes[at + shift]) return false;
-    return true;
+  equals(id: number, view: DataView, start: number, end: number): boolean {
+    const { places } = this;
+    if (places.get(id * 3 + 2) !== end - start) return false;
+    return areSameBytes(view, start, this.pages[places.get(id * 3)]!.view, places.get(id * 3 + 1), end - start);
   }
 
   private append(source: ByteSource, start: number, end: number): void {

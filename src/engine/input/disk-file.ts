@@ -29,7 +29,7 @@ function hashEnds(descriptor: number, bytes: number): string {
   const { length } = buffer.bytes;
   const hashAt = (offset: number) =>
     hashOf(
-      buffer,
+      buffer.view,
       0,
       attempt(() => readSync(descriptor, buffer.bytes, 0, length, offset)),
     );

@@ -25,7 +25,7 @@ const anyValue = fc.oneof(
   fc.array(finite).map((list) => ({ arrayValue: { values: list.map((doubleValue) => ({ doubleValue })) } })),
 );
 const pairs = (key) => fc.array(fc.record({ key, value: anyValue }), { maxLength: 5 });
-// Keys that repeat, with values of any type, make the reader expect an opening, rightly and wrongly.
+// Keys that repeat, with values of any type, make the reader expect what it saw before, rightly and wrongly.
 const attributes = fc.oneof(
   pairs(fc.string({ unit: 'binary', maxLength: 4 })),
   pairs(fc.constantFrom('url.path', 'url.patH', 'é"')),
@@ -89,6 +89,32 @@ it('reads what JSON.parse reads, however it is printed and cut into chunks', () 
     },
   );
   fc.assert(property, { seed: 1, numRuns: 300 });
+});
+
+it('reads values that repeat, that begin alike, and that are too many to remember', () => {
+  const valuesOf = (number) => ({
+    few: ['', 'a', 'ab', 'a"b', 'eu-west-1', 'eu-west-10'][number % 6],
+    many: `tenant-${number % 40}`,
+    each: `id-${number}`,
+    [`key-${number}`]: 'x',
+  });
+  const numbers = Array.from({ length: 5000 }, (_, number) => number);
+  const spans = numbers.map((number) =>
+    otlpSpan(number, {
+      spanId: (number + 1).toString(16).padStart(16, '0'),
+      name: `step ${number % 30}`,
+      attributes: Object.entries(valuesOf(number)).map(([key, value]) => textAttribute(key, value)),
+    }),
+  );
+  const found = dump(read(otlpRequest(spans))).map(({ name, attributes }) => [name, attributes]);
+  expect(found).toEqual(numbers.map((number) => [`step ${number % 30}`, valuesOf(number)]));
+});
+
+it('takes the last of a repeated member, also the second time', () => {
+  const pair = '{"key":"first","value":{"stringValue":"x"},"key":"last"}';
+  const json = JSON.stringify(otlpRequest([1, 2].map((number) => otlpSpan(number, { attributes: ['PAIR'] }))));
+  const found = dump(read(json.replaceAll('"PAIR"', pair))).map(({ attributes }) => attributes);
+  expect(found).toEqual([{ last: 'x' }, { last: 'x' }]);
 });
 
 it('counts the lines inside attributes that it has seen before', () => {

@@ -29,3 +29,28 @@ it('knows one text again, plain or inside messages, and leaves short ones and id
   expect(printsOf(messages)).toEqual(printsOf(ANSWER));
   expect(printsOf(`${ANSWER}!`)).not.toEqual(printsOf(ANSWER));
 });
+
+it('knows a text again however it is escaped, and however long its message is', () => {
+  const answer = '退款需要五天，请联系客服人员处理。';
+  const escaped = JSON.stringify({ text: answer }).replace(
+    /[^ -~]/g,
+    (unit) => `\\u${unit.charCodeAt(0).toString(16)}`,
+  );
+  expect(printsOf(answer)).toHaveLength(1);
+  expect(printsOf(escaped)).toEqual(printsOf(answer));
+  expect(printsOf({ id: 'x'.repeat(100_000), text: answer })).toEqual(printsOf(answer));
+  expect(printsOf('请联系客服人员')).toEqual([]);
+});
+
+it.each(['[1] Refunds take five days.', '"Five days", says the policy.', '{"text": "Refunds take five'])(
+  'takes %s for plain text',
+  (answer) => {
+    expect(printsOf(answer)).toHaveLength(1);
+    expect(printsOf({ content: answer })).toEqual(printsOf(answer));
+  },
+);
+
+it('passes over what is nested too deeply to be an answer', () => {
+  const deep = `${'['.repeat(50)}"Some other text, far down."${']'.repeat(50)}`;
+  expect(printsOf(`[${deep}, ${JSON.stringify(ANSWER)}]`)).toEqual(printsOf(ANSWER));
+});

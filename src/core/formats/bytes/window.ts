@@ -49,18 +49,14 @@ export class ByteWindow {
   fill(): boolean {
     if (this.end - this.mark > this.maxRecordBytes) throw new Damage('tooLarge');
     const next = this.source.next();
-    if (next.done) return false;
-    const end = this.end + next.value.length;
-    if (end + PADDING > this.bytes.length) {
-      const grown = new Uint8Array(Math.max(end + PADDING, this.bytes.length * 2));
-      grown.set(this.bytes.subarray(0, this.end));
-      this.bytes = grown;
-      this.view = new DataView(grown.buffer);
-    }
-    this.bytes.set(next.value, this.end);
-    this.bytes[end] = 0;
-    this.end = end;
-    return true;
+    if (!next.done) this.append(next.value);
+    return !next.done;
+  }
+
+  /** Starts again on a copy of these bytes, in a window whose stream is empty. */
+  load(bytes: Uint8Array): void {
+    this.position = this.end = this.mark = 0;
+    this.append(bytes);
   }
 
   /** Whether that many bytes follow the position. If not, all that are left have been loaded. */
@@ -109,6 +105,19 @@ export class ByteWindow {
   *rest(): Chunks {
     yield this.bytes.subarray(this.position, this.end);
     for (let next = this.source.next(); !next.done; next = this.source.next()) yield next.value;
+  }
+
+  private append(chunk: Uint8Array): void {
+    const end = this.end + chunk.length;
+    if (end + PADDING > this.bytes.length) {
+      const grown = new Uint8Array(Math.max(end + PADDING, this.bytes.length * 2));
+      grown.set(this.bytes.subarray(0, this.end));
+      this.bytes = grown;
+      this.view = new DataView(grown.buffer);
+    }
+    this.bytes.set(chunk, this.end);
+    this.bytes[end] = 0;
+    this.end = end;
   }
 }
 

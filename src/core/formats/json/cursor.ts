@@ -4,6 +4,7 @@ import { decodeUtf8, utf8UnitLength } from '../../store/utf8';
 import { ByteWindow, type Chunks } from '../bytes/window';
 import { asDamage, Damage } from '../damage';
 import type { Passage } from './passage';
+import { escapedUnitAt } from './unescape';
 import type { Vocabulary } from './vocabulary';
 
 export const END = -1;
@@ -109,6 +110,15 @@ export class JsonCursor extends ByteWindow {
 
   nextItem(): boolean {
     return this.advance(CLOSE_ARRAY);
+  }
+
+  /** Passes a string that is likely to be one of the words, and gives its text. */
+  word(words: Vocabulary): string {
+    if (this.peek() !== QUOTE) this.fail();
+    const word = words.match(this.view, this.position + 1);
+    if (word) this.position += word.length + 1;
+    else this.scanString();
+    return word ? word.name : words.nameOf(this.tokenText());
   }
 
   /** Passes these bytes, if they come next. */
@@ -287,11 +297,7 @@ export class JsonCursor extends ByteWindow {
   }
 
   private key(words: Vocabulary): string {
-    if (this.peek() !== QUOTE) this.fail();
-    const word = words.match(this.view, this.position + 1);
-    if (word) this.position += word.length + 1;
-    else this.scanString();
-    const name = word ? word.name : words.nameOf(this.tokenText());
+    const name = this.word(words);
     if (this.peek() !== COLON) this.fail();
     this.position++;
     return name;
@@ -309,13 +315,8 @@ export class JsonCursor extends ByteWindow {
       this.escapeBytes++;
       return at + 2;
     }
-    let unit = 0;
-    for (let digit = at + 2; digit < at + 6; digit++) {
-      const byte = this.bytes[digit]!;
-      if (!IS_HEX[byte]) this.fail();
-      unit = unit * 16 + (byte & 15) + (byte >> 6) * 9;
-    }
-    this.escapeBytes += 6 - utf8UnitLength(unit);
+    for (let digit = at + 2; digit < at + 6; digit++) if (!IS_HEX[this.bytes[digit]!]) this.fail();
+    this.escapeBytes += 6 - utf8UnitLength(escapedUnitAt(this.bytes, at));
     return at + 6;
   }
 }

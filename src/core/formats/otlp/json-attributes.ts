@@ -1,7 +1,10 @@
 import { MAX_SHORT_BYTES, type AttributeTable } from '../../store/attribute-table';
-import type { Keys } from '../../store/values';
+import { byteSource } from '../../store/utf8';
+import type { Values } from '../../store/values';
 import { OPEN_OBJECT, QUOTE, type JsonCursor } from '../json/cursor';
-import { Passage } from '../json/passage';
+import { Level, type Read } from '../json/record-walker';
+import { unescape } from '../json/unescape';
+import { UsualValues } from '../json/usual-values';
 import { asInteger, asObject, asObjects, asText, isObject } from '../json/values';
 import { Vocabulary } from '../json/vocabulary';
 
@@ -43,18 +46,6 @@ export function fromAnyValue(any: unknown): unknown {
   return null;
 }
 
-/** A pair as far as its value: `{"key":"url.path","value":{"stringValue":`. A file spells it alike in span after span. */
-interface Opening {
-  readonly passage: Passage;
-  readonly key: number;
-  readonly type: string;
-  /** The one that followed it last time. */
-  next: Opening | undefined;
-}
-
-const MOST_OPENINGS = 4096;
-const LONGEST_OPENING_BYTES = 512;
-
 /** Reads lists of `KeyValue`. Strings and integers, which are nearly all values, go from bytes to columns directly. */
 export class AttributeReader {
   // The value may come before its key, so it waits here: a string as its bounds, anything else as itself.
@@ -62,66 +53,89 @@ export class AttributeReader {
   private textEnd = 0;
   private escapeBytes = 0;
   private value: unknown = undefined;
-  private readonly openings = new Map<number, Opening>();
-  private lastOpening: Opening | undefined = undefined;
+  private readonly scratch = byteSource(new Uint8Array(1 << 16));
 
   constructor(
     private readonly cursor: JsonCursor,
-    private readonly keys: Keys,
+    private readonly values: Values,
   ) {}
 
-  readList(into: AttributeTable): void {
+  /** Chooses how to read a record's `attributes`, which some writers give as a plain object. */
+  listInto(into: AttributeTable): () => Level | Read {
+    const list = new Level(true, () => this.openPair(into));
+    const readAny = () => this.readList(into);
+    return () => (this.cursor.peek() === OPEN_OBJECT ? readAny : list);
+  }
+
+  private readList(into: AttributeTable): void {
     const { cursor } = this;
     if (cursor.peek() === OPEN_OBJECT) {
       for (const [name, value] of Object.entries(asObject(cursor.parseValue()))) into.add(name, value);
-    } else for (let more = cursor.firstItem(); more; more = cursor.nextItem()) this.readPair(into);
+    } else for (let more = cursor.firstItem(); more; more = cursor.nextItem()) this.openPair(into)();
   }
 
-  private readPair(into: AttributeTable): void {
+  /** Passes a pair as far as its value, which for nearly all is `{"key":"url.path","value":{"stringValue":`. */
+  private openPair(into: AttributeTable): Read {
     const { cursor } = this;
+    const first = cursor.firstKey(WORDS);
+    const key = first === 'key' ? this.readKey() : -1;
+    const word = key < 0 ? first : cursor.nextKey(WORDS);
+    if (key < 0 || word !== 'value' || cursor.peek() !== OPEN_OBJECT) return () => this.readFromMember(into, key, word);
+    const type = cursor.firstKey(WORDS);
+    if (type === 'stringValue' && !this.values.keys.digests[key]) return this.stringsOf(key, into);
+    return () => this.readFromValue(into, key, type);
+  }
+
+  /** Reads what follows the opening of a pair with a string, which is mostly one that the key has had before. */
+  private stringsOf(key: number, into: AttributeTable): Read {
+    const { cursor } = this;
+    const usual = new UsualValues(cursor);
+    return () => {
+      const start = cursor.position;
+      const known = usual.pass();
+      if (known >= 0) return into.addInterned(key, known);
+      const keptKey = this.readFromValue(into, key, 'stringValue') === key;
+      if (keptKey && this.textStart >= 0 && this.escapeBytes === 0 && usual.takes(start))
+        usual.keep(start, this.values.strings.internBytes(cursor, this.textStart, this.textEnd));
+    };
+  }
+
+  /** The rest of a pair, from inside its `AnyValue`. Returns the key that it ends with. */
+  private readFromValue(into: AttributeTable, key: number, type: string | undefined): number {
+    this.clear();
+    this.readMembers(type);
+    return this.endPair(into, key, this.cursor.nextKey(WORDS));
+  }
+
+  private readFromMember(into: AttributeTable, key: number, word: string | undefined): void {
+    this.clear();
+    this.endPair(into, key, word);
+  }
+
+  private clear(): void {
     this.textStart = -1;
     this.value = undefined;
-    cursor.peek();
-    const start = cursor.position;
-    const expected = this.lastOpening?.next;
-    let key = -1;
-    let word;
-    if (expected && cursor.passes(expected.passage)) {
-      this.lastOpening = expected;
-      key = expected.key;
-      this.readMembers(expected.type);
-      word = cursor.nextKey(WORDS);
-    } else word = cursor.firstKey(WORDS);
-    for (let fields = key < 0 ? 0 : 2; word !== undefined; word = cursor.nextKey(WORDS), fields++) {
+  }
+
+  private endPair(into: AttributeTable, key: number, word: string | undefined): number {
+    const { cursor } = this;
+    for (; word !== undefined; word = cursor.nextKey(WORDS)) {
       if (word === 'key') key = this.readKey();
       else if (word !== 'value') cursor.skipValue();
       else if (cursor.peek() !== OPEN_OBJECT) this.value = cursor.parseValue();
-      else {
-        const type = cursor.firstKey(WORDS);
-        if (fields === 1 && key >= 0 && type !== undefined) this.noteOpening(start, key, type);
-        this.readMembers(type);
-      }
+      else this.readMembers(cursor.firstKey(WORDS));
     }
-    if (key < 0) return;
+    if (key < 0) return key;
     if (this.textStart >= 0) this.addString(key, into);
     else if (typeof this.value === 'number') into.addNumber(key, this.value);
     else if (typeof this.value === 'boolean') into.addBoolean(key, this.value);
-    else into.add(this.keys.names[key]!, this.value);
-  }
-
-  private noteOpening(start: number, key: number, type: string): void {
-    const { cursor, openings } = this;
-    let opening = openings.get(key);
-    if (!opening && openings.size < MOST_OPENINGS && cursor.position - start <= LONGEST_OPENING_BYTES) {
-      opening = { passage: new Passage(cursor.view, start, cursor.position), key, type, next: undefined };
-      openings.set(key, opening);
-    }
-    if (this.lastOpening) this.lastOpening.next = opening;
-    this.lastOpening = opening;
+    else into.add(this.values.keys.names[key]!, this.value);
+    return key;
   }
 
   private readKey(): number {
-    const { cursor, keys } = this;
+    const { cursor } = this;
+    const { keys } = this.values;
     cursor.scanString();
     if (cursor.escapeBytes > 0) return keys.intern(cursor.tokenText());
     return keys.internBytes(cursor, cursor.tokenStart, cursor.tokenEnd);
@@ -158,6 +172,10 @@ export class AttributeReader {
     const offset = cursor.base + textStart - 1;
     if (escapeBytes === 0) into.addUtf8(key, cursor, textStart, textEnd, offset);
     else if (bytes > MAX_SHORT_BYTES && !into.needsText(key)) into.addUnread(key, bytes, offset);
-    else into.addText(key, cursor.tokenText(textStart, textEnd, escapeBytes), offset, bytes);
+    else {
+      const length = textEnd - textStart;
+      const plain = length <= this.scratch.bytes.length ? this.scratch : byteSource(new Uint8Array(length));
+      into.addUtf8(key, plain, 0, unescape(cursor, textStart, textEnd, plain), offset);
+    }
   }
 }

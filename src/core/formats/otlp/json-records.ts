@@ -1,9 +1,12 @@
+import type { AttributeTable } from '../../store/attribute-table';
 import type { Draft, StoreBuilder } from '../../store/builder';
 import { isNormalTraceId, type SpanId } from '../../store/ids';
 import { Instant } from '../../store/instant';
 import { SPAN_KINDS } from '../../store/tables';
 import { Damage } from '../damage';
-import type { JsonCursor } from '../json/cursor';
+import { QUOTE, type JsonCursor } from '../json/cursor';
+import { Level, RecordWalker, type Read } from '../json/record-walker';
+import { UsualValues } from '../json/usual-values';
 import { asNumber } from '../json/values';
 import { Vocabulary } from '../json/vocabulary';
 import { isoToNanos, NS, toNanos } from '../time';
@@ -22,7 +25,16 @@ const WORDS = new Vocabulary([
 /** Reads the leaves of OTLP JSON from bytes into the store: a span, a log record, a resource or a scope. */
 export class RecordReader {
   private readonly attributes: AttributeReader;
+  private readonly draft: Draft;
+  private readonly spans: RecordWalker;
+  private readonly logs: RecordWalker;
+  private readonly resources: RecordWalker;
+  // What the draft has no room for.
   private readonly eventTime = new Instant();
+  private eventName = 0;
+  private statusCode = 0;
+  private statusMessage = '';
+  private logFields: LogFields = {};
   /** The spans of one trace mostly follow one another. */
   private lastTrace = -1;
 
@@ -30,57 +42,35 @@ export class RecordReader {
     private readonly cursor: JsonCursor,
     private readonly builder: StoreBuilder,
   ) {
-    this.attributes = new AttributeReader(cursor, builder.values.keys);
+    this.attributes = new AttributeReader(cursor, builder.values);
+    this.draft = builder.begin();
+    this.spans = new RecordWalker(cursor, WORDS, this.spanLevel());
+    this.logs = new RecordWalker(cursor, WORDS, this.logLevel());
+    this.resources = new RecordWalker(cursor, WORDS, this.level({}, builder.tables.resourceAttributes));
   }
 
   readSpan(resource: number, scope: number): void {
-    const { cursor, builder } = this;
-    const draft = builder.begin();
+    const { builder, draft } = this;
     draft.resource = resource;
     draft.scope = scope;
-    for (let key = cursor.firstKey(WORDS); key !== undefined; key = cursor.nextKey(WORDS)) {
-      if (key === 'traceId') draft.trace = this.readTraceId();
-      else if (key === 'spanId') this.readSpanId(draft.id);
-      else if (key === 'parentSpanId') this.readSpanId(draft.parent);
-      else if (key === 'name') draft.name = this.readName();
-      else if (key === 'kind') draft.kind = this.readKind();
-      else if (key === 'startTimeUnixNano') this.readTime(draft.start);
-      else if (key === 'endTimeUnixNano') this.readTime(draft.end);
-      else if (key === 'attributes') this.attributes.readList(builder.tables.spanAttributes);
-      else if (key === 'events') for (let more = cursor.firstItem(); more; more = cursor.nextItem()) this.readEvent();
-      else if (key === 'status') this.readStatus(draft);
-      else if (key === 'droppedEventsCount') draft.droppedEvents = this.readCount();
-      else this.skipMember(key);
-    }
-    commitSpan(builder, draft, cursor.markPlace);
+    this.eventTime.clear();
+    this.eventName = this.statusCode = 0;
+    this.statusMessage = '';
+    this.spans.readRecord();
+    if (this.statusCode !== 0 || this.statusMessage !== '')
+      setStatus(builder, draft, builder.values.strings.text(this.statusCode), this.statusMessage);
+    commitSpan(builder, draft, this.cursor.markPlace);
   }
 
   readLog(): void {
-    const { cursor, builder } = this;
-    const draft = builder.begin();
-    const fields: LogFields = {};
-    for (let key = cursor.firstKey(WORDS); key !== undefined; key = cursor.nextKey(WORDS)) {
-      if (key === 'traceId') draft.trace = this.readTraceId();
-      else if (key === 'spanId') this.readSpanId(draft.id);
-      else if (key === 'eventName') draft.name = this.readName();
-      else if (key === 'timeUnixNano') this.readTime(draft.start);
-      else if (key === 'observedTimeUnixNano') this.readTime(draft.end);
-      else if (key === 'attributes') this.attributes.readList(builder.tables.eventAttributes);
-      else if (key === 'body') fields.body = fromAnyValue(cursor.parseValue());
-      else if (key === 'severityText') fields.severityText = this.readText();
-      else if (key === 'severityNumber') fields.severityNumber = this.readCount();
-      else this.skipMember(key);
-    }
-    commitLog(builder, draft, fields, cursor.markPlace);
+    this.logFields = {};
+    this.logs.readRecord();
+    commitLog(this.builder, this.draft, this.logFields, this.cursor.markPlace);
   }
 
   readResource(): number {
-    const { cursor, builder } = this;
-    for (let key = cursor.firstKey(WORDS); key !== undefined; key = cursor.nextKey(WORDS)) {
-      if (key === 'attributes') this.attributes.readList(builder.tables.resourceAttributes);
-      else this.skipMember(key);
-    }
-    return builder.commitResource();
+    this.resources.readRecord();
+    return this.builder.commitResource();
   }
 
   readScope(): number {
@@ -100,30 +90,71 @@ export class RecordReader {
     this.cursor.skipValue();
   }
 
-  private readEvent(): void {
-    const { cursor, builder, eventTime } = this;
-    let name = 0;
-    eventTime.clear();
-    for (let key = cursor.firstKey(WORDS); key !== undefined; key = cursor.nextKey(WORDS)) {
-      if (key === 'name') name = this.readName();
-      else if (key === 'timeUnixNano') this.readTime(eventTime);
-      else if (key === 'attributes') this.attributes.readList(builder.tables.eventAttributes);
-      else this.skipMember(key);
-    }
-    clearIfZero(eventTime);
-    builder.addEvent(name, eventTime);
+  private spanLevel(): Level {
+    const { draft } = this;
+    const { spanAttributes, eventAttributes } = this.builder.tables;
+    const [names, eventNames] = [new UsualValues(this.cursor), new UsualValues(this.cursor)];
+    const event = this.level(
+      {
+        name: () => (this.eventName = this.readUsualName(eventNames)),
+        timeUnixNano: () => this.readTime(this.eventTime),
+      },
+      eventAttributes,
+      () => this.endEvent(),
+    );
+    return this.level(
+      {
+        traceId: () => (draft.trace = this.readTraceId()),
+        spanId: () => this.readSpanId(draft.id),
+        parentSpanId: () => this.readSpanId(draft.parent),
+        name: () => (draft.name = this.readUsualName(names)),
+        kind: () => (draft.kind = this.readKind()),
+        startTimeUnixNano: () => this.readTime(draft.start),
+        endTimeUnixNano: () => this.readTime(draft.end),
+        droppedEventsCount: () => (draft.droppedEvents = this.readCount()),
+        events: new Level(true, () => event),
+        status: this.level({
+          code: () => (this.statusCode = this.readName()),
+          message: () => (this.statusMessage = this.readText()),
+        }),
+      },
+      spanAttributes,
+    );
   }
 
-  private readStatus(draft: Draft): void {
-    const { cursor, builder } = this;
-    let code = 0;
-    let message = '';
-    for (let key = cursor.firstKey(WORDS); key !== undefined; key = cursor.nextKey(WORDS)) {
-      if (key === 'code') code = this.readName();
-      else if (key === 'message') message = this.readText();
-      else this.skipMember(key);
-    }
-    if (code !== 0 || message !== '') setStatus(builder, draft, builder.values.strings.text(code), message);
+  private logLevel(): Level {
+    const { draft } = this;
+    return this.level(
+      {
+        traceId: () => (draft.trace = this.readTraceId()),
+        spanId: () => this.readSpanId(draft.id),
+        eventName: () => (draft.name = this.readName()),
+        timeUnixNano: () => this.readTime(draft.start),
+        observedTimeUnixNano: () => this.readTime(draft.end),
+        body: () => (this.logFields.body = fromAnyValue(this.cursor.parseValue())),
+        severityText: () => (this.logFields.severityText = this.readText()),
+        severityNumber: () => (this.logFields.severityNumber = this.readCount()),
+      },
+      this.builder.tables.eventAttributes,
+    );
+  }
+
+  /** An object with these members, and perhaps with attributes. Any other member is skipped. */
+  private level(members: Record<string, Level | Read>, attributes?: AttributeTable, end?: Read): Level {
+    const chooseForAttributes = attributes && this.attributes.listInto(attributes);
+    const choose = (key: string) => {
+      if (key === 'attributes' && chooseForAttributes) return chooseForAttributes();
+      if (REQUEST_KEYS.includes(key)) throw new Damage();
+      return Object.hasOwn(members, key) ? members[key]! : () => this.cursor.skipValue();
+    };
+    return new Level(false, choose, end);
+  }
+
+  private endEvent(): void {
+    clearIfZero(this.eventTime);
+    this.builder.addEvent(this.eventName, this.eventTime);
+    this.eventTime.clear();
+    this.eventName = 0;
   }
 
   /** Passes a string or a number. Null counts as an empty string. */
@@ -141,6 +172,16 @@ export class RecordReader {
   private readName(): number {
     this.scan();
     return this.internToken();
+  }
+
+  private readUsualName(usual: UsualValues): number {
+    const known = usual.pass();
+    if (known >= 0) return known;
+    const start = this.cursor.position;
+    const isString = this.cursor.peek() === QUOTE;
+    const name = this.readName();
+    if (isString && usual.takes(start)) usual.keep(start, name);
+    return name;
   }
 
   private internToken(): number {
@@ -169,7 +210,7 @@ export class RecordReader {
     const { cursor, builder } = this;
     const { traceIds } = builder.tables;
     const at = cursor.quotedAt(32);
-    if (at >= 0 && this.lastTrace >= 0 && traceIds.equals(this.lastTrace, cursor, at, at + 32)) {
+    if (at >= 0 && this.lastTrace >= 0 && traceIds.equals(this.lastTrace, cursor.view, at, at + 32)) {
       cursor.position = at + 33;
       return this.lastTrace;
     }
