@@ -18,9 +18,3 @@ export function perList<Item, Key, Result>(work: (list: readonly Item[], key: Ke
           () => work(list, key),
         );
 }
-
-/** As `filter`, but the list itself where all pass, so that what is remembered of it is shared. */
-export function keptOf<Item>(list: readonly Item[], passes: (item: Item) => boolean): readonly Item[] {
-  const firstLost = list.findIndex((item) => !passes(item));
-  return firstLost < 0 ? list : list.filter((item, at) => at < firstLost || passes(item));
-}

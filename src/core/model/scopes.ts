@@ -1,5 +1,6 @@
 /** Scopes are never mixed in one figure: this picks one for a set, and cuts each ledger down to it. */
-import { keptOf, perList } from './per-list';
+import { keptOf } from '../lists';
+import { perList } from './per-list';
 import {
   FIRST_TOKEN_SCOPES,
   type FirstTokenScope,

@@ -4,8 +4,8 @@ import type { SpanFacts } from './facts';
 
 export interface ReadContext {
   readonly config: Config;
-  /** The span's start on its own wall clock, for producers that write an absolute time. */
-  readonly startEpochMs: number;
+  /** The wall-clock time at which the span's trace starts, for producers that write an absolute time. */
+  readonly originEpochMs: number | null;
 }
 
 /** One source of telemetry: it turns its own names and units into facts. */

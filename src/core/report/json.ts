@@ -1,10 +1,10 @@
 /** The JSON outputs. They are a public contract: fields are added, never renamed or removed, and each is named here. */
+import { keptOf } from '../lists';
 import { excerptJson } from '../model/excerpt-text';
 import { diagnose, estimateFirstToken, headline } from '../diagnosis';
 import type { Diagnosis, Finding, Hypothesis } from '../diagnosis/types';
 import { groupBy } from '../filter';
 import { roundMs } from '../model/measure';
-import { keptOf } from '../model/per-list';
 import { METRIC_KEYS, type MetricKey, type RequestRecord, type Scope } from '../model/request';
 import { headlineScope, measurable, reachedContent } from '../model/scopes';
 import type { TraceSet } from '../model/trace-set';

@@ -5,7 +5,7 @@ import { outputPrintsOf } from '../producers/outputs';
 import { textAt } from '../producers/values';
 import { matchesRoute, wildcard } from '../text/wildcard';
 import { firstFact, type Call } from './calls';
-import { chainTo, isServer, labelOf, lengthOf, SLACK_MS, type Node } from './tree/node';
+import { chainTo, isServer, labelOf, lengthOf, marksForwarding, SLACK_MS, type Node } from './tree/node';
 
 export interface Answer {
   readonly call: Call;
@@ -43,7 +43,7 @@ function markedMs(call: Call): number | undefined {
 
 function byMarks(calls: readonly Call[]): Call[] | undefined {
   const inTime = calls.filter((call) => {
-    const server = chainTo(call.node).findLast((node) => node.facts.forwardedMs !== undefined);
+    const server = chainTo(call.node).findLast(marksForwarding);
     return !server || (markedMs(call) ?? call.sentMs) <= server.startMs + server.facts.forwardedMs! + SLACK_MS;
   });
   const marked = inTime.filter((call) => markedMs(call) !== undefined);

@@ -1,7 +1,7 @@
 /** A request's model calls. A framework span, an SDK span, HTTP spans and an engine span for one call count once. */
 import { pushAll, sortInPlace } from '../lists';
 import type { SpanFacts } from '../producers/facts';
-import { ancestorsOf, byStart, isServer, move, preorder, SLACK_MS, type Node } from './tree/node';
+import { ancestorsOf, byStart, isServer, move, NO_NODES, preorder, SLACK_MS, type Node } from './tree/node';
 
 export interface Call {
   /** The innermost span that covers all its attempts. */
@@ -17,16 +17,21 @@ export interface Call {
 
 /** A span of no known kind that reports a first chunk can only be a model call. */
 const reportsFirstChunk = ({ facts, children, parent }: Node) =>
+  facts.signals !== undefined &&
   facts.role === undefined &&
   !facts.inBrowser &&
   (parent !== null || children.length === 0) &&
   !children.some((child) => child.remote) &&
-  facts.signals?.some((signal) => signal.kind !== 'byte') === true;
+  facts.signals.some((signal) => signal.kind !== 'byte');
+
+const waitsForContent = ({ facts }: Node) => facts.role === 'first-content-wait';
+const isEngine = ({ facts }: Node) => facts.role === 'engine';
+const isTool = ({ facts }: Node) => facts.step === 'tool';
 
 const isSdkSpan = (node: Node) =>
   node.facts.role === 'model-call' ||
   (reportsFirstChunk(node) && !isServer(node)) ||
-  node.children.some((child) => child.facts.role === 'first-content-wait');
+  node.children.some(waitsForContent);
 
 const isModelRequest = (node: Node) =>
   node.facts.http?.toModel === true && !node.facts.role && !node.facts.inBrowser && !isServer(node) && !node.remote;
@@ -57,15 +62,14 @@ function coversMore(sdk: Node, attempts: readonly Node[]): boolean {
 /** How far above a call a span may stand and still describe it. */
 const MOST_WRAPPERS = 12;
 
-/** Every call in the tree, also those that a proxy makes on behalf of another. */
-export function callsIn(root: Node): Map<Node, Call> {
-  const nodes = preorder(root, (node) => !servesNoText(node));
+/** Among several spans that look like a call, those that are one, with their attempts and their wrappers. */
+function addCalls(nodes: readonly Node[], calls: Map<Node, Call>): void {
   const below = new Map<Node, { sdkCalls: number; answered: number; requests: Node[] }>();
   const found: { node: Node; attempts: Node[] }[] = [];
 
   for (let at = nodes.length - 1; at >= 0; at--) {
     const node = nodes[at]!;
-    if (!(node.children.length > 0 && below.has(node)) && !isSdkSpan(node) && !isModelRequest(node)) continue;
+    if (!(node.children.length > 0 && below.has(node)) && !looksLikeCall(node)) continue;
     const own = below.get(node) ?? { sdkCalls: 0, answered: 0, requests: [] };
     if (isSdkSpan(node) && own.sdkCalls === 0 && !coversMore(node, sortInPlace(own.requests, byStart))) {
       found.push({ node, attempts: own.requests });
@@ -93,7 +97,6 @@ export function callsIn(root: Node): Map<Node, Call> {
     }
   }
 
-  const calls = new Map<Node, Call>();
   for (const { node, attempts } of found.reverse()) {
     const wrappers: Node[] = [];
     for (
@@ -106,14 +109,26 @@ export function callsIn(root: Node): Map<Node, Call> {
     }
     calls.set(node, toCall(node, attempts, wrappers));
   }
-  if (nodes.some(({ facts }) => facts.step === 'tool')) calls.forEach(endBeforeTools);
-  addEngines(nodes, calls);
+}
+
+const looksLikeCall = (node: Node) => isSdkSpan(node) || isModelRequest(node);
+const hidesChildren = (node: Node) => node.children.length > 0 && servesNoText(node);
+
+/** Every call in a tree, which is given in preorder, also those that a proxy makes on behalf of another. */
+export function callsIn(tree: readonly Node[]): Map<Node, Call> {
+  const nodes = tree.some(hidesChildren) ? preorder(tree[0]!, (node) => !servesNoText(node)) : tree;
+  const calls = new Map<Node, Call>();
+  const first = nodes.find(looksLikeCall);
+  if (first !== nodes.findLast(looksLikeCall)) addCalls(nodes, calls);
+  else if (first) calls.set(first, toCall(first, isSdkSpan(first) ? NO_NODES : [first], NO_NODES));
+  if (nodes.some(isTool)) calls.forEach(endBeforeTools);
+  if (nodes.some(isEngine)) addEngines(nodes, calls);
   return calls;
 }
 
 /** Some SDKs keep a call's span open while the tools that it asked for run. */
 function endBeforeTools({ node }: Call): void {
-  const inside = node.children.filter((child) => child.facts.step === 'tool');
+  const inside = node.children.filter(isTool);
   if (inside.length > 0 && node.parent && !node.remote) move(new Map(inside.map((tool) => [tool, node.parent!])));
   const siblings = node.parent && node.parent.children.length <= 200 ? node.parent.children : inside;
   const tools = siblings.filter(
@@ -126,8 +141,6 @@ function endBeforeTools({ node }: Call): void {
 
 /** An engine span with no call above it is the call, unless the only call lost it to a context that was not passed on. */
 function addEngines(nodes: readonly Node[], calls: Map<Node, Call>): void {
-  if (!nodes.some((node) => node.facts.role === 'engine')) return;
-  const isEngine = (node: Node) => node.facts.role === 'engine';
   const outer = preorder(nodes[0]!, (node) => !calls.has(node) && !isEngine(node) && !servesNoText(node));
   const strays = outer.filter((node) => isEngine(node) && !node.facts.servesAnyModel && !calls.has(node));
   const answered = outer.filter((node) => calls.get(node)?.failed === false);
@@ -148,7 +161,7 @@ function isRelay({ node, attempts }: Call, aboveCalls: ReadonlySet<Node>): boole
 
 /** The calls that the application makes, in order. */
 export function outermostCalls(root: Node, calls: Map<Node, Call>): Call[] {
-  if (calls.size <= 1) return [...calls.values()];
+  if (calls.size === 1) return [calls.values().next().value!];
   const aboveCalls = ancestorsOf(calls.keys());
   const isOwnCall = (node: Node) => {
     const call = calls.get(node);

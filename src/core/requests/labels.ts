@@ -32,13 +32,21 @@ function ownValues({ route, client, nodes }: Rebuilt, main: Node, about: AnswerF
 /** The spans that may say why the request took what it did: those above the call, its steps, and what they called. */
 function tellingNodes({ application, chain, nodes, ledger }: Rebuilt, main: Node): Node[] {
   const telling = [main];
-  const add = (node: Node) => telling.length < MOST_SPANS && !telling.includes(node) && telling.push(node);
-  application.forEach(add);
-  chain.forEach(add);
-  const isInLedger = ({ span }: Node) => ledger.length <= 100 && ledger.some(({ row }) => row === span.row);
+  for (const node of application) addTelling(telling, node);
+  for (const node of chain) addTelling(telling, node);
   for (const node of nodes)
-    if (node.facts.step !== undefined || node.remote ? node.awaited : isInLedger(node)) add(node);
+    if (node.facts.step !== undefined || node.remote ? node.awaited : isInLedger(node, ledger))
+      addTelling(telling, node);
   return telling;
+}
+
+function addTelling(telling: Node[], node: Node): void {
+  if (telling.length < MOST_SPANS && !telling.includes(node)) telling.push(node);
+}
+
+function isInLedger({ span }: Node, ledger: Rebuilt['ledger']): boolean {
+  if (ledger.length <= 100) for (const { row } of ledger) if (row === span.row) return true;
+  return false;
 }
 
 /** The labels of some requests. */
@@ -116,7 +124,7 @@ export class Labeller {
   }
 
   private keysOf(shape: SpanShape): NumberedKey[] {
-    return cached(this.keysOfShape, shape, ({ keys }) => this.usable(keys));
+    return this.keysOfShape.get(shape) ?? cached(this.keysOfShape, shape, ({ keys }) => this.usable(keys));
   }
 
   private usable(keys: readonly string[]): NumberedKey[] {

@@ -3,9 +3,11 @@ import { roundMs } from '../model/measure';
 import type { TimelineMark } from '../model/timeline';
 import type { MarkKey, Sources } from '../model/trace-set';
 import type { Rebuilt } from './rebuild';
-import { labelOf } from './tree/node';
+import { labelOf, type Node } from './tree/node';
 
 const MARK_KEYS: readonly MarkKey[] = ['t0', 't1', 't2', 't3', 't4', 't5', 't6', 't7'];
+
+const marksLastContent = ({ facts }: Node) => facts.lastForwardedMs !== undefined;
 
 /** The marks that the application's own spans give, on its own clock. */
 function ownMarks({ application, retrieval, sends }: Rebuilt): TimelineMark[] {
@@ -14,7 +16,7 @@ function ownMarks({ application, retrieval, sends }: Rebuilt): TimelineMark[] {
     marks.push({ key: 't1', atMs: retrieval.startMs, exact: true, evidence: labelOf(retrieval.spans[0]!) });
     marks.push({ key: 't2', atMs: retrieval.endMs, exact: true, evidence: labelOf(retrieval.spans.at(-1)!) });
   }
-  const marked = application.find(({ facts }) => facts.lastForwardedMs !== undefined);
+  const marked = application.find(marksLastContent);
   if (marked) {
     const atMs = marked.startMs + marked.facts.lastForwardedMs!;
     marks.push({ key: 't6', atMs, exact: true, evidence: 'ttft.last_content.forwarded' });
@@ -40,19 +42,25 @@ export class MarkTally {
   private readonly counts = MARK_KEYS.map(() => ({ exact: 0, bounded: 0 }));
 
   add(rebuilt: Rebuilt): void {
-    this.count(rebuilt.wait.marks);
-    if (rebuilt.application.length > 0) this.count(ownMarks(rebuilt));
+    for (const { key, exact } of rebuilt.wait.marks) this.count(key, exact);
+    const { application, retrieval, sends } = rebuilt;
+    if (application.length === 0) return;
+    // As `ownMarks` would give them, without making any.
+    if (retrieval) {
+      this.count('t1', true);
+      this.count('t2', true);
+    }
+    const isMarked = application.some(marksLastContent);
+    if (isMarked || sends.length > 0) this.count('t6', isMarked);
   }
 
   totals(): Sources['marks'] {
     return Object.fromEntries(MARK_KEYS.map((key, at) => [key, this.counts[at]!])) as Sources['marks'];
   }
 
-  private count(marks: readonly TimelineMark[]): void {
-    for (const { key, exact } of marks) {
-      const counts = this.counts[MARK_KEYS.indexOf(key)]!;
-      if (exact) counts.exact++;
-      else counts.bounded++;
-    }
+  private count(key: MarkKey, exact: boolean): void {
+    const counts = this.counts[key.charCodeAt(1) - '0'.charCodeAt(0)]!;
+    if (exact) counts.exact++;
+    else counts.bounded++;
   }
 }

@@ -10,7 +10,7 @@ import { hasImpossibleSignal } from './ledger/model-call';
 import { wholeRequestLedger } from './ledger/whole-request';
 import { retrievalOf, type Retrieval } from './retrieval';
 import { place } from './tree/clocks';
-import { isServer, labelOf, lengthOf, marksContent, preorder, type Node } from './tree/node';
+import { isServer, labelOf, lengthOf, marksContent, marksForwarding, preorder, type Node } from './tree/node';
 import type { Notes } from './tree/notes';
 import { tidy } from './tree/tidy';
 import type { Turn } from './tree/turns';
@@ -66,7 +66,7 @@ function markNamedEvents(nodes: readonly Node[], names: readonly string[]): void
 
 /** With no model call in sight, a request still has a first content if a server or the client marks one. */
 function markedAnchor(nodes: readonly Node[]): Node | undefined {
-  const server = nodes.findLast(({ facts }) => facts.forwardedMs !== undefined);
+  const server = nodes.findLast(marksForwarding);
   if (server) return server;
   const turn = nodes.find(
     (node) =>
@@ -87,10 +87,10 @@ export function rebuild(turn: Turn, config: Config, notes?: Notes): Rebuilt {
   const name = labelOf(named);
   const route = routeOf(named) ?? name;
   place(nodes, notes);
-  tidy(nodes);
+  const tidied = tidy(nodes);
   if (config.firstContentEvents.length > 0) markNamedEvents(nodes, eventsNamedFor(config, route));
 
-  const calls = callsIn(root);
+  const calls = callsIn(tidied);
   const ownCalls = outermostCalls(root, calls);
   const answer = chooseAnswer(ownCalls, config, route);
   const anchor = answer?.call.node ?? markedAnchor(nodes);

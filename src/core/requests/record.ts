@@ -15,31 +15,37 @@ import { headlineScopeOf, longTaskMsOf, metricsOf } from './metrics';
 import type { ProducerTally } from './producer-tally';
 import type { Rebuilt } from './rebuild';
 import { chunksOf } from './streaming';
-import { isServer, type Node } from './tree/node';
+import { isServer, NO_NODES, type Node } from './tree/node';
 
-function failedAttemptsOf({ answer, ownCalls }: Rebuilt): Node[] {
-  if (!answer || (ownCalls.length === 1 && answer.call.attempts.length <= 1)) return [];
+function failedAttemptsOf({ answer, ownCalls }: Rebuilt): readonly Node[] {
+  if (!answer || (ownCalls.length === 1 && answer.call.attempts.length <= 1)) return NO_NODES;
   const earlier = ownCalls.slice(0, ownCalls.indexOf(answer.call));
   const failedRun = earlier.slice(earlier.findLastIndex((call) => !call.failed) + 1);
   return [...failedRun.map((call) => call.attempts.at(-1) ?? call.node), ...answer.call.attempts.slice(0, -1)];
 }
 
+function askedAnother({ answer, ownCalls }: Rebuilt, about: AnswerFacts): boolean {
+  for (const call of ownCalls) {
+    if (!call.failed || call === answer?.call) continue;
+    const [model, host] = [about.model, about.http?.host];
+    const [otherModel, otherHost] = [firstFact(call.describers, 'model'), firstFact(call.describers, 'http')?.host];
+    // A reply names the model with its date, and a failure only as it was asked for.
+    if ((model && otherModel && !model.startsWith(otherModel)) || (host && otherHost && host !== otherHost))
+      return true;
+  }
+  return false;
+}
+
+const isRateLimited = (node: Node) =>
+  node.facts.http?.status === 429 || /rate.?limit|^429$/i.test(textAt(node.span, 'error.type') ?? '');
+
 function callOf(rebuilt: Rebuilt, about: AnswerFacts): AnsweringCall | null {
-  const { answer, client, ownCalls, wait } = rebuilt;
+  const { answer, client, wait } = rebuilt;
   const sender = answer?.call.node ?? client?.fetch;
   if (!sender || !rebuilt.llm || (!answer && rebuilt.application.length > 0)) return null;
   const failures = failedAttemptsOf(rebuilt);
   const sentMs = answer?.call.sentMs ?? sender.startMs;
   const endMs = answer ? streamEndMs(answer.call) : null;
-  const askedAnother = ownCalls.some((call) => {
-    if (!call.failed || call === answer?.call) return false;
-    const [model, host] = [about.model, about.http?.host];
-    const [otherModel, otherHost] = [firstFact(call.describers, 'model'), firstFact(call.describers, 'http')?.host];
-    // A reply names the model with its date, and a failure only as it was asked for.
-    return (model && otherModel && !model.startsWith(otherModel)) || (host && otherHost && host !== otherHost);
-  });
-  const rateLimit = (node: Node) =>
-    node.facts.http?.status === 429 || /rate.?limit|^429$/i.test(textAt(node.span, 'error.type') ?? '');
   return {
     row: answer?.call.node.span.row ?? -1,
     rule: answer?.rule ?? 'only-call',
@@ -47,8 +53,8 @@ function callOf(rebuilt: Rebuilt, about: AnswerFacts): AnsweringCall | null {
     startEpochMs: sender.epochMs === null ? null : sender.epochMs + sentMs - sender.startMs,
     streamed: wait.signal === 'not-streamed' ? false : about.streamed || null,
     retries: failures.length + (about.hiddenRetries ?? 0),
-    rateLimited: failures.some(rateLimit),
-    fellBack: askedAnother || Boolean(about.hiddenFallbacks),
+    rateLimited: failures.some(isRateLimited),
+    fellBack: askedAnother(rebuilt, about) || Boolean(about.hiddenFallbacks),
     cachedInputTokens: about.cachedInputTokens ?? null,
     reasoningTokens: about.reasoningTokens ?? null,
     maxOutputTokens: about.maxOutputTokens ?? null,

@@ -1,7 +1,7 @@
 /** t1 and t2: the first start and the last end of the retrieval that came before the answering call. */
-import { sortInPlace } from '../lists';
+import { keptOf, sortInPlace } from '../lists';
 import type { Answer } from './answering-call';
-import { byStart, preorder, SLACK_MS, type Node } from './tree/node';
+import { byStart, latestEndMs, preorder, SLACK_MS, type Node } from './tree/node';
 
 export interface Retrieval {
   /** The outermost retrieval spans, in order. */
@@ -10,17 +10,24 @@ export interface Retrieval {
   readonly endMs: number;
 }
 
+const isRetrieval = (node: Node) => node.facts.step === 'retrieval' && node.span.hasEnd;
+
+/** In order. The answer's own spans are looked into, whatever they are called. */
+function outermostOf(root: Node, chain: readonly Node[]): Node[] {
+  const counts = (node: Node) => isRetrieval(node) && !chain.includes(node);
+  return sortInPlace(preorder(root, (node) => !counts(node)).filter(counts), byStart);
+}
+
 export function retrievalOf(
   nodes: readonly Node[],
   chain: readonly Node[],
   answer: Answer | undefined,
 ): Retrieval | undefined {
-  const isRetrieval = (node: Node) => node.facts.step === 'retrieval' && node.span.hasEnd && !chain.includes(node);
-  const all = nodes.filter(isRetrieval);
-  const outermost = all.length > 1 ? preorder(nodes[0]!, (node) => !isRetrieval(node)).filter(isRetrieval) : all;
+  const first = nodes.find(isRetrieval);
+  if (!first) return undefined;
+  const candidates = first === nodes.findLast(isRetrieval) ? [first] : outermostOf(nodes[0]!, chain);
   const untilMs = (answer?.call.sentMs ?? Infinity) + SLACK_MS;
-  const spans = outermost.filter((node) => node.awaited && node.endMs <= untilMs);
+  const spans = keptOf(candidates, (node) => node.awaited && node.endMs <= untilMs && !chain.includes(node));
   if (spans.length === 0) return undefined;
-  const endMs = spans.reduce((latestMs, node) => Math.max(latestMs, node.endMs), -Infinity);
-  return { spans, startMs: sortInPlace(spans, byStart)[0]!.startMs, endMs };
+  return { spans, startMs: spans[0]!.startMs, endMs: latestEndMs(spans) };
 }

@@ -1,5 +1,5 @@
 /** How busy the service was when each request started. Sampled traces undercount it. */
-import { keptOf } from '../model/per-list';
+import { keptOf } from '../lists';
 import type { RequestRecord } from '../model/request';
 import { column } from './moments';
 import { countBelow } from './percentile';

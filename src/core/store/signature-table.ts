@@ -1,43 +1,44 @@
-import { StringPool } from './string-pool';
-import { byteSource } from './utf8';
+interface Entry<Value> {
+  readonly integers: readonly number[];
+  readonly value: Value;
+  /** An earlier one with the same hash. */
+  readonly next: Entry<Value> | undefined;
+}
 
 /** Finds a value by a list of integers, without making a key for each lookup. */
 export class SignatureTable<Value> {
-  private readonly pool = new StringPool();
-  private readonly values: Value[] = [];
-  private signature = byteSource(new Uint8Array(256));
-  private end = 0;
-  /** The pool's number for the last list that was looked for. */
-  private id = 0;
-
-  get size(): number {
-    return this.pool.size;
-  }
+  size = 0;
+  private readonly entries = new Map<number, Entry<Value>>();
+  private readonly integers: number[] = [];
+  private length = 0;
+  private hash = 0;
 
   begin(): void {
-    this.end = 0;
+    this.length = this.hash = 0;
   }
 
   add(integer: number): void {
-    if (this.end === this.signature.bytes.length) this.grow();
-    this.signature.view.setInt32(this.end, integer, true);
-    this.end += 4;
+    this.integers[this.length++] = integer;
+    this.hash = (Math.imul(this.hash, 0x01000193) + integer + 1) | 0;
   }
 
   /** The value for the integers added since `begin`. */
   find(): Value | undefined {
-    this.id = this.pool.internBytes(this.signature, 0, this.end);
-    return this.id < this.values.length ? this.values[this.id] : undefined;
+    const { integers, length } = this;
+    for (let entry = this.entries.get(this.hash); entry; entry = entry.next) {
+      let at = 0;
+      if (entry.integers.length !== length) continue;
+      while (at < length && entry.integers[at] === integers[at]) at++;
+      if (at === length) return entry.value;
+    }
+    return undefined;
   }
 
-  /** Keeps a value for the list that `find` last looked for. */
+  /** Keeps a value for those integers. */
   keep(value: Value): Value {
-    return (this.values[this.id] = value);
-  }
-
-  private grow(): void {
-    const { bytes } = this.signature;
-    this.signature = byteSource(new Uint8Array(2 * bytes.length));
-    this.signature.bytes.set(bytes);
+    const { entries, hash } = this;
+    entries.set(hash, { integers: this.integers.slice(0, this.length), value, next: entries.get(hash) });
+    this.size++;
+    return value;
   }
 }

@@ -46,7 +46,7 @@ export const langfuse: Producer = {
     'langfuse.observation.metadata': digestRunMetadata,
   },
   recognises: (shape) => shape.has('langfuse.observation.type', COMPLETION_START),
-  read(span, facts, { startEpochMs }) {
+  read(span, facts, { originEpochMs }) {
     facts.model ??= textAt(span, 'langfuse.observation.model.name');
     const type = textAt(span, 'langfuse.observation.type')?.toLowerCase() ?? 'generation';
     // Embeddings and wrappers are typed as generations too.
@@ -61,6 +61,7 @@ export const langfuse: Producer = {
     readOutput(span, facts);
 
     const firstChunkEpochMs = isoToEpochMs(textAt(span, COMPLETION_START));
+    const startEpochMs = (originEpochMs ?? NaN) + span.startMs;
     if (firstChunkEpochMs !== undefined) addSignal(facts, 'chunk', firstChunkEpochMs - startEpochMs, COMPLETION_START);
   },
 };

@@ -28,8 +28,10 @@ interface Frame {
 
 const byEnd = (a: Node, b: Node) => Math.round((a.endMs - b.endMs) * 1000) || b.startMs - a.startMs || byId(a, b);
 
+const isAwaited = (node: Node) => node.awaited;
+
 function open(node: Node | null, children: readonly Node[], startMs: number, endMs: number, step: Step | null): Frame {
-  const waiting = children.filter((child) => child.awaited);
+  const waiting = children.filter(isAwaited);
   sortInPlace(waiting, byEnd);
   return { node, step, startMs, endMs, waiting, cursorMs: endMs, next: null };
 }
@@ -44,6 +46,10 @@ function heldUp(frame: Frame, child: Node): boolean {
   return (child.remote && frame.cursorMs === frame.endMs) || child.endMs - frame.cursorMs <= lengthMs / 20;
 }
 
+function spend({ node, step, next, cursorMs }: Frame, fromMs: number, pieces: Piece[]): void {
+  if (fromMs < cursorMs) pieces.push({ node, step, next, startMs: fromMs, endMs: cursorMs });
+}
+
 /** The path from `startMs` to `endMs` through the candidates and all below them. `isWhole` stops the descent. */
 export function criticalPath(
   candidates: readonly Node[],
@@ -53,19 +59,15 @@ export function criticalPath(
 ): Piece[] {
   const pieces: Piece[] = [];
   const stack = [open(null, candidates, startMs, endMs, null)];
-  const spend = (frame: Frame, fromMs: number) => {
-    const { node, step, next, cursorMs } = frame;
-    if (fromMs < cursorMs) pieces.push({ node, step, next, startMs: fromMs, endMs: cursorMs });
-  };
   for (let frame = stack.at(-1); frame; frame = stack.at(-1)) {
     const child = frame.cursorMs > frame.startMs ? frame.waiting.pop() : undefined;
     if (!child) {
-      spend(frame, frame.startMs);
+      spend(frame, frame.startMs, pieces);
       stack.pop();
     } else if (heldUp(frame, child)) {
       const fromMs = Math.max(child.startMs, frame.startMs);
       const untilMs = Math.min(child.endMs, frame.cursorMs);
-      spend(frame, untilMs);
+      spend(frame, untilMs, pieces);
       frame.cursorMs = fromMs;
       frame.next = child;
       const step = child.facts.step ?? frame.step;

@@ -1,7 +1,7 @@
 /** The ledger of a request that has a first content: every layer from the engine to the screen, in turn. */
 import { mapped, pushAll } from '../../lists';
 import { innermostOf, type Call } from '../calls';
-import { beginsUnseen, chainTo, isServer, labelOf, type Node } from '../tree/node';
+import { beginsUnseen, chainTo, isServer, labelOf, marksForwarding, NO_NODES, type Node } from '../tree/node';
 import { addClient, addPerceived, clientOf, type Client } from './client';
 import { addEngine, engineFactsOf } from './engine';
 import { LABELS, MISSING } from './labels';
@@ -11,7 +11,7 @@ import { walkSteps, type Owner } from './steps';
 import { Wait } from './wait';
 
 /** The spans above the answer that ran on one clock, outermost first. */
-type Tier = Node[];
+type Tier = readonly Node[];
 
 export interface FirstContentLedger {
   readonly wait: Wait;
@@ -26,28 +26,26 @@ export interface FirstContentLedger {
   readonly chain: readonly Node[];
 }
 
-const NONE: readonly Node[] = [];
-
 const reportsEngine = ({ facts }: Node) => facts.engine !== undefined;
 
 function tiersOf(chain: readonly Node[], calls: ReadonlyMap<Node, Call>): Tier[] {
   const tiers: Tier[] = [];
+  let start = 0;
   let hasCall = false;
-  for (const node of chain) {
+  for (let at = 1; at < chain.length; at++) {
+    hasCall ||= calls.has(chain[at - 1]!);
     // An engine in the caller's own process is still a layer of its own.
-    if (tiers.length === 0 || node.remote || (hasCall && node.facts.role === 'engine')) {
-      tiers.push([]);
-      hasCall = false;
-    }
-    tiers[tiers.length - 1]!.push(node);
-    hasCall ||= calls.has(node);
+    if (!chain[at]!.remote && !(hasCall && chain[at]!.facts.role === 'engine')) continue;
+    tiers.push(chain.slice(start, at));
+    start = at;
+    hasCall = false;
   }
-  return tiers;
+  return start === 0 ? [chain] : [...tiers, chain.slice(start)];
 }
 
 /** A page that a server rendered continues that server's trace, so the client need not be the first tier. */
 function clientTierAt(tiers: readonly Tier[], answerAt: number, hasCall: boolean): number {
-  const forwards = tiers[answerAt]!.some(({ facts }) => facts.forwardedMs !== undefined);
+  const forwards = tiers[answerAt]!.some(marksForwarding);
   if (!hasCall && !forwards) return answerAt;
   if (answerAt === 0) return -1;
   const above = tiers.slice(0, answerAt);
@@ -69,12 +67,12 @@ function prependSteps(
   const callAt = tier.findIndex((node) => calls.has(node) || node.facts.role === 'engine');
   const beyond = tier[callAt] ?? next?.[0];
   const call = beyond && calls.get(beyond);
-  const forwarded = tier.find(({ facts }) => facts.forwardedMs !== undefined);
+  const forwarded = tier.find(marksForwarding);
   const sentMs = callAt >= 0 ? (call?.sentMs ?? beyond!.startMs) : beyond?.sentMs;
   const steps = walkSteps({
     ancestors: callAt >= 0 ? tier.slice(0, callAt) : tier,
     beyond,
-    failedAttempts: call?.attempts.slice(0, -1),
+    failedAttempts: call && call.attempts.length > 1 ? call.attempts.slice(0, -1) : NO_NODES,
     startMs: tier[0]!.startMs,
     endMs: sentMs ?? forwarded!.startMs + forwarded!.facts.forwardedMs!,
     owner,
@@ -105,8 +103,8 @@ export function firstContentLedger(anchor: Node, calls: ReadonlyMap<Node, Call>)
   const reporter = engine ?? answer?.describers.find(reportsEngine) ?? client?.views.find(reportsEngine);
   if (reporter) addEngine(wait, reporter, engineFactsOf(reporter));
 
-  let application = NONE;
-  let sends = NONE;
+  let application = NO_NODES;
+  let sends = NO_NODES;
   for (let at = tiers.length - 1; at >= firstServer; at--) {
     const tier = tiers[at]!;
     const next = tiers[at + 1];
@@ -145,7 +143,7 @@ export function firstContentLedger(anchor: Node, calls: ReadonlyMap<Node, Call>)
     wait.close();
   }
 
-  const gateways = answerAt > firstServer ? mapped(tiers.slice(firstServer, answerAt), (tier) => tier[0]!) : NONE;
+  const gateways = answerAt > firstServer ? mapped(tiers.slice(firstServer, answerAt), (tier) => tier[0]!) : NO_NODES;
   if (tiers.length > firstServer) wait.close('servers');
   if (client) {
     addClient(wait, client, tiers[1]?.[0], gateways.length > 0);

@@ -1,10 +1,19 @@
 /** One server's layer, be it the application or a gateway: its steps before the call, and its forwarding after. */
 import { mayHaveNoContent, type Call } from '../calls';
-import { sortInPlace } from '../../lists';
+import { pushAll, sortInPlace } from '../../lists';
 import type { SliceKey } from '../../model/request';
 import type { Signal } from '../../producers/facts';
 import { PART_NAMES } from '../../text/names';
-import { beginsUnseen, byStart, labelOf, lengthOf, SLACK_MS, type Node } from '../tree/node';
+import {
+  beginsUnseen,
+  byStart,
+  labelOf,
+  latestEndMs,
+  lengthOf,
+  marksForwarding,
+  SLACK_MS,
+  type Node,
+} from '../tree/node';
 import { LABELS, MISSING } from './labels';
 import { sightingOf, signalsOf } from './sightings';
 import { draft, type Draft, type Wait } from './wait';
@@ -49,21 +58,22 @@ export function addUpstream(wait: Wait, exit: Node, callee: Node): void {
 /** What the server saw of the first content leaving. The wait so far starts at `chain[0]`. Returns the sends that followed. */
 export function addForwarding(wait: Wait, chain: readonly Node[], answer: Call | undefined): Node[] {
   const entry = chain[0]!;
-  const marked = chain.find(({ facts }) => facts.forwardedMs !== undefined);
-  const signals: Signal[] = signalsOf([entry], entry.startMs).filter(({ kind }) => kind === 'byte');
-  if (marked)
-    signals.push({
-      kind: 'content',
-      atMs: marked.startMs + marked.facts.forwardedMs! - entry.startMs,
-      evidence: FORWARDED,
-    });
+  const marked = chain.find(marksForwarding);
+  const signals: Signal[] = marked
+    ? [{ kind: 'content', atMs: marked.startMs + marked.facts.forwardedMs! - entry.startMs, evidence: FORWARDED }]
+    : [];
+  if (entry.facts.signals)
+    pushAll(
+      signals,
+      signalsOf([entry], entry.startMs).filter(({ kind }) => kind === 'byte'),
+    );
 
   // Writes before the model can have answered are status frames. The first one after may be content, or not yet.
   const earliestMs = entry.startMs + wait.minMs + (wait.signal === 'none' ? SLACK_MS : 0);
   const sends = answer?.failed ? [] : bodySendsOf(chain, earliestMs);
   if (sends[0]) signals.push({ kind: 'chunk', atMs: sends[0].startMs - entry.startMs, evidence: labelOf(sends[0]) });
 
-  const endMs = chain.reduce((latest, node) => Math.max(latest, node.endMs), -Infinity) - entry.startMs;
+  const endMs = latestEndMs(chain) - entry.startMs;
   const endIsSeen =
     entry.span.hasEnd && !beginsUnseen(entry) && !(answer && mayHaveNoContent(answer)) && endMs > wait.minMs;
   const seen = sightingOf({ signals, endMs: endIsSeen ? endMs : null, missing: MISSING.forwarded });

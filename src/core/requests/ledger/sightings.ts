@@ -32,23 +32,33 @@ export interface Evidence {
   readonly missing: string;
 }
 
-export function sightingOf({ signals: all, endMs, wholeReply, missing }: Evidence): Sighting {
-  const signals = sortInPlace(
-    all.filter(({ atMs }) => atMs >= -SLACK_MS),
-    (a, b) => a.atMs - b.atMs,
-  );
-  const content = signals.find(({ kind }) => kind === 'content');
-  const exactly = (ms: number, signal: FirstContentSignal, evidence: string): Sighting => ({
-    exact: true,
-    minMs: Math.max(0, ms),
-    maxMs: Math.max(0, ms),
-    signal,
-    evidence,
-    missing: '',
-  });
+const byTime = (a: Signal, b: Signal) => a.atMs - b.atMs;
+
+const exactly = (ms: number, signal: FirstContentSignal, evidence: string): Sighting => ({
+  exact: true,
+  minMs: Math.max(0, ms),
+  maxMs: Math.max(0, ms),
+  signal,
+  evidence,
+  missing: '',
+});
+
+export function sightingOf(evidence: Evidence): Sighting {
+  const { endMs, wholeReply } = evidence;
+  let content: Signal | undefined;
+  for (const signal of evidence.signals)
+    if (signal.kind === 'content' && signal.atMs >= -SLACK_MS && !(content && content.atMs <= signal.atMs))
+      content = signal;
   if (content) return exactly(content.atMs, wholeReply === undefined ? 'content' : 'not-streamed', content.evidence);
   if (wholeReply !== undefined && endMs !== null) return exactly(endMs, 'not-streamed', wholeReply);
+  return boundsOf(evidence);
+}
 
+function boundsOf({ signals: all, endMs, missing }: Evidence): Sighting {
+  const signals = sortInPlace(
+    all.filter(({ atMs }) => atMs >= -SLACK_MS),
+    byTime,
+  );
   const possible = signals.filter(
     ({ kind, atMs }) => kind in LOWER_BOUNDS && (endMs === null || atMs <= endMs + SLACK_MS),
   );

@@ -4,7 +4,7 @@ import { safeName } from '../../privacy';
 import { memoized } from '../../text/memoized';
 import { PART_NAMES } from '../../text/names';
 import { firstFact, type Call } from '../calls';
-import { isServer, labelOf, lengthOf, SLACK_MS, type Node } from '../tree/node';
+import { isServer, labelOf, lengthOf, NO_NODES, SLACK_MS, type Node } from '../tree/node';
 import { criticalPath, type Piece } from './critical-path';
 import { LABELS } from './labels';
 import { draft, type Draft } from './wait';
@@ -28,17 +28,18 @@ function calleeOf(node: Node): Node | undefined {
 
 function spanSegment(node: Node, step: Step | null, ms: number, owner: Owner, call: Call | undefined): Draft {
   const label = labelOf(node);
-  const make = (part: Part, text: string, slices = T3) => draft(part, text, node, slices, ms, label, step);
-  if (owner === 'client') return make('client-preflight', label, T1);
-  if (call?.failed) return make('retries', LABELS.failedAttempt);
+  if (owner === 'client') return draft('client-preflight', label, node, T1, ms, label, step);
+  if (call?.failed) return draft('retries', LABELS.failedAttempt, node, T3, ms, label, step);
   if (call) {
     const graphNode = firstFact(call.describers, 'graphNode');
-    return make('prior-model-call', graphNode === undefined ? label : `${label} (${safeName(graphNode)})`);
+    const text = graphNode === undefined ? label : `${label} (${safeName(graphNode)})`;
+    return draft('prior-model-call', text, node, T3, ms, label, step);
   }
-  if (node.facts.role === 'gateway-queue' && owner === 'gateway') return make('gateway-queue', label);
-  const callee = calleeOf(node);
-  if (!callee) return make('app-step', label);
-  const hop = make('app-step', hopLabel(node.service ?? 'client')(callee.service ?? labelOf(callee)));
+  const isQueue = node.facts.role === 'gateway-queue' && owner === 'gateway';
+  const callee = isQueue ? undefined : calleeOf(node);
+  if (!callee) return draft(isQueue ? 'gateway-queue' : 'app-step', label, node, T3, ms, label, step);
+  const text = hopLabel(node.service ?? 'client')(callee.service ?? labelOf(callee));
+  const hop = draft('app-step', text, node, T3, ms, label, step);
   hop.service = callee.service;
   hop.caller = node.service;
   return hop;
@@ -62,13 +63,14 @@ function isSliver({ node, startMs, endMs }: Piece, pathMs: number): boolean {
   );
 }
 
-/** Slivers join a neighbour, and the two halves of a hop become one, since no clock can tell them apart. */
-function compact(segments: readonly Draft[], pieces: readonly Piece[], pathMs: number): Draft[] {
-  const kept: Draft[] = [];
+/** Slivers join a neighbour, and the two halves of a hop become one, since no clock can tell them apart. In place. */
+function compact(segments: Draft[], pieces: readonly Piece[], pathMs: number): Draft[] {
+  let keptCount = 0;
   let hops: Map<number, Draft> | undefined;
   let carriedMs = 0;
-  segments.forEach((segment, at) => {
-    const previous = kept.at(-1);
+  for (let at = 0; at < segments.length; at++) {
+    const segment = segments[at]!;
+    const previous = keptCount > 0 ? segments[keptCount - 1] : undefined;
     const ms = segment.ms + carriedMs;
     const sliver = isSliver(pieces[at]!, pathMs);
     const same = previous?.row === segment.row && previous.label === segment.label;
@@ -76,13 +78,15 @@ function compact(segments: readonly Draft[], pieces: readonly Piece[], pathMs: n
       (segment.caller === null ? undefined : hops?.get(segment.row)) ??
       (same || (sliver && previous?.service === segment.service) ? previous : undefined);
     carriedMs = sliver && pieces[at]!.next ? ms : 0;
-    if (carriedMs > 0) return;
-    if (into) return void (into.ms += ms);
-    segment.ms = ms;
-    kept.push(segment);
-    if (segment.caller !== null) (hops ??= new Map()).set(segment.row, segment);
-  });
-  return kept;
+    if (carriedMs > 0) continue;
+    if (into) into.ms += ms;
+    else {
+      segment.ms = ms;
+      segments[keptCount++] = segment;
+      if (segment.caller !== null) (hops ??= new Map()).set(segment.row, segment);
+    }
+  }
+  return keptCount < segments.length ? segments.slice(0, keptCount) : segments;
 }
 
 export interface Walk {
@@ -103,7 +107,7 @@ export interface Walk {
 export function walkSteps({
   ancestors,
   beyond,
-  failedAttempts = [],
+  failedAttempts = NO_NODES,
   startMs,
   endMs,
   owner,

@@ -1,6 +1,6 @@
 /** One trace's spans as trees, with loops cut and orphans given a place. */
 import type { Config } from '../../config/schema';
-import { mapped, pushAll } from '../../lists';
+import { pushAll } from '../../lists';
 import { blankFacts } from '../../producers/facts';
 import type { SpanStore } from '../../store/types';
 import { assignClocks, clockOf } from './clocks';
@@ -73,8 +73,9 @@ function groupByMissingParent(orphans: readonly Node[]): Node[] {
 
 export function forestOf(store: SpanStore, trace: number, config: Config, notes?: Notes): Node[] {
   const rows = store.rowsOf(trace);
-  const originMs = store.traceEpochMs(trace);
-  const nodes = mapped(rows, (row) => nodeOf(store.span(row), originMs, config));
+  const context = { config, originEpochMs: store.traceEpochMs(trace) };
+  const nodes: Node[] = [];
+  for (const row of rows) nodes.push(nodeOf(store.span(row), context));
   const roots: Node[] = [];
   const orphans: Node[] = [];
   // A loop has a span that comes before its parent.

@@ -4,6 +4,7 @@ import { sortInPlace } from '../../lists';
 import { safeName } from '../../privacy';
 import { factsOf } from '../../producers';
 import type { SpanFacts } from '../../producers/facts';
+import type { ReadContext } from '../../producers/producer';
 import { perShape } from '../../store/per-shape';
 import type { Span, SpanStore } from '../../store/types';
 
@@ -37,6 +38,8 @@ export interface Node {
   twin: Node | null;
 }
 
+export const NO_NODES: readonly Node[] = [];
+
 const NOT_WORK = new Set(['ignore', 'copy', 'body-send', 'long-task', 'cors-preflight', 'first-content-wait']);
 
 const safeNamesOf = perShape(({ name, resource: { service } }) => ({
@@ -66,13 +69,12 @@ export function createNode(span: Span, facts: SpanFacts, epochMs: number | null,
 
 export function nodeAt(store: SpanStore, row: number, config: Config): Node {
   const span = store.span(row);
-  return nodeOf(span, store.traceEpochMs(span.trace), config);
+  return nodeOf(span, { config, originEpochMs: store.traceEpochMs(span.trace) });
 }
 
-/** `originMs` is the wall-clock time at which the span's trace starts. */
-export function nodeOf(span: Span, originMs: number | null, config: Config): Node {
-  const epochMs = originMs === null ? null : originMs + span.startMs;
-  return createNode(span, factsOf(span, { config, startEpochMs: epochMs ?? NaN }), epochMs);
+export function nodeOf(span: Span, context: ReadContext): Node {
+  const { originEpochMs } = context;
+  return createNode(span, factsOf(span, context), originEpochMs === null ? null : originEpochMs + span.startMs);
 }
 
 export function link(parent: Node, child: Node): void {
@@ -105,8 +107,8 @@ export function preorder(root: Node, descend?: (node: Node) => boolean): Node[] 
 
 /** From the root down to the node itself. */
 export function chainTo(node: Node): Node[] {
-  const chain: Node[] = [];
-  for (let current: Node | null = node; current; current = current.parent) chain.push(current);
+  const chain = node.parent ? [node, node.parent] : [node];
+  for (let above = node.parent?.parent; above; above = above.parent) chain.push(above);
   return chain.reverse();
 }
 
@@ -119,6 +121,12 @@ export function ancestorsOf(nodes: Iterable<Node>): Set<Node> {
 }
 
 export const lengthOf = (node: Node): number => node.endMs - node.startMs;
+
+export function latestEndMs(nodes: readonly Node[]): number {
+  let latestMs = -Infinity;
+  for (const { endMs } of nodes) latestMs = Math.max(latestMs, endMs);
+  return latestMs;
+}
 
 export const encloses = (outer: Node, inner: Node, slackMs = 2 * SLACK_MS): boolean =>
   inner.startMs >= outer.startMs - slackMs && inner.endMs <= outer.endMs + slackMs;
@@ -139,6 +147,8 @@ export const callsModel = ({ facts, span }: Node): boolean =>
   facts.role === 'model-call' ||
   facts.role === 'engine' ||
   (facts.http?.toModel === true && span.kind !== 'server' && !facts.inBrowser);
+
+export const marksForwarding = ({ facts }: Node): boolean => facts.forwardedMs !== undefined;
 
 export const marksContent = ({ facts }: Node): boolean =>
   (facts.forwardedMs ?? facts.paintedMs) !== undefined ||

@@ -1,5 +1,5 @@
 /** Real trees are untidy. These repairs give time to the most specific span that covers it. */
-import { encloses, isServer, lengthOf, move, SLACK_MS, type Node } from './node';
+import { encloses, isServer, lengthOf, move, preorder, SLACK_MS, type Node } from './node';
 
 /** Looking for each call's enclosing span is quadratic, so a request with more pairs than this is left as it is. */
 const MOST_PAIRS = 1_000_000;
@@ -27,7 +27,6 @@ function makes(host: Node, call: Node): boolean {
 /** Callback-based libraries do not make their span the current one, so its HTTP call hangs from further up. */
 function sdkParents(nodes: readonly Node[], moves: Map<Node, Node>): void {
   const calls = nodes.filter(isOutgoingCall);
-  if (calls.length === 0) return;
   const hosts = nodes.filter((node) => (node.facts.step ?? node.facts.role === 'model-call') && !isOutgoingCall(node));
   if (calls.length * hosts.length > MOST_PAIRS) return;
   const answered = new Set<Node>();
@@ -47,20 +46,20 @@ function sdkParents(nodes: readonly Node[], moves: Map<Node, Node>): void {
 }
 
 /** A filter's span has no children but encloses the work that it lets through. */
-function filterParents(parent: Node, moves: Map<Node, Node>): void {
-  if (parent.children.length < 2 || parent.children.length > 50) return;
-  const filter = parent.children.find(
-    (child) =>
-      child.awaited &&
-      !child.remote &&
-      child.children.length === 0 &&
-      lengthOf(child) >= lengthOf(parent) / 2 &&
-      FILTER_NAME.test(child.span.name),
-  );
-  for (const sibling of filter ? parent.children : []) {
-    const inside =
-      sibling !== filter && !sibling.remote && encloses(filter!, sibling, lengthOf(filter!) / 20 + SLACK_MS);
-    if (inside && !moves.has(sibling)) moves.set(sibling, filter!);
+const isFilter = (node: Node) =>
+  node.parent !== null &&
+  node.awaited &&
+  !node.remote &&
+  node.children.length === 0 &&
+  lengthOf(node) >= lengthOf(node.parent) / 2 &&
+  FILTER_NAME.test(node.span.name);
+
+function filterParents({ children }: Node, moves: Map<Node, Node>): void {
+  const filter = children.length <= 50 ? children.find(isFilter) : undefined;
+  if (!filter) return;
+  for (const sibling of children) {
+    const inside = sibling !== filter && !sibling.remote && encloses(filter, sibling, lengthOf(filter) / 20 + SLACK_MS);
+    if (inside && !moves.has(sibling)) moves.set(sibling, filter);
   }
 }
 
@@ -74,10 +73,16 @@ function stretchLauncher(node: Node): void {
   }
 }
 
-export function tidy(nodes: readonly Node[]): void {
-  const moves = new Map<Node, Node>();
-  sdkParents(nodes, moves);
-  for (const node of nodes) filterParents(node, moves);
-  if (moves.size > 0) move(moves);
+const causesMoves = (node: Node) => isOutgoingCall(node) || isFilter(node);
+
+/** Returns the nodes in preorder again, since some may have moved. */
+export function tidy(nodes: readonly Node[]): readonly Node[] {
+  const moves = nodes.some(causesMoves) ? new Map<Node, Node>() : undefined;
+  if (moves) {
+    sdkParents(nodes, moves);
+    for (const node of nodes) filterParents(node, moves);
+    if (moves.size > 0) move(moves);
+  }
   for (let at = nodes.length - 1; at >= 0; at--) stretchLauncher(nodes[at]!);
+  return moves?.size ? preorder(nodes[0]!) : nodes;
 }
