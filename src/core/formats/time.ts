@@ -11,7 +11,8 @@ export function toNanos(value: unknown, unitNs: number): bigint | undefined {
   const number = typeof value === 'string' && value.trim() !== '' ? Number(value) : value;
   if (typeof number !== 'number' || !(Math.abs(number) < MAX_TIME)) return undefined;
   const whole = Math.floor(number);
-  return BigInt(whole) * BigInt(unitNs) + BigInt(Math.round((number - whole) * unitNs));
+  const wholeNs = BigInt(whole) * BigInt(unitNs);
+  return whole === number ? wholeNs : wholeNs + BigInt(Math.round((number - whole) * unitNs));
 }
 
 /** ISO 8601 with any number of fraction digits. With no zone it is UTC, never this machine's zone. */

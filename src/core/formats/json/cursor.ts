@@ -115,8 +115,8 @@ export class JsonCursor extends ByteWindow {
   /** Passes a string that is likely to be one of the words, and gives its text. */
   word(words: Vocabulary): string {
     if (this.peek() !== QUOTE) this.fail();
-    const word = words.match(this.view, this.position + 1);
-    if (word) this.position += word.length + 1;
+    const word = words.match(this.view, this.position);
+    if (word) this.position += word.length;
     else this.scanString();
     return word ? word.name : words.nameOf(this.tokenText());
   }

@@ -3,7 +3,7 @@ import { byteSource, encodeUtf8 } from '../../store/utf8';
 export interface Word {
   /** In camel case, however it is written. */
   readonly name: string;
-  /** Of the key as written, with its closing quote. */
+  /** Of the key as written, with its quotes. */
   readonly length: number;
   readonly view: DataView;
 }
@@ -24,7 +24,7 @@ export class Vocabulary {
     for (const [written, name] of this.names) this.addWord(written, name);
   }
 
-  /** The word whose first letter is at `start`. A key that is written unusually is missed here, but not by `nameOf`. */
+  /** The word whose opening quote is at `start`. A key that is written unusually is missed here, but not by `nameOf`. */
   match(view: DataView, start: number): Word | undefined {
     const words = this.slots[slotOf(view.getInt32(start, true))]!;
     for (let index = 0; index < words.length; index++) {
@@ -48,7 +48,7 @@ export class Vocabulary {
   }
 
   private addWord(written: string, name: string): void {
-    const { bytes, view } = byteSource(encodeUtf8(`${written}"`));
+    const { bytes, view } = byteSource(encodeUtf8(`"${written}"`));
     if (bytes.length >= 4) this.slots[slotOf(view.getInt32(0, true))]!.push({ name, length: bytes.length, view });
   }
 }
