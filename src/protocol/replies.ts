@@ -25,6 +25,8 @@ export interface Capped<Item> {
 export interface MetricRow {
   readonly metric: MetricKey;
   readonly known: number;
+  /** Of the known figures, those that are more than bounds. */
+  readonly exact: number;
   readonly p50: Measure;
   readonly p95: Measure;
 }

@@ -14,6 +14,17 @@ const MetricName = ({ metric }: { metric: MetricKey }) => (
   </th>
 );
 
+const KnownShare = ({ known, exact, requests }: Pick<MetricRow, 'known' | 'exact'> & { requests: number }) => (
+  <td class="number muted">
+    {formatShare(known / Math.max(1, requests))}
+    {exact < known && (
+      <div class="aside">
+        {exact === 0 ? t('as bounds') : t('{share} exact', { share: formatShare(exact / requests) })}
+      </div>
+    )}
+  </td>
+);
+
 interface MetricTableProps {
   readonly rows: readonly MetricRow[];
   readonly requests: number;
@@ -25,7 +36,7 @@ interface MetricTableProps {
 export function MetricTable({ rows, requests, children }: MetricTableProps) {
   return (
     <Table headers={[t('Figure'), 'P50', 'P95', t('Known for')]}>
-      {rows.map(({ metric, known, p50, p95 }) => (
+      {rows.map(({ metric, known, exact, p50, p95 }) => (
         <tr key={metric}>
           <MetricName metric={metric} />
           <td class="number" colSpan={known === 0 ? 2 : 1}>
@@ -36,7 +47,7 @@ export function MetricTable({ rows, requests, children }: MetricTableProps) {
               <Figure measure={p95} onClick={() => select({ kind: 'percentile', metric, percentile: 95 })} />
             </td>
           )}
-          <td class="number muted">{formatShare(known / Math.max(1, requests))}</td>
+          <KnownShare known={known} exact={exact} requests={requests} />
         </tr>
       ))}
       {children}

@@ -9,12 +9,15 @@ import { t, translatable } from '../text/translate';
 import { intervalAround } from './student';
 import type { Study } from './study';
 import type { BySide, Side } from './types';
+import { isMeanSteady } from './verdict';
 import { signedMs, signedRange, VERDICT_NAMES } from './wording';
 
 function subjectOf({ pair, ground }: Study): string {
   if (pair.scope === 'total') return t('request time');
   if (ground.isBlind) return t('the recorded part of the wait');
-  return pair.endsAtFirstChunk ? t('first-chunk time') : t('first-token time');
+  if (pair.endsAtFirstChunk) return t('first-chunk time');
+  const bounds = pair.requests.filter((request) => request.exactMs(pair.scope) === null);
+  return bounds.length * 2 > pair.requests.length ? t('the recorded part of the wait') : t('first-token time');
 }
 
 function answerOf(study: Study): Phrase {
@@ -47,7 +50,13 @@ function answerOf(study: Study): Phrase {
         total: signedMs(totalMs),
       });
     case 'steady':
-      return phrase(id, 'Unchanged: {subject} differs by {change} like for like', args);
+      return isMeanSteady(study.firstToken)
+        ? phrase(id, 'Unchanged: {subject} differs by {change} like for like', args)
+        : phrase(
+            id,
+            'Unchanged for typical requests: {subject} differs by {change} like for like, but a few slow ones leave the mean uncertain',
+            args,
+          );
     case 'noise':
       return phrase(
         id,

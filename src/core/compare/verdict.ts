@@ -54,10 +54,17 @@ function moreRequestsFor({ likeForLike: { ms, error }, leastMs }: Figures, reque
   return Math.ceil(more / unit) * unit;
 }
 
-function isSteady({ likeForLike, leastMs }: Figures, typical: Estimate): boolean {
-  const limitMs = STEADY_MARGIN * leastMs;
-  const isWithin = (estimate: Estimate) => intervalAround(estimate, 90).every((ms) => Math.abs(ms) <= limitMs);
-  return isWithin(likeForLike) || (isWithin(typical) && Math.abs(likeForLike.ms) <= limitMs);
+const rulesOutChange = (estimate: Estimate, leastMs: number): boolean =>
+  intervalAround(estimate, 90).every((ms) => Math.abs(ms) <= STEADY_MARGIN * leastMs);
+
+export const isMeanSteady = ({ likeForLike, leastMs }: Figures): boolean => rulesOutChange(likeForLike, leastMs);
+
+/** A few very slow requests would keep a mean uncertain at any sample size, so the typical ones may decide. */
+function isSteady(figures: Figures, typical: Estimate): boolean {
+  const { likeForLike, leastMs } = figures;
+  return (
+    isMeanSteady(figures) || (rulesOutChange(typical, leastMs) && Math.abs(likeForLike.ms) <= STEADY_MARGIN * leastMs)
+  );
 }
 
 function isMixShift({ mix, likeForLike, leastMs }: Figures): boolean {

@@ -14,8 +14,9 @@ const MIN_REQUESTS_FOR_SLOW_BAR = 3;
 const KNOWN_ANYWAY: readonly MetricKey[] = ['beforeModelCall', 'retrieval', ...FIRST_TOKEN_SCOPES, 'total'];
 
 export function metricRow(requests: Requests, metric: MetricKey): MetricRow {
-  const { n, p50, p95 } = summarizeMetric(requests, metric);
-  return { metric, known: n, p50, p95 };
+  const { n, p50, p95, mean } = summarizeMetric(requests, metric);
+  const exact = mean.basis === 'bounded' ? requests.filter((request) => request.exactMs(metric) !== null).length : n;
+  return { metric, known: n, exact, p50, p95 };
 }
 
 const unknownSlices = (requests: Requests): SliceKey[] =>

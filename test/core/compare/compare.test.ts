@@ -295,6 +295,21 @@ describe('instrumentation', () => {
     expect(observed(result)).toContain('change.instrumentation.forwarding');
   });
 
+  it('does not call lower bounds the first-token time', () => {
+    const both = (turn) => {
+      const ms = turn.steps.lookup + turn.steps.sort + turn.callMs + 0.1 * turn.inputTokens;
+      turn.more.metrics = { application: bounded(ms, null) };
+    };
+    expect(compared({ both }).headline.answer.text).toMatch(/^Unchanged: the recorded part of the wait/);
+    expect(compared().headline.answer.text).toMatch(/^Unchanged: first-token time/);
+  });
+
+  it('says so where only the typical requests show that nothing changed', () => {
+    const both = (turn, _draw, index) => index % 100 === 50 && (turn.callMs += 30_000);
+    const { verdict, headline } = compared({ both });
+    expect([verdict, headline.answer.text]).toEqual(['unchanged', expect.stringMatching(/^Unchanged for typical/)]);
+  });
+
   it('does not take content for a later first chunk', () => {
     const result = compared({
       before: (turn) => (turn.more.signal = 'first-chunk'),

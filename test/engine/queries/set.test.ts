@@ -1,7 +1,7 @@
 import { appendFileSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, it } from 'vitest';
-import { answerLine, dayWithSpike, fixture, START_EPOCH_MS, traceIdOf, traceLine } from '../../support/traces';
+import { answerLine, CHAT, dayWithSpike, fixture, START_EPOCH_MS, traceIdOf, traceLine } from '../../support/traces';
 import { engineWith } from './support';
 
 const lengthOf = (bar) => bar.pieces.reduce((sum, piece) => sum + piece.ms, bar.unresolvedMs);
@@ -14,6 +14,15 @@ describe('queries about a set', () => {
     expect([row('application').p50.ms, row('application').p95.ms, row('modelCall').p95.ms]).toEqual([400, 2400, 300]);
     expect(row('client')).toMatchObject({ known: 0, p50: { basis: 'unknown' } });
     expect(lengthOf(cohorts[0].bar)).toBeCloseTo(400);
+  });
+
+  it('counts the figures that are more than bounds', async () => {
+    const unmarked = traceLine(3, [
+      { name: 'POST /answer', ms: [0, 900] },
+      { name: 'chat', ms: [100, 800], attributes: CHAT },
+    ]);
+    const { metrics } = await (await engineWith(answerLine(1, 100) + answerLine(2, 100) + unmarked)).ask('overview');
+    expect(metrics.find(({ metric }) => metric === 'modelCall')).toMatchObject({ known: 3, exact: 2 });
   });
 
   it('applies one filter to every view', async () => {
