@@ -23,7 +23,7 @@ const bundles = [
   { ...probe, entryPoints: ['src/probes/server/index.ts'], outfile: 'dist/probes/server.cjs', format: 'cjs' },
   { ...node, entryPoints: ['src/cli/main.ts'], outfile: 'dist/cli.cjs', banner: { js: '#!/usr/bin/env node' } },
   { ...node, entryPoints: ['src/extension/main.ts'], outfile: 'dist/extension.cjs', external: ['vscode'] },
-  { ...node, entryPoints: ['src/engine/main.ts'], outfile: 'dist/engine.cjs' },
+  { ...node, entryPoints: ['src/backend/main.ts'], outfile: 'dist/backend.cjs' },
   {
     ...shared,
     entryPoints: ['webview/main.tsx'],

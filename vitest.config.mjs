@@ -10,7 +10,7 @@ const inEditor = { fileParallelism: false, hookTimeout: 300_000, expect: { poll:
 export default defineConfig({
   test: {
     projects: [
-      project('core', 'test/{core,engine,probes,cli,corpus}/**/*.test.ts'),
+      project('core', 'test/{core,backend,probes,cli,corpus}/**/*.test.ts'),
       project('host', 'test/host/**/*.test.ts', inEditor),
       project('e2e', 'test/e2e/**/*.test.ts', inEditor),
     ],

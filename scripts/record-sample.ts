@@ -3,7 +3,7 @@ import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { seededRandom } from '../src/core/stats/random';
-import { startCapture } from '../src/engine/capture';
+import { startCapture } from '../src/backend/capture';
 import { launchBrowser } from '../test/support/browser';
 import { build, ROOT } from './lib/run.mjs';
 

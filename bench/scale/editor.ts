@@ -1,4 +1,4 @@
-/** The engine as the editor runs it, in a process of its own, with a million spans open. Drawing is not included. */
+/** The backend as the editor runs it, in a process of its own, with a million spans open. Drawing is not included. */
 import { fork } from 'node:child_process';
 import { appendFileSync, statSync, truncateSync } from 'node:fs';
 import { median } from '../../src/core/stats/percentile';
@@ -18,8 +18,8 @@ async function medianMs<Case>(cases: Case[], work: (one: Case) => Promise<unknow
   return median(timesMs);
 }
 
-export async function editorTimesMs(enginePath: string, path: string): Promise<Record<string, number>> {
-  const child = fork(enginePath, { execArgv: ['--max-old-space-size=4096'] });
+export async function editorTimesMs(backendPath: string, path: string): Promise<Record<string, number>> {
+  const child = fork(backendPath, { execArgv: ['--max-old-space-size=4096'] });
   const channel = new Channel((message) => child.send(message), {});
   child.on('message', (message) => channel.receive(message));
   const open = () => channel.call('open', { set: 'main', paths: [path], aliases: [] });

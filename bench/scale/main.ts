@@ -17,7 +17,7 @@ const kept = process.env.TTFT_BENCH_FOLDER;
 const folder = kept ?? mkdtempSync(join(tmpdir(), 'ttft-bench-'));
 const file = (name: FileName) => fileIn(folder, name);
 
-function bundle(name: 'cli' | 'engine'): string {
+function bundle(name: 'cli' | 'backend'): string {
   const outfile = join(folder, `${name}.cjs`);
   buildSync({
     entryPoints: [join(ROOT, 'src', name, 'main.ts')],
@@ -114,7 +114,7 @@ const PARTS: Record<string, () => unknown> = {
     printRow('The editor, as OTLP JSON', { wallMs: otlpMs }, { wallMs: jaegerMs });
   },
   async editor() {
-    const timesMs = await editorTimesMs(bundle('engine'), file('million.jsonl'));
+    const timesMs = await editorTimesMs(bundle('backend'), file('million.jsonl'));
     for (const [title, ms] of Object.entries(timesMs)) console.log(`| ${title} | ${Math.round(ms)} ms | | |`);
   },
   responsiveness() {

@@ -69,11 +69,11 @@ function isAlive(pid: number): boolean {
   }
 }
 
-/** Clicks, and waits for the page's engine to end. */
+/** Clicks, and waits for the page's backend to end. */
 async function endingBy(vscode: Workbench, button: Locator): Promise<string> {
   const residentKBOf = (pid: number) => Number(execFileSync('ps', ['-o', 'rss=', '-p', String(pid)]));
   const [{ pid, residentKB }, spare] = vscode
-    .enginePids()
+    .backendPids()
     .map((pid) => ({ pid, residentKB: residentKBOf(pid) }))
     .sort((a, b) => b.residentKB - a.residentKB);
   await button.hover();
@@ -81,11 +81,11 @@ async function endingBy(vscode: Workbench, button: Locator): Promise<string> {
   const ms = await timed(async () => {
     await vscode.page.mouse.up();
     for (let tries = 0; isAlive(pid); tries++) {
-      if (tries === 5000) throw new Error('The engine did not end.');
+      if (tries === 5000) throw new Error('The backend did not end.');
       await setTimeout(2);
     }
   });
-  const left = spare ? `; the spare engine keeps ${Math.round(spare.residentKB / 1024)} MB` : '';
+  const left = spare ? `; the spare backend keeps ${Math.round(spare.residentKB / 1024)} MB` : '';
   return `${Math.round(residentKB / 1024)} MB in ${msText(ms)}${left}`;
 }
 

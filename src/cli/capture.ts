@@ -2,8 +2,8 @@
 import { once } from 'node:events';
 import type { Command } from 'commander';
 import { formatCount } from '../core/text/format';
-import type { Capture } from '../engine/capture';
-import { OTLP_HTTP_PORT } from '../engine/capture/access';
+import type { Capture } from '../backend/capture';
+import { OTLP_HTTP_PORT } from '../backend/capture/access';
 import { interruption } from './interrupt';
 import { repeated, wholeNumber } from './flag-values';
 import { say, statusLine, warn } from './stderr';
@@ -24,7 +24,7 @@ async function capture({ out, port, allowOrigin }: Options): Promise<void> {
     warn(`a request was refused: ${reason}`);
   };
   // Node's HTTP modules would slow the start of every other command.
-  const { startCapture } = await import('../engine/capture');
+  const { startCapture } = await import('../backend/capture');
   const running = await startCapture({ path: out, port, allowedOrigins: allowOrigin, onRefusal });
   const { signal } = interruption();
   say(`Receiving OTLP/HTTP at http://127.0.0.1:${running.port} and appending it to ${out}. Ctrl-C stops.`);

@@ -20,7 +20,7 @@ import type { TraceSet } from '../core/model/trace-set';
 import { parseJson } from '../core/producers/json';
 import { renderReport } from '../core/report';
 import { renderComparison } from '../core/report/comparison-report';
-import { isLoopback } from '../engine/capture/access';
+import { isLoopback } from '../backend/capture/access';
 import { UsageError } from './exit';
 import { readSet } from './input';
 import { interruption } from './interrupt';
@@ -101,7 +101,7 @@ async function run(options: Options): Promise<void> {
     showProgress(tally);
   };
   // Node's HTTP modules would slow the start of every other command.
-  const { measure } = await import('../engine/measure');
+  const { measure } = await import('../backend/measure');
   const tally = await measure(plan, { path: options.out, keys, signal, onProgress }).finally(() => {
     statusLine.clear();
     release();

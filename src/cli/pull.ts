@@ -2,8 +2,8 @@
 import type { Command } from 'commander';
 import { printable } from '../core/privacy';
 import { formatCount, formatShare } from '../core/text/format';
-import { pull, PULL_DEFAULTS } from '../engine/pull';
-import { parseAddress, parseTags, TOKEN_VARIABLE } from '../engine/pull/settings';
+import { pull, PULL_DEFAULTS } from '../backend/pull';
+import { parseAddress, parseTags, TOKEN_VARIABLE } from '../backend/pull/settings';
 import { UsageError } from './exit';
 import { excerptIn } from './input';
 import { interruption } from './interrupt';

@@ -1,8 +1,8 @@
 import type * as vscode from 'vscode';
-import type { SpareEngine } from './session/spare-engine';
+import type { SpareBackend } from './session/spare-backend';
 
 export interface Environment {
   readonly context: vscode.ExtensionContext;
   readonly log: vscode.LogOutputChannel;
-  readonly spare: SpareEngine;
+  readonly spare: SpareBackend;
 }

@@ -8,7 +8,7 @@ import type { Window } from '.';
 import type { Capped, DiagnosisView, Rows } from './replies';
 import { INITIAL_WATERFALL, type ViewState, type WaterfallState } from './view-state';
 
-/** Where the two sides come from. The engine's sets are named `before` and `after`, or `WHOLE_SET` if one is split. */
+/** Where the two sides come from. The backend's sets are named `before` and `after`, or `WHOLE_SET` if one is split. */
 export type PairSource =
   /** With `byTime` the user gave no order, and the set that starts first is the earlier side. */
   | { readonly kind: 'sets'; readonly names: BySide<string>; readonly byTime: boolean }
@@ -66,7 +66,7 @@ export function pairOf(source: PairSource, view: ViewState): PairRef {
 
 export interface ComparisonView extends Omit<Comparison, 'diagnosis' | 'groups'> {
   readonly names: BySide<string>;
-  /** The engine's set that each side's requests are in. */
+  /** The backend's set that each side's requests are in. */
   readonly sets: BySide<string>;
   readonly filterError: string | null;
   readonly problems: Capped<string>;

@@ -1,7 +1,7 @@
 /**
- * Every message between the webview, the extension host and the engine's process, as maps from a request to its reply.
+ * Every message between the webview, the extension host and the backend's process, as maps from a request to its reply.
  *
- *     webview ── HostCalls ──▶ extension host ── EngineCalls ──▶ engine
+ *     webview ── HostCalls ──▶ extension host ── BackendCalls ──▶ backend
  *             ◀─ PageCalls ──
  */
 import type { Thresholds } from '../core/compare/types';
@@ -34,7 +34,7 @@ export interface RowRef extends RequestRef {
   readonly index: number;
 }
 
-/** What a page may ask the engine. None of it changes or writes anything. */
+/** What a page may ask the backend. None of it changes or writes anything. */
 export interface Queries extends ComparisonQueries {
   counts(params: Subset & { requestId: string | null }): R.Counts;
   completions(params: { set: string; text: string }): R.Completion[];
@@ -51,7 +51,7 @@ export interface Queries extends ComparisonQueries {
   waterfall(params: RequestRef): R.Waterfall;
   waterfallRows(params: RequestRef & RowOptions & Window): R.Rows<R.WaterfallRow>;
   spanDetails(params: RowRef): R.SpanDetails;
-  /** The only way that a private value leaves the engine. */
+  /** The only way that a private value leaves the backend. */
   reveal(params: RowRef & { owner: R.FieldOwner; position: number }): { text: string; cut: boolean };
   callTree(params: Subset & Window & { collapsed: readonly string[] }): R.CallTree;
   streaming(params: Subset): R.Streaming;
@@ -75,7 +75,7 @@ export interface Story {
 
 export type Query = { [K in keyof Queries]: { name: K; params: Params<Queries, K> } }[keyof Queries];
 
-export interface EngineCalls extends PullCalls, EvidenceCalls, RecordingCalls {
+export interface BackendCalls extends PullCalls, EvidenceCalls, RecordingCalls {
   setLanguage(params: { bundle: Record<string, string> }): void;
   /** Reads the files, and replaces the set of that name once it has succeeded. `aliases` rename the paths of copies. */
   open(params: {

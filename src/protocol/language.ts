@@ -1,7 +1,7 @@
 import * as l10n from '@vscode/l10n';
 import { setTranslator } from '../core/text/translate';
 
-/** The engine and the webview get the editor's translations from the extension host. English has an empty bundle. */
+/** The backend and the webview get the editor's translations from the extension host. English has an empty bundle. */
 export function installBundle(contents: Record<string, string>): void {
   if (Object.keys(contents).length === 0) return;
   l10n.config({ contents });

@@ -1,4 +1,4 @@
-/** The engine's calls that make traces instead of reading them. Only the extension host makes them, never a page. */
+/** The backend's calls that make traces instead of reading them. Only the extension host makes them, never a page. */
 import type { Plan } from '../core/measure/plan';
 import type { Tally } from '../core/measure/tally';
 

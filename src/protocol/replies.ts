@@ -1,4 +1,4 @@
-/** What the engine sends to be drawn. No reply grows with the file, and none holds a private value. */
+/** What the backend sends to be drawn. No reply grows with the file, and none holds a private value. */
 import type { Hypothesis } from '../core/diagnosis/types';
 import type { Condition } from '../core/model/condition';
 import type { Measure } from '../core/model/measure';
@@ -210,7 +210,7 @@ export interface SpanDetails {
     readonly canBeFirstContent: boolean;
   }>;
   readonly ledger: readonly BarPiece[];
-  /** The file's name and line. The whole path stays in the engine until it is opened. */
+  /** The file's name and line. The whole path stays in the backend until it is opened. */
   readonly source: string | null;
   readonly canBeAnsweringCall: boolean;
   readonly canBeAnswerRoute: boolean;

@@ -9,7 +9,7 @@ export type Range = readonly [from: number, to: number];
 
 export type PlotKey = 'time' | 'distribution' | 'inputTokens' | 'inFlight' | 'stalls' | 'tokenTime';
 
-/** A finding's requests stay in the engine. This names them: the diagnosis that it is in, and its place there. */
+/** A finding's requests stay in the backend. This names them: the diagnosis that it is in, and its place there. */
 export interface FindingHandle {
   readonly subject: Subject;
   readonly key: string;
@@ -29,7 +29,7 @@ export type Selection =
   | { readonly kind: 'group'; readonly key: string; readonly value: string | null }
   | { readonly kind: 'finding'; readonly handle: FindingHandle; readonly title: string };
 
-/** The requests of one of the engine's sets that pass a filter, and those selected among them. */
+/** The requests of one of the backend's sets that pass a filter, and those selected among them. */
 export interface Subset {
   readonly set: string;
   readonly filter: string;

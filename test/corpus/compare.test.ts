@@ -2,7 +2,7 @@ import { readdirSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, it } from 'vitest';
 import { compare } from '../../src/core/compare';
-import { openSet } from '../../src/engine/open-set';
+import { openSet } from '../../src/backend/open-set';
 
 const corpus = process.env.TTFT_CORPUS;
 

@@ -1,7 +1,7 @@
 import { readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, it } from 'vitest';
-import { readInput } from '../../src/engine/input';
+import { readInput } from '../../src/backend/input';
 import { dump, spansOf } from '../core/formats/support';
 
 const corpus = process.env.TTFT_CORPUS;

@@ -2,7 +2,7 @@ import { readdirSync, existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, it } from 'vitest';
 import { diagnose, diagnoseRequest, headline } from '../../src/core/diagnosis';
-import { openSet } from '../../src/engine/open-set';
+import { openSet } from '../../src/backend/open-set';
 
 const corpus = process.env.TTFT_CORPUS;
 const open = (path) => openSet([join(corpus, path)]);

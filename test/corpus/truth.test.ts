@@ -7,7 +7,7 @@ import { renderDocument, renderReport } from '../../src/core/report';
 import { requestJson } from '../../src/core/report/json';
 import { requestDocument } from '../../src/core/report/request-blocks';
 import { timelineOf } from '../../src/core/requests';
-import { openSet } from '../../src/engine/open-set';
+import { openSet } from '../../src/backend/open-set';
 import { setFromText } from '../../src/core/open';
 import { admits, expectLedgerToAddUp, totalsOf } from '../core/traces';
 

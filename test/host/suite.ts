@@ -118,7 +118,7 @@ const TESTS: Record<string, () => Promise<void>> = {
     rmSync(file('linked').fsPath, { recursive: true });
   },
 
-  async 'says that the engine ran out of memory, and goes on working'() {
+  async 'says that the backend ran out of memory, and goes on working'() {
     const capAt = (megabytes?: number) =>
       vscode.workspace.getConfiguration('ttftLens').update('engineMemoryMB', megabytes, true);
     await capAt(32);

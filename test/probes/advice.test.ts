@@ -1,7 +1,7 @@
 /** What the bundled samples say of the probes. */
 import { expect, it } from 'vitest';
 import { diagnose } from '../../src/core/diagnosis';
-import { openSet } from '../../src/engine/open-set';
+import { openSet } from '../../src/backend/open-set';
 
 const snippetsOf = (set) =>
   diagnose(set)

@@ -61,12 +61,12 @@ export class Workbench {
     return this.page.locator('.quick-input-widget .quick-input-box input');
   }
 
-  /** The path of this VS Code's own copy of the extension picks out its own engines. Not on Windows. */
-  enginePids() {
+  /** The path of this VS Code's own copy of the extension picks out its own backends. Not on Windows. */
+  backendPids() {
     const own = join(this.workspace, '..', 'extensions');
     return execFileSync('ps', ['-A', '-ww', '-o', 'pid=,args='], { encoding: 'utf8' })
       .split('\n')
-      .filter((line) => line.includes(own) && line.includes('engine.cjs'))
+      .filter((line) => line.includes(own) && line.includes('backend.cjs'))
       .map((line) => parseInt(line));
   }
 

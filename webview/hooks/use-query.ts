@@ -11,7 +11,7 @@ export interface Answer<Data> {
   readonly pending: boolean;
 }
 
-/** Asks the engine, and again when the parameters or the files change. Null asks nothing. */
+/** Asks the backend, and again when the parameters or the files change. Null asks nothing. */
 export function useQuery<K extends keyof Queries>(
   name: K,
   params: Params<Queries, K> | null,
@@ -19,7 +19,7 @@ export function useQuery<K extends keyof Queries>(
   const status = useStore(statusStore);
   const key = params && JSON.stringify([name, params, status.state === 'ready' && status.revision]);
   const [answer, setAnswer] = useState<{ key?: string; data?: Reply<Queries, K>; error?: string }>({});
-  // Asked before the paint, so that the engine works while the page is drawn.
+  // Asked before the paint, so that the backend works while the page is drawn.
   useLayoutEffect(() => {
     if (!key) return;
     const controller = new AbortController();

@@ -5,9 +5,9 @@ import type { Page } from '../pages/page';
 
 /** What the tools give, with a request for an answer, for any chat. */
 export async function copyEvidence(page: Page, subject: EvidenceSubject): Promise<void> {
-  const engine = await page.session.engine();
+  const backend = await page.session.backend();
   await copyText(
-    await engine.call('evidence', { subject, withRequest: true }),
+    await backend.call('evidence', { subject, withRequest: true }),
     t('Copied the evidence for an assistant.'),
   );
 }

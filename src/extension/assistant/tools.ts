@@ -1,4 +1,4 @@
-/** Language-model tools: a thin layer that hands the engine's evidence to an assistant. The product calls no model. */
+/** Language-model tools: a thin layer that hands the backend's evidence to an assistant. The product calls no model. */
 import * as vscode from 'vscode';
 import { pairOf } from '../../protocol/comparison';
 import type { EvidenceSubject } from '../../protocol/evidence';
@@ -20,7 +20,7 @@ interface Input {
 type Tool = (pages: Pages, input: Input, token: vscode.CancellationToken) => Promise<string>;
 
 async function ask(session: Session, subject: EvidenceSubject): Promise<string> {
-  return (await session.engine()).call('evidence', { subject, withRequest: false });
+  return (await session.backend()).call('evidence', { subject, withRequest: false });
 }
 
 /** Reads the files for one question, and frees them again. */

@@ -2,7 +2,7 @@
 import { isAbsolute } from 'node:path';
 import * as vscode from 'vscode';
 import type { Environment } from '../environment';
-import { EngineProcess } from '../session/engine-process';
+import { BackendProcess } from '../session/backend-process';
 import { statOf } from '../uris';
 
 const outside = () =>
@@ -25,11 +25,11 @@ export async function workspaceUris(environment: Environment, paths: readonly st
   const uris = await Promise.all(paths.map((path) => locate(path, folders)));
   const onDisk = (all: readonly vscode.Uri[]) =>
     all.filter(({ scheme }) => scheme === 'file').map(({ fsPath }) => fsPath);
-  const engine = new EngineProcess(environment);
+  const backend = new BackendProcess(environment);
   try {
-    if (!(await engine.call('staysInside', { paths: onDisk(uris), folders: onDisk(folders) }))) throw outside();
+    if (!(await backend.call('staysInside', { paths: onDisk(uris), folders: onDisk(folders) }))) throw outside();
   } finally {
-    engine.dispose();
+    backend.dispose();
   }
   return uris;
 }

@@ -26,7 +26,7 @@ export async function explainSlowest(page: Page): Promise<void> {
   page.show({ tab: 'requests', sort: SLOWEST_FIRST, requestId: slowest.id, diagnosisOf: 'request' }, 'waterfall');
 }
 
-/** The engine searches as the user types, so the list never holds more than a screenful. */
+/** The backend searches as the user types, so the list never holds more than a screenful. */
 function pickRequest(page: Page): Promise<string | undefined> {
   const picker = vscode.window.createQuickPick<RequestItem>();
   picker.placeholder = t('A trace id, free text or a filter. The slowest come first.');
@@ -62,7 +62,7 @@ function pickRequest(page: Page): Promise<string | undefined> {
 }
 
 export async function goToRequest(page: Page): Promise<void> {
-  await page.session.engine();
+  await page.session.backend();
   const requestId = await pickRequest(page);
   if (requestId === undefined) return;
   const shown = await page.session.query('counts', { ...subsetOf(page.view), requestId });

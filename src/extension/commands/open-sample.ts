@@ -3,7 +3,7 @@ import { t, translatable } from '../../core/text/translate';
 import { pickOne } from '../dialogs/picks';
 import type { Page } from '../pages/page';
 import type { Pages } from '../pages/pages';
-import { EngineProcess } from '../session/engine-process';
+import { BackendProcess } from '../session/backend-process';
 
 export type Opening = Promise<Page | undefined>;
 export type Choice = vscode.QuickPickItem & { open(): Opening };
@@ -25,11 +25,11 @@ const RECORDED_SAMPLES = [
 
 export async function openSample(pages: Pages): Opening {
   const { extensionUri, globalStorageUri } = pages.environment.context;
-  const engine = new EngineProcess(pages.environment);
+  const backend = new BackendProcess(pages.environment);
   const write = async (id: string, side: string) => {
     const name = `simulated-${id}${side === 'traces' ? '' : `-${side}`}.otlp.jsonl`;
     const uri = vscode.Uri.file(vscode.Uri.joinPath(globalStorageUri, name).fsPath);
-    await engine.call('writeStory', { id, side, path: uri.fsPath });
+    await backend.call('writeStory', { id, side, path: uri.fsPath });
     return uri;
   };
   const simulate = async (id: string, sides: readonly string[]): Opening => {
@@ -45,7 +45,7 @@ export async function openSample(pages: Pages): Opening {
     return undefined;
   };
   const choices = async (): Promise<Choice[]> => [
-    ...(await engine.call('stories', null)).map(({ id, title, description, sides }) => ({
+    ...(await backend.call('stories', null)).map(({ id, title, description, sides }) => ({
       label: title,
       description: sides.length > 1 ? t('simulated comparison') : t('simulated'),
       detail: description,
@@ -61,6 +61,6 @@ export async function openSample(pages: Pages): Opening {
   try {
     return await (await pickOne(choices(), t('Choose a sample to diagnose')))?.open();
   } finally {
-    engine.dispose();
+    backend.dispose();
   }
 }

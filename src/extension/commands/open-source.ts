@@ -35,7 +35,7 @@ async function choose(uris: readonly vscode.Uri[]): Promise<vscode.Uri | undefin
 }
 
 export async function openSource(page: Page, row: RowRef): Promise<void> {
-  const location = await (await page.session.engine()).call('codeLocation', row);
+  const location = await (await page.session.backend()).call('codeLocation', row);
   if (!location) return;
   const segments = applyMappings(segmentsOf(location.path), setting('sourcePathMappings')).slice(-MAX_PATH_DEPTH);
   const matches = await findInWorkspace(segments);

@@ -7,7 +7,7 @@ import { subjectOf, subsetOf, type Subject } from '../../protocol/view-state';
 import { asPlainText, showDone } from '../dialogs/messages';
 import { pickMany, pickOne } from '../dialogs/picks';
 import type { Page } from '../pages/page';
-import type { EngineProcess } from '../session/engine-process';
+import type { BackendProcess } from '../session/backend-process';
 import { LocalCopies } from '../session/local-copies';
 import { folderOf, nameOf } from '../uris';
 import { slowestRequests } from './explore';
@@ -42,8 +42,8 @@ export const subjectInView = async (page: Page): Promise<Subject> =>
   subjectOf(page.view, (await countsOf(page)).requestId);
 
 export async function copyDiagnosis(page: Page, subject?: Subject): Promise<void> {
-  const engine = await page.session.engine();
-  const markdown = await engine.call('markdown', subject ?? (await subjectInView(page)));
+  const backend = await page.session.backend();
+  const markdown = await backend.call('markdown', subject ?? (await subjectInView(page)));
   await copyText(markdown, t('Copied the diagnosis as Markdown.'));
 }
 
@@ -74,11 +74,11 @@ export async function pickFormat<Format extends ReportFormat>(placeHolder: strin
   return pickOne(items, placeHolder);
 }
 
-/** Asks where, and has the engine write there, or to a copy if that is on a virtual file system. */
+/** Asks where, and has the backend write there, or to a copy if that is on a virtual file system. */
 export async function saveReport(
   page: Page,
   { format, label, ending }: (typeof FORMATS)[number],
-  write: (engine: EngineProcess, place: { path: string; target: string }) => Promise<void>,
+  write: (backend: BackendProcess, place: { path: string; target: string }) => Promise<void>,
 ): Promise<void> {
   const target = await pickTarget(page, label, ending);
   if (!target) return;
@@ -86,7 +86,7 @@ export async function saveReport(
   try {
     const local = target.scheme === 'file';
     const path = local ? target.fsPath : join(await copies.folder(), 'report');
-    await write(await page.session.engine(), { path, target: local ? path : target.toString(true) });
+    await write(await page.session.backend(), { path, target: local ? path : target.toString(true) });
     if (!local) await vscode.workspace.fs.copy(vscode.Uri.file(path), target, { overwrite: true });
   } finally {
     copies.dispose();
@@ -105,7 +105,7 @@ export async function exportReport(page: Page): Promise<void> {
   const waterfallIds = choice?.format === 'html' ? await pickWaterfalls(page, counts.requestId) : [];
   if (!choice || !waterfallIds) return;
   const report = { ...subsetOf(page.view), format: choice.format, waterfallIds };
-  await saveReport(page, choice, (engine, place) => engine.call('writeReport', { ...report, ...place }));
+  await saveReport(page, choice, (backend, place) => backend.call('writeReport', { ...report, ...place }));
 }
 
 async function offerToOpen(target: vscode.Uri, format: ReportFormat): Promise<void> {

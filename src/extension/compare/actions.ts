@@ -23,9 +23,9 @@ async function chooseGroups({ page, source }: OpenComparison): Promise<void> {
 }
 
 async function copyComparison({ page, source }: OpenComparison): Promise<void> {
-  const engine = await page.session.engine();
+  const backend = await page.session.backend();
   await copyText(
-    await engine.call('comparisonMarkdown', pairOf(source, page.view)),
+    await backend.call('comparisonMarkdown', pairOf(source, page.view)),
     t('Copied the comparison as Markdown.'),
   );
 }
@@ -34,8 +34,8 @@ async function exportComparison({ page, source }: OpenComparison): Promise<void>
   const choice = await pickFormat(t('Export the comparison, without private values'), ['html', 'markdown', 'json']);
   if (!choice) return;
   const pair = pairOf(source, page.view);
-  await saveReport(page, choice, (engine, place) =>
-    engine.call('writeComparison', { pair, format: choice.format, ...place }),
+  await saveReport(page, choice, (backend, place) =>
+    backend.call('writeComparison', { pair, format: choice.format, ...place }),
   );
 }
 

@@ -24,7 +24,7 @@ function titleOf(source: PairSource): string {
 const mapUris = <From, To>(sets: Readonly<Record<string, readonly From[]>>, convert: (uri: From) => To) =>
   Object.fromEntries(Object.entries(sets).map(([name, uris]) => [name, uris.map((uri) => convert(uri))]));
 
-/** The open comparisons. Each has an engine of its own, and comes back when the window is restored. */
+/** The open comparisons. Each has a backend of its own, and comes back when the window is restored. */
 export class Comparisons implements vscode.Disposable {
   private readonly open = new Map<string, OpenComparison>();
   private readonly registrations: vscode.Disposable;

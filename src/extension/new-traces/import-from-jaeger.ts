@@ -2,7 +2,7 @@
 import * as vscode from 'vscode';
 import { excerptOf } from '../../core/model/excerpt-text';
 import { t } from '../../core/text/translate';
-import { parseAddress, parseTags, TOKEN_VARIABLE } from '../../engine/pull/settings';
+import { parseAddress, parseTags, TOKEN_VARIABLE } from '../../backend/pull/settings';
 import type { JaegerSearch } from '../../protocol/pull';
 import { momentIn, timeFields } from '../commands/read-part';
 import { askKey } from '../dialogs/keys';
@@ -50,7 +50,7 @@ export async function importFromJaeger(pages: Pages): Promise<void> {
   const { warnings } = await runStoppable(environment, {
     title: t('Importing from Jaeger…'),
     stop: 'stopPulling',
-    work: (engine, options) => engine.call('pull', { search, token, path: uri.fsPath }, options),
+    work: (backend, options) => backend.call('pull', { search, token, path: uri.fsPath }, options),
   });
   for (const warning of warnings) void vscode.window.showWarningMessage(asPlainText(warning));
   await pages.openSet([uri]);

@@ -1,11 +1,11 @@
-/** "Start Capture": a receiver in an engine process, and the status-bar item that stops it. */
+/** "Start Capture": a receiver in a backend process, and the status-bar item that stops it. */
 import { setTimeout as sleep } from 'node:timers/promises';
 import * as vscode from 'vscode';
 import { formatCount } from '../../core/text/format';
 import { t } from '../../core/text/translate';
 import { asPlainText, reportingErrors, showDone } from '../dialogs/messages';
 import type { Pages } from '../pages/pages';
-import { EngineProcess } from '../session/engine-process';
+import { BackendProcess } from '../session/backend-process';
 import { setting } from '../settings';
 import { nameOf, statOf } from '../uris';
 import { newTraceFile } from './new-trace-file';
@@ -14,7 +14,7 @@ const POLL_MS = 500;
 
 export class LiveCapture implements vscode.Disposable {
   private readonly item = vscode.window.createStatusBarItem('ttftLens.capture', vscode.StatusBarAlignment.Left);
-  private running: { readonly engine: EngineProcess; readonly uri: vscode.Uri } | undefined;
+  private running: { readonly backend: BackendProcess; readonly uri: vscode.Uri } | undefined;
 
   constructor(private readonly pages: Pages) {
     this.item.name = t('TTFT Lens capture');
@@ -32,17 +32,17 @@ export class LiveCapture implements vscode.Disposable {
     if (uri.scheme !== 'file') throw new Error(t('A capture needs a file on a disk.'));
 
     const { environment } = this.pages;
-    const engine = new EngineProcess(environment, (message) => {
+    const backend = new BackendProcess(environment, (message) => {
       this.stop();
       void vscode.window.showErrorMessage(t('The capture has stopped. {message}', { message }));
     });
-    this.running = { engine, uri };
+    this.running = { backend, uri };
     const options = {
       path: uri.fsPath,
       port: setting('capture.port'),
       allowedOrigins: setting('capture.allowedOrigins'),
     };
-    const port = await engine.call('startCapture', options).catch((error: unknown) => {
+    const port = await backend.call('startCapture', options).catch((error: unknown) => {
       this.release();
       throw error;
     });
@@ -55,7 +55,7 @@ export class LiveCapture implements vscode.Disposable {
     void vscode.window.showInformationMessage(
       t('Send OTLP/HTTP to {address}. The file opens when the first spans arrive.', { address }),
     );
-    void reportingErrors(environment, () => this.follow(engine, uri));
+    void reportingErrors(environment, () => this.follow(backend, uri));
   }
 
   /** What was acknowledged is in the file already, so the process can simply end. */
@@ -71,7 +71,7 @@ export class LiveCapture implements vscode.Disposable {
   }
 
   private release(): void {
-    this.running?.engine.dispose();
+    this.running?.backend.dispose();
     this.running = undefined;
     this.item.hide();
     void vscode.commands.executeCommand('setContext', 'ttftLens.isCapturing', false);
@@ -88,9 +88,9 @@ export class LiveCapture implements vscode.Disposable {
     return vscode.window.showSaveDialog({ title: t('Capture traces into a file. They may hold prompts.'), defaultUri });
   }
 
-  private async follow(engine: EngineProcess, uri: vscode.Uri): Promise<void> {
-    for (let isOpen = false; this.running?.engine === engine; await sleep(POLL_MS)) {
-      const { spans, refusals } = await engine.call('captureStatus', null);
+  private async follow(backend: BackendProcess, uri: vscode.Uri): Promise<void> {
+    for (let isOpen = false; this.running?.backend === backend; await sleep(POLL_MS)) {
+      const { spans, refusals } = await backend.call('captureStatus', null);
       this.item.text = `$(debug-stop) ${t('Capturing: {count} spans', { count: formatCount(spans) })}`;
       this.item.show();
       for (const reason of refusals) {

@@ -65,7 +65,7 @@ export async function measureEndpoint(pages: Pages): Promise<void> {
   const tally = await runStoppable(environment, {
     title: t('Measuring…'),
     stop: 'stopMeasuring',
-    work: (engine, options) => engine.call('measure', { plan, keys, path: uri.fsPath }, options),
+    work: (backend, options) => backend.call('measure', { plan, keys, path: uri.fsPath }, options),
   });
   const failures = failuresText(tally);
   if (failures) void vscode.window.showWarningMessage(asPlainText(failures));

@@ -8,7 +8,7 @@ import { folderOf, nameOf, statOf } from '../uris';
 
 export const CONFIG_NAME = 'ttft-lens.json';
 
-/** The engine reads from disk, so files of a virtual file system are copied to a private folder while they are open. */
+/** The backend reads from disk, so files of a virtual file system are copied to a private folder while they are open. */
 export class LocalCopies implements vscode.Disposable {
   readonly aliases: [copy: string, original: string][] = [];
   private root: Promise<string> | undefined;
@@ -27,7 +27,7 @@ export class LocalCopies implements vscode.Disposable {
     await mkdir(folder);
     await this.copy(uri, path);
     const config = await virtualConfigUri(uri);
-    // Where there is none, an empty one keeps the engine from finding a stranger's above the temporary folder.
+    // Where there is none, an empty one keeps the backend from finding a stranger's above the temporary folder.
     if (await statOf(config)) await this.copy(config, join(folder, CONFIG_NAME));
     else await writeFile(join(folder, CONFIG_NAME), '{ "version": 1 }');
     return path;

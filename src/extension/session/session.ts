@@ -7,14 +7,14 @@ import { Cancelled, messageOf, type CallOptions, type Params, type Reply } from 
 import type { Environment } from '../environment';
 import { setting, thresholdSettings } from '../settings';
 import { folderOf, nameOf } from '../uris';
-import type { EngineProcess } from './engine-process';
+import type { BackendProcess } from './backend-process';
 import { CONFIG_NAME, LocalCopies, virtualConfigUri } from './local-copies';
 import { watchFiles } from './watch';
 
 const MIN_RELOAD_DELAY_MS = 700;
 const LARGE_REQUEST_SPANS = 1000;
 
-/** One engine process with the named sets of files that it has read, kept up to date as the files change. */
+/** One backend process with the named sets of files that it has read, kept up to date as the files change. */
 export class Session implements vscode.Disposable {
   status: Status = { state: 'loading', share: null };
   excerpt: Excerpt = {};
@@ -23,7 +23,7 @@ export class Session implements vscode.Disposable {
   private readonly statusChanged = new vscode.EventEmitter<Status>();
   readonly onDidChangeStatus = this.statusChanged.event;
 
-  private process: EngineProcess | undefined;
+  private process: BackendProcess | undefined;
   private readonly opened = new Map<string, { copies: LocalCopies; configPath: string | null }>();
   private readonly watcher: Promise<vscode.Disposable>;
   private reading: Promise<void> = Promise.resolve();
@@ -39,8 +39,8 @@ export class Session implements vscode.Disposable {
     void this.reload();
   }
 
-  /** The engine, once it has read the files. */
-  async engine(): Promise<EngineProcess> {
+  /** The backend, once it has read the files. */
+  async backend(): Promise<BackendProcess> {
     // Another reading may have taken the place of the one that was waited for.
     for (let awaited; this.status.state === 'loading' && awaited !== this.reading;) await (awaited = this.reading);
     if (this.status.state === 'failed') throw new Error(this.status.message);
@@ -49,17 +49,17 @@ export class Session implements vscode.Disposable {
   }
 
   async query<K extends keyof Queries>(name: K, params: Params<Queries, K>, options?: CallOptions) {
-    const engine = await this.engine();
-    return (await engine.call('query', { name, params } as Query, options)) as Reply<Queries, K>;
+    const backend = await this.backend();
+    return (await backend.call('query', { name, params } as Query, options)) as Reply<Queries, K>;
   }
 
   /** Reads the files again. What was read before stays on screen until that has succeeded. */
   reload(): Promise<void> {
     if (this.status.state !== 'ready') this.setStatus({ state: 'loading', share: null });
-    const engine = (this.process ??= this.environment.spare.take(this.environment, (message) => {
+    const backend = (this.process ??= this.environment.spare.take(this.environment, (message) => {
       this.stop({ state: 'failed', message });
     }));
-    return (this.reading = this.reading.then(() => this.read(engine)));
+    return (this.reading = this.reading.then(() => this.read(backend)));
   }
 
   /** Starts over in a new process, which also ends a reading that is under way and frees its memory. */
@@ -84,11 +84,11 @@ export class Session implements vscode.Disposable {
 
   /** Saves a correction, reads the files by it, and gives the file that it went into. */
   async correct(correction: Correction): Promise<vscode.Uri> {
-    const engine = await this.engine();
+    const backend = await this.backend();
     const target = await this.configUri(correction.set);
     const local = target.scheme === 'file';
     const folder = dirname(local ? target.fsPath : this.opened.get(correction.set)!.configPath!);
-    const saved = vscode.Uri.file(await engine.call('correct', { correction, folder }));
+    const saved = vscode.Uri.file(await backend.call('correct', { correction, folder }));
     if (!local) await vscode.workspace.fs.writeFile(target, await vscode.workspace.fs.readFile(saved));
     await this.reload();
     return target;
@@ -100,14 +100,14 @@ export class Session implements vscode.Disposable {
     void this.watcher.then((watcher) => watcher.dispose());
   }
 
-  private async read(engine: EngineProcess): Promise<void> {
+  private async read(backend: BackendProcess): Promise<void> {
     const startedAt = Date.now();
     try {
-      for (const [set, uris] of Object.entries(this.sets)) await this.readSet(engine, set, uris);
+      for (const [set, uris] of Object.entries(this.sets)) await this.readSet(backend, set, uris);
       if (this.status.state === 'loading') this.environment.spare.prepare(this.environment);
       this.setStatus({ state: 'ready', revision: ++this.revision, staleBecause: null });
     } catch (error) {
-      if (error instanceof Cancelled || engine !== this.process) return;
+      if (error instanceof Cancelled || backend !== this.process) return;
       const message = messageOf(error);
       this.environment.log.error(message);
       if (this.status.state === 'ready') this.setStatus({ ...this.status, staleBecause: message });
@@ -116,7 +116,7 @@ export class Session implements vscode.Disposable {
     this.lastReadMs = Date.now() - startedAt;
   }
 
-  private async readSet(engine: EngineProcess, set: string, uris: readonly vscode.Uri[]): Promise<void> {
+  private async readSet(backend: BackendProcess, set: string, uris: readonly vscode.Uri[]): Promise<void> {
     const copies = new LocalCopies();
     try {
       const paths: string[] = [];
@@ -125,7 +125,7 @@ export class Session implements vscode.Disposable {
         if (this.status.state === 'loading') this.setStatus({ state: 'loading', share });
       };
       const params = { set, paths, aliases: copies.aliases, thresholds: thresholdSettings(), excerpt: this.excerpt };
-      const read = await engine.call('open', params, { onProgress });
+      const read = await backend.call('open', params, { onProgress });
       this.opened.get(set)?.copies.dispose();
       this.opened.set(set, { copies, configPath: read.configPath });
       this.isOneLargeRequest = read.requests === 1 && read.spans >= LARGE_REQUEST_SPANS;
@@ -137,7 +137,7 @@ export class Session implements vscode.Disposable {
     }
   }
 
-  /** A file that grows all the time is read at intervals, long enough to leave the engine mostly free. */
+  /** A file that grows all the time is read at intervals, long enough to leave the backend mostly free. */
   private scheduleReload(): void {
     if (this.reloadTimer || this.status.state === 'cancelled' || !setting('reloadOnChange')) return;
     const timer = setTimeout(

@@ -54,17 +54,17 @@ describe('opening', () => {
     await vscode.page.locator('.monaco-editor .view-lines').getByText('html').first().waitFor();
   });
 
-  it.skipIf(process.platform === 'win32')("turns the engine's death into a message, and recovers", async () => {
+  it.skipIf(process.platform === 'win32')("turns the backend's death into a message, and recovers", async () => {
     await vscode.open('day.otlp.jsonl');
-    const engines = () => vscode.enginePids();
-    // The page's engine, and the spare one that waits for the next file.
-    await expect.poll(engines).toHaveLength(2);
-    for (const pid of engines()) process.kill(pid, 'SIGKILL');
+    const backends = () => vscode.backendPids();
+    // The page's backend, and the spare one that waits for the next file.
+    await expect.poll(backends).toHaveLength(2);
+    for (const pid of backends()) process.kill(pid, 'SIGKILL');
     await textOf('[role=alert]').toContain('stopped unexpectedly');
     await button('Try again').click();
     await textOf('h1').toContain('400 ms');
-    await expect.poll(engines).toHaveLength(2);
+    await expect.poll(backends).toHaveLength(2);
     await vscode.closeEditors();
-    await expect.poll(engines).toHaveLength(1);
+    await expect.poll(backends).toHaveLength(1);
   });
 });

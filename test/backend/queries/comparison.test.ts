@@ -2,7 +2,7 @@ import { mkdtempSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { afterAll, describe, expect, it } from 'vitest';
-import { engineHandlers } from '../../../src/engine/handlers';
+import { backendHandlers } from '../../../src/backend/handlers';
 import { day, traceLine } from '../../support/traces';
 
 const folder = mkdtempSync(join(tmpdir(), 'ttft-pair-'));
@@ -16,30 +16,30 @@ const pair = {
   groupBy: null,
 };
 
-async function engineWith(texts, thresholds) {
-  const engine = engineHandlers();
+async function backendWith(texts, thresholds) {
+  const backend = backendHandlers();
   const open = (set, text) => {
     writeFileSync(join(folder, `${set}.jsonl`), text);
-    return engine.open({ set, paths: [join(folder, `${set}.jsonl`)], aliases: [], thresholds }, options);
+    return backend.open({ set, paths: [join(folder, `${set}.jsonl`)], aliases: [], thresholds }, options);
   };
   for (const [set, text] of Object.entries(texts)) await open(set, text);
-  const ask = (name, params) => engine.query({ name, params: { ...pair, from: 0, count: 100, ...params } }, options);
-  return { engine, open, ask };
+  const ask = (name, params) => backend.query({ name, params: { ...pair, from: 0, count: 100, ...params } }, options);
+  return { backend, open, ask };
 }
 
 const DAYS = { before: day(0, 100), after: day(1000, 400) };
 
 describe("a comparison's queries", () => {
   it("follow the editor's thresholds, and a new reading", async () => {
-    expect((await (await engineWith(DAYS, { minChangeMs: 500 })).ask('comparison')).verdict).toBe('unchanged');
-    const { ask, open } = await engineWith(DAYS);
+    expect((await (await backendWith(DAYS, { minChangeMs: 500 })).ask('comparison')).verdict).toBe('unchanged');
+    const { ask, open } = await backendWith(DAYS);
     expect((await ask('comparison')).change.totalMs).toBe(300);
     await open('after', day(1000, 600));
     expect((await ask('comparison')).change.totalMs).toBe(500);
   });
 
   it('list the requests behind a figure, and all of a side that has none', async () => {
-    const { ask } = await engineWith(DAYS);
+    const { ask } = await backendWith(DAYS);
     const listOf = (side, behind) => ask('comparedRequests', { side, behind, id: null });
     const where = [{ key: 'cloud.region', op: '=', value: 'eu' }];
     expect((await listOf('before', { kind: 'group', where })).total).toBe(10);
@@ -52,7 +52,7 @@ describe("a comparison's queries", () => {
   });
 
   it('answer when the filter leaves nothing', async () => {
-    const { ask } = await engineWith(DAYS);
+    const { ask } = await backendWith(DAYS);
     const filter = 'cloud.region = mars';
     expect(await ask('comparison', { filter })).toMatchObject({ verdict: 'inconclusive', change: null });
     expect(await ask('comparedRequests', { filter, side: 'after', behind: null, id: null })).toMatchObject({
@@ -75,7 +75,7 @@ describe("a comparison's queries", () => {
           parent: 1,
         })),
       ]);
-    const { ask } = await engineWith({ before: trace(100), after: trace(400) });
+    const { ask } = await backendWith({ before: trace(100), after: trace(400) });
     const { rows } = await ask('comparedTree', { toggled: [] });
     expect(rows.map(({ label, ownChangeMs }) => [label, ownChangeMs])).toEqual([
       ['job', 0],
@@ -87,9 +87,9 @@ describe("a comparison's queries", () => {
   });
 
   it('never write a report over an input', async () => {
-    const { engine } = await engineWith(DAYS);
+    const { backend } = await backendWith(DAYS);
     const path = join(folder, 'before.jsonl');
-    await expect(engine.writeComparison({ pair, format: 'json', path, target: path })).rejects.toThrow(
+    await expect(backend.writeComparison({ pair, format: 'json', path, target: path })).rejects.toThrow(
       'one of the files being read',
     );
   });

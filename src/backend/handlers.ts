@@ -2,7 +2,7 @@ import { join } from 'node:path';
 import { CONFIG_FILE_NAME } from '../core/config/parse';
 import { codeLocationOf } from '../core/requests/code-location';
 import { t } from '../core/text/translate';
-import type { EngineCalls } from '../protocol';
+import type { BackendCalls } from '../protocol';
 import { messageOf, type CallOptions, type Handlers } from '../protocol/channel';
 import { installBundle } from '../protocol/language';
 import type { RecordingCalls } from '../protocol/recording';
@@ -34,7 +34,7 @@ function atIntervals(onProgress: Required<CallOptions>['onProgress']) {
   };
 }
 
-/** Node's HTTP modules take a third of the engine's start, and no page needs them. */
+/** Node's HTTP modules take a third of the backend's start, and no page needs them. */
 function lazyRecordingHandlers(): Handlers<RecordingCalls> {
   let loading: Promise<Handlers<RecordingCalls>> | undefined;
   const loaded = () => (loading ??= import('./editor/recording').then((module) => module.recordingHandlers()));
@@ -46,8 +46,8 @@ function lazyRecordingHandlers(): Handlers<RecordingCalls> {
   };
 }
 
-/** What the engine does for each call of the protocol. It holds any number of sets, by name. */
-export function engineHandlers(): Handlers<EngineCalls> {
+/** What the backend does for each call of the protocol. It holds any number of sets, by name. */
+export function backendHandlers(): Handlers<BackendCalls> {
   const sets = new Map<string, Explorer>();
   const setOf = ({ set }: { set: string }): Explorer => {
     const found = sets.get(set);

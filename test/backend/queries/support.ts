@@ -2,7 +2,7 @@ import { mkdtempSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { onTestFinished } from 'vitest';
-import { engineHandlers } from '../../../src/engine/handlers';
+import { backendHandlers } from '../../../src/backend/handlers';
 import { Channel } from '../../../src/protocol/channel';
 import { INITIAL_WATERFALL, SLOWEST_FIRST } from '../../../src/protocol/view-state';
 
@@ -17,8 +17,8 @@ const DEFAULTS = {
   count: 100,
 };
 
-/** The engine behind its real channel, with every message passing through JSON, on a file with this content. */
-export async function engineWith(content: string | Uint8Array) {
+/** The backend behind its real channel, with every message passing through JSON, on a file with this content. */
+export async function backendWith(content: string | Uint8Array) {
   const folder = mkdtempSync(join(tmpdir(), 'ttft-lens-test-'));
   onTestFinished(() => rmSync(folder, { recursive: true }));
   const path = join(folder, 'traces');
@@ -28,7 +28,7 @@ export async function engineWith(content: string | Uint8Array) {
   const server = new Channel((message) => {
     received.push(JSON.stringify(message));
     client.receive(JSON.parse(received.at(-1)));
-  }, engineHandlers());
+  }, backendHandlers());
   const client = new Channel((message) => server.receive(JSON.parse(JSON.stringify(message))), {});
   const call = (method, params, options?) => client.call(method, params, options);
   const open = () => call('open', { set: 'main', paths: [path], aliases: [] });

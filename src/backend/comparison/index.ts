@@ -1,7 +1,7 @@
-/** What the engine does for a comparison's page. */
+/** What the backend does for a comparison's page. */
 import { writeFile } from 'node:fs/promises';
 import { renderComparison } from '../../core/report/comparison-report';
-import type { EngineCalls } from '../../protocol';
+import type { BackendCalls } from '../../protocol';
 import type { Handlers } from '../../protocol/channel';
 import type { ComparisonQueries } from '../../protocol/comparison';
 import { refuseInput } from '../editor/reports';
@@ -20,7 +20,7 @@ export const comparisonQueries = (setOf: SetOf): Handlers<ComparisonQueries> => 
 
 export const comparisonReports = (
   setOf: SetOf,
-): Handlers<Pick<EngineCalls, 'comparisonMarkdown' | 'writeComparison'>> => ({
+): Handlers<Pick<BackendCalls, 'comparisonMarkdown' | 'writeComparison'>> => ({
   comparisonMarkdown: (pair) => renderComparison('markdown', () => openPair(setOf, pair).compared, pair.filter),
   async writeComparison({ pair, format, path, target }) {
     const open = openPair(setOf, pair);

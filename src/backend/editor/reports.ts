@@ -4,7 +4,7 @@ import { renderDocument, renderReport } from '../../core/report';
 import { requestDocument } from '../../core/report/request-blocks';
 import { formatCount } from '../../core/text/format';
 import { inEnglish, t } from '../../core/text/translate';
-import type { EngineCalls } from '../../protocol';
+import type { BackendCalls } from '../../protocol';
 import type { Params } from '../../protocol/channel';
 import type { Subject, Subset } from '../../protocol/view-state';
 import { diagnosisOf } from '../queries/diagnosis';
@@ -36,7 +36,7 @@ export function refuseInput(explorer: Explorer, target: string): void {
   }
 }
 
-export async function writeReport(explorer: Explorer, params: Params<EngineCalls, 'writeReport'>): Promise<void> {
+export async function writeReport(explorer: Explorer, params: Params<BackendCalls, 'writeReport'>): Promise<void> {
   const { format, path, target, waterfallIds, ...subset } = params;
   refuseInput(explorer, target);
   const narrowed = () => narrowedTo(explorer, subset);

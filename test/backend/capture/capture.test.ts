@@ -9,8 +9,8 @@ import { OTLPTraceExporter as ProtobufExporter } from '@opentelemetry/exporter-t
 import { BatchLogRecordProcessor, LoggerProvider } from '@opentelemetry/sdk-logs';
 import { BatchSpanProcessor, NodeTracerProvider } from '@opentelemetry/sdk-trace-node';
 import { describe, expect, it, onTestFinished } from 'vitest';
-import { startCapture } from '../../../src/engine/capture';
-import { MAX_BODY_BYTES } from '../../../src/engine/capture/body';
+import { startCapture } from '../../../src/backend/capture';
+import { MAX_BODY_BYTES } from '../../../src/backend/capture/body';
 import { listen, scratchPath } from '../../support/loopback';
 
 const SPAN =

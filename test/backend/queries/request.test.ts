@@ -1,7 +1,7 @@
 import { readFileSync } from 'node:fs';
 import { describe, expect, it } from 'vitest';
 import { answerLine, CHAT, dayWithSpike, LONG_PROMPT, traceIdOf, traceLine, twoCalls } from '../../support/traces';
-import { engineWith } from './support';
+import { backendWith } from './support';
 
 const id = traceIdOf(0);
 const outline = ({ rows }) =>
@@ -23,7 +23,7 @@ const manyLookups = (count: number, failedAt = -1) =>
 
 describe('a waterfall', () => {
   it('folds repeated siblings, and opens them when asked', async () => {
-    const { ask } = await engineWith(manyLookups(6));
+    const { ask } = await backendWith(manyLookups(6));
     const folded = await ask('waterfallRows', { id, criticalOnly: true });
     expect(outline(folded)).toEqual(['POST /answer', ' lookup ×6', ' chat small']);
     expect(folded.rows[1]).toMatchObject({ startMs: 0, durationMs: 6, criticalMs: 6 });
@@ -31,12 +31,12 @@ describe('a waterfall', () => {
   });
 
   it('never folds a failure away', async () => {
-    const rows = await (await engineWith(manyLookups(10, 4))).ask('waterfallRows', { id, criticalOnly: true });
+    const rows = await (await backendWith(manyLookups(10, 4))).ask('waterfallRows', { id, criticalOnly: true });
     expect(outline(rows).slice(1, 4)).toEqual([' lookup ×4', ' lookup', ' lookup ×5']);
   });
 
   it('collapses, and searches inside what is collapsed', async () => {
-    const { ask } = await engineWith(twoCalls());
+    const { ask } = await backendWith(twoCalls());
     expect(outline(await ask('waterfallRows', { id, collapsed: [1] }))).toEqual([
       'POST /answer',
       ' draft',
@@ -50,7 +50,7 @@ describe('a waterfall', () => {
   });
 
   it('sets each span against its usual time', async () => {
-    const { rows } = await (await engineWith(dayWithSpike())).ask('waterfallRows', { id: traceIdOf(60) });
+    const { rows } = await (await backendWith(dayWithSpike())).ask('waterfallRows', { id: traceIdOf(60) });
     expect(rows[1]).toMatchObject({ label: 'retrieve_documents', durationMs: 2100, usualMs: 100, isUnusual: true });
   });
 
@@ -59,14 +59,16 @@ describe('a waterfall', () => {
       { name: 'POST /answer', ms: [0, 9000], events: { 'ttft.first_content.forwarded': 400 } },
       { name: 'chat small', ms: [100, 9000], attributes: CHAT, events: { 'ttft.first_content.received': 400 } },
     ]);
-    const { rows } = await (await engineWith(dayWithSpike() + longAnswer)).ask('waterfallRows', { id: traceIdOf(200) });
+    const { rows } = await (
+      await backendWith(dayWithSpike() + longAnswer)
+    ).ask('waterfallRows', { id: traceIdOf(200) });
     expect(rows[1]).toMatchObject({ durationMs: 8900, usualMs: 500, isUnusual: false });
   });
 });
 
 describe('replies', () => {
   it('stay small for a trace of 20,000 spans', async () => {
-    const { ask, received } = await engineWith(manyLookups(20_000));
+    const { ask, received } = await backendWith(manyLookups(20_000));
     for (const name of ['overview', 'requests', 'waterfall', 'waterfallRows', 'callTree']) await ask(name, { id });
     expect((await ask('waterfallRows', { id, unfolded: [1], from: 15_000 })).total).toBe(20_003);
     expect(Math.max(...received.map(({ length }) => length))).toBeLessThan(60_000);
@@ -75,15 +77,15 @@ describe('replies', () => {
   it("hold a finding's number of requests, not their list", async () => {
     const sizeFor = async (count) => {
       const lines = Array.from({ length: count }, (_, number) => answerLine(number, number % 10 ? 100 : 2100));
-      return JSON.stringify(await (await engineWith(lines.join(''))).ask('diagnosis', { kind: 'subset' })).length;
+      return JSON.stringify(await (await backendWith(lines.join(''))).ask('diagnosis', { kind: 'subset' })).length;
     };
     expect(await sizeFor(2000)).toBeLessThan(1.5 * (await sizeFor(200)));
   });
 });
 
 describe('private values', () => {
-  it('leave the engine only when one is revealed', async () => {
-    const { ask, received } = await engineWith(answerLine(0, 100));
+  it('leave the backend only when one is revealed', async () => {
+    const { ask, received } = await backendWith(answerLine(0, 100));
     for (const name of ['overview', 'requests', 'waterfall', 'waterfallRows', 'callTree', 'sources', 'columns'])
       await ask(name, { id });
     await ask('completions', { text: 'http.request.header.authorization = ' });
@@ -98,7 +100,7 @@ describe('private values', () => {
 
   it("include an event's name, where that is a sentence", async () => {
     const name = 'The user asked: is CANARY my password?';
-    const { ask, received } = await engineWith(
+    const { ask, received } = await backendWith(
       traceLine(0, [{ name: 'POST /answer', ms: [0, 9], events: { [name]: 1 } }]),
     );
     await ask('waterfallRows', { id });
@@ -116,17 +118,17 @@ describe('corrections', () => {
   }
 
   it('name the answering call by the span above it that tells it apart, and then its first content', async () => {
-    const engine = await engineWith(twoCalls());
-    const saved = await correct(engine, { kind: 'answering-call', index: 2 });
+    const backend = await backendWith(twoCalls());
+    const saved = await correct(backend, { kind: 'answering-call', index: 2 });
     expect(saved.answeringCalls).toEqual([{ route: '/answer', span: 'draft' }]);
-    await correct(engine, { kind: 'first-content-event', index: 2, event: 0 });
-    expect(await engine.ask('waterfall', { id })).toMatchObject({ answeringRule: 'setting', ttft: { minMs: 150 } });
+    await correct(backend, { kind: 'first-content-event', index: 2, event: 0 });
+    expect(await backend.ask('waterfall', { id })).toMatchObject({ answeringRule: 'setting', ttft: { minMs: 150 } });
   });
 
   it('replace an earlier choice for the same route', async () => {
-    const engine = await engineWith(twoCalls());
-    await correct(engine, { kind: 'answering-call', index: 2 });
-    const saved = await correct(engine, { kind: 'answering-call', index: 4 });
+    const backend = await backendWith(twoCalls());
+    await correct(backend, { kind: 'answering-call', index: 2 });
+    const saved = await correct(backend, { kind: 'answering-call', index: 4 });
     expect(saved.answeringCalls).toEqual([{ route: '/answer', span: 'review' }]);
   });
 
@@ -138,12 +140,12 @@ describe('corrections', () => {
       response: { status: 200, headers: [], content: { mimeType: 'application/json' } },
       timings: { send: 0, wait: 690, receive: 10 },
     };
-    const engine = await engineWith(JSON.stringify({ log: { version: '1.2', entries: [entry] } }));
-    const [before] = (await engine.ask('requests')).rows;
+    const backend = await backendWith(JSON.stringify({ log: { version: '1.2', entries: [entry] } }));
+    const [before] = (await backend.ask('requests')).rows;
     expect(before.llm).toBe(false);
-    expect((await correct(engine, { kind: 'answer-route', id: before.id, index: 0 })).answerRoutes).toEqual([
+    expect((await correct(backend, { kind: 'answer-route', id: before.id, index: 0 })).answerRoutes).toEqual([
       '/api/ask',
     ]);
-    expect((await engine.ask('requests')).rows[0].llm).toBe(true);
+    expect((await backend.ask('requests')).rows[0].llm).toBe(true);
   });
 });

@@ -3,7 +3,7 @@ import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { afterAll, describe, expect, it } from 'vitest';
 import { configJsonSchema } from '../../src/core/config/json-schema';
-import { loadConfigFile, updateConfigFile } from '../../src/engine/config-file';
+import { loadConfigFile, updateConfigFile } from '../../src/backend/config-file';
 
 const folder = mkdtempSync(join(tmpdir(), 'ttft-config-'));
 const path = join(folder, 'ttft-lens.json');

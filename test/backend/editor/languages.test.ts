@@ -4,7 +4,7 @@ import { describe, expect, it, onTestFinished } from 'vitest';
 import { checkBundle, collectMessages, messagesIn } from '../../../scripts/lib/messages';
 import { ROOT } from '../../../scripts/lib/run.mjs';
 import { answerLine } from '../../support/traces';
-import { engineWith } from '../queries/support';
+import { backendWith } from '../queries/support';
 
 const read = (path: string) => readFileSync(join(ROOT, path), 'utf8');
 
@@ -29,8 +29,8 @@ describe('translation', () => {
     expect(Object.keys(JSON.parse(read(name))).sort()).toEqual([...used].sort());
   });
 
-  it("reaches the engine's replies", async () => {
-    const { call, ask } = await engineWith(answerLine(0, 100));
+  it("reaches the backend's replies", async () => {
+    const { call, ask } = await backendWith(answerLine(0, 100));
     onTestFinished(() => call('setLanguage', { bundle: { none: '' } }));
     await call('setLanguage', { bundle: { 'Input tokens': '输入 token 数' } });
     expect((await ask('requests', { columns: ['inputTokens'] })).columns[0].title).toBe('输入 token 数');

@@ -4,8 +4,8 @@ import { describe, expect, it } from 'vitest';
 import { planOf } from '../../../src/core/measure/plan';
 import { scheduleOf } from '../../../src/core/measure/schedule';
 import { failuresText } from '../../../src/core/measure/tally';
-import { measure } from '../../../src/engine/measure';
-import { openSet } from '../../../src/engine/open-set';
+import { measure } from '../../../src/backend/measure';
+import { openSet } from '../../../src/backend/open-set';
 import { answer, delta, endpoint, sse, STREAM } from '../../support/endpoint';
 import { scratchPath } from '../../support/loopback';
 

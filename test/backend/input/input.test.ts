@@ -3,7 +3,7 @@ import { tmpdir } from 'node:os';
 import { dirname, join, relative } from 'node:path';
 import { afterEach, beforeEach, expect, it } from 'vitest';
 import { HAR } from '../../../src/core/store/har-keys';
-import { readInput, readLongValue } from '../../../src/engine/input';
+import { readInput, readLongValue } from '../../../src/backend/input';
 import { nanosAt, otlpRequest, otlpSpan, PROMPT, sample, textAttribute } from '../../core/formats/support';
 
 let folder;

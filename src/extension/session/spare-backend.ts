@@ -1,31 +1,31 @@
 import type * as vscode from 'vscode';
 import type { Environment } from '../environment';
 import { setting } from '../settings';
-import { EngineProcess } from './engine-process';
+import { BackendProcess } from './backend-process';
 
 /** Long enough for the page that was just opened to be drawn. */
 const START_DELAY_MS = 1000;
 const KEPT_FOR_MS = 5 * 60_000;
 
-/** One file is often followed by another. For a while an empty engine waits, so that the next is read at once. */
-export class SpareEngine implements vscode.Disposable {
-  private waiting: EngineProcess | undefined;
+/** One file is often followed by another. For a while an empty backend waits, so that the next is read at once. */
+export class SpareBackend implements vscode.Disposable {
+  private waiting: BackendProcess | undefined;
   private timer: NodeJS.Timeout | undefined;
 
   prepare(environment: Environment): void {
     clearTimeout(this.timer);
     this.timer = setTimeout(() => {
-      this.waiting ??= new EngineProcess(environment, () => (this.waiting = undefined));
+      this.waiting ??= new BackendProcess(environment, () => (this.waiting = undefined));
       this.timer = setTimeout(() => this.dispose(), KEPT_FOR_MS);
     }, START_DELAY_MS);
   }
 
   /** The one that waits, or a new one. */
-  take(environment: Environment, onDeath: EngineProcess['onDeath']): EngineProcess {
+  take(environment: Environment, onDeath: BackendProcess['onDeath']): BackendProcess {
     const fitting = this.waiting?.memoryMB === setting('engineMemoryMB') ? this.waiting : undefined;
     if (fitting) this.waiting = undefined;
     this.dispose();
-    return Object.assign(fitting ?? new EngineProcess(environment), { onDeath });
+    return Object.assign(fitting ?? new BackendProcess(environment), { onDeath });
   }
 
   dispose(): void {

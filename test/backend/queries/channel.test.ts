@@ -35,8 +35,8 @@ describe('a channel', () => {
   it('fails waiting and later calls once it is closed', async () => {
     const client = connect({ work: never });
     const reply = client.call('work', null);
-    client.close(new Error('The engine died.'));
-    await expect(reply).rejects.toThrow('The engine died.');
-    await expect(client.call('work', null)).rejects.toThrow('The engine died.');
+    client.close(new Error('The backend died.'));
+    await expect(reply).rejects.toThrow('The backend died.');
+    await expect(client.call('work', null)).rejects.toThrow('The backend died.');
   });
 });

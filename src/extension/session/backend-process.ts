@@ -1,16 +1,16 @@
 import { fork, type ChildProcess } from 'node:child_process';
 import * as vscode from 'vscode';
 import { t } from '../../core/text/translate';
-import type { EngineCalls, NoCalls } from '../../protocol';
+import type { BackendCalls, NoCalls } from '../../protocol';
 import { Cancelled, Channel, type Message } from '../../protocol/channel';
 import type { Environment } from '../environment';
 import { setting } from '../settings';
 
-/** The engine is a process, not a worker, so that running out of memory cannot take other extensions down. */
-export class EngineProcess implements vscode.Disposable {
-  readonly call: Channel<EngineCalls, NoCalls>['call'];
+/** The backend is a process, not a worker, so that running out of memory cannot take other extensions down. */
+export class BackendProcess implements vscode.Disposable {
+  readonly call: Channel<BackendCalls, NoCalls>['call'];
   readonly memoryMB = setting('engineMemoryMB');
-  private readonly channel: Channel<EngineCalls, NoCalls>;
+  private readonly channel: Channel<BackendCalls, NoCalls>;
   private readonly child: ChildProcess;
   private ended = false;
 
@@ -18,12 +18,12 @@ export class EngineProcess implements vscode.Disposable {
     { context, log }: Environment,
     public onDeath: (message: string) => void = () => {},
   ) {
-    this.child = fork(context.asAbsolutePath('dist/engine.cjs'), {
+    this.child = fork(context.asAbsolutePath('dist/backend.cjs'), {
       execArgv: [`--max-old-space-size=${Math.round(this.memoryMB)}`],
       env: { ...process.env, ELECTRON_RUN_AS_NODE: '1' },
       stdio: ['ignore', 'ignore', 'pipe', 'ipc'],
     });
-    log.info(`Started engine process ${this.child.pid}.`);
+    log.info(`Started backend process ${this.child.pid}.`);
     // A failed send means that the process is gone, which `close` reports.
     this.channel = new Channel((message) => this.child.send(message, () => {}), {});
     this.call = this.channel.call.bind(this.channel);

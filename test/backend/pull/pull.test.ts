@@ -1,9 +1,9 @@
 import { readdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { dirname } from 'node:path';
 import { expect, it } from 'vitest';
-import { openSet } from '../../../src/engine/open-set';
-import { pull } from '../../../src/engine/pull';
-import { parseAddress, parseTags } from '../../../src/engine/pull/settings';
+import { openSet } from '../../../src/backend/open-set';
+import { pull } from '../../../src/backend/pull';
+import { parseAddress, parseTags } from '../../../src/backend/pull/settings';
 import { jaegerMock, START_MS } from '../../support/jaeger-mock';
 import { scratchPath, serve } from '../../support/loopback';
 

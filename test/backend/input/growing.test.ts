@@ -1,7 +1,7 @@
 import { appendFileSync, readFileSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { expect, it } from 'vitest';
-import { readInput, readLongValue } from '../../../src/engine/input';
+import { readInput, readLongValue } from '../../../src/backend/input';
 import { dump, otlpRequest, otlpSpan, spanId, spansOf, textAttribute } from '../../core/formats/support';
 import { scratchPath } from '../../support/loopback';
 
