@@ -6,6 +6,7 @@ import ts from 'typescript';
 /** Which argument of each function is the template. */
 const TEMPLATE_ARGUMENT = new Map([
   ['t', 0],
+  ['message', 0],
   ['translatable', 0],
   ['phrase', 1],
 ]);

@@ -1,7 +1,7 @@
 /** `ttft-lens capture`: receives OTLP/HTTP on loopback, and appends it to a file until it is stopped. */
 import { once } from 'node:events';
 import type { Command } from 'commander';
-import { formatCount } from '../core/text/format';
+import { formatCount } from '../core/text/numbers';
 import type { Capture } from '../backend/capture';
 import { OTLP_HTTP_PORT } from '../backend/capture/access';
 import { interruption } from './interrupt';

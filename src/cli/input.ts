@@ -4,7 +4,7 @@ import { excerptOf, excerptText } from '../core/model/excerpt-text';
 import type { TraceSet } from '../core/model/trace-set';
 import { printable } from '../core/privacy';
 import { isWhole, type Excerpt } from '../core/store/excerpt';
-import { formatShare } from '../core/text/format';
+import { formatShare } from '../core/text/numbers';
 import { findConfigFile, loadConfigFile } from '../backend/config-file';
 import type { Progress } from '../backend/input';
 import { openSet } from '../backend/open-set';

@@ -1,7 +1,7 @@
 /** `ttft-lens pull`: saves traces from Jaeger as a file that opens like any other. */
 import type { Command } from 'commander';
 import { printable } from '../core/privacy';
-import { formatCount, formatShare } from '../core/text/format';
+import { formatCount, formatShare } from '../core/text/numbers';
 import { pull, PULL_DEFAULTS } from '../backend/pull';
 import { parseAddress, parseTags, TOKEN_VARIABLE } from '../backend/pull/settings';
 import { UsageError } from './exit';

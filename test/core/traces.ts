@@ -1,4 +1,5 @@
 /** Writes small traces and HARs for tests. Times are ms from a fixed moment. */
+import { requestJson } from '../../src/core/report/json';
 import { expect } from 'vitest';
 import { parseConfig } from '../../src/core/config/parse';
 import { lowerMs, upperMs } from '../../src/core/model/measure';
@@ -154,14 +155,18 @@ export function valueOf(measure) {
 }
 
 export function figuresOf(request) {
-  const measures = { ttft: request.ttft, ...request.metrics, ...request.slices };
+  const measures = {
+    ttft: request.metric(request.scope),
+    ...requestJson(request).metrics,
+    ...requestJson(request).slices,
+  };
   return Object.fromEntries(Object.entries(measures).map(([key, measure]) => [key, valueOf(measure)]));
 }
 
 /** The ledger's time by part, or by any other field. */
 export function totalsOf(request, field = 'part') {
   const totals = {};
-  for (const segment of request.ledger)
+  for (const segment of request.ledger())
     totals[segment[field]] = Math.round(((totals[segment[field]] ?? 0) + segment.ms) * 10) / 10;
   return totals;
 }
@@ -170,6 +175,6 @@ export const admits = (measure, ms, slackMs = 0) =>
   measure.basis === 'unknown' || (lowerMs(measure) - slackMs <= ms && ms <= (upperMs(measure) ?? Infinity) + slackMs);
 
 export function expectLedgerToAddUp(request) {
-  expect(request.ledger.reduce((sum, { ms }) => sum + ms, 0)).toBeCloseTo(lowerMs(request.ttft), 2);
-  expect(request.ledger.every(({ ms }) => ms > 0)).toBe(true);
+  expect(request.ledger().reduce((sum, { ms }) => sum + ms, 0)).toBeCloseTo(lowerMs(request.metric(request.scope)), 2);
+  expect(request.ledger().every(({ ms }) => ms > 0)).toBe(true);
 }

@@ -77,7 +77,10 @@ describe.skipIf(!corpus)('the recordings', () => {
     '%s/%s: no figure rules out the truth, and the wait is known as far as it can be',
     async (folder, file, upTo) => {
       for (const [request, row] of await pairs(folder, file)) {
-        const [measures, truth] = [{ ...request.metrics, ...request.slices }, trueFigures(row)];
+        const [measures, truth] = [
+          { ...requestJson(request).metrics, ...requestJson(request).slices },
+          trueFigures(row),
+        ];
         expect(
           Object.keys(truth).filter((key) => !admits(measures[key], truth[key], NOISE_MS)),
           row.id,
@@ -85,8 +88,8 @@ describe.skipIf(!corpus)('the recordings', () => {
         expectLedgerToAddUp(request);
         const answer = row.model_calls.at(-1);
         const knownMs = { ...row.marks, role: answer.role_chunk_sent, sent: answer.request_received }[upTo];
-        if (upTo) expectNear(lowerMs(request.metrics.application), knownMs, folder === 'vercel-ai' ? 10 : NOISE_MS);
-        expect(request.metrics.modelCall.basis).toBe(upTo === 't4' || upTo === null ? 'measured' : 'bounded');
+        if (upTo) expectNear(lowerMs(request.metric('application')), knownMs, folder === 'vercel-ai' ? 10 : NOISE_MS);
+        expect(request.metric('modelCall').basis).toBe(upTo === 't4' || upTo === null ? 'measured' : 'bounded');
         expect([answer.input_tokens, null]).toContain(request.inputTokens);
         // LiteLLM sends through a client that has no spans, so its retry cannot be seen.
         expect(request.call.retries).toBe(row.kind === 'retry' && folder !== 'python-litellm' ? 1 : 0);
@@ -100,14 +103,14 @@ describe.skipIf(!corpus)('the recordings', () => {
     expect(requests).toHaveLength(3);
     for (const request of requests) {
       const row = truthOf('python-fastapi').find(({ trace_id }) => trace_id === request.traceId);
-      expectNear(request.metrics.application.minMs, row.marks.t5, 5);
+      expectNear(request.metric('application').minMs, row.marks.t5, 5);
     }
   });
 
   it.each(['sanitized.har', 'full.har'])("gives DevTools' %s its true first content and prefill", async (file) => {
     for (const [request, row] of await pairs('chrome-devtools', file)) {
-      expectNear(request.metrics.client.ms, row.first_content_ms, 10);
-      expect([request.slices.T4.ms, request.inputTokens]).toEqual([row.prefill_ms, row.input_tokens]);
+      expectNear(request.metric('client').ms, row.first_content_ms, 10);
+      expect([request.slice('T4').ms, request.inputTokens]).toEqual([row.prefill_ms, row.input_tokens]);
     }
   });
 
@@ -115,10 +118,10 @@ describe.skipIf(!corpus)('the recordings', () => {
     "finds the browser's T1, T2 and queue in %s %s",
     async (...files) => {
       for (const [request, row] of await pairs('browser', ...files)) {
-        expectNear(request.slices.T1.ms, row.slices.T1, 20);
-        expectNear(request.slices.T2.ms, row.slices.T2, 20);
-        expectNear(totalsOf(request)['gateway-queue'], row.slices.T3, 20);
-        expect(admits(request.metrics.client, trueFigures(row).client, NOISE_MS)).toBe(true);
+        expectNear(request.slice('T1').ms, row.slice('T1'), 20);
+        expectNear(request.slice('T2').ms, row.slice('T2'), 20);
+        expectNear(totalsOf(request)['gateway-queue'], row.slice('T3'), 20);
+        expect(admits(request.metric('client'), trueFigures(row).client, NOISE_MS)).toBe(true);
       }
     },
   );
@@ -132,9 +135,9 @@ describe.skipIf(!corpus)('the recordings', () => {
       const requests = modelRequests(setFromText(texts));
       expect(requests).toHaveLength(24);
       truthOf('browser').forEach((row, at) => {
-        expectNear(requests[at].slices.T2.ms, row.slices.T2, 20);
-        expect(admits(requests[at].metrics.client, trueFigures(row).client, NOISE_MS)).toBe(true);
-        expect(requests[at].metrics.modelCall.basis).toBe(texts.length === 1 ? 'unknown' : 'measured');
+        expectNear(requests[at].slice('T2').ms, row.slice('T2'), 20);
+        expect(admits(requests[at].metric('client'), trueFigures(row).client, NOISE_MS)).toBe(true);
+        expect(requests[at].metric('modelCall').basis).toBe(texts.length === 1 ? 'unknown' : 'measured');
       });
     }
   });
@@ -148,7 +151,7 @@ describe.skipIf(!corpus)('the recordings', () => {
   ])('gives %s the figures of its twin', async (...paths) => {
     const [one, other] = await Promise.all(paths.map((path) => openSet([join(corpus, path)])));
     const figures = ({ requests }) =>
-      requests.map((request) => [request.id, request.ttft.basis, totalsOf(request, 'label')]);
+      requests.map((request) => [request.id, request.metric(request.scope).basis, totalsOf(request, 'label')]);
     expect(figures(one)).toEqual(figures(other));
   });
 

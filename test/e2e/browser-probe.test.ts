@@ -1,4 +1,5 @@
 /** The built browser probe in a real Chromium, in the cases that a plain turn does not reach. */
+import { requestJson } from '../../src/core/report/json';
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
@@ -74,7 +75,7 @@ async function open() {
   return { page, posts, reported };
 }
 
-const msOf = ({ ledger }, part) => ledger.find((segment) => segment.part === part)?.ms;
+const msOf = (request, part) => request.ledger().find((segment) => segment.part === part)?.ms;
 
 it('passes the reply on unchanged, and reads its header and its comment', async () => {
   const { page, posts, reported } = await open();
@@ -83,9 +84,9 @@ it('passes the reply on unchanged, and reads its header and its comment', async 
   expect(body).toBe(`${ROLE}: server-timing ttft.model_call;dur=50\n\n${TEXT}${sse('[DONE]')}`);
   const [request] = await reported(2);
   expect(posts[0].headers).toMatchObject({ 'x-mine': '1', traceparent: expect.stringContaining(request.traceId) });
-  expect([msOf(request, 'gateway-queue'), request.metrics.modelCall.ms]).toEqual([10, 50]);
-  expect(request.metrics.client.ms).toBeGreaterThanOrEqual(99);
-  expect(request.ttft.ms).toBeGreaterThan(request.metrics.client.ms);
+  expect([msOf(request, 'gateway-queue'), request.metric('modelCall').ms]).toEqual([10, 50]);
+  expect(request.metric('client').ms).toBeGreaterThanOrEqual(99);
+  expect(request.metric(request.scope).ms).toBeGreaterThan(request.metric('client').ms);
 });
 
 it('keeps apart turns that start together at one address', async () => {
@@ -94,7 +95,7 @@ it('keeps apart turns that start together at one address', async () => {
   for (const request of await reported(3)) {
     const { waitMs } = posts.find(({ headers }) => headers.traceparent.includes(request.traceId));
     expect(msOf(request, 'gateway-queue')).toBe(waitMs / 10);
-    expect(request.ttft.ms).toBeGreaterThanOrEqual(waitMs - 1);
+    expect(request.metric(request.scope).ms).toBeGreaterThanOrEqual(waitMs - 1);
   }
 });
 
@@ -105,13 +106,14 @@ it('takes no Enter of an IME for a trigger, and then claims no perceived wait', 
   await devTools.send('Input.imeSetComposition', { text: 'shou', selectionStart: 4, selectionEnd: 4 });
   await page.keyboard.press('Enter');
   await page.evaluate(() => ask('/chat', { body: '0' }));
-  expect((await reported(1))[0].ttft.scope).toBe('client');
+  expect((await reported(1))[0].scope).toBe('client');
 });
 
 it('leaves T2 unknown without Timing-Allow-Origin, and sends another origin no traceparent', async () => {
   const [{ page, reported }, other] = [await open(), await site()];
   await page.evaluate((url) => ask(url, { body: '50' }), `${other.url}/chat`);
-  const [{ slices, connection }] = await reported(1);
+  const [request] = await reported(1);
+  const [{ slices }, { connection }] = [requestJson(request), request];
   expect([slices.T2.ms, connection, other.posts[0].headers.traceparent]).toEqual([null, null, undefined]);
 });
 
@@ -131,7 +133,7 @@ it.each([
   const { page, reported } = await open();
   await page.keyboard.press('Enter');
   await page.evaluate(turn);
-  expect((await reported(2))[0].ttft).toMatchObject({ scope: 'perceived', basis: 'bounded', maxMs: null });
+  expect(requestJson((await reported(2))[0]).ttft).toMatchObject({ scope: 'perceived', basis: 'bounded', maxMs: null });
 });
 
 it.each([
@@ -145,7 +147,7 @@ it.each([
     window.reply = await ttftFetch('/v1/chat/completions', { method: 'POST', body: '60000', signal: stop.signal });
   });
   await leave(page);
-  expect((await reported(1))[0]).toMatchObject({ status: 'cancelled', ttft: { ms: null } });
+  expect(requestJson((await reported(1))[0])).toMatchObject({ status: 'cancelled', ttft: { ms: null } });
   await expect.poll(() => posts[0].closed).toBe(true);
 });
 
@@ -167,7 +169,7 @@ it('records a turn that is marked by hand', async () => {
     }
   });
   const [request] = await reported(2);
-  expect(request.slices.T1.ms).toBeGreaterThanOrEqual(59);
-  expect([request.slices.T2.ms, request.slices.T6.ms]).not.toContain(null);
+  expect(request.slice('T1').ms).toBeGreaterThanOrEqual(59);
+  expect([request.slice('T2').ms, request.slice('T6').ms]).not.toContain(null);
   expect(msOf(request, 'gateway-queue')).toBe(10);
 });

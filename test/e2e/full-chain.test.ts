@@ -1,4 +1,5 @@
 /** The example in a real Chromium, through a capture. Every expected time is one that the test saw for itself. */
+import { requestJson } from '../../src/core/report/json';
 import { connect, createServer } from 'node:net';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { TLSSocket } from 'node:tls';
@@ -111,9 +112,9 @@ it('gives back a different delay planted in each of the six slices', async () =>
 
   const { requests, problems } = await openSet([path]);
   expect(problems).toEqual([]);
-  expect(requests.map(({ ttft }) => ttft.scope)).toEqual(Array(TURNS).fill('perceived'));
+  expect(requests.map(({ scope }) => scope)).toEqual(Array(TURNS).fill('perceived'));
   for (const key of Object.keys(truths[0])) {
-    const measures = requests.map(({ slices, ttft }) => slices[key] ?? ttft);
+    const measures = requests.map(requestJson).map(({ slices, ttft }) => slices[key] ?? ttft);
     const errorsMs = measures.map((one, at) =>
       Math.max(0, lowerMs(one) - truths[at][key], truths[at][key] - upperMs(one)),
     );

@@ -17,6 +17,6 @@ it('points a JavaScript application that lacks the marks to both probes', async 
 it('asks for neither in the full-chain sample, and finds the text that its server held back', async () => {
   const set = await openSet(['samples/full-chain.otlp.jsonl']);
   expect(snippetsOf(set)).not.toContain('ttft-lens/');
-  expect(set.requests.filter(({ metrics }) => metrics.perceived.ms === null)).toEqual([]);
+  expect(set.requests.filter((request) => request.metric('perceived').ms === null)).toEqual([]);
   expect(diagnose(set).hypotheses.find(({ question }) => question === 'tail').cause).toBe('stream-buffering');
 });

@@ -1,4 +1,4 @@
-import { formatMs } from '../../src/core/text/format';
+import { formatMs } from '../../src/core/text/numbers';
 import { METRIC_NAMES } from '../../src/core/text/names';
 import { t, translatable } from '../../src/core/text/translate';
 import type { BudgetRow } from '../../src/protocol/replies';

@@ -1,5 +1,5 @@
 import { useState } from 'preact/hooks';
-import { formatCount, formatMs, formatShare } from '../../src/core/text/format';
+import { formatCount, formatMs, formatShare } from '../../src/core/text/numbers';
 import { sliceTitle } from '../../src/core/text/names';
 import { t } from '../../src/core/text/translate';
 import type { CallTreeRow } from '../../src/protocol/replies';

@@ -1,5 +1,5 @@
 import { scaleLinear } from 'd3';
-import { formatCount, formatMs } from '../../src/core/text/format';
+import { formatCount, formatMs } from '../../src/core/text/numbers';
 import { METRIC_NAMES } from '../../src/core/text/names';
 import { t, translatable } from '../../src/core/text/translate';
 import type { ChunkLine } from '../../src/protocol/replies';

@@ -1,5 +1,5 @@
 import { barLengthMs } from '../../src/core/stats/slice-bars';
-import { formatCount } from '../../src/core/text/format';
+import { formatCount } from '../../src/core/text/numbers';
 import { t } from '../../src/core/text/translate';
 import { subsetOf, type ViewState } from '../../src/protocol/view-state';
 import { IconButton, Link } from '../components/controls';

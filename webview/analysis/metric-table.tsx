@@ -1,6 +1,6 @@
 import type { ComponentChildren } from 'preact';
 import type { MetricKey } from '../../src/core/model/request';
-import { formatShare } from '../../src/core/text/format';
+import { formatShare } from '../../src/core/text/numbers';
 import { METRIC_NAMES } from '../../src/core/text/names';
 import { t } from '../../src/core/text/translate';
 import type { MetricRow } from '../../src/protocol/replies';

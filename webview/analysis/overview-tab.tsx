@@ -1,4 +1,4 @@
-import { formatCount, formatMs, formatRange } from '../../src/core/text/format';
+import { formatCount, formatMs, formatRange } from '../../src/core/text/numbers';
 import { t } from '../../src/core/text/translate';
 import type { Overview } from '../../src/protocol/replies';
 import { subsetOf, type PlotKey } from '../../src/protocol/view-state';

@@ -1,5 +1,5 @@
 import { useEffect } from 'preact/hooks';
-import { formatCount } from '../../src/core/text/format';
+import { formatCount } from '../../src/core/text/numbers';
 import { t } from '../../src/core/text/translate';
 import type { Counts } from '../../src/protocol/replies';
 import { MAIN_SET, subsetOf, type Tab, type ViewState } from '../../src/protocol/view-state';

@@ -1,5 +1,5 @@
 import { PERCEIVED_LIMITS_MS } from '../../src/core/budgets/presets';
-import { formatMs } from '../../src/core/text/format';
+import { formatMs } from '../../src/core/text/numbers';
 import { METRIC_NAMES } from '../../src/core/text/names';
 import { t } from '../../src/core/text/translate';
 import type { Plot } from '../../src/protocol/replies';

@@ -1,5 +1,5 @@
 import { useEffect, useRef } from 'preact/hooks';
-import { formatCount } from '../../src/core/text/format';
+import { formatCount } from '../../src/core/text/numbers';
 import { METRIC_NAMES } from '../../src/core/text/names';
 import { t } from '../../src/core/text/translate';
 import type { Cell, Column, RequestRow, RequestTable as Table } from '../../src/protocol/replies';

@@ -1,4 +1,4 @@
-import { formatCount, formatMs, formatRange } from '../../src/core/text/format';
+import { formatCount, formatMs, formatRange } from '../../src/core/text/numbers';
 import { METRIC_NAMES } from '../../src/core/text/names';
 import { t } from '../../src/core/text/translate';
 import type { Counts } from '../../src/protocol/replies';

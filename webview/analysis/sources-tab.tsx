@@ -1,7 +1,7 @@
 import { format } from 'd3';
 import type { ComponentChildren } from 'preact';
 import type { MarkKey } from '../../src/core/model/trace-set';
-import { formatCount, formatMs, formatShare } from '../../src/core/text/format';
+import { formatCount, formatMs, formatShare } from '../../src/core/text/numbers';
 import { t } from '../../src/core/text/translate';
 import type { SourcesView } from '../../src/protocol/replies';
 import { MAIN_SET } from '../../src/protocol/view-state';

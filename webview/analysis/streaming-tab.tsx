@@ -1,4 +1,4 @@
-import { formatCount, formatShare } from '../../src/core/text/format';
+import { formatCount, formatShare } from '../../src/core/text/numbers';
 import { t } from '../../src/core/text/translate';
 import type { Streaming } from '../../src/protocol/replies';
 import { MAIN_SET, subsetOf } from '../../src/protocol/view-state';

@@ -1,6 +1,6 @@
 import { useState } from 'preact/hooks';
 import { signedMs } from '../../src/core/compare/wording';
-import { formatMs } from '../../src/core/text/format';
+import { formatMs } from '../../src/core/text/numbers';
 import { sliceTitle } from '../../src/core/text/names';
 import { t } from '../../src/core/text/translate';
 import type { ComparedStep } from '../../src/protocol/comparison';

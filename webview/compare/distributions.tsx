@@ -1,6 +1,6 @@
 import { SIDE_KEYS } from '../../src/core/compare/types';
 import { SIDE_NAMES } from '../../src/core/compare/wording';
-import { formatMs, formatShare } from '../../src/core/text/format';
+import { formatMs, formatShare } from '../../src/core/text/numbers';
 import { t } from '../../src/core/text/translate';
 import type { Axis } from '../../src/protocol/replies';
 import { Section } from '../components/section';

@@ -1,6 +1,6 @@
 import { signedMs } from '../../src/core/compare/wording';
 import { groupCells } from '../../src/core/report/comparison-cells';
-import { formatCount } from '../../src/core/text/format';
+import { formatCount } from '../../src/core/text/numbers';
 import { t } from '../../src/core/text/translate';
 import { Link } from '../components/controls';
 import { More, Note, Section } from '../components/section';

@@ -2,7 +2,7 @@ import { useEffect } from 'preact/hooks';
 import { SIDE_KEYS, type SideKey } from '../../src/core/compare/types';
 import { SIDE_NAMES } from '../../src/core/compare/wording';
 import { barLengthMs } from '../../src/core/stats/slice-bars';
-import { formatCount } from '../../src/core/text/format';
+import { formatCount } from '../../src/core/text/numbers';
 import { t } from '../../src/core/text/translate';
 import type { Behind, ComparedRequest, ComparedRequests } from '../../src/protocol/comparison';
 import { Icon, IconButton } from '../components/controls';

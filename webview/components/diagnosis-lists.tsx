@@ -1,5 +1,5 @@
 import type { ComponentChildren } from 'preact';
-import { formatCount, formatMs, formatRange } from '../../src/core/text/format';
+import { formatCount, formatMs, formatRange } from '../../src/core/text/numbers';
 import { QUESTION_NAMES, sliceTitle, STRENGTH_NAMES } from '../../src/core/text/names';
 import { t } from '../../src/core/text/translate';
 import type { DiagnosisView, FindingView, HypothesisView } from '../../src/protocol/replies';

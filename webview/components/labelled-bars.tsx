@@ -1,4 +1,4 @@
-import { formatMs } from '../../src/core/text/format';
+import { formatMs } from '../../src/core/text/numbers';
 import { barLengthMs, type Bar } from '../../src/core/stats/slice-bars';
 import { useSize } from '../hooks/use-size';
 import { knownMs, SliceBar } from './slice-bar';

@@ -1,6 +1,6 @@
 import type { ComponentChildren } from 'preact';
 import { useEffect, useRef } from 'preact/hooks';
-import { formatCount } from '../../src/core/text/format';
+import { formatCount } from '../../src/core/text/numbers';
 import { t } from '../../src/core/text/translate';
 import type { Capped } from '../../src/protocol/replies';
 import type { Landmark } from '../../src/protocol/view-state';

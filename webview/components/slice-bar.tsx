@@ -1,5 +1,5 @@
 import type { Bar, BarPiece } from '../../src/core/stats/slice-bars';
-import { formatMs } from '../../src/core/text/format';
+import { formatMs } from '../../src/core/text/numbers';
 import { PART_NAMES, sliceTitle } from '../../src/core/text/names';
 import { t } from '../../src/core/text/translate';
 import type { Range } from '../../src/protocol/view-state';

@@ -1,4 +1,4 @@
-import { formatShare } from '../../src/core/text/format';
+import { formatShare } from '../../src/core/text/numbers';
 import { t } from '../../src/core/text/translate';
 import type { Status } from '../../src/protocol';
 import { act, setup } from '../host';

@@ -1,5 +1,5 @@
 import { format, scaleLinear, scaleLog, scaleUtc, utcFormat } from 'd3';
-import { formatCount, formatMs } from '../../src/core/text/format';
+import { formatCount, formatMs } from '../../src/core/text/numbers';
 import type { Axis } from '../../src/protocol/replies';
 import type { Range } from '../../src/protocol/view-state';
 import type { Box } from '../hooks/use-brush';

@@ -1,6 +1,6 @@
 import { least, line } from 'd3';
 import { useState } from 'preact/hooks';
-import { formatCount, formatMs, formatRange } from '../../src/core/text/format';
+import { formatCount, formatMs, formatRange } from '../../src/core/text/numbers';
 import { sliceTitle } from '../../src/core/text/names';
 import { t } from '../../src/core/text/translate';
 import type { Dot, Plot } from '../../src/protocol/replies';

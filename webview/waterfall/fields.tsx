@@ -1,5 +1,5 @@
 import { useEffect, useState } from 'preact/hooks';
-import { formatCount } from '../../src/core/text/format';
+import { formatCount } from '../../src/core/text/numbers';
 import { t } from '../../src/core/text/translate';
 import type { RowRef } from '../../src/protocol';
 import { messageOf } from '../../src/protocol/channel';

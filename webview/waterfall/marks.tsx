@@ -1,6 +1,6 @@
 import type { TimelineMark } from '../../src/core/model/timeline';
 import type { MarkKey } from '../../src/core/model/trace-set';
-import { formatMs } from '../../src/core/text/format';
+import { formatMs } from '../../src/core/text/numbers';
 import { t, translatable } from '../../src/core/text/translate';
 import { evidenceLine } from '../components/figure';
 import { tipOf } from '../components/tooltip';

@@ -1,6 +1,6 @@
 import { useEffect, useRef } from 'preact/hooks';
 import type { AnsweringRule } from '../../src/core/model/request';
-import { formatMs } from '../../src/core/text/format';
+import { formatMs } from '../../src/core/text/numbers';
 import { sliceTitle } from '../../src/core/text/names';
 import { t, translatable } from '../../src/core/text/translate';
 import type { RowRef } from '../../src/protocol';

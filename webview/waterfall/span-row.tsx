@@ -1,4 +1,4 @@
-import { formatCount, formatMs } from '../../src/core/text/format';
+import { formatCount, formatMs } from '../../src/core/text/numbers';
 import { sliceTitle } from '../../src/core/text/names';
 import { t } from '../../src/core/text/translate';
 import type { WaterfallRow } from '../../src/protocol/replies';

@@ -21,7 +21,7 @@ const slowestFirst = (entries: Entry[]) =>
 function entriesOf(open: OpenPair, side: SideKey, behind: Behind | null): Entry[] {
   const { pair, sides, parts } = open.compared;
   const counted = pair?.sides[side] ?? sides[side].requests;
-  const waitOf = (request: RequestRecord) => (pair ? request.metric(pair.scope) : request.ttft);
+  const waitOf = (request: RequestRecord) => (pair ? request.metric(pair.scope) : request.metric(request.scope));
   const listed = (
     requests: readonly RequestRecord[],
     figureOf: (request: RequestRecord, at: number) => Measure = waitOf,
@@ -66,11 +66,11 @@ function listsOf(open: OpenPair, behind: Behind | null) {
     });
     const { pair } = open.compared;
     const scopeOf = (request: RequestRecord) =>
-      pair && request.basis(pair.scope) !== 'unknown' ? pair.scope : request.scope;
+      pair && request.metric(pair.scope).basis !== 'unknown' ? pair.scope : request.scope;
     let maxMs = 0;
     for (const side of SIDE_KEYS) {
       for (const { request } of lists[side].entries) {
-        maxMs = Math.max(maxMs, (request.lowerMs(scopeOf(request)) ?? 0) + request.unresolvedMs);
+        maxMs = Math.max(maxMs, (lowerMs(request.metric(scopeOf(request))) ?? 0) + request.unresolvedMs);
       }
     }
     return { lists, scopeOf, maxMs };

@@ -2,7 +2,7 @@
 import { writeFile } from 'node:fs/promises';
 import { renderDocument, renderReport } from '../../core/report';
 import { requestDocument } from '../../core/report/request-blocks';
-import { formatCount } from '../../core/text/format';
+import { formatCount } from '../../core/text/numbers';
 import { inEnglish, t } from '../../core/text/translate';
 import type { BackendCalls } from '../../protocol';
 import type { Params } from '../../protocol/channel';

@@ -108,7 +108,7 @@ export async function measure(plan: Plan, { path, keys, signal, onProgress }: Me
       if (errorType === undefined && reply?.contentMs.length === 0) {
         tally.withoutText[reply.firstOutputMs === undefined ? 'empty' : 'afterOtherOutput']++;
       }
-    } else if (isHopeless(result)) throw new InputError(cause);
+    } else if (isHopeless(result)) throw new InputError(cause ?? '');
     tally.done++;
     onProgress?.(tally);
     await connections.rest();

@@ -1,7 +1,6 @@
 /** Ledgers as bars of a few dozen pieces at most. */
 import { cached, groupInto } from '../../core/lists';
 import type { RequestRecord, Scope, SegmentKind } from '../../core/model/request';
-import { ledgerAt } from '../../core/model/scopes';
 import type { Bar, BarPiece } from '../../core/stats/slice-bars';
 import { labelName } from '../../core/text/names';
 import type { Requests } from './explorer';
@@ -53,7 +52,7 @@ function shortened(all: readonly BarPiece[]): BarPiece[] {
 
 export const barOf = (request: RequestRecord, scope: Scope = request.scope): Bar => ({
   // Only the few pieces that stay are worth translating.
-  pieces: shortened(ledgerAt(request, scope)).map(pieceOf),
+  pieces: shortened(request.ledger(scope)).map(pieceOf),
   unresolvedMs: request.unresolvedMs,
 });
 
@@ -95,7 +94,7 @@ export function meanStepsBar(requests: Requests, scope: Scope): Bar {
   for (const request of requests) {
     unresolvedMs += request.unresolvedMs / requests.length;
     length = 0;
-    request.eachSegment(scope, add);
+    for (const segment of request.ledger(scope)) add(segment, segment.ms);
     for (let at = 0; at < length; at++) {
       own[at]!.place += at / length;
       own[at]!.count++;

@@ -15,7 +15,7 @@ const KNOWN_ANYWAY: readonly MetricKey[] = ['beforeModelCall', 'retrieval', ...F
 
 export function metricRow(requests: Requests, metric: MetricKey): MetricRow {
   const { n, p50, p95, mean } = summarizeMetric(requests, metric);
-  const exact = mean.basis === 'bounded' ? requests.filter((request) => request.exactMs(metric) !== null).length : n;
+  const exact = mean.basis === 'bounded' ? requests.filter((request) => request.metric(metric).ms !== null).length : n;
   return { metric, known: n, exact, p50, p95 };
 }
 

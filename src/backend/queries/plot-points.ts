@@ -1,4 +1,5 @@
 /** Where each request lies in each plot. Drawing and selecting both start here, so they cannot disagree. */
+import { lowerMs } from '../../core/model/measure';
 import type { MetricKey, RequestRecord } from '../../core/model/request';
 import { inFlightAtStart } from '../../core/stats/in-flight';
 import type { PlotKey } from '../../protocol/view-state';
@@ -46,7 +47,7 @@ function findPoints(explorer: Explorer, filtered: Filtered, plot: PlotKey): Poin
   const ys = new Float64Array(filtered.counted.length);
   let count = 0;
   const requests = filtered.counted.filter((request) => {
-    const y = request.lowerMs(metric);
+    const y = lowerMs(request.metric(metric));
     const x = y === null ? null : xAt(request, y);
     if (y === null || x === null || Number.isNaN(x)) return false;
     xs[count] = x;

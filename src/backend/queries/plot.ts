@@ -103,7 +103,7 @@ function layoutOf(explorer: Explorer, filtered: Filtered, key: PlotKey): Layout 
   const showsWait = PLOT_METRICS[key] === undefined && filtered.scope !== 'total';
   const budget = showsWait ? sharedBudget(explorer.set.config, requests) : null;
   const budgetMs = budget?.limitMs || null;
-  const bounds = requests.filter((request) => request.basis(metric) === 'bounded');
+  const bounds = requests.filter((request) => request.metric(metric).basis === 'bounded');
   const empty: Plot = {
     scope: filtered.scope,
     requests: requests.length,

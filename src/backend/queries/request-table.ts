@@ -25,7 +25,7 @@ function sortValueOf(column: string, requests: Requests, scope: Scope): (request
   if (column === 'name') return (request) => request.name;
   if (column === 'ttft') {
     const byTotal = isByTotal(requests);
-    return (request) => request.lowerMs(byTotal ? 'total' : scopeFor(request, scope));
+    return (request) => lowerMs(request.metric(byTotal ? 'total' : scopeFor(request, scope)));
   }
   const reader = columnOf(column);
   return (request) => {
@@ -83,7 +83,8 @@ export const requestPosition = (explorer: Explorer, params: Params<Queries, 'req
 function scaleOf(requests: Requests, scope: Scope): { maxMs: number; byTotal: boolean } {
   // A long download must not flatten the bars of the model requests.
   const scaled = preferringModelCalls(requests);
-  const lengthMs = (request: RequestRecord) => (request.lowerMs(scopeFor(request, scope)) ?? 0) + request.unresolvedMs;
+  const lengthMs = (request: RequestRecord) =>
+    (lowerMs(request.metric(scopeFor(request, scope))) ?? 0) + request.unresolvedMs;
   return {
     maxMs: scaled.reduce((most, request) => Math.max(most, lengthMs(request)), 0),
     byTotal: isByTotal(requests),

@@ -33,7 +33,7 @@ function gapHistogram(requests: Requests): Streaming['gaps'] {
 export function streaming(explorer: Explorer, { filter }: Subset): Streaming {
   return explorer.remember('streaming', [filter], () => {
     const requests = explorer.filtered(filter).counted.filter(({ llm }) => llm);
-    const tokenMs = requests.map((request) => request.exactMs('timePerOutputToken') ?? 0);
+    const tokenMs = requests.map((request) => request.metric('timePerOutputToken').ms ?? 0);
     const rates = tokenMs.filter((ms) => ms > 0).map((ms) => 1000 / ms);
     const p5 = rates.length < MIN_ANSWERS_FOR_P5 ? null : percentile(rates, 5);
     return {
@@ -61,10 +61,11 @@ function lineOf(chunks: Chunks): ChunkLine {
 }
 
 export function requestStream(explorer: Explorer, { id }: RequestRef): RequestStream {
-  const { outputTokens, metrics, chunks } = explorer.request(id);
+  const request = explorer.request(id);
+  const { outputTokens, chunks } = request;
   return {
     outputTokens,
-    metrics: METRICS.slice(0, 3).map((metric) => ({ metric, measure: metrics[metric] })),
+    metrics: METRICS.slice(0, 3).map((metric) => ({ metric, measure: request.metric(metric) })),
     lines: chunks.map(lineOf),
   };
 }

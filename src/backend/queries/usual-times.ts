@@ -1,3 +1,4 @@
+import { lowerMs } from '../../core/model/measure';
 import { cached } from '../../core/lists';
 import type { RequestRecord } from '../../core/model/request';
 import type { Timeline, TimelineRow } from '../../core/model/timeline';
@@ -54,6 +55,6 @@ export function usualTimes(explorer: Explorer, { name, llm }: RequestRecord): Ma
 export function isUnusual(request: RequestRecord, row: TimelineRow, usualMs: number | null): boolean {
   const { onCriticalPath, durationMs } = row;
   if (!onCriticalPath || durationMs === null || usualMs === null) return false;
-  if (endOf(row) > (request.lowerMs(request.scope) ?? 0) + UNUSUAL.ms) return false;
+  if (endOf(row) > (lowerMs(request.metric(request.scope)) ?? 0) + UNUSUAL.ms) return false;
   return durationMs >= usualMs * UNUSUAL.factor && durationMs - usualMs >= UNUSUAL.ms;
 }

@@ -47,8 +47,8 @@ export function waterfall(explorer: Explorer, { id }: RequestRef): Waterfall {
   return {
     id,
     traceId: request.traceId,
-    ttft: request.ttft,
-    scope: request.ttft.scope,
+    ttft: request.metric(request.scope),
+    scope: request.scope,
     answeringRule: request.call?.rule ?? null,
     bar: barOf(request),
     marks: timeline.marks,

@@ -1,4 +1,5 @@
 /** Which first-token limit holds for a request, and whether the data shows that it was broken. */
+import { lowerMs } from '../model/measure';
 import type { Config } from '../config/schema';
 import { cached } from '../lists';
 import { FIRST_TOKEN_SCOPES, type FirstTokenScope, type RequestRecord } from '../model/request';
@@ -38,7 +39,7 @@ function byRoute(config: Config): (request: RequestRecord) => Budget | null {
 /** The least that the wait at this scope can have been: a narrower scope's figure is a lower bound for it. */
 export function leastWaitMs(request: RequestRecord, scope: FirstTokenScope): number | null {
   for (let i = FIRST_TOKEN_SCOPES.indexOf(scope); i < FIRST_TOKEN_SCOPES.length; i++) {
-    const ms = request.lowerMs(FIRST_TOKEN_SCOPES[i]!);
+    const ms = lowerMs(request.metric(FIRST_TOKEN_SCOPES[i]!));
     if (ms !== null) return ms;
   }
   return null;

@@ -47,15 +47,20 @@ const NARROWER = translatable('Only a narrower scope is recorded, which is a low
 
 /** The request's figure for a budget. It lies between those of the narrower scopes and those of the wider. */
 export function budgetFigure(request: RequestRecord, metric: MetricKey): Measure {
-  const own = request.metrics[metric];
+  const own = request.metric(metric);
   const scope = FIRST_TOKEN_SCOPES.find((name) => name === metric);
   if (own.basis !== 'unknown' || !scope || !request.llm) return own;
   const wider = FIRST_TOKEN_SCOPES.slice(0, FIRST_TOKEN_SCOPES.indexOf(scope)).map((name) =>
-    upperMs(request.metrics[name]),
+    upperMs(request.metric(name)),
   );
   const [leastMs, mostMs] = [leastWaitMs(request, scope), wider.findLast((ms) => ms !== null) ?? null];
   if (leastMs === null && mostMs === null) return own;
-  return bounded(leastMs ?? 0, mostMs, request.ttft.evidence, mostMs === null ? NARROWER : own.missing);
+  return bounded(
+    leastMs ?? 0,
+    mostMs,
+    request.metric(request.scope).evidence,
+    mostMs === null ? NARROWER : own.missing,
+  );
 }
 
 function judge({ percentile, limitMs }: Limit, figures: readonly Measure[]): Judged {
@@ -80,7 +85,7 @@ function isClearlyBroken({ percentile, limitMs }: Limit, figures: readonly Measu
 function countedAmong(members: Requests, wantsAnswer: boolean): Requests {
   return members.some(({ llm }) => llm)
     ? members.filter((one) => one.llm && hasScope(one, one.scope) && reachedContent(one))
-    : members.filter(({ ttft, status }) => ttft.basis !== 'unknown' && !(wantsAnswer && status === 'error'));
+    : members.filter((one) => one.metric(one.scope).basis !== 'unknown' && !(wantsAnswer && one.status === 'error'));
 }
 
 /** Where no request calls a model, total duration stands in for the wait. It says nothing of a model call's own. */
@@ -105,8 +110,8 @@ function checkOne(
   if (isOptional && overall.requests === 0) return [];
 
   // A request that failed never got its first token, and one without the figure may have got it late.
-  const gaveUpLate = ({ status, metrics }: RequestRecord) =>
-    status === 'cancelled' && (lowerMs(metrics.total) ?? 0) > limit.limitMs;
+  const gaveUpLate = (request: RequestRecord) =>
+    request.status === 'cancelled' && (lowerMs(request.metric('total')) ?? 0) > limit.limitMs;
   const failed = members.filter((one) => !isCounted.has(one) && (one.status === 'error' || gaveUpLate(one))).length;
   const unseen = wantsAnswer ? failed + figures.length - overall.requests : 0;
   const atWorst = judge(limit, [...figures, ...Array.from({ length: unseen }, () => bounded(0, null))]);

@@ -3,7 +3,7 @@ import { bounded, type Measure } from '../model/measure';
 import { FIRST_TOKEN_SCOPES, type MetricKey, type RequestRecord } from '../model/request';
 import { isWithin } from '../model/scopes';
 import { percentileOfMeasures } from '../stats/summary';
-import { formatCount } from '../text/format';
+import { formatCount } from '../text/numbers';
 import { t, translatable } from '../text/translate';
 import type { Limit } from './budgets';
 
@@ -21,8 +21,8 @@ const TO_RECORD: Partial<Record<MetricKey, string>> = {
 function exactScope({ metric, percentile }: Limit, requests: readonly RequestRecord[]) {
   const scope = FIRST_TOKEN_SCOPES.find((name) => name === metric);
   const isExact = (inner: MetricKey) => {
-    const figures = requests.map(({ metrics }) =>
-      metrics[inner].basis === 'unknown' ? bounded(0, null) : metrics[inner],
+    const figures = requests.map((request) =>
+      request.metric(inner).basis === 'unknown' ? bounded(0, null) : request.metric(inner),
     );
     return percentileOfMeasures(figures, percentile).ms !== null;
   };

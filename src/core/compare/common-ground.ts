@@ -1,7 +1,8 @@
 /** What both sides record. A side that sees more of the wait is not slower for it, so its ledgers are cut to match. */
+import { message } from '../text/message';
 import { bounded } from '../model/measure';
 import { FIRST_TOKEN_SCOPES, type RequestRecord, type Scope, type Segment } from '../model/request';
-import { hasScope, headlineScope, isWithin, ledgerAt } from '../model/scopes';
+import { hasScope, headlineScope, isWithin } from '../model/scopes';
 import { comparable, knownWaitMs, lacksFirstContent } from '../stats/cohorts';
 import { mean, sum, thinned } from '../stats/moments';
 import { PART_NAMES } from '../text/names';
@@ -42,9 +43,9 @@ function sideWithMore(sides: BySide<Requests>, test: Test): SideKey | null {
 
 /** A gateway's spans give the client's scope a start, and no paint gives the perceived one no end. */
 const REACHES_ENDS: Partial<Record<Scope, Test>> = {
-  perceived: ({ ledger }) => ledger.some(({ part }) => part === 'client-render'),
+  perceived: (request) => request.ledger().some(({ part }) => part === 'client-render'),
   client: (request) =>
-    request.connection !== null || request.scope === 'perceived' || request.exactMs('client') !== null,
+    request.connection !== null || request.scope === 'perceived' || request.metric('client').ms !== null,
 };
 
 function commonScope(sides: BySide<Requests>): Scope | null {
@@ -62,19 +63,20 @@ const FROM_THE_CALL_ON = [...ENGINE_PARTS, 'model-call', 'stream-buffering', 'ne
 const endsAtFirstChunk: Test = ({ signal }) => signal === 'first-chunk';
 const isTimedToForwarding = ({ part, slices }: Segment) => part === 'model-call' && slices.includes('T5');
 const seesForwarding: Test = (request) =>
-  request.exactMs('application') !== null ||
-  request.basis('forwarding') !== 'unknown' ||
-  request.ledger.some(isTimedToForwarding);
+  request.metric('application').ms !== null ||
+  request.metric('forwarding').basis !== 'unknown' ||
+  request.ledger().some(isTimedToForwarding);
 
 /**
  * The side whose model call is timed to a later mark, where that could pass for a slower call: content against a first
  * chunk, or a forwarded chunk against a received one.
  */
 function sideWithLaterMark(sides: BySide<Requests>, forwarding: SideKey | null): SideKey | null {
-  const isForwarded = forwarding && shareOf(sides[forwarding], ({ ledger }) => ledger.some(isTimedToForwarding)) > 0.5;
+  const isForwarded =
+    forwarding && shareOf(sides[forwarding], (request) => request.ledger().some(isTimedToForwarding)) > 0.5;
   const later = isForwarded ? forwarding : sideWithMore(sides, (request) => !endsAtFirstChunk(request));
-  const callMs = ({ ledger }: RequestRecord) =>
-    sum(ledger.map(({ part, ms }) => (FROM_THE_CALL_ON.includes(part) ? ms : 0)));
+  const callMs = (request: RequestRecord) =>
+    sum(request.ledger().map(({ part, ms }) => (FROM_THE_CALL_ON.includes(part) ? ms : 0)));
   const gapMs = later ? mean(sides.after.map(callMs)) - mean(sides.before.map(callMs)) : 0;
   return later === (gapMs > 0 ? 'after' : 'before') ? later : null;
 }
@@ -82,7 +84,15 @@ function sideWithLaterMark(sides: BySide<Requests>, forwarding: SideKey | null):
 /** The model call as a side without engine data has it: one piece. */
 const asOpaqueCall = (segment: Segment): Segment =>
   isWithin(segment.scope, 'modelCall') && segment.step !== 'reasoning'
-    ? { ...segment, part: 'model-call', label: PART_NAMES['model-call'], service: null, slices: ['T4'], step: null }
+    ? {
+        ...segment,
+        part: 'model-call',
+        label: PART_NAMES['model-call'],
+        name: message(PART_NAMES['model-call']),
+        service: null,
+        slices: ['T4'],
+        step: null,
+      }
     : segment;
 
 function cutTo(request: RequestRecord, scope: Scope, ledger: readonly Segment[], isBlind: boolean): RequestRecord {
@@ -91,7 +101,8 @@ function cutTo(request: RequestRecord, scope: Scope, ledger: readonly Segment[],
   const wait = droppedMs > 0.01 ? bounded(ms, null) : request.metric(scope);
   return revised(request, {
     ledger,
-    ttft: { ...wait, scope },
+    scope,
+    wait,
     ...(isBlind && { signal: 'none', unresolvedMs: request.unresolvedMs + Math.max(0, droppedMs) }),
   });
 }
@@ -114,7 +125,7 @@ export function commonGround(sides: BySide<Requests>): CommonGround | null {
     sideWithMore(counted, (request) => !lacksFirstContent(request)) ??
     sideWithMore(counted, ({ signal }) => signal !== 'none') ??
     sideWithLaterMark(counted, forwarding);
-  const engine = sideWithMore(counted, ({ ledger }) => ledger.some(({ part }) => ENGINE_PARTS.includes(part)));
+  const engine = sideWithMore(counted, (request) => request.ledger().some(({ part }) => ENGINE_PARTS.includes(part)));
   const headlines = bySide((side) => headlineScope(sides[side]));
   const wider = isWithin(headlines.after, headlines.before) ? 'before' : 'after';
   const advantages = Object.entries({
@@ -129,7 +140,7 @@ export function commonGround(sides: BySide<Requests>): CommonGround | null {
     forwarding && (scope === 'application' || shareOf(counted.before, REACHES_ENDS.client!) < 0.5);
   const dropped = content ? FROM_THE_CALL_ON : isForwardingUnseen ? ['stream-buffering'] : [];
   const cut = (request: RequestRecord) => {
-    const ledger = ledgerAt(request, scope).filter(({ part }) => !dropped.includes(part));
+    const ledger = request.ledger(scope).filter(({ part }) => !dropped.includes(part));
     return cutTo(request, scope, engine && !content ? ledger.map(asOpaqueCall) : ledger, content !== null);
   };
   const requests = advantages.length === 0 ? counted : bySide((side) => counted[side].map(cut));

@@ -3,7 +3,7 @@ import { ARM_LABEL } from '../measure/plan';
 import type { RequestRecord } from '../model/request';
 import { mean } from '../stats/moments';
 import { median } from '../stats/percentile';
-import { formatCount, formatShare } from '../text/format';
+import { formatCount, formatShare } from '../text/numbers';
 import { t } from '../text/translate';
 import type { Failures } from './failures';
 import { releaseChanges, Tally } from './labels';

@@ -3,7 +3,7 @@ import { textOf } from '../filter';
 import type { Condition } from '../model/condition';
 import type { RequestRecord } from '../model/request';
 import { mean, sum } from '../stats/moments';
-import { formatCount } from '../text/format';
+import { formatCount } from '../text/numbers';
 import { t } from '../text/translate';
 import { releaseChanges, Tally, type Label, type Value } from './labels';
 import { Matching } from './matching';

@@ -16,7 +16,7 @@ function subjectOf({ pair, ground }: Study): string {
   if (pair.scope === 'total') return t('request time');
   if (ground.isBlind) return t('the recorded part of the wait');
   if (pair.endsAtFirstChunk) return t('first-chunk time');
-  const bounds = pair.requests.filter((request) => request.exactMs(pair.scope) === null);
+  const bounds = pair.requests.filter((request) => request.metric(pair.scope).ms === null);
   return bounds.length * 2 > pair.requests.length ? t('the recorded part of the wait') : t('first-token time');
 }
 

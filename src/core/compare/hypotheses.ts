@@ -60,7 +60,7 @@ function asChange(study: Study, lead: Lead, moved: Moved, isFaster: boolean, isF
     ...(isFaster && { gaps: [] }),
     hypothesis: {
       ...hypothesis,
-      ...(isFaster && { title: t('Less time in {place}', { place: hypothesis.args.place ?? '' }) }),
+      ...(isFaster && { title: t('Less time in {place}', { place: String(hypothesis.args.place ?? '') }) }),
       intervalMs: isOfTheMean ? [roundMs(low * scale), roundMs(high * scale)] : hypothesis.intervalMs,
       strength: strengthOf(study, hypothesis, moved),
       evidenceFor: present([...own(hypothesis.evidenceFor), pro]),

@@ -1,6 +1,5 @@
 /** Steps that only one side has. Some are new work. Others are new spans, or new names, for time that was always there. */
 import type { RequestRecord, Scope, Segment } from '../model/request';
-import { ledgerAt } from '../model/scopes';
 import { sum } from '../stats/moments';
 import { revised } from './revised';
 import { bySide, SIDE_KEYS, type BySide, type Requests, type SideKey } from './types';
@@ -33,7 +32,7 @@ function usagesOf(sides: BySide<Requests>, scope: Scope): Usage[] {
   for (const side of SIDE_KEYS) {
     for (const request of sides[side]) {
       const seen = new Set<Usage>();
-      for (const segment of ledgerAt(request, scope)) {
+      for (const segment of request.ledger(scope)) {
         if (!APPLICATION_PARTS.includes(segment.part)) continue;
         const key = keyOf(segment);
         if (!usages.has(key)) usages.set(key, { segment, meanMs: bySide(() => 0), count: bySide(() => 0) });
@@ -87,6 +86,6 @@ export function reconcileSteps(
     const name = renamed.get(keyOf(segment));
     return name ? { ...name, ms: segment.ms, row: segment.row, scope: segment.scope } : segment;
   };
-  const reconcile = (request: RequestRecord) => revised(request, { ledger: request.ledger.map(rename) });
+  const reconcile = (request: RequestRecord) => revised(request, { ledger: request.ledger().map(rename) });
   return { requests: renamed.size === 0 ? sides : bySide((side) => sides[side].map(reconcile)), lone };
 }

@@ -3,7 +3,7 @@ import { dayAndTime } from '../diagnosis/cohorts/describe';
 import { about, present, type Maybe } from '../diagnosis/finding';
 import type { Finding } from '../diagnosis/types';
 import { estimateFirstToken } from '../stats/estimate';
-import { formatRange } from '../text/format';
+import { formatRange } from '../text/numbers';
 import { labelName, METRIC_NAMES } from '../text/names';
 import { phrase } from '../text/phrase';
 import { t, translatable } from '../text/translate';

@@ -37,7 +37,7 @@ export interface Setup {
 }
 
 export const paceOf = (pair: Pair): Float64Array =>
-  pair.column((request) => (request.status === 'ok' ? request.exactMs('timePerOutputToken') : null));
+  pair.column((request) => (request.status === 'ok' ? request.metric('timePerOutputToken').ms : null));
 
 /** The median length of an answer, in tokens. */
 export const usualLengthOf = ({ requests }: Pair): number =>
@@ -48,7 +48,7 @@ function isOneRecording({ sides: { before, after }, waitMs }: Pair): boolean {
   const isTwin = (request: RequestRecord, row: number) =>
     request.id === after[row]!.id &&
     waitMs[row] === waitMs[row + before.length] &&
-    request.exactMs('total') === after[row]!.exactMs('total');
+    request.metric('total').ms === after[row]!.metric('total').ms;
   return before.length === after.length && before.every(isTwin);
 }
 
@@ -62,7 +62,8 @@ function hidesSlowerStep(study: Study): boolean {
   );
 }
 
-const totalsOf = (pair: Pair) => pair.column((request) => (request.status === 'ok' ? request.exactMs('total') : null));
+const totalsOf = (pair: Pair) =>
+  pair.column((request) => (request.status === 'ok' ? request.metric('total').ms : null));
 
 /** A request whose first token cannot be compared still has a total time. */
 function withLeftOut(pair: Pair, { leftOut }: CommonGround, traffic: BySide<Requests>, keys: readonly string[]) {

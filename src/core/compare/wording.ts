@@ -1,5 +1,5 @@
 /** Words that several parts of a comparison share. */
-import { formatMs, formatShare } from '../text/format';
+import { formatMs, formatShare } from '../text/numbers';
 import { phrase, type Phrase } from '../text/phrase';
 import { t, translatable } from '../text/translate';
 import type { Label, Tally } from './labels';

@@ -17,7 +17,15 @@ export const present = <T>(items: readonly Maybe<T>[]): T[] => items.filter((ite
 export function paragraph(id: string, sentences: readonly Maybe<Phrase>[]): Phrase {
   const kept = present(sentences);
   const args = Object.fromEntries(kept.toReversed().flatMap((sentence) => Object.entries(sentence.args)));
-  return { id, args, text: kept.map((sentence) => sentence.text).join(' ') };
+  const [first, ...rest] = kept;
+  const followedBy = [...(first?.followedBy ?? []), ...rest];
+  return {
+    id,
+    template: first?.template ?? '',
+    args,
+    followedBy,
+    text: kept.map((sentence) => sentence.text).join(' '),
+  };
 }
 
 /** The first of the items with each key. */

@@ -7,7 +7,8 @@ import { headlineScope, isWithin, measurable } from '../model/scopes';
 import type { TraceSet } from '../model/trace-set';
 import { lacksFirstContent } from '../stats/cohorts';
 import { summarizeMetric } from '../stats/summary';
-import { formatMeasure, formatMs } from '../text/format';
+import { formatMeasure } from '../text/format';
+import { formatMs } from '../text/numbers';
 import { METRIC_NAMES } from '../text/names';
 import { phrase, type Phrase } from '../text/phrase';
 import { t, translatable } from '../text/translate';
@@ -99,7 +100,7 @@ function budgetNote(set: TraceSet, requests: readonly RequestRecord[], scope: Sc
   const budget = sharedBudget(set.config, requests);
   if (!budget) return phrase('headline.over-budgets', "{share} are over their route's budget", { share });
   const args = { share, limitMs: budget.limitMs };
-  const isExact = share > 0.99 || requests.every((request) => request.exactMs(budget.metric) !== null);
+  const isExact = share > 0.99 || requests.every((request) => request.metric(budget.metric).ms !== null);
   if (isExact && !isWithin(scope, budget.metric)) {
     const narrower = { ...args, scope: t(METRIC_NAMES[budget.metric].name) };
     return phrase('headline.over-budget', '{share} are over the {limitMs} budget ({scope})', narrower);

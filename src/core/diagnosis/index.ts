@@ -127,7 +127,7 @@ function likeRequests(request: RequestRecord, peers: Requests): Requests {
 
 /** One request against those of `peers` that are like it; if it is no slower than they are, where its wait went. */
 export function diagnoseRequest(set: TraceSet, request: RequestRecord, peers: Requests): Diagnosis {
-  const { scope } = request.ttft;
+  const { scope } = request;
   if (comparable([request], scope).length === 0) return diagnose(set, [request]);
   const like = likeRequests(request, peers);
   const { typical } = slowAndTypical(like, scope);

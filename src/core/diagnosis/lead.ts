@@ -45,7 +45,7 @@ function experimentOf({ hypothesis, experiment, spreadMs }: Lead): Finding {
   const changeMs = hypothesis.explainsMs / 2;
   const count = sampleSize(spreadMs, changeMs);
   const labels = hypothesis.where.filter(({ key }) => key !== 'time');
-  const given = (text: string) => ({ id: '', args: {}, text });
+  const given = (text: string) => ({ id: '', template: text, args: {}, text });
   const sentences = [
     given(vary),
     labels.length > 0 &&

@@ -10,7 +10,7 @@ import { byHour } from '../stats/hours';
 import { mean } from '../stats/moments';
 import { median, percentile } from '../stats/percentile';
 import { fitLine, rises } from '../stats/regression';
-import { formatRange } from '../text/format';
+import { formatRange } from '../text/numbers';
 import { METRIC_NAMES } from '../text/names';
 import { phrase } from '../text/phrase';
 import { t } from '../text/translate';
@@ -74,7 +74,7 @@ function spikes(sample: Sample): Maybe<Finding> {
 
 function brokenEarly({ requests }: Sample, { limitMs, metric }: Budget): Maybe<Finding> {
   if (metric === 'modelCall' || metric === 'engine') return null;
-  const early = requests.filter((request) => (request.exactMs('beforeModelCall') ?? 0) > limitMs);
+  const early = requests.filter((request) => (request.metric('beforeModelCall').ms ?? 0) > limitMs);
   const args = { limitMs, share: early.length / requests.length };
   const sentence = phrase(
     'budget.before-call',
@@ -105,7 +105,7 @@ function brokenHours({ requests }: Sample, budget: Budget): Maybe<Finding> {
     tailMs,
     scope: t(METRIC_NAMES[budget.metric].name),
   };
-  const sentence = requests.every((request) => request.exactMs(budget.metric) !== null)
+  const sentence = requests.every((request) => request.metric(budget.metric).ms !== null)
     ? phrase(
         'budget.hours',
         'P{rank} breaks the {limitMs} budget in {count} of {total} hours (scope: {scope}). The worst starts at {hour} UTC: P50 {p50Ms}, P{rank} {tailMs}.',
@@ -140,7 +140,7 @@ function givenUp({ requests, scope }: Sample): Maybe<Finding> {
   const limitMs = PERCEIVED_LIMITS_MS.givenUp;
   const late = requests.filter((request) => knownWaitMs(request, scope) > limitMs);
   const share = late.length / requests.length;
-  const sentence = requests.every((request) => request.exactMs(scope) !== null)
+  const sentence = requests.every((request) => request.metric(scope).ms !== null)
     ? phrase('given-up', '{share} wait over {limitMs}, by when many people give up.', { share, limitMs })
     : phrase('given-up', 'At least {share} wait over {limitMs}, by when many people give up.', { share, limitMs });
   return share >= 0.01 && about(late, sentence);
@@ -190,7 +190,7 @@ function exceptions(sample: Sample, all: Requests): Maybe<Finding>[] {
   const counted = new Set(sample.requests);
   const failed = turns.filter((request) => request.status !== 'ok');
   const gaveUp = failed.filter((request) => request.status === 'cancelled' && !counted.has(request));
-  const gaveUpMs = gaveUp.flatMap((request) => request.exactMs('total') ?? []);
+  const gaveUpMs = gaveUp.flatMap((request) => request.metric('total').ms ?? []);
   const unlike = turns.filter((request) => request.status === 'ok' && !counted.has(request));
   const cached =
     sample.scope === 'total' ? [] : all.filter((request) => !request.llm && request.labels.cache === 'hit');

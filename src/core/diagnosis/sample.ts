@@ -35,7 +35,7 @@ export class Sample {
 
   /** Some waits are only lower bounds, so a share of their sum is no share of the wait. */
   get isKnownInPart(): boolean {
-    const hasBounds = () => this.requests.some((request) => request.exactMs(this.scope) === null);
+    const hasBounds = () => this.requests.some((request) => request.metric(this.scope).ms === null);
     return this.isBlind || this.endsAtFirstChunk || this.once('hasBounds', hasBounds);
   }
 

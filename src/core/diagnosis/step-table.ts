@@ -28,7 +28,7 @@ export class StepTable {
     };
     requests.forEach((request, row) => {
       place = 0;
-      request.eachSegment(scope, add);
+      for (const segment of request.ledger(scope)) add(segment, segment.ms);
       this.starts[row + 1] = steps.length;
     });
     this.cellSteps = steps.toArray();

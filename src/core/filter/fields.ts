@@ -5,7 +5,7 @@ import { METRIC_KEYS, SLICE_KEYS, type RequestRecord } from '../model/request';
 type Read<T> = (request: RequestRecord) => T;
 
 export const DURATION_FIELDS = new Map<string, Read<Measure>>([
-  ['ttft', (request) => request.ttft],
+  ['ttft', (request) => request.metric(request.scope)],
   ...METRIC_KEYS.map((key): [string, Read<Measure>] => [key, (request) => request.metric(key)]),
   ...SLICE_KEYS.map((key): [string, Read<Measure>] => [key, (request) => request.slice(key)]),
 ]);

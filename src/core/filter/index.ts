@@ -61,7 +61,7 @@ function mentioning(word: string): Test {
   return (request) => {
     if (has(request.id) || nameHas(request.name) || word === request.status) return true;
     let isFound = cached(labelsHave, request.labels, (labels) => Object.values(labels).some(has));
-    if (!isFound) request.eachSegment(request.scope, ({ label }) => (isFound ||= nameHas(label)));
+    if (!isFound) isFound = request.ledger().some(({ label }) => nameHas(label));
     return isFound;
   };
 }

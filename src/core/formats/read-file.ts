@@ -2,7 +2,7 @@
 import type { StoreBuilder } from '../store/builder';
 import type { FileReport } from '../store/file-report';
 import { LimitPassed, MIB } from '../store/limits';
-import { formatCount } from '../text/format';
+import { formatCount } from '../text/numbers';
 import { t } from '../text/translate';
 import { findCompression } from './bytes/compression';
 import { findUtf16, toUtf8 } from './bytes/encoding';

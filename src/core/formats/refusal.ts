@@ -1,7 +1,7 @@
 /** Why a file gave nothing. The messages describe content and never quote it, since it may be private. */
 import type { FileReport } from '../store/file-report';
 import { decodeUtf8 } from '../store/utf8';
-import { formatCount } from '../text/format';
+import { formatCount } from '../text/numbers';
 import { t } from '../text/translate';
 import { InputError } from './input-error';
 

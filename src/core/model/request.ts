@@ -1,4 +1,5 @@
 /** One user turn, as every statistic, finding and view sees it. */
+import type { Text } from '../text/message';
 import type { Measure } from './measure';
 
 /** The five meanings of "time to first token", widest first. Each contains the next. */
@@ -62,8 +63,10 @@ export type Step =
 /** One stretch of the critical path to the first content. */
 export interface Segment {
   readonly part: Part;
-  /** What a person would call it. The same step has the same label in every request. */
+  /** Identifies the step in every request and in the JSON output: the English of `name`. */
   readonly label: string;
+  /** What a person would call it. */
+  readonly name: Text;
   readonly service: string | null;
   /** More than one where the data cannot place the time. */
   readonly slices: readonly SliceKey[];
@@ -131,7 +134,6 @@ export interface Chunks {
 /** All of a segment but its time and its span. Like segments of a set's requests share one. */
 export type SegmentKind = Omit<Segment, 'ms' | 'row'>;
 
-/** `ttft`, `metrics`, `slices` and `ledger` are made anew on each read, so a pass over many requests uses the methods. */
 export interface RequestRecord {
   /** Its place in `TraceSet.requests`. */
   readonly index: number;
@@ -146,16 +148,11 @@ export interface RequestRecord {
    * product adds `route`, `service`, `model`, `provider`, `connection` (new, reused) and `cache` (hit, miss).
    */
   readonly labels: Readonly<Record<string, string>>;
-  /** The widest scope whose start is known; `total` without a model call. The ledger adds up to its lower bound. */
-  readonly ttft: Measure & { readonly scope: Scope };
-  /** That of `ttft`. */
+  /** The widest scope whose start is known, or `total` without a model call. The figure at it is the request's TTFT. */
   readonly scope: Scope;
   /** Time after the ledger's end in which the first content came, where neither t4 nor a forwarded chunk was seen. */
   readonly unresolvedMs: number;
   readonly signal: FirstContentSignal;
-  readonly metrics: Readonly<Record<MetricKey, Measure>>;
-  readonly slices: Readonly<Record<SliceKey, Measure>>;
-  readonly ledger: readonly Segment[];
   readonly inputTokens: number | null;
   readonly outputTokens: number | null;
   readonly documentCount: number | null;
@@ -178,11 +175,6 @@ export interface RequestRecord {
 
   metric(key: MetricKey): Measure;
   slice(key: SliceKey): Measure;
-  basis(key: MetricKey): Measure['basis'];
-  /** The least that the metric can be, or null if nothing is known. */
-  lowerMs(key: MetricKey): number | null;
-  /** Null unless the metric is exact. */
-  exactMs(key: MetricKey): number | null;
-  /** Visits the ledger's segments inside a scope, in order. */
-  eachSegment(scope: Scope, visit: (kind: SegmentKind, ms: number) => void): void;
+  /** The segments inside a scope, by default the request's own, in order. They add up to that figure's lower bound. */
+  ledger(scope?: Scope): readonly Segment[];
 }

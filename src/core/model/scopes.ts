@@ -1,14 +1,7 @@
 /** Scopes are never mixed in one figure: this picks one for a set, and cuts each ledger down to it. */
 import { keptOf } from '../lists';
 import { perList } from './per-list';
-import {
-  FIRST_TOKEN_SCOPES,
-  type FirstTokenScope,
-  type MetricKey,
-  type RequestRecord,
-  type Scope,
-  type Segment,
-} from './request';
+import { FIRST_TOKEN_SCOPES, type FirstTokenScope, type MetricKey, type RequestRecord, type Scope } from './request';
 
 const WIDEST_FIRST: readonly Scope[] = ['total', ...FIRST_TOKEN_SCOPES];
 
@@ -21,7 +14,7 @@ export const isWithin = (inner: Scope, outer: Scope): boolean =>
 /** Whether the request has a figure and a ledger at this scope. */
 export function hasScope(request: RequestRecord, scope: Scope): boolean {
   const inReach = scope === 'total' ? !request.llm : request.llm && isWithin(scope, request.scope);
-  return inReach && request.basis(scope) !== 'unknown';
+  return inReach && request.metric(scope).basis !== 'unknown';
 }
 
 /** The widest scope that most model requests have; `total` where there is no model request. */
@@ -32,7 +25,7 @@ export const headlineScope = perList<RequestRecord, void, Scope>((requests) => {
     if (!request.llm) continue;
     modelCount++;
     for (let at = Math.max(0, WIDEST_FIRST.indexOf(request.scope) - 1); at < counts.length; at++) {
-      if (request.basis(FIRST_TOKEN_SCOPES[at]!) !== 'unknown') counts[at]!++;
+      if (request.metric(FIRST_TOKEN_SCOPES[at]!).basis !== 'unknown') counts[at]!++;
     }
   }
   const most = Math.max(...counts);
@@ -47,9 +40,3 @@ export const measurable = perList((requests: readonly RequestRecord[], scope: Sc
 
 export const reachedContent = ({ status, llm, signal }: RequestRecord): boolean =>
   status === 'ok' || !llm || signal === 'content';
-
-/** The segments inside a scope. They add up to the lower bound of `request.metric(scope)`. */
-export function ledgerAt(request: RequestRecord, scope: Scope): readonly Segment[] {
-  if (scope === request.scope) return request.ledger;
-  return request.ledger.filter((segment) => isWithin(segment.scope, scope));
-}

@@ -1,4 +1,5 @@
 /** One request laid out for drawing. All times are ms from the start of its ledger. */
+import type { Text } from '../text/message';
 import type { Part, Segment, SliceKey } from './request';
 import type { MarkKey } from './trace-set';
 
@@ -11,6 +12,7 @@ export interface TimelineRow {
   readonly parent: number;
   readonly depth: number;
   readonly label: string;
+  readonly name: Text;
   readonly service: string | null;
   /** Placed inside its caller where another machine's clock put it outside. */
   readonly startMs: number;

@@ -1,4 +1,5 @@
 /** The report on a set: the answer, the bars, the figures, the five lists. */
+import { lowerMs } from '../model/measure';
 import { diagnose, estimateFirstToken, headline } from '../diagnosis';
 import { groupBy } from '../filter';
 import { METRIC_KEYS, type RequestRecord, type Scope } from '../model/request';
@@ -6,7 +7,8 @@ import { headlineScope, measurable } from '../model/scopes';
 import type { TraceSet } from '../model/trace-set';
 import { slowAndTypical } from '../stats/cohorts';
 import { meanBar } from '../stats/slice-bars';
-import { formatCount, formatMeasure, formatMs, formatRange } from '../text/format';
+import { formatMeasure } from '../text/format';
+import { formatCount, formatMs, formatRange } from '../text/numbers';
 import { METRIC_NAMES } from '../text/names';
 import { t } from '../text/translate';
 import { diagnosisBlocks } from './diagnosis-blocks';
@@ -74,7 +76,7 @@ export const distributionTitle = (isLowerBound: boolean): string =>
 
 /** The share of requests answered within each wait, at a hundred steps. */
 export function distribution(name: string, requests: Requests, scope: Scope): Plot['series'][number] {
-  const waitsMs = Float64Array.from(measurable(requests, scope), (request) => request.lowerMs(scope)!).sort();
+  const waitsMs = Float64Array.from(measurable(requests, scope), (request) => lowerMs(request.metric(scope))!).sort();
   const stride = Math.ceil(waitsMs.length / 100);
   const ranks = Array.from(waitsMs.keys()).filter((rank) => rank % stride === 0 || rank === waitsMs.length - 1);
   return { name, points: ranks.map((rank) => [waitsMs[rank]!, (rank + 1) / waitsMs.length]) };
@@ -83,12 +85,12 @@ export function distribution(name: string, requests: Requests, scope: Scope): Pl
 function plots(requests: Requests, scope: Scope): Plot[] {
   const counted = measurable(requests, scope);
   if (counted.length < MIN_REQUESTS_FOR_TWO_BARS) return [];
-  const isLowerBound = counted.some((request) => request.exactMs(scope) === null);
+  const isLowerBound = counted.some((request) => request.metric(scope).ms === null);
   const name = isLowerBound ? t('Known wait (a lower bound)') : t('Wait');
   const stride = Math.ceil(counted.length / MOST_DOTS);
   const dots = (title: string, x: Plot['x'], read: (request: RequestRecord) => number | null): Plot[] => {
     const shown = counted.filter((request, at) => at % stride === 0 && read(request) !== null);
-    const points = shown.map((request) => [read(request)!, request.lowerMs(scope)!] as const);
+    const points = shown.map((request) => [read(request)!, lowerMs(request.metric(scope))!] as const);
     const sampled = stride === 1 ? name : t('{name}, one request in {stride}', { name, stride });
     return points.length === 0
       ? []

@@ -8,7 +8,7 @@ import {
   type GroupFigures,
 } from '../compare/types';
 import { signedMs, signedRange, VERDICT_NAMES } from '../compare/wording';
-import { formatMs, formatShare } from '../text/format';
+import { formatMs, formatShare } from '../text/numbers';
 import { METRIC_NAMES } from '../text/names';
 import { t } from '../text/translate';
 

@@ -35,12 +35,12 @@ const COLUMNS: readonly Column[] = [
   ['status', (request) => request.status],
   ['llm', (request) => String(request.llm)],
   ['scope', (request) => request.scope],
-  ['basis', (request) => request.ttft.basis],
-  ...figure('ttft', (request) => request.ttft),
+  ['basis', (request) => request.metric(request.scope).basis],
+  ...figure('ttft', (request) => request.metric(request.scope)),
   ['unresolvedMs', (request) => request.unresolvedMs],
   ['inputTokens', (request) => request.inputTokens],
   ['outputTokens', (request) => request.outputTokens],
-  ...SLICE_KEYS.flatMap((key) => figure(key, (request) => request.slices[key])),
+  ...SLICE_KEYS.flatMap((key) => figure(key, (request) => request.slice(key))),
   ...METRIC_KEYS.flatMap((key) => figure(key, (request) => request.metric(key))),
 ];
 

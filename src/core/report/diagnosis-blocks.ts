@@ -1,7 +1,7 @@
 /** The five lists as blocks of a report. */
 import type { Diagnosis, Finding, Hypothesis } from '../diagnosis/types';
 import { formatCondition } from '../filter';
-import { formatMs, formatRange } from '../text/format';
+import { formatMs, formatRange } from '../text/numbers';
 import { QUESTION_NAMES, STRENGTH_NAMES } from '../text/names';
 import { t } from '../text/translate';
 import { list, section, type Block, type Item } from './document';

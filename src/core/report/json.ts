@@ -1,11 +1,20 @@
 /** The JSON outputs. They are a public contract: fields are added, never renamed or removed, and each is named here. */
+import { english } from '../text/message';
+import { phraseJson } from '../text/phrase';
 import { keptOf } from '../lists';
 import { excerptJson } from '../model/excerpt-text';
 import { diagnose, estimateFirstToken, headline } from '../diagnosis';
 import type { Diagnosis, Finding, Hypothesis } from '../diagnosis/types';
 import { groupBy } from '../filter';
-import { roundMs } from '../model/measure';
-import { METRIC_KEYS, type MetricKey, type RequestRecord, type Scope } from '../model/request';
+import { roundMs, type Measure } from '../model/measure';
+import {
+  METRIC_KEYS,
+  SLICE_KEYS,
+  type SliceKey,
+  type MetricKey,
+  type RequestRecord,
+  type Scope,
+} from '../model/request';
 import { headlineScope, measurable, reachedContent } from '../model/scopes';
 import type { TraceSet } from '../model/trace-set';
 import { summarizeMetric, type Summary } from '../stats/summary';
@@ -18,8 +27,8 @@ export const isoTime = (epochMs: number | null): string | null =>
   epochMs === null || Math.abs(epochMs) > 8.64e15 ? null : new Date(epochMs).toISOString();
 
 export function requestJson(request: RequestRecord) {
-  const { id, traceId, name, llm, status, labels, ttft, unresolvedMs, metrics, slices, inputTokens, outputTokens } =
-    request;
+  const { id, traceId, name, llm, status, labels, scope, unresolvedMs, inputTokens, outputTokens } = request;
+  const tokenMs = request.metric('timePerOutputToken').ms;
   return {
     id,
     traceId,
@@ -28,11 +37,11 @@ export function requestJson(request: RequestRecord) {
     startTime: isoTime(request.startEpochMs),
     status,
     labels,
-    ttft,
+    ttft: { ...request.metric(scope), scope },
     unresolvedMs,
-    metrics,
-    slices,
-    ledger: request.ledger.map(({ part, label, service, slices, ms, evidence }) => ({
+    metrics: Object.fromEntries(METRIC_KEYS.map((key) => [key, request.metric(key)])) as Record<MetricKey, Measure>,
+    slices: Object.fromEntries(SLICE_KEYS.map((key) => [key, request.slice(key)])) as Record<SliceKey, Measure>,
+    ledger: request.ledger().map(({ part, label, service, slices, ms, evidence }) => ({
       part,
       label,
       service,
@@ -44,19 +53,20 @@ export function requestJson(request: RequestRecord) {
     outputTokens,
     firstContentSignal: request.signal,
     answeringRule: request.call?.rule ?? null,
-    outputTokensPerSecond: metrics.timePerOutputToken.ms ? roundMs(1000 / metrics.timePerOutputToken.ms) : null,
+    outputTokensPerSecond: tokenMs ? roundMs(1000 / tokenMs) : null,
   };
 }
 
 /** `idOf` names a request by the index that a finding holds. */
 export function diagnosisJson(diagnosis: Diagnosis, idOf: (index: number) => string) {
-  const finding = ({ id, args, text, title, requests, snippet }: Finding) => ({
-    id,
-    args,
-    text,
-    title,
-    requests: requests && { count: requests.length, firstIds: requests.slice(0, IDS_SHOWN).map(idOf) },
-    snippet,
+  const finding = (found: Finding) => ({
+    ...phraseJson(found),
+    title: found.title && english(found.title),
+    requests: found.requests && {
+      count: found.requests.length,
+      firstIds: found.requests.slice(0, IDS_SHOWN).map(idOf),
+    },
+    snippet: found.snippet,
   });
   const hypothesis = (found: Hypothesis) => ({
     ...finding(found),

@@ -6,7 +6,8 @@ import type { RequestRecord } from '../model/request';
 import type { TraceSet } from '../model/trace-set';
 import { timelineOf } from '../requests';
 import { lacksFirstContent } from '../stats/cohorts';
-import { formatCount, formatMeasure, formatMs } from '../text/format';
+import { formatMeasure } from '../text/format';
+import { formatCount, formatMs } from '../text/numbers';
 import { labelName, METRIC_NAMES } from '../text/names';
 import { t } from '../text/translate';
 import { diagnosisBlocks } from './diagnosis-blocks';
@@ -20,11 +21,13 @@ const LEDGER_ROWS = 60;
 /** Model requests first. Where most have no first content on record, the longest instead. */
 export function slowestFirst(requests: Requests): RequestRecord[] {
   const byTotal = requests.filter(lacksFirstContent).length * 2 > requests.filter(({ llm }) => llm).length;
-  const msOf = (request: RequestRecord) => lowerMs(byTotal ? request.metric('total') : request.ttft) ?? 0;
+  const msOf = (request: RequestRecord) =>
+    lowerMs(byTotal ? request.metric('total') : request.metric(request.scope)) ?? 0;
   return requests.toSorted((a, b) => Number(b.llm) - Number(a.llm) || msOf(b) - msOf(a));
 }
 
-function longestPart({ ledger }: RequestRecord): string {
+function longestPart(request: RequestRecord): string {
+  const ledger = request.ledger();
   const totals = new Map<string, number>();
   for (const { label, ms } of ledger) totals.set(label, (totals.get(label) ?? 0) + ms);
   const [label, ms] = [...totals].reduce((best, next) => (next[1] > best[1] ? next : best), ['', 0]);
@@ -40,7 +43,7 @@ export function requestTable(requests: Requests): Table {
     rows: requests.map((request) => [
       request.status === 'ok' ? request.name : `${request.name} (${request.status})`,
       isoTime(request.startEpochMs)?.slice(5, 19).replace('T', ' ') ?? '',
-      formatMeasure(request.ttft),
+      formatMeasure(request.metric(request.scope)),
       request.scope,
       (request.inputTokens ?? request.outputTokens) === null
         ? ''
@@ -51,8 +54,9 @@ export function requestTable(requests: Requests): Table {
   };
 }
 
-export function requestTitle({ name, ttft }: RequestRecord): string {
-  return `${name}: ${formatMeasure(ttft)} (${t(METRIC_NAMES[ttft.scope].name)}, ${t(METRIC_NAMES[ttft.scope].formula)})`;
+export function requestTitle(request: RequestRecord): string {
+  const { name, scope } = request;
+  return `${name}: ${formatMeasure(request.metric(scope))} (${t(METRIC_NAMES[scope].name)}, ${t(METRIC_NAMES[scope].formula)})`;
 }
 
 export const waterfallOf = (set: TraceSet, request: RequestRecord): Block => ({
@@ -61,7 +65,8 @@ export const waterfallOf = (set: TraceSet, request: RequestRecord): Block => ({
   unresolvedMs: request.unresolvedMs,
 });
 
-function ledgerBlocks({ ledger, unresolvedMs }: RequestRecord): Block[] {
+function ledgerBlocks(request: RequestRecord): Block[] {
+  const [ledger, { unresolvedMs }] = [request.ledger(), request];
   const longest = new Set(ledger.toSorted((a, b) => b.ms - a.ms).slice(0, LEDGER_ROWS));
   const rest = ledger.filter((segment) => !longest.has(segment));
   const rows = ledger

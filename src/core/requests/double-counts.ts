@@ -2,7 +2,7 @@
 import type { RequestRecord } from '../model/request';
 import type { Sources } from '../model/trace-set';
 import type { Input, Problem } from '../store/types';
-import { formatCount } from '../text/format';
+import { formatCount } from '../text/numbers';
 import { t } from '../text/translate';
 
 const pathOf = ({ files, store }: Input, request: RequestRecord) => files[store.span(request.rootRows[0]!).file]!.path;
@@ -21,7 +21,7 @@ function repeatedEntries(input: Input, entries: readonly RequestRecord[]): Probl
   const counts = new Map<string, number>();
   for (const entry of entries) {
     if (entry.startEpochMs === null) continue;
-    const [key, path] = [`${entry.startEpochMs} ${entry.metrics.total.ms} ${entry.name}`, pathOf(input, entry)];
+    const [key, path] = [`${entry.startEpochMs} ${entry.metric('total').ms} ${entry.name}`, pathOf(input, entry)];
     if (!firstPaths.has(key)) firstPaths.set(key, path);
     else if (firstPaths.get(key) !== path) counts.set(path, (counts.get(path) ?? 0) + 1);
   }

@@ -42,31 +42,15 @@ export class LedgerTable {
     }
   }
 
-  read(start: number, end: number): Segment[] {
+  read(start: number, end: number, within: Scope): Segment[] {
     const ledger: Segment[] = [];
     for (let at = start; at < end; at++) {
-      const { part, label, service, slices, scope, step, caller, evidence } = this.kinds[this.kind.get(at)]!;
-      ledger.push({
-        part,
-        label,
-        service,
-        slices,
-        ms: this.ms.get(at),
-        scope,
-        row: this.row.get(at),
-        step,
-        caller,
-        evidence,
-      });
+      const { part, label, name, service, slices, scope, step, caller, evidence } = this.kinds[this.kind.get(at)]!;
+      if (within !== 'total' && !isWithin(scope, within)) continue;
+      const [ms, row] = [this.ms.get(at), this.row.get(at)];
+      ledger.push({ part, label, name, service, slices, ms, scope, row, step, caller, evidence });
     }
     return ledger;
-  }
-
-  each(start: number, end: number, scope: Scope, visit: (kind: SegmentKind, ms: number) => void): void {
-    for (let at = start; at < end; at++) {
-      const kind = this.kinds[this.kind.get(at)]!;
-      if (scope === 'total' || isWithin(kind.scope, scope)) visit(kind, this.ms.get(at));
-    }
   }
 
   private kindOf(segment: Segment): number {

@@ -50,14 +50,6 @@ class MetricColumn {
     };
   }
 
-  basis(row: number): Measure['basis'] {
-    return this.kinds[this.kind.get(row)]!.basis;
-  }
-
-  lowerMs(row: number): number | null {
-    return this.basis(row) === 'unknown' ? null : this.lowers.get(row);
-  }
-
   private kindOf(measure: Measure): number {
     const { basis, evidence, missing } = measure;
     const ids = cached(this.kindsByEvidence, evidence, () => []);

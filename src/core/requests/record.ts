@@ -1,7 +1,7 @@
 /** What is kept of a request once its tree is gone. */
 import { lowerMs, roundMs, upperMs, type Measure } from '../model/measure';
-import { METRIC_KEYS, SLICE_KEYS, type AnsweringCall, type MetricKey, type RequestRecord } from '../model/request';
-import type { Scope, Segment, SegmentKind, SliceKey } from '../model/request';
+import { type AnsweringCall, type MetricKey, type RequestRecord } from '../model/request';
+import type { Scope, Segment, SliceKey } from '../model/request';
 import { textAt } from '../producers/values';
 import { answerFactsOf, type AnswerFacts } from './answer-facts';
 import { firstFact } from './calls';
@@ -69,19 +69,12 @@ function statusOf({ chain, client, answer }: Rebuilt): RequestRecord['status'] {
   return deciding.some((node) => node?.facts.failed) || answer?.call.failed || refused ? 'error' : 'ok';
 }
 
-function unresolvedMsOf({ wait }: Rebuilt, metrics: RequestRecord['metrics']): number {
+function unresolvedMsOf({ wait }: Rebuilt, metrics: Record<MetricKey, Measure>): number {
   if (wait.signal !== 'none' && wait.signal !== 'first-byte') return 0;
   const slacksMs = [metrics.client, metrics.application, metrics.modelCall, metrics.engine].flatMap((measure) =>
     measure.basis === 'bounded' && measure.maxMs !== null ? upperMs(measure)! - lowerMs(measure)! : [],
   );
   return slacksMs.length === 0 ? 0 : roundMs(Math.min(...slacksMs));
-}
-
-function headlineOf(measure: Measure, scope: Scope): RequestRecord['ttft'] {
-  const { evidence, missing } = measure;
-  if (measure.basis === 'unknown') return { basis: 'unknown', ms: null, missing, scope };
-  if (measure.basis !== 'bounded') return { basis: measure.basis, ms: measure.ms, evidence, scope };
-  return { basis: 'bounded', ms: null, minMs: measure.minMs, maxMs: measure.maxMs, evidence, missing, scope };
 }
 
 /** What the requests of one set share. */
@@ -175,47 +168,15 @@ export class StoredRequest implements RequestRecord {
     this.#sliceLimits = sliceLimitsOf(rebuilt);
   }
 
-  get ttft(): RequestRecord['ttft'] {
-    return headlineOf(this.metric(this.scope), this.scope);
-  }
-
-  get metrics(): RequestRecord['metrics'] {
-    const metrics = {} as Record<MetricKey, Measure>;
-    for (const key of METRIC_KEYS) metrics[key] = this.metric(key);
-    return metrics;
-  }
-
-  get ledger(): readonly Segment[] {
-    return this.#tables.ledgers.read(this.#ledgerStart, this.#ledgerEnd);
-  }
-
-  get slices(): RequestRecord['slices'] {
-    const slices = {} as Record<SliceKey, Measure>;
-    for (const key of SLICE_KEYS) slices[key] = this.slice(key);
-    return slices;
+  metric(key: MetricKey): Measure {
+    return this.#tables.metrics.column(key).measure(this.#metricRow);
   }
 
   slice(key: SliceKey): Measure {
     return sliceOf(key, this, this.#sliceLimits);
   }
 
-  metric(key: MetricKey): Measure {
-    return this.#tables.metrics.column(key).measure(this.#metricRow);
-  }
-
-  basis(key: MetricKey): Measure['basis'] {
-    return this.#tables.metrics.column(key).basis(this.#metricRow);
-  }
-
-  lowerMs(key: MetricKey): number | null {
-    return this.#tables.metrics.column(key).lowerMs(this.#metricRow);
-  }
-
-  exactMs(key: MetricKey): number | null {
-    return this.basis(key) === 'bounded' ? null : this.lowerMs(key);
-  }
-
-  eachSegment(scope: Scope, visit: (kind: SegmentKind, ms: number) => void): void {
-    this.#tables.ledgers.each(this.#ledgerStart, this.#ledgerEnd, scope === this.scope ? 'total' : scope, visit);
+  ledger(scope: Scope = this.scope): readonly Segment[] {
+    return this.#tables.ledgers.read(this.#ledgerStart, this.#ledgerEnd, scope === this.scope ? 'total' : scope);
   }
 }

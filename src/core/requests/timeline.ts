@@ -93,6 +93,7 @@ function rowOf(
     parent,
     depth: parent < 0 ? 0 : rows[parent]!.depth + 1,
     label: 'span' in source ? labelOf(source) : source.label,
+    name: 'span' in source ? labelOf(source) : source.name,
     service: source.service,
     startMs: roundMs(startMs),
     durationMs: node ? (node.span.hasEnd ? roundMs(recordedLengthMs(node)) : null) : criticalMs,
@@ -130,10 +131,25 @@ function segmentsOfNode(node: Node, ofRow: readonly Placed[]): readonly Placed[]
 export function layOut(rebuilt: Rebuilt): Timeline {
   const { nodes, calls, answer, ledger, chain } = rebuilt;
   let reachedMs = 0;
-  const segments = ledger.map(({ part, label, service, slices, ms, scope, row, step, caller, evidence }): Placed => {
-    reachedMs += ms;
-    return { part, label, service, slices, ms, scope, row, step, caller, evidence, startMs: roundMs(reachedMs - ms) };
-  });
+  const segments = ledger.map(
+    ({ part, label, name, service, slices, ms, scope, row, step, caller, evidence }): Placed => {
+      reachedMs += ms;
+      return {
+        part,
+        label,
+        name,
+        service,
+        slices,
+        ms,
+        scope,
+        row,
+        step,
+        caller,
+        evidence,
+        startMs: roundMs(reachedMs - ms),
+      };
+    },
+  );
   const segmentsOf = groupInto(segments, (segment) => segment.row);
   const { parents, firstChildren, nextSiblings } = recordedTreeOf(nodes);
   const { startsMs, shiftsMs } = positionsOf(rebuilt, parents);

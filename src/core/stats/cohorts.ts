@@ -1,4 +1,5 @@
 /** Percentiles do not add up, so a wait is broken down by the means of two cohorts. */
+import { lowerMs } from '../model/measure';
 import { perList } from '../model/per-list';
 import type { RequestRecord, Scope } from '../model/request';
 import { measurable } from '../model/scopes';
@@ -23,7 +24,7 @@ export const lacksFirstContent = (request: RequestRecord): boolean =>
   request.llm && (request.signal === 'none' || request.signal === 'first-byte');
 
 /** What the request's ledger adds up to at this scope. */
-export const knownWaitMs = (request: RequestRecord, scope: Scope): number => request.lowerMs(scope) ?? 0;
+export const knownWaitMs = (request: RequestRecord, scope: Scope): number => lowerMs(request.metric(scope)) ?? 0;
 
 /**
  * A ledger that ends at the model call cannot be ranked against one that reaches the first content, or the better

@@ -1,4 +1,5 @@
 /** How busy the service was when each request started. Sampled traces undercount it. */
+import { lowerMs } from '../model/measure';
 import { keptOf } from '../lists';
 import type { RequestRecord } from '../model/request';
 import { column } from './moments';
@@ -6,7 +7,8 @@ import { countBelow } from './percentile';
 
 type Requests = readonly RequestRecord[];
 
-const endOf = (request: RequestRecord) => request.startEpochMs! + Math.max(request.lowerMs('total') ?? 0, 0.001);
+const endOf = (request: RequestRecord) =>
+  request.startEpochMs! + Math.max(lowerMs(request.metric('total')) ?? 0, 0.001);
 
 /** Of the requests that have a start time, in rising order. */
 function timesOf(requests: Requests, timeOf: (request: RequestRecord) => number): Float64Array {

@@ -25,7 +25,7 @@ export function meanBar(requests: readonly RequestRecord[], scope: Scope): Bar {
   let unresolvedMs = 0;
   for (const request of requests) {
     unresolvedMs += request.unresolvedMs / requests.length;
-    request.eachSegment(scope, ({ slices, label, part, evidence }, ms) => {
+    for (const { slices, label, part, evidence, ms } of request.ledger(scope)) {
       const key = slices.length === 1 ? slices[0]! : slices.join();
       const piece = pieces.get(key) ?? { slices, ms: 0, label, part, evidence };
       pieces.set(key, piece);
@@ -33,7 +33,7 @@ export function meanBar(requests: readonly RequestRecord[], scope: Scope): Bar {
       if (piece.label !== label) piece.label = null;
       if (piece.part !== part) piece.part = null;
       if (piece.evidence !== evidence) piece.evidence = null;
-    });
+    }
   }
   return { pieces: [...pieces.values()].sort((a, b) => orderOf(a.slices) - orderOf(b.slices)), unresolvedMs };
 }

@@ -1,4 +1,4 @@
-import { formatCount } from '../text/format';
+import { formatCount } from '../text/numbers';
 import { t } from '../text/translate';
 import { isWhole, TraceChooser, type Excerpt } from './excerpt';
 import { FileReport } from './file-report';

@@ -1,4 +1,4 @@
-import { formatCount } from '../text/format';
+import { formatCount } from '../text/numbers';
 import { t, translatable } from '../text/translate';
 import type { Limits } from './limits';
 import type { Problem } from './types';

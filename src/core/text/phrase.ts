@@ -1,25 +1,24 @@
-import { formatCount, formatMs, formatShare } from './format';
-import { t, type TextArgs } from './translate';
+import { english, type Args, type Message } from './message';
 
-/** A sentence that programs can read too: a stable id, its raw figures, and the rendered text. */
-export interface Phrase {
+/** A sentence that programs can read too: it has a stable id, and its arguments are raw figures. */
+export interface Phrase extends Message {
   readonly id: string;
-  readonly args: TextArgs;
+  /** @deprecated A phrase is a `Text`: render it with a `Language`. */
   readonly text: string;
 }
 
-/** A number's name gives its unit: `waitMs` is a duration, `slowShare` a fraction, and any other a plain number. */
-function formatArg(name: string, value: string | number): string {
-  if (typeof value === 'string') return value;
-  if (/(^ms|Ms)$/.test(name)) return formatMs(value);
-  if (/(^share|Share)$/.test(name)) return formatShare(value);
-  return Number.isInteger(value) || Math.abs(value) >= 100 ? formatCount(value) : String(Number(value.toPrecision(2)));
-}
+/** The template is a string literal, as for `message`. */
+export const phrase = (id: string, template: string, args: Args = {}): Phrase => ({
+  id,
+  template,
+  args,
+  text: english({ template, args }),
+});
 
-/** The template is a string literal, as for `t`. */
-export function phrase(id: string, template: string, args: TextArgs = {}): Phrase {
-  const entries = Object.entries(args);
-  const rounded = entries.map(([name, value]) => [name, typeof value === 'number' ? Number(value.toFixed(3)) : value]);
-  const shown = entries.map(([name, value]) => [name, formatArg(name, value)]);
-  return { id, args: Object.fromEntries(rounded), text: t(template, Object.fromEntries(shown)) };
+/** As the JSON output has it: in English, with figures to three decimals. */
+export function phraseJson(phrase: Phrase) {
+  const args = Object.entries(phrase.args).map(
+    ([name, value]) => [name, typeof value === 'number' ? Number(value.toFixed(3)) : english(value)] as const,
+  );
+  return { id: phrase.id, args: Object.fromEntries(args), text: english(phrase) };
 }

@@ -1,5 +1,6 @@
 import * as vscode from 'vscode';
-import { formatCount, formatMeasure } from '../../core/text/format';
+import { formatMeasure } from '../../core/text/format';
+import { formatCount } from '../../core/text/numbers';
 import { t } from '../../core/text/translate';
 import type { RequestRow } from '../../protocol/replies';
 import { MAIN_SET, SLOWEST_FIRST, subsetOf, type Subset } from '../../protocol/view-state';

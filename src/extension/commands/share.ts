@@ -1,6 +1,6 @@
 import { join } from 'node:path';
 import * as vscode from 'vscode';
-import { formatCount } from '../../core/text/format';
+import { formatCount } from '../../core/text/numbers';
 import { t, translatable } from '../../core/text/translate';
 import type { ReportFormat } from '../../protocol';
 import { subjectOf, subsetOf, type Subject } from '../../protocol/view-state';

@@ -1,7 +1,7 @@
 /** "Start Capture": a receiver in a backend process, and the status-bar item that stops it. */
 import { setTimeout as sleep } from 'node:timers/promises';
 import * as vscode from 'vscode';
-import { formatCount } from '../../core/text/format';
+import { formatCount } from '../../core/text/numbers';
 import { t } from '../../core/text/translate';
 import { asPlainText, reportingErrors, showDone } from '../dialogs/messages';
 import type { Pages } from '../pages/pages';

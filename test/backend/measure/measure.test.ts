@@ -1,3 +1,4 @@
+import { requestJson } from '../../../src/core/report/json';
 import { existsSync, readFileSync, writeFileSync } from 'node:fs';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { describe, expect, it } from 'vitest';
@@ -32,7 +33,7 @@ describe('one request', () => {
       heldMs = performance.now() - startMs;
       answer(response);
     });
-    const [{ ttft, metrics, slices, status }] = (await run(url)).requests;
+    const [{ ttft, metrics, slices, status }] = (await run(url)).requests.map(requestJson);
     expect([ttft.scope, ttft.basis === 'bounded', status]).toEqual(['client', false, 'ok']);
     expect(ttft.ms).toBeGreaterThanOrEqual(heldMs);
     expect(metrics.firstOutput.ms).toBeLessThan(ttft.ms);
@@ -56,7 +57,7 @@ describe('one request', () => {
     });
     expect(requests[0]).toMatchObject({ inputTokens: 31, outputTokens: 2, labels: { model: 'small' } });
     expect(requests[0].call).toMatchObject({ cachedInputTokens: 7, maxOutputTokens: 9 });
-    const msOf = (name) => requests[0].ledger.find(({ part }) => part === name).ms;
+    const msOf = (name) => requests[0].ledger().find(({ part }) => part === name).ms;
     expect([msOf('engine-queue'), msOf('prefill')]).toEqual([10, 20]);
     expect(text).not.toMatch(/Confidential|refrigerator|hidden|test-key/);
   });

@@ -37,7 +37,7 @@ it("names the budget's scope where the headline's is wider", () => {
   const set = setOf(100, (index) => ({
     atMs: index * 72_000,
     ledger: [call(600), segment('client-render', 'paint', 400, { scope: 'perceived' })],
-    ttft: { ...measured(1000), scope: 'perceived' },
+    scope: 'perceived',
     metrics: { perceived: measured(1000), client: measured(600) },
   }));
   expect(observation(set, 'budget.hours').text).toMatch(/scope: Client.*P50 600 ms/i);
@@ -48,7 +48,7 @@ it('gives lower bounds as such', () => {
   const draft = (gapMs) => (index) => {
     const ms = index % 2 ? 4000 : 2000;
     const client = bounded(ms, null);
-    return { atMs: index * gapMs, ledger: [call(ms)], ttft: { ...client, scope: 'client' }, metrics: { client } };
+    return { atMs: index * gapMs, ledger: [call(ms)], scope: 'client', metrics: { client } };
   };
   expect(observation(setOf(100, draft(72_000)), 'budget.hours').text).toContain('P95 ≥ 4.00 s');
   expect(observation(setOf(100, draft(1000)), 'tail.known-part').text).toContain('are known to wait');

@@ -1,8 +1,8 @@
 /** Requests built by hand, with names and noise that owe nothing to the simulator. */
 import { DEFAULT_CONFIG } from '../../../src/core/config/schema';
-import { UNKNOWN, bounded, lowerMs, measured } from '../../../src/core/model/measure';
+import { UNKNOWN, bounded, measured } from '../../../src/core/model/measure';
 import { METRIC_KEYS, SLICE_KEYS } from '../../../src/core/model/request';
-import { ledgerAt } from '../../../src/core/model/scopes';
+import { isWithin } from '../../../src/core/model/scopes';
 import { seededRandom } from '../../../src/core/stats/random';
 
 export const START_EPOCH_MS = Date.UTC(2025, 4, 6, 10);
@@ -12,6 +12,7 @@ const SLICES = { 'model-call': ['T4'], prefill: ['T4'], network: ['T3', 'T5'] };
 export const segment = (part, label, ms, more = {}) => ({
   part,
   label,
+  name: label,
   ms,
   service: 'helpdesk',
   slices: SLICES[part] ?? ['T3'],
@@ -22,27 +23,6 @@ export const segment = (part, label, ms, more = {}) => ({
   ...more,
 });
 
-const METHODS = {
-  metric(key) {
-    return this.metrics[key];
-  },
-  slice(key) {
-    return this.slices[key];
-  },
-  basis(key) {
-    return this.metrics[key].basis;
-  },
-  lowerMs(key) {
-    return lowerMs(this.metrics[key]);
-  },
-  exactMs(key) {
-    return this.metrics[key].ms;
-  },
-  eachSegment(scope, visit) {
-    for (const one of ledgerAt(this, scope)) visit(one, one.ms);
-  },
-};
-
 /** With `unresolvedMs`, first content is not recorded. */
 export function record(index, { ledger, atMs = index * 2000, metrics = {}, unresolvedMs = 0, llm = true, ...more }) {
   const ms = ledger.reduce((total, one) => total + one.ms, 0);
@@ -50,7 +30,6 @@ export function record(index, { ledger, atMs = index * 2000, metrics = {}, unres
   const scope = llm ? 'application' : 'total';
   const unknowns = (keys) => Object.fromEntries(keys.map((key) => [key, UNKNOWN]));
   const {
-    ttft,
     metrics: all,
     slices,
     ledger: segments,
@@ -64,8 +43,7 @@ export function record(index, { ledger, atMs = index * 2000, metrics = {}, unres
     startEpochMs: START_EPOCH_MS + atMs,
     status: 'ok',
     labels: {},
-    ttft: { ...wait, scope },
-    scope: more.ttft?.scope ?? scope,
+    scope,
     unresolvedMs,
     signal: unresolvedMs || !llm ? 'none' : 'content',
     metrics: { ...unknowns(METRIC_KEYS), total: measured(ms + (unresolvedMs || 1000)), [scope]: wait, ...metrics },
@@ -86,8 +64,12 @@ export function record(index, { ledger, atMs = index * 2000, metrics = {}, unres
     rootRows: [],
     ...more,
   };
-  // As in a set's records, a copy does not take these along.
-  return Object.assign(Object.create({ ...METHODS, ttft, metrics: all, slices, ledger: segments }), fields);
+  return {
+    ...fields,
+    metric: (key) => all[key],
+    slice: (key) => slices[key],
+    ledger: (within = fields.scope) => segments.filter((one) => within === fields.scope || isWithin(one.scope, within)),
+  };
 }
 
 /** `draft(index, draw)` describes each request. `draw.ms` is skewed noise, and `draw.of` picks an item. */

@@ -136,7 +136,8 @@ describe('stream shapes', () => {
   it('takes the end of a reply that is not streamed as its first content', () => {
     const body = JSON.stringify({ choices: [{ message: { content: 'a' } }], usage: { prompt_tokens: 7 } });
     const request = turn({ url: 'https://api.test/v1/chat/completions', mimeType: 'application/json', body });
-    expect(request).toMatchObject({ signal: 'not-streamed', inputTokens: 7, ttft: { ms: 2000 } });
+    expect(request).toMatchObject({ signal: 'not-streamed', inputTokens: 7 });
+    expect(request.metric(request.scope).ms).toBe(2000);
   });
 });
 

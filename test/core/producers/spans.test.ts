@@ -131,7 +131,7 @@ describe('signs of the first content', () => {
       span('POST /answer http send', ms, ms, { attributes: { 'asgi.event.type': 'http.response.body' } });
     const request = requestOf(inApp(...headersAt(400), ...[50, 300, 900, 940, 1100, 2999, 2999.5].map(send)));
     expect(figuresOf(request)).toMatchObject({ application: [900, 3000], modelCall: [300, 2900] });
-    expect(request.ledger.at(-1)).toMatchObject({ part: 'model-call', slices: ['T4', 'T5'], ms: 500 });
+    expect(request.ledger().at(-1)).toMatchObject({ part: 'model-call', slices: ['T4', 'T5'], ms: 500 });
   });
 
   it('measures the pace of the answer from its chunks', () => {

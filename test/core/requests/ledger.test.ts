@@ -57,7 +57,7 @@ describe('the whole chain', () => {
 
   it('gives every scope and slice, with four clocks', () => {
     const request = requestOf(chain());
-    expect(request).toMatchObject({ name: 'POST /answer', gatewayCount: 1, ttft: { scope: 'perceived' } });
+    expect(request).toMatchObject({ name: 'POST /answer', gatewayCount: 1, scope: 'perceived' });
     expect(request.connection).toMatchObject({ reused: false, dnsMs: 20, connectMs: 190, tlsMs: 150 });
     expect(figuresOf(request)).toMatchObject({
       perceived: 1260,
@@ -139,7 +139,7 @@ describe('the whole chain', () => {
   ])("takes a page's span %s around the fetch for scope %s", (name, scope, T1) => {
     const fetch = post('https://chat.test/answer', 30, 2000, { events: [['ttft.first_content.received', 900]] });
     const request = requestOf(span(name, 0, 2000, BROWSER, [fetch]));
-    expect([request.ttft.scope, figuresOf(request).T1, figuresOf(request).client]).toEqual([scope, T1, 870]);
+    expect([request.scope, figuresOf(request).T1, figuresOf(request).client]).toEqual([scope, T1, 870]);
   });
 
   it('is a lower bound for the client where there is a gateway and no client', () => {
@@ -149,7 +149,7 @@ describe('the whole chain', () => {
     const request = requestOf(
       server('ingress', 0, 2010, { service: 'gateway' }, [post('http://app/answer', 100, 2005, {}, [application])]),
     );
-    expect(request.ttft.scope).toBe('client');
+    expect(request.scope).toBe('client');
     expect(figuresOf(request)).toMatchObject({ client: [690, null], application: 590, T1: null, T2: null, T4: 490 });
     expect(totalsOf(request)['gateway-queue']).toBe(100);
   });
@@ -185,7 +185,9 @@ describe('the critical path', () => {
 
   it('gives a hop to the callee, and names both services', () => {
     const search = server('POST /find', 0, 300, { service: 'search', skewMs: 77_000 }, [span('scan', 50, 300)]);
-    const hop = around(post('http://search/find', 100, 500, {}, [search])).ledger.filter(({ caller }) => caller);
+    const hop = around(post('http://search/find', 100, 500, {}, [search]))
+      .ledger()
+      .filter(({ caller }) => caller);
     expect(hop).toMatchObject([{ label: 'app → search', service: 'search', part: 'app-step', ms: 100 }]);
   });
 
@@ -200,7 +202,8 @@ describe('the critical path', () => {
   it('runs to the end where there is no model call, through a filter that encloses its sibling', () => {
     const call = span('HTTP GET', 40, 99, {}, [span('/orders/12345', 0, 50, { service: 'orders' })]);
     const [request] = open(otlp(span('/api', 0, 100, {}, [span('AuthFilter.handle', 0, 100), call]))).requests;
-    expect(request).toMatchObject({ llm: false, ttft: { scope: 'total', ms: 100 } });
+    expect(request).toMatchObject({ llm: false, scope: 'total' });
+    expect(request.metric('total').ms).toBe(100);
     expect(totalsOf(request, 'label')).toEqual({ 'AuthFilter.handle': 41, 'app → orders': 9, '/orders/{id}': 50 });
   });
 
@@ -221,7 +224,7 @@ describe('the answering call', () => {
   const rootOutput = (text) => ({
     attributes: { 'openinference.span.kind': 'CHAIN', 'output.value': JSON.stringify({ answer: text }) },
   });
-  const chosen = (request) => [request.call.rule, request.metrics.beforeModelCall.ms];
+  const chosen = (request) => [request.call.rule, request.metric('beforeModelCall').ms];
   const withGrader = (options = {}, answer = {}) =>
     server('POST /answer', 0, 3000, options, [
       span('generate', 100, 2000, {}, [chat(100, 2000, answer)]),

@@ -3,7 +3,7 @@ import { describe, expect, it } from 'vitest';
 import { readChunks } from '../../../src/core/formats';
 import { lowerMs } from '../../../src/core/model/measure';
 import { FIRST_TOKEN_SCOPES } from '../../../src/core/model/request';
-import { hasScope, ledgerAt } from '../../../src/core/model/scopes';
+import { hasScope } from '../../../src/core/model/scopes';
 import { digests } from '../../../src/core/producers';
 import { analysisJson, requestJson } from '../../../src/core/report/json';
 import { buildSet, timelineOf } from '../../../src/core/requests';
@@ -181,6 +181,7 @@ describe('any trace', () => {
   it("keeps every duration when one host's clock moves", () => {
     const durations = (set) =>
       set.requests
+        .map(requestJson)
         .map(({ id, ttft, metrics, slices, ledger }) => {
           const totals = {};
           for (const { part, service, ms } of ledger)
@@ -237,11 +238,11 @@ describe('a turn whose true times are known', () => {
       fc.property(story, (told) => {
         const { root, truth } = tell(told);
         const [request] = open(textOf(root)).requests;
-        const measures = { ...request.metrics, ...request.slices };
+        const measures = { ...requestJson(request).metrics, ...requestJson(request).slices };
         expect(Object.keys(truth).filter((key) => !admits(measures[key], truth[key], 0.01))).toEqual([]);
         for (const scope of FIRST_TOKEN_SCOPES.filter((one) => hasScope(request, one))) {
-          expect(ledgerAt(request, scope).reduce((sum, segment) => sum + segment.ms, 0)).toBeCloseTo(
-            lowerMs(request.metrics[scope]),
+          expect(request.ledger(scope).reduce((sum, segment) => sum + segment.ms, 0)).toBeCloseTo(
+            lowerMs(request.metric(scope)),
             1,
           );
         }

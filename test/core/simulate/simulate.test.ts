@@ -8,7 +8,7 @@ import { percentile } from '../../../src/core/stats/percentile';
 const healthy = { seed: 7, requests: 300, instrumentation: 'full', faults: [] };
 const open = (scenario) => setFromText(simulateText(scenario));
 const sidesOf = (id) => STORIES.find((story) => story.id === id).sides.map(({ scenario }) => open(scenario));
-const msOf = (requests, metric) => requests.map((request) => request.metrics[metric].ms);
+const msOf = (requests, metric) => requests.map((request) => request.metric(metric).ms);
 const expectAbout = (actual, expected) => expect(Math.abs(actual / expected - 1)).toBeLessThan(0.06);
 
 it('writes the same bytes for the same seed, and says that they are simulated', () => {

@@ -108,7 +108,7 @@ type Describe = (lacking: Requests) => Gap;
 function innerGapOf(request: RequestRecord): Describe | null {
   if (lacksFirstContent(request)) return firstContentGap;
   if (request.signal === 'first-chunk') return firstChunkGap;
-  const isOpen = request.basis('application') === 'bounded' && request.exactMs('client') === null;
+  const isOpen = request.metric('application').basis === 'bounded' && request.metric('client').ms === null;
   return request.signal === 'content' && isOpen ? forwardingGap : null;
 }
 
@@ -116,7 +116,7 @@ function outerGapOf(request: RequestRecord): Describe | null {
   const { scope, connection } = request;
   if (scope === 'engine') return callerGap;
   if (connection === null && scope !== 'perceived') return clientGap;
-  return request.exactMs('perceived') === null ? paintGap : null;
+  return request.metric('perceived').ms === null ? paintGap : null;
 }
 
 export function missingMarks(requests: Requests): Gap[] {

@@ -1,6 +1,6 @@
 /** What a rule is given, and what it says. */
 import type { RequestRecord } from '../../model/request';
-import { formatShare } from '../../text/format';
+import { formatShare } from '../../text/numbers';
 import type { Phrase } from '../../text/phrase';
 import { t } from '../../text/translate';
 import type { Cohort } from '../cohorts/search';

@@ -2,7 +2,7 @@
 import { scaleLinear, scaleUtc } from 'd3-scale';
 import type { SliceKey } from '../../model/request';
 import { barLengthMs, type Bar } from '../../stats/slice-bars';
-import { formatCount, formatMs, formatShare } from '../../text/format';
+import { formatCount, formatMs, formatShare } from '../../text/numbers';
 import { labelName, sliceTitle } from '../../text/names';
 import { t } from '../../text/translate';
 import type { Block, Plot } from '../document';

@@ -1,7 +1,7 @@
 /** What the three renderers draw alike. */
 import type { Timeline, TimelineRow } from '../../model/timeline';
 import { barLengthMs, type Bar } from '../../stats/slice-bars';
-import { formatCount, formatMs } from '../../text/format';
+import { formatCount, formatMs } from '../../text/numbers';
 import { sliceTitle } from '../../text/names';
 import { t } from '../../text/translate';
 import type { Table } from '../document';

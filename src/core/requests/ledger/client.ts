@@ -1,10 +1,9 @@
 /** The outermost layer: from the key press to the fetch, onto the wire, and back to the screen. */
 import type { Connection, SliceKey } from '../../model/request';
 import type { NetworkFacts } from '../../producers/facts';
-import { PART_NAMES } from '../../text/names';
 import { firstFact } from '../calls';
 import { labelOf, lengthOf, marksContent, type Node } from '../tree/node';
-import { LABELS, MISSING } from './labels';
+import { LABELS, MISSING, PART_LABELS } from './labels';
 import { addReportedServer, prependReported } from './reported';
 import { observeWithReasoning, signalsOf } from './sightings';
 import { walkSteps } from './steps';
@@ -96,10 +95,10 @@ export function clientOf(chain: readonly Node[]): Client {
 }
 
 function nameRemainder(server: Node | undefined, wait: Wait, slices: readonly SliceKey[], exact: boolean) {
-  if (!server || (slices.includes('T4') && !exact)) return ['server-wait', PART_NAMES['server-wait']] as const;
+  if (!server || (slices.includes('T4') && !exact)) return ['server-wait', PART_LABELS['server-wait']] as const;
   if (slices.includes('T4')) return ['model-call', LABELS.modelAndNetwork] as const;
   const forwardingSeen = wait.level('application')?.exact !== false;
-  return ['network', forwardingSeen ? PART_NAMES.network : LABELS.networkOrBuffering] as const;
+  return ['network', forwardingSeen ? PART_LABELS.network : LABELS.networkOrBuffering] as const;
 }
 
 /** From the fetch to the first content's arrival. `server` is the outermost server span, where there are spans. */
@@ -155,7 +154,15 @@ export function addPerceived(wait: Wait, { chain, fetch, fetchMs }: Client, trig
   const ancestors = chain.slice(chain.indexOf(trigger), -1);
   const startMs = Math.min(trigger.startMs, fetchMs);
   wait.prepend(
-    walkSteps({ ancestors, beyond: fetch, startMs, endMs: fetchMs, owner: 'client', lastGap: '', calls: new Map() }),
+    walkSteps({
+      ancestors,
+      beyond: fetch,
+      startMs,
+      endMs: fetchMs,
+      owner: 'client',
+      lastGap: LABELS.beforeFetch,
+      calls: new Map(),
+    }),
   );
 
   const paintedMs = trigger.facts.paintedMs && Math.max(0, trigger.facts.paintedMs);
@@ -166,11 +173,11 @@ export function addPerceived(wait: Wait, { chain, fetch, fetchMs }: Client, trig
     { exact: true, minMs: paintedMs, maxMs: paintedMs, signal: 'content', evidence, missing: '' },
     (slices, ms) => {
       if (slices.length === 1)
-        return draft('client-render', PART_NAMES['client-render'], trigger, slices, ms, evidence);
+        return draft('client-render', PART_LABELS['client-render'], trigger, slices, ms, evidence);
       const part = slices.includes('T4') ? 'server-wait' : 'network';
       return draft(
         part,
-        part === 'network' ? LABELS.wayBackAndRender : PART_NAMES[part],
+        part === 'network' ? LABELS.wayBackAndRender : PART_LABELS[part],
         trigger,
         slices,
         ms,

@@ -1,9 +1,8 @@
 /** The innermost layer: an engine's own account of its queue and prefill. */
 import type { SliceKey } from '../../model/request';
 import type { EngineFacts } from '../../producers/facts';
-import { PART_NAMES } from '../../text/names';
 import { coveredMs, lengthOf, preorder, type Node } from '../tree/node';
-import { LABELS, MISSING } from './labels';
+import { LABELS, MISSING, PART_LABELS } from './labels';
 import { draft, type Wait } from './wait';
 
 /** Ollama's figure mixes waiting with loading the model. Nobody waits this long for a runner that is loaded and idle. */
@@ -38,13 +37,13 @@ export function addEngine(wait: Wait, node: Node, engine: EngineFacts): void {
   const computedMs = Math.min(prefillMs ?? 0, limitMs - queueMs);
   const intakeMs = restMs === undefined || prefillMs === undefined ? (engine.intakeMs ?? 0) : restMs - computedMs;
   const loaded = engine.queueIncludesLoad && queueMs >= COLD_LOAD_MS;
-  const queueLabel = engine.queueIncludesLoad ? LABELS.queueOrLoad : PART_NAMES['engine-queue'];
+  const queueLabel = engine.queueIncludesLoad ? LABELS.queueOrLoad : PART_LABELS['engine-queue'];
 
   wait.scope = 'engine';
   wait.prepend([
     draft('engine-queue', LABELS.engineIntake, node, ['T3'], intakeMs, evidence),
     draft('engine-queue', queueLabel, node, ['T3'], queueMs, evidence, loaded ? 'cold-start' : null),
-    draft('prefill', PART_NAMES.prefill, node, ['T4'], computedMs, evidence),
+    draft('prefill', PART_LABELS.prefill, node, ['T4'], computedMs, evidence),
   ]);
   const unplaced: SliceKey[] = [];
   if (engine.queueMs === undefined) unplaced.push('T3');

@@ -1,29 +1,42 @@
 /** Fixed words of the ledger. They are stored in English, as the JSON output has them, and translated when shown. */
 import { memoized } from '../../text/memoized';
-import { translatable } from '../../text/translate';
+import { english, message, translatable, type Text } from '../../text/message';
+import { PART_NAMES } from '../../text/names';
+import { PARTS, type Part, type Segment } from '../../model/request';
+
+/** A step that the product names, with the English that identifies it. */
+export type StepName = Pick<Segment, 'label' | 'name'>;
+
+export const named = (name: Text): StepName => ({ label: english(name), name });
+
+/** For a segment that goes by its part alone. */
+export const PART_LABELS = Object.fromEntries(PARTS.map((part) => [part, named(message(PART_NAMES[part]))])) as Record<
+  Part,
+  StepName
+>;
 
 export const LABELS = {
-  beforeFetch: translatable('key press to fetch'),
-  browserQueue: translatable('browser queueing'),
-  corsPreflight: translatable('CORS preflight'),
-  dns: translatable('DNS'),
-  tls: translatable('TCP and TLS'),
-  beforeModelCall: translatable('before the model call'),
-  beforeForwarding: translatable('before the first content is forwarded'),
-  atTheEnd: translatable('after the last step'),
-  failedAttempt: translatable('failed attempt'),
-  backOff: translatable('back-off'),
-  aroundRelaying: translatable('in the gateway, before or after relaying'),
-  engineIntake: translatable('engine intake'),
-  queueOrLoad: translatable('engine queue or model load'),
-  queueAndPrefill: translatable('engine queue and prefill together'),
-  reasoning: translatable('reasoning before the first text'),
-  networkAndReasoning: translatable('network and reasoning'),
-  wholeAnswer: translatable('generating an answer that is not streamed'),
-  networkOrBuffering: translatable('network, and any buffering on the way'),
-  modelAndNetwork: translatable('model call and network'),
-  wayBackAndRender: translatable('way back and rendering'),
-  download: translatable('download'),
+  beforeFetch: named(message('key press to fetch')),
+  browserQueue: named(message('browser queueing')),
+  corsPreflight: named(message('CORS preflight')),
+  dns: named(message('DNS')),
+  tls: named(message('TCP and TLS')),
+  beforeModelCall: named(message('before the model call')),
+  beforeForwarding: named(message('before the first content is forwarded')),
+  atTheEnd: named(message('after the last step')),
+  failedAttempt: named(message('failed attempt')),
+  backOff: named(message('back-off')),
+  aroundRelaying: named(message('in the gateway, before or after relaying')),
+  engineIntake: named(message('engine intake')),
+  queueOrLoad: named(message('engine queue or model load')),
+  queueAndPrefill: named(message('engine queue and prefill together')),
+  reasoning: named(message('reasoning before the first text')),
+  networkAndReasoning: named(message('network and reasoning')),
+  wholeAnswer: named(message('generating an answer that is not streamed')),
+  networkOrBuffering: named(message('network, and any buffering on the way')),
+  modelAndNetwork: named(message('model call and network')),
+  wayBackAndRender: named(message('way back and rendering')),
+  download: named(message('download')),
 };
 
 /** Why a figure is only bounded, or unknown. */

@@ -2,10 +2,9 @@
 import { pushAll } from '../../lists';
 import type { SliceKey } from '../../model/request';
 import type { Signal } from '../../producers/facts';
-import { PART_NAMES } from '../../text/names';
 import { firstFact, mayHaveNoContent, type Call } from '../calls';
 import { labelOf, type Node } from '../tree/node';
-import { LABELS, MISSING } from './labels';
+import { LABELS, MISSING, PART_LABELS } from './labels';
 import { observeWithReasoning, signalsOf } from './sightings';
 import { draft, type Wait } from './wait';
 
@@ -98,12 +97,12 @@ export function addModelCall(wait: Wait, call: Call, above: readonly Node[], has
     call.node,
     { signals, endMs, wholeReply: isWhole ? labelOf(call.node) : undefined, missing: MISSING.firstContent },
     (slices, ms) => {
-      if (!slices.includes('T4')) return draft('network', PART_NAMES.network, call.node, slices, ms, evidence);
+      if (!slices.includes('T4')) return draft('network', PART_LABELS.network, call.node, slices, ms, evidence);
       const label = isWhole
         ? LABELS.wholeAnswer
         : hidesDecoding
           ? LABELS.networkAndReasoning
-          : PART_NAMES['model-call'];
+          : PART_LABELS['model-call'];
       return draft('model-call', label, call.node, slices, ms, evidence);
     },
   );

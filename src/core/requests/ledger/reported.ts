@@ -1,9 +1,8 @@
 /** What a reply says of the servers behind it, in headers, `Server-Timing` or its body, where there are no spans. */
 import type { Part } from '../../model/request';
 import type { ReportedPhase } from '../../producers/facts';
-import { PART_NAMES } from '../../text/names';
 import type { Node } from '../tree/node';
-import { MISSING } from './labels';
+import { MISSING, PART_LABELS } from './labels';
 import { remainderOf } from './server';
 import { draft, type Wait } from './wait';
 
@@ -20,7 +19,7 @@ export function prependReported(wait: Wait, node: Node, phases: readonly Reporte
     const part = STEP_PARTS[meaning];
     if (part === undefined || ms > leftMs + 5) return [];
     leftMs -= ms;
-    const label = part === 'gateway-queue' ? PART_NAMES[part] : name;
+    const label = part === 'gateway-queue' ? PART_LABELS[part] : name;
     return [draft(part, label, node, ['T3'], ms, evidence, meaning === 'retrieval' ? 'retrieval' : null)];
   });
   wait.prepend(segments);

@@ -3,7 +3,6 @@ import { mayHaveNoContent, type Call } from '../calls';
 import { pushAll, sortInPlace } from '../../lists';
 import type { SliceKey } from '../../model/request';
 import type { Signal } from '../../producers/facts';
-import { PART_NAMES } from '../../text/names';
 import {
   beginsUnseen,
   byStart,
@@ -14,7 +13,7 @@ import {
   SLACK_MS,
   type Node,
 } from '../tree/node';
-import { LABELS, MISSING } from './labels';
+import { LABELS, MISSING, PART_LABELS } from './labels';
 import { sightingOf, signalsOf } from './sightings';
 import { draft, type Draft, type Wait } from './wait';
 
@@ -23,11 +22,11 @@ export const FORWARDED = 'ttft.first_content.forwarded';
 /** Names time that an outer layer found beyond what the inner ones explain, by the slices that it may lie in. */
 export function remainderOf(node: Node, slices: readonly SliceKey[], ms: number, evidence: string): Draft {
   if (slices.includes('T4')) {
-    const label = slices.includes('T3') ? LABELS.modelAndNetwork : PART_NAMES['model-call'];
+    const label = slices.includes('T3') ? LABELS.modelAndNetwork : PART_LABELS['model-call'];
     return draft('model-call', label, node, slices, ms, evidence);
   }
   const part = slices.length === 1 ? 'stream-buffering' : 'network';
-  return draft(part, PART_NAMES[part], node, slices, ms, evidence);
+  return draft(part, PART_LABELS[part], node, slices, ms, evidence);
 }
 
 /** The writes of the response body from a moment on, in order. */

@@ -104,16 +104,16 @@ export function sliceOf(slice: SliceKey, request: Pick<RequestRecord, 'ledger'>,
   const { seesFrom, unseen, missing } = limits;
   const hasClient = seesFrom === 'key-press' || seesFrom === 'fetch';
   if (slice === 'T1' || slice === 'T2') {
-    if (slice === 'T2' && limits.seesConnection) return sliceMeasure('T2', request.ledger, 0, '');
+    if (slice === 'T2' && limits.seesConnection) return sliceMeasure('T2', request.ledger(), 0, '');
     if (!hasClient) return NO_CLIENT;
     if (slice === 'T2') return NO_CONNECTION;
-    return sliceMeasure('T1', request.ledger, seesFrom === 'key-press' ? 0 : null, MISSING.keyPress);
+    return sliceMeasure('T1', request.ledger(), seesFrom === 'key-press' ? 0 : null, MISSING.keyPress);
   }
   if (!unseen) return NO_MODEL_CALL;
-  if (slice === 'T6') return limits.seesPaint ? sliceMeasure('T6', request.ledger, 0, '') : NO_PAINT;
+  if (slice === 'T6') return limits.seesPaint ? sliceMeasure('T6', request.ledger(), 0, '') : NO_PAINT;
   if (slice === 'T3' && seesFrom === 'model-call') return NO_SERVER;
 
-  const { ledger } = request;
+  const ledger = request.ledger();
   const unseenMs = unseen.includes(slice) ? limits.slackMs : 0;
   if (slice === 'T4') return sliceMeasure('T4', ledger, unseenMs, missing, modelCapMs(ledger, limits.callMs));
   if (slice === 'T5')

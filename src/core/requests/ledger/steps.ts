@@ -1,12 +1,12 @@
 /** Turns a critical path into ledger segments. */
+import { message } from '../../text/message';
 import type { Part, SliceKey, Step } from '../../model/request';
 import { safeName } from '../../privacy';
 import { memoized } from '../../text/memoized';
-import { PART_NAMES } from '../../text/names';
 import { firstFact, type Call } from '../calls';
 import { isServer, labelOf, lengthOf, NO_NODES, SLACK_MS, type Node } from '../tree/node';
 import { criticalPath, type Piece } from './critical-path';
-import { LABELS } from './labels';
+import { LABELS, named, PART_LABELS, type StepName } from './labels';
 import { draft, type Draft } from './wait';
 
 /** Whose path it is, which decides what time between spans is called. */
@@ -16,7 +16,7 @@ const T1: readonly SliceKey[] = ['T1'];
 const T3: readonly SliceKey[] = ['T3'];
 
 const hopLabel = memoized((caller) => memoized((callee) => `${caller} → ${callee}`));
-const gapLabel = memoized((next) => `before ${next}`);
+const gapLabel = memoized((next) => named(message('before {step}', { step: next })));
 
 /** A client span's own time around a remote child is the hop between the two services. */
 function calleeOf(node: Node): Node | undefined {
@@ -45,12 +45,12 @@ function spanSegment(node: Node, step: Step | null, ms: number, owner: Owner, ca
   return hop;
 }
 
-function gapSegment(piece: Piece, holder: Node, owner: Owner, last: string, previous: Draft | undefined): Draft {
-  const make = (part: Part, label: string, slices = T3) =>
+function gapSegment(piece: Piece, holder: Node, owner: Owner, last: StepName, previous: Draft | undefined): Draft {
+  const make = (part: Part, label: StepName, slices = T3) =>
     draft(part, label, holder, slices, piece.endMs - piece.startMs, labelOf(holder));
   if (previous?.part === 'retries') return make('retries', LABELS.backOff);
   if (owner === 'client') return make('client-preflight', LABELS.beforeFetch, T1);
-  if (owner === 'gateway') return make('gateway-queue', PART_NAMES['gateway-queue']);
+  if (owner === 'gateway') return make('gateway-queue', PART_LABELS['gateway-queue']);
   if (owner === 'engine') return make('engine-queue', LABELS.engineIntake);
   return make('uninstrumented-gap', piece.next ? gapLabel(labelOf(piece.next)) : last);
 }
@@ -100,7 +100,7 @@ export interface Walk {
   readonly endMs: number;
   readonly owner: Owner;
   /** What to call time that no span covers at the very end. */
-  readonly lastGap: string;
+  readonly lastGap: StepName;
   readonly calls: ReadonlyMap<Node, Call>;
 }
 

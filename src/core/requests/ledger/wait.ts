@@ -3,6 +3,7 @@
  * layer adds what it did before calling the next, and what it saw on its own clock of the content coming back. Only
  * durations pass between layers.
  */
+import type { StepName } from './labels';
 import { pushAll } from '../../lists';
 import { roundMs } from '../../model/measure';
 import {
@@ -22,7 +23,7 @@ export type Draft = { -readonly [K in keyof Segment]: Segment[K] };
 
 export function draft(
   part: Part,
-  label: string,
+  name: string | StepName,
   node: Node,
   slices: readonly SliceKey[],
   ms: number,
@@ -31,7 +32,8 @@ export function draft(
 ): Draft {
   return {
     part,
-    label,
+    label: typeof name === 'string' ? name : name.label,
+    name: typeof name === 'string' ? name : name.name,
     service: node.service,
     slices: SLICE_SETS[bitsOf(slices)]!,
     ms,

@@ -1,9 +1,8 @@
 /** The ledger of a request with no model call: its critical path from start to end. */
-import { PART_NAMES } from '../../text/names';
 import { labelOf, lengthOf, type Node } from '../tree/node';
 import { clientOf, type Client } from './client';
 import type { FirstContentLedger } from './first-content';
-import { LABELS } from './labels';
+import { LABELS, PART_LABELS } from './labels';
 import { walkSteps } from './steps';
 import { draft, sumMs, Wait, type Draft } from './wait';
 
@@ -16,11 +15,11 @@ function exchangeSegments(entry: Node, { setup }: Client): Draft[] {
   const served = server && lengthOf(server) <= waitMs + downloadMs ? spanSegments(server) : [];
   if (served.length > 0) {
     const networkMs = waitMs + downloadMs - sumMs(served);
-    return [...setup, ...served, draft('network', PART_NAMES.network, entry, ['T3', 'T5'], networkMs, 'timings')];
+    return [...setup, ...served, draft('network', PART_LABELS.network, entry, ['T3', 'T5'], networkMs, 'timings')];
   }
   return [
     ...setup,
-    draft('server-wait', PART_NAMES['server-wait'], entry, ['T3', 'T5'], waitMs, 'timings.wait'),
+    draft('server-wait', PART_LABELS['server-wait'], entry, ['T3', 'T5'], waitMs, 'timings.wait'),
     draft('network', LABELS.download, entry, ['T5'], downloadMs, 'timings.receive'),
   ];
 }

@@ -1,7 +1,7 @@
 /** What rebuilding the trees repaired or noticed, gathered over a whole set. */
 import type { Input, Problem, Span } from '../../store/types';
 import { percentile } from '../../stats/percentile';
-import { formatCount } from '../../text/format';
+import { formatCount } from '../../text/numbers';
 import { t, translatable } from '../../text/translate';
 import type { Sources } from '../../model/trace-set';
 import { safeName } from '../../privacy';

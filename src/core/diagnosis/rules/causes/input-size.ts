@@ -83,7 +83,7 @@ function documentEvidence(sample: Sample, tokens: Float64Array) {
 
 export function shorterPromptAdvice(sample: Sample, affected = sample.requests): Advice {
   const isRag = sample.requests.some(
-    (request) => request.documentCount !== null || request.exactMs('retrieval') !== null,
+    (request) => request.documentCount !== null || request.metric('retrieval').ms !== null,
   );
   return {
     experiment: {

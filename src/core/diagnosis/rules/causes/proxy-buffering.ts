@@ -1,3 +1,4 @@
+import { lowerMs } from '../../../model/measure';
 import { phrase } from '../../../text/phrase';
 import { t } from '../../../text/translate';
 import type { RequestRecord } from '../../../model/request';
@@ -19,9 +20,9 @@ function heldMs(request: RequestRecord): number {
   const { call, chunks, signal, scope } = request;
   if (signal === 'not-streamed') return 0;
   const offsets = chunks[0]?.seenAt === 'model-call' ? undefined : chunks[0]?.offsetsMs;
-  const generationMs = (call?.durationMs ?? NaN) - (request.exactMs('modelCall') ?? NaN);
-  const firstMs = request.exactMs(scope) ?? request.exactMs('client') ?? NaN;
-  const deliveryMs = offsets ? offsets[offsets.length - 1]! : (request.lowerMs('total') ?? NaN) - firstMs;
+  const generationMs = (call?.durationMs ?? NaN) - (request.metric('modelCall').ms ?? NaN);
+  const firstMs = request.metric(scope).ms ?? request.metric('client').ms ?? NaN;
+  const deliveryMs = offsets ? offsets[offsets.length - 1]! : (lowerMs(request.metric('total')) ?? NaN) - firstMs;
   if (generationMs > MIN_GENERATION_MS)
     return deliveryMs < generationMs / 4 ? generationMs - Math.max(0, deliveryMs) : 0;
   return offsets && offsets.length >= MIN_CHUNKS && deliveryMs < BURST_GAP_MS * offsets.length ? Infinity : 0;

@@ -10,7 +10,7 @@ import type { Account, CauseRule } from '../rule';
 /** The time of each span among these segments. One span can have several segments. */
 export function callsMs(request: RequestRecord, isWanted: (segment: Segment) => boolean): number[] {
   const calls = new Map<number, number>();
-  for (const segment of request.ledger) {
+  for (const segment of request.ledger()) {
     if (isWanted(segment)) calls.set(segment.row, (calls.get(segment.row) ?? 0) + segment.ms);
   }
   return [...calls.values()];

@@ -6,7 +6,8 @@ import { gapIn, type PartRule } from '../rule';
 
 export const priorModelCall: PartRule = (found) => {
   const { label } = found.suspect.lead;
-  const calls = medianOf(found.affected, ({ ledger }) => {
+  const calls = medianOf(found.affected, (request) => {
+    const ledger = request.ledger();
     return new Set(ledger.filter(({ part }) => part === 'prior-model-call').map(({ row }) => row)).size;
   });
   return {

@@ -1,4 +1,5 @@
 /** What slows or stalls the answer after its first token. */
+import { lowerMs } from '../../../model/measure';
 import type { Preset } from '../../../budgets';
 import type { RequestRecord } from '../../../model/request';
 import { thinned } from '../../../stats/moments';
@@ -15,18 +16,19 @@ import type { Streams } from './stream';
 const MIN_STALL_MS = 250;
 const STALL_TO_GAP = 5;
 
-const meanGapMs = (request: RequestRecord) => request.exactMs('timePerOutputToken') ?? request.exactMs('interChunk');
+const meanGapMs = (request: RequestRecord) =>
+  request.metric('timePerOutputToken').ms ?? request.metric('interChunk').ms;
 
 const chunkGaps = ({ chunks }: RequestRecord) => (chunks[0]?.offsetsMs.length ?? 1) - 1;
 
 /** The gaps that `meanGapMs` is the mean of. */
 const gapCount = (request: RequestRecord) =>
-  Math.max(1, request.exactMs('timePerOutputToken') === null ? chunkGaps(request) : (request.outputTokens ?? 1) - 1);
+  Math.max(1, request.metric('timePerOutputToken').ms === null ? chunkGaps(request) : (request.outputTokens ?? 1) - 1);
 
 function stallOf(request: RequestRecord): number {
   const gaps = chunkGaps(request);
   if (gaps < 3) return 0;
-  const [stallMs, gapMs] = [request.lowerMs('longestStall'), request.exactMs('interChunk')];
+  const [stallMs, gapMs] = [lowerMs(request.metric('longestStall')), request.metric('interChunk').ms];
   if (stallMs === null || gapMs === null) return 0;
   const otherGapMs = Math.max(0, gapMs * gaps - stallMs) / (gaps - 1);
   return stallMs >= Math.max(MIN_STALL_MS, STALL_TO_GAP * otherGapMs) ? stallMs - otherGapMs : 0;
