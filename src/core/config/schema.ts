@@ -31,6 +31,9 @@ const EVENT_MEANINGS = [
   'first-content-painted',
 ] as const;
 
+/** What a label is to the analysis. See `labels/meanings.ts`. */
+export const LABEL_ROLES = ['id', 'private', 'traffic', 'release', 'place', 'outcome'] as const;
+
 const ATTRIBUTE_MEANINGS = [
   'first-content-ms',
   'first-content-seconds',
@@ -45,7 +48,7 @@ const ATTRIBUTE_MEANINGS = [
   'cold-start',
   'quality-score',
   'label',
-  'private',
+  ...LABEL_ROLES,
 ] as const;
 
 const SERVER_TIMING_MEANINGS = [
@@ -139,6 +142,11 @@ export type Config = v.InferOutput<typeof configSchema>;
 export type SpanMeaning = (typeof SPAN_MEANINGS)[number];
 export type EventMeaning = (typeof EVENT_MEANINGS)[number];
 export type AttributeMeaning = (typeof ATTRIBUTE_MEANINGS)[number];
+export type LabelRole = (typeof LABEL_ROLES)[number];
 export type ServerTimingMeaning = (typeof SERVER_TIMING_MEANINGS)[number];
+
+/** Whether the team says that an attribute is a label, and so may be shown. */
+export const declaresLabel = (meaning: AttributeMeaning | undefined): boolean =>
+  meaning !== undefined && ['label', 'traffic', 'release', 'place', 'outcome'].includes(meaning);
 
 export const DEFAULT_CONFIG: Config = v.parse(configSchema, {});

@@ -1,5 +1,5 @@
 /** Which attribute values may be shown. Applications add keys of their own, so the default is no. */
-import type { Config } from '../config/schema';
+import { declaresLabel, type Config } from '../config/schema';
 import type { AttributeValue } from '../store/types';
 import { memoized } from '../text/memoized';
 import { isSecretShaped, looksRandom } from './secrets';
@@ -75,7 +75,7 @@ export const isLabelShaped = memoized(
 /** Whether a value may be on screen before a click. */
 export function isPublic(key: string, value: AttributeValue, config?: Config): boolean {
   const meaning = config && Object.hasOwn(config.names.attributes, key) ? config.names.attributes[key] : undefined;
-  const keyClass = meaning === 'label' ? 'dimension' : classOfKey(key);
+  const keyClass = declaresLabel(meaning) ? 'dimension' : classOfKey(key);
   if (meaning === 'private' || keyClass === 'secret') return false;
   if (typeof value === 'object') {
     return !('long' in value) && keyClass !== 'private' && value.every((item) => isPublic(key, item, config));

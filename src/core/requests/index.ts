@@ -6,7 +6,7 @@ import type { TraceSet } from '../model/trace-set';
 import { isInTime, isSampled } from '../store/excerpt';
 import type { Input, SpanStore } from '../store/types';
 import { doubleCounts } from './double-counts';
-import { Labeller } from './labels';
+import { Labeller } from './labeller';
 import { LedgerTable } from './ledger-table';
 import { MarkTally } from './marks';
 import { MetricTable } from './metric-table';

@@ -39,7 +39,12 @@ function applyAttributeMeaning(span: Span, facts: SpanFacts, key: string, meanin
   const value = amountAt(span, key);
   switch (meaning) {
     case 'label':
+    case 'id':
     case 'private':
+    case 'traffic':
+    case 'release':
+    case 'place':
+    case 'outcome':
       return;
     case 'first-content-ms':
     case 'first-content-seconds':

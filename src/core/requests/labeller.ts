@@ -1,10 +1,11 @@
 /** The labels that requests are grouped and filtered by. Requests with the same labels share one object. */
+import { meaningOf, type Topic } from '../labels/meanings';
 import type { Config } from '../config/schema';
 import { cached } from '../lists';
 import { SignatureTable } from '../store/signature-table';
 import type { Attributes, AttributeValue, Span, SpanShape } from '../store/types';
 import type { AnswerFacts } from './answer-facts';
-import { labelKeyOf, labelText, labelValueOf, type LabelKey } from './label-rules';
+import { labelKeyOf, labelText, labelValueOf, type LabelKey } from '../labels/values';
 import type { Rebuilt } from './rebuild';
 import type { Node } from './tree/node';
 
@@ -12,7 +13,7 @@ import type { Node } from './tree/node';
 const MOST_VALUES = 200;
 const MOST_SPANS = 40;
 /** Another service has its own value for these, even where it happens to equal the application's. */
-const IDENTITY_KEY = /host|instance|pod|version/;
+const IDENTITY_TOPICS: readonly (Topic | null)[] = ['instance', 'version'];
 
 const OWN_KEYS = ['route', 'service', 'model', 'provider', 'prompt.template_version', 'connection', 'cache'];
 
@@ -30,18 +31,18 @@ function ownValues({ route, client, nodes }: Rebuilt, main: Node, about: AnswerF
 }
 
 /** The spans that may say why the request took what it did: those above the call, its steps, and what they called. */
-function tellingNodes({ application, chain, nodes, ledger }: Rebuilt, main: Node): Node[] {
-  const telling = [main];
-  for (const node of application) addTelling(telling, node);
-  for (const node of chain) addTelling(telling, node);
+function labelSourceSpans({ application, chain, nodes, ledger }: Rebuilt, main: Node): Node[] {
+  const sources = [main];
+  for (const node of application) addSource(sources, node);
+  for (const node of chain) addSource(sources, node);
   for (const node of nodes)
     if (node.facts.step !== undefined || node.remote ? node.awaited : isInLedger(node, ledger))
-      addTelling(telling, node);
-  return telling;
+      addSource(sources, node);
+  return sources;
 }
 
-function addTelling(telling: Node[], node: Node): void {
-  if (telling.length < MOST_SPANS && !telling.includes(node)) telling.push(node);
+function addSource(sources: Node[], node: Node): void {
+  if (sources.length < MOST_SPANS && !sources.includes(node)) sources.push(node);
 }
 
 function isInLedger({ span }: Node, ledger: Rebuilt['ledger']): boolean {
@@ -77,7 +78,7 @@ export class Labeller {
   labelsOf(rebuilt: Rebuilt, main: Node, about: AnswerFacts): Readonly<Record<string, string>> {
     const { leafOf } = this;
     const own = ownValues(rebuilt, main, about);
-    const nodes = tellingNodes(rebuilt, main);
+    const nodes = labelSourceSpans(rebuilt, main);
     leafOf.begin();
     for (const value of own) leafOf.add(value === undefined ? 0 : this.numberOf(value));
     let previous: Node | undefined;
@@ -153,7 +154,7 @@ export class Labeller {
         const isOthers =
           service !== nodes[0]!.service &&
           Object.hasOwn(labels, key) &&
-          (labels[key] !== value || IDENTITY_KEY.test(key));
+          (labels[key] !== value || IDENTITY_TOPICS.includes(meaningOf(key, this.config).topic));
         put(isOthers ? `${service?.replace(/\s/g, '_') ?? 'client'}.${key}` : key, value, source);
       }
     };
