@@ -31,6 +31,7 @@ export interface ValueAddress {
   readonly key: string;
 }
 
+/** The files behind an input, and the reader's state, which later inputs of the same growing files share. */
 interface Origin {
   readonly reading: Reading;
   readonly files: readonly (DiskFile | DeadEnd)[];
@@ -39,7 +40,11 @@ interface Origin {
   isSound: boolean;
 }
 
-const origins = new WeakMap<Input, Origin>();
+interface DiskInput extends Input {
+  readonly origin: Origin;
+}
+
+const originOf = (input: Input | DiskInput): Origin | undefined => ('origin' in input ? input.origin : undefined);
 
 const failingSource = ({ path, reason }: DeadEnd): SourceFile => ({
   path,
@@ -99,9 +104,9 @@ function* readGrown(
 }
 
 /** Reads files and folders as one set. Throws an `InputError` if nothing is readable, or the signal's reason. */
-export async function readInput(paths: readonly string[], options: InputOptions = {}): Promise<Input> {
+export async function readInput(paths: readonly string[], options: InputOptions = {}): Promise<DiskInput> {
   const files = await listFiles(paths, options.signal);
-  const earlier = options.earlier && origins.get(options.earlier);
+  const earlier = options.earlier && originOf(options.earlier);
   const grown = earlier?.isSound ? grownSources(earlier, files, options) : undefined;
   const { limits, excerpt } = options;
   const origin = grown
@@ -111,8 +116,7 @@ export async function readInput(paths: readonly string[], options: InputOptions 
   try {
     const input = await runInTurns(grown ? readGrown(origin, grown, options) : readWhole(origin, options), options);
     origin.isSound = true;
-    origins.set(input, origin);
-    return input;
+    return { ...input, origin };
   } finally {
     for (const file of origin.files) if (file instanceof DiskFile) file.close();
   }
@@ -137,7 +141,7 @@ export async function readLongValue(input: Input, where: ValueAddress, signal?: 
   if (value === undefined) throw new InputError(t('There is no such attribute.'));
   if (!(value instanceof StoredLongValue)) return typeof value === 'string' ? value : JSON.stringify(value);
 
-  const origin = origins.get(input);
+  const origin = originOf(input);
   if (!origin) throw new InputError(t('This value was not read from a file, so it cannot be read again.'));
   const { source, ordinal, offset } = origin.reading.locateLongValue(value.index);
   const file = (origin.files[source] as DiskFile).again();

@@ -2,6 +2,7 @@
  * What a span means, in the product's own words. Producers write these; nothing downstream knows a producer's names.
  * Every time is in ms from the start of the span that it is about.
  */
+import type { ProducerId } from '../model/producer-ids';
 import type { Step } from '../model/request';
 
 export type Role =
@@ -35,6 +36,8 @@ export interface Signal {
   readonly kind: 'content' | 'any-output' | 'output' | 'chunk' | 'byte' | 'after-content';
   readonly atMs: number;
   readonly evidence: string;
+  /** Set for the sources that get special treatment: the application's own `ttft.*` marks, and a HAR entry's phases. */
+  readonly source?: 'ttft-mark' | 'har-timings';
   /** `atMs` counts from the response headers, not from the span's start. */
   readonly fromHeaders?: boolean;
 }
@@ -70,6 +73,8 @@ export interface ReportedPhase {
   readonly name: string;
   readonly ms: number;
   readonly evidence: string;
+  /** Absent for a gateway's own header, a beacon or the reply's body. */
+  readonly source?: 'server-timing';
 }
 
 /** A client's view of getting its request onto the wire. */
@@ -85,7 +90,7 @@ export interface NetworkFacts {
 
 export interface SpanFacts {
   /** Ids of the producers that recognised the span. */
-  producers: readonly string[];
+  producers: readonly ProducerId[];
   role?: Role;
   step?: Step;
   /** Where the span's name says too little, such as `POST`. */
@@ -164,7 +169,7 @@ export interface SpanFacts {
 }
 
 /** Every field is there from the start, so that all facts have one layout in memory, which makes them fast to read. */
-export const blankFacts = (producers: readonly string[]): SpanFacts =>
+export const blankFacts = (producers: readonly ProducerId[]): SpanFacts =>
   ({
     producers,
     role: undefined,
@@ -218,8 +223,14 @@ export const blankFacts = (producers: readonly string[]): SpanFacts =>
     traceLink: undefined,
   }) satisfies Record<keyof SpanFacts, unknown>;
 
-export function addSignal(facts: SpanFacts, kind: Signal['kind'], atMs: number | undefined, evidence: string): void {
-  if (atMs !== undefined && atMs >= 0) (facts.signals ??= []).push({ kind, atMs, evidence });
+export function addSignal(
+  facts: SpanFacts,
+  kind: Signal['kind'],
+  atMs: number | undefined,
+  evidence: string,
+  source?: Signal['source'],
+): void {
+  if (atMs !== undefined && atMs >= 0) (facts.signals ??= []).push({ kind, atMs, evidence, source });
 }
 
 export function addRequestId(facts: SpanFacts, id: string | undefined): void {

@@ -1,4 +1,5 @@
 /** Every producer, general ones first: a later one corrects an earlier one. */
+import type { ProducerId } from '../model/producer-ids';
 import type { Config } from '../config/schema';
 import { perShape } from '../store/per-shape';
 import type { Digest, Digests, Span } from '../store/types';
@@ -71,7 +72,7 @@ export const digests: Digests = (key) => DIGESTS.get(key);
 
 interface Plan {
   readonly producers: readonly Producer[];
-  readonly ids: readonly string[];
+  readonly ids: readonly ProducerId[];
   /** The span has nothing but its name to go by, so all of its shape have the same facts. */
   readonly isBare: boolean;
   shared?: { readonly config: Config; readonly facts: SpanFacts };

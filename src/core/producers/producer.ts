@@ -1,3 +1,4 @@
+import type { ProducerId } from '../model/producer-ids';
 import type { Config } from '../config/schema';
 import type { Digest, Span, SpanShape } from '../store/types';
 import type { SpanFacts } from './facts';
@@ -10,7 +11,7 @@ export interface ReadContext {
 
 /** One source of telemetry: it turns its own names and units into facts. */
 export interface Producer {
-  readonly id: string;
+  readonly id: ProducerId;
   readonly title: string;
   /** Asked once for each shape of span. */
   recognises(shape: SpanShape): boolean;

@@ -25,14 +25,14 @@ export const ttftMarks: Producer = {
   },
   recognises: (shape) => shape.has(CHUNK_OFFSETS) || shape.eventNames.some((name) => name.startsWith('ttft.')),
   read(span, facts, { config }) {
-    for (const { kind, name } of SIGNALS) addSignal(facts, kind, span.eventMs(name), name);
+    for (const { kind, name } of SIGNALS) addSignal(facts, kind, span.eventMs(name), name, 'ttft-mark');
     facts.forwardedMs = span.eventMs('ttft.first_content.forwarded');
     facts.lastForwardedMs = span.eventMs('ttft.last_content.forwarded');
     facts.paintedMs = span.eventMs('ttft.first_content.painted');
 
     const offsetsMs = (numbersAt(span, DIGESTED_OFFSETS) ?? numbersAt(span, CHUNK_OFFSETS))?.sort((a, b) => a - b);
     if (offsetsMs?.length) {
-      addSignal(facts, 'content', offsetsMs[0], CHUNK_OFFSETS);
+      addSignal(facts, 'content', offsetsMs[0], CHUNK_OFFSETS, 'ttft-mark');
       facts.chunks = { offsetsMs, contentOnly: true, evidence: CHUNK_OFFSETS };
       if (offsetsMs.length > 1) facts.streamed = true;
     }

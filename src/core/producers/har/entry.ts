@@ -34,7 +34,7 @@ function readPhases(span: Span, facts: SpanFacts): number | undefined {
     evidence: 'timings.dns, timings.connect',
   };
   const firstByteMs = connectEndMs + (amountAt(span, HAR.send) ?? 0) + waitMs;
-  addSignal(facts, 'byte', firstByteMs, 'timings.wait');
+  addSignal(facts, 'byte', firstByteMs, 'timings.wait', 'har-timings');
   return firstByteMs;
 }
 

@@ -48,7 +48,7 @@ export function serverTimingPhases(header: string, facts: SpanFacts, config: Con
     if (meaning === 'prefill' || meaning === 'engine-queue') {
       facts.engine = { evidence, [meaning === 'prefill' ? 'prefillMs' : 'queueMs']: ms, ...facts.engine };
     } else if (!facts.reported?.some((phase) => phase.evidence === evidence && phase.ms === ms)) {
-      (facts.reported ??= []).push({ meaning, name: safeName(name), ms, evidence });
+      (facts.reported ??= []).push({ meaning, name: safeName(name), ms, evidence, source: 'server-timing' });
     }
   }
 }
