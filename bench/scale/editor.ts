@@ -33,7 +33,7 @@ export async function editorTimesMs(backendPath: string, path: string): Promise<
     ]);
   const rows = (from: number) => ask('requests', { sort: SLOWEST_FIRST, columns: null, from, count: 100 });
   const filters = (texts: string[]) => medianMs(texts, (filter) => overview({ filter }));
-  const [{ size }, [batch]] = [statSync(path), lines(1, 100)];
+  const [{ size }, [batch]] = [statSync(path), lines(0.01, 100)];
   try {
     return {
       Open: await timed(open),

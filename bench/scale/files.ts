@@ -1,27 +1,21 @@
-/** The benchmark's files, each written when it is first needed. */
+/** The benchmark's files, each written when it is firstDay needed. */
 import { closeSync, existsSync, mkdirSync, openSync, renameSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { gzipSync } from 'node:zlib';
 import { toProtobuf } from './protobuf';
 import { chain, distinctValues, fan, har, largeAttribute } from './shapes';
-import { blockOfBatches, repeated } from './traffic';
-
-/** About 300,000 spans. */
-const BLOCKS = 5;
-
-let batches: string[] | undefined;
-const traffic = (blocks: number, first?: number) => repeated((batches ??= blockOfBatches()), blocks, first);
+import { traffic } from './traffic';
 
 function* each<Piece>(pieces: Iterable<string>, convert: (piece: string) => Piece): Generator<Piece> {
   for (const piece of pieces) yield convert(piece);
 }
 
-export const lines = (blocks: number, first?: number) =>
-  each(traffic(blocks, first), (batch) => `{"resourceSpans":[${batch}]}\n`);
+export const lines = (days: number, firstDay?: number) =>
+  each(traffic(days, firstDay), (batch) => `{"resourceSpans":[${batch}]}\n`);
 
-function* document(blocks: number): Generator<string> {
+function* document(days: number): Generator<string> {
   let before = '{"resourceSpans":[';
-  for (const batch of traffic(blocks)) {
+  for (const batch of traffic(days)) {
     yield before + batch;
     before = ',';
   }
@@ -29,13 +23,13 @@ function* document(blocks: number): Generator<string> {
 }
 
 const FILES = {
-  'day.json': () => document(BLOCKS),
-  'day.jsonl': () => lines(BLOCKS),
-  'next-day.jsonl': () => lines(BLOCKS, BLOCKS),
-  'day.jsonl.gz': () => each(lines(BLOCKS), (line) => gzipSync(line)),
-  'day.pb': () => each(traffic(BLOCKS), toProtobuf),
-  'ten-days.json': () => document(10 * BLOCKS),
-  'million.jsonl': () => lines(17),
+  'day.json': () => document(1),
+  'day.jsonl': () => lines(1),
+  'next-day.jsonl': () => lines(1, 1),
+  'day.jsonl.gz': () => each(lines(1), (line) => gzipSync(line)),
+  'day.pb': () => each(traffic(1), toProtobuf),
+  'ten-days.json': () => document(10),
+  'million.jsonl': () => lines(10 / 3),
   'session.har': () => har(400),
   'chain.jsonl': () => chain(100_000),
   'fan.jsonl': () => fan(200_000),
