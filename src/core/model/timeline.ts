@@ -1,7 +1,9 @@
 /** One request laid out for drawing. All times are ms from the start of its ledger. */
 import type { Text } from '../text/message';
 import type { Part, Segment, SliceKey } from './request';
-import type { MarkKey } from './trace-set';
+
+export const MARK_KEYS = ['t0', 't1', 't2', 't3', 't4', 't5', 't6', 't7'] as const;
+export type MarkKey = (typeof MARK_KEYS)[number];
 
 export interface TimelineRow {
   /** The store row, or that of the span whose figures it shows (DNS, an engine's queue) where `reported` is set. */

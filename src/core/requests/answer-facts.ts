@@ -21,9 +21,9 @@ export type AnswerFacts = Pick<
 >;
 
 /** The most trusted first. */
-function describersOf({ answer, chain, client, engine, nodes, llm }: Rebuilt): Node[] {
+function answerSpansOf({ answer, chain, client, engine, llm, tree: { nodes } }: Rebuilt): Node[] {
   if (!llm) return [];
-  const about = answer ? pushAll(answer.call.describers.slice(), chain.slice(chain.indexOf(answer.call.node) + 1)) : [];
+  const about = answer ? pushAll(answer.call.spans.slice(), chain.slice(chain.indexOf(answer.call.node) + 1)) : [];
   if (engine) about.push(engine);
   for (let at = chain.length - 1; at >= 0; at--) if (chain[at]!.facts.describesAnswer) about.push(chain[at]!);
   if (client) pushAll(about, client.views);
@@ -32,7 +32,7 @@ function describersOf({ answer, chain, client, engine, nodes, llm }: Rebuilt): N
 }
 
 export function answerFactsOf(rebuilt: Rebuilt): AnswerFacts {
-  const about = describersOf(rebuilt);
+  const about = answerSpansOf(rebuilt);
   if (about.length === 1) return about[0]!.facts;
   const all = blankFacts([]);
   for (const { facts } of about) {

@@ -4,7 +4,7 @@ import type { AnsweringRule } from '../model/request';
 import { outputPrintsOf } from '../producers/outputs';
 import { textAt } from '../producers/values';
 import { matchesRoute, wildcard } from '../text/wildcard';
-import { firstFact, type Call } from './calls';
+import { firstFact, type Call } from './tree/calls';
 import { chainTo, isServer, labelOf, lengthOf, marksForwarding, SLACK_MS, type Node } from './tree/node';
 
 export interface Answer {
@@ -34,7 +34,7 @@ function bySetting(calls: readonly Call[], config: Config, route: string): Call[
 
 /** When an application's own mark says that the call's first content arrived. */
 function markedMs(call: Call): number | undefined {
-  for (const node of call.describers) {
+  for (const node of call.spans) {
     const mark = node.facts.signals?.find((signal) => signal.kind === 'content' && signal.evidence.startsWith('ttft.'));
     if (mark) return node.startMs + mark.atMs;
   }
@@ -53,7 +53,7 @@ function byMarks(calls: readonly Call[]): Call[] | undefined {
 
 function byOutput(calls: readonly Call[]): Call[] | undefined {
   const found = calls.filter((call) => {
-    const own = call.describers;
+    const own = call.spans;
     const print = own.map(({ span }) => outputPrintsOf(span)[0]).find((found) => found !== undefined);
     const above = chainTo(call.node).filter((node) => !own.includes(node) && !node.missing);
     const top = above.map(({ span }) => outputPrintsOf(span)).find((prints) => prints.length > 0);
@@ -72,9 +72,8 @@ function canAnswer(call: Call): boolean {
 const prefer = (calls: readonly Call[], test: (call: Call) => boolean) =>
   calls.some(test) ? calls.filter(test) : calls;
 
-const isStreamed = ({ describers }: Call) =>
-  firstFact(describers, 'streamed') ??
-  describers.some(({ facts }) => facts.signals?.some(({ kind }) => kind !== 'byte'));
+const isStreamed = ({ spans }: Call) =>
+  firstFact(spans, 'streamed') ?? spans.some(({ facts }) => facts.signals?.some(({ kind }) => kind !== 'byte'));
 
 const isKnownByPathAlone = ({ node, attempts }: Call) => attempts[0] === node && node.children.length === 0;
 
@@ -82,7 +81,7 @@ const isKnownByPathAlone = ({ node, attempts }: Call) => attempts[0] === node &&
 function isAfterthought(call: Call, earlier: Call): boolean {
   const looksLess = isStreamed(earlier) || (isKnownByPathAlone(call) && !isKnownByPathAlone(earlier));
   if (!looksLess || isStreamed(call) || call.failed) return false;
-  const [tokens, earlierTokens] = [call, earlier].map(({ describers }) => firstFact(describers, 'outputTokens'));
+  const [tokens, earlierTokens] = [call, earlier].map(({ spans }) => firstFact(spans, 'outputTokens'));
   return tokens && earlierTokens ? tokens < earlierTokens : lengthOf(call.node) < lengthOf(earlier.node);
 }
 
@@ -105,6 +104,6 @@ export function chooseAnswer(calls: readonly Call[], config: Config, route: stri
   narrow('marks', byMarks(candidates));
   narrow('output-match', byOutput(candidates));
   candidates = prefer(candidates, canAnswer);
-  candidates = prefer(candidates, (call) => !firstFact(call.describers, 'endsWithToolCall'));
+  candidates = prefer(candidates, (call) => !firstFact(call.spans, 'endsWithToolCall'));
   return { call: lastBeforeAfterthoughts(candidates), rule: rule ?? 'last-call' };
 }

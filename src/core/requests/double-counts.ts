@@ -1,6 +1,6 @@
 /** Warnings about HAR entries that may be requests which the set already has. Nothing proves it, so they are kept. */
 import type { RequestRecord } from '../model/request';
-import type { Sources } from '../model/trace-set';
+import type { Sources } from '../model/sources';
 import type { Input, Problem } from '../store/types';
 import { formatCount } from '../text/numbers';
 import { t } from '../text/translate';

@@ -2,29 +2,29 @@
 import { DEFAULT_CONFIG, type Config } from '../config/schema';
 import type { RequestRecord } from '../model/request';
 import type { Timeline } from '../model/timeline';
-import type { TraceSet } from '../model/trace-set';
 import { isInTime, isSampled } from '../store/excerpt';
 import type { Input, SpanStore } from '../store/types';
 import { doubleCounts } from './double-counts';
+import { firstContentOf } from './end-point';
+import { hasImpossibleSignal } from './ledger/model-call';
 import { Labeller } from './labeller';
 import { LedgerTable } from './ledger-table';
 import { MarkTally } from './marks';
 import { MetricTable } from './metric-table';
 import { ProducerTally } from './producer-tally';
-import { rebuild, type Rebuilt } from './rebuild';
+import { rebuild } from './rebuild';
 import { StoredRequest } from './record';
 import { layOut } from './timeline';
+import type { TraceSet } from './trace-set';
+import { placeTree, type PlacedTree } from './tree/placed-tree';
 import { HarIndex } from './tree/join';
 import { Notes } from './tree/notes';
 import { turnsOf, type Turn } from './tree/turns';
 
 const TRACES_PER_PAUSE = 16;
 
-/** A set keeps no trees, so what it takes to rebuild one is kept beside it. */
-const harIndexes = new WeakMap<TraceSet['requests'], HarIndex>();
-
-/** Rebuilding a request that is most of its set would take as long as opening did, so its tree waits to be drawn once. */
-const undrawn = new WeakMap<RequestRecord, Rebuilt>();
+/** A callee that claims this much more than its caller waited is worth a warning. Less is the clocks' jitter. */
+const OVERRUN_WARNING_MS = 25;
 
 /** HAR entries and beacons, in the order of their files, each with an id made from its place there. */
 function recordsWithoutIds(store: SpanStore): { row: number; trace: number; id: string; isHar: boolean }[] {
@@ -65,12 +65,18 @@ export function* buildSetInSteps(input: Input, config: Config = DEFAULT_CONFIG):
   const requests: StoredRequest[] = [];
   const marks = new MarkTally();
   let simulated = false;
+  /** Placing a tree that is most of its set again would take as long as opening did, so that one is kept. */
+  let largest: PlacedTree | undefined;
 
   const add = (turn: Turn) => {
     har.attach(turn);
-    const rebuilt = rebuild(turn, config, notes);
+    const tree = placeTree(turn, config, notes);
+    const rebuilt = rebuild(tree, firstContentOf(tree, config));
+    const { wait, answer } = rebuilt;
+    if (wait.overrunMs > OVERRUN_WARNING_MS) notes.problem('overrun', tree.root.span);
+    if (answer && hasImpossibleSignal(answer.call)) notes.problem('lateMark', answer.call.node.span);
     requests.push(new StoredRequest(rebuilt, shared));
-    if (2 * rebuilt.nodes.length > store.rowCount) undrawn.set(requests.at(-1)!, rebuilt);
+    if (2 * tree.nodes.length > store.rowCount) largest = tree;
     marks.add(rebuilt);
     simulated ||= turn.root.span.resource.get('ttft.simulated') === true;
   };
@@ -95,7 +101,6 @@ export function* buildSetInSteps(input: Input, config: Config = DEFAULT_CONFIG):
   // The sort is stable, and traces come in an order that does not depend on the files'.
   requests.sort((a, b) => (a.startEpochMs ?? 0) - (b.startEpochMs ?? 0));
   requests.forEach((request, index) => (request.index = index));
-  harIndexes.set(requests, har);
   return {
     input,
     config,
@@ -108,6 +113,13 @@ export function* buildSetInSteps(input: Input, config: Config = DEFAULT_CONFIG):
       clockOffsets: notes.clockOffsets(),
     },
     simulated,
+    treeOf({ id, rootRows }) {
+      if (largest?.id === id) return largest;
+      const turns = turnsOf(store, store.span(rootRows[0]!).trace, config, id.replace(/\.\d+$/, ''));
+      const turn = { ...turns.find((one) => one.id === id)!, rootRows: [...rootRows] };
+      har.attach(turn);
+      return placeTree(turn, config);
+    },
   };
 }
 
@@ -120,13 +132,6 @@ export function buildSet(input: Input, config: Config = DEFAULT_CONFIG): TraceSe
 }
 
 export function timelineOf(set: TraceSet, request: RequestRecord): Timeline {
-  const kept = undrawn.get(request);
-  undrawn.delete(request);
-  if (kept) return layOut(kept);
-  const { store } = set.input;
-  const { trace } = store.span(request.rootRows[0]!);
-  const turns = turnsOf(store, trace, set.config, request.id.replace(/\.\d+$/, ''));
-  const turn = { ...turns.find(({ id }) => id === request.id)!, rootRows: [...request.rootRows] };
-  harIndexes.get(set.requests)?.attach(turn);
-  return layOut(rebuild(turn, set.config));
+  const tree = set.treeOf(request);
+  return layOut(rebuild(tree, firstContentOf(tree, set.config)));
 }

@@ -11,13 +11,24 @@ import type { Node } from './tree/node';
 
 /** A key with more values than this groups nothing. */
 const MOST_VALUES = 200;
+/** Labels come from a request's first spans and steps. An agent's hundredth tool call adds none. */
 const MOST_SPANS = 40;
+/** A known key stays a label with up to this many values, even where they do not repeat. */
+const FEW_VALUES = 20;
+/** Values repeat if a key is on this many requests, and on twice as many as it has values. */
+const FEWEST_REQUESTS = 4;
+/** Searching a longer ledger for each span would be quadratic. */
+const LONGEST_LEDGER_SEARCHED = 100;
 /** Another service has its own value for these, even where it happens to equal the application's. */
 const IDENTITY_TOPICS: readonly (Topic | null)[] = ['instance', 'version'];
 
 const OWN_KEYS = ['route', 'service', 'model', 'provider', 'prompt.template_version', 'connection', 'cache'];
 
-function ownValues({ route, client, nodes }: Rebuilt, main: Node, about: AnswerFacts): (string | undefined)[] {
+function ownValues(
+  { client, tree: { route, nodes } }: Rebuilt,
+  main: Node,
+  about: AnswerFacts,
+): (string | undefined)[] {
   const cacheHit = main.facts.cacheHit ?? nodes.find(({ facts }) => facts.cacheHit !== undefined)?.facts.cacheHit;
   return [
     route,
@@ -31,7 +42,7 @@ function ownValues({ route, client, nodes }: Rebuilt, main: Node, about: AnswerF
 }
 
 /** The spans that may say why the request took what it did: those above the call, its steps, and what they called. */
-function labelSourceSpans({ application, chain, nodes, ledger }: Rebuilt, main: Node): Node[] {
+function labelSourceSpans({ application, chain, ledger, tree: { nodes } }: Rebuilt, main: Node): Node[] {
   const sources = [main];
   for (const node of application) addSource(sources, node);
   for (const node of chain) addSource(sources, node);
@@ -46,12 +57,12 @@ function addSource(sources: Node[], node: Node): void {
 }
 
 function isInLedger({ span }: Node, ledger: Rebuilt['ledger']): boolean {
-  if (ledger.length <= 100) for (const { row } of ledger) if (row === span.row) return true;
+  if (ledger.length <= LONGEST_LEDGER_SEARCHED) for (const { row } of ledger) if (row === span.row) return true;
   return false;
 }
 
 /** The labels of some requests. */
-interface Leaf {
+interface LabelSet {
   readonly labels: Record<string, string>;
   requests: number;
 }
@@ -63,8 +74,8 @@ interface NumberedKey extends LabelKey {
 
 export class Labeller {
   /** By the numbers of all that the labels were made from. */
-  private readonly leafOf = new SignatureTable<Leaf>();
-  private readonly leaves: Leaf[] = [];
+  private readonly bySignature = new SignatureTable<LabelSet>();
+  private readonly labelSets: LabelSet[] = [];
   private readonly numbers = new Map<unknown, number>();
   private numberCount = 0;
   private readonly keys = new Map<string, NumberedKey | null>();
@@ -76,35 +87,36 @@ export class Labeller {
   constructor(private readonly config: Config) {}
 
   labelsOf(rebuilt: Rebuilt, main: Node, about: AnswerFacts): Readonly<Record<string, string>> {
-    const { leafOf } = this;
+    const { bySignature } = this;
     const own = ownValues(rebuilt, main, about);
     const nodes = labelSourceSpans(rebuilt, main);
-    leafOf.begin();
-    for (const value of own) leafOf.add(value === undefined ? 0 : this.numberOf(value));
+    bySignature.begin();
+    for (const value of own) bySignature.add(value === undefined ? 0 : this.numberOf(value));
     let previous: Node | undefined;
     for (const node of nodes) {
       const { span, service } = node;
-      if (span.resource !== previous?.span.resource) leafOf.add(this.numberOf(span.resource));
-      if (service !== previous?.service) leafOf.add(this.numberOf(service));
+      if (span.resource !== previous?.span.resource) bySignature.add(this.numberOf(span.resource));
+      if (service !== previous?.service) bySignature.add(this.numberOf(service));
       if (!node.missing && span.shape.keys.length > 0) this.addValues(span);
       previous = node;
     }
-    let leaf = leafOf.find();
-    if (!leaf) this.leaves.push((leaf = leafOf.keep({ labels: this.collect(own, nodes), requests: 0 })));
-    leaf.requests++;
-    return leaf.labels;
+    let labelSet = bySignature.find();
+    if (!labelSet)
+      this.labelSets.push((labelSet = bySignature.keep({ labels: this.collect(own, nodes), requests: 0 })));
+    labelSet.requests++;
+    return labelSet.labels;
   }
 
   /** Only the whole set shows which keys have few values, and whether those repeat. */
   prune(): void {
     const counts = new Map<string, number>();
-    for (const { labels, requests } of this.leaves)
+    for (const { labels, requests } of this.labelSets)
       for (const key in labels) counts.set(key, (counts.get(key) ?? 0) + requests);
     for (const [key, { values, unproven }] of this.seen) {
-      const repeats = counts.get(key)! >= Math.max(4, 2 * values.size);
+      const repeats = counts.get(key)! >= Math.max(FEWEST_REQUESTS, 2 * values.size);
       const isFew = ![...this.tooMany].some((many) => key === many || key.endsWith(`.${many}`));
-      if (key === 'route' || (isFew && (repeats || (!unproven && values.size <= 20)))) continue;
-      for (const { labels } of this.leaves) delete labels![key];
+      if (key === 'route' || (isFew && (repeats || (!unproven && values.size <= FEW_VALUES)))) continue;
+      for (const { labels } of this.labelSets) delete labels![key];
     }
   }
 
@@ -120,7 +132,7 @@ export class Labeller {
       let number = key.numbers.get(value);
       if (number === undefined && labelValueOf(key, value) !== undefined)
         key.numbers.set(value, (number = ++this.numberCount));
-      if (number !== undefined) this.leafOf.add(number);
+      if (number !== undefined) this.bySignature.add(number);
     }
   }
 

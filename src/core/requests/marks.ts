@@ -1,11 +1,9 @@
 /** The marks t0 to t7 of one request, from the start of its ledger. */
 import { roundMs } from '../model/measure';
-import type { TimelineMark } from '../model/timeline';
-import type { MarkKey, Sources } from '../model/trace-set';
+import type { Sources } from '../model/sources';
+import { MARK_KEYS, type MarkKey, type TimelineMark } from '../model/timeline';
 import type { Rebuilt } from './rebuild';
 import { labelOf, type Node } from './tree/node';
-
-const MARK_KEYS: readonly MarkKey[] = ['t0', 't1', 't2', 't3', 't4', 't5', 't6', 't7'];
 
 const marksLastContent = ({ facts }: Node) => facts.lastForwardedMs !== undefined;
 

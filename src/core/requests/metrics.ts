@@ -1,7 +1,7 @@
 /** Every figure of a request that is not a slice. */
 import { bounded, derived, lowerMs, measured, unknown, upperMs, type Measure } from '../model/measure';
 import { FIRST_TOKEN_SCOPES, METRIC_KEYS, type MetricKey, type Scope, type Segment } from '../model/request';
-import { MISSING, together } from './ledger/labels';
+import { MISSING, together } from './ledger/segment-names';
 import { NO_MODEL_CALL, scopeMeasure } from './ledger/measures';
 import { sumMs } from './ledger/wait';
 import type { Rebuilt } from './rebuild';
@@ -15,7 +15,7 @@ const NO_APPLICATION = unknown(MISSING.server);
 const NO_FORWARDING = unknown(MISSING.forwarded);
 const WITHOUT_MODEL = Object.fromEntries(METRIC_KEYS.map((key) => [key, NO_MODEL_CALL])) as Record<MetricKey, Measure>;
 
-function totalOf({ turn: { root }, client, llm, wait }: Rebuilt): Measure {
+function totalOf({ client, llm, wait, tree: { root } }: Rebuilt): Measure {
   if (!llm)
     return root.span.hasEnd && !root.missing
       ? measured(wait.minMs, labelOf(root))
@@ -64,7 +64,7 @@ function beforeModelCallOf({ answer, application: [entry] }: Rebuilt): Measure {
   return beginsUnseen(entry) ? bounded(ms, null, undefined, MISSING.server) : measured(ms, labelOf(entry));
 }
 
-function retrievalMetrics({ retrieval, answer, application, ledger, nodes }: Rebuilt): {
+function retrievalMetrics({ retrieval, answer, application, ledger, tree: { nodes } }: Rebuilt): {
   retrieval: Measure;
   contextAssembly: Measure;
 } {
@@ -113,12 +113,12 @@ export function metricsOf(rebuilt: Rebuilt, chunks: readonly Series[], tokens: T
 }
 
 export function headlineScopeOf({ wait }: Rebuilt): Scope {
-  for (const scope of FIRST_TOKEN_SCOPES) if (wait.level(scope)) return scope;
+  for (const scope of FIRST_TOKEN_SCOPES) if (wait.at(scope)) return scope;
   return 'total';
 }
 
 /** Main-thread long tasks have no parent, so they are matched by time: those between the content's arrival and its paint. */
-export function longTaskMsOf({ client, nodes, ledger }: Rebuilt): number | null {
+export function longTaskMsOf({ client, ledger, tree: { nodes } }: Rebuilt): number | null {
   const paintedMs = client?.trigger?.facts.paintedMs;
   if (paintedMs === undefined) return null;
   const tasks = nodes.filter((node) => node.facts.role === 'long-task');

@@ -1,6 +1,6 @@
 /** Which producers wrote each request, and how many spans each wrote in the set. */
 import { cached } from '../lists';
-import type { Sources } from '../model/trace-set';
+import type { Sources } from '../model/sources';
 import { PRODUCERS } from '../producers';
 import type { Node } from './tree/node';
 

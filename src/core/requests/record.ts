@@ -4,7 +4,7 @@ import { type AnsweringCall, type MetricKey, type RequestRecord } from '../model
 import type { Scope, Segment, SliceKey } from '../model/request';
 import { textAt } from '../producers/values';
 import { answerFactsOf, type AnswerFacts } from './answer-facts';
-import { firstFact } from './calls';
+import { firstFact } from './tree/calls';
 import { labelText } from '../labels/values';
 import type { Labeller } from './labeller';
 import type { LedgerTable } from './ledger-table';
@@ -17,18 +17,18 @@ import type { Rebuilt } from './rebuild';
 import { chunksOf } from './streaming';
 import { isServer, NO_NODES, type Node } from './tree/node';
 
-function failedAttemptsOf({ answer, ownCalls }: Rebuilt): readonly Node[] {
+function failedAttemptsOf({ answer, tree: { ownCalls } }: Rebuilt): readonly Node[] {
   if (!answer || (ownCalls.length === 1 && answer.call.attempts.length <= 1)) return NO_NODES;
   const earlier = ownCalls.slice(0, ownCalls.indexOf(answer.call));
   const failedRun = earlier.slice(earlier.findLastIndex((call) => !call.failed) + 1);
   return [...failedRun.map((call) => call.attempts.at(-1) ?? call.node), ...answer.call.attempts.slice(0, -1)];
 }
 
-function askedAnother({ answer, ownCalls }: Rebuilt, about: AnswerFacts): boolean {
+function askedAnother({ answer, tree: { ownCalls } }: Rebuilt, about: AnswerFacts): boolean {
   for (const call of ownCalls) {
     if (!call.failed || call === answer?.call) continue;
     const [model, host] = [about.model, about.http?.host];
-    const [otherModel, otherHost] = [firstFact(call.describers, 'model'), firstFact(call.describers, 'http')?.host];
+    const [otherModel, otherHost] = [firstFact(call.spans, 'model'), firstFact(call.spans, 'http')?.host];
     // A reply names the model with its date, and a failure only as it was asked for.
     if ((model && otherModel && !model.startsWith(otherModel)) || (host && otherHost && host !== otherHost))
       return true;
@@ -119,15 +119,16 @@ export class StoredRequest implements RequestRecord {
 
   constructor(rebuilt: Rebuilt, shared: Shared) {
     const { ledgers, labeller, producers } = shared;
-    const { turn, wait, client, nodes, llm, application, ledger, retrieval } = rebuilt;
+    const { tree, wait, client, llm, application, ledger, retrieval } = rebuilt;
+    const { nodes } = tree;
     const about = answerFactsOf(rebuilt);
-    const main = application[0] ?? rebuilt.answer?.call.node ?? turn.root;
+    const main = application[0] ?? rebuilt.answer?.call.node ?? tree.root;
     const chunks = chunksOf(rebuilt);
-    this.id = turn.id;
-    this.traceId = turn.traceId;
-    this.name = rebuilt.name;
+    this.id = tree.id;
+    this.traceId = tree.traceId;
+    this.name = tree.name;
     this.llm = llm;
-    this.startEpochMs = (client ? (client.trigger ?? client.fetch) : turn.root).epochMs;
+    this.startEpochMs = (client ? (client.trigger ?? client.fetch) : tree.root).epochMs;
     this.status = statusOf(rebuilt);
     this.labels = labeller.labelsOf(rebuilt, main, about);
     this.signal = wait.signal;
@@ -146,7 +147,7 @@ export class StoredRequest implements RequestRecord {
     this.gatewayCount = rebuilt.gateways.length;
     this.producers = producers.add(nodes);
     this.language = labelText(textAt(main.span.resource, 'telemetry.sdk.language')) ?? null;
-    this.rootRows = turn.rootRows;
+    this.rootRows = tree.rootRows;
 
     let documentCount = main.facts.documentCount ?? retrieval?.spans[0]!.facts.documentCount;
     let coldStart: boolean | undefined = ledger.some(({ step }) => step === 'cold-start') || undefined;

@@ -1,8 +1,8 @@
 /** The answer after its first content: its chunks, its pace and its stalls. */
 import { bounded, derived, lowerMs, measured, unknown, upperMs, type Measure } from '../model/measure';
 import type { Chunks, MetricKey } from '../model/request';
-import { firstFact } from './calls';
-import { MISSING, together } from './ledger/labels';
+import { firstFact } from './tree/calls';
+import { MISSING, together } from './ledger/segment-names';
 import { streamEndMs } from './ledger/model-call';
 import type { Rebuilt } from './rebuild';
 import { labelOf, type Node } from './tree/node';
@@ -34,19 +34,22 @@ function recorded(seenAt: Chunks['seenAt'], nodes: readonly Node[]): Series[] {
   return chunks ? series(seenAt, chunks.offsetsMs, chunks.evidence, chunks.contentOnly, chunks.isPartial) : [];
 }
 
+/** Writes this close together left in one go. */
+const AT_ONCE_MS = 5;
+
 /** A stream ends with a closing frame or two, written at once, which are not chunks of the answer. */
 function written(sends: readonly Node[]): Series[] {
   const timesMs = sends.map((send) => send.startMs);
-  const closing = timesMs.slice(-3, -1).filter((ms) => timesMs.at(-1)! - ms < 5).length;
+  const closing = timesMs.slice(-3, -1).filter((ms) => timesMs.at(-1)! - ms < AT_ONCE_MS).length;
   return sends[0] ? series('server', timesMs.slice(0, timesMs.length - closing), labelOf(sends[0]), false) : [];
 }
 
 const NO_SERIES: readonly Series[] = [];
 
-export function chunksOf({ client, answer, sends, application, nodes }: Rebuilt): readonly Series[] {
+export function chunksOf({ client, answer, sends, application, tree: { nodes } }: Rebuilt): readonly Series[] {
   if (sends.length === 0 && !nodes.some(({ facts }) => facts.chunks ?? facts.engineChunkOffsetsMs)) return NO_SERIES;
   const clientNodes = client ? [...client.chain, ...client.views] : [];
-  const own = answer ? answer.call.describers : [];
+  const own = answer ? answer.call.spans : [];
   const inCall = recorded('model-call', own);
   const atServer = recorded(
     'server',
@@ -64,11 +67,15 @@ export function chunksOf({ client, answer, sends, application, nodes }: Rebuilt)
 const lengthOfSeries = ({ offsetsMs }: Chunks) => offsetsMs[offsetsMs.length - 1]!;
 
 /** From the first content to the last, as near the model as it was seen. */
-function decodingOf(rebuilt: Rebuilt, chunks: readonly Series[], first: Measure): Measure {
+function decodingOf(
+  rebuilt: Rebuilt,
+  chunks: readonly Series[],
+  first: Measure,
+): Measure & { includesReasoning?: true } {
   const timed = chunks.findLast((candidate) => candidate.contentOnly);
   if (timed?.seenAt === 'model-call') return measured(lengthOfSeries(timed), timed.evidence);
   const engine = rebuilt.engine?.facts.engine;
-  if (engine?.decodeMs !== undefined) return measured(engine.decodeMs, engine.evidence);
+  if (engine?.decodeMs !== undefined) return { ...measured(engine.decodeMs, engine.evidence), includesReasoning: true };
   if (timed) return measured(lengthOfSeries(timed), timed.evidence);
 
   const call = rebuilt.answer?.call;
@@ -103,7 +110,7 @@ export function streamingMetrics(
 ): StreamingMetrics {
   const decoding = decodingOf(rebuilt, chunks, modelCall);
   // An engine's decoding covers the reasoning too. The time after the first text does not.
-  const fromEngine = decoding.evidence !== undefined && decoding.evidence === rebuilt.engine?.facts.engine?.evidence;
+  const fromEngine = decoding.includesReasoning === true;
   const reasoningUncounted = tokens.reasoning === null && rebuilt.ledger.some(({ step }) => step === 'reasoning');
   const visible = tokens.output === null || reasoningUncounted ? null : tokens.output - (tokens.reasoning ?? 0);
   const timePerOutputToken = perToken(decoding, fromEngine ? tokens.output : visible);

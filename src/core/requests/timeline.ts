@@ -48,7 +48,7 @@ function recordedTreeOf(nodes: readonly Node[]) {
 }
 
 /** Where each span is drawn, and how far that is from where its own clock would put it. */
-function positionsOf({ nodes, wait }: Rebuilt, parents: readonly number[]) {
+function positionsOf({ wait, tree: { nodes } }: Rebuilt, parents: readonly number[]) {
   // A pin fixes every span on its clock, up to where that clock was entered.
   const entryPins = new Map<Node, number>();
   for (const [node, atMs] of wait.placedPins()) {
@@ -129,7 +129,12 @@ function segmentsOfNode(node: Node, ofRow: readonly Placed[]): readonly Placed[]
 }
 
 export function layOut(rebuilt: Rebuilt): Timeline {
-  const { nodes, calls, answer, ledger, chain } = rebuilt;
+  const {
+    answer,
+    ledger,
+    chain,
+    tree: { nodes, calls },
+  } = rebuilt;
   let reachedMs = 0;
   const segments = ledger.map(
     ({ part, label, name, service, slices, ms, scope, row, step, caller, evidence }): Placed => {

@@ -168,11 +168,22 @@ describe('any trace', () => {
     );
   });
 
-  it('draws the same waterfall from the tree that opening left as from one rebuilt', () => {
+  it('draws the same waterfall from the tree that opening left as from one placed again', () => {
     fc.assert(
       fc.property(anyTree, (root) => {
         const set = open(textOf(root));
-        for (const request of set.requests) expect(timelineOf(set, request)).toEqual(timelineOf(set, request));
+        // Among more spans, no tree is most of the set, so none is kept.
+        const padding = otlpLines(span('other', 0, 1, {}, Array(40).fill(span('step', 0, 1))), 'cd'.repeat(16));
+        const larger = open([textOf(root), padding.join('\n')]);
+        const drawn = (from, { id }) =>
+          timelineOf(
+            from,
+            from.requests.find((one) => one.id === id),
+          );
+        for (const request of set.requests) {
+          const kept = drawn(set, request);
+          expect([drawn(set, request), drawn(larger, request)]).toEqual([kept, kept]);
+        }
       }),
       RUNS,
     );

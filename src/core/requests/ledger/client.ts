@@ -1,13 +1,13 @@
 /** The outermost layer: from the key press to the fetch, onto the wire, and back to the screen. */
 import type { Connection, SliceKey } from '../../model/request';
 import type { NetworkFacts } from '../../producers/facts';
-import { firstFact } from '../calls';
+import { firstFact } from '../tree/calls';
 import { labelOf, lengthOf, marksContent, type Node } from '../tree/node';
-import { LABELS, MISSING, PART_LABELS } from './labels';
+import { LABELS, MISSING, PART_LABELS } from './segment-names';
 import { addReportedServer, prependReported } from './reported';
 import { observeWithReasoning, signalsOf } from './sightings';
 import { walkSteps } from './steps';
-import { draft, sumMs, type Draft, type Wait } from './wait';
+import { draft, sumMs, type SegmentDraft, type Wait } from './wait';
 
 const PAINTED = 'ttft.first_content.painted';
 /** Shorter than any handshake, even on loopback: the connection was there already. */
@@ -23,14 +23,14 @@ export interface Client {
   readonly trigger: Node | undefined;
   readonly fetchMs: number;
   /** What passed between the fetch and the request's leaving. */
-  readonly setup: Draft[];
+  readonly setup: SegmentDraft[];
   readonly connection: Connection | null;
 }
 
 function setupOf(views: readonly Node[], fetchMs: number): Pick<Client, 'setup' | 'connection'> {
-  const setup: Draft[] = [];
+  const setup: SegmentDraft[] = [];
   let reachedMs = fetchMs;
-  const until = (ms: number, make: (lengthMs: number) => Draft) => {
+  const until = (ms: number, make: (lengthMs: number) => SegmentDraft) => {
     if (ms > reachedMs) setup.push(make(ms - reachedMs));
     reachedMs = Math.max(reachedMs, ms);
   };
@@ -97,7 +97,7 @@ export function clientOf(chain: readonly Node[]): Client {
 function nameRemainder(server: Node | undefined, wait: Wait, slices: readonly SliceKey[], exact: boolean) {
   if (!server || (slices.includes('T4') && !exact)) return ['server-wait', PART_LABELS['server-wait']] as const;
   if (slices.includes('T4')) return ['model-call', LABELS.modelAndNetwork] as const;
-  const forwardingSeen = wait.level('application')?.exact !== false;
+  const forwardingSeen = wait.at('application')?.exact !== false;
   return ['network', forwardingSeen ? PART_LABELS.network : LABELS.networkOrBuffering] as const;
 }
 

@@ -28,6 +28,9 @@ interface Frame {
 
 const byEnd = (a: Node, b: Node) => Math.round((a.endMs - b.endMs) * 1000) || b.startMs - a.startMs || byId(a, b);
 
+/** A span may be closed this share of its length after the work that waited for it has begun. */
+const LATE_CLOSE_SHARE = 0.05;
+
 const isAwaited = (node: Node) => node.awaited;
 
 function open(node: Node | null, children: readonly Node[], startMs: number, endMs: number, step: Step | null): Frame {
@@ -43,7 +46,9 @@ function heldUp(frame: Frame, child: Node): boolean {
   // Still running at the end of the whole walk: nothing waited for it.
   if (frame.node === null && child.endMs > frame.endMs + SLACK_MS) return false;
   // A callee outlasts a client span that ends at the headers, and a span may be closed a little late.
-  return (child.remote && frame.cursorMs === frame.endMs) || child.endMs - frame.cursorMs <= lengthMs / 20;
+  return (
+    (child.remote && frame.cursorMs === frame.endMs) || child.endMs - frame.cursorMs <= lengthMs * LATE_CLOSE_SHARE
+  );
 }
 
 function spend({ node, step, next, cursorMs }: Frame, fromMs: number, pieces: Piece[]): void {

@@ -2,7 +2,7 @@
 import type { SliceKey } from '../../model/request';
 import type { EngineFacts } from '../../producers/facts';
 import { coveredMs, lengthOf, preorder, type Node } from '../tree/node';
-import { LABELS, MISSING, PART_LABELS } from './labels';
+import { LABELS, MISSING, PART_LABELS } from './segment-names';
 import { draft, type Wait } from './wait';
 
 /** Ollama's figure mixes waiting with loading the model. Nobody waits this long for a runner that is loaded and idle. */

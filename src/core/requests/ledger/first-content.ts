@@ -1,10 +1,10 @@
 /** The ledger of a request that has a first content: every layer from the engine to the screen, in turn. */
 import { mapped, pushAll } from '../../lists';
-import { innermostOf, type Call } from '../calls';
+import { innermostOf, type Call } from '../tree/calls';
 import { beginsUnseen, chainTo, isServer, labelOf, marksForwarding, NO_NODES, type Node } from '../tree/node';
 import { addClient, addPerceived, clientOf, type Client } from './client';
 import { addEngine, engineFactsOf } from './engine';
-import { LABELS, MISSING } from './labels';
+import { LABELS, MISSING } from './segment-names';
 import { addModelCall } from './model-call';
 import { addForwarding, addUpstream } from './server';
 import { walkSteps, type Owner } from './steps';
@@ -13,7 +13,8 @@ import { Wait } from './wait';
 /** The spans above the answer that ran on one clock, outermost first. */
 type Tier = readonly Node[];
 
-export interface FirstContentLedger {
+/** The wait, and the spans that stood in each of its layers. */
+export interface Layers {
   readonly wait: Wait;
   readonly client: Client | undefined;
   /** The application's spans above the call. Empty where it has none. */
@@ -87,7 +88,7 @@ function prependSteps(
  * `anchor` is the answering call's span. With no call it is the span that marks the first content: a server's, which
  * answered from a cache, or the client's fetch.
  */
-export function firstContentLedger(anchor: Node, calls: ReadonlyMap<Node, Call>): FirstContentLedger {
+export function firstContentLedger(anchor: Node, calls: ReadonlyMap<Node, Call>): Layers {
   const answer = calls.get(anchor);
   const allTiers = tiersOf(chainTo(answer ? innermostOf(answer, calls) : anchor), calls);
   const holdsAnchor = (tier: Tier) => tier.includes(anchor);
@@ -100,11 +101,11 @@ export function firstContentLedger(anchor: Node, calls: ReadonlyMap<Node, Call>)
   const wait = new Wait();
 
   const engine = chain.at(-1)!.facts.role === 'engine' ? chain.at(-1) : undefined;
-  const reporter = engine ?? answer?.describers.find(reportsEngine) ?? client?.views.find(reportsEngine);
+  const reporter = engine ?? answer?.spans.find(reportsEngine) ?? client?.views.find(reportsEngine);
   if (reporter) addEngine(wait, reporter, engineFactsOf(reporter));
 
-  let application = NO_NODES;
-  let sends = NO_NODES;
+  let application: readonly Node[] = NO_NODES;
+  let sends: readonly Node[] = NO_NODES;
   for (let at = tiers.length - 1; at >= firstServer; at--) {
     const tier = tiers[at]!;
     const next = tiers[at + 1];

@@ -1,7 +1,7 @@
 /** The scopes, read off a finished wait. */
 import { bounded, measured, unknown, type Measure } from '../../model/measure';
 import type { FirstTokenScope } from '../../model/request';
-import { MISSING } from './labels';
+import { MISSING } from './segment-names';
 import type { Wait } from './wait';
 
 const ABSENT: Record<FirstTokenScope, Measure> = {
@@ -14,7 +14,7 @@ const ABSENT: Record<FirstTokenScope, Measure> = {
 export const NO_MODEL_CALL = unknown(MISSING.noModelCall);
 
 export function scopeMeasure(wait: Wait, scope: FirstTokenScope): Measure {
-  const level = wait.level(scope);
+  const level = wait.at(scope);
   if (!level) return ABSENT[scope];
   if (level.exact) return measured(level.minMs, level.evidence);
   const slackMs = wait.slackMs(level);

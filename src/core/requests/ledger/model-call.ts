@@ -2,9 +2,9 @@
 import { pushAll } from '../../lists';
 import type { SliceKey } from '../../model/request';
 import type { Signal } from '../../producers/facts';
-import { firstFact, mayHaveNoContent, type Call } from '../calls';
+import { firstFact, mayHaveNoContent, type Call } from '../tree/calls';
 import { labelOf, type Node } from '../tree/node';
-import { LABELS, MISSING, PART_LABELS } from './labels';
+import { LABELS, MISSING, PART_LABELS } from './segment-names';
 import { observeWithReasoning, signalsOf } from './sightings';
 import { draft, type Wait } from './wait';
 
@@ -19,28 +19,37 @@ export function streamEndMs({ node }: Call): number | null {
 export const reasons = (nodes: readonly Node[]): boolean =>
   Boolean(firstFact(nodes, 'reasoningTokens') || firstFact(nodes, 'reasons'));
 
-/** Some instrumentation stamps the first chunk as it closes the span. No long answer arrives that fast. */
+/** An answer of this many tokens cannot arrive within a span's last moment. */
+const LONG_ANSWER_TOKENS = 10;
+/** The last moment of a span: its last 0.2%, or its last 2 ms. */
+const LAST_MOMENT = { share: 0.002, ms: 2 };
+
+/** Some instrumentation stamps the first chunk as it closes the span. */
 function isStampedAtEnd({ kind, atMs }: Signal, endMs: number | null, own: readonly Node[]): boolean {
   return (
     kind === 'chunk' &&
     endMs !== null &&
-    endMs - atMs <= Math.max(2, endMs / 500) &&
-    (firstFact(own, 'outputTokens') ?? 10) >= 10
+    endMs - atMs <= Math.max(LAST_MOMENT.ms, endMs * LAST_MOMENT.share) &&
+    (firstFact(own, 'outputTokens') ?? LONG_ANSWER_TOKENS) >= LONG_ANSWER_TOKENS
   );
 }
 
+/** No span closes this much too early, and a wrong unit is a thousand times off. */
+const WRONG_UNIT = { times: 5, plusMs: 10_000 };
+
 /** So far past the stream's end that it is most likely in another unit, such as milliseconds written as seconds. */
-const isImpossible = (atMs: number, endMs: number | null) => endMs !== null && atMs > 5 * endMs + 10_000;
+const isImpossible = (atMs: number, endMs: number | null) =>
+  endMs !== null && atMs > WRONG_UNIT.times * endMs + WRONG_UNIT.plusMs;
 
 export function hasImpossibleSignal(call: Call): boolean {
   const endMs = streamEndMs(call);
-  return call.describers.some(({ facts, startMs }) =>
+  return call.spans.some(({ facts, startMs }) =>
     facts.signals?.some(({ atMs }) => isImpossible(startMs + atMs - call.sentMs, endMs && endMs - call.sentMs)),
   );
 }
 
 function signalsOfCall(call: Call, above: readonly Node[], endMs: number | null): Signal[] {
-  const own = call.describers;
+  const own = call.spans;
   const request = call.attempts.at(-1);
   const headers =
     request?.facts.http?.endsAt === 'headers' ? request : call.node.facts.endsBeforeStream ? call.node : undefined;
@@ -75,7 +84,7 @@ function signalsOfCall(call: Call, above: readonly Node[], endMs: number | null)
 
 /** `above` are the spans over the call in its own service. `hasInner` says that the wait already holds a callee's. */
 export function addModelCall(wait: Wait, call: Call, above: readonly Node[], hasInner: boolean): void {
-  const own = call.describers;
+  const own = call.spans;
   const streamEnd = mayHaveNoContent(call) ? null : streamEndMs(call);
   const endMs = streamEnd === null ? null : streamEnd - call.sentMs;
   const signals = signalsOfCall(

@@ -2,9 +2,12 @@
 import type { Part } from '../../model/request';
 import type { ReportedPhase } from '../../producers/facts';
 import type { Node } from '../tree/node';
-import { MISSING, PART_LABELS } from './labels';
+import { MISSING, PART_LABELS } from './segment-names';
 import { remainderOf } from './server';
 import { draft, type Wait } from './wait';
+
+/** Servers round what they report, so a phase may seem this much longer than the wait that holds it. */
+const ROUNDING_MS = 5;
 
 const STEP_PARTS: Partial<Record<ReportedPhase['meaning'], Part>> = {
   'gateway-queue': 'gateway-queue',
@@ -17,7 +20,7 @@ export function prependReported(wait: Wait, node: Node, phases: readonly Reporte
   let leftMs = roomMs;
   const segments = phases.flatMap(({ meaning, name, ms, evidence }) => {
     const part = STEP_PARTS[meaning];
-    if (part === undefined || ms > leftMs + 5) return [];
+    if (part === undefined || ms > leftMs + ROUNDING_MS) return [];
     leftMs -= ms;
     const label = part === 'gateway-queue' ? PART_LABELS[part] : name;
     return [draft(part, label, node, ['T3'], ms, evidence, meaning === 'retrieval' ? 'retrieval' : null)];
@@ -28,14 +31,14 @@ export function prependReported(wait: Wait, node: Node, phases: readonly Reporte
 /** Builds the model call's and the application's layers from the reported phases. */
 export function addReportedServer(wait: Wait, node: Node, phases: readonly ReportedPhase[], roomMs: number): void {
   const phaseOf = (meaning: ReportedPhase['meaning']) =>
-    phases.find((phase) => phase.meaning === meaning && phase.ms <= roomMs + 5);
+    phases.find((phase) => phase.meaning === meaning && phase.ms <= roomMs + ROUNDING_MS);
   const observe = ({ evidence }: ReportedPhase, ms: number) =>
     wait.observe(
       { exact: true, minMs: ms, maxMs: ms, signal: 'content', evidence, missing: MISSING.forwarded },
       (slices, restMs) => remainderOf(node, slices, restMs, evidence),
     );
   const [call, buffering, application] = [phaseOf('model-call'), phaseOf('stream-buffering'), phaseOf('application')];
-  const hasEngine = wait.level('engine') !== undefined;
+  const hasEngine = wait.at('engine') !== undefined;
 
   wait.scope = 'modelCall';
   wait.widen(hasEngine ? ['T3', 'T5'] : ['T4']);

@@ -1,5 +1,5 @@
 /** One server's layer, be it the application or a gateway: its steps before the call, and its forwarding after. */
-import { mayHaveNoContent, type Call } from '../calls';
+import { mayHaveNoContent, type Call } from '../tree/calls';
 import { pushAll, sortInPlace } from '../../lists';
 import type { SliceKey } from '../../model/request';
 import type { Signal } from '../../producers/facts';
@@ -13,14 +13,14 @@ import {
   SLACK_MS,
   type Node,
 } from '../tree/node';
-import { LABELS, MISSING, PART_LABELS } from './labels';
+import { LABELS, MISSING, PART_LABELS } from './segment-names';
 import { sightingOf, signalsOf } from './sightings';
-import { draft, type Draft, type Wait } from './wait';
+import { draft, type SegmentDraft, type Wait } from './wait';
 
 export const FORWARDED = 'ttft.first_content.forwarded';
 
 /** Names time that an outer layer found beyond what the inner ones explain, by the slices that it may lie in. */
-export function remainderOf(node: Node, slices: readonly SliceKey[], ms: number, evidence: string): Draft {
+export function remainderOf(node: Node, slices: readonly SliceKey[], ms: number, evidence: string): SegmentDraft {
   if (slices.includes('T4')) {
     const label = slices.includes('T3') ? LABELS.modelAndNetwork : PART_LABELS['model-call'];
     return draft('model-call', label, node, slices, ms, evidence);

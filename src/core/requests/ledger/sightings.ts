@@ -3,8 +3,8 @@ import { sortInPlace } from '../../lists';
 import type { FirstContentSignal } from '../../model/request';
 import type { Signal } from '../../producers/facts';
 import { SLACK_MS, type Node } from '../tree/node';
-import { LABELS, MISSING } from './labels';
-import { draft, type Draft, type Sighting, type Wait } from './wait';
+import { LABELS, MISSING } from './segment-names';
+import { draft, type SegmentDraft, type Sighting, type Wait } from './wait';
 
 /** The nodes' signals, in ms from `fromMs`. */
 export function signalsOf(nodes: readonly Node[], fromMs: number): Signal[] {
@@ -89,7 +89,7 @@ export function observeWithReasoning(
   // Where an inner layer has seen the text, it has already accounted for the reasoning.
   if (!seen.exact || !output || output.atMs < wait.minMs - 5 * SLACK_MS) return wait.observe(seen, remainder);
   wait.observe({ ...seen, minMs: output.atMs, maxMs: output.atMs }, remainder);
-  const reasoning: Draft = draft(
+  const reasoning: SegmentDraft = draft(
     'model-call',
     LABELS.reasoning,
     node,

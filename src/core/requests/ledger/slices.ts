@@ -3,8 +3,8 @@ import { bounded, derived, measured, unknown, type Measure } from '../../model/m
 import type { RequestRecord, Segment, SliceKey } from '../../model/request';
 import { isWithin } from '../../model/scopes';
 import { beginsUnseen, lengthOf } from '../tree/node';
-import type { FirstContentLedger } from './first-content';
-import { MISSING } from './labels';
+import type { Layers } from './first-content';
+import { MISSING } from './segment-names';
 import { NO_MODEL_CALL } from './measures';
 import { sumMs } from './wait';
 
@@ -30,25 +30,25 @@ export interface SliceLimits {
   readonly outsideMs: number | null;
 }
 
-function outsideMsOf({ wait, client, application, gateways }: FirstContentLedger): number | null {
+function outsideMsOf({ wait, client, application, gateways }: Layers): number | null {
   const outer = client?.fetch ?? gateways[0];
   const endsWithStream = outer?.span.hasEnd && (!client || outer.facts.http?.endsAt === 'body');
-  if (!endsWithStream || !application[0] || wait.level('application')!.unseen.includes('T3')) return null;
+  if (!endsWithStream || !application[0] || wait.at('application')!.unseen.includes('T3')) return null;
   const outsideMs = lengthOf(outer) - sumMs(client?.setup ?? []) - lengthOf(application[0]);
   return outsideMs < 0 ? null : outsideMs;
 }
 
-function seesFrom({ wait, client, application }: FirstContentLedger): SliceLimits['seesFrom'] {
+function seesFrom({ wait, client, application }: Layers): SliceLimits['seesFrom'] {
   if (client) return client.trigger ? 'key-press' : 'fetch';
   if (application[0]) return beginsUnseen(application[0]) ? 'unknown-arrival' : 'arrival';
-  return wait.level('modelCall') && !wait.level('engine') && !wait.level('client') ? 'model-call' : 'arrival';
+  return wait.at('modelCall') && !wait.at('engine') && !wait.at('client') ? 'model-call' : 'arrival';
 }
 
-export function sliceLimitsOf(built: FirstContentLedger): SliceLimits {
+export function sliceLimitsOf(built: Layers): SliceLimits {
   const { wait, client } = built;
-  const seesPaint = wait.level('perceived')?.exact === true;
-  const outermost = wait.level(seesPaint ? 'perceived' : client ? 'client' : 'servers');
-  const call = wait.level('modelCall');
+  const seesPaint = wait.at('perceived')?.exact === true;
+  const outermost = wait.at(seesPaint ? 'perceived' : client ? 'client' : 'servers');
+  const call = wait.at('modelCall');
   const callSlackMs = call ? wait.slackMs(call) : null;
   return {
     seesFrom: seesFrom(built),

@@ -3,11 +3,11 @@ import { message } from '../../text/message';
 import type { Part, SliceKey, Step } from '../../model/request';
 import { safeName } from '../../privacy';
 import { memoized } from '../../text/memoized';
-import { firstFact, type Call } from '../calls';
+import { firstFact, type Call } from '../tree/calls';
 import { isServer, labelOf, lengthOf, NO_NODES, SLACK_MS, type Node } from '../tree/node';
 import { criticalPath, type Piece } from './critical-path';
-import { LABELS, named, PART_LABELS, type StepName } from './labels';
-import { draft, type Draft } from './wait';
+import { LABELS, named, PART_LABELS, type StepName } from './segment-names';
+import { draft, type SegmentDraft } from './wait';
 
 /** Whose path it is, which decides what time between spans is called. */
 export type Owner = 'application' | 'gateway' | 'engine' | 'client';
@@ -26,12 +26,12 @@ function calleeOf(node: Node): Node | undefined {
   return isCaller && awaited.every((child) => child.remote) ? awaited[0] : undefined;
 }
 
-function spanSegment(node: Node, step: Step | null, ms: number, owner: Owner, call: Call | undefined): Draft {
+function spanSegment(node: Node, step: Step | null, ms: number, owner: Owner, call: Call | undefined): SegmentDraft {
   const label = labelOf(node);
   if (owner === 'client') return draft('client-preflight', label, node, T1, ms, label, step);
   if (call?.failed) return draft('retries', LABELS.failedAttempt, node, T3, ms, label, step);
   if (call) {
-    const graphNode = firstFact(call.describers, 'graphNode');
+    const graphNode = firstFact(call.spans, 'graphNode');
     const text = graphNode === undefined ? label : `${label} (${safeName(graphNode)})`;
     return draft('prior-model-call', text, node, T3, ms, label, step);
   }
@@ -45,7 +45,13 @@ function spanSegment(node: Node, step: Step | null, ms: number, owner: Owner, ca
   return hop;
 }
 
-function gapSegment(piece: Piece, holder: Node, owner: Owner, last: StepName, previous: Draft | undefined): Draft {
+function gapSegment(
+  piece: Piece,
+  holder: Node,
+  owner: Owner,
+  last: StepName,
+  previous: SegmentDraft | undefined,
+): SegmentDraft {
   const make = (part: Part, label: StepName, slices = T3) =>
     draft(part, label, holder, slices, piece.endMs - piece.startMs, labelOf(holder));
   if (previous?.part === 'retries') return make('retries', LABELS.backOff);
@@ -55,18 +61,22 @@ function gapSegment(piece: Piece, holder: Node, owner: Owner, last: StepName, pr
   return make('uninstrumented-gap', piece.next ? gapLabel(labelOf(piece.next)) : last);
 }
 
+/** Rounding at both ends of a span makes up to 2.5 ms. In a very short request or span, that much is real time. */
+const SLIVER = { ms: 2.5, shareOfPath: 0.005, shareOfSpan: 0.02 };
+
 /** Span starts are rounded, so a wrapper seems to have a millisecond or two of its own around its child. */
 function isSliver({ node, startMs, endMs }: Piece, pathMs: number): boolean {
-  if (!node) return endMs - startMs < Math.min(SLACK_MS, pathMs / 200);
+  if (!node) return endMs - startMs < Math.min(SLACK_MS, pathMs * SLIVER.shareOfPath);
   return (
-    endMs - startMs < Math.min(2.5 * SLACK_MS, lengthOf(node) / 50) && node.children.some((child) => !child.remote)
+    endMs - startMs < Math.min(SLIVER.ms, lengthOf(node) * SLIVER.shareOfSpan) &&
+    node.children.some((child) => !child.remote)
   );
 }
 
 /** Slivers join a neighbour, and the two halves of a hop become one, since no clock can tell them apart. In place. */
-function compact(segments: Draft[], pieces: readonly Piece[], pathMs: number): Draft[] {
+function compact(segments: SegmentDraft[], pieces: readonly Piece[], pathMs: number): SegmentDraft[] {
   let keptCount = 0;
-  let hops: Map<number, Draft> | undefined;
+  let hops: Map<number, SegmentDraft> | undefined;
   let carriedMs = 0;
   for (let at = 0; at < segments.length; at++) {
     const segment = segments[at]!;
@@ -113,9 +123,9 @@ export function walkSteps({
   owner,
   lastGap,
   calls,
-}: Walk): Draft[] {
+}: Walk): SegmentDraft[] {
   if (endMs <= startMs) return [];
-  const candidates = failedAttempts.slice();
+  const candidates: Node[] = failedAttempts.slice();
   for (let depth = 0; depth < ancestors.length; depth++) {
     const below = depth + 1 < ancestors.length ? ancestors[depth + 1] : beyond;
     for (const child of ancestors[depth]!.children) if (child !== below) candidates.push(child);
@@ -125,7 +135,7 @@ export function walkSteps({
   const isWhole = (node: Node) => owner === 'client' || calls.has(node) || isAttempt(node);
   const pieces = criticalPath(candidates, startMs, endMs, isWhole);
 
-  const segments: Draft[] = [];
+  const segments: SegmentDraft[] = [];
   let depth = 0;
   for (const piece of pieces) {
     const { node, step } = piece;

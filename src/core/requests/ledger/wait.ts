@@ -3,7 +3,7 @@
  * layer adds what it did before calling the next, and what it saw on its own clock of the content coming back. Only
  * durations pass between layers.
  */
-import type { StepName } from './labels';
+import type { StepName } from './segment-names';
 import { pushAll } from '../../lists';
 import { roundMs } from '../../model/measure';
 import {
@@ -15,11 +15,10 @@ import {
   type SliceKey,
   type Step,
 } from '../../model/request';
-import type { TimelineMark } from '../../model/timeline';
-import type { MarkKey } from '../../model/trace-set';
+import type { MarkKey, TimelineMark } from '../../model/timeline';
 import type { Node } from '../tree/node';
 
-export type Draft = { -readonly [K in keyof Segment]: Segment[K] };
+export type SegmentDraft = { -readonly [K in keyof Segment]: Segment[K] };
 
 export function draft(
   part: Part,
@@ -29,7 +28,7 @@ export function draft(
   ms: number,
   evidence: string,
   step: Step | null = null,
-): Draft {
+): SegmentDraft {
   return {
     part,
     label: typeof name === 'string' ? name : name.label,
@@ -57,7 +56,7 @@ export interface Sighting {
 }
 
 /** The wait as it stood when one scope was complete. */
-export interface Level extends Omit<Sighting, 'signal'> {
+export interface ScopeWait extends Omit<Sighting, 'signal'> {
   readonly name: Scope | 'servers';
   readonly unseen: readonly SliceKey[];
   /** All time so far that was added only because an outer layer saw the content later than an inner one. */
@@ -94,21 +93,21 @@ export class Wait {
   /** How much more an inner layer reported than an outer one waited. */
   overrunMs = 0;
   /** The time in gateways that do not say when they relayed: theirs, if an outer layer finds that much unexplained. */
-  readonly claims: Draft[] = [];
+  readonly claims: SegmentDraft[] = [];
   /** From the innermost. */
-  private readonly levels: Level[] = [];
+  private readonly levels: ScopeWait[] = [];
   private evidence = '';
   private missing = '';
   private remainderMs = 0;
   private leadMs = 0;
-  private readonly before: Draft[][] = [];
-  private readonly after: Draft[] = [];
+  private readonly before: SegmentDraft[][] = [];
+  private readonly after: SegmentDraft[] = [];
   private readonly pins: { node: Node; atMs: number }[] = [];
   /** Their times lack what was prepended after them: see `placedMarks`. */
   readonly marks: TimelineMark[] = [];
 
   /** Adds what came before everything so far. */
-  prepend(segments: Draft[]): void {
+  prepend(segments: SegmentDraft[]): void {
     const ms = sumMs(segments);
     for (const segment of segments) segment.scope = this.scope;
     this.before.push(segments);
@@ -131,7 +130,7 @@ export class Wait {
   }
 
   /** Takes in a sighting. Time beyond what the inner layers explain becomes one segment, in every slice it may be in. */
-  observe(seen: Sighting, remainder: (slices: readonly SliceKey[], ms: number) => Draft): void {
+  observe(seen: Sighting, remainder: (slices: readonly SliceKey[], ms: number) => SegmentDraft): void {
     const ceilingMs = seen.exact ? seen.minMs : seen.maxMs;
     if (ceilingMs !== null && this.minMs > ceilingMs) this.trimTo(ceilingMs);
     const isNews = seen.exact || seen.minMs > this.minMs;
@@ -146,7 +145,7 @@ export class Wait {
   }
 
   /** Adds measured time after the last sighting, such as the reasoning between the first output and the text. */
-  append(segment: Draft): void {
+  append(segment: SegmentDraft): void {
     segment.scope = this.scope;
     this.after.push(segment);
     this.minMs += segment.ms;
@@ -158,13 +157,14 @@ export class Wait {
     this.levels.push({ name, exact, minMs, maxMs, evidence, missing, unseen, remainderMs });
   }
 
-  level(name: Level['name']): Level | undefined {
+  /** The wait as it stood when that scope was complete, if the data has the scope. */
+  at(name: ScopeWait['name']): ScopeWait | undefined {
     for (const level of this.levels) if (level.name === name) return level;
     return undefined;
   }
 
   /** How much later than its minimum a level can have ended. An outer layer's sighting bounds the inner ones too. */
-  slackMs(level: Level): number | null {
+  slackMs(level: ScopeWait): number | null {
     let slackMs = Infinity;
     for (let at = this.levels.indexOf(level); at < this.levels.length; at++) {
       const { minMs, maxMs, remainderMs } = this.levels[at]!;
@@ -212,11 +212,11 @@ export class Wait {
     return segments.every(({ ms }) => ms > 0) ? segments : segments.filter(({ ms }) => ms > 0);
   }
 
-  private drafts(): Draft[] {
-    return pushAll(this.before.reduceRight(pushAll<Draft>, []), this.after);
+  private drafts(): SegmentDraft[] {
+    return pushAll(this.before.reduceRight(pushAll<SegmentDraft>, []), this.after);
   }
 
-  private explain(ms: number, remainder: (slices: readonly SliceKey[], ms: number) => Draft): void {
+  private explain(ms: number, remainder: (slices: readonly SliceKey[], ms: number) => SegmentDraft): void {
     this.remainderMs += ms;
     let leftMs = ms;
     for (const claim of this.unseen.includes('T4') ? [] : this.claims.splice(0)) {

@@ -1,12 +1,12 @@
 /** The ledger of a request with no model call: its critical path from start to end. */
 import { labelOf, lengthOf, type Node } from '../tree/node';
 import { clientOf, type Client } from './client';
-import type { FirstContentLedger } from './first-content';
-import { LABELS, PART_LABELS } from './labels';
+import type { Layers } from './first-content';
+import { LABELS, PART_LABELS } from './segment-names';
 import { walkSteps } from './steps';
-import { draft, sumMs, Wait, type Draft } from './wait';
+import { draft, sumMs, Wait, type SegmentDraft } from './wait';
 
-function exchangeSegments(entry: Node, { setup }: Client): Draft[] {
+function exchangeSegments(entry: Node, { setup }: Client): SegmentDraft[] {
   const sentMs = entry.startMs + sumMs(setup);
   const firstByte = entry.facts.signals?.find(({ evidence }) => evidence === 'timings.wait');
   const downloadMs = firstByte ? Math.max(0, lengthOf(entry) - firstByte.atMs) : 0;
@@ -24,7 +24,7 @@ function exchangeSegments(entry: Node, { setup }: Client): Draft[] {
   ];
 }
 
-function spanSegments(root: Node): Draft[] {
+function spanSegments(root: Node): SegmentDraft[] {
   const { startMs, endMs } = root;
   const label = labelOf(root);
   if (!root.children.some((child) => child.awaited))
@@ -39,7 +39,7 @@ function spanSegments(root: Node): Draft[] {
   });
 }
 
-export function wholeRequestLedger(root: Node): FirstContentLedger {
+export function wholeRequestLedger(root: Node): Layers {
   const client = root.span.type === 'har-entry' ? clientOf([root]) : undefined;
   const wait = new Wait();
   wait.scope = 'total';

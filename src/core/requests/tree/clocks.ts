@@ -3,27 +3,33 @@
  * alone, so moving any one clock changes nothing that is worked out afterwards.
  */
 import { sortInPlace } from '../../lists';
-import type { Resource } from '../../store/types';
-import { byId, byStart, callsModel, isServer, lengthOf, marksContent, SLACK_MS, type Node } from './node';
+import { perShape } from '../../store/per-shape';
+import {
+  byId,
+  byStart,
+  callsModel,
+  isServer,
+  lengthOf,
+  marksContent,
+  SLACK_MS,
+  type DraftNode,
+  type Node,
+} from './node';
 import type { Notes } from './notes';
 
 const HOST_KEYS = ['host.name', 'host.id', 'k8s.pod.name', 'container.id', 'service.instance.id', 'ip', 'hostname'];
-const clocks = new WeakMap<Resource, string>();
+
+const clockOfShape = perShape(({ resource }) => ({
+  clock: resource.service === null ? '' : [resource.service, ...HOST_KEYS.map((key) => resource.get(key))].join('|'),
+}));
 
 /** Empty where the span does not say where it ran. */
-export function clockOf({ span: { resource } }: Node): string {
-  let clock = clocks.get(resource);
-  if (clock === undefined) {
-    clock = resource.service === null ? '' : [resource.service, ...HOST_KEYS.map((key) => resource.get(key))].join('|');
-    clocks.set(resource, clock);
-  }
-  return clock;
-}
+export const clockOf = (node: Node): string => clockOfShape(node.span.shape).clock;
 
-const byClock = (a: Node, b: Node) =>
+const byClock = (a: DraftNode, b: DraftNode) =>
   Number(a.remote) - Number(b.remote) || (a.clock < b.clock ? -1 : Number(a.clock > b.clock));
 
-export function assignClocks(root: Node): void {
+export function assignClocks(root: DraftNode): void {
   root.clock = clockOf(root);
   const parents = [root];
   for (let parent = parents.pop(); parent; parent = parents.pop()) {
@@ -45,7 +51,7 @@ export function assignClocks(root: Node): void {
 
 /** Remote siblings that overlap on a clock that they share, and so keep their places relative to each other. */
 interface Cluster {
-  readonly nodes: Node[];
+  readonly nodes: DraftNode[];
   readonly startMs: number;
   endMs: number;
 }
@@ -58,9 +64,10 @@ interface Gap {
 }
 
 const spanOf = (range: { startMs: number; endMs: number }) => range.endMs - range.startMs;
+/** Each cluster is tried against every gap, so only the longest gaps are kept. */
 const MOST_GAPS = 16;
 
-function clustersOf(remotes: readonly Node[]): Cluster[] {
+function clustersOf(remotes: readonly DraftNode[]): Cluster[] {
   const clusters: Cluster[] = [];
   const open = new Map<string, Cluster>();
   for (const node of remotes.toSorted(byStart)) {
@@ -78,7 +85,7 @@ function clustersOf(remotes: readonly Node[]): Cluster[] {
 }
 
 /** The stretches in which the parent was doing nothing of its own, shortest first. */
-function gapsOf(parent: Node, locals: readonly Node[]): Gap[] {
+function gapsOf(parent: DraftNode, locals: readonly DraftNode[]): Gap[] {
   const gaps: Gap[] = [];
   let reachedMs = parent.startMs + (parent.facts.relayedMs ?? parent.facts.network?.sentMs ?? 0);
   for (const { startMs, endMs } of [...locals.toSorted(byStart), { startMs: parent.endMs, endMs: parent.endMs }]) {
@@ -98,7 +105,7 @@ function put(cluster: Cluster, startMs: number, sentMs: number): void {
   }
 }
 
-function placeRemotes(parent: Node, remotes: readonly Node[], serving: ReadonlySet<Node>): void {
+function placeRemotes(parent: DraftNode, remotes: readonly DraftNode[], serving: ReadonlySet<DraftNode>): void {
   const locals = parent.children.filter((child) => !child.remote && child.awaited);
   const gaps = gapsOf(parent, locals);
   let longestMs = locals.reduce((longest, local) => Math.max(longest, lengthOf(local)), 0);
@@ -120,7 +127,7 @@ function placeRemotes(parent: Node, remotes: readonly Node[], serving: ReadonlyS
 }
 
 /** `serving` holds the spans that lead to a model call. */
-function fill({ startMs, freeMs, clusters }: Gap, serving: ReadonlySet<Node>): void {
+function fill({ startMs, freeMs, clusters }: Gap, serving: ReadonlySet<DraftNode>): void {
   const clockOfCluster = (cluster: Cluster) => cluster.nodes[0]!.clock;
   const last = new Set(clusters.filter(({ nodes }) => nodes.some((node) => serving.has(node))).map(clockOfCluster));
   // Order across clocks would move the marks, so there it comes from roles and names. Elsewhere it is as recorded.
@@ -149,14 +156,14 @@ export function recordedInside(parent: Node, child: Node): boolean {
 }
 
 /** Puts every node of a request on its root's axis. */
-export function place(nodes: readonly Node[], notes?: Notes): void {
+export function place(nodes: readonly DraftNode[], notes?: Notes): void {
   if (!nodes.some((node) => node.remote)) return;
   const serving = new Set(nodes.filter((node) => callsModel(node) || marksContent(node)));
   for (const node of serving) if (node.parent) serving.add(node.parent);
-  const shifts = new Map<Node, number>();
+  const shifts = new Map<DraftNode, number>();
   for (const node of nodes) {
     const shiftMs = shifts.get(node) ?? 0;
-    let remotes: Node[] | undefined;
+    let remotes: DraftNode[] | undefined;
     for (const child of node.children) {
       if (child.remote) (remotes ??= []).push(child);
       else if (shiftMs !== 0) {

@@ -4,23 +4,37 @@ import { pushAll } from '../../lists';
 import { blankFacts } from '../../producers/facts';
 import type { SpanStore } from '../../store/types';
 import { assignClocks, clockOf } from './clocks';
-import { byId, byStart, createNode, encloses, isServer, lengthOf, link, nodeOf, preorder, type Node } from './node';
+import {
+  byId,
+  byStart,
+  createNode,
+  encloses,
+  isServer,
+  lengthOf,
+  link,
+  nodeOf,
+  preorder,
+  type DraftNode,
+} from './node';
 import type { Notes } from './notes';
 
 /** Finding each orphan the span that encloses it is quadratic, so past this many pairs they go to the root. */
 const MOST_PAIRS = 2_000_000;
 
-const isReal = (node: Node | undefined) => node !== undefined && node.facts.role !== 'copy';
+/** A span is often closed a little after the request that it belongs to. */
+const ORPHAN_SLACK_MS = 50;
+
+const isReal = (node: DraftNode | undefined) => node !== undefined && node.facts.role !== 'copy';
 
 /** Returns the nodes at which a loop was cut. */
-function cutLoops(nodes: readonly Node[], tops: readonly Node[], notes?: Notes): Node[] {
-  const inTrees = tops.reduce<Node[]>((all, top) => pushAll(all, preorder(top)), []);
+function cutLoops(nodes: readonly DraftNode[], tops: readonly DraftNode[], notes?: Notes): DraftNode[] {
+  const inTrees = tops.reduce<DraftNode[]>((all, top) => pushAll(all, preorder(top)), []);
   if (inTrees.length === nodes.length) return [];
   const reached = new Set(inTrees);
-  const cuts: Node[] = [];
+  const cuts: DraftNode[] = [];
   for (const start of nodes.toSorted(byId)) {
     if (reached.has(start)) continue;
-    const seen = new Set<Node>();
+    const seen = new Set<DraftNode>();
     let cut = start;
     for (; !seen.has(cut); cut = cut.parent!) seen.add(cut);
     cut.parent!.children = cut.parent!.children.filter((child) => child !== cut);
@@ -33,14 +47,14 @@ function cutLoops(nodes: readonly Node[], tops: readonly Node[], notes?: Notes):
 }
 
 /** Hangs each orphan under a server or root span that encloses it on its own clock. Returns those with none. */
-function adopt(roots: readonly Node[], orphans: readonly Node[]): Node[] {
+function adopt(roots: readonly DraftNode[], orphans: readonly DraftNode[]): DraftNode[] {
   const hosts = roots.flatMap((root) => preorder(root).filter((node) => node === root || isServer(node)));
-  const homeless: Node[] = [];
+  const homeless: DraftNode[] = [];
   // Longest first, so that an orphan can only go under one that already has its place.
   for (const orphan of orphans.toSorted((a, b) => lengthOf(b) - lengthOf(a) || byId(a, b))) {
     const clock = clockOf(orphan);
     const candidates = hosts.length * orphans.length > MOST_PAIRS ? roots : hosts;
-    const fits = candidates.filter((host) => clockOf(host) === clock && encloses(host, orphan, 50));
+    const fits = candidates.filter((host) => clockOf(host) === clock && encloses(host, orphan, ORPHAN_SLACK_MS));
     // Two server spans whose parents are both missing are two requests that overlap, not one inside the other.
     const host = fits.find((candidate) => roots.length > 0 || !isServer(orphan) || !candidate.facts.http);
     if (host) link(host, orphan);
@@ -51,8 +65,8 @@ function adopt(roots: readonly Node[], orphans: readonly Node[]): Node[] {
 }
 
 /** Orphans that name one missing parent are siblings: most often the root had not ended when the file was written. */
-function groupByMissingParent(orphans: readonly Node[]): Node[] {
-  const groups = new Map<string, Node[]>();
+function groupByMissingParent(orphans: readonly DraftNode[]): DraftNode[] {
+  const groups = new Map<string, DraftNode[]>();
   for (const orphan of orphans.toSorted(byStart)) {
     const key = isServer(orphan) ? orphan.span.id : `${orphan.span.parentId} ${clockOf(orphan)}`;
     const group = groups.get(key) ?? [];
@@ -71,13 +85,13 @@ function groupByMissingParent(orphans: readonly Node[]): Node[] {
   });
 }
 
-export function forestOf(store: SpanStore, trace: number, config: Config, notes?: Notes): Node[] {
+export function forestOf(store: SpanStore, trace: number, config: Config, notes?: Notes): DraftNode[] {
   const rows = store.rowsOf(trace);
   const context = { config, originEpochMs: store.traceEpochMs(trace) };
-  const nodes: Node[] = [];
+  const nodes: DraftNode[] = [];
   for (const row of rows) nodes.push(nodeOf(store.span(row), context));
-  const roots: Node[] = [];
-  const orphans: Node[] = [];
+  const roots: DraftNode[] = [];
+  const orphans: DraftNode[] = [];
   // A loop has a span that comes before its parent.
   let mayLoop = false;
   for (const node of nodes) {

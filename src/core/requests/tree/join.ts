@@ -1,18 +1,21 @@
 /** Gives HAR entries to the traces of the same requests, so that no request counts twice. */
 import type { Config } from '../../config/schema';
 import { addTo } from '../../lists';
-import type { Sources } from '../../model/trace-set';
+import type { Sources } from '../../model/sources';
 import { firstText } from '../../producers/values';
 import type { SpanStore } from '../../store/types';
-import { isServer, lengthOf, link, nodeAt, preorder, type Node } from './node';
+import { isServer, lengthOf, link, nodeAt, preorder, type DraftNode } from './node';
 import type { Turn } from './turns';
 
 type JoinKind = Exclude<keyof Sources['joins'], 'unjoined'>;
 
+/** A HAR gives each entry's start in whole milliseconds, and takes it a little apart from its timings. */
+const HAR_ROUNDING_MS = 5;
+
 interface Entry {
   readonly row: number;
   readonly isTurn: boolean;
-  readonly link: Node['facts']['traceLink'];
+  readonly link: DraftNode['facts']['traceLink'];
   preflightRow?: number;
 }
 
@@ -97,7 +100,7 @@ export class HarIndex {
     }
   }
 
-  private attachPreflight(entry: Node): void {
+  private attachPreflight(entry: DraftNode): void {
     const row = this.entries.get(entry.span.row)?.preflightRow;
     if (row === undefined) return;
     const preflight = nodeAt(this.store, row, this.config);
@@ -107,9 +110,9 @@ export class HarIndex {
   }
 
   /** A CORS preflight is an entry of its own, and its time lies in the `blocked` phase of the request that it held up. */
-  private pairPreflights(nodes: readonly Node[]): void {
-    const keyOf = ({ span, facts }: Node) => `${span.file} ${facts.http?.host}${facts.http?.route}`;
-    const preflights = new Map<string, Node[]>();
+  private pairPreflights(nodes: readonly DraftNode[]): void {
+    const keyOf = ({ span, facts }: DraftNode) => `${span.file} ${facts.http?.host}${facts.http?.route}`;
+    const preflights = new Map<string, DraftNode[]>();
     for (const node of nodes) if (node.facts.http?.method === 'OPTIONS') addTo(preflights, keyOf(node), node);
     for (const node of nodes) {
       const blockedMs = node.facts.isTurn ? node.facts.network?.dnsStartMs : undefined;
@@ -117,17 +120,17 @@ export class HarIndex {
       const candidates = preflights.get(keyOf(node)) ?? [];
       const at = candidates.findIndex((preflight) => {
         const offsetMs = preflight.epochMs! - node.epochMs!;
-        return offsetMs >= -5 && offsetMs + lengthOf(preflight) <= blockedMs + 5;
+        return offsetMs >= -HAR_ROUNDING_MS && offsetMs + lengthOf(preflight) <= blockedMs + HAR_ROUNDING_MS;
       });
       if (at >= 0) this.entries.get(node.span.row)!.preflightRow = candidates.splice(at, 1)[0]!.span.row;
     }
   }
 }
 
-const responseIdOf = ({ span, facts }: Node) => facts.responseId ?? firstText(span, facts.responseIdKeys ?? []);
+const responseIdOf = ({ span, facts }: DraftNode) => facts.responseId ?? firstText(span, facts.responseIdKeys ?? []);
 
 /** The span that is the same exchange as the entry, or undefined where the entry is the caller of the whole tree. */
-function twinOf(entry: Node, root: Node): Node | undefined {
+function twinOf(entry: DraftNode, root: DraftNode): DraftNode | undefined {
   const nodes = preorder(root).filter((node) => node.span.type === 'span' && !node.missing);
   const named = nodes.find((node) => node.span.id === entry.facts.traceLink?.spanId);
   if (named && !isServer(named)) return named;

@@ -11,34 +11,51 @@ import type { Span, SpanStore } from '../../store/types';
 /** Span starts are often whole milliseconds, so steps in a sequence may overlap by this much. */
 export const SLACK_MS = 1;
 
+/** A span in a placed tree. */
 export interface Node {
   readonly span: Span;
-  readonly facts: SpanFacts;
+  readonly facts: Readonly<SpanFacts>;
   /** Its start on its own wall clock, or null where the record has no time. */
   readonly epochMs: number | null;
   /** Stands for a parent that the file lacks. It borrows the span of its first child. */
   readonly missing: boolean;
-  /** After tidying, this may be a span that encloses it instead of the one that the file names. */
-  parent: Node | null;
-  recordedParent: Node | null;
-  children: Node[];
-  service: string | null;
+  /** This may be a span that encloses it instead of the one that the file names. */
+  readonly parent: Node | null;
+  readonly recordedParent: Node | null;
+  readonly children: readonly Node[];
+  readonly service: string | null;
   /** Equal for spans whose times may be subtracted. */
-  clock: string;
+  readonly clock: string;
   /** Its parent is on another clock. */
-  remote: boolean;
+  readonly remote: boolean;
   /** False for work that held nothing up. */
-  awaited: boolean;
-  /** Placing puts these on one axis for the whole request, from durations alone. */
-  startMs: number;
-  endMs: number;
+  readonly awaited: boolean;
+  /** On one axis for the whole request, which is worked out from durations alone. */
+  readonly startMs: number;
+  readonly endMs: number;
   /** On a remote node: the earliest that its caller can have sent it. */
-  sentMs: number;
+  readonly sentMs: number;
   /** A HAR entry's view of the same exchange. */
-  twin: Node | null;
+  readonly twin: Node | null;
 }
 
-export const NO_NODES: readonly Node[] = [];
+/** A node while its tree is being linked, placed and repaired. Nothing outside `tree/` sees one. */
+export interface DraftNode extends Node {
+  readonly facts: SpanFacts;
+  parent: DraftNode | null;
+  recordedParent: DraftNode | null;
+  children: DraftNode[];
+  service: string | null;
+  clock: string;
+  remote: boolean;
+  awaited: boolean;
+  startMs: number;
+  endMs: number;
+  sentMs: number;
+  twin: DraftNode | null;
+}
+
+export const NO_NODES: readonly never[] = [];
 
 const NOT_WORK = new Set(['ignore', 'copy', 'body-send', 'long-task', 'cors-preflight', 'first-content-wait']);
 
@@ -47,7 +64,7 @@ const safeNamesOf = perShape(({ name, resource: { service } }) => ({
   service: service === null ? null : safeName(service),
 }));
 
-export function createNode(span: Span, facts: SpanFacts, epochMs: number | null, missing = false): Node {
+export function createNode(span: Span, facts: SpanFacts, epochMs: number | null, missing = false): DraftNode {
   return {
     span,
     facts,
@@ -67,23 +84,23 @@ export function createNode(span: Span, facts: SpanFacts, epochMs: number | null,
   };
 }
 
-export function nodeAt(store: SpanStore, row: number, config: Config): Node {
+export function nodeAt(store: SpanStore, row: number, config: Config): DraftNode {
   const span = store.span(row);
   return nodeOf(span, { config, originEpochMs: store.traceEpochMs(span.trace) });
 }
 
-export function nodeOf(span: Span, context: ReadContext): Node {
+export function nodeOf(span: Span, context: ReadContext): DraftNode {
   const { originEpochMs } = context;
   return createNode(span, factsOf(span, context), originEpochMs === null ? null : originEpochMs + span.startMs);
 }
 
-export function link(parent: Node, child: Node): void {
+export function link(parent: DraftNode, child: DraftNode): void {
   child.parent = child.recordedParent = parent;
   parent.children.push(child);
 }
 
 /** Gives nodes new parents for the analysis. The waterfall still draws them where the file put them. */
-export function move(newParents: ReadonlyMap<Node, Node>): void {
+export function move(newParents: ReadonlyMap<DraftNode, DraftNode>): void {
   const losers = new Set([...newParents.keys()].map((node) => node.parent));
   for (const loser of losers) if (loser) loser.children = loser.children.filter((child) => !newParents.has(child));
   for (const [node, parent] of newParents) {
@@ -93,14 +110,14 @@ export function move(newParents: ReadonlyMap<Node, Node>): void {
 }
 
 /** Parents before their children. `descend` is asked of those that have any. */
-export function preorder(root: Node, descend?: (node: Node) => boolean): Node[] {
-  const nodes: Node[] = [];
+export function preorder<N extends Node>(root: N, descend?: (node: N) => boolean): N[] {
+  const nodes: N[] = [];
   const pending = [root];
   for (let node = pending.pop(); node; node = pending.pop()) {
     nodes.push(node);
     const { children } = node;
     if (children.length === 0 || descend?.(node) === false) continue;
-    for (let at = children.length - 1; at >= 0; at--) pending.push(children[at]!);
+    for (let at = children.length - 1; at >= 0; at--) pending.push(children[at] as N);
   }
   return nodes;
 }

@@ -3,7 +3,7 @@ import type { Input, Problem, Span } from '../../store/types';
 import { percentile } from '../../stats/percentile';
 import { formatCount } from '../../text/numbers';
 import { t, translatable } from '../../text/translate';
-import type { Sources } from '../../model/trace-set';
+import type { Sources } from '../../model/sources';
 import { safeName } from '../../privacy';
 
 const MESSAGES = {

@@ -4,30 +4,30 @@ import { mapped, pushAll } from '../../lists';
 import { socketTurns } from '../../producers/har/socket-turns';
 import type { SpanStore } from '../../store/types';
 import { forestOf } from './forest';
-import { callsModel, createNode, isServer, preorder, type Node } from './node';
+import { callsModel, createNode, isServer, preorder, type DraftNode } from './node';
 import type { Notes } from './notes';
 
 export interface Turn {
   /** Unique in a set, and the same when the file has grown. */
   readonly id: string;
   readonly traceId: string | null;
-  root: Node;
+  root: DraftNode;
   /** The store rows of its own root and of the HAR entries joined to it. */
   readonly rootRows: number[];
 }
 
 /** The outermost server spans that lead to a model call. Those below a model call are its engine, not turns. */
-function turnServers(root: Node): Node[] {
+function turnServers(root: DraftNode): DraftNode[] {
   const tops = preorder(root, (node) => !isServer(node) && !callsModel(node));
   return tops.filter((node) => isServer(node) && preorder(node).some(callsModel));
 }
 
 /** Each turn takes along the spans above it that serve it alone, such as its fetch and its click. */
-function split(root: Node): Node[] {
+function split(root: DraftNode): DraftNode[] {
   const servers = isServer(root) ? [] : turnServers(root);
   const isOneTurn = servers.length < 2 || preorder(root, (node) => !isServer(node)).some(callsModelItself);
   if (isOneTurn) return [root];
-  const turnCounts = new Map<Node, number>();
+  const turnCounts = new Map<DraftNode, number>();
   for (const server of servers) {
     for (let node = server.parent; node; node = node.parent) {
       const count = (turnCounts.get(node) ?? 0) + 1;
@@ -50,9 +50,10 @@ function split(root: Node): Node[] {
 }
 
 /** An agent that calls a model itself and also other agents is one turn. */
-const callsModelItself = (node: Node): boolean => !isServer(node) && !node.remote && node.facts.role === 'model-call';
+const callsModelItself = (node: DraftNode): boolean =>
+  !isServer(node) && !node.remote && node.facts.role === 'model-call';
 
-function turnsOfSocket(entry: Node, id: string, config: Config): Turn[] {
+function turnsOfSocket(entry: DraftNode, id: string, config: Config): Turn[] {
   return socketTurns(entry.span, entry.facts, config).map(({ startMs, endMs, facts }, at) => {
     const epochMs = entry.epochMs === null ? null : entry.epochMs + startMs - entry.startMs;
     const root = Object.assign(createNode(entry.span, facts, epochMs), { startMs, endMs });
@@ -64,7 +65,9 @@ function turnsOfSocket(entry: Node, id: string, config: Config): Turn[] {
 export function turnsOf(store: SpanStore, trace: number, config: Config, recordId: string, notes?: Notes): Turn[] {
   const traceId = store.traceId(trace);
   const forest = forestOf(store, trace, config, notes);
-  const roots = forest.every(isServer) ? forest : forest.reduce<Node[]>((all, root) => pushAll(all, split(root)), []);
+  const roots = forest.every(isServer)
+    ? forest
+    : forest.reduce<DraftNode[]>((all, root) => pushAll(all, split(root)), []);
   if (roots[0]?.span.type === 'har-entry') {
     const turns = turnsOfSocket(roots[0], recordId, config);
     if (turns.length > 0) return turns;

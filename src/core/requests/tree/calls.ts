@@ -1,22 +1,29 @@
 /** A request's model calls. A framework span, an SDK span, HTTP spans and an engine span for one call count once. */
-import { pushAll, sortInPlace } from '../lists';
-import type { SpanFacts } from '../producers/facts';
-import { ancestorsOf, byStart, isServer, move, NO_NODES, preorder, SLACK_MS, type Node } from './tree/node';
+import { pushAll, sortInPlace } from '../../lists';
+import type { SpanFacts } from '../../producers/facts';
+import { ancestorsOf, byStart, isServer, move, NO_NODES, preorder, SLACK_MS, type DraftNode, type Node } from './node';
 
-export interface Call {
+export interface Call<N extends Node = Node> {
   /** The innermost span that covers all its attempts. */
-  readonly node: Node;
+  readonly node: N;
   /** The spans and HAR entries that describe this call and no other, the most specific first. */
-  readonly describers: readonly Node[];
+  readonly spans: readonly N[];
   /** Its HTTP requests, in order. */
-  readonly attempts: readonly Node[];
+  readonly attempts: readonly N[];
   /** t3: the start of its last attempt. */
   readonly sentMs: number;
   readonly failed: boolean;
 }
 
+type DraftCall = Call<DraftNode>;
+
+/** A span that closes this soon after a tool's end was kept open for that tool. */
+const CLOSES_AFTER_TOOL_MS = 20;
+/** Searching a call's siblings for its tools is quadratic in a flat trace. */
+const MOST_SIBLINGS = 200;
+
 /** A span of no known kind that reports a first chunk can only be a model call. */
-const reportsFirstChunk = ({ facts, children, parent }: Node) =>
+const reportsFirstChunk = ({ facts, children, parent }: DraftNode) =>
   facts.signals !== undefined &&
   facts.role === undefined &&
   !facts.inBrowser &&
@@ -24,33 +31,33 @@ const reportsFirstChunk = ({ facts, children, parent }: Node) =>
   !children.some((child) => child.remote) &&
   facts.signals.some((signal) => signal.kind !== 'byte');
 
-const waitsForContent = ({ facts }: Node) => facts.role === 'first-content-wait';
-const isEngine = ({ facts }: Node) => facts.role === 'engine';
-const isTool = ({ facts }: Node) => facts.step === 'tool';
+const waitsForContent = ({ facts }: DraftNode) => facts.role === 'first-content-wait';
+const isEngine = ({ facts }: DraftNode) => facts.role === 'engine';
+const isTool = ({ facts }: DraftNode) => facts.step === 'tool';
 
-const isSdkSpan = (node: Node) =>
+const isSdkSpan = (node: DraftNode) =>
   node.facts.role === 'model-call' ||
   (reportsFirstChunk(node) && !isServer(node)) ||
   node.children.some(waitsForContent);
 
-const isModelRequest = (node: Node) =>
+const isModelRequest = (node: DraftNode) =>
   node.facts.http?.toModel === true && !node.facts.role && !node.facts.inBrowser && !isServer(node) && !node.remote;
 
 /** What runs under a tool, an embedding or a reranker is not part of the call above it. */
-const staysInCall = (node: Node) => !node.remote && node.facts.step === undefined;
-const servesNoText = ({ facts }: Node) => facts.step === 'embedding' || facts.step === 'rerank';
+const staysInCall = (node: DraftNode) => !node.remote && node.facts.step === undefined;
+const servesNoText = ({ facts }: DraftNode) => facts.step === 'embedding' || facts.step === 'rerank';
 
-function toCall(node: Node, attempts: readonly Node[], wrappers: readonly Node[]): Call {
+function toCall(node: DraftNode, attempts: readonly DraftNode[], wrappers: readonly DraftNode[]): DraftCall {
   const last = attempts.at(-1);
   const failed = Boolean(node.facts.failed || last?.facts.failed);
-  const describers = pushAll([node], wrappers);
-  if (last && last !== node) describers.push(last);
-  for (const { twin } of describers) if (twin) describers.push(twin);
-  return { node, describers, attempts, sentMs: attempts.length > 1 ? last!.startMs : node.startMs, failed };
+  const spans = pushAll([node], wrappers);
+  if (last && last !== node) spans.push(last);
+  for (const { twin } of spans) if (twin) spans.push(twin);
+  return { node, spans, attempts, sentMs: attempts.length > 1 ? last!.startMs : node.startMs, failed };
 }
 
 /** An SDK span that also covers retrieval, or the whole of a server's request, starts long before the call does. */
-function coversMore(sdk: Node, attempts: readonly Node[]): boolean {
+function coversMore(sdk: DraftNode, attempts: readonly DraftNode[]): boolean {
   if (!attempts[0]) return false;
   const sentMs = attempts[0].startMs;
   const answered = attempts.filter((attempt) => !attempt.facts.failed).length;
@@ -63,9 +70,9 @@ function coversMore(sdk: Node, attempts: readonly Node[]): boolean {
 const MOST_WRAPPERS = 12;
 
 /** Among several spans that look like a call, those that are one, with their attempts and their wrappers. */
-function addCalls(nodes: readonly Node[], calls: Map<Node, Call>): void {
-  const below = new Map<Node, { sdkCalls: number; answered: number; requests: Node[] }>();
-  const found: { node: Node; attempts: Node[] }[] = [];
+function addCalls(nodes: readonly DraftNode[], calls: Map<DraftNode, DraftCall>): void {
+  const below = new Map<DraftNode, { sdkCalls: number; answered: number; requests: DraftNode[] }>();
+  const found: { node: DraftNode; attempts: DraftNode[] }[] = [];
 
   for (let at = nodes.length - 1; at >= 0; at--) {
     const node = nodes[at]!;
@@ -98,7 +105,7 @@ function addCalls(nodes: readonly Node[], calls: Map<Node, Call>): void {
   }
 
   for (const { node, attempts } of found.reverse()) {
-    const wrappers: Node[] = [];
+    const wrappers: DraftNode[] = [];
     for (
       let inner = node, levels = 0;
       inner.parent && staysInCall(inner) && levels++ < MOST_WRAPPERS;
@@ -111,13 +118,13 @@ function addCalls(nodes: readonly Node[], calls: Map<Node, Call>): void {
   }
 }
 
-const looksLikeCall = (node: Node) => isSdkSpan(node) || isModelRequest(node);
-const hidesChildren = (node: Node) => node.children.length > 0 && servesNoText(node);
+const looksLikeCall = (node: DraftNode) => isSdkSpan(node) || isModelRequest(node);
+const hidesChildren = (node: DraftNode) => node.children.length > 0 && servesNoText(node);
 
 /** Every call in a tree, which is given in preorder, also those that a proxy makes on behalf of another. */
-export function callsIn(tree: readonly Node[]): Map<Node, Call> {
+export function callsIn(tree: readonly DraftNode[]): Map<DraftNode, DraftCall> {
   const nodes = tree.some(hidesChildren) ? preorder(tree[0]!, (node) => !servesNoText(node)) : tree;
-  const calls = new Map<Node, Call>();
+  const calls = new Map<DraftNode, DraftCall>();
   const first = nodes.find(looksLikeCall);
   if (first !== nodes.findLast(looksLikeCall)) addCalls(nodes, calls);
   else if (first) calls.set(first, toCall(first, isSdkSpan(first) ? NO_NODES : [first], NO_NODES));
@@ -127,20 +134,23 @@ export function callsIn(tree: readonly Node[]): Map<Node, Call> {
 }
 
 /** Some SDKs keep a call's span open while the tools that it asked for run. */
-function endBeforeTools({ node }: Call): void {
+function endBeforeTools({ node }: DraftCall): void {
   const inside = node.children.filter(isTool);
   if (inside.length > 0 && node.parent && !node.remote) move(new Map(inside.map((tool) => [tool, node.parent!])));
-  const siblings = node.parent && node.parent.children.length <= 200 ? node.parent.children : inside;
+  const siblings = node.parent && node.parent.children.length <= MOST_SIBLINGS ? node.parent.children : inside;
   const tools = siblings.filter(
     (sibling) =>
       sibling.facts.step === 'tool' && sibling.startMs > node.startMs && sibling.endMs <= node.endMs + SLACK_MS,
   );
-  const asked = node.facts.endsWithToolCall || inside.length > 0 || tools.some((tool) => node.endMs - tool.endMs < 20);
+  const asked =
+    node.facts.endsWithToolCall ||
+    inside.length > 0 ||
+    tools.some((tool) => node.endMs - tool.endMs < CLOSES_AFTER_TOOL_MS);
   if (asked) for (const tool of tools) node.endMs = Math.min(node.endMs, tool.startMs);
 }
 
 /** An engine span with no call above it is the call, unless the only call lost it to a context that was not passed on. */
-function addEngines(nodes: readonly Node[], calls: Map<Node, Call>): void {
+function addEngines(nodes: readonly DraftNode[], calls: Map<DraftNode, DraftCall>): void {
   const outer = preorder(nodes[0]!, (node) => !calls.has(node) && !isEngine(node) && !servesNoText(node));
   const strays = outer.filter((node) => isEngine(node) && !node.facts.servesAnyModel && !calls.has(node));
   const answered = outer.filter((node) => calls.get(node)?.failed === false);
@@ -152,7 +162,7 @@ function addEngines(nodes: readonly Node[], calls: Map<Node, Call>): void {
 }
 
 /** A gateway passes the request on under the route that it came in on, and the server behind it makes the real call. */
-function isRelay({ node, attempts }: Call, aboveCalls: ReadonlySet<Node>): boolean {
+function isRelay({ node, attempts }: DraftCall, aboveCalls: ReadonlySet<Node>): boolean {
   if (attempts[0] !== node || !aboveCalls.has(node)) return false;
   let entry = node;
   while (entry.parent && !entry.remote) entry = entry.parent;
@@ -160,10 +170,10 @@ function isRelay({ node, attempts }: Call, aboveCalls: ReadonlySet<Node>): boole
 }
 
 /** The calls that the application makes, in order. */
-export function outermostCalls(root: Node, calls: Map<Node, Call>): Call[] {
+export function outermostCalls(root: DraftNode, calls: Map<DraftNode, DraftCall>): DraftCall[] {
   if (calls.size === 1) return [calls.values().next().value!];
   const aboveCalls = ancestorsOf(calls.keys());
-  const isOwnCall = (node: Node) => {
+  const isOwnCall = (node: DraftNode) => {
     const call = calls.get(node);
     if (call && isRelay(call, aboveCalls)) calls.delete(node);
     return calls.has(node);
@@ -188,8 +198,8 @@ export function innermostOf(call: Call, calls: ReadonlyMap<Node, Call>): Node {
 }
 
 /** Its end is no upper bound for a first content that may never have come. */
-export const mayHaveNoContent = ({ failed, describers }: Call): boolean =>
-  failed || (describers.some(({ facts }) => facts.cancelled) && !firstFact(describers, 'outputTokens'));
+export const mayHaveNoContent = ({ failed, spans }: Call): boolean =>
+  failed || (spans.some(({ facts }) => facts.cancelled) && !firstFact(spans, 'outputTokens'));
 
 export function firstFact<K extends keyof SpanFacts>(nodes: readonly Node[], key: K): SpanFacts[K] | undefined {
   for (const { facts } of nodes) if (facts[key] !== undefined) return facts[key];

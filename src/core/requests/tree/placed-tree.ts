@@ -1,0 +1,67 @@
+/** One request's spans, linked, put on one axis and repaired. Nothing changes the tree afterwards. */
+import type { Config } from '../../config/schema';
+import { addSignal } from '../../producers/facts';
+import { eventsNamedFor } from '../../producers/har/entry';
+import { callsIn, outermostCalls, type Call } from './calls';
+import { place } from './clocks';
+import { isServer, labelOf, preorder, type DraftNode, type Node } from './node';
+import type { Notes } from './notes';
+import { tidy } from './tidy';
+import type { Turn } from './turns';
+
+export interface PlacedTree extends Pick<Turn, 'id' | 'traceId'> {
+  readonly root: Node;
+  readonly rootRows: readonly number[];
+  /** Depth first, as the files linked them. */
+  readonly nodes: readonly Node[];
+  readonly name: string;
+  readonly route: string;
+  /** Every model call, also those that a proxy makes on behalf of another. */
+  readonly calls: ReadonlyMap<Node, Call>;
+  /** The application's own calls, in order. */
+  readonly ownCalls: readonly Call[];
+}
+
+const routeOf = (node: Node) => node.facts.http?.route ?? /^[A-Z]+ (\/\S*)$/.exec(labelOf(node))?.[1];
+
+/** A gateway's catch-all route would put all traffic into one group. */
+const isCatchAll = (node: Node) => labelOf(node).includes('*') && /^(\w+ )?\/\*+\w*$/.test(labelOf(node));
+
+/** A request is named for what the user asked of a server, not for the click or the proxy that led there. */
+function namingSpan(nodes: readonly Node[]): Node {
+  const root = nodes[0]!;
+  if (isCatchAll(root)) return nodes.find((node) => node.remote && node.awaited && !isCatchAll(node)) ?? root;
+  if (routeOf(root) !== undefined) return root;
+  if (root.missing) return nodes[1]!;
+  if (root.span.kind === 'internal' && !root.facts.inBrowser) return root;
+  // What a server calls on the way, such as its vector store, is not what was asked of it.
+  const entered = preorder(
+    root,
+    (node) => !isServer(node) || node.children.length <= 1 || node.facts.relayedMs !== undefined,
+  );
+  const routed = entered.filter((node) => routeOf(node) !== undefined && !isCatchAll(node));
+  return routed.find(isServer) ?? (root.facts.inBrowser ? (routed[0] ?? entered.find(isServer)) : undefined) ?? root;
+}
+
+/** "This event is first content" marks its forwarding on a server's span, and its arrival on any other. */
+function markNamedEvents(nodes: readonly DraftNode[], names: readonly string[]): void {
+  for (const name of names) {
+    for (const node of nodes) {
+      const atMs = node.missing ? undefined : node.span.eventMs(name);
+      if (isServer(node)) node.facts.forwardedMs = atMs ?? node.facts.forwardedMs;
+      else addSignal(node.facts, 'content', atMs, name);
+    }
+  }
+}
+
+export function placeTree({ id, traceId, root, rootRows }: Turn, config: Config, notes?: Notes): PlacedTree {
+  const nodes = preorder(root);
+  const named = namingSpan(nodes);
+  const name = labelOf(named);
+  const route = routeOf(named) ?? name;
+  place(nodes, notes);
+  const tidied = tidy(nodes);
+  if (config.firstContentEvents.length > 0) markNamedEvents(nodes, eventsNamedFor(config, route));
+  const calls = callsIn(tidied);
+  return { id, traceId, root, rootRows, nodes, name, route, calls, ownCalls: outermostCalls(root, calls) };
+}
