@@ -1,16 +1,16 @@
 /** A file of OTLP JSON lines that grows a line at a time. What has been appended survives the death of the process. */
 import { closeSync, fstatSync, ftruncateSync, openSync, readSync, writeFileSync } from 'node:fs';
 import { InputError } from '../core/formats/input-error';
-import { t } from '../core/text/translate';
+import { message } from '../core/text/message';
 
 /** Traces can hold prompts and keys. */
 const OWNER_ONLY = 0o600;
 const OTLP_LINE = /^\{\s*"resource(Spans|Logs)"[^\n]/;
 
 function cannotWrite(path: string, error: unknown): InputError {
-  const { code, message } = error as NodeJS.ErrnoException;
-  if (code === 'EEXIST') return new InputError(t('{path} exists already, and was left as it is.', { path }));
-  return new InputError(t('Cannot write {path}: {cause}', { path, cause: code ?? message }));
+  const { code, message: detail } = error as NodeJS.ErrnoException;
+  if (code === 'EEXIST') return new InputError(message('{path} exists already, and was left as it is.', { path }));
+  return new InputError(message('Cannot write {path}: {cause}', { path, cause: code ?? detail }));
 }
 
 export class LineFile {
@@ -30,7 +30,9 @@ export class LineFile {
     if (size === 0) return;
     if (!OTLP_LINE.test(this.textAt(0, 64))) {
       this.close();
-      throw new InputError(t('{path} holds something other than OTLP JSON lines, and was left as it is.', { path }));
+      throw new InputError(
+        message('{path} holds something other than OTLP JSON lines, and was left as it is.', { path }),
+      );
     }
     // A line that a kill cut short must not take the next one with it.
     if (this.textAt(size - 1, 1) !== '\n') this.append('');
@@ -38,7 +40,8 @@ export class LineFile {
 
   append(line: string): void {
     const stats = fstatSync(this.descriptor);
-    if (stats.isFile() && stats.nlink === 0) throw new InputError(t('{path} has been deleted.', { path: this.path }));
+    if (stats.isFile() && stats.nlink === 0)
+      throw new InputError(message('{path} has been deleted.', { path: this.path }));
     try {
       writeFileSync(this.descriptor, `${line}\n`);
     } catch (error) {

@@ -1,4 +1,5 @@
 /** `ttft-lens capture`: receives OTLP/HTTP on loopback, and appends it to a file until it is stopped. */
+import { english, type Text } from '../core/text/message';
 import { once } from 'node:events';
 import type { Command } from 'commander';
 import { formatCount } from '../core/text/numbers';
@@ -19,9 +20,9 @@ const STATUS_EVERY_MS = 500;
 const tally = ({ counts }: Capture) => `${formatCount(counts.spans)} spans and ${formatCount(counts.logs)} log records`;
 
 async function capture({ out, port, allowOrigin }: Options): Promise<void> {
-  const onRefusal = (reason: string) => {
+  const onRefusal = (reason: Text) => {
     statusLine.clear();
-    warn(`a request was refused: ${reason}`);
+    warn(`a request was refused: ${english(reason)}`);
   };
   // Node's HTTP modules would slow the start of every other command.
   const { startCapture } = await import('../backend/capture');

@@ -1,4 +1,5 @@
 /** The options that choose what is read, and the reading itself, as every command shares them. */
+import { english } from '../core/text/message';
 import type { Command } from 'commander';
 import { excerptOf, excerptText } from '../core/model/excerpt-text';
 import type { TraceSet } from '../core/model/trace-set';
@@ -67,7 +68,8 @@ export async function readSet(paths: readonly string[], options: InputOptions): 
     onPause: stopIfOutOfMemory,
   }).finally(statusLine.clear);
   if (!isWhole(excerpt)) say(`note: ${printable(paths.join(', '))}: read only ${excerptText(excerpt)}.`);
-  for (const { path, message } of set.problems.slice(0, PROBLEMS_SHOWN)) warn(`${printable(path)}: ${message}`);
+  for (const { path, message } of set.problems.slice(0, PROBLEMS_SHOWN))
+    warn(`${printable(path)}: ${english(message)}`);
   const more = set.problems.length - PROBLEMS_SHOWN;
   if (more > 0) warn(`and ${more} more; analyze --json lists them all.`);
   return set;

@@ -1,4 +1,5 @@
 /** `ttft-lens measure`: sends requests to a model's endpoint, records them, and reports on the file. */
+import { english } from '../core/text/message';
 import { InvalidArgumentError, Option, type Command } from 'commander';
 import { compare, splitBy } from '../core/compare';
 import { KEY_VARIABLES } from '../core/measure/apis';
@@ -81,7 +82,7 @@ function summarise(tally: Tally, out: string): void {
   if (tally.recorded === 0) throw new UsageError('Stopped before any request was measured.');
   say(`Wrote ${requestsText(tally.recorded)} to ${out}.`);
   const failures = failuresText(tally);
-  if (failures) warn(failures);
+  if (failures) warn(english(failures));
   if (tally.succeeded === 0) throw new UsageError('No request came to its end.');
 }
 

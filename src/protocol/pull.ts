@@ -1,4 +1,5 @@
 /** Fetching traces from a backend. Only the extension host makes these calls, never a page. */
+import type { Text } from '../core/text/message';
 
 export interface JaegerSearch {
   /** Of the query service: where its UI is. */
@@ -13,7 +14,7 @@ export interface JaegerSearch {
 export interface Pulled {
   readonly traces: number;
   /** Each says what may be missing. */
-  readonly warnings: readonly string[];
+  readonly warnings: readonly Text[];
 }
 
 export interface PullCalls {

@@ -1,3 +1,4 @@
+import { english } from '../../src/core/text/message';
 import { readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, it } from 'vitest';
@@ -37,7 +38,9 @@ describe.skipIf(!corpus)('the corpus', () => {
     const paths = path.endsWith('logs.otlp.jsonl') ? [path, path.replace('logs.', 'traces.')] : [path];
     const input = await readInput(paths.map((each) => join(corpus, 'captured', each)));
     expect(input.files).toHaveLength(paths.length);
-    expect(input.problems.filter(({ message }) => !/^(Lines of other text|Event times)/.test(message))).toEqual([]);
+    expect(
+      input.problems.filter(({ message }) => !/^(Lines of other text|Event times)/.test(english(message))),
+    ).toEqual([]);
   });
 
   it.each([

@@ -1,3 +1,4 @@
+import { english } from '../../src/core/text/message';
 import { format } from 'd3';
 import type { ComponentChildren } from 'preact';
 import type { MarkKey } from '../../src/core/model/trace-set';
@@ -61,7 +62,7 @@ function Problems({ sources: { problems } }: Props) {
           <b>
             <FileName path={path} />
           </b>{' '}
-          {message}
+          {english(message)}
         </p>
       ))}
       <More list={problems} />

@@ -1,7 +1,7 @@
 /** Listening on loopback does not keep out web pages: any site can make the user's browser send there. */
 import type { IncomingHttpHeaders } from 'node:http';
 import { printable } from '../../core/privacy';
-import { t } from '../../core/text/translate';
+import { message } from '../../core/text/message';
 import { Refusal } from './refusal';
 
 export const OTLP_HTTP_PORT = 4318;
@@ -20,9 +20,9 @@ const shown = (text: string) => printable(text.slice(0, 100));
 export function checkAccess({ host = '', origin }: IncomingHttpHeaders, allowedOrigins: readonly string[]): void {
   // A name that an attacker points at 127.0.0.1 makes their page same-origin, and only Host gives that away.
   if (!isLoopback(host)) {
-    throw new Refusal(403, t('The Host "{host}" is not this machine. Send to localhost.', { host: shown(host) }));
+    throw new Refusal(403, message('The Host "{host}" is not this machine. Send to localhost.', { host: shown(host) }));
   }
   if (origin === undefined || allowedOrigins.includes(origin)) return;
   if (/^https?:\/\//.test(origin) && isLoopback(origin.replace(/^https?:\/\//, ''))) return;
-  throw new Refusal(403, t('The origin "{origin}" is not allowed to send traces.', { origin: shown(origin) }));
+  throw new Refusal(403, message('The origin "{origin}" is not allowed to send traces.', { origin: shown(origin) }));
 }

@@ -4,7 +4,7 @@ import { promisify } from 'node:util';
 import { gunzip } from 'node:zlib';
 import { Damage } from '../../core/formats/damage';
 import { dig, listIn, parseJson } from '../../core/producers/json';
-import { t } from '../../core/text/translate';
+import { message } from '../../core/text/message';
 import { protobufToJson } from './protobuf-to-json';
 import { Refusal } from './refusal';
 
@@ -19,7 +19,10 @@ const NESTING: Record<Signal, readonly [string, string, string]> = {
 };
 
 const tooLarge = () =>
-  new Refusal(413, t('The body is over {size} MiB. Export in smaller batches.', { size: MAX_BODY_BYTES / 2 ** 20 }));
+  new Refusal(
+    413,
+    message('The body is over {size} MiB. Export in smaller batches.', { size: MAX_BODY_BYTES / 2 ** 20 }),
+  );
 
 export const isProtobuf = ({ headers }: IncomingMessage): boolean => /protobuf/i.test(headers['content-type'] ?? '');
 
@@ -39,39 +42,39 @@ async function receive(request: IncomingMessage): Promise<Buffer> {
 async function unpacked(request: IncomingMessage): Promise<Buffer> {
   const encoding = request.headers['content-encoding']?.toLowerCase() ?? 'identity';
   if (encoding === 'identity') return receive(request);
-  if (encoding !== 'gzip') throw new Refusal(415, t('The only compression that is accepted is gzip.'));
+  if (encoding !== 'gzip') throw new Refusal(415, message('The only compression that is accepted is gzip.'));
   const packed = await receive(request);
   return promisify(gunzip)(packed, { maxOutputLength: MAX_BODY_BYTES }).catch(({ code }: NodeJS.ErrnoException) => {
-    throw code === 'ERR_BUFFER_TOO_LARGE' ? tooLarge() : new Refusal(400, t('The body is not valid gzip.'));
+    throw code === 'ERR_BUFFER_TOO_LARGE' ? tooLarge() : new Refusal(400, message('The body is not valid gzip.'));
   });
 }
 
-function fromProtobuf(bytes: Buffer, signal: Signal): { message: unknown; line: string } {
+function fromProtobuf(bytes: Buffer, signal: Signal): { exported: unknown; line: string } {
   try {
-    const message = protobufToJson(bytes, signal);
-    return { message, line: JSON.stringify(message) };
+    const exported = protobufToJson(bytes, signal);
+    return { exported, line: JSON.stringify(exported) };
   } catch (error) {
-    throw error instanceof Damage ? new Refusal(400, t('The body is not valid OTLP protobuf.')) : error;
+    throw error instanceof Damage ? new Refusal(400, message('The body is not valid OTLP protobuf.')) : error;
   }
 }
 
 /** The sender's own text is kept, since parsing rounds a time that is written as a number. */
-function fromJson(bytes: Buffer, signal: Signal): { message: unknown; line: string } {
+function fromJson(bytes: Buffer, signal: Signal): { exported: unknown; line: string } {
   const text = bytes.toString().trim();
-  const message = parseJson(text);
+  const exported = parseJson(text);
   const [key] = NESTING[signal];
-  if (!Array.isArray(dig(message, key)) && text.replace(/\s/g, '') !== '{}') {
-    throw new Refusal(400, t('The body is not OTLP JSON with a "{key}" list.', { key }));
+  if (!Array.isArray(dig(exported, key)) && text.replace(/\s/g, '') !== '{}') {
+    throw new Refusal(400, message('The body is not OTLP JSON with a "{key}" list.', { key }));
   }
   // In valid JSON a line break can only be white space.
-  return { message, line: text.replace(/[\r\n]\s*/g, '') };
+  return { exported, line: text.replace(/[\r\n]\s*/g, '') };
 }
 
 /** `records` counts the spans or the log records. */
 export async function readExport(request: IncomingMessage, signal: Signal): Promise<{ line: string; records: number }> {
   const bytes = await unpacked(request);
-  const { message, line } = (isProtobuf(request) ? fromProtobuf : fromJson)(bytes, signal);
+  const { exported, line } = (isProtobuf(request) ? fromProtobuf : fromJson)(bytes, signal);
   const [resources, scopes, records] = NESTING[signal];
-  const groups = listIn(message, resources).flatMap((resource) => listIn(resource, scopes));
+  const groups = listIn(exported, resources).flatMap((resource) => listIn(resource, scopes));
   return { line, records: groups.reduce<number>((sum, group) => sum + listIn(group, records).length, 0) };
 }

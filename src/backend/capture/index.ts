@@ -1,7 +1,7 @@
 /** An OTLP/HTTP receiver on loopback that appends what it gets to a file. */
 import type { IncomingMessage, ServerResponse } from 'node:http';
 import { InputError } from '../../core/formats/input-error';
-import { t } from '../../core/text/translate';
+import { message, textOfError, type Text } from '../../core/text/message';
 import { LineFile } from '../line-file';
 import { checkAccess, originOf } from './access';
 import { isProtobuf, readExport, type Signal } from './body';
@@ -14,7 +14,7 @@ export interface CaptureOptions {
   /** Web origins that may send, besides those on this machine. */
   readonly allowedOrigins?: readonly string[];
   /** Hears each different reason for a refusal once. */
-  onRefusal?(reason: string): void;
+  onRefusal?(reason: Text): void;
 }
 
 export interface Capture {
@@ -28,8 +28,8 @@ const MAX_REASONS = 20;
 
 function signalOf({ method, url = '' }: IncomingMessage): Signal {
   const signal = /^\/v1\/(traces|logs)\/?(\?|$)/.exec(url)?.[1] as Signal | undefined;
-  if (!signal) throw new Refusal(404, t('Only /v1/traces and /v1/logs are received.'));
-  if (method !== 'POST' && method !== 'OPTIONS') throw new Refusal(405, t('OTLP is sent with POST.'));
+  if (!signal) throw new Refusal(404, message('Only /v1/traces and /v1/logs are received.'));
+  if (method !== 'POST' && method !== 'OPTIONS') throw new Refusal(405, message('OTLP is sent with POST.'));
   return signal;
 }
 
@@ -49,9 +49,9 @@ function acknowledge(request: IncomingMessage, response: ServerResponse): void {
   response.writeHead(200, { 'content-type': type }).end(body);
 }
 
-function refuse(request: IncomingMessage, response: ServerResponse, { status, message }: Refusal): void {
-  response.writeHead(status, { 'content-type': 'application/json', 'x-content-type-options': 'nosniff' });
-  response.end(JSON.stringify({ message }));
+function refuse(request: IncomingMessage, response: ServerResponse, refusal: Refusal): void {
+  response.writeHead(refusal.status, { 'content-type': 'application/json', 'x-content-type-options': 'nosniff' });
+  response.end(JSON.stringify({ message: refusal.message }));
   request.resume();
 }
 
@@ -59,7 +59,7 @@ function checkedOrigins(origins: readonly string[]): string[] {
   return origins.map((text) => {
     const origin = originOf(text);
     if (origin !== undefined) return origin;
-    throw new InputError(t('"{text}" is not an origin such as https://app.example.com.', { text }));
+    throw new InputError(message('"{text}" is not an origin such as https://app.example.com.', { text }));
   });
 }
 
@@ -75,7 +75,7 @@ export async function startCapture({ path, port, allowedOrigins = [], onRefusal 
     const signal = signalOf(request);
     if (request.method === 'OPTIONS') return void response.writeHead(204).end();
     const { line, records } = await readExport(request, signal);
-    if (!file) throw new Refusal(503, t('The capture has stopped.'));
+    if (!file) throw new Refusal(503, message('The capture has stopped.'));
     if (records > 0) file.append(line);
     counts[signal === 'traces' ? 'spans' : 'logs'] += records;
     acknowledge(request, response);
@@ -85,11 +85,11 @@ export async function startCapture({ path, port, allowedOrigins = [], onRefusal 
     receive(request, response).catch((error: Error) => {
       if (request.socket.destroyed) return;
       // Exporters retry after 503, so nothing is lost if the disk gets room again.
-      const refusal = error instanceof Refusal ? error : new Refusal(503, error.message);
+      const refusal = error instanceof Refusal ? error : new Refusal(503, textOfError(error));
       refuse(request, response, refusal);
       if (reasons.has(refusal.message) || reasons.size >= MAX_REASONS) return;
       reasons.add(refusal.message);
-      onRefusal?.(refusal.message);
+      onRefusal?.(refusal.text);
     }),
   );
   // Only now, so that a busy port leaves no file behind.

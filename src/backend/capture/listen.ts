@@ -2,7 +2,7 @@ import { once } from 'node:events';
 import { createServer, type RequestListener, type Server } from 'node:http';
 import type { AddressInfo } from 'node:net';
 import { InputError } from '../../core/formats/input-error';
-import { t } from '../../core/text/translate';
+import { message } from '../../core/text/message';
 
 export interface Listening {
   readonly port: number;
@@ -36,15 +36,15 @@ export async function listenOnLoopback(wantedPort: number, listener: RequestList
     return { port, close: () => closeAll(servers) };
   } catch (error) {
     await closeAll(servers);
-    const { code, message } = error as NodeJS.ErrnoException;
-    const args = { port: String(wantedPort), cause: code ?? message };
+    const { code, message: detail } = error as NodeJS.ErrnoException;
+    const args = { port: String(wantedPort), cause: code ?? detail };
     throw new InputError(
       code === 'EADDRINUSE'
-        ? t(
+        ? message(
             'Port {port} is in use, perhaps by a collector or another capture. Stop that, or choose another port.',
             args,
           )
-        : t('Cannot listen on port {port}: {cause}', args),
+        : message('Cannot listen on port {port}: {cause}', args),
     );
   }
 }

@@ -1,9 +1,11 @@
+import { UserError, type Text } from '../../core/text/message';
+
 /** A request that is turned away, with the status and the reason that its sender gets. */
-export class Refusal extends Error {
+export class Refusal extends UserError {
   constructor(
     readonly status: number,
-    message: string,
+    reason: Text,
   ) {
-    super(message);
+    super(reason);
   }
 }

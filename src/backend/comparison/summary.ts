@@ -1,3 +1,4 @@
+import { english } from '../../core/text/message';
 import { bySide, problemsOf, roleOf, valuesInOrder } from '../../core/compare';
 import { INPUT_SIZE } from '../../core/compare/grouping';
 import { labelKeys } from '../../core/filter';
@@ -24,7 +25,7 @@ export function comparison(open: OpenPair): ComparisonView {
     names: bySide((side) => sides[side].name),
     sets: open.sets,
     filterError: open.filterError,
-    problems: capped(problemsOf(sides), MAX_PROBLEMS, ({ path, message }) => `${fileName(path)}: ${message}`),
+    problems: capped(problemsOf(sides), MAX_PROBLEMS, ({ path, message }) => `${fileName(path)}: ${english(message)}`),
     groups: capped(groups, MAX_GROUPS, (group) => group),
     distributions: bySide((side) => (pair ? distribution('', pair.sides[side], pair.scope).points : [])),
     diagnosis: findingsOf(open).view,

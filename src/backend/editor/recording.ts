@@ -1,4 +1,5 @@
 /** The editor runs these in a process of their own, where no other extension's work can distort a time. */
+import { english } from '../../core/text/message';
 import type { Handlers } from '../../protocol/channel';
 import type { RecordingCalls } from '../../protocol/recording';
 import { startCapture, type Capture } from '../capture';
@@ -19,7 +20,7 @@ export function recordingHandlers(): Handlers<RecordingCalls> {
       }),
     stopMeasuring: () => measuring.abort(),
     async startCapture(options) {
-      capture = await startCapture({ ...options, onRefusal: (reason) => refusals.push(reason) });
+      capture = await startCapture({ ...options, onRefusal: (reason) => refusals.push(english(reason)) });
       return capture.port;
     },
     captureStatus: () => ({ spans: 0, logs: 0, ...capture?.counts, refusals: refusals.splice(0) }),

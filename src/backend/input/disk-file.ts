@@ -1,18 +1,18 @@
 import { closeSync, fstatSync, openSync, readSync } from 'node:fs';
-import { InputError } from '../../core/formats/input-error';
+import { aboutFile, InputError } from '../../core/formats/input-error';
 import { byteSource, hashOf } from '../../core/store/utf8';
-import { t } from '../../core/text/translate';
+import { message, type Text } from '../../core/text/message';
 
 const CHUNK_BYTES = 1 << 18;
 /** Chunks start small, so that V8 has seen the readers reach a chunk's end before it compiles them, and does so once. */
 const FIRST_CHUNK_BYTES = 1 << 9;
 const END_BYTES = 1 << 16;
 
-export function describeFileError(error: unknown): string {
+export function describeFileError(error: unknown): Text {
   const { code = '' } = error as NodeJS.ErrnoException;
-  if (code === 'ENOENT' || code === 'ENOTDIR') return t('There is no such file or folder.');
-  if (code === 'EACCES' || code === 'EPERM') return t('There is no permission to read it.');
-  return t('It cannot be read ({code}).', { code });
+  if (code === 'ENOENT' || code === 'ENOTDIR') return message('There is no such file or folder.');
+  if (code === 'EACCES' || code === 'EPERM') return message('There is no permission to read it.');
+  return message('It cannot be read ({code}).', { code });
 }
 
 /** What was read of a file, to tell later whether it is still there. */
@@ -84,11 +84,11 @@ export class DiskFile {
   /** The same file for another reader. Throws unless what was read of it is still there. */
   again(): DiskFile {
     try {
-      if (!this.version) throw new InputError(t('It is a pipe, which cannot be read twice.'));
+      if (!this.version) throw new InputError(message('It is a pipe, which cannot be read twice.'));
       if (this.change() === 'other') throw new InputError(fileChanged());
       return new DiskFile(this.path, this.location, this.bytes);
     } catch (error) {
-      throw error instanceof InputError ? new InputError(`${this.path}: ${error.message}`) : error;
+      throw error instanceof InputError ? new InputError(aboutFile(this.path, error.text)) : error;
     }
   }
 
@@ -110,8 +110,8 @@ export class DiskFile {
   }
 }
 
-export const fileChanged = (): string =>
-  t('The file has changed since it was opened. Open it again to see this value.');
+export const fileChanged = (): Text =>
+  message('The file has changed since it was opened. Open it again to see this value.');
 
 function attempt<Result>(access: () => Result): Result {
   try {

@@ -1,11 +1,11 @@
 /** Reads files and folders from disk, and goes back to them for new lines and long values. */
 import { readFiles, Reading, scanForLongValue, type ReadOptions, type SourceFile } from '../../core/formats';
 import { asDamage } from '../../core/formats/damage';
-import { InputError } from '../../core/formats/input-error';
+import { aboutFile, InputError } from '../../core/formats/input-error';
 import { JsonCursor } from '../../core/formats/json/cursor';
 import type { Input } from '../../core/store/types';
 import { StoredLongValue } from '../../core/store/values';
-import { t } from '../../core/text/translate';
+import { message } from '../../core/text/message';
 import { DiskFile, fileChanged } from './disk-file';
 import { listFiles, type DeadEnd } from './list-files';
 import { runInTurns, type TurnOptions } from './run-in-turns';
@@ -138,11 +138,11 @@ export async function readLongValue(input: Input, where: ValueAddress, signal?: 
   const span = input.store.span(where.row);
   const owner = where.resource ? span.resource : where.event === undefined ? span : span.events()[where.event];
   const value = owner?.get(where.key);
-  if (value === undefined) throw new InputError(t('There is no such attribute.'));
+  if (value === undefined) throw new InputError(message('There is no such attribute.'));
   if (!(value instanceof StoredLongValue)) return typeof value === 'string' ? value : JSON.stringify(value);
 
   const origin = originOf(input);
-  if (!origin) throw new InputError(t('This value was not read from a file, so it cannot be read again.'));
+  if (!origin) throw new InputError(message('This value was not read from a file, so it cannot be read again.'));
   const { source, ordinal, offset } = origin.reading.locateLongValue(value.index);
   const file = (origin.files[source] as DiskFile).again();
   try {
@@ -153,7 +153,7 @@ export async function readLongValue(input: Input, where: ValueAddress, signal?: 
             { signal },
           )
         : readStringAt(file, offset, origin.options);
-    if (text === undefined) throw new InputError(`${file.path}: ${fileChanged()}`);
+    if (text === undefined) throw new InputError(aboutFile(file.path, fileChanged()));
     return text;
   } finally {
     file.close();

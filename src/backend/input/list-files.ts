@@ -1,13 +1,13 @@
 import { readdir, realpath, stat } from 'node:fs/promises';
 import { join, resolve } from 'node:path';
 import { SKIPPED_NAMES } from '../../core/formats/skipped-names';
-import { t } from '../../core/text/translate';
+import { message, type Text } from '../../core/text/message';
 import { describeFileError, DiskFile } from './disk-file';
 
 /** A path that leads to no file, and why. */
 export interface DeadEnd {
   readonly path: string;
-  readonly reason: string;
+  readonly reason: Text;
 }
 
 /** The files at and below the paths, each once: in the order given, and within a folder by name. */
@@ -41,7 +41,7 @@ export async function listFiles(paths: readonly string[], signal?: AbortSignal):
       }
     }
     if (found.length === 0 && seen.size > seenBefore) {
-      found.push({ path: root, reason: t('The folder has no files to read.') });
+      found.push({ path: root, reason: message('The folder has no files to read.') });
     }
   }
   return found;

@@ -2,7 +2,7 @@
 import type { Exchange } from '../../core/measure/span';
 import { safeQuote } from '../../core/privacy';
 import { parseJson, textIn } from '../../core/producers/json';
-import { t } from '../../core/text/translate';
+import { message, type Text } from '../../core/text/message';
 
 /** A wrong address, key, model or certificate. A limit or an outage is a result, and is measured. */
 const HOPELESS = /^(3\d\d|40[0-5]|422|ECONNREFUSED|ENOTFOUND|EPROTO|HPE_\w+|ERR_(SSL|TLS)_\w+|\w*(CERT|SIGNATURE)\w*)$/;
@@ -14,10 +14,10 @@ export function describeFailure(
   address: string,
   { status, errorType = '', reply }: Exchange,
   key?: string,
-): string | undefined {
-  if (status === undefined) return t('{address} gave no answer ({cause}).', { address, cause: errorType });
+): Text | undefined {
+  if (status === undefined) return message('{address} gave no answer ({cause}).', { address, cause: errorType });
   if (status >= 300 && status < 400) {
-    return t('{address} redirects ({status}). Redirects are not followed, so give the final address.', {
+    return message('{address} redirects ({status}). Redirects are not followed, so give the final address.', {
       address,
       status,
     });
@@ -27,8 +27,13 @@ export function describeFailure(
     textIn(body, 'error', 'message') ?? textIn(body, 'error') ?? textIn(body, 'message') ?? textIn(body, 'detail');
   if (status === 200)
     return (
-      said && t('{address} reported an error inside its reply: {message}', { address, message: safeQuote(said, key) })
+      said &&
+      message('{address} reported an error inside its reply: {message}', { address, message: safeQuote(said, key) })
     );
-  if (said === undefined) return t('{address} answered with status {status}.', { address, status });
-  return t('{address} answered with status {status}: {message}', { address, status, message: safeQuote(said, key) });
+  if (said === undefined) return message('{address} answered with status {status}.', { address, status });
+  return message('{address} answered with status {status}: {message}', {
+    address,
+    status,
+    message: safeQuote(said, key),
+  });
 }

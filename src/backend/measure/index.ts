@@ -9,7 +9,7 @@ import { BUILT_IN_PROMPTS, parsePrompts, promptOf } from '../../core/measure/pro
 import { countsOf, scheduleOf, warmUpOf, type Batch, type Trial } from '../../core/measure/schedule';
 import { spanLineOf } from '../../core/measure/span';
 import type { Tally } from '../../core/measure/tally';
-import { t } from '../../core/text/translate';
+import { message } from '../../core/text/message';
 import { LineFile } from '../line-file';
 import { Connections } from './connections';
 import { CANCELLED, exchange } from './exchange';
@@ -30,14 +30,14 @@ const hex = (bytes: number) => randomBytes(bytes).toString('hex');
 async function promptsOf({ prompts: path }: Arm) {
   if (path === undefined) return BUILT_IN_PROMPTS;
   const text = await readFile(path, 'utf8').catch(({ code = '' }: NodeJS.ErrnoException) => {
-    throw new InputError(t('Cannot read {path} ({code}).', { path, code }));
+    throw new InputError(message('Cannot read {path} ({code}).', { path, code }));
   });
   return parsePrompts(text, path);
 }
 
 function checked(key: string | undefined): string | undefined {
   if (key === undefined || /^[\x20-\x7e]*$/.test(key.trim())) return key?.trim();
-  throw new InputError(t('The key holds a character that cannot be sent in a header.'));
+  throw new InputError(message('The key holds a character that cannot be sent in a header.'));
 }
 
 /** The first failure of `run` stops the others, and is thrown once they have ended. */

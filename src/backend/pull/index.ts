@@ -3,7 +3,7 @@ import { existsSync, renameSync, rmSync } from 'node:fs';
 import { InputError } from '../../core/formats/input-error';
 import { asText } from '../../core/formats/json/values';
 import { momentText } from '../../core/model/excerpt-text';
-import { t } from '../../core/text/translate';
+import { message, type Text } from '../../core/text/message';
 import type { JaegerSearch, Pulled } from '../../protocol/pull';
 import { LineFile } from '../line-file';
 import { JaegerApi, type Connection } from './jaeger-api';
@@ -50,15 +50,15 @@ async function saveTraces(api: JaegerApi, search: JaegerSearch, file: LineFile, 
   return { traces: saved.size, warnings: warningsOf(crowded, complaint) };
 }
 
-function warningsOf(crowded: readonly number[], complaint: string | undefined): string[] {
+function warningsOf(crowded: readonly number[], complaint: string | undefined): Text[] {
   const warnings = complaint
-    ? [t('Jaeger reported a fault, so traces may be missing: {message}', { message: complaint })]
+    ? [message('Jaeger reported a fault, so traces may be missing: {message}', { message: complaint })]
     : [];
   if (crowded[0] === undefined) return warnings;
   const time = momentText(crowded[0]);
   return [
     ...warnings,
-    t(
+    message(
       'Traces may be missing: one millisecond, at {time} UTC, filled a whole reply. Narrow the search, or raise --page-size.',
       { time },
     ),
@@ -74,15 +74,15 @@ async function nothingFound(
   const range = { since: momentText(sinceEpochMs), until: momentText(untilEpochMs) };
   return new InputError(
     services.length === 0 || services.includes(service)
-      ? t('Jaeger has no matching trace from {since} to {until} UTC.', range)
-      : t('Jaeger has no service named "{service}". It has: {names}.', { service, names }),
+      ? message('Jaeger has no matching trace from {since} to {until} UTC.', range)
+      : message('Jaeger has no service named "{service}". It has: {names}.', { service, names }),
   );
 }
 
 /** The file must be new. It appears only once the pull has succeeded, so that part of a range is never taken for all of it. */
 export async function pull(search: JaegerSearch, options: PullOptions): Promise<Pulled> {
   const { path, token, signal, timeoutMs = PULL_DEFAULTS.timeoutMs } = options;
-  if (existsSync(path)) throw new InputError(t('{path} exists already, and was left as it is.', { path }));
+  if (existsSync(path)) throw new InputError(message('{path} exists already, and was left as it is.', { path }));
   const api = new JaegerApi(search.url, { token, signal, timeoutMs });
   const file = new LineFile(`${path}.partial`, { append: false });
   try {

@@ -3,7 +3,7 @@ import { InputError } from '../../core/formats/input-error';
 import { parseExactly } from '../../core/formats/json/cursor';
 import { asObject, asObjects, asText, type JsonObject } from '../../core/formats/json/values';
 import { printable, safeQuote } from '../../core/privacy';
-import { t } from '../../core/text/translate';
+import { message } from '../../core/text/message';
 import type { JaegerSearch } from '../../protocol/pull';
 
 const MAX_REPLY_MIB = 400;
@@ -27,7 +27,7 @@ export class JaegerApi {
   ) {
     // `fetch` would quote it in its error.
     if (/[^ -~]/.test(connection.token ?? ''))
-      throw new InputError(t('The token has characters that a header cannot hold.'));
+      throw new InputError(message('The token has characters that a header cannot hold.'));
   }
 
   async services(): Promise<string[]> {
@@ -54,20 +54,22 @@ export class JaegerApi {
     const args = { address: this.url, status };
     if (status >= 300 && status < 400) {
       throw new InputError(
-        t('{address} redirects ({status}). Redirects are not followed, so give the final address.', args),
+        message('{address} redirects ({status}). Redirects are not followed, so give the final address.', args),
       );
     }
     if (status === 401 || status === 403)
-      throw new InputError(t('{address} refused access ({status}). Check the token.', args));
+      throw new InputError(message('{address} refused access ({status}). Check the token.', args));
     const body = objectIn(text);
     const complaint = this.complaintIn(body);
     if (status === 200 && Array.isArray(body.data)) return { items: body.data, complaint };
     if (complaint)
-      throw new InputError(t('{address} answered with status {status}: {message}', { ...args, message: complaint }));
-    if (status !== 200) throw new InputError(t('{address} answered with status {status}.', args));
+      throw new InputError(
+        message('{address} answered with status {status}: {message}', { ...args, message: complaint }),
+      );
+    if (status !== 200) throw new InputError(message('{address} answered with status {status}.', args));
     if (body.data === null) return { items: [], complaint };
     throw new InputError(
-      t("{address} did not answer as Jaeger's query API does. Give the address of Jaeger's UI.", args),
+      message("{address} did not answer as Jaeger's query API does. Give the address of Jaeger's UI.", args),
     );
   }
 
@@ -95,10 +97,12 @@ export class JaegerApi {
       if (error instanceof InputError) throw error;
       const address = this.url;
       if (controller.signal.aborted)
-        throw new InputError(t('{address} did not answer within {seconds} s.', { address, seconds: timeoutMs / 1000 }));
-      const { cause, message } = error as Error & { cause?: NodeJS.ErrnoException };
+        throw new InputError(
+          message('{address} did not answer within {seconds} s.', { address, seconds: String(timeoutMs / 1000) }),
+        );
+      const { cause, message: detail } = error as Error & { cause?: NodeJS.ErrnoException };
       throw new InputError(
-        t('{address} gave no answer ({cause}).', { address, cause: cause?.code ?? cause?.message ?? message }),
+        message('{address} gave no answer ({cause}).', { address, cause: cause?.code ?? cause?.message ?? detail }),
       );
     } finally {
       clearTimeout(timer);
@@ -114,7 +118,7 @@ async function textOf({ body }: Response): Promise<string> {
     chunks.push(chunk);
     if ((bytes += chunk.length) > MAX_REPLY_MIB * 2 ** 20) {
       throw new InputError(
-        t('One reply has more than {size} MiB. Ask for fewer traces at a time, with --page-size.', {
+        message('One reply has more than {size} MiB. Ask for fewer traces at a time, with --page-size.', {
           size: MAX_REPLY_MIB,
         }),
       );

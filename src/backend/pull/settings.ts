@@ -1,6 +1,6 @@
 /** What people type for a pull, as the command line and the editor both read it. */
 import { InputError } from '../../core/formats/input-error';
-import { t } from '../../core/text/translate';
+import { message } from '../../core/text/message';
 
 export const TOKEN_VARIABLE = 'JAEGER_TOKEN';
 
@@ -8,16 +8,16 @@ export const TOKEN_VARIABLE = 'JAEGER_TOKEN';
 export function parseAddress(text: string): string {
   const url = URL.canParse(text) ? new URL(text) : undefined;
   if (!url || !/^https?:$/.test(url.protocol))
-    throw new InputError(t("Give the address of Jaeger's UI, such as http://localhost:16686."));
+    throw new InputError(message("Give the address of Jaeger's UI, such as http://localhost:16686."));
   if (url.username || url.password)
-    throw new InputError(t('Leave the user and password out of the address, and use a token.'));
+    throw new InputError(message('Leave the user and password out of the address, and use a token.'));
   return `${url.origin}${url.pathname.replace(/(\/search|\/api(\/traces)?)?\/*$/, '')}`;
 }
 
 export function parseTags(pairs: readonly string[]): Record<string, string> {
   const entries = pairs.map((pair) => {
     const [, key, value] = /^([^=]+)=(.*)$/s.exec(pair) ?? [];
-    if (key === undefined) throw new InputError(t('Give each tag as key=value, such as http.route=/answer.'));
+    if (key === undefined) throw new InputError(message('Give each tag as key=value, such as http.route=/answer.'));
     return [key.trim(), value!.trim()] as const;
   });
   return Object.fromEntries(entries);

@@ -6,9 +6,9 @@ import { finish } from '../store/finish';
 import { LimitPassed, type Limits } from '../store/limits';
 import type { Digests, Input } from '../store/types';
 import { Values } from '../store/values';
-import { t } from '../text/translate';
+import { message } from '../text/message';
 import type { Chunks } from './bytes/window';
-import { InputError } from './input-error';
+import { aboutFile, InputError } from './input-error';
 import { readAppended, readFile, type Ending, type SourceFile } from './read-file';
 import { nothingReadable } from './refusal';
 
@@ -76,7 +76,10 @@ export class Reading {
       .map(({ path }) => path)
       .join(', ');
     throw new InputError(
-      t('{paths}: No trace is in the part that was asked for: {part}.', { paths, part: excerptText(input.excerpt) }),
+      message('{paths}: No trace is in the part that was asked for: {part}.', {
+        paths,
+        part: excerptText(input.excerpt),
+      }),
     );
   }
 
@@ -95,7 +98,7 @@ export class Reading {
     try {
       state.ending = yield* reading;
     } catch (error) {
-      throw error instanceof LimitPassed ? new InputError(`${this.builder.file.path}: ${error.message}`) : error;
+      throw error instanceof LimitPassed ? new InputError(aboutFile(this.builder.file.path, error.text)) : error;
     }
     state.longValues += longBytes.length - firstLongValue;
     yield;

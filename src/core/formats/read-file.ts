@@ -2,8 +2,7 @@
 import type { StoreBuilder } from '../store/builder';
 import type { FileReport } from '../store/file-report';
 import { LimitPassed, MIB } from '../store/limits';
-import { formatCount } from '../text/numbers';
-import { t } from '../text/translate';
+import { message } from '../text/message';
 import { findCompression } from './bytes/compression';
 import { findUtf16, toUtf8 } from './bytes/encoding';
 import { ByteWindow, type Chunks } from './bytes/window';
@@ -42,15 +41,17 @@ function* limited(chunks: Chunks, builder: StoreBuilder): Chunks {
     bytes += chunk.length;
     if (bytes > limits.unpackedMiB * MIB) {
       throw new LimitPassed(
-        t('The file unpacks to more than {size} MiB. The setting is limits.unpackedMiB in ttft-lens.json.', {
-          size: formatCount(limits.unpackedMiB),
+        message('The file unpacks to more than {size} MiB. The setting is limits.unpackedMiB in ttft-lens.json.', {
+          size: limits.unpackedMiB,
         }),
       );
     }
     if (builder.file.records !== last.records) last = { records: builder.file.records, bytes };
     else if (bytes - last.bytes > FIXED_LIMITS.barrenMiB * MIB) {
       throw new InputError(
-        t('Reading stopped after {size} MiB of unpacked data with no record in it.', { size: FIXED_LIMITS.barrenMiB }),
+        message('Reading stopped after {size} MiB of unpacked data with no record in it.', {
+          size: FIXED_LIMITS.barrenMiB,
+        }),
       );
     }
     yield chunk;
@@ -71,11 +72,12 @@ function* readArchive(window: ByteWindow, builder: StoreBuilder, depth: number):
     yield;
   }
   if (builder.file === archive && !archive.problems.has('damagedArchive'))
-    archive.failure = t('The archive has no files to read.');
+    archive.failure = message('The archive has no files to read.');
 }
 
 function* readContent(chunks: Chunks, builder: StoreBuilder, depth: number): Generator<void, Ending> {
-  if (depth > FIXED_LIMITS.packingDepth) throw new InputError(t('The file has too many archives inside one another.'));
+  if (depth > FIXED_LIMITS.packingDepth)
+    throw new InputError(message('The file has too many archives inside one another.'));
   const { file } = builder;
   const window = new ByteWindow(chunks, builder.limits.recordMiB * MIB);
   const head = window.look(HEAD_BYTES).slice();
@@ -113,9 +115,9 @@ function* noteFailure(reading: Generator<void, Ending>, file: FileReport): Gener
   try {
     return yield* reading;
   } catch (error) {
-    if (error instanceof InputError) file.failure = error.message;
+    if (error instanceof InputError) file.failure = error.text;
     else if (error instanceof Damage)
-      file.failure = t(
+      file.failure = message(
         'Reading stopped at a record that is too large. The setting is limits.recordMiB in ttft-lens.json.',
       );
     else throw error;

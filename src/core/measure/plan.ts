@@ -1,6 +1,6 @@
 /** What a measurement sends: one arm, or two that differ in one thing. */
 import { InputError } from '../formats/input-error';
-import { t } from '../text/translate';
+import { message } from '../text/message';
 
 export const APIS = ['openai', 'anthropic'] as const;
 export type Api = (typeof APIS)[number];
@@ -55,10 +55,10 @@ const CACHED_WORDS = 4500;
 /** The address to post to. A base with no path gets `/v1`, and a whole address is left as it is. */
 function endpointOf(base: string, chosen: Api | undefined): Pick<Arm, 'url' | 'api'> {
   if (!/^https?:\/\//i.test(base) || !URL.canParse(base)) {
-    throw new InputError(t('Give the address with http:// or https://, such as http://localhost:8000/v1.'));
+    throw new InputError(message('Give the address with http:// or https://, such as http://localhost:8000/v1.'));
   }
   const url = new URL(base);
-  if (url.username || url.password) throw new InputError(t('Give the key in a variable, not in the address.'));
+  if (url.username || url.password) throw new InputError(message('Give the key in a variable, not in the address.'));
   const path = url.pathname.replace(/\/+$/, '');
   const api =
     chosen ?? (/(^|\.)anthropic\.com$/.test(url.hostname) || path.endsWith('/messages') ? 'anthropic' : 'openai');
@@ -73,13 +73,16 @@ function twoNumbers(what: string, text: string, max: number): number[] {
   if (numbers.length === 2 && numbers[0] !== numbers[1] && numbers.every((one) => one >= 1 && one <= max))
     return numbers;
   throw new InputError(
-    t('To vary {what}, give two different whole numbers from 1 to {max}, as in {what}=1,4.', { what, max }),
+    message('To vary {what}, give two different whole numbers from 1 to {max}, as in {what}=1,4.', {
+      what,
+      max: String(max),
+    }),
   );
 }
 
 function other(what: string, value: string | undefined): string {
   if (value) return value;
-  throw new InputError(t('To vary {what}, name the other one, as in {what}=OTHER.', { what }));
+  throw new InputError(message('To vary {what}, name the other one, as in {what}=OTHER.', { what }));
 }
 
 type Variation = (value: string | undefined, settings: MeasureSettings) => Partial<Arm>[];
@@ -108,13 +111,13 @@ function variationOf(settings: MeasureSettings): { varies?: string; changes: Par
   if (settings.vary === undefined) return { changes: [{}] };
   const [, varies = '', value] = /^([^=]*)(?:=(.*))?$/s.exec(settings.vary)!;
   if (!Object.hasOwn(VARIATIONS, varies)) {
-    throw new InputError(t('What can be varied: {names}.', { names: Object.keys(VARIATIONS).join(', ') }));
+    throw new InputError(message('What can be varied: {names}.', { names: Object.keys(VARIATIONS).join(', ') }));
   }
   if (value !== undefined && (varies === 'connection' || varies === 'cache')) {
-    throw new InputError(t('To vary {what}, give no value.', { what: varies }));
+    throw new InputError(message('To vary {what}, give no value.', { what: varies }));
   }
   if (varies === 'prompts' && settings.prompts === undefined) {
-    throw new InputError(t('To vary the prompts, give a prompt file for the first arm too.'));
+    throw new InputError(message('To vary the prompts, give a prompt file for the first arm too.'));
   }
   return { varies, changes: VARIATIONS[varies]!(value, settings) };
 }

@@ -2,7 +2,7 @@
 import { InputError } from '../formats/input-error';
 import { dig, parseJson, textIn } from '../producers/json';
 import { seededRandom } from '../stats/random';
-import { t } from '../text/translate';
+import { message } from '../text/message';
 import type { Plan } from './plan';
 import type { Trial } from './schedule';
 
@@ -46,9 +46,11 @@ export function parsePrompts(text: string, path: string): (readonly Message[])[]
     if (line.trim() === '') return [];
     const messages = messagesIn(line.trim());
     if (messages) return [messages];
-    throw new InputError(t('{path}, line {line}: a JSON line needs "prompt" or "messages".', { path, line: at + 1 }));
+    throw new InputError(
+      message('{path}, line {line}: a JSON line needs "prompt" or "messages".', { path, line: String(at + 1) }),
+    );
   });
-  if (prompts.length === 0) throw new InputError(t('{path} holds no prompts.', { path }));
+  if (prompts.length === 0) throw new InputError(message('{path} holds no prompts.', { path }));
   return prompts;
 }
 

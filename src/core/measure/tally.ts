@@ -1,4 +1,4 @@
-import { t } from '../text/translate';
+import { joined, message, type Text } from '../text/message';
 
 /** How a run stands. */
 export interface Tally {
@@ -13,27 +13,27 @@ export interface Tally {
   /** How many of the recorded requests failed in each way. */
   readonly failures: Record<string, number>;
   /** The first failure that had a cause to name, in words. */
-  firstFailure?: string;
+  firstFailure?: Text;
   /** Replies that came to their end with no text: after reasoning or a tool call, or with no output at all. */
   readonly withoutText: { afterOtherOutput: number; empty: number };
 }
 
 /** What kept requests from being timed to their first content, if anything did. */
-export function failuresText({ failures, firstFailure, withoutText, recorded: total }: Tally): string | undefined {
+export function failuresText({ failures, firstFailure, withoutText, recorded: total }: Tally): Text | undefined {
   const kinds = Object.entries(failures).map(([type, count]) => `${count} × ${type}`);
   const sentences = [
-    kinds.length > 0 && t('Some requests failed: {kinds}.', { kinds: kinds.join(', ') }),
+    kinds.length > 0 && message('Some requests failed: {kinds}.', { kinds: kinds.join(', ') }),
     firstFailure,
     withoutText.afterOtherOutput > 0 &&
-      t(
+      message(
         '{count} of {total} replies held only reasoning or a tool call, so their first text was not timed. If the model reasons, raise the output cap (--max-tokens).',
         { count: withoutText.afterOtherOutput, total },
       ),
     withoutText.empty > 0 &&
-      t('{count} of {total} replies held no text, so only their first chunk was timed.', {
+      message('{count} of {total} replies held no text, so only their first chunk was timed.', {
         count: withoutText.empty,
         total,
       }),
-  ];
-  return sentences.filter(Boolean).join(' ') || undefined;
+  ].flatMap((sentence) => sentence || []);
+  return sentences.length > 0 ? joined(sentences) : undefined;
 }

@@ -1,4 +1,5 @@
 /** The report on a set: the answer, the bars, the figures, the five lists. */
+import { english } from '../text/message';
 import { lowerMs } from '../model/measure';
 import { diagnose, estimateFirstToken, headline } from '../diagnosis';
 import { groupBy } from '../filter';
@@ -128,7 +129,9 @@ export const fileName = (path: string): string => path.split(/[\\/]/).at(-1)!;
 export function problemBlocks(problems: TraceSet['problems']): Block[] {
   return section(
     t('Problems with the input'),
-    list(problems.slice(0, MOST_PROBLEMS).map(({ path, message }) => ({ text: `${fileName(path)}: ${message}` }))),
+    list(
+      problems.slice(0, MOST_PROBLEMS).map(({ path, message }) => ({ text: `${fileName(path)}: ${english(message)}` })),
+    ),
   );
 }
 

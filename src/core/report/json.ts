@@ -108,7 +108,7 @@ export function inputJson({ input, requests, problems, simulated }: TraceSet) {
     ...input.counts,
     requests: requests.length,
     llmRequests: requests.filter((request) => request.llm).length,
-    problems: problems.map(({ path, message }) => ({ path, message })),
+    problems: problems.map(({ path, message }) => ({ path, message: english(message) })),
     simulated,
     ...excerptJson(input.excerpt),
   };

@@ -1,5 +1,5 @@
 /** The samples: each is a situation that teams meet, played by the simulator. */
-import { translatable } from '../text/translate';
+import { translatable } from '../text/message';
 import type { Dice } from './dice';
 import type { Fault, FaultName, Target } from './faults';
 import type { Scenario } from './scenario';
@@ -7,7 +7,7 @@ import { TOKENS_PER_DOCUMENT, type Turn } from './turn';
 
 export interface Story {
   readonly id: string;
-  /** English, marked for translation: pass it to `t`. */
+  /** English, marked for translation: pass it to `message`. */
   readonly title: string;
   readonly description: string;
   /** One set named `traces`, or a pair to compare named `before` and `after`. */

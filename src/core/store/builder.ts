@@ -1,5 +1,4 @@
-import { formatCount } from '../text/numbers';
-import { t } from '../text/translate';
+import { message } from '../text/message';
 import { isWhole, TraceChooser, type Excerpt } from './excerpt';
 import { FileReport } from './file-report';
 import { normalizeId, SpanId } from './ids';
@@ -15,9 +14,9 @@ const MAX_DROPPED_EVENTS = 2 ** 22 - 1;
 
 const tooManySpans = (limit: number) =>
   new LimitPassed(
-    t(
+    message(
       'The files hold more than {count} spans. Read a part of them (--sample, --since, --until, or "Read Part of the Traces…"), or raise the setting limits.spans in ttft-lens.json.',
-      { count: formatCount(limit) },
+      { count: limit },
     ),
   );
 

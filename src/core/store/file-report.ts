@@ -1,3 +1,4 @@
+import type { Text } from '../text/message';
 import type { ProblemLog } from './problems';
 
 /** What has been found in one file so far. */
@@ -14,7 +15,7 @@ export class FileReport {
   /** Every OTLP request in it is one of metrics, even if an empty one. */
   hasOnlyMetrics = false;
   /** Why the file, or the rest of it, cannot be read. */
-  failure: string | undefined;
+  failure: Text | undefined;
 
   constructor(
     readonly path: string,

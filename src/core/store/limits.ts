@@ -1,3 +1,5 @@
+import { UserError } from '../text/message';
+
 /** Far above real use. Each is a setting under `limits` in `ttft-lens.json`, and is named when it is passed. */
 export interface Limits {
   /** Levels of JSON or protobuf inside one record. */
@@ -14,4 +16,4 @@ export const MIB = 2 ** 20;
 export const DEFAULT_LIMITS: Limits = { nesting: 200, recordMiB: 400, unpackedMiB: 32_768, spans: 10_000_000 };
 
 /** Refuses the whole set: figures from whatever came before the limit would be no fair sample. */
-export class LimitPassed extends Error {}
+export class LimitPassed extends UserError {}

@@ -1,5 +1,4 @@
-import { formatCount } from '../text/numbers';
-import { t, translatable } from '../text/translate';
+import { joined, message, translatable, type Text } from '../text/message';
 import type { Limits } from './limits';
 import type { Problem } from './types';
 
@@ -48,10 +47,8 @@ export interface Place {
 
 const PLACES_SHOWN = 3;
 
-function describePlace({ line, offset }: Place): string {
-  const args = { line: formatCount(line), offset: formatCount(offset) };
-  return line > 0 ? t('line {line} (byte {offset})', args) : t('byte {offset}', args);
-}
+const describePlace = ({ line, offset }: Place): Text =>
+  line > 0 ? message('line {line} (byte {offset})', { line, offset }) : message('byte {offset}', { offset });
 
 /** The problems of one file. Many of one kind become one message, with their count and the first places. */
 export class ProblemLog {
@@ -83,12 +80,13 @@ export class ProblemLog {
     return this.tallies.has(kind);
   }
 
-  message(kind: ProblemKind): string | undefined {
+  message(kind: ProblemKind): Text | undefined {
     const tally = this.tallies.get(kind);
     if (!tally) return undefined;
-    const places = tally.places.map(describePlace).join(', ') + (tally.hasMore ? ', …' : '');
-    const { nesting, recordMiB } = this.limits;
-    return t(MESSAGES[kind], { count: formatCount(tally.count), places, nesting, recordMiB }).replace('….', '…');
+    const places = joined([...tally.places.map(describePlace), ...(tally.hasMore ? ['…'] : [])], ', ');
+    // A setting is quoted as it would be typed, with no separators.
+    const [nesting, recordMiB] = [String(this.limits.nesting), String(this.limits.recordMiB)];
+    return message(MESSAGES[kind], { count: tally.count, places, nesting, recordMiB });
   }
 
   list(path: string): Problem[] {

@@ -1,10 +1,11 @@
 /** What the formats put into the span store, as everything downstream reads it. */
+import type { Text } from '../text/message';
 import type { Excerpt } from './excerpt';
 import type { ByteSource } from './utf8';
 
 export type Scalar = string | number | boolean;
 
-/** A value too long to keep in memory, such as a prompt or a body. The engine reads it again when it is asked for. */
+/** A value too long to keep in memory, such as a prompt or a body. The backend reads it again when it is asked for. */
 export interface LongValue {
   readonly long: true;
   readonly bytes: number;
@@ -119,7 +120,7 @@ export type Digests = (key: string) => Digest | undefined;
 /** Something skipped, repaired or cut off. The message gives the place in the file, and never quotes its content. */
 export interface Problem {
   readonly path: string;
-  readonly message: string;
+  readonly message: Text;
 }
 
 export interface InputFile {

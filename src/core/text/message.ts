@@ -53,7 +53,8 @@ export function languageOf(bundle: Bundle): Language {
       const value = text.args[name]!;
       return typeof value === 'number' ? formatNumber(name, value) : render(value);
     });
-    return [sentence, ...(text.followedBy ?? []).map(render)].join(' ');
+    // An ellipsis at the end of an argument takes the place of the full stop.
+    return [sentence.replace('….', '…'), ...(text.followedBy ?? []).map(render)].join(' ');
   };
   return render;
 }

@@ -1,4 +1,5 @@
 /** "Import from Jaeger…": asks for a search, saves what matches, and opens it. */
+import { english } from '../../core/text/message';
 import * as vscode from 'vscode';
 import { excerptOf } from '../../core/model/excerpt-text';
 import { t } from '../../core/text/translate';
@@ -52,6 +53,6 @@ export async function importFromJaeger(pages: Pages): Promise<void> {
     stop: 'stopPulling',
     work: (backend, options) => backend.call('pull', { search, token, path: uri.fsPath }, options),
   });
-  for (const warning of warnings) void vscode.window.showWarningMessage(asPlainText(warning));
+  for (const warning of warnings) void vscode.window.showWarningMessage(asPlainText(english(warning)));
   await pages.openSet([uri]);
 }

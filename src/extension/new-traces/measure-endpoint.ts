@@ -1,4 +1,5 @@
 /** "Measure an Endpoint…": asks what to send, shows where it will go, sends it, and opens the result. */
+import { english } from '../../core/text/message';
 import * as vscode from 'vscode';
 import { KEY_VARIABLES } from '../../core/measure/apis';
 import { addressOf, ARM_LABEL, planOf, type MeasureSettings, type Plan } from '../../core/measure/plan';
@@ -68,7 +69,7 @@ export async function measureEndpoint(pages: Pages): Promise<void> {
     work: (backend, options) => backend.call('measure', { plan, keys, path: uri.fsPath }, options),
   });
   const failures = failuresText(tally);
-  if (failures) void vscode.window.showWarningMessage(asPlainText(failures));
+  if (failures) void vscode.window.showWarningMessage(asPlainText(english(failures)));
   const [before, after] = tally.arms;
   if (before && after) {
     pages.comparisons.show({ [WHOLE_SET]: [uri] }, { kind: 'label', key: ARM_LABEL, values: { before, after } });

@@ -1,3 +1,4 @@
+import { english } from '../../../src/core/text/message';
 import { requestJson } from '../../../src/core/report/json';
 import { existsSync, readFileSync, writeFileSync } from 'node:fs';
 import { setTimeout as sleep } from 'node:timers/promises';
@@ -113,7 +114,7 @@ describe('failures', () => {
       response.writeHead(200, STREAM).end(delta(deltas[number]) + sse('[DONE]')),
     );
     const { tally } = await run(url, { requests: deltas.length });
-    expect(failuresText(tally)).toMatch(
+    expect(english(failuresText(tally))).toMatch(
       /^2 of 4 replies held only reasoning.*--max-tokens.* 1 of 4 replies held no text/,
     );
   });
@@ -122,7 +123,7 @@ describe('failures', () => {
     const event = sse({ type: 'error', error: { type: 'overloaded_error', message: `Overloaded for ${KEY}` } });
     const { url } = await endpoint((response) => response.writeHead(200, STREAM).end(`event: error\n${event}`));
     const { tally, text } = await run(url, { api: 'anthropic' });
-    expect(failuresText(tally)).toMatch(/1 × stream_error.*Overloaded for •••$/);
+    expect(english(failuresText(tally))).toMatch(/1 × stream_error.*Overloaded for •••$/);
     expect(text).not.toContain('Overloaded');
   });
 

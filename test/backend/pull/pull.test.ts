@@ -1,3 +1,4 @@
+import { english } from '../../../src/core/text/message';
 import { readdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { dirname } from 'node:path';
 import { expect, it } from 'vitest';
@@ -31,7 +32,10 @@ it.each([
 it('warns where one millisecond fills a reply', async () => {
   const { url } = await jaegerMock(Array(8).fill(1234));
   const pulled = await pull(searchAt(url), { path: scratchPath('pulled.jsonl'), pageSize: 5 });
-  expect(pulled).toEqual({ traces: 5, warnings: [expect.stringContaining('Traces may be missing')] });
+  expect([pulled.traces, pulled.warnings.map(english)]).toEqual([
+    5,
+    [expect.stringContaining('Traces may be missing')],
+  ]);
 });
 
 it('sends the search and the token, and keeps the token out of the file', async () => {

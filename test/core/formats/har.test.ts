@@ -95,7 +95,7 @@ it('counts identical entries', () => {
 });
 
 it('takes a time of 0 with no phases for unknown, and one with phases for 0', () => {
-  const problemsOf = (timings) => read(har({ time: 0, timings, _eventSourceMessages: [] })).problems;
-  expect(problemsOf({})).toMatchObject([{ message: expect.stringContaining('no known length') }]);
+  const problemsOf = (timings) => messagesOf(read(har({ time: 0, timings, _eventSourceMessages: [] })));
+  expect(problemsOf({})).toEqual([expect.stringContaining('no known length')]);
   expect(problemsOf({ send: 0, wait: 0, receive: 0 })).toEqual([]);
 });

@@ -1,3 +1,4 @@
+import { english } from '../../../src/core/text/message';
 import { readFileSync } from 'node:fs';
 import { readChunks } from '../../../src/core/formats';
 
@@ -19,7 +20,7 @@ export const read = (...contents) =>
 
 export const spansOf = ({ store }) => Array.from({ length: store.rowCount }, (_, row) => store.span(row));
 export const namesOf = (input) => spansOf(input).map((span) => span.name);
-export const messagesOf = (input) => input.problems.map((problem) => problem.message);
+export const messagesOf = (input) => input.problems.map((problem) => english(problem.message));
 
 export const attributesOf = (owner) =>
   Object.fromEntries(Array.from(owner.entries(), ([key, value]) => [key, value.long ? { bytes: value.bytes } : value]));

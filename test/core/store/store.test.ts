@@ -36,9 +36,8 @@ it('counts a span in two files once, and gathers many repeats into one problem',
   const lines = [1, 2, 3, 4, 5].map((number) => JSON.stringify(otlpRequest([otlpSpan(number)]))).join('\n');
   const input = read(lines, lines);
   expect(input.counts.spans).toBe(5);
-  expect(input.problems).toEqual([
-    { path: 'file-1', message: expect.stringMatching(/once: 5, at line 1 .*, line 2 .*, line 3 .*, …$/) },
-  ]);
+  expect(input.problems).toMatchObject([{ path: 'file-1' }]);
+  expect(messagesOf(input)[0]).toMatch(/once: 5, at line 1 .*, line 2 .*, line 3 .*, …$/);
 });
 
 it('gives no length to a span that lacks a time or ends before it starts', () => {
