@@ -1,6 +1,6 @@
 import * as v from 'valibot';
 import { InputError } from '../formats/input-error';
-import { t } from '../text/translate';
+import { message, type Text } from '../text/message';
 import { configSchema, type Config } from './schema';
 
 export const CONFIG_FILE_NAME = 'ttft-lens.json';
@@ -9,19 +9,19 @@ export function parseConfigJson(text: string, path: string): unknown {
   try {
     return JSON.parse(text.replace(/^\ufeff/, '').trim() || '{}');
   } catch (error) {
-    throw new InputError(t('{path} is not valid JSON: {cause}', { path, cause: (error as Error).message }));
+    throw new InputError(message('{path} is not valid JSON: {cause}', { path, cause: (error as Error).message }));
   }
 }
 
-function problemText(issue: v.InferIssue<typeof configSchema>, path: string): string {
+function problemText(issue: v.InferIssue<typeof configSchema>, path: string): Text {
   const { type, expected, received } = issue;
   const setting = v.getDotPath(issue);
-  if (setting === null) return t('{path} must hold a JSON object.', { path });
-  if (expected === 'never') return t('{path}: there is no setting "{setting}".', { path, setting });
-  if (received === 'undefined') return t('{path}: "{setting}" is missing.', { path, setting });
+  if (setting === null) return message('{path} must hold a JSON object.', { path });
+  if (expected === 'never') return message('{path}: there is no setting "{setting}".', { path, setting });
+  if (received === 'undefined') return message('{path}: "{setting}" is missing.', { path, setting });
   if (type === 'integer')
-    return t('{path}: "{setting}" must be a whole number, not {received}.', { path, setting, received });
-  return t('{path}: "{setting}" must be {expected}, not {received}.', {
+    return message('{path}: "{setting}" must be a whole number, not {received}.', { path, setting, received });
+  return message('{path}: "{setting}" must be {expected}, not {received}.', {
     path,
     setting,
     expected: expected ?? '',

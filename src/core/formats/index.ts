@@ -1,5 +1,5 @@
 /** From bytes to the span store. The readers are generators that yield now and then, so a caller can stay responsive. */
-import { excerptText } from '../model/excerpt-text';
+import { excerptWords } from '../model/excerpt-text';
 import { StoreBuilder } from '../store/builder';
 import type { Excerpt } from '../store/excerpt';
 import { finish } from '../store/finish';
@@ -78,7 +78,7 @@ export class Reading {
     throw new InputError(
       message('{paths}: No trace is in the part that was asked for: {part}.', {
         paths,
-        part: excerptText(input.excerpt),
+        part: excerptWords(input.excerpt),
       }),
     );
   }

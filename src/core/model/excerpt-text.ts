@@ -1,7 +1,7 @@
 /** An excerpt as people write it, and as every result names it. */
 import type { Excerpt } from '../store/excerpt';
 import { phrase, type Phrase } from '../text/phrase';
-import { t } from '../text/translate';
+import { english, joined, message, UserError, type Text } from '../text/message';
 
 const UNIT_MS = { s: 1000, m: 60_000, min: 60_000, h: 3_600_000, d: 86_400_000 };
 const AGO = /^(\d{1,4}(?:\.\d+)?) ?(s|m|min|h|d)$/;
@@ -15,7 +15,7 @@ export function parseMoment(text: string, nowEpochMs: number): number {
   const epochMs = day ? Date.parse(`${day}T${time}${zone}`) : NaN;
   // `Date` takes 31 February for a day in March.
   if (!Number.isNaN(epochMs) && new Date(day).toISOString().startsWith(day)) return epochMs;
-  throw new Error(t('Give a time such as 2026-09-21T14:00 (UTC), or a while ago, such as 2h.'));
+  throw new UserError(message('Give a time such as 2026-09-21T14:00 (UTC), or a while ago, such as 2h.'));
 }
 
 /** `10%` or `0.1`. */
@@ -23,13 +23,13 @@ export function parseShare(text: string): number {
   const [, number, percent] = /^(\d*\.?\d+) ?(%)?$/.exec(text) ?? [];
   const share = Number(percent ? `${number}e-2` : number);
   if (share > 0 && share <= 1) return share;
-  throw new Error(t('Give a share above 0 and up to 100%, such as 10% or 0.1.'));
+  throw new UserError(message('Give a share above 0 and up to 100%, such as 10% or 0.1.'));
 }
 
 export function excerptOf(written: { since?: number; until?: number; sample?: number }): Excerpt {
   const { since, until, sample } = written;
   if (since !== undefined && until !== undefined && since >= until) {
-    throw new Error(t('The start of the time range must come before its end.'));
+    throw new UserError(message('The start of the time range must come before its end.'));
   }
   return { sinceEpochMs: since, untilEpochMs: until, sample: sample === 1 ? undefined : sample };
 }
@@ -50,10 +50,9 @@ export function excerptNotes({ sample, sinceEpochMs, untilEpochMs }: Excerpt): P
   return notes;
 }
 
-export const excerptText = (excerpt: Excerpt): string =>
-  excerptNotes(excerpt)
-    .map(({ text }) => text)
-    .join(' · ');
+export const excerptWords = (excerpt: Excerpt): Text => joined(excerptNotes(excerpt), ' · ');
+
+export const excerptText = (excerpt: Excerpt): string => english(excerptWords(excerpt));
 
 /** Each field is absent unless it was asked for. */
 export function excerptJson({ sample, sinceEpochMs, untilEpochMs }: Excerpt) {

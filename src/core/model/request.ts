@@ -1,4 +1,5 @@
 /** One user turn, as every statistic, finding and view sees it. */
+import type { ProducerId } from './producer-ids';
 import type { Text } from '../text/message';
 import type { Measure } from './measure';
 
@@ -167,7 +168,7 @@ export interface RequestRecord {
   readonly coldStart: boolean | null;
   readonly qualityScore: number | null;
   /** Ids of the producers that wrote its spans, such as `vercel-ai` or `vllm`. */
-  readonly producers: readonly string[];
+  readonly producers: readonly ProducerId[];
   /** The application's `telemetry.sdk.language`. */
   readonly language: string | null;
   /** The store rows at the top of its tree: its root, then any HAR entries joined to it. */

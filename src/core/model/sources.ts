@@ -1,8 +1,9 @@
+import type { ProducerId } from './producer-ids';
 import type { MarkKey } from './timeline';
 
 /** What the files turned out to hold, for the Sources view. */
 export interface Sources {
-  readonly producers: readonly { readonly id: string; readonly title: string; readonly spans: number }[];
+  readonly producers: readonly { readonly id: ProducerId; readonly title: string; readonly spans: number }[];
   /** How many model requests have each mark exactly, and how many only have a bound for it. */
   readonly marks: Readonly<Record<MarkKey, { readonly exact: number; readonly bounded: number }>>;
   /** HAR entries joined to a trace, by what joined them, and model requests of a HAR left without one. */

@@ -35,7 +35,7 @@ function bySetting(calls: readonly Call[], config: Config, route: string): Call[
 /** When an application's own mark says that the call's first content arrived. */
 function markedMs(call: Call): number | undefined {
   for (const node of call.spans) {
-    const mark = node.facts.signals?.find((signal) => signal.kind === 'content' && signal.evidence.startsWith('ttft.'));
+    const mark = node.facts.signals?.find((signal) => signal.kind === 'content' && signal.source === 'ttft-mark');
     if (mark) return node.startMs + mark.atMs;
   }
   return undefined;

@@ -3,13 +3,13 @@ import type { RequestRecord } from '../model/request';
 import type { Sources } from '../model/sources';
 import type { Input, Problem } from '../store/types';
 import { formatCount } from '../text/numbers';
-import { t } from '../text/translate';
+import { message } from '../text/message';
 
 const pathOf = ({ files, store }: Input, request: RequestRecord) => files[store.span(request.rootRows[0]!).file]!.path;
 
 const unjoinedProblem = (input: Input, entry: RequestRecord, count: number): Problem => ({
   path: pathOf(input, entry),
-  message: t(
+  message: message(
     'No HAR entry shares a traceparent or a request id with the traces. If its {count} model requests are among them, they count twice: open the files apart.',
     { count: formatCount(count) },
   ),
@@ -27,7 +27,7 @@ function repeatedEntries(input: Input, entries: readonly RequestRecord[]): Probl
   }
   return Array.from(counts, ([path, count]) => ({
     path,
-    message: t(
+    message: message(
       'Requests with the same name, start and length as in another file: {count}. If they are the same, they count twice: open one file only.',
       { count: formatCount(count) },
     ),

@@ -60,30 +60,17 @@ class MetricColumn {
   }
 }
 
-/** Comparing a few interned strings is quicker than any lookup by key. */
-function placeOf(key: MetricKey): number {
-  let at = 0;
-  while (METRIC_KEYS[at] !== key) at++;
-  return at;
-}
-
 export class MetricTable {
-  private readonly columns = METRIC_KEYS.map(() => new MetricColumn());
+  private readonly columns = new Map(METRIC_KEYS.map((key) => [key, new MetricColumn()]));
   private rowCount = 0;
-  /** A pass over the requests asks each for the same metric. */
-  private lastAsked = 0;
 
   /** Gives the new row. */
   add(metrics: Readonly<Record<MetricKey, Measure>>): number {
-    let at = 0;
-    // They mostly come in the columns' order.
-    for (const key in metrics)
-      (key === METRIC_KEYS[at] ? this.columns[at++]! : this.column(key as MetricKey)).add(metrics[key as MetricKey]);
+    for (const [key, column] of this.columns) column.add(metrics[key]);
     return this.rowCount++;
   }
 
-  column(key: MetricKey): MetricColumn {
-    if (METRIC_KEYS[this.lastAsked] !== key) this.lastAsked = placeOf(key);
-    return this.columns[this.lastAsked]!;
+  read(key: MetricKey, row: number): Measure {
+    return this.columns.get(key)!.measure(row);
   }
 }

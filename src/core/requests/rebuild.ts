@@ -1,8 +1,8 @@
 /** The ledger of a placed tree up to an end point. A request's record and its waterfall are two views of the result. */
-import type { Segment } from '../model/request';
 import type { Answer } from './answering-call';
 import type { EndPoint } from './end-point';
 import { firstContentLedger, type Layers } from './ledger/first-content';
+import type { SegmentDraft } from './ledger/wait';
 import { wholeRequestLedger } from './ledger/whole-request';
 import { retrievalOf, type Retrieval } from './retrieval';
 import type { PlacedTree } from './tree/placed-tree';
@@ -11,7 +11,7 @@ export interface Rebuilt extends Layers {
   readonly tree: PlacedTree;
   readonly llm: boolean;
   readonly answer: Answer | undefined;
-  readonly ledger: readonly Segment[];
+  readonly ledger: readonly Readonly<SegmentDraft>[];
   readonly retrieval: Retrieval | undefined;
 }
 

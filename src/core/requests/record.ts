@@ -170,7 +170,7 @@ export class StoredRequest implements RequestRecord {
   }
 
   metric(key: MetricKey): Measure {
-    return this.#tables.metrics.column(key).measure(this.#metricRow);
+    return this.#tables.metrics.read(key, this.#metricRow);
   }
 
   slice(key: SliceKey): Measure {

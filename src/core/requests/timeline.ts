@@ -3,13 +3,13 @@ import { groupInto, sortInPlace } from '../lists';
 import { roundMs } from '../model/measure';
 import type { Segment } from '../model/request';
 import type { Timeline, TimelineRow } from '../model/timeline';
-import { sumMs } from './ledger/wait';
+import { sumMs, type SegmentDraft } from './ledger/wait';
 import { marksOf } from './marks';
 import type { Rebuilt } from './rebuild';
 import { recordedInside, recordedOffsetMs } from './tree/clocks';
 import { coveredMs, labelOf, lengthOf, type Node } from './tree/node';
 
-type Placed = Segment & { readonly startMs: number };
+type Placed = SegmentDraft & { readonly startMs: number };
 /** What gets a row: a node, by its place in `nodes`, or a segment that a span reports. */
 type Item = number | Placed;
 type Row = { -readonly [K in keyof TimelineRow]: TimelineRow[K] };
@@ -18,12 +18,8 @@ const NO_SLICES: Row['slices'] = [];
 const NO_SEGMENTS: readonly Placed[] = [];
 
 /** Parts that a span reports about itself, which get a row of their own below it. */
-const isReported = ({ scope, step, evidence }: Segment) =>
-  scope === 'engine' ||
-  step === 'dns' ||
-  step === 'tls' ||
-  step === 'reasoning' ||
-  evidence.startsWith('Server-Timing');
+const isReported = ({ scope, step, fromServerTiming }: Placed) =>
+  scope === 'engine' || step === 'dns' || step === 'tls' || step === 'reasoning' || fromServerTiming;
 
 /** As recorded: tidying may have stretched or shortened it for the analysis. */
 const recordedLengthMs = (node: Node) =>
@@ -136,25 +132,10 @@ export function layOut(rebuilt: Rebuilt): Timeline {
     tree: { nodes, calls },
   } = rebuilt;
   let reachedMs = 0;
-  const segments = ledger.map(
-    ({ part, label, name, service, slices, ms, scope, row, step, caller, evidence }): Placed => {
-      reachedMs += ms;
-      return {
-        part,
-        label,
-        name,
-        service,
-        slices,
-        ms,
-        scope,
-        row,
-        step,
-        caller,
-        evidence,
-        startMs: roundMs(reachedMs - ms),
-      };
-    },
-  );
+  const segments = ledger.map((segment): Placed => {
+    reachedMs += segment.ms;
+    return { ...segment, startMs: roundMs(reachedMs - segment.ms) };
+  });
   const segmentsOf = groupInto(segments, (segment) => segment.row);
   const { parents, firstChildren, nextSiblings } = recordedTreeOf(nodes);
   const { startsMs, shiftsMs } = positionsOf(rebuilt, parents);

@@ -4,7 +4,7 @@ import type { ReportedPhase } from '../../producers/facts';
 import type { Node } from '../tree/node';
 import { MISSING, PART_LABELS } from './segment-names';
 import { remainderOf } from './server';
-import { draft, type Wait } from './wait';
+import { draft, type SegmentDraft, type Wait } from './wait';
 
 /** Servers round what they report, so a phase may seem this much longer than the wait that holds it. */
 const ROUNDING_MS = 5;
@@ -15,15 +15,21 @@ const STEP_PARTS: Partial<Record<ReportedPhase['meaning'], Part>> = {
   retrieval: 'app-step',
 };
 
+const from = ({ source }: ReportedPhase, segment: SegmentDraft): SegmentDraft => ({
+  ...segment,
+  fromServerTiming: source === 'server-timing',
+});
+
 /** These durations have no start and may overlap, so one is taken only while the sum fits into `roomMs`. */
 export function prependReported(wait: Wait, node: Node, phases: readonly ReportedPhase[], roomMs: number): void {
   let leftMs = roomMs;
-  const segments = phases.flatMap(({ meaning, name, ms, evidence }) => {
+  const segments = phases.flatMap((phase) => {
+    const { meaning, name, ms, evidence } = phase;
     const part = STEP_PARTS[meaning];
     if (part === undefined || ms > leftMs + ROUNDING_MS) return [];
     leftMs -= ms;
     const label = part === 'gateway-queue' ? PART_LABELS[part] : name;
-    return [draft(part, label, node, ['T3'], ms, evidence, meaning === 'retrieval' ? 'retrieval' : null)];
+    return [from(phase, draft(part, label, node, ['T3'], ms, evidence, meaning === 'retrieval' ? 'retrieval' : null))];
   });
   wait.prepend(segments);
 }
@@ -32,10 +38,10 @@ export function prependReported(wait: Wait, node: Node, phases: readonly Reporte
 export function addReportedServer(wait: Wait, node: Node, phases: readonly ReportedPhase[], roomMs: number): void {
   const phaseOf = (meaning: ReportedPhase['meaning']) =>
     phases.find((phase) => phase.meaning === meaning && phase.ms <= roomMs + ROUNDING_MS);
-  const observe = ({ evidence }: ReportedPhase, ms: number) =>
+  const observe = (phase: ReportedPhase, ms: number) =>
     wait.observe(
-      { exact: true, minMs: ms, maxMs: ms, signal: 'content', evidence, missing: MISSING.forwarded },
-      (slices, restMs) => remainderOf(node, slices, restMs, evidence),
+      { exact: true, minMs: ms, maxMs: ms, signal: 'content', evidence: phase.evidence, missing: MISSING.forwarded },
+      (slices, restMs) => from(phase, remainderOf(node, slices, restMs, phase.evidence)),
     );
   const [call, buffering, application] = [phaseOf('model-call'), phaseOf('stream-buffering'), phaseOf('application')];
   const hasEngine = wait.at('engine') !== undefined;

@@ -18,7 +18,10 @@ import {
 import type { MarkKey, TimelineMark } from '../../model/timeline';
 import type { Node } from '../tree/node';
 
-export type SegmentDraft = { -readonly [K in keyof Segment]: Segment[K] };
+export type SegmentDraft = { -readonly [K in keyof Segment]: Segment[K] } & {
+  /** The reply's `Server-Timing` header gave it, so no span shows it. */
+  fromServerTiming: boolean;
+};
 
 export function draft(
   part: Part,
@@ -41,6 +44,7 @@ export function draft(
     step,
     caller: null,
     evidence,
+    fromServerTiming: false,
   };
 }
 
@@ -201,7 +205,7 @@ export class Wait {
   }
 
   /** Ends the building. Segments are rounded at their boundaries, so that they still add up. */
-  finish(): Segment[] {
+  finish(): SegmentDraft[] {
     let reachedMs = 0;
     const segments = this.drafts();
     for (const segment of segments) {

@@ -8,7 +8,7 @@ import { draft, sumMs, Wait, type SegmentDraft } from './wait';
 
 function exchangeSegments(entry: Node, { setup }: Client): SegmentDraft[] {
   const sentMs = entry.startMs + sumMs(setup);
-  const firstByte = entry.facts.signals?.find(({ evidence }) => evidence === 'timings.wait');
+  const firstByte = entry.facts.signals?.find(({ source }) => source === 'har-timings');
   const downloadMs = firstByte ? Math.max(0, lengthOf(entry) - firstByte.atMs) : 0;
   const waitMs = Math.max(0, entry.endMs - sentMs - downloadMs);
   const server = entry.children.find((child) => child.remote);

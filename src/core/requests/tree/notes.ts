@@ -2,7 +2,7 @@
 import type { Input, Problem, Span } from '../../store/types';
 import { percentile } from '../../stats/percentile';
 import { formatCount } from '../../text/numbers';
-import { t, translatable } from '../../text/translate';
+import { joined, message, translatable } from '../../text/message';
 import type { Sources } from '../../model/sources';
 import { safeName } from '../../privacy';
 
@@ -43,10 +43,13 @@ export class Notes {
 
   problems({ files, store }: Input): Problem[] {
     const placeOf = (span: Span) =>
-      t('span {span} of trace {trace}', { span: safeName(span.id), trace: safeName(store.traceId(span.trace) ?? '-') });
+      message('span {span} of trace {trace}', {
+        span: safeName(span.id),
+        trace: safeName(store.traceId(span.trace) ?? '-'),
+      });
     return [...this.found.values()].map(({ kind, file, count, first }) => ({
       path: files[file]!.path,
-      message: t(MESSAGES[kind], { count: formatCount(count), places: first.map(placeOf).join(', ') }),
+      message: message(MESSAGES[kind], { count: formatCount(count), places: joined(first.map(placeOf), ', ') }),
     }));
   }
 
