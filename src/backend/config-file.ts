@@ -4,7 +4,7 @@ import { dirname, join, resolve } from 'node:path';
 import { CONFIG_FILE_NAME, parseConfig, parseConfigJson } from '../core/config/parse';
 import { DEFAULT_CONFIG, type Config } from '../core/config/schema';
 import { InputError } from '../core/formats/input-error';
-import { t } from '../core/text/translate';
+import { message } from '../core/text/message';
 
 const isFile = async (path: string) => (await stat(path).catch(() => undefined))?.isFile() === true;
 
@@ -20,7 +20,7 @@ export async function findConfigFile(paths: readonly string[]): Promise<string |
 
 async function readJson(path: string): Promise<unknown> {
   const bytes = await readFile(path).catch((error: NodeJS.ErrnoException) => {
-    throw new InputError(t('{path} cannot be read ({cause}).', { path, cause: error.code ?? error.message }));
+    throw new InputError(message('{path} cannot be read ({cause}).', { path, cause: error.code ?? error.message }));
   });
   // A redirect in Windows PowerShell writes UTF-16.
   return parseConfigJson(bytes.toString(bytes[0] === 0xff && bytes[1] === 0xfe ? 'utf16le' : 'utf8'), path);

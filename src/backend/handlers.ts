@@ -1,10 +1,9 @@
 import { join } from 'node:path';
 import { CONFIG_FILE_NAME } from '../core/config/parse';
 import { codeLocationOf } from '../core/requests/code-location';
-import { t } from '../core/text/translate';
+import { message, UserError, textOfError, type Text } from '../core/text/message';
 import type { BackendCalls } from '../protocol';
-import { messageOf, type CallOptions, type Handlers } from '../protocol/channel';
-import { installBundle } from '../protocol/language';
+import { type CallOptions, type Handlers } from '../protocol/channel';
 import type { RecordingCalls } from '../protocol/recording';
 import { comparisonReports } from './comparison';
 import { findConfigFile, loadConfigFile, updateConfigFile } from './config-file';
@@ -34,6 +33,10 @@ function atIntervals(onProgress: Required<CallOptions>['onProgress']) {
   };
 }
 
+/** The same text, with `rename` applied to every string in it. */
+const renamed = (text: Text, rename: (text: string) => string): Text =>
+  JSON.parse(JSON.stringify(text), (_, value: unknown) => (typeof value === 'string' ? rename(value) : value));
+
 /** Node's HTTP modules take a third of the backend's start, and no page needs them. */
 function lazyRecordingHandlers(): Handlers<RecordingCalls> {
   let loading: Promise<Handlers<RecordingCalls>> | undefined;
@@ -51,15 +54,13 @@ export function backendHandlers(): Handlers<BackendCalls> {
   const sets = new Map<string, Explorer>();
   const setOf = ({ set }: { set: string }): Explorer => {
     const found = sets.get(set);
-    if (!found) throw new Error(t('The files have not been read yet.'));
+    if (!found) throw new UserError(message('The files have not been read yet.'));
     return found;
   };
   const queries = queryHandlers(setOf);
   const turns = new Turns();
 
   return {
-    setLanguage: ({ bundle }) => installBundle(bundle),
-
     async open({ set: name, paths, aliases, thresholds, excerpt }, { signal, onProgress }) {
       const original = (text: string) => aliases.reduce((result, [copy, uri]) => result.split(copy).join(uri), text);
       try {
@@ -76,8 +77,7 @@ export function backendHandlers(): Handlers<BackendCalls> {
           configPath: configPath ?? null,
         };
       } catch (error) {
-        if (error instanceof Error) error.message = original(messageOf(error));
-        throw error;
+        throw aliases.length > 0 ? new UserError(renamed(textOfError(error), original)) : error;
       }
     },
 

@@ -2,6 +2,7 @@
 import { applyFilter, filterProblem, parseFilter, unknownKeyMessage } from '../core/filter';
 import { DURATION_FIELDS, NUMBER_FIELDS } from '../core/filter/fields';
 import type { RequestRecord } from '../core/model/request';
+import { english } from '../core/text/message';
 import { UsageError } from './exit';
 import type { InputOptions } from './input';
 import { warn } from './stderr';
@@ -12,7 +13,7 @@ export const filterTextOf = ({ where = [] }: InputOptions): string => where.join
 export function filtered(requests: readonly RequestRecord[], options: InputOptions): readonly RequestRecord[] {
   const filter = parseFilter(filterTextOf(options));
   const problem = filterProblem(requests, filter);
-  if (problem !== null) throw new UsageError(`--where: ${problem}`);
+  if (problem !== null) throw new UsageError(`--where: ${english(problem)}`);
   const matches = applyFilter(requests, filter);
   if (matches.length === 0 && options.where) warn('no request matches --where.');
   return matches;
@@ -32,7 +33,7 @@ export function requestById(requests: readonly RequestRecord[], id: string): Req
 /** A filter takes figures too, but they have no values to make groups of. */
 export function checkLabel(flag: string, requests: readonly RequestRecord[], key: string): void {
   const problem = unknownKeyMessage(requests, key);
-  if (problem !== null) throw new UsageError(`${flag}: ${problem}`);
+  if (problem !== null) throw new UsageError(`${flag}: ${english(problem)}`);
   const isFigure = DURATION_FIELDS.has(key) || NUMBER_FIELDS.has(key);
   if (isFigure && !requests.some(({ labels }) => Object.hasOwn(labels, key)))
     warn(`${flag}: "${key}" is a figure, not a label, so it makes no groups. --where can choose a range of it.`);

@@ -64,7 +64,7 @@ async function diff(paths: string[], options: Options): Promise<void> {
   }));
   const { minChange: minChangeMs, minChangePercent } = options;
   const compared = compare(sides, { groupBy: groupKeys(options, whole), minChangeMs, minChangePercent });
-  const report = renderComparison(formatOf(options, FORMATS), () => compared, filterTextOf(options), styleOf(options));
+  const report = renderComparison(formatOf(options, FORMATS), compared, filterTextOf(options), styleOf(options));
   await write([report], options, sides.before.set, sides.after.set);
   if (options.failOnRegression && compared.hasRegression) process.exitCode = EXIT.failed;
 }

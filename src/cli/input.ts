@@ -1,7 +1,7 @@
 /** The options that choose what is read, and the reading itself, as every command shares them. */
 import { english } from '../core/text/message';
 import type { Command } from 'commander';
-import { excerptOf, excerptText } from '../core/model/excerpt-text';
+import { excerptOf, excerptNotes } from '../core/model/excerpt-text';
 import type { TraceSet } from '../core/model/trace-set';
 import { printable } from '../core/privacy';
 import { isWhole, type Excerpt } from '../core/store/excerpt';
@@ -67,7 +67,8 @@ export async function readSet(paths: readonly string[], options: InputOptions): 
     onProgress: progressShower(),
     onPause: stopIfOutOfMemory,
   }).finally(statusLine.clear);
-  if (!isWhole(excerpt)) say(`note: ${printable(paths.join(', '))}: read only ${excerptText(excerpt)}.`);
+  if (!isWhole(excerpt))
+    say(`note: ${printable(paths.join(', '))}: read only ${excerptNotes(excerpt).map(english).join(' · ')}.`);
   for (const { path, message } of set.problems.slice(0, PROBLEMS_SHOWN))
     warn(`${printable(path)}: ${english(message)}`);
   const more = set.problems.length - PROBLEMS_SHOWN;

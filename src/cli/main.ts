@@ -2,6 +2,7 @@
 import { Command, CommanderError } from 'commander';
 import manifest from '../../package.json' with { type: 'json' };
 import { InputError } from '../core/formats/input-error';
+import { UserError } from '../core/text/message';
 import { addAnalyzeCommand } from './analyze';
 import { addCaptureCommand } from './capture';
 import { addCheckCommand } from './check';
@@ -29,7 +30,8 @@ const COMMANDS = [
 function statusAfter(error: unknown): number {
   // Commander has printed its own message, or the help that was asked for.
   if (error instanceof CommanderError) return error.exitCode === 0 ? EXIT.done : EXIT.unusable;
-  if (error instanceof InputError || error instanceof UsageError) say(`error: ${error.message}`);
+  if (error instanceof InputError || error instanceof UserError || error instanceof UsageError)
+    say(`error: ${error.message}`);
   else if (process.env.TTFT_LENS_DEBUG) say(error instanceof Error ? (error.stack ?? error.message) : String(error));
   else say(`error: this is a fault in TTFT Lens: ${String(error)}. Set TTFT_LENS_DEBUG=1 to see where.`);
   return EXIT.unusable;

@@ -1,5 +1,4 @@
 /** `ttft-lens measure`: sends requests to a model's endpoint, records them, and reports on the file. */
-import { english } from '../core/text/message';
 import { InvalidArgumentError, Option, type Command } from 'commander';
 import { compare, splitBy } from '../core/compare';
 import { KEY_VARIABLES } from '../core/measure/apis';
@@ -82,14 +81,14 @@ function summarise(tally: Tally, out: string): void {
   if (tally.recorded === 0) throw new UsageError('Stopped before any request was measured.');
   say(`Wrote ${requestsText(tally.recorded)} to ${out}.`);
   const failures = failuresText(tally);
-  if (failures) warn(english(failures));
+  if (failures) warn(failures);
   if (tally.succeeded === 0) throw new UsageError('No request came to its end.');
 }
 
 /** A run that was stopped early may hold only one of its arms. */
 function reportOf(set: TraceSet, { arms: [before, after] }: Tally, format: 'text' | 'json'): Iterable<string> {
   if (after === undefined) return renderReport(format, set, { requests: set.requests, filterText: '' }, styleOf({}));
-  return [renderComparison(format, () => compare(splitBy(set, ARM_LABEL, { before, after })), '', styleOf({}))];
+  return [renderComparison(format, compare(splitBy(set, ARM_LABEL, { before, after })), '', styleOf({}))];
 }
 
 async function run(options: Options): Promise<void> {

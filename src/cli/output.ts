@@ -6,7 +6,7 @@ import { Readable } from 'node:stream';
 import { pipeline } from 'node:stream/promises';
 import { Option, type Command } from 'commander';
 import type { TraceSet } from '../core/model/trace-set';
-import { PLAIN_STYLE, type ReportFormat, type TextStyle } from '../core/report';
+import { PLAIN_STYLE, type ReportFormat, type Style } from '../core/report';
 import { UsageError } from './exit';
 import { warn } from './stderr';
 
@@ -45,9 +45,13 @@ export function formatOf<Format extends ReportFormat>(
   return found ?? formats[0]!;
 }
 
-export function styleOf({ out }: OutputOptions): TextStyle {
+export function styleOf({ out }: OutputOptions): Style {
   if (out !== undefined || !process.stdout.isTTY) return PLAIN_STYLE;
-  return { columns: Math.min(120, Math.max(50, process.stdout.columns)), color: process.stdout.hasColors(256) };
+  return {
+    ...PLAIN_STYLE,
+    columns: Math.min(120, Math.max(50, process.stdout.columns)),
+    color: process.stdout.hasColors(256),
+  };
 }
 
 async function refuseInput(path: string, sets: readonly TraceSet[]): Promise<void> {

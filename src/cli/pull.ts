@@ -1,5 +1,4 @@
 /** `ttft-lens pull`: saves traces from Jaeger as a file that opens like any other. */
-import { english } from '../core/text/message';
 import type { Command } from 'commander';
 import { printable } from '../core/privacy';
 import { formatCount, formatShare } from '../core/text/numbers';
@@ -54,7 +53,7 @@ async function run(address: string, options: Options): Promise<void> {
       onProgress: ({ share, traces }) =>
         statusLine.show(`Pulling: ${formatShare(share)}, traces: ${formatCount(traces)}`),
     }).finally(statusLine.clear);
-    for (const warning of warnings) warn(english(warning));
+    for (const warning of warnings) warn(warning);
     process.stdout.write(`Traces saved in ${printable(path)}: ${formatCount(traces)}\n`);
   } catch (error) {
     throw signal.aborted ? new UsageError('The pull was interrupted, and nothing was saved.') : error;

@@ -2,10 +2,12 @@
 import type { Command } from 'commander';
 import { excerptNotes } from '../core/model/excerpt-text';
 import type { RequestRecord } from '../core/model/request';
+import { headlineScope } from '../core/model/scopes';
 import { renderDocument, toJson } from '../core/report';
 import { csvLines } from '../core/report/csv';
 import { requestJson } from '../core/report/json';
-import { requestTable, slowestFirst } from '../core/report/request-blocks';
+import { requestTable } from '../core/report/request-blocks';
+import { slowestFirst } from '../core/views/slowest';
 import { filtered } from './choose';
 import { wholeNumber } from './flag-values';
 import { readSet, withInputOptions, type InputOptions } from './input';
@@ -29,12 +31,18 @@ export function addRequestsCommand(program: Command): void {
     .option('--limit <count>', 'only this many of the slowest', wholeNumber(1));
   withOutputOptions(withInputOptions(command), FORMATS).action(async (paths: string[], options: Options) => {
     const set = await readSet(paths, options);
-    const slowest = slowestFirst(filtered(set.requests, options)).slice(0, options.limit);
+    const requests = filtered(set.requests, options);
+    const slowest = slowestFirst(requests).slice(0, options.limit);
     const inTimeOrder = slowest.toSorted((a, b) => a.index - b.index);
     const format = formatOf(options, FORMATS);
-    const notes = excerptNotes(set.input.excerpt).map(({ text }) => ({ type: 'note' as const, text }));
+    const notes = excerptNotes(set.input.excerpt).map((text) => ({ type: 'note' as const, text }));
     if (format === 'json' || format === 'csv')
       await write((format === 'json' ? jsonLines : csvLines)(inTimeOrder, set.input.excerpt.sample), options, set);
-    else await write([renderDocument(format, [...notes, requestTable(slowest)], styleOf(options))], options, set);
+    else
+      await write(
+        [renderDocument(format, [...notes, requestTable(slowest, headlineScope(requests))], styleOf(options))],
+        options,
+        set,
+      );
   });
 }

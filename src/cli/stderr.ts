@@ -1,10 +1,11 @@
 /** All that the command line says beside its result. */
 import { printable } from '../core/privacy';
+import { english, type Text } from '../core/text/message';
 
 export const say = (message: string): void =>
   void process.stderr.write(`${message.split('\n').map(printable).join('\n')}\n`);
 
-export const warn = (message: string): void => say(`warning: ${message}`);
+export const warn = (text: Text): void => say(`warning: ${english(text)}`);
 
 const overwrite = (text: string) => void (process.stderr.isTTY && process.stderr.write(`\r\x1b[K${text}`));
 

@@ -1,13 +1,11 @@
 /** The extension host's part is thin: editors, commands and dialogs. All reading and analysis is in the backend's process. */
 import * as vscode from 'vscode';
-import { setTranslator } from '../core/text/translate';
 import { registerTools } from './assistant/tools';
 import { registerCommands } from './commands';
 import { Pages } from './pages/pages';
 import { SpareBackend } from './session/spare-backend';
 
 export function activate(context: vscode.ExtensionContext): void {
-  setTranslator((template, args) => vscode.l10n.t(template, args));
   const log = vscode.window.createOutputChannel('TTFT Lens', { log: true });
   const spare = new SpareBackend();
   const pages = new Pages({ context, log, spare });

@@ -1,6 +1,6 @@
 import { posix } from 'node:path';
 import * as vscode from 'vscode';
-import { t } from '../core/text/translate';
+import { t } from './language';
 
 export const isUri = (value: unknown): value is vscode.Uri => value instanceof vscode.Uri;
 

@@ -1,4 +1,5 @@
 /** Typed calls over anything that carries messages: a forked process, or a webview. Every call gets an answer. */
+import { UserError, textOfError, type Text } from '../core/text/message';
 
 /** One map from a request to its reply. */
 export type CallMap<M> = { [K in keyof M]: (params: never) => unknown };
@@ -24,11 +25,9 @@ export type Message =
   | { readonly type: 'cancel'; readonly id: string }
   | { readonly type: 'progress'; readonly id: string; readonly progress: Progress }
   | { readonly type: 'reply'; readonly id: string; readonly result: unknown }
-  | { readonly type: 'error'; readonly id: string; readonly message: string };
+  | { readonly type: 'error'; readonly id: string; readonly text: Text };
 
 export class Cancelled extends Error {}
-
-export const messageOf = (error: unknown): string => (error instanceof Error ? error.message : String(error));
 
 interface Waiting {
   resolve(result: unknown): void;
@@ -81,7 +80,7 @@ export class Channel<Remote extends CallMap<Remote>, Local extends CallMap<Local
       case 'reply':
         return this.settle(message.id)?.resolve(message.result);
       case 'error':
-        return this.settle(message.id)?.reject(new Error(message.message));
+        return this.settle(message.id)?.reject(new UserError(message.text));
     }
   }
 
@@ -115,7 +114,7 @@ export class Channel<Remote extends CallMap<Remote>, Local extends CallMap<Local
     } catch (error) {
       if (controller.signal.aborted) return;
       this.onError(error, method);
-      this.post({ type: 'error', id, message: messageOf(error) });
+      this.post({ type: 'error', id, text: textOfError(error) });
     } finally {
       this.serving.delete(id);
     }

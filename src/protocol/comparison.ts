@@ -3,7 +3,8 @@ import type { BySide, Comparison, GroupChange, SideKey } from '../core/compare/t
 import type { Condition } from '../core/model/condition';
 import type { Measure } from '../core/model/measure';
 import type { SliceKey } from '../core/model/request';
-import type { Bar } from '../core/stats/slice-bars';
+import { joined, type Text } from '../core/text/message';
+import type { Bar } from '../core/views/bars';
 import type { Window } from '.';
 import type { Capped, DiagnosisView, Rows } from './replies';
 import { INITIAL_WATERFALL, type ViewState, type WaterfallState } from './view-state';
@@ -17,7 +18,7 @@ export type PairSource =
 
 export const WHOLE_SET = 'whole';
 
-export const pairTitle = ({ before, after }: BySide<string>): string => `${before} ↔ ${after}`;
+export const pairTitle = ({ before, after }: BySide<Text>): Text => joined([before, after], ' ↔ ');
 
 /** All that a comparison depends on. */
 export interface PairRef {
@@ -65,11 +66,12 @@ export function pairOf(source: PairSource, view: ViewState): PairRef {
 }
 
 export interface ComparisonView extends Omit<Comparison, 'diagnosis' | 'groups'> {
-  readonly names: BySide<string>;
+  readonly names: BySide<Text>;
+  readonly bars: BySide<Bar>;
   /** The backend's set that each side's requests are in. */
   readonly sets: BySide<string>;
-  readonly filterError: string | null;
-  readonly problems: Capped<string>;
+  readonly filterError: Text | null;
+  readonly problems: Capped<Text>;
   readonly groups: Capped<GroupChange>;
   /** Waits in rising order, each with the share of the requests answered within it. */
   readonly distributions: BySide<readonly (readonly [ms: number, share: number])[]>;
@@ -97,7 +99,7 @@ export interface ComparedRequests extends Rows<ComparedRequest> {
 export interface ComparedStep {
   readonly key: string;
   readonly depth: number;
-  readonly label: string;
+  readonly name: Text;
   readonly service: string | null;
   readonly slices: readonly SliceKey[];
   readonly hasChildren: boolean;

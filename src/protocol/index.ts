@@ -6,6 +6,7 @@
  */
 import type { Thresholds } from '../core/compare/types';
 import type { Excerpt } from '../core/store/excerpt';
+import { type Text, type Bundle } from '../core/text/message';
 import type { Params, Reply } from './channel';
 import type { ComparisonQueries, PairRef, PairSource } from './comparison';
 import type { EvidenceCalls } from './evidence';
@@ -62,13 +63,18 @@ export interface Queries extends ComparisonQueries {
 
 export type ReportFormat = 'markdown' | 'json' | 'csv' | 'html';
 
+/** The editor's translations, for a report that people will read. English has none. */
+export interface InLanguage {
+  readonly bundle: Bundle;
+}
+
 export type Correction = RowRef &
   ({ kind: 'answering-call' } | { kind: 'answer-route' } | { kind: 'first-content-event'; event: number });
 
 export interface Story {
   readonly id: string;
-  readonly title: string;
-  readonly description: string;
+  readonly title: Text;
+  readonly description: Text;
   /** One set named `traces`, or a pair named `before` and `after`. */
   readonly sides: readonly string[];
 }
@@ -76,7 +82,6 @@ export interface Story {
 export type Query = { [K in keyof Queries]: { name: K; params: Params<Queries, K> } }[keyof Queries];
 
 export interface BackendCalls extends PullCalls, EvidenceCalls, RecordingCalls {
-  setLanguage(params: { bundle: Record<string, string> }): void;
   /** Reads the files, and replaces the set of that name once it has succeeded. `aliases` rename the paths of copies. */
   open(params: {
     set: string;
@@ -95,11 +100,15 @@ export interface BackendCalls extends PullCalls, EvidenceCalls, RecordingCalls {
   codeLocation(params: RowRef): R.CodeLocation | null;
   /** Saves it in the set's ttft-lens.json, or a new one in `folder`, and gives that file's path. */
   correct(params: { correction: Correction; folder: string }): string;
-  markdown(params: Subject): string;
+  markdown(params: Subject & InLanguage): string;
   /** Writes to `path`. That is `target`, or is copied there, so `target` must not be one of the input files. */
-  writeReport(params: Subset & { format: ReportFormat; waterfallIds: string[]; path: string; target: string }): void;
-  comparisonMarkdown(params: PairRef): string;
-  writeComparison(params: { pair: PairRef; format: Exclude<ReportFormat, 'csv'>; path: string; target: string }): void;
+  writeReport(
+    params: Subset & InLanguage & { format: ReportFormat; waterfallIds: string[]; path: string; target: string },
+  ): void;
+  comparisonMarkdown(params: PairRef & InLanguage): string;
+  writeComparison(
+    params: InLanguage & { pair: PairRef; format: Exclude<ReportFormat, 'csv'>; path: string; target: string },
+  ): void;
   stories(params: null): Story[];
   writeStory(params: { id: string; side: string; path: string }): void;
 }
@@ -107,8 +116,8 @@ export interface BackendCalls extends PullCalls, EvidenceCalls, RecordingCalls {
 export type Status =
   | { readonly state: 'loading'; readonly share: number | null }
   /** `revision` changes with each reading. `staleBecause` says why the latest one failed. */
-  | { readonly state: 'ready'; readonly revision: number; readonly staleBecause: string | null }
-  | { readonly state: 'failed'; readonly message: string }
+  | { readonly state: 'ready'; readonly revision: number; readonly staleBecause: Text | null }
+  | { readonly state: 'failed'; readonly message: Text }
   | { readonly state: 'cancelled' };
 
 /** All that a page's buttons can set off in the editor. A page never names a command. */
@@ -154,7 +163,7 @@ export interface PageSetup {
   readonly isOneFile: boolean;
   /** A comparison's sets of URIs by name, in place of `sources`. */
   readonly pair?: { readonly sets: Readonly<Record<string, readonly string[]>>; readonly source: PairSource };
-  readonly bundle: Record<string, string>;
+  readonly bundle: Bundle;
 }
 
 export interface SavedPage {

@@ -1,12 +1,13 @@
 /** The backend's calls that make traces instead of reading them. Only the extension host makes them, never a page. */
 import type { Plan } from '../core/measure/plan';
 import type { Tally } from '../core/measure/tally';
+import type { Text } from '../core/text/message';
 
 export interface CaptureStatus {
   readonly spans: number;
   readonly logs: number;
   /** Reasons for refusals that have not been given before. */
-  readonly refusals: readonly string[];
+  readonly refusals: readonly Text[];
 }
 
 export interface RecordingCalls {

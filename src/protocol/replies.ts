@@ -5,8 +5,10 @@ import type { Measure } from '../core/model/measure';
 import type { AnsweringRule, MetricKey, Scope, SliceKey } from '../core/model/request';
 import type { TimelineMark, TimelineRow } from '../core/model/timeline';
 import type { Sources } from '../core/model/trace-set';
-import type { Bar, BarPiece } from '../core/stats/slice-bars';
 import type { Input, InputFile, Problem } from '../core/store/types';
+import type { Text } from '../core/text/message';
+import { type Axis, type Bin } from '../core/views/axes';
+import { type Bar, type BarPiece, type CohortBar } from '../core/views/bars';
 import type { ColumnKey, FindingHandle, Range, Selection } from './view-state';
 
 /** The rows that were asked for, out of `total`. */
@@ -37,22 +39,22 @@ export interface Counts {
   readonly selected: number | null;
   readonly simulated: boolean;
   /** Which part of the traces was read. Empty for all of them. */
-  readonly excerpt: string;
+  readonly excerpt: readonly Text[];
   readonly problems: number;
-  readonly filterError: string | null;
+  readonly filterError: Text | null;
   /** The request to show: the one asked for while it is among these, else the slowest. */
   readonly requestId: string | null;
 }
 
 export interface Overview {
-  readonly headline: string;
-  readonly detail: readonly { readonly text: string; readonly selects: Selection | null }[];
+  readonly headline: Text;
+  readonly detail: readonly { readonly text: Text; readonly selects: Selection | null }[];
   readonly scope: Scope;
   readonly requests: number;
   /** Those that the figures leave out. */
   readonly uncounted: number;
   readonly lacksFirstContent: boolean;
-  readonly cohorts: readonly { readonly cohort: 'typical' | 'slow'; readonly requests: number; readonly bar: Bar }[];
+  readonly cohorts: readonly CohortBar[];
   readonly unknownSlices: readonly SliceKey[];
   readonly metrics: readonly MetricRow[];
   /** The model call's first token, estimated where it is not recorded. */
@@ -73,7 +75,7 @@ export interface BudgetRow {
   readonly limitMs: number;
   readonly where: readonly Condition[];
   readonly whereText: string;
-  readonly toDecide: string | null;
+  readonly toDecide: Text | null;
   readonly actual: Measure;
   readonly result: 'met' | 'broken' | 'undecided';
   readonly hours: { readonly total: number; readonly broken: number };
@@ -91,17 +93,6 @@ export interface Dot {
   readonly slice: SliceKey | null;
   /** `RequestRecord.index`. */
   readonly index: number;
-}
-
-export interface Axis {
-  readonly domain: Range;
-  readonly log: boolean;
-}
-
-export interface Bin {
-  readonly range: Range;
-  readonly count: number;
-  readonly selected: number;
 }
 
 export interface Plot {
@@ -122,9 +113,9 @@ export interface Plot {
 
 export interface Column {
   readonly key: ColumnKey;
-  readonly title: string;
+  readonly title: Text;
   readonly kind: 'text' | 'time' | 'count' | 'measure';
-  readonly formula: string | null;
+  readonly formula: Text | null;
 }
 
 export type Cell = string | number | Measure | null;
@@ -179,11 +170,11 @@ export interface WaterfallRow extends Omit<TimelineRow, 'row'> {
   readonly isUnusual: boolean;
   /** Its own stretches of the ledger. */
   readonly critical: readonly { readonly rangeMs: Range; readonly slices: readonly SliceKey[] }[];
-  readonly events: readonly { readonly name: string; readonly atMs: number; readonly isLog: boolean }[];
+  readonly events: readonly { readonly name: Text; readonly atMs: number; readonly isLog: boolean }[];
 }
 
 export interface Field {
-  readonly key: string;
+  readonly key: Text;
   /** Null where it is private: `reveal` gives it. */
   readonly value: string | null;
   readonly bytes: number | null;
@@ -203,7 +194,7 @@ export interface SpanDetails {
   readonly fields: Capped<Field>;
   readonly resource: Capped<Field>;
   readonly events: Capped<{
-    readonly name: string;
+    readonly name: Text;
     readonly offsetMs: number;
     readonly isLog: boolean;
     readonly fields: Capped<Field>;
@@ -220,7 +211,7 @@ export interface CallTreeRow {
   /** Stands for the path of labels from the root. */
   readonly key: string;
   readonly depth: number;
-  readonly label: string;
+  readonly name: Text;
   readonly service: string | null;
   readonly hasChildren: boolean;
   readonly collapsed: boolean;
@@ -278,8 +269,8 @@ export interface SourcesView extends Omit<Sources, 'clockOffsets'> {
 
 export interface FindingView {
   readonly id: string;
-  readonly title: string | null;
-  readonly text: string;
+  readonly title: Text | null;
+  readonly text: Text;
   readonly snippet: { readonly language: string; readonly code: string } | null;
   readonly requests: { readonly count: number; readonly handle: FindingHandle } | null;
 }
@@ -300,7 +291,7 @@ export interface DiagnosisView {
 
 export interface Completion {
   readonly label: string;
-  readonly detail: string;
+  readonly detail: Text;
   /** The whole filter up to the caret, once this is taken. */
   readonly text: string;
 }

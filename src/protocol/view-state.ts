@@ -3,9 +3,10 @@ import type { Condition } from '../core/model/condition';
 import type { MetricKey } from '../core/model/request';
 import type { Excerpt } from '../core/store/excerpt';
 
+import type { Range } from '../core/views/axes';
 import type { ComparisonState } from './comparison';
 
-export type Range = readonly [from: number, to: number];
+export type { Range };
 
 export type PlotKey = 'time' | 'distribution' | 'inputTokens' | 'inFlight' | 'stalls' | 'tokenTime';
 

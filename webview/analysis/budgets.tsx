@@ -1,6 +1,6 @@
+import { translatable } from '../../src/core/text/message';
 import { formatMs } from '../../src/core/text/numbers';
 import { METRIC_NAMES } from '../../src/core/text/names';
-import { t, translatable } from '../../src/core/text/translate';
 import type { BudgetRow } from '../../src/protocol/replies';
 import { subsetOf, type ViewState } from '../../src/protocol/view-state';
 import { Icon, IconButton, Link } from '../components/controls';
@@ -9,6 +9,7 @@ import { More, Note, Section, Waiting } from '../components/section';
 import { Table } from '../components/table';
 import { useQuery } from '../hooks/use-query';
 import { act, show } from '../host';
+import { t, words } from '../language';
 import { select } from './state';
 
 const RESULTS: Record<BudgetRow['result'], { icon: string; name: string }> = {
@@ -60,7 +61,7 @@ export function Budgets({ view }: { view: ViewState }) {
         </Table>
       )}
       <More list={budgets} />
-      {[...new Set(budgets.items.flatMap(({ toDecide }) => toDecide ?? []))].map((text) => (
+      {[...new Set(budgets.items.flatMap(({ toDecide }) => (toDecide ? words(toDecide) : [])))].map((text) => (
         <Note>{text}</Note>
       ))}
     </Section>

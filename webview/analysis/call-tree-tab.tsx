@@ -1,18 +1,17 @@
 import { useState } from 'preact/hooks';
 import { formatCount, formatMs, formatShare } from '../../src/core/text/numbers';
-import { sliceTitle } from '../../src/core/text/names';
-import { t } from '../../src/core/text/translate';
+import { sliceFill, sliceTitle } from '../../src/core/views/slices';
 import type { CallTreeRow } from '../../src/protocol/replies';
 import { subsetOf } from '../../src/protocol/view-state';
 import { Note, Section, Waiting } from '../components/section';
 import { FillLegend } from '../components/slice-legend';
-import { sliceFill } from '../components/slices';
 import { StepGrid } from '../components/step-grid';
 import { tipOf } from '../components/tooltip';
 import { toggled } from '../components/tree-label';
 import { useQuery } from '../hooks/use-query';
 import { ROW_HEIGHT, useVirtualRows } from '../hooks/use-virtual-rows';
 import { show } from '../host';
+import { t } from '../language';
 import type { TabProps } from './state';
 
 const openWorst = (row: CallTreeRow) => show({ tab: 'requests', requestId: row.worstRequestId });

@@ -1,7 +1,7 @@
 import { scaleLinear } from 'd3';
+import { translatable } from '../../src/core/text/message';
 import { formatCount, formatMs } from '../../src/core/text/numbers';
 import { METRIC_NAMES } from '../../src/core/text/names';
-import { t, translatable } from '../../src/core/text/translate';
 import type { ChunkLine } from '../../src/protocol/replies';
 import type { RequestRef } from '../../src/protocol/view-state';
 import { evidenceLine, Figure } from '../components/figure';
@@ -9,6 +9,7 @@ import { Note, Section, Waiting } from '../components/section';
 import { useCanvas, type Painter } from '../hooks/use-canvas';
 import { useQuery } from '../hooks/use-query';
 import { useSize } from '../hooks/use-size';
+import { t } from '../language';
 import { RulerLabels } from '../plots/axes';
 import { textWidth } from '../text';
 

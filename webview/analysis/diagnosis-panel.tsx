@@ -1,10 +1,10 @@
-import { t } from '../../src/core/text/translate';
 import { subjectOf, type ViewState } from '../../src/protocol/view-state';
 import { IconButton, Tabs } from '../components/controls';
 import { DiagnosisLists } from '../components/diagnosis-lists';
 import { useLandmark, Waiting } from '../components/section';
 import { useQuery } from '../hooks/use-query';
 import { show, tell } from '../host';
+import { t } from '../language';
 import { showRequestsOf, type TabProps } from './state';
 
 export function DiagnosisPanel({ view, counts }: TabProps) {

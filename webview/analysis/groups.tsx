@@ -1,6 +1,5 @@
-import { barLengthMs } from '../../src/core/stats/slice-bars';
 import { formatCount } from '../../src/core/text/numbers';
-import { t } from '../../src/core/text/translate';
+import { barLengthMs } from '../../src/core/views/bars';
 import { subsetOf, type ViewState } from '../../src/protocol/view-state';
 import { IconButton, Link } from '../components/controls';
 import { Figure } from '../components/figure';
@@ -9,6 +8,7 @@ import { SliceBar } from '../components/slice-bar';
 import { Table, TableRow } from '../components/table';
 import { useQuery } from '../hooks/use-query';
 import { show } from '../host';
+import { t } from '../language';
 import { groupName } from './selection-strip';
 import { select } from './state';
 

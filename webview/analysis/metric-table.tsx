@@ -2,10 +2,10 @@ import type { ComponentChildren } from 'preact';
 import type { MetricKey } from '../../src/core/model/request';
 import { formatShare } from '../../src/core/text/numbers';
 import { METRIC_NAMES } from '../../src/core/text/names';
-import { t } from '../../src/core/text/translate';
 import type { MetricRow } from '../../src/protocol/replies';
 import { Figure } from '../components/figure';
 import { Table } from '../components/table';
+import { t } from '../language';
 import { select } from './state';
 
 const MetricName = ({ metric }: { metric: MetricKey }) => (

@@ -1,5 +1,4 @@
 import { formatCount, formatMs, formatRange } from '../../src/core/text/numbers';
-import { t } from '../../src/core/text/translate';
 import type { Overview } from '../../src/protocol/replies';
 import { subsetOf, type PlotKey } from '../../src/protocol/view-state';
 import { Link, Tabs } from '../components/controls';
@@ -9,6 +8,7 @@ import { SliceLegend } from '../components/slice-legend';
 import { tipOf } from '../components/tooltip';
 import { useQuery } from '../hooks/use-query';
 import { act, show } from '../host';
+import { t, words } from '../language';
 import { PLOT_KINDS } from '../plots/plot-kinds';
 import { Budgets } from './budgets';
 import { Groups } from './groups';
@@ -21,7 +21,9 @@ const PLOTS: readonly PlotKey[] = ['time', 'distribution', 'inputTokens', 'inFli
 
 function Headline({ overview: { headline, detail, uncounted, lacksFirstContent } }: { overview: Overview }) {
   const items = [
-    ...detail.map(({ text, selects }) => (selects ? <Link onClick={() => select(selects)}>{text}</Link> : text)),
+    ...detail.map(({ text, selects }) =>
+      selects ? <Link onClick={() => select(selects)}>{words(text)}</Link> : words(text),
+    ),
     uncounted > 0 && t('{count} more with no first token to count', { count: formatCount(uncounted) }),
     lacksFirstContent && (
       <Link onClick={() => show({ diagnosisOf: 'set' }, 'missing-evidence')}>{t('how to record the rest')}</Link>
@@ -29,18 +31,18 @@ function Headline({ overview: { headline, detail, uncounted, lacksFirstContent }
   ];
   return (
     <div>
-      <h1>{headline}</h1>
+      <h1>{words(headline)}</h1>
       <p class="subline">{items.filter(Boolean).map((item, index) => [index > 0 && ' · ', item])}</p>
     </div>
   );
 }
 
-function CohortBars({ overview: { cohorts, scope, metrics, unknownSlices, requests: all } }: { overview: Overview }) {
+function CohortBars({ overview: { cohorts, scope, metrics, unknownSlices } }: { overview: Overview }) {
   const atLeast = metrics.find(({ metric }) => metric === scope)?.p50.basis === 'bounded';
-  const bars = cohorts.map(({ cohort, requests, bar }) => ({
+  const bars = cohorts.map(({ cohort, name, requests, bar }) => ({
     bar,
     atLeast,
-    label: cohort === 'slow' ? t('Slowest 10%') : all === 1 ? t('This request') : t('Typical request'),
+    label: words(name),
     tip:
       cohort === 'slow'
         ? t('The mean of the {count} at P90 and above', { count: formatCount(requests) })

@@ -1,6 +1,5 @@
 import { useEffect } from 'preact/hooks';
 import { formatCount } from '../../src/core/text/numbers';
-import { t } from '../../src/core/text/translate';
 import type { Counts } from '../../src/protocol/replies';
 import { MAIN_SET, subsetOf, type Tab, type ViewState } from '../../src/protocol/view-state';
 import { Button, Tabs } from '../components/controls';
@@ -9,6 +8,7 @@ import { DataChips, PageWarnings, useIsNarrow } from '../components/page-frame';
 import { Waiting } from '../components/section';
 import { useQuery } from '../hooks/use-query';
 import { act, landmarkStore, show, viewStore } from '../host';
+import { t } from '../language';
 import { useStore } from '../store';
 import { CallTreeTab } from './call-tree-tab';
 import { DiagnosisPanel } from './diagnosis-panel';

@@ -1,12 +1,12 @@
 import { PERCEIVED_LIMITS_MS } from '../../src/core/budgets/presets';
 import { formatMs } from '../../src/core/text/numbers';
 import { METRIC_NAMES } from '../../src/core/text/names';
-import { t } from '../../src/core/text/translate';
 import type { Plot } from '../../src/protocol/replies';
 import { MAIN_SET, subsetOf, type PlotKey, type ViewState } from '../../src/protocol/view-state';
 import { Note, Waiting } from '../components/section';
 import { useQuery } from '../hooks/use-query';
 import { ask, show } from '../host';
+import { t } from '../language';
 import { Chart, type Guide } from '../plots/chart';
 import { PLOT_KINDS } from '../plots/plot-kinds';
 import { select } from './state';

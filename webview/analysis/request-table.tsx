@@ -1,17 +1,18 @@
 import { useEffect, useRef } from 'preact/hooks';
 import { formatCount } from '../../src/core/text/numbers';
 import { METRIC_NAMES } from '../../src/core/text/names';
-import { t } from '../../src/core/text/translate';
 import type { Cell, Column, RequestRow, RequestTable as Table } from '../../src/protocol/replies';
 import { subsetOf, type Sort } from '../../src/protocol/view-state';
 import { Icon, IconButton } from '../components/controls';
 import { Figure } from '../components/figure';
 import { Note, Section, Waiting } from '../components/section';
 import { SliceBar } from '../components/slice-bar';
+import { tipOf } from '../components/tooltip';
 import { VirtualGrid } from '../components/virtual-grid';
 import { useQuery } from '../hooks/use-query';
 import { ROW_HEIGHT, useVirtualRows } from '../hooks/use-virtual-rows';
 import { act, ask, show } from '../host';
+import { t, words } from '../language';
 import { formatValue } from '../plots/axes';
 import type { TabProps } from './state';
 
@@ -53,10 +54,10 @@ function Header({ column, sort }: { column: Column; sort: Sort }) {
     >
       <button
         type="button"
-        data-tip={column.formula ? `${column.title}\n${column.formula}` : column.title}
+        data-tip={tipOf(column.title, column.formula)}
         onClick={() => show({ sort: { column: column.key, descending } })}
       >
-        <span class="clip">{column.title}</span>
+        <span class="clip">{words(column.title)}</span>
         {sorted && <Icon name={sort.descending ? 'arrow-down' : 'arrow-up'} />}
       </button>
     </div>

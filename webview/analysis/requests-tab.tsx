@@ -1,7 +1,7 @@
-import { t } from '../../src/core/text/translate';
 import { MAIN_SET, type RowOptions } from '../../src/protocol/view-state';
 import { useQuery } from '../hooks/use-query';
 import { show } from '../host';
+import { t } from '../language';
 import { WaterfallView } from '../waterfall/waterfall-view';
 import { RequestTable } from './request-table';
 import type { TabProps } from './state';

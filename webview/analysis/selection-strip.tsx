@@ -1,10 +1,10 @@
 import { formatCount, formatMs, formatRange } from '../../src/core/text/numbers';
 import { METRIC_NAMES } from '../../src/core/text/names';
-import { t } from '../../src/core/text/translate';
 import type { Counts } from '../../src/protocol/replies';
 import type { Selection } from '../../src/protocol/view-state';
 import { Icon, IconButton, Link } from '../components/controls';
 import { show } from '../host';
+import { t } from '../language';
 import { formatValue } from '../plots/axes';
 import { PLOT_KINDS } from '../plots/plot-kinds';
 import { select } from './state';

@@ -1,9 +1,8 @@
-import { english } from '../../src/core/text/message';
 import { format } from 'd3';
 import type { ComponentChildren } from 'preact';
 import type { MarkKey } from '../../src/core/model/trace-set';
 import { formatCount, formatMs, formatShare } from '../../src/core/text/numbers';
-import { t } from '../../src/core/text/translate';
+import { fileName } from '../../src/core/views/problems';
 import type { SourcesView } from '../../src/protocol/replies';
 import { MAIN_SET } from '../../src/protocol/view-state';
 import { Icon, Link } from '../components/controls';
@@ -11,6 +10,7 @@ import { More, Note, Section, Waiting } from '../components/section';
 import { Table, TableRow } from '../components/table';
 import { useQuery } from '../hooks/use-query';
 import { act } from '../host';
+import { t, words } from '../language';
 import { MARK_NAMES } from '../waterfall/marks';
 
 type Props = { readonly sources: SourcesView };
@@ -23,7 +23,7 @@ const Counts = ({ headers, rows }: { headers: string[]; rows: ComponentChildren[
   </Table>
 );
 
-const FileName = ({ path }: { path: string }) => <span data-tip={path}>{path.split(/[\\/]/).at(-1)}</span>;
+const FileName = ({ path }: { path: string }) => <span data-tip={path}>{fileName(path)}</span>;
 
 const formatBytes = (bytes: number) => `${format('.3~s')(bytes).replace(/[\d.]+/, '$& ')}B`;
 
@@ -62,7 +62,7 @@ function Problems({ sources: { problems } }: Props) {
           <b>
             <FileName path={path} />
           </b>{' '}
-          {english(message)}
+          {words(message)}
         </p>
       ))}
       <More list={problems} />

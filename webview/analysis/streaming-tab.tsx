@@ -1,9 +1,9 @@
 import { formatCount, formatShare } from '../../src/core/text/numbers';
-import { t } from '../../src/core/text/translate';
 import type { Streaming } from '../../src/protocol/replies';
 import { MAIN_SET, subsetOf } from '../../src/protocol/view-state';
 import { Note, Section, Waiting } from '../components/section';
 import { useQuery } from '../hooks/use-query';
+import { t } from '../language';
 import { Chart } from '../plots/chart';
 import { PLOT_KINDS } from '../plots/plot-kinds';
 import { ChunkLines } from './chunk-lines';

@@ -1,16 +1,15 @@
 import { useState } from 'preact/hooks';
 import { signedMs } from '../../src/core/compare/wording';
 import { formatMs } from '../../src/core/text/numbers';
-import { sliceTitle } from '../../src/core/text/names';
-import { t } from '../../src/core/text/translate';
+import { sliceFill, sliceTitle } from '../../src/core/views/slices';
 import type { ComparedStep } from '../../src/protocol/comparison';
 import { Note, Section, Waiting } from '../components/section';
 import { FillLegend } from '../components/slice-legend';
-import { sliceFill } from '../components/slices';
 import { StepGrid } from '../components/step-grid';
 import { toggled } from '../components/tree-label';
 import { useQuery } from '../hooks/use-query';
 import { ROW_HEIGHT, useVirtualRows } from '../hooks/use-virtual-rows';
+import { t, words } from '../language';
 import { ChangeBar } from './change-bar';
 import { showBehind, type TabProps } from './state';
 
@@ -25,7 +24,7 @@ function Cells({ row: { criticalMs, ownChangeMs, slices }, maxMs }: { row: Compa
   return (
     <>
       {cell(before || after ? signedMs((after ?? 0) - (before ?? 0)) : '–')}
-      <div role="gridcell" data-tip={sliceTitle(slices)}>
+      <div role="gridcell" data-tip={words(sliceTitle(slices))}>
         <ChangeBar ms={ownChangeMs} rangeMs={[-maxMs, maxMs]} fill={sliceFill(slices)} />
       </div>
       {cell(before || after ? signedMs(ownChangeMs) : '–')}

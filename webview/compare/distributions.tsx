@@ -1,10 +1,11 @@
 import { SIDE_KEYS } from '../../src/core/compare/types';
 import { SIDE_NAMES } from '../../src/core/compare/wording';
 import { formatMs, formatShare } from '../../src/core/text/numbers';
-import { t } from '../../src/core/text/translate';
-import type { Axis } from '../../src/protocol/replies';
+import type { Axis } from '../../src/core/views/axes';
+import { distributionTitle } from '../../src/core/views/distribution';
 import { Section } from '../components/section';
 import { useSize } from '../hooks/use-size';
+import { t, words } from '../language';
 import { Axes, scaleOf, ticksOf } from '../plots/axes';
 import type { TabProps } from './state';
 
@@ -36,10 +37,7 @@ export function Distributions({ comparison: { distributions, figures, isLowerBou
     </div>
   );
   return (
-    <Section
-      title={isLowerBound ? t('Share of requests by known wait') : t('Share of requests answered within')}
-      actions={legend}
-    >
+    <Section title={words(distributionTitle(isLowerBound))} actions={legend}>
       <div class="chart" ref={ref}>
         {width > 0 && (
           <svg role="img" aria-label={spoken.join(', ')}>

@@ -1,11 +1,11 @@
 import { signedMs } from '../../src/core/compare/wording';
-import { groupCells } from '../../src/core/report/comparison-cells';
 import { formatCount } from '../../src/core/text/numbers';
-import { t } from '../../src/core/text/translate';
+import { groupCells } from '../../src/core/views/comparison';
 import { Link } from '../components/controls';
 import { More, Note, Section } from '../components/section';
 import { Table, TableRow } from '../components/table';
 import { act } from '../host';
+import { t, words } from '../language';
 import { change, showBehind, type TabProps } from './state';
 
 function GroupingNote({ state, comparison: { groupBy } }: TabProps) {
@@ -42,7 +42,8 @@ export function Groups({ limit, ...props }: TabProps & { limit?: number }) {
       {(limit === undefined || groups.total !== 1) && (
         <Table class="groups" headers={[t('Group'), t('Requests'), t('Share'), 'P50', 'P95', t('Change in the mean')]}>
           {shown.map((group) => {
-            const { name, where, before, after } = group;
+            const { where, before, after } = group;
+            const name = words(group.name);
             const counts = [before, after].map((figures) => formatCount(figures?.requests ?? 0)).join(' → ');
             const moved = before && after ? signedMs(after.meanMs - before.meanMs) : t('one side only');
             return (

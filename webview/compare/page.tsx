@@ -1,5 +1,4 @@
 import { useEffect } from 'preact/hooks';
-import { t } from '../../src/core/text/translate';
 import { comparisonOf, pairOf, pairTitle, type ComparisonTab } from '../../src/protocol/comparison';
 import { subjectOf, type Selection } from '../../src/protocol/view-state';
 import { Button, IconButton, Tabs } from '../components/controls';
@@ -9,6 +8,7 @@ import { DataChips, PageWarnings, useIsNarrow } from '../components/page-frame';
 import { useLandmark, Waiting } from '../components/section';
 import { useQuery } from '../hooks/use-query';
 import { act, landmarkStore, setup, show, tell, viewStore } from '../host';
+import { t, words } from '../language';
 import { useStore } from '../store';
 import { CallTreeTab } from './call-tree-tab';
 import { GroupsTab } from './groups';
@@ -93,7 +93,7 @@ export function ComparisonPage() {
   }, [landmark]);
 
   // Which set is the earlier is known only once both are read, and the user can swap them.
-  const title = comparison && pair.source.kind === 'sets' && pairTitle(comparison.names);
+  const title = comparison && pair.source.kind === 'sets' && words(pairTitle(comparison.names));
   useEffect(() => void (title && tell('setTitle', { title })), [title]);
 
   return (

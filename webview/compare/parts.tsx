@@ -1,11 +1,11 @@
 import { signedMs, signedRange } from '../../src/core/compare/wording';
-import { sliceTitle } from '../../src/core/text/names';
-import { t } from '../../src/core/text/translate';
+import { english } from '../../src/core/text/message';
+import { sliceFill, sliceCode, sliceTitle } from '../../src/core/views/slices';
 import type { Range } from '../../src/protocol/view-state';
 import { Link } from '../components/controls';
 import { Section } from '../components/section';
-import { sliceCode, sliceFill } from '../components/slices';
 import { tipOf } from '../components/tooltip';
+import { t, words } from '../language';
 import { ChangeBar } from './change-bar';
 import { change, showBehind, type TabProps } from './state';
 
@@ -21,12 +21,12 @@ export function Parts({ comparison }: TabProps) {
     onClick: () => change({ tab: 'groups' }),
   };
   const steps = parts.map(({ label, service, slices, ms, intervalMs, withinNoise }) => ({
-    title: `${sliceCode(slices)} ${label}`.trim(),
+    title: `${sliceCode(slices)} ${words(label)}`.trim(),
     tip: tipOf(label, sliceTitle(slices), service, t('95%: {range}', { range: signedRange(intervalMs) })),
     ms,
     slices,
     withinNoise,
-    onClick: () => showBehind({ kind: 'part', label, service, title: label }),
+    onClick: () => showBehind({ kind: 'part', label: english(label), service, title: words(label) }),
   }));
   const rows = groupBy.length > 0 ? [mix, ...steps] : steps;
   // Noise must not fill the width where nothing changed.

@@ -1,9 +1,8 @@
 import { useEffect } from 'preact/hooks';
 import { SIDE_KEYS, type SideKey } from '../../src/core/compare/types';
 import { SIDE_NAMES } from '../../src/core/compare/wording';
-import { barLengthMs } from '../../src/core/stats/slice-bars';
 import { formatCount } from '../../src/core/text/numbers';
-import { t } from '../../src/core/text/translate';
+import { barLengthMs } from '../../src/core/views/bars';
 import type { Behind, ComparedRequest, ComparedRequests } from '../../src/protocol/comparison';
 import { Icon, IconButton } from '../components/controls';
 import { Figure } from '../components/figure';
@@ -13,6 +12,7 @@ import { VirtualGrid } from '../components/virtual-grid';
 import { useQuery } from '../hooks/use-query';
 import { ROW_HEIGHT, useVirtualRows } from '../hooks/use-virtual-rows';
 import { ask } from '../host';
+import { t, words } from '../language';
 import { WaterfallView } from '../waterfall/waterfall-view';
 import { change, showBehind, type TabProps } from './state';
 
@@ -55,7 +55,7 @@ type SideProps = TabProps & ReturnType<typeof useSide> & { side: SideKey };
 function RequestList({ state, comparison, side, list, params, table }: SideProps & { table: ComparedRequests }) {
   const { rows, from, total, chosen } = table;
   const choose = (id: string) => change({ requestIds: { ...state.requestIds, [side]: id } });
-  const title = `${t(SIDE_NAMES[side])} · ${comparison.names[side]} · ${formatCount(total)}`;
+  const title = `${t(SIDE_NAMES[side])} · ${words(comparison.names[side])} · ${formatCount(total)}`;
 
   async function onKeyDown(event: KeyboardEvent): Promise<void> {
     const next = list.positionAfter(event, chosen?.position ?? 0, total);

@@ -1,13 +1,14 @@
 import { SIDE_KEYS, type FairnessCheck, type Verdict } from '../../src/core/compare/types';
 import { SIDE_NAMES } from '../../src/core/compare/wording';
-import { fairnessText, figureRows } from '../../src/core/report/comparison-cells';
-import { t, translatable } from '../../src/core/text/translate';
+import { translatable } from '../../src/core/text/message';
+import { figureRows, fairnessText, type FigureRow } from '../../src/core/views/comparison';
 import type { Behind } from '../../src/protocol/comparison';
 import { Icon, Link } from '../components/controls';
 import { LabelledBars } from '../components/labelled-bars';
 import { More, Note, Section } from '../components/section';
 import { SliceLegend } from '../components/slice-legend';
 import { Table, TableRow } from '../components/table';
+import { t, words } from '../language';
 import { unbroken } from '../text';
 import { Distributions } from './distributions';
 import { Groups } from './groups';
@@ -30,17 +31,14 @@ const STATUSES: Record<FairnessCheck['status'], { icon: string; name: string }> 
   unknown: { icon: 'question', name: translatable('Cannot be checked') },
 };
 
-/** What each row of `figureRows` leads to. */
-const behindRow = (at: number, title: string): Behind =>
-  (
-    [
-      { kind: 'all', title },
-      { kind: 'percentile', percentile: 50, title: `≥ ${title}` },
-      { kind: 'percentile', percentile: 95, title: `≥ ${title}` },
-      { kind: 'metric', metric: 'timePerOutputToken', title },
-      { kind: 'metric', metric: 'total', title },
-    ] as const
-  )[at]!;
+/** The requests that a row of figures leads to. */
+function behindRow({ key, name }: FigureRow): Behind {
+  const title = words(name);
+  if (key === 'mean') return { kind: 'all', title };
+  if (key === 'p50' || key === 'p95')
+    return { kind: 'percentile', percentile: key === 'p50' ? 50 : 95, title: `≥ ${title}` };
+  return { kind: 'metric', metric: key, title };
+}
 
 function Figures({ comparison }: TabProps) {
   return (
@@ -50,12 +48,12 @@ function Figures({ comparison }: TabProps) {
         headers={[t('Figure'), t('Before'), t('After'), t('Change')]}
         last={{ title: t('How sure') }}
       >
-        {figureRows(comparison).map(([title = '', before, after, change, remark], at) => (
+        {figureRows(comparison).map((row) => (
           <TableRow
-            name={<Link onClick={() => showBehind(behindRow(at, title))}>{title}</Link>}
-            figures={[before, after, change]}
+            name={<Link onClick={() => showBehind(behindRow(row))}>{words(row.name)}</Link>}
+            figures={row.figures}
           >
-            <td class="muted">{unbroken(remark ?? '')}</td>
+            <td class="muted">{unbroken(words(row.remark))}</td>
           </TableRow>
         ))}
       </Table>
@@ -73,12 +71,14 @@ function Fairness({ comparison }: TabProps) {
               <th scope="row">
                 <Icon name={STATUSES[check.status].icon} label={t(STATUSES[check.status].name)} />{' '}
                 {check.id === 'failures' ? (
-                  <Link onClick={() => showBehind({ kind: 'failed', title: check.title })}>{check.title}</Link>
+                  <Link onClick={() => showBehind({ kind: 'failed', title: words(check.title) })}>
+                    {words(check.title)}
+                  </Link>
                 ) : (
-                  check.title
+                  words(check.title)
                 )}
               </th>
-              <td class={check.status === 'differs' ? '' : 'muted'}>{fairnessText(check)}</td>
+              <td class={check.status === 'differs' ? '' : 'muted'}>{words(fairnessText(check))}</td>
             </tr>
           ))}
         </tbody>
@@ -111,9 +111,9 @@ export function SummaryTab(props: TabProps) {
     <>
       <div>
         <h1 class={`verdict ${hasRegression ? 'regressed' : verdict}`}>
-          <Icon name={VERDICT_ICONS[hasRegression ? 'regressed' : verdict]} /> {unbroken(headline.answer.text)}
+          <Icon name={VERDICT_ICONS[hasRegression ? 'regressed' : verdict]} /> {unbroken(words(headline.answer))}
         </h1>
-        <p class="muted">{unbroken(headline.detail.map(({ text }) => text).join(' · '))}</p>
+        <p class="muted">{unbroken(headline.detail.map(words).join(' · '))}</p>
       </div>
       {change && <Bars {...props} />}
       {change && (
@@ -130,7 +130,7 @@ export function SummaryTab(props: TabProps) {
       {problems.total > 0 && (
         <Section title={t('Problems with the input')}>
           {problems.items.map((text) => (
-            <Note>{text}</Note>
+            <Note>{words(text)}</Note>
           ))}
           <More list={problems} />
         </Section>

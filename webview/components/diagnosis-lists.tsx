@@ -1,14 +1,14 @@
 import type { ComponentChildren } from 'preact';
-import { formatCount, formatMs, formatRange } from '../../src/core/text/numbers';
-import { QUESTION_NAMES, sliceTitle, STRENGTH_NAMES } from '../../src/core/text/names';
-import { t } from '../../src/core/text/translate';
+import { formatCount } from '../../src/core/text/numbers';
+import { QUESTION_NAMES, STRENGTH_NAMES, explainsText } from '../../src/core/views/hypotheses';
+import { sliceFill, sliceCode, sliceTitle } from '../../src/core/views/slices';
 import type { DiagnosisView, FindingView, HypothesisView } from '../../src/protocol/replies';
 import type { Landmark, Selection } from '../../src/protocol/view-state';
 import { tell } from '../host';
+import { t, words } from '../language';
 import { unbroken } from '../text';
 import { Icon, Link } from './controls';
 import { Note, Section } from './section';
-import { sliceCode, sliceFill } from './slices';
 
 type Question = HypothesisView['question'];
 
@@ -20,7 +20,7 @@ interface Linking {
 function RequestsLink({ finding: { requests, title, text }, onShow }: Linking & { finding: FindingView }) {
   if (!requests) return null;
   return (
-    <Link onClick={() => onShow({ kind: 'finding', handle: requests.handle, title: title ?? text })}>
+    <Link onClick={() => onShow({ kind: 'finding', handle: requests.handle, title: words(title ?? text) })}>
       {requests.count === 1 ? t('Show 1 request') : t('Show {count} requests', { count: formatCount(requests.count) })}
     </Link>
   );
@@ -33,7 +33,7 @@ function FindingText({ finding, lead, onShow }: Linking & { finding: FindingView
     <>
       <p>
         {lead}
-        {unbroken(text)} <RequestsLink finding={finding} onShow={onShow} />
+        {unbroken(words(text))} <RequestsLink finding={finding} onShow={onShow} />
       </p>
       {snippet && (
         <details class="snippet">
@@ -56,28 +56,23 @@ interface CardProps extends Linking {
 }
 
 function HypothesisCard({ hypothesis, rank, open, onShow }: CardProps) {
-  const { title, slices, strength, explainsMs, intervalMs, evidenceFor, evidenceAgainst } = hypothesis;
-  const duration = formatMs(explainsMs);
+  const { title, slices, strength, evidenceFor, evidenceAgainst } = hypothesis;
   const evidence = (findings: readonly FindingView[], lead: string) =>
     findings.map((finding) => <FindingText finding={finding} lead={<b>{lead} </b>} onShow={onShow} />);
   return (
     <article class="card hypothesis">
       <h4>
-        {rank} · {title ?? hypothesis.text}
+        {rank} · {words(title ?? hypothesis.text)}
       </h4>
       <div class="chips">
         {slices.length > 0 && (
-          <span class="chip" data-tip={sliceTitle(slices)}>
+          <span class="chip" data-tip={words(sliceTitle(slices))}>
             <span class="swatch" style={{ background: sliceFill(slices) }} />
             {sliceCode(slices)}
           </span>
         )}
         <span class={`chip ${strength}`}>{t(STRENGTH_NAMES[strength])}</span>
-        <span class="muted">
-          {intervalMs
-            ? t('explains {duration} (95%: {range})', { duration, range: formatRange(...intervalMs) })
-            : t('explains {duration}', { duration })}
-        </span>
+        <span class="muted">{words(explainsText(hypothesis))}</span>
       </div>
       <FindingText finding={title ? hypothesis : { ...hypothesis, title: hypothesis.text, text: '' }} onShow={onShow} />
       {evidenceFor.length + evidenceAgainst.length > 0 && (
@@ -120,7 +115,7 @@ interface FindingsProps extends Linking {
 function Findings({ title, findings, none, cards, landmark, first = Infinity, onShow }: FindingsProps) {
   const items = findings.map((finding) => (
     <div class={cards ? 'card' : 'finding'}>
-      {finding.title && <h3>{finding.title}</h3>}
+      {finding.title && <h3>{words(finding.title)}</h3>}
       <FindingText finding={finding} onShow={onShow} />
     </div>
   ));

@@ -1,6 +1,7 @@
 import type { Measure } from '../../src/core/model/measure';
-import { formatMeasure } from '../../src/core/text/format';
-import { t, translatable } from '../../src/core/text/translate';
+import { measureText } from '../../src/core/text/format';
+import { translatable } from '../../src/core/text/message';
+import { t, words } from '../language';
 import { tipOf } from './tooltip';
 
 const BASIS_MEANINGS: Record<Measure['basis'], string> = {
@@ -20,9 +21,9 @@ export function Figure({ measure, onClick }: { measure: Measure; onClick?: () =>
   const shared = { class: `figure ${measure.basis}`, 'data-tip': measureTip(measure) };
   return onClick && measure.basis !== 'unknown' ? (
     <button type="button" {...shared} onClick={onClick}>
-      {formatMeasure(measure)}
+      {words(measureText(measure))}
     </button>
   ) : (
-    <span {...shared}>{formatMeasure(measure)}</span>
+    <span {...shared}>{words(measureText(measure))}</span>
   );
 }

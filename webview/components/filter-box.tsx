@@ -1,6 +1,6 @@
 import { useEffect, useRef, useState } from 'preact/hooks';
-import { t } from '../../src/core/text/translate';
 import { useQuery } from '../hooks/use-query';
+import { t, words } from '../language';
 import { Icon, IconButton } from './controls';
 
 const TYPING_PAUSE_MS = 250;
@@ -90,7 +90,7 @@ export function FilterBox({ set, filter, invalid, onChange }: FilterBoxProps) {
             }}
           >
             <span class="clip">{completion.label}</span>
-            <span class="aside">{completion.detail}</span>
+            <span class="aside">{words(completion.detail)}</span>
           </li>
         ))}
       </ul>

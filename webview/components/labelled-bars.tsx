@@ -1,7 +1,7 @@
 import { formatMs } from '../../src/core/text/numbers';
-import { barLengthMs, type Bar } from '../../src/core/stats/slice-bars';
+import { type Bar, barLengthMs, knownMs } from '../../src/core/views/bars';
 import { useSize } from '../hooks/use-size';
-import { knownMs, SliceBar } from './slice-bar';
+import { SliceBar } from './slice-bar';
 
 export interface LabelledBar {
   readonly label: string;

@@ -1,8 +1,9 @@
 /** What every page has around its content. */
-import { t } from '../../src/core/text/translate';
+import type { Text } from '../../src/core/text/message';
 import type { Counts } from '../../src/protocol/replies';
 import { useSize } from '../hooks/use-size';
 import { statusStore } from '../host';
+import { t, words } from '../language';
 import { useStore } from '../store';
 import { Icon } from './controls';
 import { Warning } from './section';
@@ -16,11 +17,11 @@ export function useIsNarrow() {
   return { ref, narrow: width > 0 && width < NARROW_PIXELS };
 }
 
-export function PageWarnings({ filterError }: { filterError: string | null | undefined }) {
+export function PageWarnings({ filterError }: { filterError: Text | null | undefined }) {
   const status = useStore(statusStore);
   return (
     <>
-      {filterError && <Warning>{filterError}</Warning>}
+      {filterError && <Warning>{words(filterError)}</Warning>}
       {status.state === 'ready' && status.staleBecause && (
         <Warning>
           {t('This is what was read before. Reading again failed: {cause}', { cause: status.staleBecause })}
@@ -32,7 +33,7 @@ export function PageWarnings({ filterError }: { filterError: string | null | und
 
 /** Says in every view that the traces are simulated, or only a part. */
 export function DataChips({ sets }: { sets: readonly (Counts | undefined)[] }) {
-  const excerpt = sets.find((counts) => counts?.excerpt)?.excerpt;
+  const excerpt = sets.find((counts) => counts?.excerpt.length)?.excerpt;
   return (
     <>
       {sets.some((counts) => counts?.simulated) && (
@@ -41,7 +42,7 @@ export function DataChips({ sets }: { sets: readonly (Counts | undefined)[] }) {
         </span>
       )}
       {excerpt && (
-        <span class="chip" data-tip={excerpt}>
+        <span class="chip" data-tip={excerpt.map(words).join(' · ')}>
           <Icon name="filter" /> {t('Part of the traces')}
         </span>
       )}

@@ -1,11 +1,11 @@
 import type { ComponentChildren } from 'preact';
 import { useEffect, useRef } from 'preact/hooks';
 import { formatCount } from '../../src/core/text/numbers';
-import { t } from '../../src/core/text/translate';
 import type { Capped } from '../../src/protocol/replies';
 import type { Landmark } from '../../src/protocol/view-state';
 import type { Answer } from '../hooks/use-query';
 import { landmarkStore } from '../host';
+import { t } from '../language';
 import { useStore } from '../store';
 import { Icon } from './controls';
 

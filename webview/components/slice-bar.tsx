@@ -1,69 +1,57 @@
-import type { Bar, BarPiece } from '../../src/core/stats/slice-bars';
+import { message } from '../../src/core/text/message';
 import { formatMs } from '../../src/core/text/numbers';
-import { PART_NAMES, sliceTitle } from '../../src/core/text/names';
-import { t } from '../../src/core/text/translate';
+import { PART_NAMES } from '../../src/core/text/names';
+import { type Bar, type BarPiece, knownMs, runsOf, type Run } from '../../src/core/views/bars';
+import { sliceFill, sliceCode, sliceTitle } from '../../src/core/views/slices';
 import type { Range } from '../../src/protocol/view-state';
+import { t, words } from '../language';
 import { textWidth } from '../text';
 import { evidenceLine } from './figure';
-import { sliceCode, sliceFill } from './slices';
 import { tipOf } from './tooltip';
 
 /** A zoomed bar draws only some of a piece. */
 type Drawn = BarPiece & { readonly drawnMs: number };
 
-/** Neighbouring pieces of the same slices. */
-interface Run {
-  readonly code: string;
-  readonly pieces: Drawn[];
-  ms: number;
-  drawnMs: number;
-}
-
 const overlapMs = ([from, to]: Range, startMs: number, ms: number) =>
   Math.max(0, Math.min(to, startMs + ms) - Math.max(from, startMs));
 
-function runsOf(pieces: readonly BarPiece[], shownMs: Range): Run[] {
-  const runs: Run[] = [];
-  let startMs = 0;
-  for (const piece of pieces) {
-    const code = sliceCode(piece.slices);
-    if (runs.at(-1)?.code !== code) runs.push({ code, pieces: [], ms: 0, drawnMs: 0 });
-    const [run, drawnMs] = [runs.at(-1)!, overlapMs(shownMs, startMs, piece.ms)];
-    run.pieces.push({ ...piece, drawnMs });
-    run.ms += piece.ms;
-    run.drawnMs += drawnMs;
-    startMs += piece.ms;
-  }
-  return runs;
+function drawnIn(pieces: readonly BarPiece[], shownMs: Range): Drawn[] {
+  let endMs = 0;
+  return pieces.map((piece) => ({ ...piece, drawnMs: overlapMs(shownMs, (endMs += piece.ms) - piece.ms, piece.ms) }));
 }
-
-export const knownMs = (bar: Bar): number => bar.pieces.reduce((total, { ms }) => total + ms, 0);
 
 function Caption({ options, width }: { options: readonly string[]; width: number }) {
   const text = options.find((option) => textWidth(option) <= width);
   return text ? <span class="caption">{text}</span> : null;
 }
 
+/** A step that is this much of its run is named without a time of its own, which would repeat the run's. */
+const WHOLE_RUN_SHARE = 0.98;
+
+const pieceName = ({ name }: BarPiece) => words(name ?? message('Smaller steps'));
+
 /** `POST /collections/docs/search` is `search` where there is little room. */
 const lastWord = (label: string) => label.split(/[/ ]/).findLast((word) => /^\w/.test(word)) ?? label;
 
-function pieceCaptions({ label, ms }: BarPiece): string[] {
-  const names = label === null ? [t('Smaller steps')] : label.includes('/') ? [label, lastWord(label)] : [label];
+function pieceCaptions(piece: BarPiece): string[] {
+  const [label, { ms }] = [pieceName(piece), piece];
+  const names = label.includes('/') ? [label, lastWord(label)] : [label];
   return [...names.map((name) => `${name} ${formatMs(ms)}`), formatMs(ms)];
 }
 
-function runCaptions({ code, pieces, ms }: Run): string[] {
+function runCaptions({ slices, pieces, ms }: Run): string[] {
+  const code = sliceCode(slices);
   const total = `${code} ${formatMs(ms)}`;
   const main = pieces.find((piece) => piece.ms > ms / 2);
-  if (!main?.label) return [total, code];
-  const names = main.ms > 0.98 * ms ? [main.label] : pieceCaptions(main).slice(0, -1);
+  if (!main?.name) return [total, code];
+  const names = main.ms > WHOLE_RUN_SHARE * ms ? [pieceName(main)] : pieceCaptions(main).slice(0, -1);
   return [...names.map((name) => `${total} · ${name}`), total, code];
 }
 
-export const pieceTip = ({ label, part, slices, ms, evidence }: BarPiece): string =>
+export const pieceTip = ({ name, part, slices, ms, evidence }: BarPiece): string =>
   tipOf(
-    `${label ?? t('Smaller steps')} · ${formatMs(ms)}`,
-    [sliceTitle(slices), part && t(PART_NAMES[part])].filter(Boolean).join(' · '),
+    `${name ? words(name) : t('Smaller steps')} · ${formatMs(ms)}`,
+    [words(sliceTitle(slices)), part && t(PART_NAMES[part])].filter(Boolean).join(' · '),
     evidenceLine(evidence),
   );
 
@@ -81,17 +69,20 @@ interface SliceBarProps {
 
 export function SliceBar({ bar, maxMs, fromMs = 0, width }: SliceBarProps) {
   const shownMs: Range = [fromMs, fromMs + maxMs];
-  const runs = runsOf(bar.pieces, shownMs);
+  const runs = runsOf(drawnIn(bar.pieces, shownMs)).map((run) => ({
+    ...run,
+    drawnMs: run.pieces.reduce((sum, { drawnMs }) => sum + drawnMs, 0),
+  }));
   const unresolvedMs = overlapMs(shownMs, knownMs(bar), bar.unresolvedMs);
   const pixels = (ms: number) => ((width ?? 0) * ms) / maxMs;
   const unresolved = formatMs(bar.unresolvedMs);
   const somewhere = t('first content is somewhere in these {duration}', { duration: unresolved });
   const spoken = [
-    ...runs.map(({ code, ms }) => `${code} ${formatMs(ms)}`),
+    ...runs.map(({ slices, ms }) => `${sliceCode(slices)} ${formatMs(ms)}`),
     ...(bar.unresolvedMs > 0 ? [somewhere] : []),
   ];
   // One slice alone says little, so its steps are named instead.
-  const bySteps = runs.length === 1 && bar.pieces.some(({ label }) => label !== null);
+  const bySteps = runs.length === 1 && bar.pieces.some(({ name }) => name !== null);
   return (
     <div
       class={width === undefined ? 'slice-bar' : 'slice-bar tall'}
@@ -101,8 +92,8 @@ export function SliceBar({ bar, maxMs, fromMs = 0, width }: SliceBarProps) {
       {fromMs < 0 && <div class="run" style={{ width: percent(-fromMs, maxMs) }} />}
       {runs.map((run) => (
         <div
-          class={run.pieces[0]!.slices.length > 1 ? 'run shared' : 'run'}
-          style={{ width: percent(run.drawnMs, maxMs), background: sliceFill(run.pieces[0]!.slices) }}
+          class={run.slices.length > 1 ? 'run shared' : 'run'}
+          style={{ width: percent(run.drawnMs, maxMs), background: sliceFill(run.slices) }}
         >
           {run.pieces.map((piece) => (
             <div class="piece" style={{ width: percent(piece.drawnMs, run.drawnMs) }} data-tip={pieceTip(piece)}>

@@ -1,7 +1,6 @@
-import type { Bar, BarPiece } from '../../src/core/stats/slice-bars';
-import { sliceTitle } from '../../src/core/text/names';
-import { t } from '../../src/core/text/translate';
-import { sliceCode, sliceFill } from './slices';
+import { type Bar, type BarPiece } from '../../src/core/views/bars';
+import { sliceFill, sliceCode, sliceTitle } from '../../src/core/views/slices';
+import { t, words } from '../language';
 
 export function FillLegend({ fills }: { fills: readonly BarPiece['slices'][] }) {
   const distinct = new Map(fills.filter((slices) => slices.length > 0).map((slices) => [sliceCode(slices), slices]));
@@ -10,7 +9,7 @@ export function FillLegend({ fills }: { fills: readonly BarPiece['slices'][] }) 
     .map(([code, slices]) => (
       <span key={code} class="legend-item">
         <span class="swatch" style={{ background: sliceFill(slices) }} />
-        {sliceTitle(slices)}
+        {words(sliceTitle(slices))}
       </span>
     ));
 }

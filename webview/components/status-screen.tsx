@@ -1,7 +1,7 @@
 import { formatShare } from '../../src/core/text/numbers';
-import { t } from '../../src/core/text/translate';
 import type { Status } from '../../src/protocol';
 import { act, setup } from '../host';
+import { t, words } from '../language';
 import { Button, Icon } from './controls';
 
 function Loading({ share }: { share: number | null }) {
@@ -42,7 +42,7 @@ export function StatusScreen({
       </h1>
       {failed && (
         <p class="message" role="alert">
-          {status.message}
+          {words(status.message)}
         </p>
       )}
       <div class="actions">

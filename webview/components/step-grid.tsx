@@ -1,12 +1,12 @@
 import type { ComponentChildren } from 'preact';
 import { useState } from 'preact/hooks';
-import { t } from '../../src/core/text/translate';
 import type { CallTreeRow, Rows } from '../../src/protocol/replies';
 import type { VirtualRows } from '../hooks/use-virtual-rows';
+import { t, words } from '../language';
 import { TreeLabel } from './tree-label';
 import { VirtualGrid } from './virtual-grid';
 
-type Step = Pick<CallTreeRow, 'key' | 'depth' | 'label' | 'service' | 'hasChildren' | 'collapsed'>;
+type TreeRow = Pick<CallTreeRow, 'key' | 'depth' | 'name' | 'service' | 'hasChildren' | 'collapsed'>;
 
 interface StepGridProps<Row> {
   readonly list: VirtualRows;
@@ -18,10 +18,10 @@ interface StepGridProps<Row> {
   onOpen(row: Row): void;
 }
 
-const expansionOf = (row: Step) => (row.hasChildren ? !row.collapsed : undefined);
+const expansionOf = (row: TreeRow) => (row.hasChildren ? !row.collapsed : undefined);
 
 /** The rows of a merged call tree. */
-export function StepGrid<Row extends Step>({ list, tree, headers, cellsOf, onToggle, onOpen }: StepGridProps<Row>) {
+export function StepGrid<Row extends TreeRow>({ list, tree, headers, cellsOf, onToggle, onOpen }: StepGridProps<Row>) {
   const [cursor, setCursor] = useState(-1);
   const { rows, from, total } = tree;
   const current = rows[cursor - from];
@@ -51,7 +51,7 @@ export function StepGrid<Row extends Step>({ list, tree, headers, cellsOf, onTog
         <>
           <TreeLabel
             depth={row.depth}
-            label={row.label}
+            label={words(row.name)}
             service={row.service}
             expanded={expansionOf(row)}
             onToggle={() => toggle(row)}

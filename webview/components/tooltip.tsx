@@ -1,10 +1,13 @@
 import { useEffect, useLayoutEffect, useRef, useState } from 'preact/hooks';
+import type { Text } from '../../src/core/text/message';
+import { words } from '../language';
 
 const DELAY_MS = 300;
 const MARGIN = 8;
 
 /** A tip's first line is its title. */
-export const tipOf = (...lines: (string | false | null | undefined)[]): string => lines.filter(Boolean).join('\n');
+export const tipOf = (...lines: (Text | false | null | undefined)[]): string =>
+  lines.flatMap((line) => (line ? words(line) : [])).join('\n');
 
 /** The page's one tooltip. It shows the `data-tip` of what is under the pointer or has the keyboard's focus. */
 export function Tooltip() {

@@ -1,7 +1,9 @@
 import { useLayoutEffect, useState } from 'preact/hooks';
+import { textOfError } from '../../src/core/text/message';
 import type { Queries } from '../../src/protocol';
-import { messageOf, type Params, type Reply } from '../../src/protocol/channel';
+import { type Params, type Reply } from '../../src/protocol/channel';
 import { ask, statusStore } from '../host';
+import { words } from '../language';
 import { useStore } from '../store';
 
 export interface Answer<Data> {
@@ -25,7 +27,7 @@ export function useQuery<K extends keyof Queries>(
     const controller = new AbortController();
     ask(name, params, controller.signal).then(
       (data) => setAnswer({ key, data }),
-      (error: unknown) => controller.signal.aborted || setAnswer({ key, error: messageOf(error) }),
+      (error: unknown) => controller.signal.aborted || setAnswer({ key, error: words(textOfError(error)) }),
     );
     return () => controller.abort();
   }, [key]);

@@ -1,6 +1,6 @@
 import { format, scaleLinear, scaleLog, scaleUtc, utcFormat } from 'd3';
 import { formatCount, formatMs } from '../../src/core/text/numbers';
-import type { Axis } from '../../src/protocol/replies';
+import type { Axis } from '../../src/core/views/axes';
 import type { Range } from '../../src/protocol/view-state';
 import type { Box } from '../hooks/use-brush';
 import { textWidth } from '../text';

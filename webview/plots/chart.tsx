@@ -1,14 +1,14 @@
 import { least, line } from 'd3';
 import { useState } from 'preact/hooks';
 import { formatCount, formatMs, formatRange } from '../../src/core/text/numbers';
-import { sliceTitle } from '../../src/core/text/names';
-import { t } from '../../src/core/text/translate';
+import { sliceTitle } from '../../src/core/views/slices';
 import type { Dot, Plot } from '../../src/protocol/replies';
 import type { Range } from '../../src/protocol/view-state';
 import { tipOf } from '../components/tooltip';
 import { useBrush, type Box } from '../hooks/use-brush';
 import { useCanvas } from '../hooks/use-canvas';
 import { useSize } from '../hooks/use-size';
+import { t } from '../language';
 import { textWidth } from '../text';
 import { Axes, formatValue, scaleOf, ticksOf, type Scale, type Unit } from './axes';
 import { paintBins, paintDots } from './paint';

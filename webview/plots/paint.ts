@@ -1,4 +1,5 @@
-import type { Bin, Dot } from '../../src/protocol/replies';
+import type { Bin } from '../../src/core/views/axes';
+import type { Dot } from '../../src/protocol/replies';
 import type { Painter } from '../hooks/use-canvas';
 import type { Scale } from './axes';
 

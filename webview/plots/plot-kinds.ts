@@ -1,4 +1,4 @@
-import { translatable } from '../../src/core/text/translate';
+import { translatable } from '../../src/core/text/message';
 import type { PlotKey } from '../../src/protocol/view-state';
 import type { Unit } from './axes';
 

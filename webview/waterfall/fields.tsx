@@ -1,12 +1,12 @@
 import { useEffect, useState } from 'preact/hooks';
+import { textOfError } from '../../src/core/text/message';
 import { formatCount } from '../../src/core/text/numbers';
-import { t } from '../../src/core/text/translate';
 import type { RowRef } from '../../src/protocol';
-import { messageOf } from '../../src/protocol/channel';
 import type { Capped, Field, FieldOwner } from '../../src/protocol/replies';
 import { Icon, Link } from '../components/controls';
 import { More, Note } from '../components/section';
 import { ask } from '../host';
+import { t, words } from '../language';
 
 interface Place {
   readonly span: RowRef;
@@ -19,7 +19,7 @@ function PrivateValue({ span, owner, field, position }: Place & { field: Field; 
   useEffect(() => setShown(null), [field]);
   const reveal = () =>
     ask('reveal', { ...span, owner, position }).then(setShown, (error) =>
-      setShown({ text: messageOf(error), cut: false }),
+      setShown({ text: words(textOfError(error)), cut: false }),
     );
   const masked = field.bytes === null ? t('Show') : t('Show {count} bytes', { count: formatCount(field.bytes) });
   return (
@@ -45,7 +45,7 @@ export function Fields({ fields, ...place }: Place & { fields: Capped<Field> }) 
       <dl class="fields">
         {fields.items.map((field, position) => (
           <>
-            <dt>{breakable(field.key)}</dt>
+            <dt>{breakable(words(field.key))}</dt>
             <dd>{field.value ?? <PrivateValue {...place} field={field} position={position} />}</dd>
           </>
         ))}

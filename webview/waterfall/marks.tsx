@@ -1,9 +1,10 @@
 import type { TimelineMark } from '../../src/core/model/timeline';
 import type { MarkKey } from '../../src/core/model/trace-set';
+import { translatable } from '../../src/core/text/message';
 import { formatMs } from '../../src/core/text/numbers';
-import { t, translatable } from '../../src/core/text/translate';
 import { evidenceLine } from '../components/figure';
 import { tipOf } from '../components/tooltip';
+import { t } from '../language';
 import { within } from '../plots/axes';
 import { textWidth } from '../text';
 

@@ -1,9 +1,9 @@
 import { scaleLinear } from 'd3';
-import { t } from '../../src/core/text/translate';
 import type { Waterfall } from '../../src/protocol/replies';
 import type { Range } from '../../src/protocol/view-state';
 import { useBrush } from '../hooks/use-brush';
 import { useCanvas, type Painter } from '../hooks/use-canvas';
+import { t } from '../language';
 
 const HEIGHT = 20;
 

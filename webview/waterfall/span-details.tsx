@@ -1,18 +1,18 @@
 import { useEffect, useRef } from 'preact/hooks';
 import type { AnsweringRule } from '../../src/core/model/request';
+import { translatable } from '../../src/core/text/message';
 import { formatMs } from '../../src/core/text/numbers';
-import { sliceTitle } from '../../src/core/text/names';
-import { t, translatable } from '../../src/core/text/translate';
+import { sliceFill, sliceTitle } from '../../src/core/views/slices';
+import { durationText } from '../../src/core/views/waterfall';
 import type { RowRef } from '../../src/protocol';
 import type { SpanDetails } from '../../src/protocol/replies';
 import { Button, Icon, IconButton, Link } from '../components/controls';
 import { More, Note, Waiting } from '../components/section';
 import { pieceTip } from '../components/slice-bar';
-import { sliceFill } from '../components/slices';
 import { useQuery } from '../hooks/use-query';
 import { tell } from '../host';
+import { t, words } from '../language';
 import { Fields } from './fields';
-import { durationText } from './span-row';
 
 const ANSWERING_RULES: Record<AnsweringRule, string> = {
   setting: translatable('This is the answering call, because ttft-lens.json names it.'),
@@ -26,7 +26,7 @@ function Times({ details: { row, ledger, spanId } }: { details: SpanDetails }) {
   const facts = [
     [t('Service'), row.service],
     [t('Starts at'), formatMs(row.startMs)],
-    [t('Duration'), durationText(row)],
+    [t('Duration'), words(durationText(row))],
     [t('Self time'), row.durationMs !== null && formatMs(row.selfMs)],
     [t('Usual duration'), row.usualMs !== null && formatMs(row.usualMs)],
     [t('Moved for drawing by'), row.shiftMs !== 0 && formatMs(row.shiftMs)],
@@ -37,7 +37,7 @@ function Times({ details: { row, ledger, spanId } }: { details: SpanDetails }) {
       {ledger.map((piece) => (
         <>
           <dt>
-            <span class="swatch" style={{ background: sliceFill(piece.slices) }} /> {sliceTitle(piece.slices)}
+            <span class="swatch" style={{ background: sliceFill(piece.slices) }} /> {words(sliceTitle(piece.slices))}
           </dt>
           <dd data-tip={pieceTip(piece)}>
             {formatMs(piece.ms)} <span class="muted">{piece.evidence}</span>
@@ -65,7 +65,7 @@ function Events({ span, events }: { span: RowRef; events: SpanDetails['events'] 
         <details class="event-details">
           <summary>
             <span class="muted">+{formatMs(offsetMs)}</span> {isLog && <Icon name="output" label={t('Log record')} />}{' '}
-            {name}
+            {words(name)}
           </summary>
           <Fields span={span} owner={event} fields={fields} />
           {canBeFirstContent && (
@@ -94,7 +94,7 @@ export function SpanDetailsPane({ span, answeringRule, onClose }: PaneProps) {
   return (
     <section class="span-details" aria-label={t('Span details')}>
       <div class="section-head" ref={head}>
-        <h3>{details?.row.label ?? '…'}</h3>
+        <h3>{words(details?.row.name ?? '…')}</h3>
         <IconButton icon="close" label={t('Close the details')} onClick={onClose} />
       </div>
       {details === undefined && <Waiting answer={answer} />}

@@ -1,17 +1,14 @@
 import { formatCount, formatMs } from '../../src/core/text/numbers';
-import { sliceTitle } from '../../src/core/text/names';
-import { t } from '../../src/core/text/translate';
+import { sliceFill, sliceTitle } from '../../src/core/views/slices';
+import { durationText } from '../../src/core/views/waterfall';
 import type { WaterfallRow } from '../../src/protocol/replies';
 import type { Range } from '../../src/protocol/view-state';
 import { Icon } from '../components/controls';
-import { sliceFill } from '../components/slices';
 import { tipOf } from '../components/tooltip';
 import { TreeLabel } from '../components/tree-label';
 import { rowStyle } from '../hooks/use-virtual-rows';
+import { t, words } from '../language';
 import { textWidth } from '../text';
-
-export const durationText = ({ durationMs }: WaterfallRow) =>
-  durationMs === null ? t('no end') : formatMs(durationMs);
 
 export const expansionOf = (row: WaterfallRow): boolean | undefined =>
   row.repeats > 1 ? false : row.hasChildren ? !row.collapsed : undefined;
@@ -25,7 +22,7 @@ function usualNote({ isUnusual, hasChildren, collapsed, usualMs }: WaterfallRow)
 function rowTip(row: WaterfallRow): string {
   const single = row.repeats === 1;
   return tipOf(
-    `${row.label} · ${durationText(row)}`,
+    `${words(row.name)} · ${words(durationText(row))}`,
     !single && t('{count} like spans, from the first start to the last end', { count: formatCount(row.repeats) }),
     row.criticalMs > 0 &&
       t('{duration} of the wait, in {slice}', { duration: formatMs(row.criticalMs), slice: sliceTitle(row.slices) }),
@@ -94,7 +91,7 @@ export function SpanRow({
       <TreeLabel
         depth={row.depth}
         expanded={expansionOf(row)}
-        label={row.label}
+        label={words(row.name)}
         service={showService ? row.service : null}
         onToggle={on.onToggle}
       >
@@ -103,7 +100,7 @@ export function SpanRow({
         {row.repeats > 1 && <span class="badge">×{formatCount(row.repeats)}</span>}
       </TreeLabel>
       <div class="number" role="gridcell">
-        {durationText(row)}
+        {words(durationText(row))}
       </div>
       <div class="track" role="gridcell" data-tip={rowTip(row)}>
         <div class={row.repeats > 1 ? 'span-bar repeated' : 'span-bar'} style={box([row.startMs, endMs])} />
@@ -115,7 +112,7 @@ export function SpanRow({
           <div
             class={isLog ? 'event log' : 'event'}
             style={{ left: `${clipped(atMs)}px` }}
-            data-tip={`${name} · ${formatMs(atMs)}`}
+            data-tip={`${words(name)} · ${formatMs(atMs)}`}
           />
         ))}
         {unusual && (

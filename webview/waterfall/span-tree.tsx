@@ -1,8 +1,7 @@
 import { scaleLinear } from 'd3';
 import { useId, useRef } from 'preact/hooks';
-import { barLengthMs } from '../../src/core/stats/slice-bars';
-import { formatMeasure } from '../../src/core/text/format';
-import { t } from '../../src/core/text/translate';
+import { measureText } from '../../src/core/text/format';
+import { barLengthMs } from '../../src/core/views/bars';
 import type { Waterfall, WaterfallRow } from '../../src/protocol/replies';
 import type { Range, RequestRef, WaterfallState } from '../../src/protocol/view-state';
 import { measureTip } from '../components/figure';
@@ -13,6 +12,7 @@ import { useQuery } from '../hooks/use-query';
 import { useSize } from '../hooks/use-size';
 import { bodyStyle, useVirtualRows } from '../hooks/use-virtual-rows';
 import { ask } from '../host';
+import { t, words } from '../language';
 import { RulerLabels } from '../plots/axes';
 import { MarkLabels, MarkLines } from './marks';
 import { Minimap } from './minimap';
@@ -104,7 +104,7 @@ export function SpanTree({ request, waterfall, state, wholeMs, shownMs, onChange
         </div>
         <div class="corner clip" data-tip={measureTip(waterfall.ttft)}>
           {waterfall.ttft.basis !== 'unknown' &&
-            t('Where {duration} went', { duration: formatMeasure(waterfall.ttft) })}
+            t('Where {duration} went', { duration: words(measureText(waterfall.ttft)) })}
         </div>
         <div class="track">
           <SliceBar bar={waterfall.bar} fromMs={shownMs[0]} maxMs={shownMs[1] - shownMs[0]} width={width} />

@@ -1,5 +1,4 @@
-import { barLengthMs } from '../../src/core/stats/slice-bars';
-import { t } from '../../src/core/text/translate';
+import { barLengthMs } from '../../src/core/views/bars';
 import type { Waterfall } from '../../src/protocol/replies';
 import type { Range, RequestRef, WaterfallState } from '../../src/protocol/view-state';
 import { Icon, IconButton, Link, Tabs } from '../components/controls';
@@ -7,6 +6,7 @@ import { Section, Waiting } from '../components/section';
 import { SliceLegend } from '../components/slice-legend';
 import { useQuery } from '../hooks/use-query';
 import { tell } from '../host';
+import { t } from '../language';
 import { SpanDetailsPane } from './span-details';
 import { SpanTree } from './span-tree';
 import { moved } from './use-zoom';

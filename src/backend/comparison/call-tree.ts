@@ -26,27 +26,27 @@ function treesOf(open: OpenPair) {
   );
 }
 
-type Step = Omit<ComparedStep, 'collapsed'>;
+type TreeRow = Omit<ComparedStep, 'collapsed'>;
 
 /** Depth first: the roots by how much they changed, and the steps below them in their usual order. */
-function stepsOf(trees: ReturnType<typeof treesOf>): Step[] {
+function stepsOf(trees: ReturnType<typeof treesOf>): TreeRow[] {
   const changeOf = (twin: Twin, figure: 'criticalMs' | 'ownCriticalMs') => {
     const ms = bySide((side) => (twin[side]?.[figure] ?? 0) / Math.max(1, trees[side].merged));
     return ms.after - ms.before;
   };
   const placeOf = (twin: Twin) => eitherOf(twin).place / eitherOf(twin).calls;
-  const steps: Step[] = [];
+  const steps: TreeRow[] = [];
   const pending = childrenOf(bySide((side) => trees[side].root)).sort(
     (a, b) => Math.abs(changeOf(a, 'criticalMs')) - Math.abs(changeOf(b, 'criticalMs')),
   );
   while (pending.length > 0) {
     const twin = pending.pop()!;
-    const { key, depth, label, service, slices } = eitherOf(twin);
+    const { key, depth, name, service, slices } = eitherOf(twin);
     const children = childrenOf(twin);
     steps.push({
       key,
       depth,
-      label,
+      name,
       service,
       slices,
       hasChildren: children.length > 0,
@@ -64,7 +64,7 @@ const SMALL_TREE = 40;
 const MIN_OPEN_SHARE = 0.05;
 
 /** `toggled` are the steps that the user opened or closed. */
-function visibleOf(steps: readonly Step[], toggled: ReadonlySet<string>): ComparedStep[] {
+function visibleOf(steps: readonly TreeRow[], toggled: ReadonlySet<string>): ComparedStep[] {
   const belowMs = new Float64Array(steps.length);
   const byDepthMs = [0];
   for (let at = steps.length - 1; at >= 0; at--) {

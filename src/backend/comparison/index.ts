@@ -4,7 +4,7 @@ import { renderComparison } from '../../core/report/comparison-report';
 import type { BackendCalls } from '../../protocol';
 import type { Handlers } from '../../protocol/channel';
 import type { ComparisonQueries } from '../../protocol/comparison';
-import { refuseInput } from '../editor/reports';
+import { refuseInput, styleOf } from '../editor/reports';
 import { comparedTree } from './call-tree';
 import { openPair, type SetOf } from './open-pair';
 import { comparedRequests } from './requests';
@@ -21,10 +21,11 @@ export const comparisonQueries = (setOf: SetOf): Handlers<ComparisonQueries> => 
 export const comparisonReports = (
   setOf: SetOf,
 ): Handlers<Pick<BackendCalls, 'comparisonMarkdown' | 'writeComparison'>> => ({
-  comparisonMarkdown: (pair) => renderComparison('markdown', () => openPair(setOf, pair).compared, pair.filter),
-  async writeComparison({ pair, format, path, target }) {
+  comparisonMarkdown: (pair) =>
+    renderComparison('markdown', openPair(setOf, pair).compared, pair.filter, styleOf(pair)),
+  async writeComparison({ pair, format, path, target, bundle }) {
     const open = openPair(setOf, pair);
     for (const explorer of Object.values(open.explorers)) refuseInput(explorer, target);
-    await writeFile(path, renderComparison(format, open.compare, pair.filter));
+    await writeFile(path, renderComparison(format, open.compared, pair.filter, styleOf({ bundle })));
   },
 });

@@ -1,6 +1,7 @@
 /** From a page's description of a pair to its comparison. */
 import { bySide, compare, splitAt, splitBy, type BySide, type Compared, type Side } from '../../core/compare';
 import { applyFilter, filterProblem, parseFilter } from '../../core/filter';
+import type { Text } from '../../core/text/message';
 import { WHOLE_SET, type PairRef } from '../../protocol/comparison';
 import type { Explorer } from '../queries/explorer';
 
@@ -9,10 +10,8 @@ export type SetOf = (params: { set: string }) => Explorer;
 export interface OpenPair {
   readonly sets: BySide<string>;
   readonly explorers: BySide<Explorer>;
-  readonly filterError: string | null;
+  readonly filterError: Text | null;
   readonly compared: Compared;
-  /** Compares afresh, in the language of the moment. */
-  compare(): Compared;
   /** Keeps the last few results of work on this pair. */
   remember<Value>(kind: string, inputs: readonly unknown[], work: () => Value): Value;
 }
@@ -43,13 +42,11 @@ export function openPair(setOf: SetOf, ref: PairRef): OpenPair {
     const whole = ref.swapped ? swap(sidesOf(setOf, ref)) : sidesOf(setOf, ref);
     const filter = parseFilter(ref.filter);
     const sides = bySide((side) => ({ ...whole[side], requests: applyFilter(whole[side].requests, filter) }));
-    const run = () => compare(sides, { groupBy: ref.groupBy ?? undefined });
     return {
       sets: bySide((side) => whole[side].setName),
       explorers: bySide((side) => setOf({ set: whole[side].setName })),
       filterError: filterProblem([...whole.before.requests, ...whole.after.requests], filter),
-      compared: run(),
-      compare: run,
+      compared: compare(sides, { groupBy: ref.groupBy ?? undefined }),
       remember: (kind, inputs, work) => keeper.remember(kind, [key, inputs], work),
     };
   });

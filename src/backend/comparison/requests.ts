@@ -3,9 +3,10 @@ import { bySide, locate, SIDE_KEYS, type SideKey } from '../../core/compare';
 import { matching } from '../../core/filter';
 import { lowerMs, measured, type Measure } from '../../core/model/measure';
 import type { RequestRecord } from '../../core/model/request';
+import { english } from '../../core/text/message';
+import { barOf } from '../../core/views/bars';
 import type { Params } from '../../protocol/channel';
 import type { Behind, ComparedRequests, ComparisonQueries } from '../../protocol/comparison';
-import { barOf } from '../queries/bars';
 import { rowsIn } from '../queries/lists';
 import type { OpenPair } from './open-pair';
 import { findingsOf } from './summary';
@@ -15,7 +16,7 @@ interface Entry {
   readonly figure: Measure;
 }
 
-const slowestFirst = (entries: Entry[]) =>
+const largestFirst = (entries: Entry[]) =>
   entries.sort((a, b) => (lowerMs(b.figure) ?? -1) - (lowerMs(a.figure) ?? -1));
 
 function entriesOf(open: OpenPair, side: SideKey, behind: Behind | null): Entry[] {
@@ -25,7 +26,7 @@ function entriesOf(open: OpenPair, side: SideKey, behind: Behind | null): Entry[
   const listed = (
     requests: readonly RequestRecord[],
     figureOf: (request: RequestRecord, at: number) => Measure = waitOf,
-  ) => slowestFirst(requests.map((request, at) => ({ request, figure: figureOf(request, at) })));
+  ) => largestFirst(requests.map((request, at) => ({ request, figure: figureOf(request, at) })));
   switch (behind?.kind) {
     case undefined:
     case 'all':
@@ -44,7 +45,7 @@ function entriesOf(open: OpenPair, side: SideKey, behind: Behind | null): Entry[
     case 'group':
       return listed(matching(counted, behind.where));
     case 'part': {
-      const part = parts.find(({ label, service }) => label === behind.label && service === behind.service);
+      const part = parts.find(({ label, service }) => english(label) === behind.label && service === behind.service);
       const ms = pair?.half(pair.table.column(part?.stepIds ?? []), side);
       return listed(counted, (_, at) => measured(ms?.[at] ?? 0)).filter(({ figure }) => figure.ms! > 0);
     }

@@ -1,9 +1,10 @@
-import { english } from '../../core/text/message';
 import { bySide, problemsOf, roleOf, valuesInOrder } from '../../core/compare';
 import { INPUT_SIZE } from '../../core/compare/grouping';
 import { labelKeys } from '../../core/filter';
-import { distribution, fileName } from '../../core/report/analysis-blocks';
 import { isoTime } from '../../core/report/json';
+import { comparedBars } from '../../core/views/comparison';
+import { distribution } from '../../core/views/distribution';
+import { problemText } from '../../core/views/problems';
 import type { ComparisonQueries, ComparisonView, SplitChoices } from '../../protocol/comparison';
 import type { Reply } from '../../protocol/channel';
 import { viewOf } from '../queries/diagnosis';
@@ -23,11 +24,12 @@ export function comparison(open: OpenPair): ComparisonView {
   return {
     ...figures,
     names: bySide((side) => sides[side].name),
+    bars: comparedBars(open.compared),
     sets: open.sets,
     filterError: open.filterError,
-    problems: capped(problemsOf(sides), MAX_PROBLEMS, ({ path, message }) => `${fileName(path)}: ${english(message)}`),
+    problems: capped(problemsOf(sides), MAX_PROBLEMS, problemText),
     groups: capped(groups, MAX_GROUPS, (group) => group),
-    distributions: bySide((side) => (pair ? distribution('', pair.sides[side], pair.scope).points : [])),
+    distributions: bySide((side) => (pair ? distribution(pair.sides[side], pair.scope) : [])),
     diagnosis: findingsOf(open).view,
   };
 }

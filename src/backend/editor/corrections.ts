@@ -1,7 +1,7 @@
 /** "This is the answering call" and its like, as entries of ttft-lens.json. That file is shared, so nothing private goes in. */
 import type { Config } from '../../core/config/schema';
 import { safeName } from '../../core/privacy';
-import { t } from '../../core/text/translate';
+import { message, UserError } from '../../core/text/message';
 import type { Correction } from '../../protocol';
 import { eventSettingName } from '../queries/event-names';
 import type { Explorer } from '../queries/explorer';
@@ -25,8 +25,8 @@ function distinctName(explorer: Explorer, correction: Correction): string {
   );
   const name = own.map((at) => rows[at]!.label).find((label) => !taken.has(label));
   if (name !== undefined) return safeName(name);
-  throw new Error(
-    t(
+  throw new UserError(
+    message(
       'Another model call has the same names above it. Tell them apart by an attribute, under "answeringCalls" in ttft-lens.json.',
     ),
   );

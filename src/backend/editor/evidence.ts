@@ -4,8 +4,8 @@ import { isAbsolute, relative, sep } from 'node:path';
 import { diagnoseSelection } from '../../core/diagnosis';
 import { filterProblem, parseFilter } from '../../core/filter';
 import { asPrompt, comparisonEvidence, requestEvidence, setEvidence } from '../../core/report/evidence';
-import { slowestFirst } from '../../core/report/request-blocks';
-import { inEnglish } from '../../core/text/translate';
+import { UserError } from '../../core/text/message';
+import { slowestFirst } from '../../core/views/slowest';
 import type { Handlers } from '../../protocol/channel';
 import type { EvidenceCalls, EvidenceSubject } from '../../protocol/evidence';
 import { openPair, type SetOf } from '../comparison/open-pair';
@@ -15,20 +15,20 @@ import { narrowedTo } from './reports';
 function evidenceOf(setOf: SetOf, subject: EvidenceSubject): string {
   if (subject.kind === 'comparison') {
     const pair = openPair(setOf, subject.pair);
-    if (pair.filterError !== null) throw new Error(pair.filterError);
-    return comparisonEvidence(pair.compare, subject.pair.filter);
+    if (pair.filterError !== null) throw new UserError(pair.filterError);
+    return comparisonEvidence(pair.compared, subject.pair.filter);
   }
   const explorer = setOf(subject);
   const { set } = explorer;
   if (subject.kind === 'request') return requestEvidence(set, explorer.request(subject.id));
 
   const problem = filterProblem(set.requests, parseFilter(subject.filter));
-  if (problem !== null) throw new Error(problem);
-  const { requests, filterText } = inEnglish(() => narrowedTo(explorer, subject));
+  if (problem !== null) throw new UserError(problem);
+  const { requests, filterText } = narrowedTo(explorer, subject);
   if (requests.length === 0) throw new Error('No request matches the filter.');
   if (subject.kind === 'slowest') return requestEvidence(set, slowestFirst(requests)[0]!);
   const filtered = explorer.filtered(subject.filter).requests;
-  const diagnosis = subject.selection ? inEnglish(() => diagnoseSelection(set, requests, filtered)) : undefined;
+  const diagnosis = subject.selection ? diagnoseSelection(set, requests, filtered) : undefined;
   return setEvidence(set, { requests, filterText, diagnosis });
 }
 

@@ -1,5 +1,5 @@
 /** The editor runs these in a process of their own, where no other extension's work can distort a time. */
-import { english } from '../../core/text/message';
+import { type Text } from '../../core/text/message';
 import type { Handlers } from '../../protocol/channel';
 import type { RecordingCalls } from '../../protocol/recording';
 import { startCapture, type Capture } from '../capture';
@@ -7,7 +7,7 @@ import { measure } from '../measure';
 
 export function recordingHandlers(): Handlers<RecordingCalls> {
   const measuring = new AbortController();
-  const refusals: string[] = [];
+  const refusals: Text[] = [];
   let capture: Capture | undefined;
 
   return {
@@ -20,7 +20,7 @@ export function recordingHandlers(): Handlers<RecordingCalls> {
       }),
     stopMeasuring: () => measuring.abort(),
     async startCapture(options) {
-      capture = await startCapture({ ...options, onRefusal: (reason) => refusals.push(english(reason)) });
+      capture = await startCapture({ ...options, onRefusal: (reason) => refusals.push(reason) });
       return capture.port;
     },
     captureStatus: () => ({ spans: 0, logs: 0, ...capture?.counts, refusals: refusals.splice(0) }),

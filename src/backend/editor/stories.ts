@@ -2,14 +2,14 @@
 import { mkdir, readFile, writeFile } from 'node:fs/promises';
 import { dirname } from 'node:path';
 import { simulateText, STORIES } from '../../core/simulate';
-import { t } from '../../core/text/translate';
+import { message } from '../../core/text/message';
 import type { Story } from '../../protocol';
 
 export const stories = (): Story[] =>
   STORIES.map(({ id, title, description, sides }) => ({
     id,
-    title: t(title),
-    description: t(description),
+    title: message(title),
+    description: message(description),
     sides: sides.map(({ name }) => name),
   }));
 

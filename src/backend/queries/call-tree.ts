@@ -1,7 +1,9 @@
 /** Many requests' spans, merged by the path of labels that leads to each. */
+import { cached } from '../../core/lists';
 import type { RequestRecord, SliceKey } from '../../core/model/request';
-import type { Timeline } from '../../core/model/timeline';
+import { type Timeline, type TimelineRow } from '../../core/model/timeline';
 import { timelineOf } from '../../core/requests';
+import type { Text } from '../../core/text/message';
 import type { Queries } from '../../protocol';
 import type { Params } from '../../protocol/channel';
 import type { CallTree } from '../../protocol/replies';
@@ -10,6 +12,7 @@ import { rowsIn } from './lists';
 import { requestsOf } from './selection';
 import { sampleWithin } from './usual-times';
 
+/** Enough for steady means, and few enough to merge in about a second. */
 const SAMPLE = { requests: 3000, spans: 100_000 };
 
 /** Its figures are sums over all the merged requests. */
@@ -31,15 +34,16 @@ export class MergedStep {
   constructor(
     readonly key: string,
     readonly depth: number,
-    readonly label: string,
+    readonly name: Text,
     readonly service: string | null,
   ) {}
 
-  child(label: string, service: string | null): MergedStep {
-    const name = `${service}\n${label}`;
-    if (!this.children.has(name))
-      this.children.set(name, new MergedStep(hashOf(`${this.key}\n${name}`), this.depth + 1, label, service));
-    return this.children.get(name)!;
+  child({ label, name, service }: TimelineRow): MergedStep {
+    return cached(
+      this.children,
+      `${service}\n${label}`,
+      (id) => new MergedStep(hashOf(`${this.key}\n${id}`), this.depth + 1, name, service),
+    );
   }
 }
 
@@ -60,7 +64,7 @@ function addRequest(root: MergedStep, request: RequestRecord, { rows }: Timeline
   for (const { parent } of rows) siblings[parent + 1]!++;
   const steps: MergedStep[] = [];
   rows.forEach((row, index) => {
-    const step = (steps[row.parent] ?? root).child(row.label, row.service);
+    const step = (steps[row.parent] ?? root).child(row);
     steps.push(step);
     if (step.lastRequest !== request) step.requests++;
     step.lastRequest = request;
@@ -109,7 +113,7 @@ export function callTree(explorer: Explorer, params: Params<Queries, 'callTree'>
     visibleSteps(root, collapsed),
   );
   const rows = rowsIn(visible, params, (step) => ({
-    ...{ key: step.key, depth: step.depth, label: step.label, service: step.service, slices: step.slices },
+    ...{ key: step.key, depth: step.depth, name: step.name, service: step.service, slices: step.slices },
     hasChildren: step.children.size > 0,
     collapsed: collapsed.has(step.key),
     requestShare: step.requests / merged,

@@ -1,8 +1,8 @@
 /** The columns that the request table can show. */
 import { textOf } from '../../core/filter';
 import { METRIC_KEYS, type RequestRecord } from '../../core/model/request';
+import { message } from '../../core/text/message';
 import { METRIC_NAMES } from '../../core/text/names';
-import { t, translatable } from '../../core/text/translate';
 import type { Cell, Column } from '../../protocol/replies';
 import type { ColumnKey } from '../../protocol/view-state';
 import type { Explorer } from './explorer';
@@ -16,17 +16,17 @@ const LABEL = 'label:';
 const USUAL_LABELS = 2;
 
 const FIELDS: readonly Omit<ColumnReader, 'formula'>[] = [
-  { key: 'start', title: translatable('Start (UTC)'), kind: 'time', cellOf: (request) => request.startEpochMs },
-  { key: 'inputTokens', title: translatable('Input tokens'), kind: 'count', cellOf: (request) => request.inputTokens },
+  { key: 'start', title: message('Start (UTC)'), kind: 'time', cellOf: (request) => request.startEpochMs },
+  { key: 'inputTokens', title: message('Input tokens'), kind: 'count', cellOf: (request) => request.inputTokens },
   {
     key: 'outputTokens',
-    title: translatable('Output tokens'),
+    title: message('Output tokens'),
     kind: 'count',
     cellOf: (request) => request.outputTokens,
   },
-  { key: 'documents', title: translatable('Documents'), kind: 'count', cellOf: (request) => request.documentCount },
-  { key: 'status', title: translatable('Status'), kind: 'text', cellOf: (request) => request.status },
-  { key: 'id', title: translatable('Id'), kind: 'text', cellOf: (request) => request.id },
+  { key: 'documents', title: message('Documents'), kind: 'count', cellOf: (request) => request.documentCount },
+  { key: 'status', title: message('Status'), kind: 'text', cellOf: (request) => request.status },
+  { key: 'id', title: message('Id'), kind: 'text', cellOf: (request) => request.id },
 ];
 
 export function columnOf(key: ColumnKey): ColumnReader | undefined {
@@ -37,10 +37,16 @@ export function columnOf(key: ColumnKey): ColumnReader | undefined {
   const metric = METRIC_KEYS.find((name) => name === key);
   if (metric) {
     const { name, formula } = METRIC_NAMES[metric];
-    return { key, title: t(name), kind: 'measure', formula: t(formula), cellOf: (request) => request.metric(metric) };
+    return {
+      key,
+      title: message(name),
+      kind: 'measure',
+      formula: message(formula),
+      cellOf: (request) => request.metric(metric),
+    };
   }
   const field = FIELDS.find((other) => other.key === key);
-  return field && { ...field, title: t(field.title), formula: null };
+  return field && { ...field, formula: null };
 }
 
 export const describeColumn = ({ key, title, kind, formula }: Column): Column => ({ key, title, kind, formula });

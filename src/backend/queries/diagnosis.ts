@@ -34,13 +34,19 @@ export function viewOf(diagnosis: Diagnosis, subject: Subject) {
   const finding =
     (under: string) =>
     (source: Finding): FindingView => {
-      const { id, title, text, snippet, requests } = source;
+      const { id, title, template, args, followedBy, snippet, requests } = source;
       let key = `${under}/${id}`;
       while (keys.has(key)) key += '+';
       keys.add(key);
       if (requests) requestsByKey.set(key, requests);
       const link = requests?.length ? { count: requests.length, handle: { subject, key } } : null;
-      return { id, title: title ?? null, text, snippet: snippet ?? null, requests: link };
+      return {
+        id,
+        title: title ?? null,
+        text: { template, args, followedBy },
+        snippet: snippet ?? null,
+        requests: link,
+      };
     };
   const hypothesis = (source: Hypothesis) => {
     const { question, cause, slices, explainsMs, intervalMs, strength } = source;

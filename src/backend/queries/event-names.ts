@@ -2,10 +2,10 @@
 import { isPublicEventName, safeName } from '../../core/privacy';
 import { summarizeMessage } from '../../core/producers/har/messages';
 import type { Span, SpanEvent } from '../../core/store/types';
-import { t } from '../../core/text/translate';
+import { message, type Text } from '../../core/text/message';
 
-export const eventTitle = ({ name, isLog }: SpanEvent): string =>
-  name !== '' && isPublicEventName(name) ? safeName(name) : isLog ? t('log record') : t('(name hidden)');
+export const eventTitle = ({ name, isLog }: SpanEvent): Text =>
+  name !== '' && isPublicEventName(name) ? safeName(name) : isLog ? message('log record') : message('(name hidden)');
 
 /** What a setting would call this event, or null if it has no name that is safe to save. */
 export function eventSettingName(span: Span, event: SpanEvent): string | null {

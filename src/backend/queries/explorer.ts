@@ -4,7 +4,7 @@ import { headlineScope, measurable } from '../../core/model/scopes';
 import type { Timeline } from '../../core/model/timeline';
 import type { TraceSet } from '../../core/model/trace-set';
 import { timelineOf } from '../../core/requests';
-import { t } from '../../core/text/translate';
+import { message, UserError, type Text } from '../../core/text/message';
 import { filterRequests } from './filter';
 import { Recent } from './recent';
 
@@ -21,7 +21,7 @@ export interface Filtered {
   readonly scope: Scope;
   /** Those that figures at that scope rest on. */
   readonly counted: Requests;
-  readonly error: string | null;
+  readonly error: Text | null;
 }
 
 /** A set that is being looked at. It remembers recent work, so that scrolling and switching views cost little. */
@@ -50,7 +50,7 @@ export class Explorer {
 
   request(id: string): RequestRecord {
     const request = this.remember('request', [id], () => this.set.requests.find((other) => other.id === id));
-    if (!request) throw new Error(t('This request is no longer in the files.'));
+    if (!request) throw new UserError(message('This request is no longer in the files.'));
     return request;
   }
 

@@ -7,7 +7,7 @@ import {
   type FilterKey,
 } from '../../core/filter';
 import type { TraceSet } from '../../core/model/trace-set';
-import { t, translatable } from '../../core/text/translate';
+import { message, translatable } from '../../core/text/message';
 import type { Completion } from '../../protocol/replies';
 import type { Explorer } from './explorer';
 
@@ -53,7 +53,7 @@ export function completions(explorer: Explorer, { text }: { text: string }): Com
   const ordered = keys.toSorted((a, b) => useful(b) - useful(a));
   return matching(ordered, ({ key }) => key, typed).map(({ key, type }) => ({
     label: key,
-    detail: t(KEY_TYPES[type].name),
+    detail: message(KEY_TYPES[type].name),
     text: `${text.slice(0, text.length - typed.length)}${key} ${KEY_TYPES[type].op} `,
   }));
 }

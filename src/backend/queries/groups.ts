@@ -1,9 +1,9 @@
 import { groupBy } from '../../core/filter';
 import { cached } from '../../core/lists';
 import { lowerMs } from '../../core/model/measure';
+import { meanBar } from '../../core/views/bars';
 import type { Capped, Group } from '../../protocol/replies';
 import type { Subset } from '../../protocol/view-state';
-import { meanStepsBar } from './bars';
 import type { Explorer, Requests } from './explorer';
 import { metricRow } from './overview';
 
@@ -34,7 +34,7 @@ export function groups(explorer: Explorer, { filter, key }: Subset & { key: stri
   const all = groupBy(filtered.counted, key);
   const items = all.slice(0, MAX_GROUPS).map(({ value, requests: members }) => {
     const { p50, p95 } = metricRow(members, filtered.scope);
-    return { value, requests: members.length, p50, p95, bar: meanStepsBar(members, filtered.scope) };
+    return { value, requests: members.length, p50, p95, bar: meanBar(members, filtered.scope) };
   });
   return { total: all.length, items: items.sort((a, b) => lowerMs(b.p95)! - lowerMs(a.p95)!) };
 }

@@ -2,13 +2,10 @@ import { estimateFirstToken, headline } from '../../core/diagnosis';
 import { FIRST_TOKEN_SCOPES, SLICE_KEYS, type MetricKey, type SliceKey } from '../../core/model/request';
 import { slowAndTypical } from '../../core/stats/cohorts';
 import { summarizeMetric } from '../../core/stats/summary';
+import { cohortBars } from '../../core/views/bars';
 import type { MetricRow, Overview } from '../../protocol/replies';
 import type { Subset } from '../../protocol/view-state';
-import { meanStepsBar } from './bars';
 import type { Explorer, Filtered, Requests } from './explorer';
-
-/** With fewer, the slowest tenth is just the slowest request. */
-const MIN_REQUESTS_FOR_SLOW_BAR = 3;
 
 /** What can still be said where first content is not recorded. */
 const KNOWN_ANYWAY: readonly MetricKey[] = ['beforeModelCall', 'retrieval', ...FIRST_TOKEN_SCOPES, 'total'];
@@ -25,28 +22,23 @@ const unknownSlices = (requests: Requests): SliceKey[] =>
 function overviewOf(explorer: Explorer, filtered: Filtered): Overview {
   const { requests, counted, scope } = filtered;
   const { answer, detail } = headline(explorer.set, requests);
-  const cohorts = slowAndTypical(requests, scope);
-  const lacksFirstContent = cohorts.rankedBy === 'known-part';
-  const shown =
-    cohorts.ranked.length < MIN_REQUESTS_FOR_SLOW_BAR ? (['typical'] as const) : (['typical', 'slow'] as const);
+  const lacksFirstContent = slowAndTypical(requests, scope).rankedBy === 'known-part';
   const metrics =
     scope === 'total' || lacksFirstContent
       ? KNOWN_ANYWAY.map((metric) => metricRow(counted, metric)).filter(({ known }) => known > 0)
       : FIRST_TOKEN_SCOPES.map((metric) => metricRow(counted, metric));
   const estimate = lacksFirstContent ? estimateFirstToken(requests) : null;
   return {
-    headline: answer.text,
-    detail: detail.map(({ id, text }) => ({
+    headline: answer,
+    detail: detail.map((text) => ({
       text,
-      selects: id.includes('over-budget') ? { kind: 'over-budget' } : null,
+      selects: text.id.includes('over-budget') ? { kind: 'over-budget' } : null,
     })),
     scope,
     requests: counted.length,
     uncounted: requests.length - counted.length,
     lacksFirstContent,
-    cohorts: shown
-      .filter((cohort) => cohorts[cohort].length > 0)
-      .map((cohort) => ({ cohort, requests: cohorts[cohort].length, bar: meanStepsBar(cohorts[cohort], scope) })),
+    cohorts: cohortBars(requests, scope),
     unknownSlices: scope === 'total' ? [] : unknownSlices(counted),
     metrics,
     estimate: estimate && { ms: estimate.ms, intervalMs: estimate.intervalMs },

@@ -1,27 +1,29 @@
 import { sharedBudget } from '../../core/budgets';
-import { cached } from '../../core/lists';
+import { cached, groupInto } from '../../core/lists';
 import { lowerMs, upperMs } from '../../core/model/measure';
 import { SLICE_KEYS, type RequestRecord, type SliceKey } from '../../core/model/request';
 import { isWithin } from '../../core/model/scopes';
 import { HOUR_MS } from '../../core/stats/hours';
-import { column, thinned } from '../../core/stats/moments';
+import { thinned } from '../../core/stats/moments';
 import { median, percentile, percentiles } from '../../core/stats/percentile';
-import { groupIndexes } from '../../core/store/column';
-import type { Axis, Dot, Plot } from '../../protocol/replies';
+import { type Axis, magnitudeAxis, timeAxis, histogram, dotCells } from '../../core/views/axes';
+import type { Dot, Plot } from '../../protocol/replies';
 import type { PlotKey, Subset } from '../../protocol/view-state';
-import { cellOf, histogram, magnitudeAxis, timeAxis } from './axes';
 import type { Explorer, Filtered } from './explorer';
 import { PLOT_METRICS, pointsOf, type Points } from './plot-points';
 import { requestsOf } from './selection';
 
-/** Requests in one cell of this grid are one dot. */
-const GRID = { columns: 200, rows: 50 };
 const TREND_STEPS_MS = [1000, 5000, 15_000, 60_000, 300_000, 900_000, HOUR_MS];
+/** A month by the hour. */
 const MAX_TREND_STEPS = 750;
+/** As many stretches as read well at a glance. */
+const WANTED_TREND_STEPS = 48;
 /** A stretch needs this many requests for its percentiles to mean anything. */
 const MIN_TREND_REQUESTS = 10;
 /** Enough to say what a slice usually takes. */
 const REQUESTS_FOR_USUAL = 1000;
+/** The room above the tallest bin is for the labels of the budget and the thresholds. */
+const BIN_HEADROOM = 1.3;
 
 const NO_AXIS: Axis = { log: false, domain: [0, 1] };
 
@@ -47,25 +49,12 @@ interface Layout {
   dots(isSelected: (point: number) => boolean): Dot[];
 }
 
-/** The points of each group that has any, for groups from 0 to `count − 1`. */
-function grouped(values: Float64Array, count: number, groupOf: (point: number) => number): [number, Int32Array][] {
-  const groups = new Int32Array(values.length);
-  for (let point = 0; point < groups.length; point++) groups[point] = groupOf(point);
-  const { starts, members } = groupIndexes(groups, count);
-  const found: [number, Int32Array][] = [];
-  for (let group = 0; group < count; group++) {
-    if (starts[group]! < starts[group + 1]!) found.push([group, members.subarray(starts[group], starts[group + 1])]);
-  }
-  return found;
-}
-
 function dotsOf(points: Points, x: Axis, y: Axis, coloured: boolean): Layout['dots'] {
   const { requests, xs, ys, metric } = points;
   const sliceOf = coloured ? slowSlices(points) : () => null;
-  const cellAt = (point: number) => cellOf(x, GRID.columns, xs[point]!) * GRID.rows + cellOf(y, GRID.rows, ys[point]!);
-  const cells = grouped(xs, GRID.columns * GRID.rows, cellAt);
+  const cells = dotCells(xs, ys, x, y);
   return (isSelected) =>
-    cells.map(([, members]) => {
+    cells.map((members) => {
       const chosen = members.find(isSelected);
       const point = chosen ?? members[0]!;
       const dot = {
@@ -84,16 +73,16 @@ function dotsOf(points: Points, x: Axis, y: Axis, coloured: boolean): Layout['do
 /** Hourly, or as much finer as the requests allow. Only many weeks of traffic make it coarser. */
 function trendOf({ xs, ys }: Points, { domain: [from, to] }: Axis): Plot['trend'] {
   if (xs.length < 4 * MIN_TREND_REQUESTS) return [];
-  const wantedMs = (to - from) / Math.min(48, xs.length / (3 * MIN_TREND_REQUESTS));
+  const wantedMs = (to - from) / Math.min(WANTED_TREND_STEPS, xs.length / (3 * MIN_TREND_REQUESTS));
   const stepMs =
     TREND_STEPS_MS.find((ms) => ms >= wantedMs) ?? HOUR_MS * Math.ceil((to - from) / HOUR_MS / MAX_TREND_STEPS);
-  const first = Math.floor(from / stepMs);
-  return grouped(xs, Math.floor(to / stepMs) - first + 1, (point) => Math.floor(xs[point]! / stepMs) - first)
+  return [...groupInto([...xs.keys()], (point) => Math.floor(xs[point]! / stepMs))]
+    .sort(([a], [b]) => a - b)
     .filter(([, members]) => members.length >= MIN_TREND_REQUESTS)
     .map(([step, members]) => {
-      const waitsMs = column(members.length, (at) => ys[members[at]!]!);
+      const waitsMs = members.map((point) => ys[point]!);
       const [p50Ms, p95Ms] = percentiles(waitsMs, [50, 95]) as [number, number];
-      return { range: [(first + step) * stepMs, (first + step + 1) * stepMs], p50Ms, p95Ms };
+      return { range: [step * stepMs, (step + 1) * stepMs], p50Ms, p95Ms };
     });
 }
 
@@ -140,7 +129,6 @@ export function plot(explorer: Explorer, params: Subset & { plot: PlotKey }): Pl
   if (params.plot !== 'distribution' || requests.length === 0) return { ...layout.plot, dots: layout.dots(isSelected) };
 
   const bins = histogram(layout.plot.x, xs, isSelected);
-  // The room above the tallest bin is for the labels of the budget and the thresholds.
-  const most = 1.3 * Math.max(...bins.map(({ count }) => count));
+  const most = BIN_HEADROOM * Math.max(...bins.map(({ count }) => count));
   return { ...layout.plot, bins, y: { log: false, domain: [0, most] } };
 }

@@ -1,32 +1,19 @@
-import { excerptText } from '../../core/model/excerpt-text';
+import { excerptNotes } from '../../core/model/excerpt-text';
 import { lowerMs } from '../../core/model/measure';
 import type { RequestRecord, Scope } from '../../core/model/request';
-import { hasScope } from '../../core/model/scopes';
-import { lacksFirstContent } from '../../core/stats/cohorts';
+import { barOf } from '../../core/views/bars';
+import { byWait, scopeFor, ranksByTotal } from '../../core/views/slowest';
 import type { Queries } from '../../protocol';
 import type { Params } from '../../protocol/channel';
 import type { Counts, RequestTable } from '../../protocol/replies';
 import { SLOWEST_FIRST, type Sort, type Subset } from '../../protocol/view-state';
-import { barOf } from './bars';
 import { columnOf, columns, describeColumn } from './columns';
 import { preferringModelCalls, type Explorer, type Requests } from './explorer';
 import { rowsIn } from './lists';
 import { requestsOf } from './selection';
 
-type SortValue = string | number | null;
-
-/** The set's scope where the request has it, so that the rows can be compared; else its own. */
-const scopeFor = (request: RequestRecord, scope: Scope) => (hasScope(request, scope) ? scope : request.scope);
-
-const isByTotal = (requests: Requests) =>
-  requests.reduce((lead, request) => lead + (lacksFirstContent(request) ? 1 : request.llm ? -1 : 0), 0) > 0;
-
-function sortValueOf(column: string, requests: Requests, scope: Scope): (request: RequestRecord) => SortValue {
+function sortValueOf(column: string): (request: RequestRecord) => string | number | null {
   if (column === 'name') return (request) => request.name;
-  if (column === 'ttft') {
-    const byTotal = isByTotal(requests);
-    return (request) => lowerMs(request.metric(byTotal ? 'total' : scopeFor(request, scope)));
-  }
   const reader = columnOf(column);
   return (request) => {
     const cell = reader?.cellOf(request) ?? null;
@@ -34,31 +21,17 @@ function sortValueOf(column: string, requests: Requests, scope: Scope): (request
   };
 }
 
-/** Requests with no value come last either way, as do those with no model call in the order by first token. */
-function orderOf(explorer: Explorer, subset: Subset, { column, descending }: Sort) {
-  const requests = requestsOf(explorer, subset);
-  const values = requests.map(sortValueOf(column, requests, explorer.filtered(subset.filter).scope));
-  const tiers = requests.map(({ llm }, at) => (values[at] === null ? 2 : column === 'ttft' && !llm ? 1 : 0));
-  const sign = descending ? -1 : 1;
-  const compare = (a: number, b: number) =>
-    tiers[a]! - tiers[b]! || (values[a]! < values[b]! ? -sign : values[a]! > values[b]! ? sign : 0);
-  return { requests, compare };
-}
-
-function sortedRequests(explorer: Explorer, subset: Subset, sort: Sort): Requests {
-  return explorer.remember('sorted', [subset.filter, subset.selection, sort.column, sort.descending], () => {
-    const { requests, compare } = orderOf(explorer, subset, sort);
+/** Requests with no value come last either way. */
+function sortedRequests(explorer: Explorer, subset: Subset, { column, descending }: Sort): Requests {
+  return explorer.remember('sorted', [subset.filter, subset.selection, column, descending], () => {
+    const requests = requestsOf(explorer, subset);
+    if (column === SLOWEST_FIRST.column) return byWait(requests, explorer.filtered(subset.filter).scope, descending);
+    const [valueOf, sign] = [sortValueOf(column), descending ? -1 : 1];
     return requests
-      .map((_, at) => at)
-      .sort(compare)
-      .map((at) => requests[at]!);
+      .map((request) => ({ request, value: valueOf(request) }))
+      .sort(({ value: a }, { value: b }) => (a === b ? 0 : a === null ? 1 : b === null ? -1 : a < b ? -sign : sign))
+      .map(({ request }) => request);
   });
-}
-
-/** The first of the table, without sorting the rest. */
-function slowestOf(explorer: Explorer, subset: Subset): RequestRecord | undefined {
-  const { requests, compare } = orderOf(explorer, subset, SLOWEST_FIRST);
-  return requests[requests.reduce((first, _, at) => (compare(at, first) < 0 ? at : first), 0)];
 }
 
 export function counts(explorer: Explorer, params: Params<Queries, 'counts'>): Counts {
@@ -70,10 +43,10 @@ export function counts(explorer: Explorer, params: Params<Queries, 'counts'>): C
     filtered: filtered.length,
     selected: params.selection && shown.length,
     simulated: explorer.set.simulated,
-    excerpt: excerptText(explorer.set.input.excerpt),
+    excerpt: excerptNotes(explorer.set.input.excerpt),
     problems: explorer.set.problems.length,
     filterError: error,
-    requestId: (wanted ?? slowestOf(explorer, params))?.id ?? null,
+    requestId: (wanted ?? sortedRequests(explorer, params, SLOWEST_FIRST)[0])?.id ?? null,
   };
 }
 
@@ -87,7 +60,7 @@ function scaleOf(requests: Requests, scope: Scope): { maxMs: number; byTotal: bo
     (lowerMs(request.metric(scopeFor(request, scope))) ?? 0) + request.unresolvedMs;
   return {
     maxMs: scaled.reduce((most, request) => Math.max(most, lengthMs(request)), 0),
-    byTotal: isByTotal(requests),
+    byTotal: ranksByTotal(requests),
   };
 }
 

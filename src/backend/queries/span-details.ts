@@ -3,12 +3,13 @@ import type { Config } from '../../core/config/schema';
 import { isPublic, isPublicEventName, printable, safeName } from '../../core/privacy';
 import { codeLocationOf } from '../../core/requests/code-location';
 import type { Attributes, AttributeValue, Span, SpanEvent } from '../../core/store/types';
-import { t } from '../../core/text/translate';
+import { message, UserError } from '../../core/text/message';
+import { pieceOf } from '../../core/views/bars';
+import { fileName } from '../../core/views/problems';
 import type { Queries, RowRef } from '../../protocol';
 import type { Params } from '../../protocol/channel';
 import type { Capped, Field, SpanDetails } from '../../protocol/replies';
 import { readLongValue } from '../input';
-import { pieceOf } from './bars';
 import { eventSettingName, eventTitle } from './event-names';
 import type { Explorer } from './explorer';
 import { capped } from './lists';
@@ -27,7 +28,7 @@ function entriesOf(owner: Attributes | SpanEvent): Entry[] {
 }
 
 function fieldOf([key, value]: Entry, config: Config): Field {
-  const name = key === HIDDEN_NAME ? t('name') : safeName(key);
+  const name = key === HIDDEN_NAME ? message('name') : safeName(key);
   if (typeof value === 'object' && 'long' in value) return { key: name, value: null, bytes: value.bytes };
   const text = typeof value === 'object' ? value.join(', ') : String(value);
   const shown = key !== HIDDEN_NAME && text.length <= LIMITS.shownChars && isPublic(key, value, config);
@@ -36,7 +37,7 @@ function fieldOf([key, value]: Entry, config: Config): Field {
 
 function sourceOf(span: Span): string | null {
   const location = codeLocationOf(span);
-  const name = location && safeName(location.path.split(/[\\/]/).at(-1)!);
+  const name = location && safeName(fileName(location.path));
   return location && (location.line === null ? name : `${name}:${location.line}`);
 }
 
@@ -75,7 +76,7 @@ export async function reveal(explorer: Explorer, params: Params<Queries, 'reveal
   const { span } = spanAt(explorer, params);
   const holder = owner === 'span' ? span : owner === 'resource' ? span.resource : span.events()[owner];
   const entry = holder && entriesOf(holder)[position];
-  if (!entry) throw new Error(t('There is no such attribute.'));
+  if (!entry) throw new UserError(message('There is no such attribute.'));
   const [key, value] = entry;
   const where = { row: span.row, resource: owner === 'resource', event: typeof owner === 'number' ? owner : undefined };
   const text = key === HIDDEN_NAME ? String(value) : await readLongValue(explorer.set.input, { ...where, key }, signal);

@@ -1,9 +1,9 @@
 import type { Chunks, MetricKey } from '../../core/model/request';
 import { thinned } from '../../core/stats/moments';
 import { median, percentile } from '../../core/stats/percentile';
+import { magnitudeAxis, histogram } from '../../core/views/axes';
 import type { ChunkLine, RequestStream, Streaming } from '../../protocol/replies';
 import type { Range, RequestRef, Subset } from '../../protocol/view-state';
-import { histogram, magnitudeAxis } from './axes';
 import type { Explorer, Requests } from './explorer';
 import { metricRow } from './overview';
 

@@ -1,7 +1,6 @@
 import type { RequestRecord } from '../../core/model/request';
 import type { Timeline, TimelineRow } from '../../core/model/timeline';
 import { thinned } from '../../core/stats/moments';
-import { labelName } from '../../core/text/names';
 import type { Queries } from '../../protocol';
 import type { Params } from '../../protocol/channel';
 import type { Rows, WaterfallRow } from '../../protocol/replies';
@@ -53,7 +52,6 @@ export function waterfallRow(
   const { row: _storeRow, ...shown } = first;
   const common = {
     ...shown,
-    label: first.reported ? labelName(first.label) : first.label,
     index,
     repeats,
     hasChildren: timeline.rows[index + 1]?.parent === index,

@@ -1,10 +1,10 @@
 import type { Timeline, TimelineRow } from '../../core/model/timeline';
 import type { Span } from '../../core/store/types';
-import { t } from '../../core/text/translate';
+import { message, UserError } from '../../core/text/message';
+import { barOf } from '../../core/views/bars';
 import type { RowRef } from '../../protocol';
 import type { Waterfall } from '../../protocol/replies';
 import type { Range, RequestRef } from '../../protocol/view-state';
-import { barOf } from './bars';
 import type { Explorer } from './explorer';
 
 const MINIMAP_STRIPES = 18;
@@ -13,7 +13,7 @@ export const endOf = (row: TimelineRow): number => row.startMs + (row.durationMs
 
 export function spanAt(explorer: Explorer, { id, index }: RowRef): { row: TimelineRow; span: Span } {
   const row = explorer.timeline(explorer.request(id)).rows[index];
-  if (!row) throw new Error(t('This span is no longer in the files.'));
+  if (!row) throw new UserError(message('This span is no longer in the files.'));
   return { row, span: explorer.set.input.store.span(row.row) };
 }
 

@@ -1,7 +1,6 @@
 /** What changed between two sets of requests, by how much, for whom, and whether it is real. */
 import { present } from '../diagnosis/finding';
 import { missingMarks } from '../diagnosis/missing/marks';
-import { meanBar } from '../stats/slice-bars';
 import { diagnosisOf } from './advice';
 import { failuresOf, type Failures } from './failures';
 import { failureCheck, fairnessOf } from './fairness';
@@ -72,7 +71,6 @@ function withoutFigures(sides: BySide<Side>, failures: Failures, thresholds: Thr
     thresholds,
     counts: bySide(() => 0),
     figures: [],
-    bars: bySide(() => meanBar([], 'total')),
     parts: [],
     groupBy: [],
     groups: [],
@@ -125,7 +123,6 @@ export function compare(sides: BySide<Side>, options: CompareOptions = {}): Comp
     thresholds,
     counts,
     figures,
-    bars: bySide((side) => meanBar(pair.sides[side], pair.scope)),
     parts: partsOf(study),
     groupBy: study.grouping.keys,
     groups: groupsOf(study),

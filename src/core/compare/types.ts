@@ -5,7 +5,6 @@ import type { Condition } from '../model/condition';
 import type { RequestRecord, Scope, SliceKey } from '../model/request';
 import type { TraceSet } from '../model/trace-set';
 import type { Interval } from '../stats/bootstrap';
-import type { Bar } from '../stats/slice-bars';
 
 export type Requests = readonly RequestRecord[];
 
@@ -130,7 +129,6 @@ export interface Comparison {
   /** The requests that the figures rest on. */
   readonly counts: BySide<number>;
   readonly figures: readonly Figure[];
-  readonly bars: BySide<Bar>;
   readonly parts: readonly PartChange[];
   readonly groupBy: readonly string[];
   /** The largest first. */

@@ -2,16 +2,16 @@
 import type { BudgetResult, Check, CheckResult } from '../check';
 import { dayAndTime } from '../diagnosis/cohorts/describe';
 import { formatCondition } from '../filter';
-import { excerptText } from '../model/excerpt-text';
+import { excerptNotes } from '../model/excerpt-text';
 import { lowerMs } from '../model/measure';
 import type { TraceSet } from '../model/trace-set';
-import { formatMeasure } from '../text/format';
+import { measureText } from '../text/format';
+import { message, joined, english, translatable, type Text } from '../text/message';
 import { formatCount, formatMs } from '../text/numbers';
 import { METRIC_NAMES } from '../text/names';
-import { t, translatable } from '../text/translate';
-import { renderDocument, toJson, type DocumentFormat, type TextStyle } from '.';
+import { renderDocument, toJson, type DocumentFormat, type Style } from '.';
 import { problemBlocks } from './analysis-blocks';
-import { list, section, type Block, type Document } from './document';
+import { list, section, type Block, type Document, dotted, whereText } from './document';
 import { inputJson, isoTime } from './json';
 
 const RESULTS: Record<CheckResult, string> = {
@@ -20,28 +20,29 @@ const RESULTS: Record<CheckResult, string> = {
   undecided: translatable('? undecided'),
 };
 
+/** A day. */
 const MOST_HOURS = 24;
 
-function nameOf({ metric, percentile, where }: BudgetResult): string {
+function nameOf({ metric, percentile, where }: BudgetResult): Text {
   const hour = where.find(({ key }) => key === 'time');
   const conditions = where.filter(({ key }) => key !== 'time').map(formatCondition);
-  const during = hour ? [t('hour from {time} UTC', { time: dayAndTime(Date.parse(String(hour.value))) })] : [];
-  return [`${t(METRIC_NAMES[metric].name)} P${percentile}`, ...conditions, ...during].join(', ');
+  const during = hour ? [message('hour from {time} UTC', { time: dayAndTime(Date.parse(String(hour.value))) })] : [];
+  return joined([joined([message(METRIC_NAMES[metric].name), `P${percentile}`]), ...conditions, ...during], ', ');
 }
 
-function titleOf({ result, budgets }: Check): string {
+function titleOf({ result, budgets }: Check): Text {
   const deciding = budgets.filter((budget) => budget.result === result);
-  if (!deciding[0]) return t('Undecided: no budget applies to these requests');
+  if (!deciding[0]) return message('Undecided: no budget applies to these requests');
   const args = {
     budget: nameOf(deciding[0]),
-    actual: formatMeasure(deciding[0].actual),
+    actual: measureText(deciding[0].actual),
     limit: formatMs(deciding[0].limitMs),
   };
-  if (result === 'broken') return t('Budget broken: {budget} is {actual}, over {limit}', args);
-  if (result === 'undecided') return t('Undecided: {budget} is {actual}, against a limit of {limit}', args);
+  if (result === 'broken') return message('Budget broken: {budget} is {actual}, over {limit}', args);
+  if (result === 'undecided') return message('Undecided: {budget} is {actual}, against a limit of {limit}', args);
   return budgets.length === 1
-    ? t('Budget met: {budget} is {actual}, within {limit}', args)
-    : t('All {count} budgets are met', { count: budgets.length });
+    ? message('Budget met: {budget} is {actual}, within {limit}', args)
+    : message('All {count} budgets are met', { count: budgets.length });
 }
 
 /** Of many hours, the worst, in time order. */
@@ -54,31 +55,38 @@ function hourBlocks(budget: BudgetResult): Block[] {
     .filter((hour) => worst.has(hour))
     .map(({ startEpochMs, actual, requests, result }) => [
       dayAndTime(startEpochMs),
-      formatMeasure(actual),
+      measureText(actual),
       formatCount(requests),
-      t(RESULTS[result]),
+      message(RESULTS[result]),
     ]);
   const more = budget.hours.length - rows.length;
   return [
     { type: 'subheading', text: nameOf(budget) },
-    { type: 'table', head: [t('Hour (UTC)'), t('Actual'), t('Requests'), t('Result')], align: 'lrrl', rows },
-    ...(more > 0 ? [{ type: 'note' as const, text: t('Better hours not shown: {count}.', { count: more }) }] : []),
+    {
+      type: 'table',
+      head: [message('Hour (UTC)'), message('Actual'), message('Requests'), message('Result')],
+      align: 'lrrl',
+      rows,
+    },
+    ...(more > 0
+      ? [{ type: 'note' as const, text: message('Better hours not shown: {count}.', { count: more }) }]
+      : []),
   ];
 }
 
-function notesOf({ budgets }: Check, set: TraceSet, filterText?: string): string[] {
+function notesOf({ budgets }: Check, set: TraceSet, filterText?: string): Text[] {
   const failed = budgets.reduce((most, budget) => Math.max(most, budget.failed), 0);
   const hasBadHour = budgets.some(
     ({ result, hours }) => result !== 'broken' && hours.some((hour) => hour.result === 'broken'),
   );
   return [
-    set.simulated && t('simulated data'),
-    excerptText(set.input.excerpt),
-    set.requests.every(({ llm }) => !llm) && t('no model call, so total duration'),
-    filterText && t('Where: {filter}', { filter: filterText }),
-    failed > 0 && t('failed or gave up before any content: {count}', { count: formatCount(failed) }),
-    hasBadHour && t('an hour fails the check only if it is over by more than chance'),
-  ].filter((note): note is string => Boolean(note));
+    set.simulated && message('simulated data'),
+    ...excerptNotes(set.input.excerpt),
+    set.requests.every(({ llm }) => !llm) && message('no model call, so total duration'),
+    whereText(filterText),
+    failed > 0 && message('failed or gave up before any content: {count}', { count: formatCount(failed) }),
+    hasBadHour && message('an hour fails the check only if it is over by more than chance'),
+  ].flatMap((note) => note || []);
 }
 
 function checkDocument(check: Check, set: TraceSet, format: DocumentFormat, filterText?: string): Document {
@@ -86,18 +94,23 @@ function checkDocument(check: Check, set: TraceSet, format: DocumentFormat, filt
   const rows = budgets.map((one) => [
     nameOf(one),
     formatMs(one.limitMs),
-    formatMeasure(one.actual),
+    measureText(one.actual),
     formatCount(one.requests),
-    t(RESULTS[one.result]),
+    message(RESULTS[one.result]),
   ]);
   const notes = notesOf(check, set, filterText);
   const undecided = budgets.flatMap((one) => (one.toDecide ? [{ title: nameOf(one), text: one.toDecide }] : []));
   return [
     { type: 'title', text: titleOf(check) },
-    ...(notes.length > 0 ? [{ type: 'note' as const, text: notes.join(' · ') }] : []),
-    { type: 'table', head: [t('Budget'), t('Limit'), t('Actual'), t('Requests'), t('Result')], align: 'lrrrl', rows },
-    ...section(t('What would decide it'), list(undecided)),
-    ...section(t('Hour by hour'), budgets.flatMap(hourBlocks)),
+    ...(notes.length > 0 ? [{ type: 'note' as const, text: dotted(notes) }] : []),
+    {
+      type: 'table',
+      head: [message('Budget'), message('Limit'), message('Actual'), message('Requests'), message('Result')],
+      align: 'lrrrl',
+      rows,
+    },
+    ...section(message('What would decide it'), list(undecided)),
+    ...section(message('Hour by hour'), budgets.flatMap(hourBlocks)),
     ...(format === 'text' ? [] : problemBlocks(set.problems)),
   ];
 }
@@ -109,6 +122,7 @@ const checkJson = ({ result, budgets }: Check, set: TraceSet, filterText?: strin
   filter: filterText || undefined,
   budgets: budgets.map(({ hours, ...budget }) => ({
     ...budget,
+    toDecide: budget.toDecide && english(budget.toDecide),
     hours: hours.map(({ startEpochMs, ...hour }) => ({ startTime: isoTime(startEpochMs), ...hour })),
   })),
   input: inputJson(set),
@@ -119,7 +133,7 @@ export function renderCheck(
   check: Check,
   set: TraceSet,
   filterText?: string,
-  style?: TextStyle,
+  style?: Style,
 ): string {
   if (format === 'json') return toJson(checkJson(check, set, filterText));
   return renderDocument(format, checkDocument(check, set, format, filterText), style);

@@ -1,6 +1,7 @@
 /** The `Comparison` of `diff --json`. It is a public contract: fields are added, never renamed or removed. */
 import { bySide, locate, type Compared } from '../compare';
 import { roundMs } from '../model/measure';
+import { english } from '../text/message';
 import { diagnosisJson, inputJson } from './json';
 
 export function comparisonJson(compared: Compared, filterText?: string) {
@@ -11,7 +12,7 @@ export function comparisonJson(compared: Compared, filterText?: string) {
     schemaVersion: 1,
     verdict: compared.verdict,
     reason: compared.reason,
-    headline: compared.headline.answer.text,
+    headline: english(compared.headline.answer),
     otherVerdicts: { timePerOutputToken: others.timePerOutputToken.verdict, total: others.total.verdict },
     otherMeans: { timePerOutputToken: means(others.timePerOutputToken), total: means(others.total) },
     hasRegression: compared.hasRegression,
@@ -21,7 +22,7 @@ export function comparisonJson(compared: Compared, filterText?: string) {
     thresholds: compared.thresholds,
     filter: filterText || undefined,
     sides: bySide((side) => ({
-      name: sides[side].name,
+      name: english(sides[side].name),
       requests: compared.counts[side],
       input: inputJson(sides[side].set),
     })),
@@ -31,10 +32,15 @@ export function comparisonJson(compared: Compared, filterText?: string) {
       afterMs: ms.after,
       intervalMs,
     })),
-    parts: compared.parts.map(({ stepIds, ...part }) => part),
+    parts: compared.parts.map(({ stepIds, ...part }) => ({ ...part, label: english(part.label) })),
     groupBy: compared.groupBy,
-    groups: compared.groups,
-    fairness: compared.fairness.map(({ id, title, status, values }) => ({ id, title, status, ...values })),
+    groups: compared.groups.map((group) => ({ ...group, name: english(group.name) })),
+    fairness: compared.fairness.map(({ id, title, status, values }) => ({
+      id,
+      title: english(title),
+      status,
+      ...bySide((side) => values[side] && english(values[side])),
+    })),
     diagnosis: diagnosisJson(compared.diagnosis, (number) => locate(sides, number).request.id),
   };
 }

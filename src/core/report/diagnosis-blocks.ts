@@ -1,26 +1,22 @@
 /** The five lists as blocks of a report. */
 import type { Diagnosis, Finding, Hypothesis } from '../diagnosis/types';
 import { formatCondition } from '../filter';
-import { formatMs, formatRange } from '../text/numbers';
-import { QUESTION_NAMES, STRENGTH_NAMES } from '../text/names';
-import { t } from '../text/translate';
-import { list, section, type Block, type Item } from './document';
+import { message } from '../text/message';
+import { QUESTION_NAMES, STRENGTH_NAMES, explainsText } from '../views/hypotheses';
+import { sliceCode } from '../views/slices';
+import { list, section, type Block, type Item, dotted } from './document';
 
-const itemOf = ({ title, text, snippet }: Finding): Item => ({ title, text, snippet });
+const itemOf = (finding: Finding): Item => ({ title: finding.title, text: finding, snippet: finding.snippet });
 
 function hypothesisItem(hypothesis: Hypothesis): Item {
-  const { slices, strength, explainsMs, intervalMs, where, evidenceFor, evidenceAgainst } = hypothesis;
-  const ms = formatMs(explainsMs);
-  const explains = intervalMs
-    ? t('explains {ms} (95%: {range})', { ms, range: formatRange(...intervalMs) })
-    : t('explains {ms}', { ms });
+  const { slices, strength, where, evidenceFor, evidenceAgainst } = hypothesis;
   return {
     ...itemOf(hypothesis),
-    aside: [slices.join('/'), t(STRENGTH_NAMES[strength]), explains].filter(Boolean).join(' · '),
+    aside: dotted([sliceCode(slices), message(STRENGTH_NAMES[strength]), explainsText(hypothesis)]),
     details: [
-      ...(where.length > 0 ? [t('Where: {filter}', { filter: where.map(formatCondition).join('  ') })] : []),
-      ...evidenceFor.map(({ text }) => t('For: {text}', { text })),
-      ...evidenceAgainst.map(({ text }) => t('Against: {text}', { text })),
+      ...(where.length > 0 ? [message('Where: {filter}', { filter: where.map(formatCondition).join('  ') })] : []),
+      ...evidenceFor.map((text) => message('For: {text}', { text })),
+      ...evidenceAgainst.map((text) => message('Against: {text}', { text })),
     ],
   };
 }
@@ -28,14 +24,14 @@ function hypothesisItem(hypothesis: Hypothesis): Item {
 export function diagnosisBlocks({ observations, hypotheses, missingEvidence, experiments, risks }: Diagnosis): Block[] {
   const questions = [...new Set(hypotheses.map(({ question }) => question))];
   const ranked = questions.flatMap((question): Block[] => [
-    { type: 'subheading', text: t(QUESTION_NAMES[question]) },
+    { type: 'subheading', text: message(QUESTION_NAMES[question]) },
     ...list(hypotheses.filter((hypothesis) => hypothesis.question === question).map(hypothesisItem), true),
   ]);
   return [
-    ...section(t('Observations'), list(observations.map(itemOf))),
-    ...section(t('Hypotheses'), ranked),
-    ...section(t('Missing evidence'), list(missingEvidence.map(itemOf))),
-    ...section(t('Suggested experiments'), list(experiments.map(itemOf))),
-    ...section(t('Operational risks'), list(risks.map(itemOf))),
+    ...section(message('Observations'), list(observations.map(itemOf))),
+    ...section(message('Hypotheses'), ranked),
+    ...section(message('Missing evidence'), list(missingEvidence.map(itemOf))),
+    ...section(message('Suggested experiments'), list(experiments.map(itemOf))),
+    ...section(message('Operational risks'), list(risks.map(itemOf))),
   ];
 }

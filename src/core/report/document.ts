@@ -1,24 +1,25 @@
-/** A report as plain blocks. Every string in one is plain text: each renderer escapes it for its own medium. */
+/** A report as plain blocks. A renderer gives each text its words in one language, and escapes them for its medium. */
 import type { Timeline } from '../model/timeline';
-import type { Bar } from '../stats/slice-bars';
+import { message, joined, english, type Text, type Language } from '../text/message';
+import type { Bar } from '../views/bars';
 
 export interface Item {
-  readonly title?: string;
+  readonly title?: Text;
   /** Said more quietly beside the title. */
-  readonly aside?: string;
-  readonly text: string;
-  readonly details?: readonly string[];
+  readonly aside?: Text;
+  readonly text: Text;
+  readonly details?: readonly Text[];
   readonly snippet?: { readonly language: string; readonly code: string };
 }
 
 export interface Series {
-  readonly name: string;
+  readonly name: Text;
   readonly points: readonly (readonly [x: number, y: number])[];
 }
 
 export interface Plot {
   readonly type: 'plot';
-  readonly title: string;
+  readonly title: Text;
   readonly mark: 'dots' | 'line';
   readonly x: 'time' | 'ms' | 'count';
   readonly y: 'ms' | 'share';
@@ -27,25 +28,44 @@ export interface Plot {
 
 export interface Table {
   readonly type: 'table';
-  readonly head: readonly string[];
+  readonly head: readonly Text[];
   /** One letter a column: `l` or `r`. */
   readonly align: string;
-  readonly rows: readonly (readonly string[])[];
+  readonly rows: readonly (readonly Text[])[];
 }
 
 export type Block =
-  | { readonly type: 'title' | 'heading' | 'subheading' | 'note'; readonly text: string }
+  | { readonly type: 'title' | 'heading' | 'subheading' | 'note'; readonly text: Text }
   | Table
   | { readonly type: 'list'; readonly numbered?: boolean; readonly items: readonly Item[] }
-  | { readonly type: 'bars'; readonly rows: readonly { readonly name: string; readonly bar: Bar }[] }
+  | { readonly type: 'bars'; readonly rows: readonly { readonly name: Text; readonly bar: Bar }[] }
   | { readonly type: 'waterfall'; readonly timeline: Timeline; readonly unresolvedMs: number }
   /** Drawn in HTML only. */
   | Plot;
 
 export type Document = readonly Block[];
 
-export const section = (heading: string, blocks: Document): Block[] =>
+export const section = (heading: Text, blocks: Document): Block[] =>
   blocks.length === 0 ? [] : [{ type: 'heading', text: heading }, ...blocks];
 
 export const list = (items: readonly Item[], numbered = false): Block[] =>
   items.length === 0 ? [] : [{ type: 'list', numbered, items }];
+
+/** Short items on one line. */
+export const dotted = (items: readonly (Text | false | null | undefined)[]): Text =>
+  joined(
+    items.filter((item): item is Text => Boolean(item)),
+    ' · ',
+  );
+
+export const whereText = (filter: Text | undefined) => filter && message('Where: {filter}', { filter });
+
+/** How a document is rendered. Only a terminal uses the width and the colours. */
+export interface Style {
+  readonly language: Language;
+  readonly columns: number;
+  readonly color: boolean;
+}
+
+/** For a file or a pipe. The width is fixed, so that the same input gives the same bytes. */
+export const PLAIN_STYLE: Style = { language: english, columns: 100, color: false };

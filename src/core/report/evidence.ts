@@ -4,12 +4,12 @@ import { diagnoseRequest } from '../diagnosis';
 import { excerptJson } from '../model/excerpt-text';
 import type { RequestRecord } from '../model/request';
 import type { TraceSet } from '../model/trace-set';
-import { inEnglish } from '../text/translate';
+import { slowestFirst } from '../views/slowest';
 import { comparisonJson } from './comparison-json';
 import { toJson } from './index';
 import { analysisJson, diagnosisJson, requestJson, type ReportOptions } from './json';
-import { slowestFirst } from './request-blocks';
 
+/** About 6,000 tokens, which leaves any assistant room for its answer. */
 export const MOST_EVIDENCE_CHARACTERS = 24_000;
 
 const HOW_TO_READ = [
@@ -49,43 +49,39 @@ function bounded(evidence: object): string {
   }
 }
 
-export const setEvidence = (set: TraceSet, options: ReportOptions): string =>
-  inEnglish(() => {
-    // Paths and the texts of problems stay out: they name the user's folders.
-    const { input, sources, metrics, schemaVersion, ...analysis } = analysisJson(set, options);
-    const { files, problems, ...counts } = input;
-    const slowest = slowestFirst(options.requests ?? set.requests).slice(0, 3);
-    return bounded({
-      ...analysis,
-      input: { ...counts, files: files.length, problems: problems.length },
-      metrics: known(metrics),
-      producers: sources.producers.map(({ title }) => title),
-      slowestRequestIds: slowest.map(({ id }) => id),
-    });
+export function setEvidence(set: TraceSet, options: ReportOptions): string {
+  // Paths and the texts of problems stay out: they name the user's folders.
+  const { input, sources, metrics, schemaVersion, ...analysis } = analysisJson(set, options);
+  const { files, problems, ...counts } = input;
+  const slowest = slowestFirst(options.requests ?? set.requests).slice(0, 3);
+  return bounded({
+    ...analysis,
+    input: { ...counts, files: files.length, problems: problems.length },
+    metrics: known(metrics),
+    producers: sources.producers.map(({ title }) => title),
+    slowestRequestIds: slowest.map(({ id }) => id),
   });
+}
 
-export const requestEvidence = (set: TraceSet, request: RequestRecord): string =>
-  inEnglish(() => {
-    const { metrics, slices, ledger, ...rest } = requestJson(request);
-    return bounded({
-      request: { ...rest, metrics: known(metrics), slices: known(slices) },
-      simulated: set.simulated,
-      ...excerptJson(set.input.excerpt),
-      ledgerLongestFirst: ledger.toSorted((a, b) => b.ms - a.ms),
-      diagnosis: diagnosisJson(diagnoseRequest(set, request, set.requests), (index) => set.requests[index]!.id),
-    });
+export function requestEvidence(set: TraceSet, request: RequestRecord): string {
+  const { metrics, slices, ledger, ...rest } = requestJson(request);
+  return bounded({
+    request: { ...rest, metrics: known(metrics), slices: known(slices) },
+    simulated: set.simulated,
+    ...excerptJson(set.input.excerpt),
+    ledgerLongestFirst: ledger.toSorted((a, b) => b.ms - a.ms),
+    diagnosis: diagnosisJson(diagnoseRequest(set, request, set.requests), (index) => set.requests[index]!.id),
   });
+}
 
-/** `compare` runs here, so that its sentences are in English too. */
-export const comparisonEvidence = (compare: () => Compared, filterText: string): string =>
-  inEnglish(() => {
-    const { sides, schemaVersion, ...comparison } = comparisonJson(compare(), filterText);
-    const summaries = Object.entries(sides).map(([side, { name, requests, input }]) => [
-      side,
-      { name, requests, simulated: input.simulated, sample: input.sample, since: input.since, until: input.until },
-    ]);
-    return bounded({ ...comparison, sides: Object.fromEntries(summaries) });
-  });
+export function comparisonEvidence(compared: Compared, filterText: string): string {
+  const { sides, schemaVersion, ...comparison } = comparisonJson(compared, filterText);
+  const summaries = Object.entries(sides).map(([side, { name, requests, input }]) => [
+    side,
+    { name, requests, simulated: input.simulated, sample: input.sample, since: input.since, until: input.until },
+  ]);
+  return bounded({ ...comparison, sides: Object.fromEntries(summaries) });
+}
 
 /** The evidence with a request for an answer, to paste into a chat. */
 export const asPrompt = (evidence: string): string => `${REQUEST}\n\n${evidence}`;

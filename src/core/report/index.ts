@@ -1,16 +1,15 @@
 /** Everything that leaves the product as a file or as text. It is built from requests and findings, never from spans' values. */
 import type { TraceSet } from '../model/trace-set';
-import { inEnglish } from '../text/translate';
 import { analysisDocument } from './analysis-blocks';
 import { csvLines } from './csv';
-import type { Document } from './document';
+import { type Document, PLAIN_STYLE } from './document';
 import { analysisJson, type ReportOptions } from './json';
 import { renderHtml } from './render/html';
 import { renderMarkdown } from './render/markdown';
-import { PLAIN_STYLE, renderText } from './render/text';
+import { renderText } from './render/text';
 
 export type { ReportOptions } from './json';
-export { PLAIN_STYLE, type TextStyle } from './render/text';
+export { PLAIN_STYLE, type Style } from './document';
 
 export type DocumentFormat = 'text' | 'markdown' | 'html';
 export type ReportFormat = DocumentFormat | 'json' | 'csv';
@@ -23,11 +22,11 @@ export function renderDocument(format: DocumentFormat, document: Document, style
   return format === 'text'
     ? renderText(document, style)
     : format === 'html'
-      ? renderHtml(document)
-      : renderMarkdown(document);
+      ? renderHtml(document, style.language)
+      : renderMarkdown(document, style.language);
 }
 
-/** The report's text, in pieces, since a CSV grows with the set. */
+/** The report's text, in pieces, since a CSV grows with the set. JSON and CSV are English in any style. */
 export function renderReport(
   format: ReportFormat,
   set: TraceSet,
@@ -35,6 +34,6 @@ export function renderReport(
   style = PLAIN_STYLE,
 ): Iterable<string> {
   if (format === 'csv') return csvLines(options.requests ?? set.requests, set.input.excerpt.sample);
-  if (format === 'json') return [toJson(inEnglish(() => analysisJson(set, options)))];
+  if (format === 'json') return [toJson(analysisJson(set, options))];
   return [renderDocument(format, analysisDocument(set, options, format), style)];
 }

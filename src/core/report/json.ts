@@ -1,7 +1,6 @@
 /** The JSON outputs. They are a public contract: fields are added, never renamed or removed, and each is named here. */
-import { english } from '../text/message';
+import { english, type Text } from '../text/message';
 import { phraseJson } from '../text/phrase';
-import { keptOf } from '../lists';
 import { excerptJson } from '../model/excerpt-text';
 import { diagnose, estimateFirstToken, headline } from '../diagnosis';
 import type { Diagnosis, Finding, Hypothesis } from '../diagnosis/types';
@@ -97,7 +96,7 @@ export const summaryAt = (requests: Requests, scope: Scope): Summary =>
 /** Over the requests that the headline counts, and those of a narrower scope beside them. */
 export function metricSummaries(requests: Requests): Record<MetricKey, Summary> {
   const hasModel = requests.some((request) => request.llm);
-  const counted = keptOf(requests, (request) => request.llm === hasModel && reachedContent(request));
+  const counted = requests.filter((request) => request.llm === hasModel && reachedContent(request));
   const entries = METRIC_KEYS.map((key) => [key, summarizeMetric(counted, key)]);
   return Object.fromEntries(entries);
 }
@@ -117,7 +116,7 @@ export function inputJson({ input, requests, problems, simulated }: TraceSet) {
 export interface ReportOptions {
   /** Those that the filter lets through. */
   readonly requests?: Requests;
-  readonly filterText?: string;
+  readonly filterText?: Text;
   /** In place of the requests' own, such as that of a selection against the rest. */
   readonly diagnosis?: Diagnosis;
   readonly groupBy?: string;
@@ -138,8 +137,8 @@ export function analysisJson(set: TraceSet, options: ReportOptions = {}) {
   return {
     schemaVersion: 1,
     input: inputJson(set),
-    filter: filterText ? { text: filterText, requests: requests.length } : undefined,
-    headline: headline(set, requests).answer.text,
+    filter: filterText ? { text: english(filterText), requests: requests.length } : undefined,
+    headline: english(headline(set, requests).answer),
     ttft: { scope, ...summaryAt(requests, scope) },
     metrics: metricSummaries(requests),
     estimate: estimate

@@ -1,62 +1,70 @@
 /** Requests as blocks of a report: a table of many, and the ledger and waterfall of one. */
-import { excerptText } from '../model/excerpt-text';
+import { groupInto } from '../lists';
+import { excerptNotes } from '../model/excerpt-text';
 import { diagnoseRequest } from '../diagnosis';
-import { lowerMs } from '../model/measure';
-import type { RequestRecord } from '../model/request';
+import { type RequestRecord, type Scope } from '../model/request';
 import type { TraceSet } from '../model/trace-set';
 import { timelineOf } from '../requests';
-import { lacksFirstContent } from '../stats/cohorts';
-import { formatMeasure } from '../text/format';
+import { measureText } from '../text/format';
+import { message, joined, type Text } from '../text/message';
 import { formatCount, formatMs } from '../text/numbers';
-import { labelName, METRIC_NAMES } from '../text/names';
-import { t } from '../text/translate';
+import { METRIC_NAMES, PART_NAMES } from '../text/names';
+import { sliceCode } from '../views/slices';
+import { scopeFor } from '../views/slowest';
 import { diagnosisBlocks } from './diagnosis-blocks';
-import { section, type Block, type Document, type Table } from './document';
+import { section, type Block, type Document, type Table, dotted } from './document';
 import { isoTime } from './json';
 
 type Requests = readonly RequestRecord[];
 
+/** About a screen. The shorter segments of a longer ledger share one row. */
 const LEDGER_ROWS = 60;
 
-/** Model requests first. Where most have no first content on record, the longest instead. */
-export function slowestFirst(requests: Requests): RequestRecord[] {
-  const byTotal = requests.filter(lacksFirstContent).length * 2 > requests.filter(({ llm }) => llm).length;
-  const msOf = (request: RequestRecord) =>
-    lowerMs(byTotal ? request.metric('total') : request.metric(request.scope)) ?? 0;
-  return requests.toSorted((a, b) => Number(b.llm) - Number(a.llm) || msOf(b) - msOf(a));
+function longestPart(request: RequestRecord, scope: Scope): Text {
+  const steps = Array.from(groupInto(request.ledger(scope), ({ label }) => label).values(), (same) => ({
+    ...same[0]!,
+    ms: same.reduce((sum, { ms }) => sum + ms, 0),
+  }));
+  const [longest] = steps.sort((a, b) => b.ms - a.ms);
+  if (!longest?.ms) return '';
+  // The name of an undivided model call says what is in it, which is too long for a column.
+  const isWholeCall = longest.label === PART_NAMES['model-call'];
+  return joined([isWholeCall ? message('model call') : longest.name, formatMs(longest.ms)]);
 }
 
-function longestPart(request: RequestRecord): string {
-  const ledger = request.ledger();
-  const totals = new Map<string, number>();
-  for (const { label, ms } of ledger) totals.set(label, (totals.get(label) ?? 0) + ms);
-  const [label, ms] = [...totals].reduce((best, next) => (next[1] > best[1] ? next : best), ['', 0]);
-  return label === '' ? '' : `${labelName(label).replace(/ \(.{30,}\)$/, '')} ${formatMs(ms)}`;
-}
-
-export function requestTable(requests: Requests): Table {
+/** Each wait is at the set's scope where the request has that, as in the editor's table. */
+export function requestTable(requests: Requests, scope: Scope): Table {
   const count = (tokens: number | null) => (tokens === null ? '?' : formatCount(tokens));
   return {
     type: 'table',
-    head: [t('Request'), t('Started (UTC)'), t('Wait'), t('Scope'), t('Tokens'), t('Longest part'), t('Id')],
+    head: [
+      message('Request'),
+      message('Started (UTC)'),
+      message('Wait'),
+      message('Scope'),
+      message('Tokens'),
+      message('Longest part'),
+      message('Id'),
+    ],
     align: 'llrlrll',
     rows: requests.map((request) => [
       request.status === 'ok' ? request.name : `${request.name} (${request.status})`,
       isoTime(request.startEpochMs)?.slice(5, 19).replace('T', ' ') ?? '',
-      formatMeasure(request.metric(request.scope)),
-      request.scope,
+      measureText(request.metric(scopeFor(request, scope))),
+      scopeFor(request, scope),
       (request.inputTokens ?? request.outputTokens) === null
         ? ''
         : `${count(request.inputTokens)} → ${count(request.outputTokens)}`,
-      longestPart(request),
+      longestPart(request, scopeFor(request, scope)),
       request.id,
     ]),
   };
 }
 
-export function requestTitle(request: RequestRecord): string {
-  const { name, scope } = request;
-  return `${name}: ${formatMeasure(request.metric(scope))} (${t(METRIC_NAMES[scope].name)}, ${t(METRIC_NAMES[scope].formula)})`;
+export function requestTitle(request: RequestRecord): Text {
+  const { name, formula } = METRIC_NAMES[request.scope];
+  const wait = measureText(request.metric(request.scope));
+  return joined([request.name, ': ', wait, ' (', message(name), ', ', message(formula), ')'], '');
 }
 
 export const waterfallOf = (set: TraceSet, request: RequestRecord): Block => ({
@@ -71,19 +79,20 @@ function ledgerBlocks(request: RequestRecord): Block[] {
   const rest = ledger.filter((segment) => !longest.has(segment));
   const rows = ledger
     .filter((segment) => longest.has(segment))
-    .map(({ slices, label, service, ms, evidence }) => [
-      slices.join('/'),
-      labelName(label),
+    .map(({ slices, label, name, service, ms, evidence }): Text[] => [
+      sliceCode(slices),
+      name,
       service ?? '',
       formatMs(ms),
       evidence === label ? '' : evidence,
     ]);
   if (rest.length > 0) {
     const restMs = rest.reduce((sum, { ms }) => sum + ms, 0);
-    rows.push(['', t('{count} shorter segments', { count: formatCount(rest.length) }), '', formatMs(restMs), '']);
+    rows.push(['', message('{count} shorter segments', { count: formatCount(rest.length) }), '', formatMs(restMs), '']);
   }
-  if (unresolvedMs > 0) rows.push(['?', t('first content is somewhere in this time'), '', formatMs(unresolvedMs), '']);
-  const head = [t('Slice'), t('Segment'), t('Service'), t('Time'), t('Read from')];
+  if (unresolvedMs > 0)
+    rows.push(['?', message('first content is somewhere in this time'), '', formatMs(unresolvedMs), '']);
+  const head = [message('Slice'), message('Segment'), message('Service'), message('Time'), message('Read from')];
   return rows.length === 0 ? [] : [{ type: 'table', head, align: 'lllrl', rows }];
 }
 
@@ -94,12 +103,16 @@ export function requestDocument(set: TraceSet, request: RequestRecord, peers: Re
     { type: 'title', text: requestTitle(request) },
     {
       type: 'note',
-      text: [request.id, isoTime(request.startEpochMs), request.status, ...labels, excerptText(set.input.excerpt)]
-        .filter(Boolean)
-        .join(' · '),
+      text: dotted([
+        request.id,
+        isoTime(request.startEpochMs),
+        request.status,
+        ...labels,
+        ...excerptNotes(set.input.excerpt),
+      ]),
     },
-    ...section(t('Critical path, inferred from timing'), ledgerBlocks(request)),
-    ...section(t('Waterfall'), [waterfallOf(set, request)]),
+    ...section(message('Critical path, inferred from timing'), ledgerBlocks(request)),
+    ...section(message('Waterfall'), [waterfallOf(set, request)]),
     ...diagnosisBlocks(diagnoseRequest(set, request, peers)),
   ];
 }

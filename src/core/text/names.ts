@@ -1,7 +1,7 @@
-/** What people call the scopes, metrics, slices and ledger parts. Pass each constant to `t`. */
-import type { Hypothesis } from '../diagnosis/types';
+/** What people call the scopes, metrics, slices and ledger parts. Each is a template for `message`. */
 import type { MetricKey, Part, SliceKey } from '../model/request';
-import { t, translatable } from './translate';
+import { translatable } from './message';
+import { t } from './translate';
 
 export const METRIC_NAMES: Record<MetricKey, { name: string; formula: string }> = {
   perceived: { name: translatable('Perceived'), formula: translatable('key press → paint') },
@@ -48,27 +48,6 @@ export const PART_NAMES: Record<Part, string> = {
   'server-wait': translatable('waiting for the server'),
   'client-render': translatable('rendering'),
 };
-
-export const QUESTION_NAMES: Record<Hypothesis['question'], string> = {
-  change: translatable('What changed?'),
-  tail: translatable('Why are the slow requests slower?'),
-  typical: translatable('Where does the usual wait go?'),
-  streaming: translatable('What slows the answer after its first token?'),
-};
-
-export const STRENGTH_NAMES: Record<Hypothesis['strength'], string> = {
-  strong: translatable('strong evidence'),
-  moderate: translatable('moderate evidence'),
-  weak: translatable('weak evidence'),
-};
-
-export function sliceTitle(slices: readonly SliceKey[]): string {
-  const [only] = slices;
-  if (!only) return '';
-  return slices.length === 1
-    ? `${only} ${t(SLICE_NAMES[only])}`
-    : t('{slices}: not separable', { slices: slices.join('/') });
-}
 
 /** A ledger label in the user's language. A span's own name has no translation, and stays as it is. */
 export function labelName(label: string): string {

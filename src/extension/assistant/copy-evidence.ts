@@ -1,6 +1,6 @@
-import { t } from '../../core/text/translate';
 import type { EvidenceSubject } from '../../protocol/evidence';
 import { copyText } from '../commands/share';
+import { t } from '../language';
 import type { Page } from '../pages/page';
 
 /** What the tools give, with a request for an answer, for any chat. */

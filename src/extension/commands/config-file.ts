@@ -1,7 +1,7 @@
 import * as vscode from 'vscode';
-import { t } from '../../core/text/translate';
 import type { Correction } from '../../protocol';
 import { MAIN_SET } from '../../protocol/view-state';
+import { t } from '../language';
 import type { Page } from '../pages/page';
 import { statOf } from '../uris';
 

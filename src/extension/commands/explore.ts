@@ -1,17 +1,17 @@
 import * as vscode from 'vscode';
-import { formatMeasure } from '../../core/text/format';
+import { measureText } from '../../core/text/format';
 import { formatCount } from '../../core/text/numbers';
-import { t } from '../../core/text/translate';
 import type { RequestRow } from '../../protocol/replies';
 import { MAIN_SET, SLOWEST_FIRST, subsetOf, type Subset } from '../../protocol/view-state';
 import { pickMany, pickOne, withoutIcons } from '../dialogs/picks';
+import { t, words } from '../language';
 import type { Page } from '../pages/page';
 
 export type RequestItem = vscode.QuickPickItem & { id: string };
 
 const itemOf = ({ id, name, ttft }: RequestRow): RequestItem => ({
   id,
-  label: `${formatMeasure(ttft)}  ${withoutIcons(name)}`,
+  label: `${words(measureText(ttft))}  ${withoutIcons(name)}`,
   description: withoutIcons(id),
   alwaysShow: true,
 });
@@ -89,8 +89,8 @@ export async function chooseColumns(page: Page): Promise<void> {
   const shown = page.view.columns ?? usual;
   const items = available.map(({ key, title, formula }) => ({
     key,
-    label: withoutIcons(title),
-    description: formula ?? '',
+    label: withoutIcons(words(title)),
+    description: words(formula ?? ''),
     picked: shown.includes(key),
   }));
   const picked = await pickMany(items, t('Columns to show'));

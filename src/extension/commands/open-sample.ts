@@ -1,6 +1,7 @@
 import * as vscode from 'vscode';
-import { t, translatable } from '../../core/text/translate';
+import { translatable } from '../../core/text/message';
 import { pickOne } from '../dialogs/picks';
+import { t, words } from '../language';
 import type { Page } from '../pages/page';
 import type { Pages } from '../pages/pages';
 import { BackendProcess } from '../session/backend-process';
@@ -46,9 +47,9 @@ export async function openSample(pages: Pages): Opening {
   };
   const choices = async (): Promise<Choice[]> => [
     ...(await backend.call('stories', null)).map(({ id, title, description, sides }) => ({
-      label: title,
+      label: words(title),
       description: sides.length > 1 ? t('simulated comparison') : t('simulated'),
-      detail: description,
+      detail: words(description),
       open: () => simulate(id, sides),
     })),
     ...RECORDED_SAMPLES.map(({ name, title, detail }) => ({

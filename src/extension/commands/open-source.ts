@@ -1,8 +1,8 @@
 import * as vscode from 'vscode';
-import { t } from '../../core/text/translate';
 import type { RowRef } from '../../protocol';
 import { asPlainText } from '../dialogs/messages';
 import { pickOne, withoutIcons } from '../dialogs/picks';
+import { t } from '../language';
 import type { Page } from '../pages/page';
 import { setting } from '../settings';
 import { distinct, literalGlob, statOf } from '../uris';

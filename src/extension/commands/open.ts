@@ -1,6 +1,6 @@
 import * as vscode from 'vscode';
-import { t } from '../../core/text/translate';
 import { pickOne, withoutIcons } from '../dialogs/picks';
+import { t } from '../language';
 import type { Pages } from '../pages/pages';
 import { distinct, folderOf, isUri } from '../uris';
 import { openSample, type Choice, type Opening } from './open-sample';

@@ -1,9 +1,9 @@
 import * as vscode from 'vscode';
-import { t } from '../../core/text/translate';
 import type { Action } from '../../protocol';
 import { MAIN_SET } from '../../protocol/view-state';
 import { compareWith } from '../compare/ways-in';
 import { reportingErrors } from '../dialogs/messages';
+import { t } from '../language';
 import type { Page, PageActions } from '../pages/page';
 import type { Pages } from '../pages/pages';
 import { editSettings, saveCorrection } from './config-file';

@@ -1,7 +1,7 @@
 /** "Read Part of the Traces…": a stretch of time or a sample, for one tab. */
 import { excerptOf, momentText, parseMoment, parseShare, shareText } from '../../core/model/excerpt-text';
-import { t } from '../../core/text/translate';
 import { fillIn, type Field } from '../dialogs/text-form';
+import { t } from '../language';
 import type { Page } from '../pages/page';
 
 export const momentIn = (text: string): number | undefined => (text ? parseMoment(text, Date.now()) : undefined);

@@ -1,11 +1,12 @@
 import { join } from 'node:path';
 import * as vscode from 'vscode';
+import { translatable } from '../../core/text/message';
 import { formatCount } from '../../core/text/numbers';
-import { t, translatable } from '../../core/text/translate';
-import type { ReportFormat } from '../../protocol';
+import { type ReportFormat, type InLanguage } from '../../protocol';
 import { subjectOf, subsetOf, type Subject } from '../../protocol/view-state';
 import { asPlainText, showDone } from '../dialogs/messages';
 import { pickMany, pickOne } from '../dialogs/picks';
+import { editorBundle, t } from '../language';
 import type { Page } from '../pages/page';
 import type { BackendProcess } from '../session/backend-process';
 import { LocalCopies } from '../session/local-copies';
@@ -43,7 +44,10 @@ export const subjectInView = async (page: Page): Promise<Subject> =>
 
 export async function copyDiagnosis(page: Page, subject?: Subject): Promise<void> {
   const backend = await page.session.backend();
-  const markdown = await backend.call('markdown', subject ?? (await subjectInView(page)));
+  const markdown = await backend.call('markdown', {
+    ...(subject ?? (await subjectInView(page))),
+    bundle: editorBundle(),
+  });
   await copyText(markdown, t('Copied the diagnosis as Markdown.'));
 }
 
@@ -78,7 +82,7 @@ export async function pickFormat<Format extends ReportFormat>(placeHolder: strin
 export async function saveReport(
   page: Page,
   { format, label, ending }: (typeof FORMATS)[number],
-  write: (backend: BackendProcess, place: { path: string; target: string }) => Promise<void>,
+  write: (backend: BackendProcess, place: InLanguage & { path: string; target: string }) => Promise<void>,
 ): Promise<void> {
   const target = await pickTarget(page, label, ending);
   if (!target) return;
@@ -86,7 +90,11 @@ export async function saveReport(
   try {
     const local = target.scheme === 'file';
     const path = local ? target.fsPath : join(await copies.folder(), 'report');
-    await write(await page.session.backend(), { path, target: local ? path : target.toString(true) });
+    await write(await page.session.backend(), {
+      path,
+      target: local ? path : target.toString(true),
+      bundle: editorBundle(),
+    });
     if (!local) await vscode.workspace.fs.copy(vscode.Uri.file(path), target, { overwrite: true });
   } finally {
     copies.dispose();

@@ -1,5 +1,4 @@
 /** What a comparison's buttons do, and the palette's commands while it is in front. */
-import { t } from '../../core/text/translate';
 import type { Action } from '../../protocol';
 import { comparisonOf, pairOf } from '../../protocol/comparison';
 import { copyEvidence } from '../assistant/copy-evidence';
@@ -8,6 +7,7 @@ import { readPart } from '../commands/read-part';
 import { copyText, pickFormat, saveReport } from '../commands/share';
 import { reportingErrors } from '../dialogs/messages';
 import { pickMany, withoutIcons } from '../dialogs/picks';
+import { editorBundle, t } from '../language';
 import type { PageActions } from '../pages/page';
 import type { Pages } from '../pages/pages';
 import type { OpenComparison } from './comparisons';
@@ -25,7 +25,7 @@ async function chooseGroups({ page, source }: OpenComparison): Promise<void> {
 async function copyComparison({ page, source }: OpenComparison): Promise<void> {
   const backend = await page.session.backend();
   await copyText(
-    await backend.call('comparisonMarkdown', pairOf(source, page.view)),
+    await backend.call('comparisonMarkdown', { ...pairOf(source, page.view), bundle: editorBundle() }),
     t('Copied the comparison as Markdown.'),
   );
 }

@@ -1,7 +1,7 @@
 import * as vscode from 'vscode';
-import { t } from '../../core/text/translate';
 import type { SavedPage } from '../../protocol';
 import { pairTitle, type PairSource } from '../../protocol/comparison';
+import { t, words } from '../language';
 import { Page } from '../pages/page';
 import type { Pages } from '../pages/pages';
 import { Session } from '../session/session';
@@ -18,7 +18,7 @@ export interface OpenComparison {
 
 function titleOf(source: PairSource): string {
   if (source.kind === 'time') return t('Until ↔ from {time}', source);
-  return source.kind === 'label' ? `${source.key}: ${pairTitle(source.values)}` : pairTitle(source.names);
+  return source.kind === 'label' ? `${source.key}: ${words(pairTitle(source.values))}` : words(pairTitle(source.names));
 }
 
 const mapUris = <From, To>(sets: Readonly<Record<string, readonly From[]>>, convert: (uri: From) => To) =>

@@ -2,10 +2,10 @@
 import * as vscode from 'vscode';
 import { sideNames } from '../../core/compare/names';
 import { bySide, type BySide } from '../../core/compare/types';
-import { t } from '../../core/text/translate';
 import { WHOLE_SET, type SplitChoices } from '../../protocol/comparison';
 import { MAIN_SET } from '../../protocol/view-state';
 import { pickOne, withoutIcons } from '../dialogs/picks';
+import { t } from '../language';
 import type { Page } from '../pages/page';
 import type { Pages } from '../pages/pages';
 import { isUri, nameOf, setName } from '../uris';

@@ -1,6 +1,6 @@
 /** A saved key belongs to one origin, so that a changed address never gets another's. */
 import * as vscode from 'vscode';
-import { t } from '../../core/text/translate';
+import { t } from '../language';
 import { pickOne } from './picks';
 
 /** Null for no key, and undefined where the user backed out. */

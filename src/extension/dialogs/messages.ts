@@ -1,6 +1,8 @@
 import * as vscode from 'vscode';
-import { Cancelled, messageOf } from '../../protocol/channel';
+import { textOfError } from '../../core/text/message';
+import { Cancelled } from '../../protocol/channel';
 import type { Environment } from '../environment';
+import { words } from '../language';
 
 /** Notifications turn `[text](command:…)` into a link, and a message can hold a file's name or a span's path. */
 export const asPlainText = (message: string): string => message.replaceAll('](', ']\u200b(');
@@ -17,6 +19,6 @@ export async function reportingErrors({ log }: Environment, work: () => unknown)
   } catch (error) {
     if (error instanceof Cancelled) return;
     log.error(error instanceof Error ? error : String(error));
-    void vscode.window.showErrorMessage(asPlainText(messageOf(error)));
+    void vscode.window.showErrorMessage(asPlainText(words(textOfError(error))));
   }
 }

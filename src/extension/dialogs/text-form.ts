@@ -1,7 +1,7 @@
 /** A few fields of text as one list, in which picking a line edits it. */
 import * as vscode from 'vscode';
-import { t } from '../../core/text/translate';
-import { messageOf } from '../../protocol/channel';
+import { textOfError } from '../../core/text/message';
+import { t, words } from '../language';
 import { pickOne, withoutIcons } from './picks';
 
 export interface Field {
@@ -23,7 +23,7 @@ export function problemOf(check: () => unknown): string | undefined {
   try {
     return void check();
   } catch (error) {
-    return messageOf(error);
+    return words(textOfError(error));
   }
 }
 

@@ -1,14 +1,13 @@
 /** "Import from Jaeger…": asks for a search, saves what matches, and opens it. */
-import { english } from '../../core/text/message';
 import * as vscode from 'vscode';
 import { excerptOf } from '../../core/model/excerpt-text';
-import { t } from '../../core/text/translate';
 import { parseAddress, parseTags, TOKEN_VARIABLE } from '../../backend/pull/settings';
 import type { JaegerSearch } from '../../protocol/pull';
 import { momentIn, timeFields } from '../commands/read-part';
 import { askKey } from '../dialogs/keys';
 import { asPlainText } from '../dialogs/messages';
 import { fillIn, type Field } from '../dialogs/text-form';
+import { t, words } from '../language';
 import type { Pages } from '../pages/pages';
 import { newTraceFile } from './new-trace-file';
 import { runStoppable } from './stoppable';
@@ -53,6 +52,6 @@ export async function importFromJaeger(pages: Pages): Promise<void> {
     stop: 'stopPulling',
     work: (backend, options) => backend.call('pull', { search, token, path: uri.fsPath }, options),
   });
-  for (const warning of warnings) void vscode.window.showWarningMessage(asPlainText(english(warning)));
+  for (const warning of warnings) void vscode.window.showWarningMessage(asPlainText(words(warning)));
   await pages.openSet([uri]);
 }

@@ -2,8 +2,8 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import * as vscode from 'vscode';
 import { formatCount } from '../../core/text/numbers';
-import { t } from '../../core/text/translate';
 import { asPlainText, reportingErrors, showDone } from '../dialogs/messages';
+import { t } from '../language';
 import type { Pages } from '../pages/pages';
 import { BackendProcess } from '../session/backend-process';
 import { setting } from '../settings';

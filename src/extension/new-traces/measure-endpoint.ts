@@ -1,15 +1,14 @@
 /** "Measure an Endpoint…": asks what to send, shows where it will go, sends it, and opens the result. */
-import { english } from '../../core/text/message';
 import * as vscode from 'vscode';
 import { KEY_VARIABLES } from '../../core/measure/apis';
 import { addressOf, ARM_LABEL, planOf, type MeasureSettings, type Plan } from '../../core/measure/plan';
 import { countsOf } from '../../core/measure/schedule';
 import { failuresText } from '../../core/measure/tally';
-import { t } from '../../core/text/translate';
 import { WHOLE_SET } from '../../protocol/comparison';
 import { askKey } from '../dialogs/keys';
 import { asPlainText } from '../dialogs/messages';
 import type { Environment } from '../environment';
+import { t, words } from '../language';
 import type { Pages } from '../pages/pages';
 import { askSettings } from './measure-form';
 import { newTraceFile } from './new-trace-file';
@@ -69,7 +68,7 @@ export async function measureEndpoint(pages: Pages): Promise<void> {
     work: (backend, options) => backend.call('measure', { plan, keys, path: uri.fsPath }, options),
   });
   const failures = failuresText(tally);
-  if (failures) void vscode.window.showWarningMessage(asPlainText(english(failures)));
+  if (failures) void vscode.window.showWarningMessage(asPlainText(words(failures)));
   const [before, after] = tally.arms;
   if (before && after) {
     pages.comparisons.show({ [WHOLE_SET]: [uri] }, { kind: 'label', key: ARM_LABEL, values: { before, after } });

@@ -2,9 +2,9 @@
 import { basename } from 'node:path';
 import * as vscode from 'vscode';
 import { DEFAULTS, MAX_CONCURRENCY, MAX_REQUESTS, planOf, type MeasureSettings } from '../../core/measure/plan';
-import { t } from '../../core/text/translate';
 import { pickOne, withoutIcons } from '../dialogs/picks';
 import { problemOf } from '../dialogs/text-form';
+import { t } from '../language';
 
 /** Undefined where the user backed out. */
 type Edit = Promise<Partial<MeasureSettings> | undefined>;

@@ -4,6 +4,7 @@ import type { HostCalls, PageCalls, PageSetup } from '../../protocol';
 import { Cancelled, Channel, type Handlers, type Message, type Params } from '../../protocol/channel';
 import { INITIAL_VIEW, type Landmark, type ViewState } from '../../protocol/view-state';
 import type { Environment } from '../environment';
+import { editorBundle } from '../language';
 import type { Session } from '../session/session';
 import { pageHtml } from './page-html';
 
@@ -50,7 +51,7 @@ export class Page {
     panel.iconPath = vscode.Uri.joinPath(extensionUri, 'media', 'icon.png');
     const assets = vscode.Uri.joinPath(extensionUri, 'dist', 'webview');
     webview.options = { enableScripts: true, localResourceRoots: [assets] };
-    webview.html = pageHtml(webview, assets, { ...setup, bundle: vscode.l10n.bundle ?? {} });
+    webview.html = pageHtml(webview, assets, { ...setup, bundle: editorBundle() });
   }
 
   /** Brings the page to the front and changes what it shows. */

@@ -1,9 +1,9 @@
 import { fork, type ChildProcess } from 'node:child_process';
 import * as vscode from 'vscode';
-import { t } from '../../core/text/translate';
 import type { BackendCalls, NoCalls } from '../../protocol';
 import { Cancelled, Channel, type Message } from '../../protocol/channel';
 import type { Environment } from '../environment';
+import { t } from '../language';
 import { setting } from '../settings';
 
 /** The backend is a process, not a worker, so that running out of memory cannot take other extensions down. */
@@ -46,8 +46,6 @@ export class BackendProcess implements vscode.Disposable {
     };
     this.child.on('error', (error) => died(error.message));
     this.child.on('close', (code, signal) => died(String(signal ?? code)));
-
-    this.call('setLanguage', { bundle: vscode.l10n.bundle ?? {} }).catch(() => {});
   }
 
   /** Frees its memory at once, whatever it is doing. */

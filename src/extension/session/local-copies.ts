@@ -2,7 +2,7 @@ import { mkdir, mkdtemp, rm, writeFile } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
 import { basename, join } from 'node:path';
 import * as vscode from 'vscode';
-import { t } from '../../core/text/translate';
+import { t } from '../language';
 import { setting } from '../settings';
 import { folderOf, nameOf, statOf } from '../uris';
 

@@ -1,10 +1,11 @@
 import { dirname } from 'node:path';
 import * as vscode from 'vscode';
 import type { Excerpt } from '../../core/store/excerpt';
-import { t } from '../../core/text/translate';
+import { UserError, textOfError } from '../../core/text/message';
 import type { Correction, Queries, Query, Status } from '../../protocol';
-import { Cancelled, messageOf, type CallOptions, type Params, type Reply } from '../../protocol/channel';
+import { Cancelled, type CallOptions, type Params, type Reply } from '../../protocol/channel';
 import type { Environment } from '../environment';
+import { t, words } from '../language';
 import { setting, thresholdSettings } from '../settings';
 import { folderOf, nameOf } from '../uris';
 import type { BackendProcess } from './backend-process';
@@ -43,7 +44,7 @@ export class Session implements vscode.Disposable {
   async backend(): Promise<BackendProcess> {
     // Another reading may have taken the place of the one that was waited for.
     for (let awaited; this.status.state === 'loading' && awaited !== this.reading;) await (awaited = this.reading);
-    if (this.status.state === 'failed') throw new Error(this.status.message);
+    if (this.status.state === 'failed') throw new UserError(this.status.message);
     if (!this.process) throw new Error(t('Reading the files was cancelled.'));
     return this.process;
   }
@@ -108,8 +109,8 @@ export class Session implements vscode.Disposable {
       this.setStatus({ state: 'ready', revision: ++this.revision, staleBecause: null });
     } catch (error) {
       if (error instanceof Cancelled || backend !== this.process) return;
-      const message = messageOf(error);
-      this.environment.log.error(message);
+      const message = textOfError(error);
+      this.environment.log.error(words(message));
       if (this.status.state === 'ready') this.setStatus({ ...this.status, staleBecause: message });
       else this.stop({ state: 'failed', message });
     }

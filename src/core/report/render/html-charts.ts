@@ -1,41 +1,46 @@
 /** The pictures of the HTML report, drawn with elements and SVG so that the file needs no script. */
 import { scaleLinear, scaleUtc } from 'd3-scale';
-import type { SliceKey } from '../../model/request';
-import { barLengthMs, type Bar } from '../../stats/slice-bars';
+import { message, type Text } from '../../text/message';
 import { formatCount, formatMs, formatShare } from '../../text/numbers';
-import { labelName, sliceTitle } from '../../text/names';
-import { t } from '../../text/translate';
-import type { Block, Plot } from '../document';
+import { type Bar, barLengthMs, runsOf } from '../../views/bars';
+import { sliceFill, sliceTitle } from '../../views/slices';
+import { durationText } from '../../views/waterfall';
+import { type Block, type Plot, dotted } from '../document';
 import { markup, type Markup } from './markup';
-import { durationText, waterfallView } from './shared';
+import { waterfallView } from './shared';
 
-function fillOf(slices: readonly SliceKey[]): string {
-  if (slices.length <= 1) return `var(--${slices[0] ?? 'span'})`;
-  return `repeating-linear-gradient(135deg,${slices.map((slice, at) => `var(--${slice}) ${at * 4}px ${at * 4 + 4}px`).join()})`;
-}
+/** A caption such as "T3 605 ms" needs this much of a bar's width. */
+const MIN_CAPTION_PERCENT = 9;
+/** Marks nearer to each other than this would overlap. */
+const MIN_MARK_GAP_PERCENT = 2;
+const UNRESOLVED = message('Unresolved: holds the first content');
 
 function track({ pieces, unresolvedMs }: Bar, scaleMs: number): Markup {
   const percent = (ms: number) => (100 * ms) / scaleMs;
-  const drawn = pieces.map(({ slices, ms, label }) => {
-    const title = [sliceTitle(slices), label && labelName(label), formatMs(ms)].filter(Boolean).join(' · ');
-    const text = percent(ms) > 9 && slices.length === 1 && `${slices[0]} ${formatMs(ms)}`;
-    return markup`<span style="width:${percent(ms)}%;background:${fillOf(slices)}" title="${title}">${text}</span>`;
+  const drawn = runsOf(pieces).map(({ slices, ms, pieces: steps }) => {
+    const caption =
+      percent(ms) > MIN_CAPTION_PERCENT && slices.length === 1 && markup`<b>${slices[0]} ${formatMs(ms)}</b>`;
+    const parts = steps.map(
+      (step) =>
+        markup`<i style="width:${(100 * step.ms) / (ms || 1)}%" title="${dotted([sliceTitle(slices), step.name, formatMs(step.ms)])}"></i>`,
+    );
+    return markup`<span style="width:${percent(ms)}%;background:${sliceFill(slices)}">${parts}${caption}</span>`;
   });
-  const title = `${t('Unresolved: holds the first content')} · ${formatMs(unresolvedMs)}`;
+  const title = dotted([UNRESOLVED, formatMs(unresolvedMs)]);
   const unresolved =
     unresolvedMs > 0 &&
     markup`<span class="unresolved" style="width:${percent(unresolvedMs)}%" title="${title}"></span>`;
   return markup`<div class="bar">${drawn}${unresolved}</div>`;
 }
 
-export function barsMarkup(rows: readonly { name: string; bar: Bar }[]): Markup {
+export function barsMarkup(rows: readonly { name: Text; bar: Bar }[]): Markup {
   const scaleMs = Math.max(1e-3, ...rows.map(({ bar }) => barLengthMs(bar)));
   const fills = new Map(
-    rows.flatMap(({ bar }) => bar.pieces.map(({ slices }) => [sliceTitle(slices), fillOf(slices)])),
+    rows.flatMap(({ bar }) => bar.pieces.map(({ slices }) => [sliceFill(slices), sliceTitle(slices)])),
   );
-  const legend = [...fills].map(([title, fill]) => markup`<span><i style="background:${fill}"></i>${title}</span>`);
+  const legend = [...fills].map(([fill, title]) => markup`<span><i style="background:${fill}"></i>${title}</span>`);
   if (rows.some(({ bar }) => bar.unresolvedMs > 0)) {
-    legend.push(markup`<span><i class="unresolved"></i>${t('Unresolved: holds the first content')}</span>`);
+    legend.push(markup`<span><i class="unresolved"></i>${UNRESOLVED}</span>`);
   }
   const lines = rows.map(({ name, bar }) => markup`<div>${name}</div>${track(bar, scaleMs)}`);
   return markup`<div class="bars">${lines}</div><p class="legend">${legend}</p>`;
@@ -47,7 +52,7 @@ export function waterfallMarkup({ timeline, unresolvedMs }: Extract<Block, { typ
   const marks = timeline.marks
     .filter(
       ({ atMs }, at, all) =>
-        atMs <= untilMs && percent(atMs) - percent(all[at - 1]?.atMs ?? -Infinity) + (at === 0 ? 9 : 0) > 2,
+        atMs <= untilMs && (at === 0 || percent(atMs) - percent(all[at - 1]!.atMs) > MIN_MARK_GAP_PERCENT),
     )
     .map(
       ({ key, atMs, exact, evidence }) =>
@@ -55,13 +60,13 @@ export function waterfallMarkup({ timeline, unresolvedMs }: Extract<Block, { typ
     );
   const lines = rows.map((row) => {
     const [left, right] = [percent(row.startMs), percent(row.startMs + (row.durationMs ?? 0))];
-    const fill = fillOf(row.criticalMs * 2 >= (row.durationMs ?? 0) ? row.slices : []);
-    return markup`<div class="name" style="padding-left:${Math.min(row.depth, 15) * 10}px">${labelName(row.label)} <small>${row.service}</small></div>
+    const fill = sliceFill(row.criticalMs * 2 >= (row.durationMs ?? 0) ? row.slices : []);
+    return markup`<div class="name" style="padding-left:${Math.min(row.depth, 15) * 10}px">${row.name} <small>${row.service}</small></div>
 <div class="r">${durationText(row)}</div><div class="lane"><span style="left:${left}%;width:${right - left}%;background:${fill}"></span></div>`;
   });
   const ledger = track({ pieces: timeline.segments, unresolvedMs }, untilMs);
   return markup`<div class="waterfall"><div></div><div></div><div class="lane">${marks}</div>
-<div>${t('Critical path')}</div><div></div>${ledger}${lines}</div>${note && markup`<p class="note">${note}</p>`}`;
+<div>${message('Critical path')}</div><div></div>${ledger}${lines}</div>${note && markup`<p class="note">${note}</p>`}`;
 }
 
 const [WIDTH, HEIGHT, LEFT, BOTTOM, MARGIN] = [460, 220, 56, 24, 14];

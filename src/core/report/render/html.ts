@@ -1,9 +1,10 @@
 /** A report as one HTML file. It has no script and asks for nothing, and its policy forbids both. */
+import type { Language } from '../../text/message';
 import type { Block, Document, Item, Table } from '../document';
 import { barsMarkup, plotMarkup, waterfallMarkup } from './html-charts';
-import { Markup, markup } from './markup';
+import { markup, type Markup } from './markup';
 
-const STYLE = new Markup(`
+const STYLE = markup`
 :root { color-scheme: light dark; --T1: #93a1b5; --T2: #e69f00; --T3: #56b4e9; --T4: #d387b1; --T5: #2bbf92; --T6: #ecdc55;
   --span: #8888; --line: #8884; --muted: color-mix(in srgb, CanvasText 68%, Canvas) }
 body { font: 14px/1.5 system-ui, sans-serif; max-width: 1000px; margin: 2em auto; padding: 0 1.5em; overflow-wrap: anywhere }
@@ -18,6 +19,8 @@ th, td { text-align: left; padding: .25em 1.2em .25em 0; border-bottom: 1px soli
 .bars { display: grid; grid-template-columns: max-content 1fr; gap: 4px 12px; align-items: center; margin-top: 1.2em }
 .bar { display: flex; height: 24px; overflow: hidden }
 .bar span { flex: none; color: #111; font-size: 12px; line-height: 24px; text-indent: 5px; white-space: nowrap; overflow: hidden }
+.bar > span { position: relative; display: flex } .bar i { flex: none } .bar i + i { box-shadow: inset 1px 0 #0003 }
+.bar b { position: absolute; font-weight: normal; pointer-events: none }
 .unresolved { background: repeating-linear-gradient(45deg, var(--T4) 0 2px, transparent 2px 7px) }
 .legend { font-size: 12px } .legend span { margin-right: 1.2em; display: inline-block }
 .legend i { display: inline-block; width: 10px; height: 10px; margin-right: 5px }
@@ -28,7 +31,7 @@ th, td { text-align: left; padding: .25em 1.2em .25em 0; border-bottom: 1px soli
 figure { display: inline-block; width: min(100%, 470px); margin: 1em 1em 0 0 }
 svg text { fill: var(--muted); font-size: 11px } svg path { fill: none } .grid { stroke: var(--line) }
 .dots { stroke-width: 4; stroke-linecap: round; opacity: .75 } .line { stroke-width: 2 }
-`);
+`;
 
 function tableMarkup({ head, align, rows }: Table): Markup {
   const headings = head.map((text, column) => markup`<th class="${align[column]}">${text}</th>`);
@@ -69,7 +72,7 @@ function blockMarkup(block: Block): Markup {
   }
 }
 
-export function renderHtml(document: Document): string {
+export function renderHtml(document: Document, words: Language): string {
   return markup`<!doctype html>
 <html lang="en">
 <meta charset="utf-8">
@@ -81,5 +84,5 @@ export function renderHtml(document: Document): string {
 <main>
 ${document.map((block) => markup`${blockMarkup(block)}\n`)}</main>
 </html>
-`.source;
+`.render(words);
 }

@@ -1,14 +1,15 @@
 /** A report as Markdown, fit for a pull request. Text from a trace cannot become markup, a link or a mention. */
 import { printable } from '../../privacy';
-import type { Block, Document, Item, Table } from '../document';
+import { type Text, type Language } from '../../text/message';
+import { type Block, type Document, type Item, type Table, PLAIN_STYLE } from '../document';
 import { barsAsTable } from './shared';
-import { PLAIN_STYLE, waterfallLines } from './text';
+import { waterfallLines } from './text';
 
 const ENTITIES: Record<string, string> = { '&': '&amp;', '<': '&lt;', '>': '&gt;' };
 
 /** An underscore inside a word starts no emphasis, so `input_tokens` stays readable as it is. */
-const escape = (text: string) =>
-  printable(text)
+const escape = (text: Text, words: Language) =>
+  printable(words(text))
     .replace(/[&<>]/g, (character) => ENTITIES[character]!)
     .replace(/[\\`*[\]|~$]|(?<!\w)_|_(?!\w)|^[#+=-]|:(?=\/\/)|(?<=www)\./g, '\\$&')
     .replace(/@(?=\w)/g, '@\u200b');
@@ -19,18 +20,21 @@ function fenced(lines: readonly string[], language = ''): string[] {
   return [fence + language, ...lines, fence];
 }
 
-function tableLines({ head, align, rows }: Table): string[] {
+function tableLines({ head, align, rows }: Table, words: Language): string[] {
   const line = (cells: readonly string[]) => `| ${cells.join(' | ')} |`;
+  const escaped = (cells: readonly Text[]) => line(cells.map((cell) => escape(cell, words)));
   const rule = line(head.map((_, column) => (align[column] === 'r' ? '--:' : '---')));
-  return [line(head.map(escape)), rule, ...rows.map((row) => line(row.map(escape)))];
+  return [escaped(head), rule, ...rows.map(escaped)];
 }
 
-function itemLines({ title, aside, text, details = [], snippet }: Item, bullet: string): string[] {
-  const heading = [title && `**${escape(title)}**`, aside && `(${escape(aside)})`].filter(Boolean).join(' ');
+function itemLines({ title, aside, text, details = [], snippet }: Item, bullet: string, words: Language): string[] {
+  const heading = [title && `**${escape(title, words)}**`, aside && `(${escape(aside, words)})`]
+    .filter(Boolean)
+    .join(' ');
   const lines = [
     ...(heading ? [`${heading}\\`] : []),
-    escape(text),
-    ...details.map((detail) => `- ${escape(detail)}`),
+    escape(text, words),
+    ...details.map((detail) => `- ${escape(detail, words)}`),
     ...(snippet ? fenced(snippet.code.split('\n'), snippet.language) : []),
   ];
   return lines.map((line, at) => (at === 0 ? bullet : ' '.repeat(bullet.length)) + line);
@@ -38,24 +42,24 @@ function itemLines({ title, aside, text, details = [], snippet }: Item, bullet: 
 
 const HEADING_MARKS = { title: '## ', heading: '### ', subheading: '#### ', note: '' };
 
-function linesOf(block: Block): string[] {
+function linesOf(block: Block, words: Language): string[] {
   switch (block.type) {
     case 'list':
-      return block.items.flatMap((item, at) => itemLines(item, block.numbered ? `${at + 1}. ` : '- '));
+      return block.items.flatMap((item, at) => itemLines(item, block.numbered ? `${at + 1}. ` : '- ', words));
     case 'table':
-      return tableLines(block);
+      return tableLines(block, words);
     case 'bars':
-      return tableLines(barsAsTable(block.rows));
+      return tableLines(barsAsTable(block.rows), words);
     case 'waterfall':
-      return fenced(waterfallLines(block, PLAIN_STYLE), 'text');
+      return fenced(waterfallLines(block, { ...PLAIN_STYLE, language: words }), 'text');
     case 'plot':
       return [];
     default:
-      return [HEADING_MARKS[block.type] + escape(block.text)];
+      return [HEADING_MARKS[block.type] + escape(block.text, words)];
   }
 }
 
-export function renderMarkdown(document: Document): string {
-  const paragraphs = document.map((block) => linesOf(block).join('\n')).filter((text) => text !== '');
+export function renderMarkdown(document: Document, words: Language): string {
+  const paragraphs = document.map((block) => linesOf(block, words).join('\n')).filter((text) => text !== '');
   return `${paragraphs.join('\n\n')}\n`;
 }

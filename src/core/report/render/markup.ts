@@ -1,18 +1,20 @@
 /** HTML that cannot be built from unescaped text: whatever is put into `markup` is escaped unless `markup` made it. */
 import { printable } from '../../privacy';
+import type { Language, Text } from '../../text/message';
 
+/** Like a `Text`, it gets its words at the end. */
 export class Markup {
-  constructor(readonly source: string) {}
+  constructor(readonly render: (words: Language) => string) {}
 }
 
-type Content = Markup | string | number | false | null | undefined | readonly Content[];
+type Content = Markup | Text | number | false | null | undefined | readonly Content[];
 
-function sourceOf(content: Content): string {
-  if (content instanceof Markup) return content.source;
-  if (Array.isArray(content)) return content.map(sourceOf).join('');
+function sourceOf(content: Content, words: Language): string {
+  if (content instanceof Markup) return content.render(words);
+  if (Array.isArray(content)) return content.map((item) => sourceOf(item, words)).join('');
   if (typeof content === 'number') return String(Number(content.toFixed(2)));
-  if (typeof content !== 'string') return '';
-  return content
+  if (!content) return '';
+  return words(content as Text)
     .split('\n')
     .map(printable)
     .join('\n')
@@ -20,4 +22,4 @@ function sourceOf(content: Content): string {
 }
 
 export const markup = (strings: TemplateStringsArray, ...contents: Content[]): Markup =>
-  new Markup(strings.reduce((source, text, at) => source + sourceOf(contents[at - 1]) + text));
+  new Markup((words) => strings.reduce((source, text, at) => source + sourceOf(contents[at - 1], words) + text));

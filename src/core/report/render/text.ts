@@ -1,17 +1,11 @@
 /** A report for a terminal. Control characters from a trace never reach it. */
 import { printable } from '../../privacy';
-import { barLengthMs, type Bar } from '../../stats/slice-bars';
-import { labelName } from '../../text/names';
-import type { Block, Document, Item, Table } from '../document';
-import { barsAsTable, durationText, waterfallView } from './shared';
-
-export interface TextStyle {
-  readonly columns: number;
-  readonly color: boolean;
-}
-
-/** For a file or a pipe. The width is fixed, so that the same input gives the same bytes. */
-export const PLAIN_STYLE: TextStyle = { columns: 100, color: false };
+import { joined, type Text } from '../../text/message';
+import { type Bar, barLengthMs, runsOf } from '../../views/bars';
+import { sliceCode } from '../../views/slices';
+import { durationText } from '../../views/waterfall';
+import { type Block, type Document, type Item, type Table, type Style } from '../document';
+import { barsAsTable, waterfallView } from './shared';
 
 const WIDE = /[\u1100-\u115f\u2e80-\ua4cf\uac00-\ud7a3\uf900-\ufaff\uff01-\uff60]/g;
 const widthOf = (text: string) => text.length + (text.match(WIDE)?.length ?? 0);
@@ -22,12 +16,11 @@ const pad = (text: string, width: number, align = 'l') =>
 
 const [BOLD, DIM] = ['1', '2'];
 const SLICE_COLORS = { T1: '38;5;103', T2: '38;5;214', T3: '38;5;74', T4: '38;5;175', T5: '38;5;36', T6: '38;5;185' };
-const paint = ({ color }: TextStyle, code: string, text: string) =>
-  color && text ? `\x1b[${code}m${text}\x1b[0m` : text;
+const paint = ({ color }: Style, code: string, text: string) => (color && text ? `\x1b[${code}m${text}\x1b[0m` : text);
 
-function wrap(text: string, style: TextStyle, first = '', code?: string): string[] {
+function wrap(text: Text, style: Style, first = '', code?: string): string[] {
   const lines: string[] = [];
-  for (const word of printable(text).split(' ')) {
+  for (const word of printable(style.language(text)).split(' ')) {
     const fits = lines.length > 0 && first.length + widthOf(`${lines.at(-1)} ${word}`) <= style.columns;
     if (fits) lines[lines.length - 1] += ` ${word}`;
     else lines.push(word);
@@ -37,8 +30,8 @@ function wrap(text: string, style: TextStyle, first = '', code?: string): string
   );
 }
 
-function tableLines({ head, align, rows }: Table, style: TextStyle): string[] {
-  const cells = [head, ...rows].map((row) => row.map(printable));
+function tableLines({ head, align, rows }: Table, style: Style): string[] {
+  const cells = [head, ...rows].map((row) => row.map((cell) => printable(style.language(cell))));
   const widths = head.map((_, column) =>
     cells.reduce((widest, row) => Math.max(widest, widthOf(row[column] ?? '')), 0),
   );
@@ -51,63 +44,65 @@ function tableLines({ head, align, rows }: Table, style: TextStyle): string[] {
   return lines.map((line, at) => (at === 0 ? paint(style, DIM, line) : line));
 }
 
-function itemLines({ title, aside, text, details = [], snippet }: Item, bullet: string, style: TextStyle): string[] {
+function itemLines({ title, aside, text, details = [], snippet }: Item, bullet: string, style: Style): string[] {
   const indent = ' '.repeat(bullet.length);
   return [
     ...(title ? wrap(title, style, bullet, BOLD) : []),
     ...(title && aside ? wrap(aside, style, indent, DIM) : []),
-    ...wrap(title || !aside ? text : `${text} (${aside})`, style, title ? indent : bullet),
+    ...wrap(title || !aside ? text : joined([text, ' (', aside, ')'], ''), style, title ? indent : bullet),
     ...details.flatMap((detail) => wrap(detail, style, indent)),
     ...(snippet?.code.split('\n').map((line) => `${indent}    ${paint(style, DIM, printable(line))}`.trimEnd()) ?? []),
   ];
 }
 
-function barLine({ pieces, unresolvedMs }: Bar, cellsPerMs: number, style: TextStyle): string {
+function barLine({ pieces, unresolvedMs }: Bar, cellsPerMs: number, style: Style): string {
   let reachedMs = 0;
   const cellsOf = (ms: number) =>
     Math.round((reachedMs += ms) * cellsPerMs) - Math.round((reachedMs - ms) * cellsPerMs);
-  const drawn = pieces.map(({ slices, ms }) => {
-    const [cells, name, fill] = [cellsOf(ms), slices.join('/'), slices.length === 1 ? '█' : '▒'];
+  const drawn = runsOf(pieces).map(({ slices, ms }) => {
+    const [cells, name, fill] = [cellsOf(ms), sliceCode(slices), slices.length === 1 ? '█' : '▒'];
     return paint(style, SLICE_COLORS[slices.at(-1)!], (cells > name.length ? name : '').padEnd(cells, fill));
   });
   return drawn.join('') + paint(style, DIM, '░'.repeat(cellsOf(unresolvedMs)));
 }
 
-function barsLines(rows: readonly { name: string; bar: Bar }[], style: TextStyle): string[] {
-  const nameWidth = Math.max(...rows.map(({ name }) => widthOf(name))) + 2;
+function barsLines(rows: readonly { name: Text; bar: Bar }[], style: Style): string[] {
+  const nameWidth = Math.max(...rows.map(({ name }) => widthOf(style.language(name)))) + 2;
   const cellsPerMs =
     Math.max(10, style.columns - nameWidth) / Math.max(1e-3, ...rows.map(({ bar }) => barLengthMs(bar)));
-  const lines = rows.map(({ name, bar }) => pad(printable(name), nameWidth) + barLine(bar, cellsPerMs, style));
+  const lines = rows.map(
+    ({ name, bar }) => pad(printable(style.language(name)), nameWidth) + barLine(bar, cellsPerMs, style),
+  );
   return [...lines, '', ...tableLines(barsAsTable(rows), style)];
 }
 
 export function waterfallLines(
   { timeline, unresolvedMs }: Extract<Block, { type: 'waterfall' }>,
-  style: TextStyle,
+  style: Style,
 ): string[] {
   const { rows, untilMs, note } = waterfallView(timeline, unresolvedMs);
   const nameWidth = Math.round(style.columns * 0.42);
   const cells = Math.max(10, style.columns - nameWidth - 12);
   const cellAt = (ms: number) => Math.min(cells, Math.max(0, Math.round((ms / untilMs) * cells)));
   const lines = rows.map((row) => {
-    const name = printable(' '.repeat(Math.min(row.depth, 12)) + labelName(row.label));
+    const name = printable(' '.repeat(Math.min(row.depth, 12)) + style.language(row.name));
     const [from, endMs] = [Math.min(cells - 1, cellAt(row.startMs)), row.startMs + (row.durationMs ?? 0)];
     const bar = (row.onCriticalPath ? '█' : '░').repeat(Math.max(1, cellAt(endMs) - from));
     const track =
       ' '.repeat(from) +
       paint(style, row.slices[0] ? SLICE_COLORS[row.slices[0]] : DIM, bar) +
       (endMs > untilMs ? '»' : '');
-    return `${pad(name.length > nameWidth ? `${name.slice(0, nameWidth - 1)}…` : name, nameWidth)} ${pad(durationText(row), 8, 'r')}  ${track}`;
+    return `${pad(name.length > nameWidth ? `${name.slice(0, nameWidth - 1)}…` : name, nameWidth)} ${pad(style.language(durationText(row)), 8, 'r')}  ${track}`;
   });
-  return note ? [...lines, paint(style, DIM, note)] : lines;
+  return note ? [...lines, paint(style, DIM, style.language(note))] : lines;
 }
 
-function linesOf(block: Block, style: TextStyle): string[] {
+function linesOf(block: Block, style: Style): string[] {
   switch (block.type) {
     case 'title':
       return ['', ...wrap(block.text, style, '', BOLD)];
     case 'heading':
-      return ['', ...wrap(block.text.toUpperCase(), style, '', BOLD)];
+      return ['', ...wrap(style.language(block.text).toUpperCase(), style, '', BOLD)];
     case 'subheading':
       return wrap(block.text, style);
     case 'note':
@@ -125,7 +120,7 @@ function linesOf(block: Block, style: TextStyle): string[] {
   }
 }
 
-export function renderText(document: Document, style: TextStyle): string {
+export function renderText(document: Document, style: Style): string {
   const lines = document.flatMap((block, at) => {
     const standsApart = ['table', 'bars', 'subheading'].includes(block.type) && document[at - 1]?.type !== 'heading';
     return [...(standsApart ? [''] : []), ...linesOf(block, style)];

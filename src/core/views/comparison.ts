@@ -1,0 +1,74 @@
+/** A comparison's bars and the cells of its tables, which reports and the editor share. */
+import type { Compared } from '../compare';
+import {
+  SIDE_KEYS,
+  type BySide,
+  type Comparison,
+  type FairnessCheck,
+  type GroupChange,
+  type GroupFigures,
+  bySide,
+} from '../compare/types';
+import { signedMs, signedRange, VERDICT_NAMES } from '../compare/wording';
+import { message, joined, english, type Text } from '../text/message';
+import { formatMs, formatShare } from '../text/numbers';
+import { METRIC_NAMES } from '../text/names';
+import { type Bar, meanBar } from './bars';
+
+export interface FigureRow {
+  readonly key: Comparison['figures'][number]['statistic'] | keyof Comparison['others'];
+  readonly name: Text;
+  /** Before, after and the change. */
+  readonly figures: readonly string[];
+  /** The change's interval, or its verdict. */
+  readonly remark: Text;
+}
+
+export function figureRows({
+  figures,
+  others,
+  isLowerBound,
+  change,
+}: Pick<Comparison, 'figures' | 'others' | 'isLowerBound' | 'change'>): FigureRow[] {
+  const cells = ({ before, after }: BySide<number>, sign = '') => [
+    sign + formatMs(before),
+    sign + formatMs(after),
+    signedMs(after - before),
+  ];
+  const names = { mean: message('Mean'), p50: 'P50', p95: 'P95' };
+  const waits = figures.map(({ statistic, ms, intervalMs }) => ({
+    key: statistic,
+    name: names[statistic],
+    figures: cells(ms, isLowerBound ? '≥ ' : ''),
+    remark: intervalMs ? message('95%: {range}', { range: signedRange(intervalMs) }) : message('too few requests'),
+  }));
+  const rest = (['timePerOutputToken', 'total'] as const).map((key) => {
+    const { ms, verdict } = others[key];
+    return {
+      key,
+      name: message(METRIC_NAMES[key].name),
+      figures: ms ? cells(ms) : ['', '', ''],
+      remark: message(ms ? VERDICT_NAMES[verdict] : 'not recorded, or not alike'),
+    };
+  });
+  return change && change.scope !== 'total' ? [...waits, ...rest] : waits;
+}
+
+export const comparedBars = ({ pair }: Compared): BySide<Bar> =>
+  bySide((side) => meanBar(pair?.sides[side] ?? [], pair?.scope ?? 'total'));
+
+/** A group's share, P50 and P95, each as before → after. */
+export function groupCells(group: GroupChange): string[] {
+  const pair = (show: (figures: GroupFigures) => string) =>
+    SIDE_KEYS.map((side) => (group[side] ? show(group[side]) : '–')).join(' → ');
+  return [
+    pair(({ share }) => formatShare(share)),
+    pair(({ p50Ms }) => formatMs(p50Ms)),
+    pair(({ p95Ms }) => formatMs(p95Ms)),
+  ];
+}
+
+export function fairnessText({ values }: FairnessCheck): Text {
+  const [before, after] = SIDE_KEYS.map((side) => values[side] ?? message('not recorded')) as [Text, Text];
+  return english(before) === english(after) ? before : joined([before, after], ' → ');
+}

@@ -1,0 +1,22 @@
+/** The words around a hypothesis. */
+import type { Hypothesis } from '../diagnosis/types';
+import { message, translatable, type Text } from '../text/message';
+import { formatRange } from '../text/numbers';
+
+export const QUESTION_NAMES: Record<Hypothesis['question'], string> = {
+  change: translatable('What changed?'),
+  tail: translatable('Why are the slow requests slower?'),
+  typical: translatable('Where does the usual wait go?'),
+  streaming: translatable('What slows the answer after its first token?'),
+};
+
+export const STRENGTH_NAMES: Record<Hypothesis['strength'], string> = {
+  strong: translatable('strong evidence'),
+  moderate: translatable('moderate evidence'),
+  weak: translatable('weak evidence'),
+};
+
+export const explainsText = ({ explainsMs: ms, intervalMs }: Pick<Hypothesis, 'explainsMs' | 'intervalMs'>): Text =>
+  intervalMs
+    ? message('explains {ms} (95%: {range})', { ms, range: formatRange(...intervalMs) })
+    : message('explains {ms}', { ms });
