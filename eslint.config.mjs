@@ -2,12 +2,11 @@ import js from '@eslint/js';
 import globals from 'globals';
 import tseslint from 'typescript-eslint';
 
-/** Imports point toward `core`: each layer lists what it must not reach. */
+/** Each runtime's own modules stay in the folders that run there. `.dependency-cruiser.cjs` orders the folders. */
 const forbid = (files, ...group) => ({
   files,
-  rules: { 'no-restricted-imports': ['error', { patterns: [{ group, message: 'Imports point toward core.' }] }] },
+  rules: { 'no-restricted-imports': ['error', { patterns: [{ group, message: 'This folder does not run there.' }] }] },
 });
-const frontEnds = ['vscode', '**/extension/**', '**/cli/**', '**/webview/**'];
 
 export default tseslint.config(
   { ignores: ['dist', '.vscode-test', 'test-results', 'test/fixtures'] },
@@ -22,10 +21,6 @@ export default tseslint.config(
     },
   },
   { files: ['webview/**', 'test/**', 'examples/*/page/**'], languageOptions: { globals: { ...globals.browser } } },
-  forbid(['src/core/**'], ...frontEnds, 'node:*', '**/backend/**', '**/protocol'),
-  forbid(['src/probes/**'], ...frontEnds, 'node:*', '**/core/**', '**/backend/**'),
-  forbid(['src/backend/**'], ...frontEnds),
-  forbid(['src/cli/**'], 'vscode', '**/extension/**', '**/webview/**'),
-  forbid(['src/extension/**'], '**/cli/**', '**/webview/**'),
-  forbid(['webview/**'], 'vscode', 'node:*', '**/backend/**', '**/extension/**', '**/cli/**'),
+  forbid(['src/core/**', 'src/probes/**', 'webview/**'], 'vscode', 'node:*'),
+  forbid(['src/backend/**', 'src/cli/**', 'src/protocol/**'], 'vscode'),
 );

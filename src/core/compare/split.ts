@@ -1,4 +1,5 @@
 /** Makes two sides of one set. */
+import { english } from '../text/message';
 import { dayAndTime } from '../diagnosis/cohorts/describe';
 import { groupBy, matching, unknownKeyMessage } from '../filter';
 import type { TraceSet } from '../model/trace-set';
@@ -20,7 +21,7 @@ export function valuesInOrder({ requests }: TraceSet, key: string): string[] {
 /** Values that are not named are chosen by when they first appear: the last two, the earlier as "before". */
 export function splitBy(set: TraceSet, key: string, named: Partial<BySide<string>> = {}): BySide<Side> {
   const problem = unknownKeyMessage(set.requests, key);
-  if (problem !== null) throw new SplitError(problem);
+  if (problem !== null) throw new SplitError(english(problem));
   const values = valuesInOrder(set, key);
   const known = values.slice(0, VALUES_LISTED).join(', ');
   const unknown = [named.before, named.after].find((value) => value !== undefined && !values.includes(value));

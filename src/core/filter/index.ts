@@ -5,7 +5,7 @@ import { lowerMs, upperMs } from '../model/measure';
 import type { RequestRecord } from '../model/request';
 import { memoized } from '../text/memoized';
 import { wildcard } from '../text/wildcard';
-import { t } from '../text/translate';
+import { message, type Text } from '../text/message';
 import { DURATION_FIELDS, NUMBER_FIELDS, TEXT_FIELDS, textOf } from './fields';
 import type { Filter } from './parse';
 
@@ -60,9 +60,8 @@ function mentioning(word: string): Test {
   const labelsHave = new Map<RequestRecord['labels'], boolean>();
   return (request) => {
     if (has(request.id) || nameHas(request.name) || word === request.status) return true;
-    let isFound = cached(labelsHave, request.labels, (labels) => Object.values(labels).some(has));
-    if (!isFound) isFound = request.ledger().some(({ label }) => nameHas(label));
-    return isFound;
+    const isInLabels = cached(labelsHave, request.labels, (labels) => Object.values(labels).some(has));
+    return isInLabels || request.ledger().some(({ label }) => nameHas(label));
   };
 }
 
@@ -120,14 +119,17 @@ export function filterKeys(requests: Requests): FilterKey[] {
 }
 
 /** Says why a key names nothing in these requests, or returns null if it does. */
-export function unknownKeyMessage(requests: Requests, key: string): string | null {
+export function unknownKeyMessage(requests: Requests, key: string): Text | null {
   const isField = DURATION_FIELDS.has(key) || NUMBER_FIELDS.has(key) || TEXT_FIELDS.has(key);
   if (isField || requests.some((request) => Object.hasOwn(request.labels, key))) return null;
-  return t('No request has the label "{key}". These have: {keys}.', { key, keys: labelKeys(requests).join(', ') });
+  return message('No request has the label "{key}". These have: {keys}.', {
+    key,
+    keys: labelKeys(requests).join(', '),
+  });
 }
 
 /** What is wrong with a filter for these requests: its syntax, a key that none has, or a value that is no number. */
-export function filterProblem(requests: Requests, { conditions, error }: Filter): string | null {
+export function filterProblem(requests: Requests, { conditions, error }: Filter): Text | null {
   for (const condition of error === null ? conditions : []) {
     const { key, op, value } = condition;
     const needsNumber = DURATION_FIELDS.has(key) || NUMBER_FIELDS.has(key) || (op !== '=' && op !== '!=');
@@ -135,8 +137,8 @@ export function filterProblem(requests: Requests, { conditions, error }: Filter)
     if (problem !== null) return problem;
     if (!needsNumber || !Number.isNaN(numberOf(condition))) continue;
     return key === 'time'
-      ? t('"{value}" is not a time such as 2026-09-21T14:00.', { value })
-      : t('"{key}" is compared with a number, such as 800 or 1.5s, not with "{value}".', { key, value });
+      ? message('"{value}" is not a time such as 2026-09-21T14:00.', { value })
+      : message('"{key}" is compared with a number, such as 800 or 1.5s, not with "{value}".', { key, value });
   }
   return error;
 }

@@ -1,13 +1,13 @@
 /** The language of the filter box and of `--where`: `route = /answer ttft > 1s timeout`. Everything must hold. */
 import type { Condition } from '../model/condition';
-import { t } from '../text/translate';
+import { message, type Text } from '../text/message';
 
 export interface Filter {
   readonly conditions: readonly Condition[];
   /** Free text, each word of which must be in the request's name, id, labels or steps. */
   readonly words: readonly string[];
   /** What is wrong with the text. The rest of it still applies, so a half-typed filter does no harm. */
-  readonly error: string | null;
+  readonly error: Text | null;
 }
 
 const QUOTED = String.raw`"(?:[^"\\]|\\.)*"?`;
@@ -29,13 +29,13 @@ function valueOf(text: string, op: Condition['op']): string | number {
 export function parseFilter(text: string): Filter {
   const conditions: Condition[] = [];
   const words: string[] = [];
-  let error: string | null = null;
+  let error: Text | null = null;
   const joined = text.replace(/([<>]=?\s*[\d.]+) (ms|s)\b(?!\s*[=!<>])/g, '$1$2');
   for (const [, key, operator, value, stray] of joined.matchAll(TERM)) {
     const op = (operator === '==' ? '=' : operator) as Condition['op'] | undefined;
-    if (key === undefined) error ??= t('"{text}" needs a key before it.', { text: stray ?? '' });
+    if (key === undefined) error ??= message('"{text}" needs a key before it.', { text: stray ?? '' });
     else if (op === undefined) words.push(...(/^and$/i.test(key) ? [] : [unquote(key).toLowerCase()]));
-    else if (value === undefined) error ??= t('"{text}" needs a value after it.', { text: `${key} ${op}` });
+    else if (value === undefined) error ??= message('"{text}" needs a value after it.', { text: `${key} ${op}` });
     else conditions.push({ key: unquote(key), op, value: valueOf(value, op) });
   }
   return { conditions, words, error };

@@ -1,5 +1,4 @@
 /** Scopes are never mixed in one figure: this picks one for a set, and cuts each ledger down to it. */
-import { keptOf } from '../lists';
 import { perList } from './per-list';
 import { FIRST_TOKEN_SCOPES, type FirstTokenScope, type MetricKey, type RequestRecord, type Scope } from './request';
 
@@ -35,7 +34,7 @@ export const headlineScope = perList<RequestRecord, void, Scope>((requests) => {
 
 /** The requests that figures at this scope rest on. One that failed before any content has no first token to count. */
 export const measurable = perList((requests: readonly RequestRecord[], scope: Scope) =>
-  keptOf(requests, (request) => hasScope(request, scope) && reachedContent(request)),
+  requests.filter((request) => hasScope(request, scope) && reachedContent(request)),
 );
 
 export const reachedContent = ({ status, llm, signal }: RequestRecord): boolean =>

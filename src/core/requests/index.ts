@@ -9,7 +9,7 @@ import { firstContentOf } from './end-point';
 import { hasImpossibleSignal } from './ledger/model-call';
 import { Labeller } from './labeller';
 import { LedgerTable } from './ledger-table';
-import { MarkTally } from './marks';
+import { marksOf, noMarks } from './marks';
 import { MetricTable } from './metric-table';
 import { ProducerTally } from './producer-tally';
 import { rebuild } from './rebuild';
@@ -63,7 +63,7 @@ export function* buildSetInSteps(input: Input, config: Config = DEFAULT_CONFIG):
     producers: new ProducerTally(),
   };
   const requests: StoredRequest[] = [];
-  const marks = new MarkTally();
+  const marks = noMarks();
   let simulated = false;
   /** Placing a tree that is most of its set again would take as long as opening did, so that one is kept. */
   let largest: PlacedTree | undefined;
@@ -77,7 +77,7 @@ export function* buildSetInSteps(input: Input, config: Config = DEFAULT_CONFIG):
     if (answer && hasImpossibleSignal(answer.call)) notes.problem('lateMark', answer.call.node.span);
     requests.push(new StoredRequest(rebuilt, shared));
     if (2 * tree.nodes.length > store.rowCount) largest = tree;
-    marks.add(rebuilt);
+    for (const { key, exact } of marksOf(rebuilt)) marks[key][exact ? 'exact' : 'bounded']++;
     simulated ||= turn.root.span.resource.get('ttft.simulated') === true;
   };
   for (let trace = 0; trace < store.traceCount; trace++) {
@@ -108,7 +108,7 @@ export function* buildSetInSteps(input: Input, config: Config = DEFAULT_CONFIG):
     problems: [...input.problems, ...notes.problems(input), ...doubleCounts(input, traced, entries, joins)],
     sources: {
       producers: shared.producers.totals(),
-      marks: marks.totals(),
+      marks,
       joins,
       clockOffsets: notes.clockOffsets(),
     },

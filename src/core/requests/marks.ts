@@ -1,6 +1,5 @@
 /** The marks t0 to t7 of one request, from the start of its ledger. */
 import { roundMs } from '../model/measure';
-import type { Sources } from '../model/sources';
 import { MARK_KEYS, type MarkKey, type TimelineMark } from '../model/timeline';
 import type { Rebuilt } from './rebuild';
 import { labelOf, type Node } from './tree/node';
@@ -35,30 +34,8 @@ export function marksOf(rebuilt: Rebuilt): TimelineMark[] {
   ];
 }
 
-/** How many requests have each mark. */
-export class MarkTally {
-  private readonly counts = MARK_KEYS.map(() => ({ exact: 0, bounded: 0 }));
-
-  add(rebuilt: Rebuilt): void {
-    for (const { key, exact } of rebuilt.wait.marks) this.count(key, exact);
-    const { application, retrieval, sends } = rebuilt;
-    if (application.length === 0) return;
-    // As `ownMarks` would give them, without making any.
-    if (retrieval) {
-      this.count('t1', true);
-      this.count('t2', true);
-    }
-    const isMarked = application.some(marksLastContent);
-    if (isMarked || sends.length > 0) this.count('t6', isMarked);
-  }
-
-  totals(): Sources['marks'] {
-    return Object.fromEntries(MARK_KEYS.map((key, at) => [key, this.counts[at]!])) as Sources['marks'];
-  }
-
-  private count(key: MarkKey, exact: boolean): void {
-    const counts = this.counts[key.charCodeAt(1) - '0'.charCodeAt(0)]!;
-    if (exact) counts.exact++;
-    else counts.bounded++;
-  }
-}
+export const noMarks = () =>
+  Object.fromEntries(MARK_KEYS.map((key) => [key, { exact: 0, bounded: 0 }])) as Record<
+    MarkKey,
+    { exact: number; bounded: number }
+  >;

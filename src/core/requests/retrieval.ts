@@ -1,5 +1,4 @@
 /** t1 and t2: the first start and the last end of the retrieval that came before the answering call. */
-import { keptOf, sortInPlace } from '../lists';
 import type { Answer } from './answering-call';
 import { byStart, latestEndMs, preorder, SLACK_MS, type Node } from './tree/node';
 
@@ -15,7 +14,9 @@ const isRetrieval = (node: Node) => node.facts.step === 'retrieval' && node.span
 /** In order. The answer's own spans are looked into, whatever they are called. */
 function outermostOf(root: Node, chain: readonly Node[]): Node[] {
   const counts = (node: Node) => isRetrieval(node) && !chain.includes(node);
-  return sortInPlace(preorder(root, (node) => !counts(node)).filter(counts), byStart);
+  return preorder(root, (node) => !counts(node))
+    .filter(counts)
+    .sort(byStart);
 }
 
 export function retrievalOf(
@@ -27,7 +28,7 @@ export function retrievalOf(
   if (!first) return undefined;
   const candidates = first === nodes.findLast(isRetrieval) ? [first] : outermostOf(nodes[0]!, chain);
   const untilMs = (answer?.call.sentMs ?? Infinity) + SLACK_MS;
-  const spans = keptOf(candidates, (node) => node.awaited && node.endMs <= untilMs && !chain.includes(node));
+  const spans = candidates.filter((node) => node.awaited && node.endMs <= untilMs && !chain.includes(node));
   if (spans.length === 0) return undefined;
   return { spans, startMs: spans[0]!.startMs, endMs: latestEndMs(spans) };
 }

@@ -1,5 +1,5 @@
 /** Lays a rebuilt request out for the waterfall. */
-import { groupInto, sortInPlace } from '../lists';
+import { groupInto } from '../lists';
 import { roundMs } from '../model/measure';
 import type { Segment } from '../model/request';
 import type { Timeline, TimelineRow } from '../model/timeline';
@@ -169,7 +169,7 @@ export function layOut(rebuilt: Rebuilt): Timeline {
     rows.push(row);
     segmentsByRow.push(own);
     for (let child = firstChildren[item]!; child >= 0; child = nextSiblings[child]!) below.push(child);
-    sortInPlace(below, byStart);
+    below.sort(byStart);
     for (let at = below.length - 1; at >= 0; at--) {
       pending.push(below[at]!);
       parentRows.push(rows.length - 1);

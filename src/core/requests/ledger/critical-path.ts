@@ -1,5 +1,4 @@
 /** Which spans held a request up, inferred from timing: walk back, each time taking the span that ended last. */
-import { sortInPlace } from '../../lists';
 import type { Step } from '../../model/request';
 import { byId, lengthOf, SLACK_MS, type Node } from '../tree/node';
 
@@ -35,7 +34,7 @@ const isAwaited = (node: Node) => node.awaited;
 
 function open(node: Node | null, children: readonly Node[], startMs: number, endMs: number, step: Step | null): Frame {
   const waiting = children.filter(isAwaited);
-  sortInPlace(waiting, byEnd);
+  waiting.sort(byEnd);
   return { node, step, startMs, endMs, waiting, cursorMs: endMs, next: null };
 }
 

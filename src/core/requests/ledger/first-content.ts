@@ -1,5 +1,5 @@
 /** The ledger of a request that has a first content: every layer from the engine to the screen, in turn. */
-import { mapped, pushAll } from '../../lists';
+import { pushAll } from '../../lists';
 import { innermostOf, type Call } from '../tree/calls';
 import { beginsUnseen, chainTo, isServer, labelOf, marksForwarding, NO_NODES, type Node } from '../tree/node';
 import { addClient, addPerceived, clientOf, type Client } from './client';
@@ -144,7 +144,7 @@ export function firstContentLedger(anchor: Node, calls: ReadonlyMap<Node, Call>)
     wait.close();
   }
 
-  const gateways = answerAt > firstServer ? mapped(tiers.slice(firstServer, answerAt), (tier) => tier[0]!) : NO_NODES;
+  const gateways = answerAt > firstServer ? tiers.slice(firstServer, answerAt).map((tier) => tier[0]!) : NO_NODES;
   if (tiers.length > firstServer) wait.close('servers');
   if (client) {
     addClient(wait, client, tiers[1]?.[0], gateways.length > 0);

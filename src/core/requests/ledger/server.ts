@@ -1,6 +1,6 @@
 /** One server's layer, be it the application or a gateway: its steps before the call, and its forwarding after. */
 import { mayHaveNoContent, type Call } from '../tree/calls';
-import { pushAll, sortInPlace } from '../../lists';
+import { pushAll } from '../../lists';
 import type { SliceKey } from '../../model/request';
 import type { Signal } from '../../producers/facts';
 import {
@@ -35,7 +35,7 @@ function bodySendsOf(chain: readonly Node[], fromMs: number): Node[] {
   for (const { children } of chain) {
     for (const child of children) if (child.facts.role === 'body-send' && child.startMs >= fromMs) sends.push(child);
   }
-  return sortInPlace(sends, byStart);
+  return sends.sort(byStart);
 }
 
 /** A gateway's view of its upstream's reply, from the span with which it relayed the request. */

@@ -1,5 +1,4 @@
 /** From the signs that a layer's spans carry to one statement of when it had the first content. */
-import { sortInPlace } from '../../lists';
 import type { FirstContentSignal } from '../../model/request';
 import type { Signal } from '../../producers/facts';
 import { SLACK_MS, type Node } from '../tree/node';
@@ -55,10 +54,7 @@ export function sightingOf(evidence: Evidence): Sighting {
 }
 
 function boundsOf({ signals: all, endMs, missing }: Evidence): Sighting {
-  const signals = sortInPlace(
-    all.filter(({ atMs }) => atMs >= -SLACK_MS),
-    byTime,
-  );
+  const signals = all.filter(({ atMs }) => atMs >= -SLACK_MS).sort(byTime);
   const possible = signals.filter(
     ({ kind, atMs }) => kind in LOWER_BOUNDS && (endMs === null || atMs <= endMs + SLACK_MS),
   );

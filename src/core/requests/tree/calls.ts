@@ -1,5 +1,5 @@
 /** A request's model calls. A framework span, an SDK span, HTTP spans and an engine span for one call count once. */
-import { pushAll, sortInPlace } from '../../lists';
+import { pushAll } from '../../lists';
 import type { SpanFacts } from '../../producers/facts';
 import { ancestorsOf, byStart, isServer, move, NO_NODES, preorder, SLACK_MS, type DraftNode, type Node } from './node';
 
@@ -78,7 +78,7 @@ function addCalls(nodes: readonly DraftNode[], calls: Map<DraftNode, DraftCall>)
     const node = nodes[at]!;
     if (!(node.children.length > 0 && below.has(node)) && !looksLikeCall(node)) continue;
     const own = below.get(node) ?? { sdkCalls: 0, answered: 0, requests: [] };
-    if (isSdkSpan(node) && own.sdkCalls === 0 && !coversMore(node, sortInPlace(own.requests, byStart))) {
+    if (isSdkSpan(node) && own.sdkCalls === 0 && !coversMore(node, own.requests.sort(byStart))) {
       found.push({ node, attempts: own.requests });
       own.sdkCalls = 1;
       own.answered = node.facts.failed ? 0 : 1;
@@ -179,7 +179,7 @@ export function outermostCalls(root: DraftNode, calls: Map<DraftNode, DraftCall>
     return calls.has(node);
   };
   const outermost = preorder(root, (node) => !isOwnCall(node)).filter(isOwnCall);
-  return sortInPlace(outermost, byStart).map((node) => calls.get(node)!);
+  return outermost.sort(byStart).map((node) => calls.get(node)!);
 }
 
 /** The engine or the proxy's call that served this one, at the greatest depth that the trace shows. */
@@ -190,7 +190,7 @@ export function innermostOf(call: Call, calls: ReadonlyMap<Node, Call>): Node {
     const from = attempts.length > 1 ? attempts.at(-1)! : innermost;
     const isServing = (node: Node) => node !== innermost && (node.facts.role === 'engine' || calls.has(node));
     const serving = preorder(from, (node) => !isServing(node) && node.facts.step === undefined).filter(isServing);
-    const next = sortInPlace(serving, byStart).findLast((node) => !node.facts.failed) ?? serving.at(-1);
+    const next = serving.sort(byStart).findLast((node) => !node.facts.failed) ?? serving.at(-1);
     if (!next) break;
     innermost = next;
   }

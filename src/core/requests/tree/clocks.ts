@@ -2,7 +2,6 @@
  * Two machines' timestamps are never subtracted. A span from another clock is placed inside its caller by its length
  * alone, so moving any one clock changes nothing that is worked out afterwards.
  */
-import { sortInPlace } from '../../lists';
 import { perShape } from '../../store/per-shape';
 import {
   byId,
@@ -45,7 +44,7 @@ export function assignClocks(root: DraftNode): void {
       if (node.children.length > 0) parents.push(node);
     }
     // Children arrive in the order of their starts, which across clocks means nothing.
-    if (hasRemote) sortInPlace(parent.children, byClock);
+    if (hasRemote) parent.children.sort(byClock);
   }
 }
 

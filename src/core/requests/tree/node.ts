@@ -1,6 +1,5 @@
 /** A span in its tree. Nodes live only while one trace is being worked on. */
 import type { Config } from '../../config/schema';
-import { sortInPlace } from '../../lists';
 import { safeName } from '../../privacy';
 import { factsOf } from '../../producers';
 import type { SpanFacts } from '../../producers/facts';
@@ -181,7 +180,7 @@ export const byStart = (a: Node, b: Node): number => a.startMs - b.startMs || b.
 export function coveredMs(nodes: readonly Node[], startMs = -Infinity, endMs = Infinity): number {
   let covered = 0;
   let reachedMs = startMs;
-  for (const node of sortInPlace(nodes.slice(), byStart)) {
+  for (const node of nodes.toSorted(byStart)) {
     const untilMs = Math.min(node.endMs, endMs);
     covered += Math.max(0, untilMs - Math.max(node.startMs, reachedMs));
     reachedMs = Math.max(reachedMs, untilMs);

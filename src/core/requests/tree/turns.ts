@@ -1,6 +1,6 @@
 /** Cuts a trace into requests: one for each root, or one for each turn where a root holds several. */
 import type { Config } from '../../config/schema';
-import { mapped, pushAll } from '../../lists';
+import { pushAll } from '../../lists';
 import { socketTurns } from '../../producers/har/socket-turns';
 import type { SpanStore } from '../../store/types';
 import { forestOf } from './forest';
@@ -73,7 +73,7 @@ export function turnsOf(store: SpanStore, trace: number, config: Config, recordI
     if (turns.length > 0) return turns;
   }
   const withModel = roots.length > 1 ? roots.filter((root) => preorder(root).some(callsModel)) : roots;
-  return mapped(roots, (root) => {
+  return roots.map((root) => {
     const isMain = withModel.length === 1 && withModel[0] === root;
     const id = traceId === null ? recordId : isMain ? traceId : `${traceId}:${root.span.id}`;
     return { id, traceId, root, rootRows: [root.span.row] };
