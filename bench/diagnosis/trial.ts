@@ -13,7 +13,7 @@ import {
   type Scenario,
   type Target,
 } from '../../src/core/simulate';
-import { Dice } from '../../src/core/simulate/dice';
+import { Sampler } from '../../src/core/simulate/sampler';
 import { TRUTHS, type Reach } from './truth';
 
 export interface Trial {
@@ -32,7 +32,7 @@ const COHORTS = Object.entries(TRAFFIC).flatMap(([key, shares]) =>
     .map(([value]) => ({ kind: 'cohort', key, value }) as Cohort),
 );
 
-const anyOf = <T>(items: readonly T[], dice: Dice): T => items[Math.floor(dice.uniform() * items.length)]!;
+const anyOf = <T>(items: readonly T[], dice: Sampler): T => items[Math.floor(dice.uniform() * items.length)]!;
 
 function targetOf(reach: Reach, cohort: Cohort): Target {
   if (reach === 'cohort') return cohort;
@@ -50,7 +50,7 @@ function decoys(cohort: Cohort, lookalike: Cohort): Scenario['adjust'] {
 }
 
 export function scenarioOf({ seed, requests, instrumentation, faults }: Trial): Scenario {
-  const dice = new Dice(seed + 0.5e9);
+  const dice = new Sampler(seed + 0.5e9);
   const first = anyOf(COHORTS, dice);
   const second = anyOf(
     COHORTS.filter(({ key }) => key !== first.key),

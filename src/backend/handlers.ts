@@ -17,7 +17,7 @@ import { Explorer } from './queries/explorer';
 import { spanAt } from './queries/waterfall';
 import { markdownOf, writeReport } from './editor/reports';
 import { stories, writeStory } from './editor/stories';
-import { Turns } from './turns';
+import { QueryQueue } from './query-queue';
 
 const PROGRESS_INTERVAL_MS = 100;
 
@@ -58,7 +58,7 @@ export function backendHandlers(): Handlers<BackendCalls> {
     return found;
   };
   const queries = queryHandlers(setOf);
-  const turns = new Turns();
+  const queue = new QueryQueue();
 
   return {
     async open({ set: name, paths, aliases, thresholds, excerpt }, { signal, onProgress }) {
@@ -84,7 +84,7 @@ export function backendHandlers(): Handlers<BackendCalls> {
     query({ name, params }, options) {
       if (!Object.hasOwn(queries, name)) throw new Error(`Unknown query: ${name}`);
       const run = () => queries[name](params as never, options);
-      return turns.take(SLOW_QUERIES.has(name), options.signal, run) as ReturnType<typeof run>;
+      return queue.run(SLOW_QUERIES.has(name), options.signal, run) as ReturnType<typeof run>;
     },
 
     codeLocation: (row) => codeLocationOf(spanAt(setOf(row), row).span),

@@ -5,7 +5,7 @@ import { digests } from '../core/producers';
 import { buildSetInSteps } from '../core/requests';
 import { findConfigFile, loadConfigFile } from './config-file';
 import { readInput, type InputOptions } from './input';
-import { runInTurns } from './input/run-in-turns';
+import { runYielding } from './input/run-yielding';
 import { tuneV8 } from './tune-v8';
 
 export interface OpenOptions extends Omit<InputOptions, 'digests' | 'limits'> {
@@ -17,5 +17,5 @@ export async function openSet(paths: readonly string[], { config, ...options }: 
   tuneV8();
   const settings = config ?? (await loadConfigFile(await findConfigFile(paths)));
   const input = await readInput(paths, { ...options, digests, limits: settings.limits });
-  return runInTurns(buildSetInSteps(input, settings), options);
+  return runYielding(buildSetInSteps(input, settings), options);
 }

@@ -17,7 +17,7 @@ import {
 import { countsOf } from '../core/measure/schedule';
 import { failuresText, type Tally } from '../core/measure/tally';
 import type { TraceSet } from '../core/model/trace-set';
-import { parseJson } from '../core/producers/json';
+import { parseJson } from '../core/formats/json/values';
 import { renderReport } from '../core/report';
 import { renderComparison } from '../core/report/comparison-report';
 import { isLoopback } from '../backend/capture/access';

@@ -3,7 +3,7 @@ import type { IncomingMessage } from 'node:http';
 import { promisify } from 'node:util';
 import { gunzip } from 'node:zlib';
 import { Damage } from '../../core/formats/damage';
-import { dig, listIn, parseJson } from '../../core/producers/json';
+import { dig, listIn, parseJson } from '../../core/formats/json/values';
 import { message } from '../../core/text/message';
 import { protobufToJson } from './protobuf-to-json';
 import { Refusal } from './refusal';

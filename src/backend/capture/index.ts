@@ -24,6 +24,7 @@ export interface Capture {
   stop(): Promise<void>;
 }
 
+/** A reason can quote the sender, so there could be any number of different ones. */
 const MAX_REASONS = 20;
 
 function signalOf({ method, url = '' }: IncomingMessage): Signal {

@@ -4,8 +4,7 @@ import { byteSource, hashOf } from '../../core/store/utf8';
 import { message, type Text } from '../../core/text/message';
 
 const CHUNK_BYTES = 1 << 18;
-/** Chunks start small, so that V8 has seen the readers reach a chunk's end before it compiles them, and does so once. */
-const FIRST_CHUNK_BYTES = 1 << 9;
+/** How much of each end is compared to tell a file that has grown from one that was rewritten. */
 const END_BYTES = 1 << 16;
 
 export function describeFileError(error: unknown): Text {
@@ -56,9 +55,9 @@ export class DiskFile {
     const descriptor = (this.descriptor = this.open());
     const buffer = new Uint8Array(CHUNK_BYTES);
     this.offset = from;
-    for (let size = FIRST_CHUNK_BYTES; ; size = Math.min(size + (size >> 3), CHUNK_BYTES)) {
+    for (;;) {
       // A pipe has no positions.
-      const length = attempt(() => readSync(descriptor, buffer, 0, size, from === 0 ? null : this.offset));
+      const length = attempt(() => readSync(descriptor, buffer, 0, CHUNK_BYTES, from === 0 ? null : this.offset));
       if (length === 0) return this.close();
       this.offset += length;
       onChunk?.(length);

@@ -7,8 +7,8 @@ import type { Input } from '../../core/store/types';
 import { StoredLongValue } from '../../core/store/values';
 import { message } from '../../core/text/message';
 import { DiskFile, fileChanged } from './disk-file';
-import { listFiles, type DeadEnd } from './list-files';
-import { runInTurns, type TurnOptions } from './run-in-turns';
+import { listFiles, type UnreadablePath } from './list-files';
+import { runYielding, type YieldOptions } from './run-yielding';
 
 export interface Progress {
   /** The file being read. The byte counts are of all files together. */
@@ -17,7 +17,7 @@ export interface Progress {
   readonly bytesTotal: number;
 }
 
-export interface InputOptions extends ReadOptions, TurnOptions {
+export interface InputOptions extends ReadOptions, YieldOptions {
   /** An earlier reading of the same paths. If the files have only grown since, only their new lines are read. */
   readonly earlier?: Input;
   onProgress?(progress: Progress): void;
@@ -34,10 +34,10 @@ export interface ValueAddress {
 /** The files behind an input, and the reader's state, which later inputs of the same growing files share. */
 interface Origin {
   readonly reading: Reading;
-  readonly files: readonly (DiskFile | DeadEnd)[];
+  readonly files: readonly (DiskFile | UnreadablePath)[];
   readonly options: ReadOptions;
   /** False while it is being read, and for good if that failed halfway. */
-  isSound: boolean;
+  isResumable: boolean;
 }
 
 interface DiskInput extends Input {
@@ -46,7 +46,7 @@ interface DiskInput extends Input {
 
 const originOf = (input: Input | DiskInput): Origin | undefined => ('origin' in input ? input.origin : undefined);
 
-const failingSource = ({ path, reason }: DeadEnd): SourceFile => ({
+const failingSource = ({ path, reason }: UnreadablePath): SourceFile => ({
   path,
   chunks: {
     [Symbol.iterator]() {
@@ -69,7 +69,7 @@ function readWhole({ reading, files }: Origin, options: InputOptions): Generator
     files.reduce((sum, file) => sum + (file instanceof DiskFile ? file.bytes : 0), 0),
     options,
   );
-  const sourceOf = (file: DiskFile | DeadEnd) =>
+  const sourceOf = (file: DiskFile | UnreadablePath) =>
     file instanceof DiskFile ? { path: file.path, chunks: file.chunks(0, counter(file.path)) } : failingSource(file);
   return readFiles(reading, files.map(sourceOf));
 }
@@ -107,15 +107,15 @@ function* readGrown(
 export async function readInput(paths: readonly string[], options: InputOptions = {}): Promise<DiskInput> {
   const files = await listFiles(paths, options.signal);
   const earlier = options.earlier && originOf(options.earlier);
-  const grown = earlier?.isSound ? grownSources(earlier, files, options) : undefined;
+  const grown = earlier?.isResumable ? grownSources(earlier, files, options) : undefined;
   const { limits, excerpt } = options;
   const origin = grown
     ? earlier!
-    : { reading: new Reading(options), files, options: { limits, excerpt }, isSound: false };
-  origin.isSound = false;
+    : { reading: new Reading(options), files, options: { limits, excerpt }, isResumable: false };
+  origin.isResumable = false;
   try {
-    const input = await runInTurns(grown ? readGrown(origin, grown, options) : readWhole(origin, options), options);
-    origin.isSound = true;
+    const input = await runYielding(grown ? readGrown(origin, grown, options) : readWhole(origin, options), options);
+    origin.isResumable = true;
     return { ...input, origin };
   } finally {
     for (const file of origin.files) if (file instanceof DiskFile) file.close();
@@ -148,7 +148,7 @@ export async function readLongValue(input: Input, where: ValueAddress, signal?: 
   try {
     const text =
       offset === undefined
-        ? await runInTurns(
+        ? await runYielding(
             scanForLongValue({ path: file.path, chunks: file.chunks() }, ordinal, origin.options.limits),
             { signal },
           )

@@ -5,14 +5,17 @@ import { message, type Text } from '../../core/text/message';
 import { describeFileError, DiskFile } from './disk-file';
 
 /** A path that leads to no file, and why. */
-export interface DeadEnd {
+export interface UnreadablePath {
   readonly path: string;
   readonly reason: Text;
 }
 
 /** The files at and below the paths, each once: in the order given, and within a folder by name. */
-export async function listFiles(paths: readonly string[], signal?: AbortSignal): Promise<(DiskFile | DeadEnd)[]> {
-  const found: (DiskFile | DeadEnd)[] = [];
+export async function listFiles(
+  paths: readonly string[],
+  signal?: AbortSignal,
+): Promise<(DiskFile | UnreadablePath)[]> {
+  const found: (DiskFile | UnreadablePath)[] = [];
   const seen = new Set<string>();
 
   async function visit(path: string, name?: string): Promise<string[]> {

@@ -1,13 +1,13 @@
 /** What a failed exchange is called, and whether the next one could go any better. */
 import type { Exchange } from '../../core/measure/span';
 import { safeQuote } from '../../core/privacy';
-import { parseJson, textIn } from '../../core/producers/json';
+import { parseJson, textIn } from '../../core/formats/json/values';
 import { message, type Text } from '../../core/text/message';
 
 /** A wrong address, key, model or certificate. A limit or an outage is a result, and is measured. */
-const HOPELESS = /^(3\d\d|40[0-5]|422|ECONNREFUSED|ENOTFOUND|EPROTO|HPE_\w+|ERR_(SSL|TLS)_\w+|\w*(CERT|SIGNATURE)\w*)$/;
+const FATAL = /^(3\d\d|40[0-5]|422|ECONNREFUSED|ENOTFOUND|EPROTO|HPE_\w+|ERR_(SSL|TLS)_\w+|\w*(CERT|SIGNATURE)\w*)$/;
 
-export const isHopeless = ({ errorType }: Exchange): boolean => HOPELESS.test(errorType ?? '');
+export const isFatal = ({ errorType }: Exchange): boolean => FATAL.test(errorType ?? '');
 
 /** For the person at the screen, where there is more to say than the error's type. The server's words never reach the file. */
 export function describeFailure(

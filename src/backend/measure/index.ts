@@ -13,7 +13,7 @@ import { message } from '../../core/text/message';
 import { LineFile } from '../line-file';
 import { Connections } from './connections';
 import { CANCELLED, exchange } from './exchange';
-import { describeFailure, isHopeless } from './failure';
+import { describeFailure, isFatal } from './failure';
 
 export interface MeasureOptions {
   /** A new file. It is removed again if nothing was measured. */
@@ -108,7 +108,7 @@ export async function measure(plan: Plan, { path, keys, signal, onProgress }: Me
       if (errorType === undefined && reply?.contentMs.length === 0) {
         tally.withoutText[reply.firstOutputMs === undefined ? 'empty' : 'afterOtherOutput']++;
       }
-    } else if (isHopeless(result)) throw new InputError(cause ?? '');
+    } else if (isFatal(result)) throw new InputError(cause ?? '');
     tally.done++;
     onProgress?.(tally);
     await connections.rest();

@@ -6,6 +6,7 @@ import { printable, safeQuote } from '../../core/privacy';
 import { message } from '../../core/text/message';
 import type { JaegerSearch } from '../../protocol/pull';
 
+/** A reply becomes one string, and V8's longest has about 512 MiB. */
 const MAX_REPLY_MIB = 400;
 
 export interface Connection {

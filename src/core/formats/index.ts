@@ -3,13 +3,13 @@ import { excerptWords } from '../model/excerpt-text';
 import { StoreBuilder } from '../store/builder';
 import type { Excerpt } from '../store/excerpt';
 import { finish } from '../store/finish';
-import { LimitPassed, type Limits } from '../store/limits';
+import { LimitExceeded, type Limits } from '../store/limits';
 import type { Digests, Input } from '../store/types';
 import { Values } from '../store/values';
 import { message } from '../text/message';
 import type { Chunks } from './bytes/window';
 import { aboutFile, InputError } from './input-error';
-import { readAppended, readFile, type Ending, type SourceFile } from './read-file';
+import { readAppended, readFile, type ReadOutcome, type SourceFile } from './read-file';
 import { nothingReadable } from './refusal';
 
 export type { SourceFile };
@@ -22,7 +22,7 @@ export interface ReadOptions {
   readonly excerpt?: Excerpt;
 }
 
-/** Where a long value is: the how-manieth of which source file, and the offset of its JSON string there, if known. */
+/** Where a long value is: its source file, its number among that file's long values, and the offset of its JSON string there, if known. */
 export interface LongValuePlace {
   readonly source: number;
   readonly ordinal: number;
@@ -32,7 +32,7 @@ export interface LongValuePlace {
 interface Source {
   readonly fileIndex: number;
   longValues: number;
-  ending: Ending;
+  outcome: ReadOutcome;
 }
 
 /** Files read into one store, which can take more. An `Input` that it has given stays as it was. */
@@ -47,20 +47,20 @@ export class Reading {
   }
 
   *add(file: SourceFile): Generator<void> {
-    this.sources.push({ fileIndex: this.builder.files.length, longValues: 0, ending: { isPlain: false } });
+    this.sources.push({ fileIndex: this.builder.files.length, longValues: 0, outcome: { isPlain: false } });
     yield* this.readStretch(this.sources.length - 1, readFile(file, this.builder));
   }
 
   /** The offset from which a source can be read further, if it is plain text that ended with a whole line. */
   resumesAt(source: number): number | undefined {
-    const { fileIndex, ending } = this.sources[source]!;
-    return this.builder.files[fileIndex]!.failure === undefined ? ending.bookmark?.offset : undefined;
+    const { fileIndex, outcome } = this.sources[source]!;
+    return this.builder.files[fileIndex]!.failure === undefined ? outcome.resumePoint?.offset : undefined;
   }
 
   *resume(source: number, appended: Chunks): Generator<void> {
-    const { fileIndex, ending } = this.sources[source]!;
+    const { fileIndex, outcome } = this.sources[source]!;
     this.builder.fileIndex = fileIndex;
-    yield* this.readStretch(source, readAppended(appended, this.builder, ending.bookmark!));
+    yield* this.readStretch(source, readAppended(appended, this.builder, outcome.resumePoint!));
   }
 
   /** Throws an `InputError` if nothing is readable. */
@@ -86,19 +86,19 @@ export class Reading {
   locateLongValue(index: number): LongValuePlace {
     const { source, firstLongValue, firstOrdinal } = this.stretches.findLast((one) => one.firstLongValue <= index)!;
     const offset = this.builder.values.longOffsets.get(index);
-    const isDirect = this.sources[source]!.ending.isPlain && offset >= 0;
+    const isDirect = this.sources[source]!.outcome.isPlain && offset >= 0;
     return { source, ordinal: firstOrdinal + index - firstLongValue, offset: isDirect ? offset : undefined };
   }
 
-  private *readStretch(source: number, reading: Generator<void, Ending>): Generator<void> {
+  private *readStretch(source: number, reading: Generator<void, ReadOutcome>): Generator<void> {
     const { longBytes } = this.builder.values;
     const state = this.sources[source]!;
     const firstLongValue = longBytes.length;
     this.stretches.push({ source, firstLongValue, firstOrdinal: state.longValues });
     try {
-      state.ending = yield* reading;
+      state.outcome = yield* reading;
     } catch (error) {
-      throw error instanceof LimitPassed ? new InputError(aboutFile(this.builder.file.path, error.text)) : error;
+      throw error instanceof LimitExceeded ? new InputError(aboutFile(this.builder.file.path, error.text)) : error;
     }
     state.longValues += longBytes.length - firstLongValue;
     yield;

@@ -3,7 +3,7 @@ export const FIXED_LIMITS = {
   /** Archives inside archives. */
   packingDepth: 4,
   /** What compressed data may unpack to with no record in it. Above the largest record that can be allowed. */
-  barrenMiB: 512,
+  recordlessMiB: 512,
   /** One compressed HAR body, unpacked. */
   bodyBytes: 64 * 2 ** 20,
   /** The most that zstd's own tool accepts unless told otherwise. */

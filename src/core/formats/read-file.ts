@@ -1,7 +1,7 @@
 /** Takes off one layer after another, each recognised by its first bytes, until records appear. */
 import type { StoreBuilder } from '../store/builder';
 import type { FileReport } from '../store/file-report';
-import { LimitPassed, MIB } from '../store/limits';
+import { LimitExceeded, MIB } from '../store/limits';
 import { message } from '../text/message';
 import { findCompression } from './bytes/compression';
 import { findUtf16, toUtf8 } from './bytes/encoding';
@@ -9,13 +9,14 @@ import { ByteWindow, type Chunks } from './bytes/window';
 import { isZip, unzip } from './bytes/zip';
 import { Damage } from './damage';
 import { InputError } from './input-error';
-import { readText, type Bookmark } from './json/text-reader';
+import { readText, type ResumePoint } from './json/text-reader';
 import { FIXED_LIMITS } from './limits';
 import { isFramed, readFrames } from './otlp/collector-frames';
 import { isProtobuf, readProtobuf } from './otlp/protobuf';
 import { describeUnreadable } from './refusal';
 import { SKIPPED_NAMES } from './skipped-names';
 
+/** Enough to tell the formats apart, and UTF-16 without a byte order mark by its zeros. */
 const HEAD_BYTES = 1024;
 
 export interface SourceFile {
@@ -25,13 +26,13 @@ export interface SourceFile {
 }
 
 /** How a file's reading ended. */
-export interface Ending {
+export interface ReadOutcome {
   /** The content was plain UTF-8, so offsets in the text are offsets in the file. */
   readonly isPlain: boolean;
-  readonly bookmark?: Bookmark;
+  readonly resumePoint?: ResumePoint;
 }
 
-const NOT_PLAIN: Ending = { isPlain: false };
+const NOT_PLAIN: ReadOutcome = { isPlain: false };
 
 function* limited(chunks: Chunks, builder: StoreBuilder): Chunks {
   const { limits } = builder;
@@ -40,17 +41,17 @@ function* limited(chunks: Chunks, builder: StoreBuilder): Chunks {
   for (const chunk of chunks) {
     bytes += chunk.length;
     if (bytes > limits.unpackedMiB * MIB) {
-      throw new LimitPassed(
+      throw new LimitExceeded(
         message('The file unpacks to more than {size} MiB. The setting is limits.unpackedMiB in ttft-lens.json.', {
           size: limits.unpackedMiB,
         }),
       );
     }
     if (builder.file.records !== last.records) last = { records: builder.file.records, bytes };
-    else if (bytes - last.bytes > FIXED_LIMITS.barrenMiB * MIB) {
+    else if (bytes - last.bytes > FIXED_LIMITS.recordlessMiB * MIB) {
       throw new InputError(
         message('Reading stopped after {size} MiB of unpacked data with no record in it.', {
-          size: FIXED_LIMITS.barrenMiB,
+          size: FIXED_LIMITS.recordlessMiB,
         }),
       );
     }
@@ -75,7 +76,7 @@ function* readArchive(window: ByteWindow, builder: StoreBuilder, depth: number):
     archive.failure = message('The archive has no files to read.');
 }
 
-function* readContent(chunks: Chunks, builder: StoreBuilder, depth: number): Generator<void, Ending> {
+function* readContent(chunks: Chunks, builder: StoreBuilder, depth: number): Generator<void, ReadOutcome> {
   if (depth > FIXED_LIMITS.packingDepth)
     throw new InputError(message('The file has too many archives inside one another.'));
   const { file } = builder;
@@ -84,7 +85,7 @@ function* readContent(chunks: Chunks, builder: StoreBuilder, depth: number): Gen
 
   const unpack = findCompression(head);
   const utf16 = findUtf16(head);
-  let ending = NOT_PLAIN;
+  let outcome = NOT_PLAIN;
   if (unpack)
     yield* readContent(
       limited(
@@ -98,9 +99,9 @@ function* readContent(chunks: Chunks, builder: StoreBuilder, depth: number): Gen
   else if (isFramed(head)) yield* readFrames(window, builder);
   else if (isProtobuf(head)) yield* readProtobuf(window, builder);
   else if (utf16) yield* readContent(toUtf8(window.rest(), utf16), builder, depth + 1);
-  else ending = yield* readPlain(window.rest(), builder);
+  else outcome = yield* readPlain(window.rest(), builder);
   if (builder.file === file && file.records === 0) file.failure ??= describeUnreadable(file, head);
-  return ending;
+  return outcome;
 }
 
 function* counted(chunks: Chunks, file: FileReport): Chunks {
@@ -111,7 +112,7 @@ function* counted(chunks: Chunks, file: FileReport): Chunks {
 }
 
 /** A file that cannot be read is that file's problem. A limit that is passed is the whole set's. */
-function* noteFailure(reading: Generator<void, Ending>, file: FileReport): Generator<void, Ending> {
+function* noteFailure(reading: Generator<void, ReadOutcome>, file: FileReport): Generator<void, ReadOutcome> {
   try {
     return yield* reading;
   } catch (error) {
@@ -126,15 +127,15 @@ function* noteFailure(reading: Generator<void, Ending>, file: FileReport): Gener
 }
 
 /** Reads one file into the store, yielding now and then. */
-export function readFile({ path, chunks }: SourceFile, builder: StoreBuilder, depth = 0): Generator<void, Ending> {
+export function readFile({ path, chunks }: SourceFile, builder: StoreBuilder, depth = 0): Generator<void, ReadOutcome> {
   const file = builder.beginFile(path);
   return noteFailure(readContent(counted(chunks, file), builder, depth), file);
 }
 
-function* readPlain(chunks: Chunks, builder: StoreBuilder, from?: Bookmark): Generator<void, Ending> {
-  return { isPlain: true, bookmark: yield* readText(chunks, builder, from) };
+function* readPlain(chunks: Chunks, builder: StoreBuilder, from?: ResumePoint): Generator<void, ReadOutcome> {
+  return { isPlain: true, resumePoint: yield* readText(chunks, builder, from) };
 }
 
 /** Reads what has been appended to the builder's current file. */
-export const readAppended = (chunks: Chunks, builder: StoreBuilder, from: Bookmark): Generator<void, Ending> =>
+export const readAppended = (chunks: Chunks, builder: StoreBuilder, from: ResumePoint): Generator<void, ReadOutcome> =>
   noteFailure(readPlain(counted(chunks, builder.file), builder, from), builder.file);

@@ -1,15 +1,17 @@
 /** Times as formats write them, turned into nanoseconds without losing a digit. */
+import { asNumber } from './json/values';
 
 export const NS = { nanos: 1, micros: 1e3, millis: 1e6, seconds: 1e9 } as const;
 
+/** No date in any unit is this large. */
 const MAX_TIME = 1e24;
 const ISO_TIME = /^(\d{4}-\d\d-\d\d)[T ](\d\d:\d\d(?::\d\d)?)(?:[.,](\d+))? ?(?:Z|UTC|([+-]\d\d)(?::?(\d\d))?)?$/i;
 
 /** A number of some unit, which may be written as a string. */
 export function toNanos(value: unknown, unitNs: number): bigint | undefined {
   if (typeof value === 'string' && /^-?\d{1,24}$/.test(value)) return BigInt(value) * BigInt(unitNs);
-  const number = typeof value === 'string' && value.trim() !== '' ? Number(value) : value;
-  if (typeof number !== 'number' || !(Math.abs(number) < MAX_TIME)) return undefined;
+  const number = asNumber(value);
+  if (number === undefined || Math.abs(number) >= MAX_TIME) return undefined;
   const whole = Math.floor(number);
   const wholeNs = BigInt(whole) * BigInt(unitNs);
   return whole === number ? wholeNs : wholeNs + BigInt(Math.round((number - whole) * unitNs));
@@ -31,7 +33,7 @@ export function isoToEpochMs(text: string | undefined): number | undefined {
   return epochNs === undefined ? undefined : Number(epochNs / 1_000_000n) + Number(epochNs % 1_000_000n) / NS.millis;
 }
 
-/** ISO text, or a number since the epoch whose size shows its unit. */
+/** ISO text, or a number since the epoch whose size shows its unit: the one that puts it between 1973 and 5138. */
 export function momentToNanos(value: unknown): bigint | undefined {
   const size = toNanos(value, NS.nanos);
   if (size === undefined) return isoToNanos(value);

@@ -10,6 +10,7 @@ export const ARM_LABEL = 'experiment.arm';
 export const MEASURING_SERVICE = 'ttft-lens-measure';
 
 export const DEFAULTS = { requests: 20, concurrency: 1, maxTokens: 64, warmUp: 1, timeoutMs: 60_000, seed: 1 };
+/** These three only catch a slip of the keyboard, before it costs money. */
 export const MAX_CONCURRENCY = 1000;
 export const MAX_REQUESTS = 100_000;
 export const MAX_INPUT_WORDS = 1_000_000;

@@ -1,6 +1,6 @@
 /** The messages of each trial. */
 import { InputError } from '../formats/input-error';
-import { dig, parseJson, textIn } from '../producers/json';
+import { dig, parseJson, textIn } from '../formats/json/values';
 import { seededRandom } from '../stats/random';
 import { message } from '../text/message';
 import type { Plan } from './plan';

@@ -1,4 +1,4 @@
-/** The order of the requests. Arms take turns at random, so that a drift in the service falls on both alike. */
+/** The order of the requests. Arms alternate at random, so that a drift in the service falls on both alike. */
 import { seededRandom } from '../stats/random';
 import type { Arm, Plan } from './plan';
 
@@ -29,7 +29,7 @@ export const warmUpOf = ({ arms, warmUp, requests }: Plan): Batch[] =>
 
 export function scheduleOf({ arms, requests, seed, varies }: Plan): Batch[] {
   const random = seededRandom(seed);
-  // Arms of different concurrency cannot be in flight together, so they take turns in blocks.
+  // Arms of different concurrency cannot be in flight together, so they alternate in blocks.
   const inBlocks = varies === 'concurrency';
   const size = inBlocks ? BLOCK_DEPTH * Math.max(...arms.map((arm) => arm.concurrency)) : 1;
   const batches: Batch[] = [];

@@ -2,6 +2,7 @@
 import { declaresLabel, type Config } from '../config/schema';
 import type { AttributeValue } from '../store/types';
 import { memoized } from '../text/memoized';
+import { LONGEST_LABEL } from './names';
 import { isSecretShaped, looksRandom } from './secrets';
 
 const wordsOf = (key: string) =>
@@ -67,7 +68,7 @@ export const classOfKey = memoized((key): KeyClass => {
 /** Short, on one line, at most a few words, and not shaped like a secret. */
 export const isLabelShaped = memoized(
   (text) =>
-    text.length <= 64 &&
+    text.length <= LONGEST_LABEL &&
     /^[\p{L}\p{N}_.:/@+#()[\]{}-]+( [\p{L}\p{N}_.()+-]+){0,2}$/u.test(text) &&
     !isSecretShaped(text),
 );

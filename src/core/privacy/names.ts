@@ -2,13 +2,19 @@
 import { memoized } from '../text/memoized';
 import { isSecretShaped, looksRandom, withoutSecrets } from './secrets';
 
+/** About one line of a terminal. */
 const LONGEST_NAME = 120;
+/** Words that people choose as a label or a part of a path are shorter. Longer text is content or a token. */
+export const LONGEST_LABEL = 64;
+/** More words than this are a sentence. */
+const MAX_NAME_WORDS = 4;
 /** Control characters steer a terminal, and direction marks disguise what stands beside them. */
 const INVISIBLE = /[\p{Cc}\u2028\u2029\u202a-\u202e\u2066-\u2069]/gu;
 
 export const printable = (text: string): string =>
   text.replace(INVISIBLE, (character) => (/\s/.test(character) ? ' ' : '\ufffd'));
 
+/** Two or three sentences: an error message, but not a whole error page. */
 const LONGEST_QUOTE = 300;
 
 /** What a server said of a failure, for the screen. It may repeat the key that it was sent. */
@@ -18,7 +24,10 @@ export const safeQuote = (text: string, key?: string): string =>
 function isId(segment: string): boolean {
   if (/^(\d+|(?=.*\d)[0-9a-f]{8,}|[a-z]{1,8}[-_]?\d{4,})$/i.test(segment)) return true;
   return (
-    looksRandom(segment) || isSecretShaped(segment) || segment.length > 64 || /%[0-9a-f]{2}|\w\+\w|\s/i.test(segment)
+    looksRandom(segment) ||
+    isSecretShaped(segment) ||
+    segment.length > LONGEST_LABEL ||
+    /%[0-9a-f]{2}|\w\+\w|\s/i.test(segment)
   );
 }
 
@@ -45,4 +54,7 @@ export const safeName = memoized((name) => {
 
 /** Some producers put the prompt into an event's name. A sentence is not a name, so it stays masked. */
 export const isPublicEventName = (name: string): boolean =>
-  name.length <= 64 && name.split(/\s+/).length <= 4 && !/[:="?]\s*\S+\s/.test(name) && !isSecretShaped(name);
+  name.length <= LONGEST_LABEL &&
+  name.split(/\s+/).length <= MAX_NAME_WORDS &&
+  !/[:="?]\s*\S+\s/.test(name) &&
+  !isSecretShaped(name);

@@ -15,7 +15,7 @@ export function readChunkEvents(
   events: readonly SpanEvent[],
   options: { evidence: string; lost?: number; hasContent?: (event: SpanEvent) => boolean },
 ): void {
-  const { evidence, hasContent, lost = span.droppedEvents } = options;
+  const { evidence, hasContent, lost = span.droppedEvents ?? 0 } = options;
   const offsetsMs = (hasContent ? events.filter(hasContent) : events).map((event) => event.timeMs - span.startMs);
   if (events.length > 1) facts.streamed = true;
   if (lost === 0 && offsetsMs.length === 0) {

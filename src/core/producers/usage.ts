@@ -1,7 +1,7 @@
 /** Token counts from a usage object, under any provider's names, brought to one meaning. */
 import type { Attributes, Digest, Scalar } from '../store/types';
 import type { SpanFacts } from './facts';
-import { amountIn, dig, parseJson, textIn } from './json';
+import { amountIn, dig, parseJson, textIn } from '../formats/json/values';
 import { amountAt, defined, plus } from './values';
 
 export type Usage = Pick<SpanFacts, 'inputTokens' | 'outputTokens' | 'cachedInputTokens' | 'reasoningTokens'>;

@@ -1,6 +1,6 @@
 /** Attribute values as producers really write them: numbers in strings, `False` as text, JSON quotes around a word. */
 import type { Attributes, AttributeValue, Scalar, SpanShape } from '../store/types';
-import { amount, parseJson, unquote } from './json';
+import { asAmount, parseJson, unquote } from '../formats/json/values';
 
 function scalar(value: AttributeValue | undefined): Scalar | undefined {
   if (typeof value !== 'object') return value;
@@ -35,7 +35,7 @@ export const amountAt = (attributes: Attributes, ...keys: string[]): number | un
 
 export function firstAmount(attributes: Attributes, keys: readonly string[]): number | undefined {
   for (const key of keys) {
-    const value = amount(scalar(attributes.get(key)));
+    const value = asAmount(scalar(attributes.get(key)));
     if (value !== undefined) return value;
   }
   return undefined;

@@ -1,9 +1,9 @@
 /** What can be made to go wrong. Each fault adds about `ms` to the requests that it hits. */
-import type { Dice } from './dice';
+import type { Sampler } from './sampler';
 import { stepOf, TOKENS_PER_DOCUMENT, type Turn } from './turn';
 
 interface FaultKind {
-  readonly hit: (turn: Turn, ms: number, dice: Dice) => void;
+  readonly hit: (turn: Turn, ms: number, sampler: Sampler) => void;
   /** What the other requests get, where the fault implies something of the service as a whole. */
   readonly spare?: (turn: Turn, ms: number) => void;
 }
@@ -45,13 +45,15 @@ export const FAULTS = {
   'query-rewrite': { hit: (turn, ms) => turn.app.steps.splice(1, 0, { name: 'rewrite', operation: 'chat', ms }) },
   'untraced-work': { hit: (turn, ms) => (turn.app.gapMs += ms) },
   'serial-calls': {
-    hit: (turn, ms, dice) =>
+    hit: (turn, ms, sampler) =>
       beforePrompt(
         turn,
-        Array.from({ length: 6 }, () => ({ name: 'load_document', ms: dice.around(ms / 5) })),
+        Array.from({ length: 6 }, () => ({ name: 'load_document', ms: sampler.around(ms / 5) })),
       ),
   },
-  'rate-limits': { hit: (turn, ms, dice) => (turn.model.backOffsMs = dice.chance(0.3) ? [ms / 3, ms * 0.67] : [ms]) },
+  'rate-limits': {
+    hit: (turn, ms, sampler) => (turn.model.backOffsMs = sampler.chance(0.3) ? [ms / 3, ms * 0.67] : [ms]),
+  },
   'cold-starts': { hit: (turn, ms) => (turn.app.coldStartMs = ms) },
   'cache-misses': {
     hit: (turn, ms) => {
@@ -66,7 +68,7 @@ export const FAULTS = {
   },
   'engine-queue': { hit: (turn, ms) => (turn.model.deferredMs = ms) },
   // The wait is whatever the engine's slots make of it.
-  'traffic-surge': { hit: (turn, _ms, dice) => (turn.sincePreviousMs = dice.exponential(20)) },
+  'traffic-surge': { hit: (turn, _ms, sampler) => (turn.sincePreviousMs = sampler.exponential(20)) },
   'long-prompts': {
     hit: (turn, ms) => {
       const documents = Math.round(ms / turn.model.prefillMsPerToken / TOKENS_PER_DOCUMENT);
@@ -79,7 +81,7 @@ export const FAULTS = {
   'app-buffering': { hit: (turn, ms) => (turn.app.holdMs += ms) },
   'not-streamed': { hit: (turn) => (turn.model.streamed = false) },
   'decode-stalls': {
-    hit: ({ model }, ms, dice) => (model.gapsMs[Math.floor(dice.uniform() * model.gapsMs.length)]! += ms),
+    hit: ({ model }, ms, sampler) => (model.gapsMs[Math.floor(sampler.uniform() * model.gapsMs.length)]! += ms),
   },
   'slow-decode': { hit: ({ model }, ms) => (model.gapsMs = model.gapsMs.map((gapMs) => gapMs + ms / 45)) },
 } as const satisfies Record<string, FaultKind>;
@@ -102,12 +104,12 @@ export interface Fault {
   readonly target: Target;
 }
 
-function isTargeted(target: Target, turn: Turn, progress: number, dice: Dice): boolean {
+function isTargeted(target: Target, turn: Turn, progress: number, sampler: Sampler): boolean {
   switch (target.kind) {
     case 'everyone':
       return true;
     case 'random':
-      return dice.chance(target.share);
+      return sampler.chance(target.share);
     case 'cohort':
       return turn.attributes[target.key] === target.value;
     case 'episodes':
@@ -116,11 +118,11 @@ function isTargeted(target: Target, turn: Turn, progress: number, dice: Dice): b
 }
 
 /** `progress` runs from 0 at the first request to 1 at the last. Says whether the fault hit. */
-export function applyFault(fault: Fault, turn: Turn, progress: number, dice: Dice): boolean {
+export function applyFault(fault: Fault, turn: Turn, progress: number, sampler: Sampler): boolean {
   const kind: FaultKind = FAULTS[fault.name];
-  const ms = dice.around(fault.ms, 0.15);
-  const isHit = isTargeted(fault.target, turn, progress, dice);
-  if (isHit) kind.hit(turn, ms, dice);
+  const ms = sampler.around(fault.ms, 0.15);
+  const isHit = isTargeted(fault.target, turn, progress, sampler);
+  if (isHit) kind.hit(turn, ms, sampler);
   else kind.spare?.(turn, ms);
   return isHit;
 }

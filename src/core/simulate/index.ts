@@ -1,6 +1,6 @@
 /** A seeded simulator of a RAG service that writes OTLP. It makes the samples, and measures the diagnosis. */
 import { addAppSpans, replyOf } from './app-spans';
-import { Dice } from './dice';
+import { Sampler } from './sampler';
 import { addEdgeSpans } from './edge-spans';
 import { TraceWriter } from './otlp';
 import { play } from './play';
@@ -17,7 +17,7 @@ const DAY_MS = 86_400_000;
 /** OTLP JSON lines, one trace each and in the order of `plan`, without their line ends. */
 export function* simulate(scenario: Scenario): Generator<string> {
   const turns = plan(scenario).map(({ turn }) => turn);
-  const ids = new Dice(~scenario.seed);
+  const ids = new Sampler(~scenario.seed);
   for (const [index, at] of play(turns).entries()) {
     const turn = turns[index]!;
     const trace = new TraceWriter(ids, FIRST_DAY_EPOCH_MS + (scenario.day ?? 0) * DAY_MS);

@@ -1,6 +1,6 @@
 /** Writes one trace as one line of OTLP JSON. */
 import { otlpLine, otlpSpan, type SpanDraft, type Values } from '../formats/otlp/writing';
-import type { Dice } from './dice';
+import type { Sampler } from './sampler';
 
 /** A process, whose clock is off by `skewMs`. */
 export interface Host {
@@ -14,15 +14,15 @@ export class TraceWriter {
   private readonly spans = new Map<Host, object[]>();
 
   constructor(
-    private readonly dice: Dice,
+    private readonly sampler: Sampler,
     private readonly originEpochMs: number,
   ) {
-    this.traceId = dice.hex(32);
+    this.traceId = sampler.hex(32);
   }
 
   /** Returns the span's id. */
   add(host: Host, span: SpanDraft): string {
-    const spanId = this.dice.hex(16);
+    const spanId = this.sampler.hex(16);
     if (!this.spans.has(host)) this.spans.set(host, []);
     this.spans.get(host)!.push(otlpSpan(span, this.traceId, spanId, this.originEpochMs, host.skewMs));
     return spanId;

@@ -1,4 +1,4 @@
-import { Dice } from './dice';
+import { Sampler } from './sampler';
 import { applyFault, type Fault } from './faults';
 import { healthyTurn, type Turn } from './turn';
 
@@ -21,7 +21,7 @@ export interface Scenario {
   /** Days after the simulator's first. */
   readonly day?: number;
   /** Changes each request before the faults do. */
-  readonly adjust?: (turn: Turn, dice: Dice) => void;
+  readonly adjust?: (turn: Turn, sampler: Sampler) => void;
 }
 
 export interface PlannedTurn {
@@ -32,10 +32,10 @@ export interface PlannedTurn {
 
 /** The scenario's requests in order of arrival. */
 export function plan(scenario: Scenario): PlannedTurn[] {
-  const dice = new Dice(scenario.seed);
+  const sampler = new Sampler(scenario.seed);
   return Array.from({ length: scenario.requests }, (_, index) => {
-    const turn = healthyTurn(dice, scenario.meanGapMs ?? 6000, scenario.noise ?? 0.2);
-    scenario.adjust?.(turn, dice);
-    return { turn, hits: scenario.faults.map((fault) => applyFault(fault, turn, index / scenario.requests, dice)) };
+    const turn = healthyTurn(sampler, scenario.meanGapMs ?? 6000, scenario.noise ?? 0.2);
+    scenario.adjust?.(turn, sampler);
+    return { turn, hits: scenario.faults.map((fault) => applyFault(fault, turn, index / scenario.requests, sampler)) };
   });
 }

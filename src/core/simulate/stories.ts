@@ -1,6 +1,6 @@
 /** The samples: each is a situation that teams meet, played by the simulator. */
 import { translatable } from '../text/message';
-import type { Dice } from './dice';
+import type { Sampler } from './sampler';
 import type { Fault, FaultName, Target } from './faults';
 import type { Scenario } from './scenario';
 import { TOKENS_PER_DOCUMENT, type Turn } from './turn';
@@ -46,19 +46,19 @@ function withoutRetrieval(turn: Turn): void {
   turn.model.basePrefillMs *= 0.42;
 }
 
-function lengthenSomeContexts(turn: Turn, dice: Dice): void {
+function lengthenSomeContexts(turn: Turn, sampler: Sampler): void {
   const { model } = turn;
-  model.inputTokens = Math.round(dice.around(5000, 0.8));
+  model.inputTokens = Math.round(sampler.around(5000, 0.8));
   const strain = model.inputTokens / 10_000;
-  const pauseMs = () => (strain > 1 && dice.chance(0.05) ? dice.around(400 * strain) : 0);
+  const pauseMs = () => (strain > 1 && sampler.chance(0.05) ? sampler.around(400 * strain) : 0);
   model.gapsMs = model.gapsMs.map((gapMs) => gapMs * (1 + strain) + pauseMs());
 }
 
-const summarizeShare = (share: number) => (turn: Turn, dice: Dice) => {
+const summarizeShare = (share: number) => (turn: Turn, sampler: Sampler) => {
   priceByToken(turn);
-  if (!dice.chance(share)) return;
+  if (!sampler.chance(share)) return;
   turn.attributes['http.route'] = '/summarize';
-  turn.model.inputTokens = Math.round(dice.around(9000));
+  turn.model.inputTokens = Math.round(sampler.around(9000));
 };
 
 export const STORIES: readonly Story[] = [

@@ -1,5 +1,5 @@
 /** One healthy request to the simulated RAG service, as durations. Faults change it before it is played. */
-import type { Dice } from './dice';
+import type { Sampler } from './sampler';
 
 /** The attributes of the traffic, with the share of each value. None affects a healthy request's wait. */
 export const TRAFFIC = {
@@ -66,15 +66,15 @@ export const TOKENS_PER_DOCUMENT = 220;
 
 export const stepOf = (turn: Turn, name: string): AppStep => turn.app.steps.find((step) => step.name === name)!;
 
-function attributesFrom(dice: Dice): Turn['attributes'] {
-  const drawn = Object.entries(TRAFFIC).map(([key, shares]) => [key, dice.choose(shares)]);
+function attributesFrom(sampler: Sampler): Turn['attributes'] {
+  const drawn = Object.entries(TRAFFIC).map(([key, shares]) => [key, sampler.choose(shares)]);
   return { ...FIXED, ...Object.fromEntries(drawn) };
 }
 
-export function healthyTurn(dice: Dice, meanGapMs: number, noise: number): Turn {
-  const around = (median: number) => dice.around(median, noise);
-  const documents = 4 + Math.floor(dice.uniform() * 5);
-  const handshake = dice.chance(0.1) ? { dnsMs: around(6), tcpMs: around(18), tlsMs: around(30) } : null;
+export function healthyTurn(sampler: Sampler, meanGapMs: number, noise: number): Turn {
+  const around = (median: number) => sampler.around(median, noise);
+  const documents = 4 + Math.floor(sampler.uniform() * 5);
+  const handshake = sampler.chance(0.1) ? { dnsMs: around(6), tcpMs: around(18), tlsMs: around(30) } : null;
   const steps = {
     authenticate: 12,
     embed_query: 40,
@@ -83,8 +83,8 @@ export function healthyTurn(dice: Dice, meanGapMs: number, noise: number): Turn 
     construct_prompt: 8,
   };
   return {
-    attributes: attributesFrom(dice),
-    sincePreviousMs: dice.exponential(meanGapMs),
+    attributes: attributesFrom(sampler),
+    sincePreviousMs: sampler.exponential(meanGapMs),
     client: {
       preflightMs: around(12),
       corsMs: 0,
@@ -109,10 +109,10 @@ export function healthyTurn(dice: Dice, meanGapMs: number, noise: number): Turn 
       deferredMs: 0,
       basePrefillMs: around(170),
       prefillMsPerToken: 0.06,
-      inputTokens: Math.round(documents * TOKENS_PER_DOCUMENT + dice.around(350, 0.3)),
+      inputTokens: Math.round(documents * TOKENS_PER_DOCUMENT + sampler.around(350, 0.3)),
       cachedTokens: 0,
       reasoningMs: 0,
-      gapsMs: Array.from({ length: Math.ceil(dice.around(45, 0.45)) }, () => dice.around(22, 0.12)),
+      gapsMs: Array.from({ length: Math.ceil(sampler.around(45, 0.45)) }, () => sampler.around(22, 0.12)),
       streamed: true,
     },
   };

@@ -1,9 +1,11 @@
 import { doubles, integers } from './column';
 import type { AttributeValue, Digest, Scalar } from './types';
-import { decodeUtf8, utf8Length, type ByteSource } from './utf8';
+import { decodeUtf8, encodeUtf8, MAX_BYTES_PER_UNIT, type ByteSource } from './utf8';
 import { StoredLongValue, type Values } from './values';
 
+/** Names, routes and ids fit. Longer text, such as a prompt, is most of a file's size, and stays on disk. */
 export const MAX_SHORT_BYTES = 256;
+/** It bounds the recursion and the length of a key. What lies deeper is kept as JSON text. */
 const MAX_FLATTENED_DEPTH = 16;
 
 // A cell is a key and a type in one integer, and a number whose meaning the type gives.
@@ -19,6 +21,10 @@ const KEY_SHIFT = 4;
 
 const isScalar = (value: unknown): value is Scalar =>
   typeof value === 'string' || typeof value === 'number' || typeof value === 'boolean';
+
+/** Its length in UTF-8, or 0 for a text too short to be worth counting. */
+const bytesIfLong = (text: string): number =>
+  text.length * MAX_BYTES_PER_UNIT > MAX_SHORT_BYTES ? encodeUtf8(text).length : 0;
 
 /** The attributes of many owners, each of which knows the range of cells that is its own. */
 export class AttributeTable {
@@ -62,18 +68,13 @@ export class AttributeTable {
     this.push(key, BOOLEAN, Number(value));
   }
 
-  /** A short string by its number in the pool, under a key that has no digest. */
-  addInterned(key: number, id: number): void {
-    this.push(key, STRING, id);
-  }
-
   /** `offset` is where the value's JSON string starts in the text being read, if it is one. */
   addText(key: number, text: string, offset = -1): void {
-    const bytes = this.keepsWholeValues ? 0 : utf8Length(text);
+    const bytes = this.keepsWholeValues ? 0 : bytesIfLong(text);
     if (bytes > MAX_SHORT_BYTES) this.addLongText(key, text, bytes, offset);
-    else this.addInterned(key, this.values.strings.intern(text));
+    else this.push(key, STRING, this.values.strings.intern(text));
     const digest = this.digestOf(key);
-    if (digest) this.addFacts(() => digest(text));
+    if (digest) this.addFacts(digest, text);
   }
 
   /** As `addText`, but makes no string unless one is needed. */
@@ -81,12 +82,12 @@ export class AttributeTable {
     const { strings, watch, longBytes } = this.values;
     const bytes = end - start;
     if (bytes <= MAX_SHORT_BYTES || this.keepsWholeValues)
-      this.addInterned(key, strings.internBytes(source, start, end));
+      this.push(key, STRING, strings.internBytes(source, start, end));
     else if (watch?.index === longBytes.length)
       this.addLongText(key, decodeUtf8(source.bytes, start, end), bytes, offset);
     else this.addUnread(key, bytes, offset);
     const digest = this.digestOf(key);
-    if (digest) this.digestUtf8(digest, source, start, end);
+    if (digest) this.addFacts(digest, decodeUtf8(source.bytes, start, end));
   }
 
   /** Whether a long value of this key must be decoded. If not, `addUnread` will do. */
@@ -155,7 +156,7 @@ export class AttributeTable {
       return;
     }
     const text = JSON.stringify(list);
-    const bytes = this.keepsWholeValues || flags ? 0 : utf8Length(text);
+    const bytes = this.keepsWholeValues || flags ? 0 : bytesIfLong(text);
     if (bytes > MAX_SHORT_BYTES) this.addLongText(key, text, bytes, -1);
     else this.push(key, SCALAR_LIST | flags, strings.intern(text));
   }
@@ -164,16 +165,10 @@ export class AttributeTable {
     return this.keepsWholeValues ? undefined : this.values.keys.digests[key];
   }
 
-  private digestUtf8(digest: Digest, source: ByteSource, start: number, end: number): void {
-    this.addFacts(() =>
-      digest.ofUtf8 ? digest.ofUtf8(source, start, end) : digest(decodeUtf8(source.bytes, start, end)),
-    );
-  }
-
-  private addFacts(digest: () => ReturnType<Digest>): void {
+  private addFacts(digest: Digest, text: string): void {
     let facts;
     try {
-      facts = digest();
+      facts = digest(text);
     } catch {
       // A digest reads text of any shape. Where it fails, the attribute only has no facts.
     }

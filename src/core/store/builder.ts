@@ -1,19 +1,23 @@
 import { message } from '../text/message';
-import { isWhole, TraceChooser, type Excerpt } from './excerpt';
+import { isWhole, TraceSelector, type Excerpt } from './excerpt';
 import { FileReport } from './file-report';
 import { normalizeId, SpanId } from './ids';
 import { Instant, NANOS_PER_SECOND } from './instant';
-import { DEFAULT_LIMITS, LimitPassed } from './limits';
+import { DEFAULT_LIMITS, LimitExceeded } from './limits';
 import { ProblemLog, type Place } from './problems';
 import type { StringPool } from './string-pool';
 import { FLAG, RECORD_TYPES, Tables } from './tables';
-import type { RecordType } from './types';
+import type { RecordType, SpanLink } from './types';
 import type { Values } from './values';
 
-const MAX_DROPPED_EVENTS = 2 ** 22 - 1;
+/** As many as fit into a record's flags. */
+const MAX_DROPPED_EVENTS = 2 ** 22 - 2;
+
+const droppedEventsFlags = (count: number | undefined): number =>
+  count === undefined ? 0 : (Math.min(Math.max(count, 0), MAX_DROPPED_EVENTS) + 1) << FLAG.droppedEventsShift;
 
 const tooManySpans = (limit: number) =>
-  new LimitPassed(
+  new LimitExceeded(
     message(
       'The files hold more than {count} spans. Read a part of them (--sample, --since, --until, or "Read Part of the Traces…"), or raise the setting limits.spans in ttft-lens.json.',
       { count: limit },
@@ -30,7 +34,10 @@ export class Draft {
   /** OTLP's number. */
   kind = 0;
   flags = 0;
-  droppedEvents = 0;
+  droppedEvents: number | undefined;
+  traceState = 0;
+  /** With their ids as written. */
+  links: SpanLink[] | undefined;
   readonly start = new Instant();
   readonly end = new Instant();
   /** False where the start and end give only a length. */
@@ -47,7 +54,8 @@ export class Draft {
     this.type = 'span';
     this.trace = -1;
     this.hasClock = true;
-    this.name = this.kind = this.flags = this.droppedEvents = this.resource = this.scope = 0;
+    this.name = this.kind = this.flags = this.traceState = this.resource = this.scope = 0;
+    this.droppedEvents = this.links = undefined;
     this.id.set(0, 0);
     this.parent.set(0, 0);
     this.start.clear();
@@ -62,7 +70,7 @@ export class StoreBuilder {
   /** Of the file being read. */
   fileIndex = -1;
   /** Absent where every trace is read. */
-  readonly chooser: TraceChooser | undefined;
+  readonly selector: TraceSelector | undefined;
   private readonly draft: Draft;
   private readonly resourceIds = new Map<string, number>();
   private readonly scopeIds = new Map<string, number>();
@@ -78,7 +86,7 @@ export class StoreBuilder {
     readonly excerpt: Excerpt = {},
   ) {
     this.tables = new Tables(values);
-    this.chooser = isWhole(excerpt) ? undefined : new TraceChooser(excerpt, this.tables.traceIds);
+    this.selector = isWhole(excerpt) ? undefined : new TraceSelector(excerpt, this.tables.traceIds);
     this.draft = new Draft(values.strings);
     // Resource 0 and scope 0 stand for none.
     this.commitResource();
@@ -139,19 +147,21 @@ export class StoreBuilder {
       return -1;
     }
     const { start, end } = draft;
-    if (draft.trace >= 0 && this.chooser?.admits(draft.trace, start.isKnown ? start : end) === false) {
+    if (draft.trace >= 0 && this.selector?.admits(draft.trace, start.isKnown ? start : end) === false) {
       this.discard();
       this.file.leftOut++;
       return -1;
     }
     if (records.length >= this.limits.spans) throw tooManySpans(this.limits.spans);
-    const dropped = Math.min(Math.max(draft.droppedEvents, 0), MAX_DROPPED_EVENTS) << FLAG.droppedEventsShift;
+    const dropped = droppedEventsFlags(draft.droppedEvents);
+    if (draft.links) this.addLinks(records.length, draft.links);
     records.trace.push(draft.trace);
     records.idHigh.push(draft.id.high);
     records.idLow.push(draft.id.low);
     records.parentHigh.push(draft.parent.high);
     records.parentLow.push(draft.parent.low);
     records.name.push(draft.name);
+    records.traceState.push(draft.traceState);
     records.flags.push(draft.flags | draft.kind | (RECORD_TYPES.indexOf(draft.type) << FLAG.typeShift) | dropped);
     records.startSeconds.push(draft.hasClock ? (start.isKnown ? start : end).seconds : NaN);
     records.startNanos.push((start.isKnown ? start : end).nanos);
@@ -179,7 +189,7 @@ export class StoreBuilder {
       this.file.problems.note(draft.start.isKnown ? 'unattachedLog' : 'incomplete', place);
       return;
     }
-    if (this.chooser?.isLeftOut(draft.trace)) return this.discard();
+    if (this.selector?.isLeftOut(draft.trace)) return this.discard();
     logs.event.push(events.length);
     logs.trace.push(draft.trace);
     logs.idHigh.push(draft.id.high);
@@ -216,5 +226,17 @@ export class StoreBuilder {
     const signature = `${name}\0${version}`;
     if (!this.scopeIds.has(signature)) this.scopeIds.set(signature, this.tables.scopes.push({ name, version }) - 1);
     return this.scopeIds.get(signature)!;
+  }
+
+  /** A link that lacks an id names no span, and is left out. */
+  private addLinks(record: number, written: readonly SpanLink[]): void {
+    const { links, values } = this.tables;
+    for (const link of written) {
+      const [traceId, spanId] = [normalizeId(link.traceId, 32), normalizeId(link.spanId, 16)];
+      if (traceId === '' || spanId === '') continue;
+      links.owner.push(record);
+      links.traceId.push(values.strings.intern(traceId));
+      links.spanId.push(values.strings.intern(spanId));
+    }
   }
 }

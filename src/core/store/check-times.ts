@@ -8,6 +8,7 @@ import type { Tables } from './tables';
 const UNIT_FACTORS = [1e3, 1e6, 1e9, 1e-3];
 /** An event within a day of its span is in the right unit, wherever it falls. */
 const SAME_UNIT_NS = 86_400 * NANOS_PER_SECOND;
+/** Some SDKs time spans to a whole millisecond, so an event may lie that far outside its span. */
 const SLACK_NS = 1e6;
 
 /** In whole numbers throughout, so no digit is lost. */

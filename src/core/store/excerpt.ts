@@ -36,7 +36,7 @@ export function isSampled({ sample }: Excerpt, id: string): boolean {
 }
 
 /** Decides while the spans come, in any order. A trace begins with its earliest span. */
-export class TraceChooser {
+export class TraceSelector {
   private readonly states = integers();
 
   constructor(

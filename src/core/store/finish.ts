@@ -12,9 +12,9 @@ function problemsOf({ path, records, problems, failure }: FileReport): Problem[]
 
 /** Turns what was read into the input that everything downstream sees. Yields now and then.
  * More may be read afterwards, which can mend what is amiss now, so the problems of linking go into copies of the reports. */
-export function* finish({ tables, files: asRead, chooser, excerpt }: StoreBuilder): Generator<void, Input> {
+export function* finish({ tables, files: asRead, selector, excerpt }: StoreBuilder): Generator<void, Input> {
   const reports = asRead.map((report) => report.copy());
-  const layout = yield* link(tables, reports, chooser);
+  const layout = yield* link(tables, reports, selector);
   checkEventTimes(tables, layout, (file, kind, place) => {
     for (const list of [asRead, reports]) list[file]!.problems.note(kind, place);
   });

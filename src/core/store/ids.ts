@@ -3,7 +3,8 @@ import type { StringPool } from './string-pool';
 /** The high half of an id that is kept as text. Its low half is then the text's number in the string pool. */
 const OPAQUE = 0x0badc0de;
 const HEX_DIGITS = Array.from({ length: 256 }, (_, byte) => byte.toString(16).padStart(2, '0'));
-const HEX_VALUES = Int8Array.from({ length: 256 }, (_, byte) => {
+/** By character code: a hex digit's value, or -1. */
+export const HEX_VALUES = Int8Array.from({ length: 256 }, (_, byte) => {
   const value = parseInt(String.fromCharCode(byte), 16);
   return Number.isNaN(value) ? -1 : value;
 });

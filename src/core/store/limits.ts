@@ -16,4 +16,4 @@ export const MIB = 2 ** 20;
 export const DEFAULT_LIMITS: Limits = { nesting: 200, recordMiB: 400, unpackedMiB: 32_768, spans: 10_000_000 };
 
 /** Refuses the whole set: figures from whatever came before the limit would be no fair sample. */
-export class LimitPassed extends UserError {}
+export class LimitExceeded extends UserError {}

@@ -1,13 +1,13 @@
 /** Once everything is read: drops repeats, finds parents, attaches logs, and orders rows by their content. */
-import { sortInPlace } from '../lists';
 import { groupIndexes, type Groups } from './column';
-import type { TraceChooser } from './excerpt';
+import type { TraceSelector } from './excerpt';
 import type { FileReport } from './file-report';
 import { IdIndex } from './id-index';
 import { spanIdText } from './ids';
 import { resolveRepeats } from './repeats';
 import type { Tables } from './tables';
 
+/** A few milliseconds' work. */
 const TRACES_PER_PAUSE = 4096;
 
 /** Traces are in order of time and a trace's rows are adjacent, also in order of time. */
@@ -37,7 +37,7 @@ class Linker {
   constructor(
     private readonly tables: Tables,
     private readonly files: readonly FileReport[],
-    private readonly chooser: TraceChooser | undefined,
+    private readonly selector: TraceSelector | undefined,
   ) {
     const { records, logs, traceIds } = tables;
     this.parentOfRecord = new Int32Array(records.length).fill(-1);
@@ -47,7 +47,7 @@ class Linker {
 
   /** The records of a trace that stay, in order. */
   link(trace: number, members: Int32Array): number[] {
-    if (this.chooser && !this.isChosen(this.chooser, trace, members)) return [];
+    if (this.selector && !this.isChosen(this.selector, trace, members)) return [];
     const kept = this.dropRepeats(members);
     const { parentHigh, parentLow } = this.tables.records;
     for (const record of kept) {
@@ -55,7 +55,7 @@ class Linker {
       this.parentOfRecord[record] = this.find(parentHigh.get(record), parentLow.get(record), record);
     }
     this.attachLogs(trace);
-    return sortInPlace(kept, this.compareInTrace);
+    return kept.sort(this.compareInTrace);
   }
 
   /** Earlier first, and records with no time last. */
@@ -74,11 +74,11 @@ class Linker {
     );
   };
 
-  private isChosen(chooser: TraceChooser, trace: number, members: Int32Array): boolean {
+  private isChosen(selector: TraceSelector, trace: number, members: Int32Array): boolean {
     const { records } = this.tables;
     const fileOf = (record: number) => this.files[records.file.get(record)]!;
-    if (chooser.keeps(trace)) {
-      if (chooser.isClipped(trace)) fileOf(members[0]!).problems.note('clipped', records.place(members[0]!));
+    if (selector.keeps(trace)) {
+      if (selector.isClipped(trace)) fileOf(members[0]!).problems.note('clipped', records.place(members[0]!));
       return true;
     }
     for (const record of members) {
@@ -157,9 +157,9 @@ class Linker {
 }
 
 /** Yields now and then, so that the caller can attend to other things. */
-export function* link(tables: Tables, files: readonly FileReport[], chooser?: TraceChooser): Generator<void, Layout> {
+export function* link(tables: Tables, files: readonly FileReport[], selector?: TraceSelector): Generator<void, Layout> {
   const { records, traceIds } = tables;
-  const linker = new Linker(tables, files, chooser);
+  const linker = new Linker(tables, files, selector);
   const traces = records.trace.toArray();
   const { starts, members } = groupIndexes(traces, traceIds.size);
   const keptCounts = new Int32Array(traceIds.size);

@@ -47,7 +47,7 @@ function findHost(records: RecordTable, parts: readonly number[], fragment: numb
 
 function merge(tables: Tables, host: number, fragment: number): void {
   const { records } = tables;
-  for (const column of [records.name, records.resource, records.scope]) {
+  for (const column of [records.name, records.traceState, records.resource, records.scope]) {
     if (column.get(host) === 0) column.set(host, column.get(fragment));
   }
   if (records.parentHigh.get(host) === 0 && records.parentLow.get(host) === 0) {

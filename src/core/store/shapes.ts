@@ -11,7 +11,7 @@ export interface Shape extends SpanShape {
 }
 
 /** Names with ids in them make every span a shape of its own, so past this many the cache starts again. */
-const MOST_SHAPES = 5000;
+const MAX_SHAPES = 5000;
 const KIND_AND_TYPE = FLAG.kindMask | (FLAG.typeMask << FLAG.typeShift);
 
 export class Shapes {
@@ -21,7 +21,7 @@ export class Shapes {
 
   /** The record's events are `events[eventsStart]` up to `events[eventsEnd]`. */
   of(record: number, events: Int32Array, eventsStart: number, eventsEnd: number): Shape {
-    if (this.known.size >= MOST_SHAPES) this.known = new SignatureTable();
+    if (this.known.size >= MAX_SHAPES) this.known = new SignatureTable();
     const { known } = this;
     const { records, spanAttributes } = this.tables;
     known.begin();

@@ -1,13 +1,15 @@
-import { sortInPlace } from '../lists';
+import { addTo } from '../lists';
 import { groupIndexes, type Groups } from './column';
 import { spanIdText } from './ids';
 import type { Layout } from './link';
 import { Shapes, type Shape } from './shapes';
 import { FLAG, type Tables } from './tables';
 import type { AttributeValue, InstrumentationScope, RecordType, Resource, Span, SpanEvent } from './types';
-import type { SpanKind, SpanStore } from './types';
+import type { SpanKind, SpanLink, SpanStore } from './types';
 
 const NANOS_PER_MS = 1e6;
+/** About the most that a `Date` can hold. */
+const MAX_DATE_MS = 8e15;
 const NO_EVENTS: readonly SpanEvent[] = [];
 
 class EventView implements SpanEvent {
@@ -115,8 +117,22 @@ class SpanView implements Span {
     return this.shape.scope;
   }
 
-  get droppedEvents(): number {
-    return this.store.tables.records.flags.get(this.record) >>> FLAG.droppedEventsShift;
+  get droppedEvents(): number | null {
+    const countPlusOne = this.store.tables.records.flags.get(this.record) >>> FLAG.droppedEventsShift;
+    return countPlusOne === 0 ? null : countPlusOne - 1;
+  }
+
+  get traceState(): string | null {
+    const { records, values } = this.store.tables;
+    return values.strings.text(records.traceState.get(this.record)) || null;
+  }
+
+  get links(): readonly SpanLink[] {
+    const { links, values } = this.store.tables;
+    return (this.store.linksByRow.get(this.row) ?? []).map((link) => ({
+      traceId: values.strings.text(links.traceId.get(link)),
+      spanId: values.strings.text(links.spanId.get(link)),
+    }));
   }
 
   get(key: string): AttributeValue | undefined {
@@ -156,7 +172,7 @@ class SpanView implements Span {
     const views: SpanEvent[] = [];
     for (let at = starts[this.row]!; at < starts[this.row + 1]!; at++)
       views.push(new EventView(this.store.tables, members[at]!, this.timeMsOf(members[at]!)));
-    return sortInPlace(views, (a, b) => a.timeMs - b.timeMs);
+    return views.sort((a, b) => a.timeMs - b.timeMs);
   }
 }
 
@@ -164,6 +180,8 @@ export class ColumnStore implements SpanStore {
   readonly rowCount: number;
   readonly traceCount: number;
   readonly eventsByRow: Groups;
+  /** Indexes into `tables.links`, for the few rows that have any. */
+  readonly linksByRow = new Map<number, number[]>();
   readonly shapes: Shapes;
 
   /** `fileIndexes` leads from the files that were tried to those that `Input.files` lists. */
@@ -178,6 +196,7 @@ export class ColumnStore implements SpanStore {
     this.traceCount = layout.firstRowOfTrace.length - 1;
     const rowOfEvent = owner.toArray().map((record) => (record < 0 ? -1 : layout.rowOfRecord[record]!));
     this.eventsByRow = groupIndexes(rowOfEvent, this.rowCount);
+    tables.links.owner.toArray().forEach((record, link) => addTo(this.linksByRow, layout.rowOfRecord[record]!, link));
   }
 
   /** The record whose start is the trace's 0. */
@@ -198,8 +217,7 @@ export class ColumnStore implements SpanStore {
     const { records } = this.tables;
     const origin = this.originOf(trace);
     const epochMs = records.startSeconds.get(origin) * 1000 + records.startNanos.get(origin) / NANOS_PER_MS;
-    // NaN, or beyond what a Date can hold.
-    return Math.abs(epochMs) < 8e15 ? epochMs : null;
+    return Math.abs(epochMs) < MAX_DATE_MS ? epochMs : null;
   }
 
   rowsOf(trace: number): readonly number[] {

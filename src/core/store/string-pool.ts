@@ -1,5 +1,14 @@
 import { integers } from './column';
-import { areSameBytes, byteSource, decodeUtf8, encodeUtf8, encodeUtf8Into, hashOf, type ByteSource } from './utf8';
+import {
+  areSameBytes,
+  byteSource,
+  decodeUtf8,
+  encodeUtf8,
+  encodeUtf8Into,
+  hashOf,
+  MAX_BYTES_PER_UNIT,
+  type ByteSource,
+} from './utf8';
 
 const FIRST_PAGE_BYTES = 1 << 12;
 const MAX_PAGE_BYTES = 1 << 20;
@@ -19,7 +28,7 @@ export class StringPool {
   size = 0;
 
   intern(text: string): number {
-    if (text.length * 3 <= scratch.bytes.length)
+    if (text.length * MAX_BYTES_PER_UNIT <= scratch.bytes.length)
       return this.internBytes(scratch, 0, encodeUtf8Into(text, scratch.bytes));
     const bytes = encodeUtf8(text);
     return this.internBytes(byteSource(bytes), 0, bytes.length);

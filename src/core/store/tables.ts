@@ -21,6 +21,7 @@ export const FLAG = {
   inParts: 1 << 7,
   /** The format is known to repeat this record, so the repeat is no problem. */
   expectedCopy: 1 << 8,
+  /** The remaining bits hold the count of dropped events plus one, or 0 where none was recorded. */
   droppedEventsShift: 9,
 } as const;
 
@@ -33,6 +34,7 @@ export class RecordTable {
   readonly parentHigh = integers();
   readonly parentLow = integers();
   readonly name = integers();
+  readonly traceState = integers();
   readonly flags = integers();
   /** NaN where there is no start. */
   readonly startSeconds = doubles();
@@ -110,6 +112,14 @@ export class EventTable {
   }
 }
 
+export class LinkTable {
+  /** The record that has the link. */
+  readonly owner = integers();
+  /** Both are numbers in the string pool. */
+  readonly traceId = integers();
+  readonly spanId = integers();
+}
+
 /** Log records wait here until every file is read, since their span may be in any of them. */
 export class LogTable {
   readonly event = integers();
@@ -125,6 +135,7 @@ export class LogTable {
 export class Tables {
   readonly records = new RecordTable();
   readonly events = new EventTable();
+  readonly links = new LinkTable();
   readonly logs = new LogTable();
   readonly traceIds = new StringPool();
   readonly spanAttributes: AttributeTable;

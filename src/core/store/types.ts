@@ -1,7 +1,6 @@
 /** What the formats put into the span store, as everything downstream reads it. */
 import type { Text } from '../text/message';
 import type { Excerpt } from './excerpt';
-import type { ByteSource } from './utf8';
 
 export type Scalar = string | number | boolean;
 
@@ -42,6 +41,13 @@ export interface SpanEvent extends Attributes {
   readonly timeMs: number;
   /** An OTLP log record that names this span. Its text is the attribute `log.body`, its level `log.severity`. */
   readonly isLog: boolean;
+}
+
+/** Names a span that another one is related to without being its child, such as the producer of a consumed message. */
+export interface SpanLink {
+  /** Both are in the form of `Span.id`. The span need not be in the files. */
+  readonly traceId: string;
+  readonly spanId: string;
 }
 
 /** What like spans have in common: all but their times and their values. It is one object for them all, so it can key a cache. */
@@ -85,7 +91,12 @@ export interface Span extends Attributes {
   readonly resource: Resource;
   readonly scope: InstrumentationScope;
   readonly shape: SpanShape;
-  readonly droppedEvents: number;
+  /** Null where the file gives no count. Protobuf, and most writers of JSON, leave out a count of 0. */
+  readonly droppedEvents: number | null;
+  /** The W3C `tracestate`, such as `ot=th:8`. */
+  readonly traceState: string | null;
+  /** In the order written. */
+  readonly links: readonly SpanLink[];
   /** In time order. */
   events(): readonly SpanEvent[];
   /** When the first event of this name came, from the span's start. */
@@ -110,11 +121,7 @@ export interface SpanStore {
  * Long values are gone after reading, so producers say beforehand which ones they need a few facts from. A digest gets
  * the whole text of a span's or event's string attribute, of any length. Its facts are kept beside that attribute.
  */
-export interface Digest {
-  (text: string): Record<string, Scalar | readonly Scalar[] | undefined> | undefined;
-  /** The same from the text's bytes, which spares decoding them. */
-  ofUtf8?(source: ByteSource, start: number, end: number): ReturnType<Digest>;
-}
+export type Digest = (text: string) => Record<string, Scalar | readonly Scalar[] | undefined> | undefined;
 export type Digests = (key: string) => Digest | undefined;
 
 /** Something skipped, repaired or cut off. The message gives the place in the file, and never quotes its content. */

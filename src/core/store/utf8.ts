@@ -1,6 +1,9 @@
 const decoder = new TextDecoder('utf-8', { ignoreBOM: true });
 const encoder = new TextEncoder();
 
+/** For one UTF-16 code unit, which is what a string's `length` counts. */
+export const MAX_BYTES_PER_UNIT = 3;
+
 /** Bytes with a view of the same range, which reads four of them at a time. */
 export interface ByteSource {
   readonly bytes: Uint8Array;
@@ -43,21 +46,4 @@ export const decodeUtf8 = (bytes: Uint8Array, start = 0, end = bytes.length): st
 
 export const encodeUtf8 = (text: string): Uint8Array => encoder.encode(text);
 
-/** Up to here a loop over ASCII is done before the encoder has started. */
-const LONGEST_LOOPED = 48;
-
-export function encodeUtf8Into(text: string, into: Uint8Array): number {
-  let at = 0;
-  if (text.length <= LONGEST_LOOPED)
-    for (; at < text.length && text.charCodeAt(at) < 0x80; at++) into[at] = text.charCodeAt(at);
-  return at === text.length ? at : encoder.encodeInto(text, into).written;
-}
-
-/** The bytes that one UTF-16 code unit takes in UTF-8. Each half of a surrogate pair takes two. */
-export const utf8UnitLength = (unit: number): number => (unit < 0x80 ? 1 : unit < 0x800 || unit >> 11 === 0x1b ? 2 : 3);
-
-export function utf8Length(text: string): number {
-  let length = 0;
-  for (let index = 0; index < text.length; index++) length += utf8UnitLength(text.charCodeAt(index));
-  return length;
-}
+export const encodeUtf8Into = (text: string, into: Uint8Array): number => encoder.encodeInto(text, into).written;

@@ -1,22 +1,10 @@
+import { buf as crc32 } from 'crc-32';
 import { Gunzip } from 'fflate';
 import { DEFLATE_SLICE_BYTES, succeeds, type Unpack } from './unpack';
 import { startsWith, type ByteWindow } from './window';
 
 const GZIP_MAGIC = [0x1f, 0x8b, 0x08];
 const TRAILER_BYTES = 8;
-
-const CRC_TABLE = Int32Array.from({ length: 256 }, (_, byte) => {
-  let crc = byte;
-  for (let bit = 0; bit < 8; bit++) crc = (crc >>> 1) ^ (crc & 1 ? 0xedb88320 : 0);
-  return crc;
-});
-
-/** The library does not check it, and one changed digit in a time would otherwise pass unseen. */
-function extendCrc(previous: number, bytes: Uint8Array): number {
-  let crc = ~previous;
-  for (let index = 0; index < bytes.length; index++) crc = CRC_TABLE[(crc ^ bytes[index]!) & 255]! ^ (crc >>> 8);
-  return ~crc;
-}
 
 export const isGzip = (head: Uint8Array): boolean => startsWith(head, GZIP_MAGIC);
 
@@ -25,9 +13,10 @@ function* unpackMembers(packed: ByteWindow, onDamage: (offset: number) => void):
   const first = packed.offset;
   const output: Uint8Array[] = [];
   let memberStart = first;
+  // fflate does not check it, and one changed digit in a time would otherwise pass unseen.
   let crc = 0;
   const stream = new Gunzip((chunk) => {
-    crc = extendCrc(crc, chunk);
+    crc = crc32(chunk, crc);
     output.push(chunk);
   });
   function endMember(end: number): void {
@@ -40,9 +29,9 @@ function* unpackMembers(packed: ByteWindow, onDamage: (offset: number) => void):
 
   for (;;) {
     const slice = packed.look(DEFLATE_SLICE_BYTES).slice();
-    const isSound = succeeds(() => stream.push(slice, slice.length === 0));
+    const isValid = succeeds(() => stream.push(slice, slice.length === 0));
     yield* output.splice(0);
-    if (!isSound) {
+    if (!isValid) {
       onDamage(Math.max(memberStart, packed.offset));
       packed.position = Math.min(Math.max(packed.mark, memberStart + 1 - packed.base), packed.end);
       return;

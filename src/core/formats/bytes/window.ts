@@ -6,6 +6,7 @@ export type Chunks = Iterable<Uint8Array>;
 
 /** Room behind the data for a zero byte, and for reading a little past it. */
 const PADDING = 64;
+/** A few milliseconds' reading. */
 const PAUSE_BYTES = 1 << 18;
 
 /**
@@ -51,12 +52,6 @@ export class ByteWindow {
     const next = this.source.next();
     if (!next.done) this.append(next.value);
     return !next.done;
-  }
-
-  /** Starts again on a copy of these bytes, in a window whose stream is empty. */
-  load(bytes: Uint8Array): void {
-    this.position = this.end = this.mark = 0;
-    this.append(bytes);
   }
 
   /** Whether that many bytes follow the position. If not, all that are left have been loaded. */

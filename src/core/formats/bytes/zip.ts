@@ -8,7 +8,7 @@ export interface ZipEntry {
   readonly chunks: Chunks;
 }
 
-interface Arrival {
+interface PendingEntry {
   readonly name: string;
   readonly pending: Uint8Array[];
   state: 'open' | 'whole' | 'damaged';
@@ -19,17 +19,17 @@ export const isZip = (head: Uint8Array): boolean =>
 
 /** The files of an archive, front to back. It needs no directory, so a cut-off archive gives what it still has. */
 export function* unzip(packed: ByteWindow, onDamage: (offset: number) => void): Generator<ZipEntry> {
-  const arrivals: Arrival[] = [];
+  const entries: PendingEntry[] = [];
   const stream = new Unzip((file) => {
-    const arrival: Arrival = { name: file.name, pending: [], state: 'open' };
-    arrivals.push(arrival);
+    const entry: PendingEntry = { name: file.name, pending: [], state: 'open' };
+    entries.push(entry);
     file.ondata = (error, chunk, isFinal) => {
-      if (arrival.state !== 'open') return;
-      if (error) arrival.state = 'damaged';
-      else arrival.pending.push(chunk);
-      if (!error && isFinal) arrival.state = 'whole';
+      if (entry.state !== 'open') return;
+      if (error) entry.state = 'damaged';
+      else entry.pending.push(chunk);
+      if (!error && isFinal) entry.state = 'whole';
     };
-    if (!succeeds(() => file.start())) arrival.state = 'damaged';
+    if (!succeeds(() => file.start())) entry.state = 'damaged';
   });
   stream.register(UnzipInflate);
 
@@ -39,25 +39,25 @@ export function* unzip(packed: ByteWindow, onDamage: (offset: number) => void): 
     hasEnded = slice.length === 0;
     if (succeeds(() => stream.push(slice, hasEnded))) return;
     hasEnded = true;
-    if (arrivals.length === 0) onDamage(packed.offset);
+    if (entries.length === 0) onDamage(packed.offset);
   }
 
-  function* drain(arrival: Arrival): Chunks {
+  function* drain(entry: PendingEntry): Chunks {
     for (;;) {
-      yield* arrival.pending.splice(0);
-      if (arrival.state !== 'open' || hasEnded) break;
+      yield* entry.pending.splice(0);
+      if (entry.state !== 'open' || hasEnded) break;
       feed();
     }
-    if (arrival.state !== 'whole') onDamage(packed.offset);
+    if (entry.state !== 'whole') onDamage(packed.offset);
   }
 
   for (;;) {
-    while (arrivals.length === 0 && !hasEnded) feed();
-    const arrival = arrivals[0];
-    if (!arrival) return;
-    yield { name: arrival.name, chunks: drain(arrival) };
+    while (entries.length === 0 && !hasEnded) feed();
+    const entry = entries[0];
+    if (!entry) return;
+    yield { name: entry.name, chunks: drain(entry) };
     // Whatever the reader left of it is dropped.
-    arrival.state = 'whole';
-    arrivals.shift();
+    entry.state = 'whole';
+    entries.shift();
   }
 }

@@ -1,10 +1,9 @@
+import { HEX_VALUES } from '../../store/ids';
 import { DEFAULT_LIMITS, MIB } from '../../store/limits';
 import type { Place } from '../../store/problems';
-import { decodeUtf8, utf8UnitLength } from '../../store/utf8';
+import { decodeUtf8 } from '../../store/utf8';
 import { ByteWindow, type Chunks } from '../bytes/window';
 import { asDamage, Damage } from '../damage';
-import type { Passage } from './passage';
-import { escapedUnitAt } from './unescape';
 import type { Vocabulary } from './vocabulary';
 
 export const END = -1;
@@ -25,7 +24,9 @@ const byteSet = (pattern: RegExp) =>
   Uint8Array.from({ length: 256 }, (_, byte) => +pattern.test(String.fromCharCode(byte)));
 const IN_LITERAL = byteSet(/[\w.+-]/);
 const IS_ESCAPE = byteSet(/["\\/bfnrt]/);
-const IS_HEX = byteSet(/[\da-f]/i);
+
+/** The bytes that one UTF-16 code unit takes in UTF-8. Each half of a surrogate pair takes two. */
+const utf8UnitLength = (unit: number): number => (unit < 0x80 ? 1 : unit < 0x800 || unit >> 11 === 0x1b ? 2 : 3);
 
 /** A member whose value is an integer that a double would round, such as epoch nanoseconds. */
 const LONG_INTEGER = /(?<=\w)"\s*:\s*(-?\d{17,})(?=\s*[,}])/g;
@@ -119,14 +120,6 @@ export class JsonCursor extends ByteWindow {
     if (word) this.position += word.length;
     else this.scanString();
     return word ? word.name : words.nameOf(this.tokenText());
-  }
-
-  /** Passes these bytes, if they come next. */
-  passes(passage: Passage): boolean {
-    if (!passage.isAt(this.view, this.position)) return false;
-    this.position += passage.length;
-    this.line += passage.lines;
-    return true;
   }
 
   /**
@@ -315,8 +308,10 @@ export class JsonCursor extends ByteWindow {
       this.escapeBytes++;
       return at + 2;
     }
-    for (let digit = at + 2; digit < at + 6; digit++) if (!IS_HEX[this.bytes[digit]!]) this.fail();
-    this.escapeBytes += 6 - utf8UnitLength(escapedUnitAt(this.bytes, at));
+    let unit = 0;
+    for (let digit = at + 2; digit < at + 6; digit++) unit = (unit << 4) | HEX_VALUES[this.bytes[digit]!]!;
+    if (unit < 0) this.fail();
+    this.escapeBytes += 6 - utf8UnitLength(unit);
     return at + 6;
   }
 }

@@ -5,6 +5,7 @@ import { isObject, unwrapJson, type JsonObject } from './values';
 
 const OPENING = /^\{\r?\n {2}(resource|traceId): /;
 const OPENING_BYTES = 16;
+/** Node shortens long strings and lists when it prints, so more than this is not one span. */
 const MAX_BYTES = 16 * 2 ** 20;
 // eslint-disable-next-line no-control-regex -- a terminal's colour codes
 const COLOUR = /\x1b\[\d+m/g;

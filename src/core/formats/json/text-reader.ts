@@ -20,11 +20,11 @@ const LOOKAHEAD = 1024;
 const isBlank = (byte: number): boolean => byte <= 0x20 || byte === 0xef || byte === 0xbb || byte === 0xbf;
 
 /** The end of a text that ended cleanly after a line, from where more lines can be read. */
-export interface Bookmark extends Place {
+export interface ResumePoint extends Place {
   readonly otlpRequests: number;
 }
 
-const START: Bookmark = { line: 1, offset: 0, otlpRequests: 0 };
+const START: ResumePoint = { line: 1, offset: 0, otlpRequests: 0 };
 
 const MAY_MATTER = Uint8Array.from({ length: 256 }, (_, byte) =>
   Number([NEWLINE, OPEN_OBJECT, OPEN_ARRAY, CLOSE_ARRAY].includes(byte)),
@@ -46,7 +46,7 @@ class TextReader {
   constructor(
     chunks: Chunks,
     private readonly builder: StoreBuilder,
-    from: Bookmark,
+    from: ResumePoint,
   ) {
     this.cursor = new JsonCursor(chunks, builder.limits);
     this.cursor.base = from.offset;
@@ -56,7 +56,7 @@ class TextReader {
     this.documents.otlpRequests = from.otlpRequests;
   }
 
-  *read(): Generator<void, Bookmark | undefined> {
+  *read(): Generator<void, ResumePoint | undefined> {
     const { cursor, documents } = this;
     const { file } = this.builder;
     for (; cursor.has(1); cursor.release()) {
@@ -158,5 +158,8 @@ class TextReader {
   }
 }
 
-export const readText = (chunks: Chunks, builder: StoreBuilder, from = START): Generator<void, Bookmark | undefined> =>
-  new TextReader(chunks, builder, from).read();
+export const readText = (
+  chunks: Chunks,
+  builder: StoreBuilder,
+  from = START,
+): Generator<void, ResumePoint | undefined> => new TextReader(chunks, builder, from).read();

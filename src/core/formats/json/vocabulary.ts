@@ -8,6 +8,7 @@ export interface Word {
   readonly view: DataView;
 }
 
+/** OTLP has far fewer keys. Beyond this they are data, and would only slow the lookup. */
 const MAX_WORDS = 256;
 
 const slotOf = (firstFour: number): number => Math.imul(firstFour, 0x9e3779b1) >>> 24;

@@ -8,6 +8,7 @@ import { readText } from '../json/text-reader';
 import { findGroup, readProtobuf } from './protobuf';
 
 const PREFIX_BYTES = 4;
+/** The length prefix, and enough of the record to recognise its encoding. */
 const HEAD_BYTES = 16;
 
 interface Frame {

@@ -1,10 +1,6 @@
 import { MAX_SHORT_BYTES, type AttributeTable } from '../../store/attribute-table';
-import { byteSource } from '../../store/utf8';
 import type { Values } from '../../store/values';
 import { OPEN_OBJECT, QUOTE, type JsonCursor } from '../json/cursor';
-import { Level, type Read } from '../json/record-walker';
-import { unescape } from '../json/unescape';
-import { UsualValues } from '../json/usual-values';
 import { asInteger, asObject, asObjects, asText, isObject } from '../json/values';
 import { Vocabulary } from '../json/vocabulary';
 
@@ -53,84 +49,36 @@ export class AttributeReader {
   private textEnd = 0;
   private escapeBytes = 0;
   private value: unknown = undefined;
-  private readonly scratch = byteSource(new Uint8Array(1 << 16));
 
   constructor(
     private readonly cursor: JsonCursor,
     private readonly values: Values,
   ) {}
 
-  /** Chooses how to read a record's `attributes`, which some writers give as a plain object. */
-  listInto(into: AttributeTable): () => Level | Read {
-    const list = new Level(true, () => this.openPair(into));
-    const readAny = () => this.readList(into);
-    return () => (this.cursor.peek() === OPEN_OBJECT ? readAny : list);
-  }
-
-  private readList(into: AttributeTable): void {
+  /** Reads a record's `attributes`, which some writers give as a plain object. */
+  readList(into: AttributeTable): void {
     const { cursor } = this;
     if (cursor.peek() === OPEN_OBJECT) {
       for (const [name, value] of Object.entries(asObject(cursor.parseValue()))) into.add(name, value);
-    } else for (let more = cursor.firstItem(); more; more = cursor.nextItem()) this.openPair(into)();
+    } else for (let more = cursor.firstItem(); more; more = cursor.nextItem()) this.readPair(into);
   }
 
-  /** Passes a pair as far as its value, which for nearly all is `{"key":"url.path","value":{"stringValue":`. */
-  private openPair(into: AttributeTable): Read {
+  private readPair(into: AttributeTable): void {
     const { cursor } = this;
-    const first = cursor.firstKey(WORDS);
-    const key = first === 'key' ? this.readKey() : -1;
-    const word = key < 0 ? first : cursor.nextKey(WORDS);
-    if (key < 0 || word !== 'value' || cursor.peek() !== OPEN_OBJECT) return () => this.readFromMember(into, key, word);
-    const type = cursor.firstKey(WORDS);
-    if (type === 'stringValue' && !this.values.keys.digests[key]) return this.stringsOf(key, into);
-    return () => this.readFromValue(into, key, type);
-  }
-
-  /** Reads what follows the opening of a pair with a string, which is mostly one that the key has had before. */
-  private stringsOf(key: number, into: AttributeTable): Read {
-    const { cursor } = this;
-    const usual = new UsualValues(cursor);
-    return () => {
-      const start = cursor.position;
-      const known = usual.pass();
-      if (known >= 0) return into.addInterned(key, known);
-      const keptKey = this.readFromValue(into, key, 'stringValue') === key;
-      if (keptKey && this.textStart >= 0 && this.escapeBytes === 0 && usual.takes(start))
-        usual.keep(start, this.values.strings.internBytes(cursor, this.textStart, this.textEnd));
-    };
-  }
-
-  /** The rest of a pair, from inside its `AnyValue`. Returns the key that it ends with. */
-  private readFromValue(into: AttributeTable, key: number, type: string | undefined): number {
-    this.clear();
-    this.readMembers(type);
-    return this.endPair(into, key, this.cursor.nextKey(WORDS));
-  }
-
-  private readFromMember(into: AttributeTable, key: number, word: string | undefined): void {
-    this.clear();
-    this.endPair(into, key, word);
-  }
-
-  private clear(): void {
+    let key = -1;
     this.textStart = -1;
     this.value = undefined;
-  }
-
-  private endPair(into: AttributeTable, key: number, word: string | undefined): number {
-    const { cursor } = this;
-    for (; word !== undefined; word = cursor.nextKey(WORDS)) {
+    for (let word = cursor.firstKey(WORDS); word !== undefined; word = cursor.nextKey(WORDS)) {
       if (word === 'key') key = this.readKey();
       else if (word !== 'value') cursor.skipValue();
       else if (cursor.peek() !== OPEN_OBJECT) this.value = cursor.parseValue();
-      else this.readMembers(cursor.firstKey(WORDS));
+      else this.readAnyValue();
     }
-    if (key < 0) return key;
+    if (key < 0) return;
     if (this.textStart >= 0) this.addString(key, into);
     else if (typeof this.value === 'number') into.addNumber(key, this.value);
     else if (typeof this.value === 'boolean') into.addBoolean(key, this.value);
     else into.add(this.values.keys.names[key]!, this.value);
-    return key;
   }
 
   private readKey(): number {
@@ -141,10 +89,9 @@ export class AttributeReader {
     return keys.internBytes(cursor, cursor.tokenStart, cursor.tokenEnd);
   }
 
-  /** The members of an `AnyValue`, with the cursor at the first one's value. */
-  private readMembers(first: string | undefined): void {
+  private readAnyValue(): void {
     const { cursor } = this;
-    for (let type = first; type !== undefined; type = cursor.nextKey(WORDS)) {
+    for (let type = cursor.firstKey(WORDS); type !== undefined; type = cursor.nextKey(WORDS)) {
       if (type === 'stringValue' && cursor.peek() === QUOTE) {
         cursor.scanString();
         this.textStart = cursor.tokenStart;
@@ -172,10 +119,6 @@ export class AttributeReader {
     const offset = cursor.base + textStart - 1;
     if (escapeBytes === 0) into.addUtf8(key, cursor, textStart, textEnd, offset);
     else if (bytes > MAX_SHORT_BYTES && !into.needsText(key)) into.addUnread(key, bytes, offset);
-    else {
-      const length = textEnd - textStart;
-      const plain = length <= this.scratch.bytes.length ? this.scratch : byteSource(new Uint8Array(length));
-      into.addUtf8(key, plain, 0, unescape(cursor, textStart, textEnd, plain), offset);
-    }
+    else into.addText(key, cursor.tokenText(textStart, textEnd, escapeBytes), offset);
   }
 }

@@ -1,17 +1,15 @@
-import type { AttributeTable } from '../../store/attribute-table';
-import type { Draft, StoreBuilder } from '../../store/builder';
+import type { StoreBuilder } from '../../store/builder';
 import { isNormalTraceId, type SpanId } from '../../store/ids';
 import { Instant } from '../../store/instant';
 import { SPAN_KINDS } from '../../store/tables';
+import type { SpanLink } from '../../store/types';
 import { Damage } from '../damage';
-import { QUOTE, type JsonCursor } from '../json/cursor';
-import { Level, RecordWalker, type Read } from '../json/record-walker';
-import { UsualValues } from '../json/usual-values';
-import { asNumber } from '../json/values';
+import { OPEN_ARRAY, QUOTE, type JsonCursor } from '../json/cursor';
+import { asNumber, asObject } from '../json/values';
 import { Vocabulary } from '../json/vocabulary';
 import { isoToNanos, NS, toNanos } from '../time';
 import { AttributeReader, fromAnyValue } from './json-attributes';
-import { clearIfZero, commitLog, commitSpan, setStatus, toSpanKind, type LogFields } from './model';
+import { clearIfZero, commitLog, commitSpan, setStatus, toSpanKind, toSpanLink, type LogFields } from './model';
 
 export const REQUEST_KEYS = ['resourceSpans', 'batches', 'resourceLogs', 'resourceMetrics'];
 
@@ -22,19 +20,15 @@ const WORDS = new Vocabulary([
   ...REQUEST_KEYS,
 ]);
 
+interface Status {
+  code: string;
+  message: string;
+}
+
 /** Reads the leaves of OTLP JSON from bytes into the store: a span, a log record, a resource or a scope. */
 export class RecordReader {
   private readonly attributes: AttributeReader;
-  private readonly draft: Draft;
-  private readonly spans: RecordWalker;
-  private readonly logs: RecordWalker;
-  private readonly resources: RecordWalker;
-  // What the draft has no room for.
   private readonly eventTime = new Instant();
-  private eventName = 0;
-  private statusCode = 0;
-  private statusMessage = '';
-  private logFields: LogFields = {};
   /** The spans of one trace mostly follow one another. */
   private lastTrace = -1;
 
@@ -43,34 +37,60 @@ export class RecordReader {
     private readonly builder: StoreBuilder,
   ) {
     this.attributes = new AttributeReader(cursor, builder.values);
-    this.draft = builder.begin();
-    this.spans = new RecordWalker(cursor, WORDS, this.spanLevel());
-    this.logs = new RecordWalker(cursor, WORDS, this.logLevel());
-    this.resources = new RecordWalker(cursor, WORDS, this.level({}, builder.tables.resourceAttributes));
   }
 
   readSpan(resource: number, scope: number): void {
-    const { builder, draft } = this;
+    const { cursor, builder } = this;
+    const draft = builder.begin();
     draft.resource = resource;
     draft.scope = scope;
-    this.eventTime.clear();
-    this.eventName = this.statusCode = 0;
-    this.statusMessage = '';
-    this.spans.readRecord();
-    if (this.statusCode !== 0 || this.statusMessage !== '')
-      setStatus(builder, draft, builder.values.strings.text(this.statusCode), this.statusMessage);
-    commitSpan(builder, draft, this.cursor.markPlace);
+    let status: Status | undefined;
+    for (let key = cursor.firstKey(WORDS); key !== undefined; key = cursor.nextKey(WORDS)) {
+      if (key === 'traceId') draft.trace = this.readTraceId();
+      else if (key === 'spanId') this.readSpanId(draft.id);
+      else if (key === 'parentSpanId') this.readSpanId(draft.parent);
+      else if (key === 'name') draft.name = this.readName();
+      else if (key === 'kind') draft.kind = this.readKind();
+      else if (key === 'startTimeUnixNano') this.readTime(draft.start);
+      else if (key === 'endTimeUnixNano') this.readTime(draft.end);
+      else if (key === 'attributes') this.attributes.readList(builder.tables.spanAttributes);
+      else if (key === 'events') for (let more = cursor.firstItem(); more; more = cursor.nextItem()) this.readEvent();
+      else if (key === 'droppedEventsCount') draft.droppedEvents = this.readCount();
+      else if (key === 'traceState' && cursor.peek() === QUOTE) draft.traceState = this.readName();
+      else if (key === 'links' && cursor.peek() === OPEN_ARRAY) draft.links = this.readLinks();
+      else if (key === 'status') status = this.readStatus();
+      else this.skipMember(key);
+    }
+    if (status) setStatus(builder, draft, status.code, status.message);
+    commitSpan(builder, draft, cursor.markPlace);
   }
 
   readLog(): void {
-    this.logFields = {};
-    this.logs.readRecord();
-    commitLog(this.builder, this.draft, this.logFields, this.cursor.markPlace);
+    const { cursor, builder } = this;
+    const draft = builder.begin();
+    const fields: LogFields = {};
+    for (let key = cursor.firstKey(WORDS); key !== undefined; key = cursor.nextKey(WORDS)) {
+      if (key === 'traceId') draft.trace = this.readTraceId();
+      else if (key === 'spanId') this.readSpanId(draft.id);
+      else if (key === 'eventName') draft.name = this.readName();
+      else if (key === 'timeUnixNano') this.readTime(draft.start);
+      else if (key === 'observedTimeUnixNano') this.readTime(draft.end);
+      else if (key === 'attributes') this.attributes.readList(builder.tables.eventAttributes);
+      else if (key === 'body') fields.body = fromAnyValue(cursor.parseValue());
+      else if (key === 'severityText') fields.severityText = this.readText();
+      else if (key === 'severityNumber') fields.severityNumber = this.readCount();
+      else this.skipMember(key);
+    }
+    commitLog(builder, draft, fields, cursor.markPlace);
   }
 
   readResource(): number {
-    this.resources.readRecord();
-    return this.builder.commitResource();
+    const { cursor, builder } = this;
+    for (let key = cursor.firstKey(WORDS); key !== undefined; key = cursor.nextKey(WORDS)) {
+      if (key === 'attributes') this.attributes.readList(builder.tables.resourceAttributes);
+      else this.skipMember(key);
+    }
+    return builder.commitResource();
   }
 
   readScope(): number {
@@ -90,71 +110,39 @@ export class RecordReader {
     this.cursor.skipValue();
   }
 
-  private spanLevel(): Level {
-    const { draft } = this;
-    const { spanAttributes, eventAttributes } = this.builder.tables;
-    const [names, eventNames] = [new UsualValues(this.cursor), new UsualValues(this.cursor)];
-    const event = this.level(
-      {
-        name: () => (this.eventName = this.readUsualName(eventNames)),
-        timeUnixNano: () => this.readTime(this.eventTime),
-      },
-      eventAttributes,
-      () => this.endEvent(),
-    );
-    return this.level(
-      {
-        traceId: () => (draft.trace = this.readTraceId()),
-        spanId: () => this.readSpanId(draft.id),
-        parentSpanId: () => this.readSpanId(draft.parent),
-        name: () => (draft.name = this.readUsualName(names)),
-        kind: () => (draft.kind = this.readKind()),
-        startTimeUnixNano: () => this.readTime(draft.start),
-        endTimeUnixNano: () => this.readTime(draft.end),
-        droppedEventsCount: () => (draft.droppedEvents = this.readCount()),
-        events: new Level(true, () => event),
-        status: this.level({
-          code: () => (this.statusCode = this.readName()),
-          message: () => (this.statusMessage = this.readText()),
-        }),
-      },
-      spanAttributes,
-    );
+  private readEvent(): void {
+    const { cursor, builder, eventTime } = this;
+    let name = 0;
+    eventTime.clear();
+    for (let key = cursor.firstKey(WORDS); key !== undefined; key = cursor.nextKey(WORDS)) {
+      if (key === 'timeUnixNano') this.readTime(eventTime);
+      else if (key === 'name') name = this.readName();
+      else if (key === 'attributes') this.attributes.readList(builder.tables.eventAttributes);
+      else this.skipMember(key);
+    }
+    clearIfZero(eventTime);
+    builder.addEvent(name, eventTime);
   }
 
-  private logLevel(): Level {
-    const { draft } = this;
-    return this.level(
-      {
-        traceId: () => (draft.trace = this.readTraceId()),
-        spanId: () => this.readSpanId(draft.id),
-        eventName: () => (draft.name = this.readName()),
-        timeUnixNano: () => this.readTime(draft.start),
-        observedTimeUnixNano: () => this.readTime(draft.end),
-        body: () => (this.logFields.body = fromAnyValue(this.cursor.parseValue())),
-        severityText: () => (this.logFields.severityText = this.readText()),
-        severityNumber: () => (this.logFields.severityNumber = this.readCount()),
-      },
-      this.builder.tables.eventAttributes,
-    );
+  private readLinks(): SpanLink[] {
+    const { cursor } = this;
+    const links: SpanLink[] = [];
+    for (let more = cursor.firstItem(); more; more = cursor.nextItem())
+      links.push(toSpanLink(asObject(cursor.parseValue())));
+    return links;
   }
 
-  /** An object with these members, and perhaps with attributes. Any other member is skipped. */
-  private level(members: Record<string, Level | Read>, attributes?: AttributeTable, end?: Read): Level {
-    const chooseForAttributes = attributes && this.attributes.listInto(attributes);
-    const choose = (key: string) => {
-      if (key === 'attributes' && chooseForAttributes) return chooseForAttributes();
-      if (REQUEST_KEYS.includes(key)) throw new Damage();
-      return Object.hasOwn(members, key) ? members[key]! : () => this.cursor.skipValue();
-    };
-    return new Level(false, choose, end);
-  }
-
-  private endEvent(): void {
-    clearIfZero(this.eventTime);
-    this.builder.addEvent(this.eventName, this.eventTime);
-    this.eventTime.clear();
-    this.eventName = 0;
+  /** Nothing for an empty status, which most spans have. */
+  private readStatus(): Status | undefined {
+    const { cursor, builder } = this;
+    let status: Status | undefined;
+    for (let key = cursor.firstKey(WORDS); key !== undefined; key = cursor.nextKey(WORDS)) {
+      status ??= { code: '', message: '' };
+      if (key === 'code') status.code = builder.values.strings.text(this.readName());
+      else if (key === 'message') status.message = this.readText();
+      else this.skipMember(key);
+    }
+    return status;
   }
 
   /** Passes a string or a number. Null counts as an empty string. */
@@ -174,16 +162,6 @@ export class RecordReader {
     return this.internToken();
   }
 
-  private readUsualName(usual: UsualValues): number {
-    const known = usual.pass();
-    if (known >= 0) return known;
-    const start = this.cursor.position;
-    const isString = this.cursor.peek() === QUOTE;
-    const name = this.readName();
-    if (isString && usual.takes(start)) usual.keep(start, name);
-    return name;
-  }
-
   private internToken(): number {
     const { cursor } = this;
     const { strings } = this.builder.values;
@@ -191,11 +169,11 @@ export class RecordReader {
     return strings.internBytes(cursor, cursor.tokenStart, cursor.tokenEnd);
   }
 
-  private readCount(): number {
+  private readCount(): number | undefined {
     const { cursor } = this;
     this.scan();
     const count = cursor.digits(cursor.tokenStart, cursor.tokenEnd);
-    return Number.isNaN(count) ? (asNumber(cursor.tokenText()) ?? 0) : count;
+    return Number.isNaN(count) ? asNumber(cursor.tokenText()) : count;
   }
 
   private readKind(): number {

@@ -4,8 +4,8 @@ import type { Column } from '../../store/column';
 import type { Instant } from '../../store/instant';
 import type { Place } from '../../store/problems';
 import { FLAG, SPAN_KINDS } from '../../store/tables';
-import type { SpanKind } from '../../store/types';
-import { asJsonText, asNumber, asText } from '../json/values';
+import type { SpanKind, SpanLink } from '../../store/types';
+import { asJsonText, asNumber, asObject, asText, type JsonObject } from '../json/values';
 
 export const STATUS_MESSAGE = 'otel.status_description';
 /** In 1973. A span that ends later than this did not start at 0. */
@@ -21,6 +21,12 @@ export function toSpanKind(written: unknown): SpanKind {
 }
 
 export const isErrorStatus = (code: unknown): boolean => /^(2(\.0+)?|(status_?code[_.])?error)$/i.test(asText(code));
+
+/** A link as OTLP JSON writes it, or as the SDKs print it, with its ids in a `context`. */
+export function toSpanLink(link: JsonObject): SpanLink {
+  const ids = asObject(link.context ?? link);
+  return { traceId: asText(ids.traceId ?? ids.trace_id), spanId: asText(ids.spanId ?? ids.span_id) };
+}
 
 /** Protobuf cannot tell 0 from absent. */
 export function clearIfZero(time: Instant): void {

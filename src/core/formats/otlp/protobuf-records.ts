@@ -4,47 +4,23 @@ import { toHex, type SpanId } from '../../store/ids';
 import { Instant } from '../../store/instant';
 import type { Place } from '../../store/problems';
 import { SPAN_KINDS } from '../../store/tables';
+import type { SpanLink } from '../../store/types';
 import { Damage } from '../damage';
 import { clearIfZero, commitLog, commitSpan, setStatus, skipMetric, type LogFields } from './model';
-import { BYTES, FIXED64, tagOf, VARINT, type Wire } from './wire';
+import { tagsOf } from './protobuf-schema';
+import type { Wire } from './wire';
 
-// The field numbers of opentelemetry-proto.
-const [FIRST, SECOND] = [tagOf(1, BYTES), tagOf(2, BYTES)];
-const SPAN = {
-  traceId: FIRST,
-  spanId: SECOND,
-  parentId: tagOf(4, BYTES),
-  name: tagOf(5, BYTES),
-  kind: tagOf(6, VARINT),
-  start: tagOf(7, FIXED64),
-  end: tagOf(8, FIXED64),
-  attribute: tagOf(9, BYTES),
-  event: tagOf(11, BYTES),
-  droppedEvents: tagOf(12, VARINT),
-  status: tagOf(15, BYTES),
-};
-const EVENT = { time: tagOf(1, FIXED64), name: SECOND, attribute: tagOf(3, BYTES) };
-const STATUS = { message: SECOND, code: tagOf(3, VARINT) };
-const LOG = {
-  time: tagOf(1, FIXED64),
-  severityNumber: tagOf(2, VARINT),
-  severityText: tagOf(3, BYTES),
-  body: tagOf(5, BYTES),
-  attribute: tagOf(6, BYTES),
-  traceId: tagOf(9, BYTES),
-  spanId: tagOf(10, BYTES),
-  observedTime: tagOf(11, FIXED64),
-  eventName: tagOf(12, BYTES),
-};
-const VALUE = {
-  string: FIRST,
-  bool: tagOf(2, VARINT),
-  int: tagOf(3, VARINT),
-  double: tagOf(4, FIXED64),
-  array: tagOf(5, BYTES),
-  map: tagOf(6, BYTES),
-  bytes: tagOf(7, BYTES),
-};
+const RESOURCE = tagsOf('Resource');
+const SCOPE = tagsOf('Scope');
+const SPAN = tagsOf('Span');
+const EVENT = tagsOf('Event');
+const LINK = tagsOf('Link');
+const STATUS = tagsOf('Status');
+const LOG = tagsOf('LogRecord');
+const PAIR = tagsOf('KeyValue');
+const VALUE = tagsOf('AnyValue');
+/** `KeyValueList` has the same. */
+const LIST = tagsOf('ArrayValue');
 
 const toBase64 = (bytes: Uint8Array): string => btoa(Array.from(bytes, (byte) => String.fromCharCode(byte)).join(''));
 
@@ -62,10 +38,11 @@ export class ProtobufRecordReader {
     const { wire } = this;
     const { start, position: end } = wire;
     let isLog = false;
+    // A span shows itself by one of its times, or by both of its ids.
     let spanSigns = 0;
     wire.inner((tag) => {
-      isLog ||= tag === LOG.time || tag === LOG.observedTime || tag === LOG.severityNumber;
-      if (tag === SPAN.start || tag === SPAN.end) spanSigns += 2;
+      isLog ||= tag === LOG.timeUnixNano || tag === LOG.observedTimeUnixNano || tag === LOG.severityNumber;
+      if (tag === SPAN.startTimeUnixNano || tag === SPAN.endTimeUnixNano) spanSigns += 2;
       if ((tag === SPAN.traceId && wire.length === 16) || (tag === SPAN.spanId && wire.length === 8)) spanSigns++;
     });
     wire.start = start;
@@ -76,15 +53,15 @@ export class ProtobufRecordReader {
   }
 
   readResource(): number {
-    this.wire.inner((tag) => tag === FIRST && this.readAttribute(this.builder.tables.resourceAttributes));
+    this.wire.inner((tag) => tag === RESOURCE.attributes && this.readAttribute(this.builder.tables.resourceAttributes));
     return this.builder.commitResource();
   }
 
   readScope(): number {
     let [name, version] = ['', ''];
     this.wire.inner((tag) => {
-      if (tag === FIRST) name = this.wire.text();
-      else if (tag === SECOND) version = this.wire.text();
+      if (tag === SCOPE.name) name = this.wire.text();
+      else if (tag === SCOPE.version) version = this.wire.text();
     });
     return this.builder.scope(name, version);
   }
@@ -93,16 +70,18 @@ export class ProtobufRecordReader {
     const { wire, builder } = this;
     const draft = builder.begin();
     wire.inner((tag) => {
-      if (tag === SPAN.attribute) this.readAttribute(builder.tables.spanAttributes);
+      if (tag === SPAN.attributes) this.readAttribute(builder.tables.spanAttributes);
       else if (tag === SPAN.traceId) draft.trace = builder.trace(toHex(wire.payload()));
       else if (tag === SPAN.spanId) this.readSpanId(draft.id);
-      else if (tag === SPAN.parentId) this.readSpanId(draft.parent);
+      else if (tag === SPAN.parentSpanId) this.readSpanId(draft.parent);
       else if (tag === SPAN.name) draft.name = this.readName();
       else if (tag === SPAN.kind) draft.kind = wire.unsigned() < SPAN_KINDS.length ? wire.unsigned() : 0;
-      else if (tag === SPAN.start) this.readTime(draft.start);
-      else if (tag === SPAN.end) this.readTime(draft.end);
-      else if (tag === SPAN.event) this.readEvent();
-      else if (tag === SPAN.droppedEvents) draft.droppedEvents = wire.unsigned();
+      else if (tag === SPAN.startTimeUnixNano) this.readTime(draft.start);
+      else if (tag === SPAN.endTimeUnixNano) this.readTime(draft.end);
+      else if (tag === SPAN.events) this.readEvent();
+      else if (tag === SPAN.droppedEventsCount) draft.droppedEvents = wire.unsigned();
+      else if (tag === SPAN.traceState) draft.traceState = this.readName();
+      else if (tag === SPAN.links) (draft.links ??= []).push(this.readLink());
       else if (tag === SPAN.status) this.readStatus(draft);
     });
     commitSpan(builder, draft, place);
@@ -113,12 +92,12 @@ export class ProtobufRecordReader {
     const draft = builder.begin();
     const fields: LogFields = {};
     wire.inner((tag) => {
-      if (tag === LOG.attribute) this.readAttribute(builder.tables.eventAttributes);
+      if (tag === LOG.attributes) this.readAttribute(builder.tables.eventAttributes);
       else if (tag === LOG.traceId) draft.trace = builder.trace(toHex(wire.payload()));
       else if (tag === LOG.spanId) this.readSpanId(draft.id);
       else if (tag === LOG.eventName) draft.name = this.readName();
-      else if (tag === LOG.time) this.readTime(draft.start);
-      else if (tag === LOG.observedTime) this.readTime(draft.end);
+      else if (tag === LOG.timeUnixNano) this.readTime(draft.start);
+      else if (tag === LOG.observedTimeUnixNano) this.readTime(draft.end);
       else if (tag === LOG.body) fields.body = this.readValue(0);
       else if (tag === LOG.severityText) fields.severityText = wire.text();
       else if (tag === LOG.severityNumber) fields.severityNumber = wire.unsigned();
@@ -131,12 +110,21 @@ export class ProtobufRecordReader {
     let name = 0;
     eventTime.clear();
     this.wire.inner((tag) => {
-      if (tag === EVENT.time) this.readTime(eventTime);
+      if (tag === EVENT.timeUnixNano) this.readTime(eventTime);
       else if (tag === EVENT.name) name = this.readName();
-      else if (tag === EVENT.attribute) this.readAttribute(builder.tables.eventAttributes);
+      else if (tag === EVENT.attributes) this.readAttribute(builder.tables.eventAttributes);
     });
     clearIfZero(eventTime);
     builder.addEvent(name, eventTime);
+  }
+
+  private readLink(): SpanLink {
+    const link = { traceId: '', spanId: '' };
+    this.wire.inner((tag) => {
+      if (tag === LINK.traceId) link.traceId = toHex(this.wire.payload());
+      else if (tag === LINK.spanId) link.spanId = toHex(this.wire.payload());
+    });
+    return link;
   }
 
   private readStatus(draft: Draft): void {
@@ -153,12 +141,12 @@ export class ProtobufRecordReader {
     const { keys } = this.builder.values;
     let [key, valueStart, valueEnd] = [-1, 0, 0];
     wire.inner((tag) => {
-      if (tag === FIRST) key = keys.internBytes(wire, wire.start, wire.position);
-      else if (tag === SECOND) [valueStart, valueEnd] = [wire.start, wire.position];
+      if (tag === PAIR.key) key = keys.internBytes(wire, wire.start, wire.position);
+      else if (tag === PAIR.value) [valueStart, valueEnd] = [wire.start, wire.position];
     });
     if (key < 0) return;
     wire.fields(valueStart, valueEnd, (tag) => {
-      if (tag === VALUE.string) into.addUtf8(key, wire, wire.start, wire.position);
+      if (tag === VALUE.stringValue) into.addUtf8(key, wire, wire.start, wire.position);
       else into.add(keys.names[key]!, this.readMember(tag, 0));
     });
   }
@@ -172,26 +160,26 @@ export class ProtobufRecordReader {
 
   private readMember(tag: number, depth: number): unknown {
     const { wire } = this;
-    if (tag === VALUE.string) return wire.text();
-    if (tag === VALUE.bool) return wire.unsigned() !== 0;
-    if (tag === VALUE.int) return wire.int64();
-    if (tag === VALUE.double) return wire.view.getFloat64(wire.start, true);
-    if (tag === VALUE.bytes) return toBase64(wire.payload());
-    if (tag === VALUE.array) return this.readItems(() => this.readValue(depth + 1));
-    return tag === VALUE.map ? Object.fromEntries(this.readItems(() => this.readEntry(depth + 1))) : undefined;
+    if (tag === VALUE.stringValue) return wire.text();
+    if (tag === VALUE.boolValue) return wire.unsigned() !== 0;
+    if (tag === VALUE.intValue) return wire.int64();
+    if (tag === VALUE.doubleValue) return wire.view.getFloat64(wire.start, true);
+    if (tag === VALUE.bytesValue) return toBase64(wire.payload());
+    if (tag === VALUE.arrayValue) return this.readItems(() => this.readValue(depth + 1));
+    return tag === VALUE.kvlistValue ? Object.fromEntries(this.readItems(() => this.readEntry(depth + 1))) : undefined;
   }
 
   private readItems<Item>(readItem: () => Item): Item[] {
     const items: Item[] = [];
-    this.wire.inner((tag) => tag === FIRST && items.push(readItem()));
+    this.wire.inner((tag) => tag === LIST.values && items.push(readItem()));
     return items;
   }
 
   private readEntry(depth: number): [string, unknown] {
     const entry: [string, unknown] = ['', null];
     this.wire.inner((tag) => {
-      if (tag === FIRST) entry[0] = this.wire.text();
-      else if (tag === SECOND) entry[1] = this.readValue(depth);
+      if (tag === PAIR.key) entry[0] = this.wire.text();
+      else if (tag === PAIR.value) entry[1] = this.readValue(depth);
     });
     return entry;
   }

@@ -4,14 +4,19 @@ import type { ByteWindow } from '../bytes/window';
 import { asDamage, type DamageKind } from '../damage';
 import { backfill } from './model';
 import { ProtobufRecordReader } from './protobuf-records';
+import { tagsOf } from './protobuf-schema';
 import { BYTES, tagOf, Wire } from './wire';
 
 /** A request's groups, a group's resource and a scope group's scope are all field 1. */
-const HEAD = tagOf(1, BYTES);
+const HEAD = tagsOf('ResourceSpans').resource;
 /** A resource's scope groups and a scope's records are field 2. */
-const LIST = tagOf(2, BYTES);
+const LIST = tagsOf('ResourceSpans').scopeSpans;
+/** `instrumentation_library_spans`, which scope groups replaced. */
 const LEGACY_LIST = tagOf(1000, BYTES);
+/** Enough for the tag and length of a group and of its first field. */
 const MAX_HEADER_BYTES = 12;
+/** About a millisecond's work. */
+const RECORDS_PER_PAUSE = 256;
 
 interface Field {
   readonly tag: number;
@@ -73,7 +78,7 @@ class GroupReader {
     for (const field of fields) {
       if (field.tag !== LIST) continue;
       this.readLeaf(field, () => this.records.readRecord({ line: 0, offset: this.offsetOf(field.start) }));
-      if (this.builder.file.records % 256 === 0) yield;
+      if (this.builder.file.records % RECORDS_PER_PAUSE === 0) yield;
     }
     const scope = fields.find(({ tag }) => tag === HEAD);
     if (scope) this.readLeaf(scope, () => backfill(records.scope, first, this.records.readScope()));

@@ -14,6 +14,7 @@ const WHOLE_WAIT_WRITERS = /polly|insomnia/i;
 const FIRST_BYTE_WRITERS = /webinspector|chrom|firefox|webkit|playwright|charles|fiddler|mitmproxy|webpagetest/i;
 /** Has `ssl` inside `connect`, and still adds both to the total. */
 const SSL_TWICE_WRITERS = /playwright/i;
+/** Entries and messages are timed by different parts of a browser. Another clock is off by far more. */
 const MESSAGE_SLACK_NS = 1_000_000_000n;
 /** A socket or an unfinished stream outlasts its entry, but not by more than a week. */
 const OPEN_ENDED_NS = 7n * 86_400n * 1_000_000_000n;

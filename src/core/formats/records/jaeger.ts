@@ -1,5 +1,6 @@
 /** Jaeger's query API and its UI's download. */
 import { normalizeId } from '../../store/ids';
+import type { SpanLink } from '../../store/types';
 import { asInteger, asNumber, asObject, asObjects, asText, isObject, type JsonObject } from '../json/values';
 import { addNanos, NS, toNanos } from '../time';
 import type { Envelope, RecordFormat } from './format';
@@ -34,6 +35,12 @@ function findParent(span: JsonObject): JsonObject | undefined {
   return local.find((reference) => reference.refType !== 'FOLLOWS_FROM') ?? local[0];
 }
 
+/** A `FOLLOWS_FROM` is a link even where it also stands in for the parent: that is how Jaeger writes an OTLP link. */
+const readLinks = (span: JsonObject, parent: JsonObject | undefined): SpanLink[] =>
+  asObjects(span.references)
+    .filter((reference) => reference !== parent || reference.refType === 'FOLLOWS_FROM')
+    .map((reference) => ({ traceId: asText(reference.traceID ?? span.traceID), spanId: asText(reference.spanID) }));
+
 /** A trace's processes are written after its spans. */
 function applyProcesses(spans: { handle: number; processId: string }[], trace: Envelope, out: RecordWriter): void {
   const processes = Object.entries(asObject(trace.fields.processes));
@@ -60,6 +67,7 @@ function read(span: JsonObject, out: RecordWriter, trace: Envelope): void {
     startNs,
     endNs: addNanos(startNs, toNanos(span.duration, NS.micros)),
     events: asObjects(span.logs).map(readLog),
+    links: readLinks(span, parent),
     attributes,
     resource: isObject(span.process) ? readProcess(span.process) : undefined,
   };

@@ -1,7 +1,7 @@
 /** What the JavaScript SDK's `ConsoleSpanExporter` prints, once `json/inspected.ts` has turned it into JSON. */
 import { SPAN_KINDS } from '../../store/tables';
 import { asObject, asObjects, asText, isObject, type JsonObject } from '../json/values';
-import { isErrorStatus } from '../otlp/model';
+import { isErrorStatus, toSpanLink } from '../otlp/model';
 import { addNanos, NS, toNanos } from '../time';
 import type { RecordFormat } from './format';
 import type { EventRecord, RecordWriter } from './writer';
@@ -28,6 +28,8 @@ function read(span: JsonObject, out: RecordWriter): void {
     endNs: addNanos(startNs, toNanos(span.duration, NS.micros)),
     attributes: asObject(span.attributes),
     events: asObjects(span.events).map(readEvent),
+    links: asObjects(span.links).map(toSpanLink),
+    traceState: asText(span.traceState),
     resource: asObject(asObject(span.resource).attributes),
     scope: { name: asText(scope.name), version: asText(scope.version) },
   });

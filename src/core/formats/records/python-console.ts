@@ -1,6 +1,6 @@
 /** What the Python SDK's `ConsoleSpanExporter` prints. */
 import { asObject, asObjects, asText, isObject, type JsonObject } from '../json/values';
-import { isErrorStatus, toSpanKind } from '../otlp/model';
+import { isErrorStatus, toSpanKind, toSpanLink } from '../otlp/model';
 import { momentToNanos } from '../time';
 import type { RecordFormat } from './format';
 import type { EventRecord, RecordWriter, SpanRecord } from './writer';
@@ -10,6 +10,10 @@ const readEvent = (event: JsonObject): EventRecord => ({
   timeNs: momentToNanos(event.timestamp ?? event.time_unix_nano),
   attributes: asObject(event.attributes),
 });
+
+/** Python prints `ot=th:8` as `['{key=ot, value=th:8}']`. */
+const readTraceState = (printed: string): string =>
+  Array.from(printed.matchAll(/\{key=([^,{]+), value=([^{}]*)\}/g), ([, key, value]) => `${key}=${value}`).join(',');
 
 /** The fields that Phoenix and MLflow, which grew out of the Python SDK's span, share with it. */
 export function readPythonSpan(span: JsonObject): SpanRecord {
@@ -25,6 +29,8 @@ export function readPythonSpan(span: JsonObject): SpanRecord {
     endNs: momentToNanos(span.end_time ?? span.end_time_unix_nano ?? span.end_time_ns),
     attributes: asObject(span.attributes),
     events: asObjects(span.events).map(readEvent),
+    links: asObjects(span.links).map(toSpanLink),
+    traceState: readTraceState(asText(context.trace_state)),
   };
 }
 

@@ -4,9 +4,9 @@ import { asNumber, asText, unwrapJson, type JsonObject } from '../json/values';
 import { isErrorStatus, toSpanKind } from '../otlp/model';
 import type { SpanRecord } from './writer';
 
-type TaggedFields = Pick<SpanRecord, 'kind' | 'failed' | 'statusMessage' | 'scope' | 'droppedEvents'>;
+type TaggedFields = Pick<SpanRecord, 'kind' | 'failed' | 'statusMessage' | 'scope' | 'droppedEvents' | 'traceState'>;
 
-/** The tags that `taggedFields` reads. They are no attributes. */
+/** The tags that are no attributes, since `taggedFields` turns them into fields. */
 export const FIELD_TAGS: ReadonlySet<string> = new Set([
   'span.kind',
   'error',
@@ -32,6 +32,7 @@ export function taggedFields(tags: JsonObject): TaggedFields {
       version: asText(tags['otel.scope.version'] ?? tags['otel.library.version']),
     },
     droppedEvents: asNumber(tags['otel.dropped_events_count']),
+    traceState: asText(tags['w3c.tracestate']),
   };
 }
 

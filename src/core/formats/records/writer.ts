@@ -3,7 +3,7 @@ import type { StoreBuilder } from '../../store/builder';
 import { Instant } from '../../store/instant';
 import type { Place, ProblemKind } from '../../store/problems';
 import { FLAG, SPAN_KINDS } from '../../store/tables';
-import type { InstrumentationScope, RecordType, SpanKind } from '../../store/types';
+import type { InstrumentationScope, RecordType, SpanKind, SpanLink } from '../../store/types';
 import { asText, type JsonObject } from '../json/values';
 import { STATUS_MESSAGE } from '../otlp/model';
 import { NS } from '../time';
@@ -36,6 +36,8 @@ export interface SpanRecord {
   attributes: JsonObject;
   events?: readonly EventRecord[];
   droppedEvents?: number;
+  traceState?: string;
+  links?: SpanLink[];
   resource?: JsonObject;
   scope?: InstrumentationScope;
 }
@@ -80,7 +82,9 @@ export class RecordWriter {
     draft.start.setNanos(span.startNs);
     draft.end.setNanos(span.endNs);
     draft.hasClock = !span.hasNoClock;
-    draft.droppedEvents = span.droppedEvents ?? 0;
+    draft.droppedEvents = span.droppedEvents;
+    draft.traceState = span.traceState ? values.strings.intern(span.traceState) : 0;
+    draft.links = span.links;
     draft.resource = span.resource ? this.resource(span.resource) : 0;
     draft.scope = span.scope?.name || span.scope?.version ? builder.scope(span.scope.name, span.scope.version) : 0;
     addAll(spanAttributes, span.attributes);

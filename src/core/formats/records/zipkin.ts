@@ -1,4 +1,5 @@
 /** Zipkin v2. The store joins the halves and fragments that share an id. */
+import type { SpanLink } from '../../store/types';
 import { asObject, asObjects, asText, isObject, unwrapJson, type JsonObject } from '../json/values';
 import { toSpanKind } from '../otlp/model';
 import { addNanos, NS, toNanos } from '../time';
@@ -27,6 +28,15 @@ function readAnnotation({ timestamp, value }: JsonObject): EventRecord {
   return name !== undefined && isObject(attributes) ? { name, timeNs, attributes } : { name: text, timeNs };
 }
 
+/** Zipkin has no links, so the Collector writes each as a tag: `otlp.link.0` is `traceId|spanId|…`. */
+const readLinks = (tags: JsonObject): SpanLink[] =>
+  Object.keys(tags)
+    .filter((key) => key.startsWith('otlp.link.'))
+    .map((key) => {
+      const [traceId = '', spanId = ''] = asText(tags[key]).split('|');
+      return { traceId, spanId };
+    });
+
 function read(span: JsonObject, out: RecordWriter): void {
   if ('binaryAnnotations' in span) return out.note('zipkinV1');
   const tags = asObject(span.tags);
@@ -52,6 +62,8 @@ function read(span: JsonObject, out: RecordWriter): void {
     statusMessage: fields.statusMessage,
     scope: fields.scope,
     droppedEvents: fields.droppedEvents,
+    traceState: fields.traceState,
+    links: readLinks(tags),
     startNs,
     endNs: addNanos(startNs, toNanos(span.duration, NS.micros)),
     events: asObjects(span.annotations).map(readAnnotation),

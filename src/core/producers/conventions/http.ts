@@ -1,4 +1,5 @@
 /** The OpenTelemetry HTTP conventions, under their old and their stable names. */
+import { MAX_SHORT_BYTES } from '../../store/attribute-table';
 import type { Step } from '../../model/request';
 import { safeRoute } from '../../privacy';
 import { perShape } from '../../store/per-shape';
@@ -19,11 +20,16 @@ const STEP_PATHS: readonly [RegExp, Step][] = [
   [/\/(oauth2?\/token|introspect)\/?$/i, 'auth'],
 ];
 
+/** From here a URL with characters of two bytes may be too long for the store to keep. */
+const LONG_URL_LENGTH = MAX_SHORT_BYTES / 2;
+/** About as much as the store keeps of any other value. */
+const KEPT_URL_LENGTH = 250;
+
 /** A long query string would otherwise take the path out of memory with it. */
 const digestUrl =
   (key: string): Digest =>
   (url) =>
-    url.length > 128 ? { [key]: url.split(/[?#]/, 1)[0]!.slice(0, 250) } : undefined;
+    url.length > LONG_URL_LENGTH ? { [key]: url.split(/[?#]/, 1)[0]!.slice(0, KEPT_URL_LENGTH) } : undefined;
 
 const splitUrl = memoized((url) => {
   const [, host, path] = /^\w+:\/\/(?:[^/@]*@)?([^/?#]*)([^?#]*)/.exec(url) ?? [];

@@ -2,7 +2,7 @@
 import { addSignal } from '../facts';
 import { serverTimingPhases } from '../har/server-timing';
 import type { Producer } from '../producer';
-import { parseJson } from '../json';
+import { parseJson } from '../../formats/json/values';
 import { numbersAt, textAt } from '../values';
 
 const CHUNK_OFFSETS = 'ttft.chunk_offsets_ms';

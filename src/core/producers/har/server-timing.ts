@@ -2,7 +2,7 @@
 import type { Config, ServerTimingMeaning } from '../../config/schema';
 import { safeName } from '../../privacy';
 import type { SpanFacts } from '../facts';
-import { amount } from '../json';
+import { asAmount } from '../../formats/json/values';
 
 export interface ServerTimingMetric {
   readonly name: string;
@@ -21,7 +21,7 @@ export function parseServerTiming(header: string): ServerTimingMetric[] {
       parameters
         .map((parameter) => /^([^=\s]+)\s*=\s*"?(.*?)"?$/.exec(parameter))
         .find((match) => match?.[1]?.toLowerCase() === key)?.[2];
-    return { name, durationMs: amount(valueOf('dur')), description: valueOf('desc') };
+    return { name, durationMs: asAmount(valueOf('dur')), description: valueOf('desc') };
   });
 }
 

@@ -7,7 +7,7 @@ import { digestOutput, readOutput } from '../outputs';
 import type { Producer } from '../producer';
 import { digestParameters, digestRunMetadata, digestUsage, readDigestedUsage, usageIn, type Usage } from '../usage';
 import { isoToEpochMs } from '../../formats/time';
-import { amountIn } from '../json';
+import { amountIn } from '../../formats/json/values';
 import { amountAt, defined, flagAt, plus, textAt } from '../values';
 
 const COMPLETION_START = 'langfuse.observation.completion_start_time';

@@ -23,13 +23,16 @@ function withholdsEmptyChunks(userAgent: string): boolean {
   return providerDoes || Number(/\bai\/(\d+)\./.exec(userAgent)?.[1]) >= 7;
 }
 
+/** Before version 7 the attribute and the event are written together, so only a pause of the process parts them. */
+const SAME_MOMENT_MS = 100;
+
 function readFirstChunk(span: Span, facts: SpanFacts): void {
   for (const key of ['ai.response.msToFirstChunk', 'ai.stream.msToFirstChunk']) {
     const event = span.events().find(({ name }) => name === 'ai.stream.firstChunk');
     const atMs = amountAt(span, key) ?? (event && amountAt(event, key));
     if (atMs === undefined) continue;
     // Version 7 stops this clock at the first output, and gives itself away by adding the event at the step's end.
-    const isVersion7 = (span.eventMs('ai.stream.firstChunk') ?? 0) - atMs > 100;
+    const isVersion7 = (span.eventMs('ai.stream.firstChunk') ?? 0) - atMs > SAME_MOMENT_MS;
     return addSignal(facts, isVersion7 ? 'any-output' : 'chunk', atMs, key);
   }
 }

@@ -1,6 +1,6 @@
 /** Anthropic's Messages API, also as Bedrock relays it. */
 import { anthropicUsageIn } from '../usage';
-import { amountIn, dig, textIn } from '../json';
+import { amountIn, dig, textIn } from '../../formats/json/values';
 import { defined } from '../values';
 import type { EventClass, StreamShape } from './shape';
 

@@ -1,6 +1,6 @@
 /** DashScope's native API (Qwen). A chunk may repeat all the text so far, which changes nothing about the first. */
 import { usageIn } from '../usage';
-import { dig, listIn, textIn } from '../json';
+import { dig, listIn, textIn } from '../../formats/json/values';
 import type { EventClass, StreamShape } from './shape';
 
 function classOf(output: unknown): EventClass {

@@ -1,5 +1,5 @@
 /** Timings that engines and hosts add to the last chunk of an OpenAI-style reply, each in its own unit. */
-import { amountIn, dig } from '../json';
+import { amountIn, dig } from '../../formats/json/values';
 import { defined, plus, secondsToMs } from '../values';
 import { llamaCppReportIn } from './llama-cpp';
 import type { ReplyFacts } from './shape';

@@ -1,5 +1,5 @@
 /** Gemini's `generateContent`, streamed or whole. */
-import { amountIn, dig, listIn, textIn } from '../json';
+import { amountIn, dig, listIn, textIn } from '../../formats/json/values';
 import { plus } from '../values';
 import type { EventClass, StreamShape } from './shape';
 

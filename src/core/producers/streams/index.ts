@@ -1,6 +1,6 @@
 /** Splits a reply's body into events, and says what each one holds. */
 import { createParser } from 'eventsource-parser';
-import { parseJson } from '../json';
+import { parseJson } from '../../formats/json/values';
 import { defined } from '../values';
 import { anthropic } from './anthropic';
 import { dashScope } from './dashscope';

@@ -1,5 +1,5 @@
 /** llama.cpp's server: its `timings`, which have no queue figure, and its own `/completion` stream. */
-import { amountIn, dig, textIn } from '../json';
+import { amountIn, dig, textIn } from '../../formats/json/values';
 import { plus } from '../values';
 import type { ReplyFacts, StreamShape } from './shape';
 

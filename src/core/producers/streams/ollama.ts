@@ -1,6 +1,6 @@
 /** Ollama: a JSON object on each line, stamped by the server, with durations in nanoseconds on the last. */
 import { isoToEpochMs } from '../../formats/time';
-import { amountIn, dig, listIn, textIn } from '../json';
+import { amountIn, dig, listIn, textIn } from '../../formats/json/values';
 import type { EventClass, StreamShape } from './shape';
 
 function classOf(event: unknown): EventClass {

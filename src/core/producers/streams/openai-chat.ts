@@ -1,6 +1,6 @@
 /** OpenAI's Chat Completions and Completions, and the many servers that speak them. */
 import { usageIn } from '../usage';
-import { dig, listIn, textIn } from '../json';
+import { dig, listIn, textIn } from '../../formats/json/values';
 import { engineReportIn } from './engine-reports';
 import type { EventClass, StreamShape } from './shape';
 

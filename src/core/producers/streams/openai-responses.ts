@@ -1,6 +1,6 @@
 /** OpenAI's Responses API, and its Realtime API, which names its events the same way. */
 import { usageIn } from '../usage';
-import { dig, textIn } from '../json';
+import { dig, textIn } from '../../formats/json/values';
 import type { EventClass, StreamShape } from './shape';
 
 const CLASSES: readonly [RegExp, EventClass][] = [

@@ -1,6 +1,6 @@
 /** A product's own stream. Nothing says which event is the answer, so events are only sorted into kinds. */
 import { usageIn } from '../usage';
-import { dig, textIn } from '../json';
+import { dig, textIn } from '../../formats/json/values';
 import type { EventClass, ReadEvent } from './shape';
 
 const TYPE_KEYS = ['type', 'event', 'kind', 'op'];

@@ -1,6 +1,6 @@
 /** The Vercel AI SDK's streams to a browser: JSON events from version 5, and coded lines before. */
 import { usageIn } from '../usage';
-import { dig, parseJson, textIn } from '../json';
+import { dig, parseJson, textIn } from '../../formats/json/values';
 import type { EventClass, ReadEvent, StreamShape } from './shape';
 
 const TYPES: readonly [RegExp, EventClass][] = [

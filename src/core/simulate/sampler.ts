@@ -1,7 +1,7 @@
 import { seededRandom, type Random } from '../stats/random';
 
 /** The distributions that the simulator draws from. */
-export class Dice {
+export class Sampler {
   readonly uniform: Random;
 
   constructor(seed: number) {

@@ -4,25 +4,25 @@ import { setImmediate, setTimeout } from 'node:timers/promises';
 const GRACE_MS = 100;
 
 /**
- * A query cannot be stopped once it runs. So each waits for a turn of the event loop, in which a cancellation can
+ * A query cannot be stopped once it runs. So each waits for one pass of the event loop, in which a cancellation can
  * overtake it, and slow ones let the quick ones go first.
  */
-export class Turns {
+export class QueryQueue {
   private last: Promise<unknown> = Promise.resolve();
   private lastQuickAt = 0;
 
-  async take<Result>(slow: boolean, signal: AbortSignal, work: () => Result): Promise<Result> {
+  async run<Result>(slow: boolean, signal: AbortSignal, work: () => Result): Promise<Result> {
     if (slow) await this.untilQuiet(signal);
-    const turn = this.last.then(async () => {
+    const started = this.last.then(async () => {
       await setImmediate();
       signal.throwIfAborted();
       const result = work();
       this.lastQuickAt = performance.now();
-      // Wrapped, so that the next turn does not wait for a query that reads a file.
+      // Wrapped, so that the next query does not wait for one that reads a file.
       return { result };
     });
-    this.last = turn.catch(() => {});
-    return (await turn).result;
+    this.last = started.catch(() => {});
+    return (await started).result;
   }
 
   private async untilQuiet(signal: AbortSignal): Promise<void> {
