@@ -22,6 +22,7 @@ export interface InputOptions {
   sample?: number;
 }
 
+/** More would push the result off the screen. */
 const PROBLEMS_SHOWN = 20;
 const PROGRESS_EVERY_MS = 200;
 

@@ -113,7 +113,7 @@ async function run(options: Options): Promise<void> {
 }
 
 const VARY_HELP = `
---vary runs two arms in random turns, and compares the second with the first:
+--vary runs two arms in random order, and compares the second with the first:
   connection                 a warm connection, and a new one for each request
   input-length[=200,2000]    two lengths of prompt, in words
   concurrency[=1,4]          two numbers of requests at once

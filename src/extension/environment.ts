@@ -1,8 +1,6 @@
-import type * as vscode from 'vscode';
+import type { ExtensionHost } from './session/backend-process';
 import type { SpareBackend } from './session/spare-backend';
 
-export interface Environment {
-  readonly context: vscode.ExtensionContext;
-  readonly log: vscode.LogOutputChannel;
+export interface Environment extends ExtensionHost {
   readonly spare: SpareBackend;
 }

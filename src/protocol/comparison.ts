@@ -1,13 +1,11 @@
-/** What a comparison's page chose, what it may ask, and what it gets back. */
+/** What a comparison's page may ask, and what it gets back. */
 import type { BySide, Comparison, GroupChange, SideKey } from '../core/compare/types';
-import type { Condition } from '../core/model/condition';
 import type { Measure } from '../core/model/measure';
 import type { SliceKey } from '../core/model/request';
 import { joined, type Text } from '../core/text/message';
 import type { Bar } from '../core/views/bars';
-import type { Window } from '.';
-import type { Capped, DiagnosisView, Rows } from './replies';
-import { INITIAL_WATERFALL, type ViewState, type WaterfallState } from './view-state';
+import { type Capped, type DiagnosisView, type Rows, type Window } from './replies';
+import { type ViewState, comparisonOf, type Behind, type ComparisonState } from './view-state';
 
 /** Where the two sides come from. The backend's sets are named `before` and `after`, or `WHOLE_SET` if one is split. */
 export type PairSource =
@@ -21,44 +19,10 @@ export const WHOLE_SET = 'whole';
 export const pairTitle = ({ before, after }: BySide<Text>): Text => joined([before, after], ' ↔ ');
 
 /** All that a comparison depends on. */
-export interface PairRef {
+export interface PairRef extends Pick<ComparisonState, 'swapped' | 'groupBy'> {
   readonly source: PairSource;
-  readonly swapped: boolean;
   readonly filter: string;
-  /** Null leaves the choice to the data. */
-  readonly groupBy: readonly string[] | null;
 }
-
-/** The requests behind a figure, on both sides. */
-export type Behind = { readonly title: string } & (
-  | { readonly kind: 'all' | 'failed' }
-  | { readonly kind: 'percentile'; readonly percentile: number }
-  | { readonly kind: 'metric'; readonly metric: 'timePerOutputToken' | 'total' }
-  | { readonly kind: 'group'; readonly where: readonly Condition[] }
-  | { readonly kind: 'part'; readonly label: string; readonly service: string | null }
-  | { readonly kind: 'finding'; readonly key: string }
-);
-
-export type ComparisonTab = 'summary' | 'diagnosis' | 'groups' | 'callTree' | 'requests';
-
-export interface ComparisonState extends Pick<PairRef, 'swapped' | 'groupBy'> {
-  readonly tab: ComparisonTab;
-  readonly behind: Behind | null;
-  /** Null follows a typical one of those listed. */
-  readonly requestIds: BySide<string | null>;
-  readonly waterfalls: BySide<WaterfallState>;
-}
-
-export const INITIAL_COMPARISON: ComparisonState = {
-  tab: 'summary',
-  swapped: false,
-  groupBy: null,
-  behind: null,
-  requestIds: { before: null, after: null },
-  waterfalls: { before: INITIAL_WATERFALL, after: INITIAL_WATERFALL },
-};
-
-export const comparisonOf = (view: ViewState): ComparisonState => ({ ...INITIAL_COMPARISON, ...view.comparison });
 
 export function pairOf(source: PairSource, view: ViewState): PairRef {
   const { swapped, groupBy } = comparisonOf(view);

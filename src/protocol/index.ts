@@ -13,6 +13,7 @@ import type { EvidenceCalls } from './evidence';
 import type { PullCalls } from './pull';
 import type { RecordingCalls } from './recording';
 import type * as R from './replies';
+import type { Window } from './replies';
 import type {
   ColumnKey,
   Landmark,
@@ -24,11 +25,6 @@ import type {
   Subset,
   ViewState,
 } from './view-state';
-
-export interface Window {
-  readonly from: number;
-  readonly count: number;
-}
 
 /** One row of a request's waterfall. */
 export interface RowRef extends RequestRef {

@@ -11,6 +11,12 @@ import { type Axis, type Bin } from '../core/views/axes';
 import { type Bar, type BarPiece, type CohortBar } from '../core/views/bars';
 import type { ColumnKey, FindingHandle, Range, Selection } from './view-state';
 
+/** Which rows of a long list are asked for. */
+export interface Window {
+  readonly from: number;
+  readonly count: number;
+}
+
 /** The rows that were asked for, out of `total`. */
 export interface Rows<Row> {
   readonly total: number;

@@ -1,10 +1,10 @@
 /** What the user chose. All of it describes and none of it points into memory, so it outlives a new reading of the files. */
+import type { BySide } from '../core/compare/types';
 import type { Condition } from '../core/model/condition';
 import type { MetricKey } from '../core/model/request';
 import type { Excerpt } from '../core/store/excerpt';
 
 import type { Range } from '../core/views/axes';
-import type { ComparisonState } from './comparison';
 
 export type { Range };
 
@@ -71,6 +71,29 @@ export interface WaterfallState extends RowOptions {
   readonly selectedRow: number | null;
 }
 
+/** The requests behind a figure, on both sides. */
+export type Behind = { readonly title: string } & (
+  | { readonly kind: 'all' | 'failed' }
+  | { readonly kind: 'percentile'; readonly percentile: number }
+  | { readonly kind: 'metric'; readonly metric: 'timePerOutputToken' | 'total' }
+  | { readonly kind: 'group'; readonly where: readonly Condition[] }
+  | { readonly kind: 'part'; readonly label: string; readonly service: string | null }
+  | { readonly kind: 'finding'; readonly key: string }
+);
+
+export type ComparisonTab = 'summary' | 'diagnosis' | 'groups' | 'callTree' | 'requests';
+
+export interface ComparisonState {
+  readonly swapped: boolean;
+  /** Null leaves the choice to the data. */
+  readonly groupBy: readonly string[] | null;
+  readonly tab: ComparisonTab;
+  readonly behind: Behind | null;
+  /** Null follows a typical one of those listed. */
+  readonly requestIds: BySide<string | null>;
+  readonly waterfalls: BySide<WaterfallState>;
+}
+
 export type Tab = 'overview' | 'requests' | 'callTree' | 'streaming' | 'sources' | 'diagnosis';
 
 export interface ViewState {
@@ -112,6 +135,17 @@ export const INITIAL_WATERFALL: WaterfallState = {
   collapsed: [],
   unfolded: [],
 };
+
+export const INITIAL_COMPARISON: ComparisonState = {
+  tab: 'summary',
+  swapped: false,
+  groupBy: null,
+  behind: null,
+  requestIds: { before: null, after: null },
+  waterfalls: { before: INITIAL_WATERFALL, after: INITIAL_WATERFALL },
+};
+
+export const comparisonOf = (view: ViewState): ComparisonState => ({ ...INITIAL_COMPARISON, ...view.comparison });
 
 export const INITIAL_VIEW: ViewState = {
   tab: 'overview',

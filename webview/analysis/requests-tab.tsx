@@ -9,7 +9,7 @@ import type { TabProps } from './state';
 const ALL_ROWS: RowOptions = { search: '', criticalOnly: false, collapsed: [], unfolded: [] };
 
 export function RequestsTab({ view, counts }: TabProps) {
-  // The backend answers in turn, and a lone request's waterfall matters more than its row in the table.
+  // The backend answers one query at a time, and a lone request's waterfall matters more than its row in the table.
   const lone = counts.all === 1 && counts.requestId;
   const rows = useQuery('waterfallRows', lone ? { set: MAIN_SET, id: lone, ...ALL_ROWS, from: 0, count: 0 } : null);
   return (

@@ -1,6 +1,6 @@
 import { useEffect } from 'preact/hooks';
-import { comparisonOf, pairOf, pairTitle, type ComparisonTab } from '../../src/protocol/comparison';
-import { subjectOf, type Selection } from '../../src/protocol/view-state';
+import { pairOf, pairTitle } from '../../src/protocol/comparison';
+import { subjectOf, type Selection, comparisonOf, type ComparisonTab } from '../../src/protocol/view-state';
 import { Button, IconButton, Tabs } from '../components/controls';
 import { DiagnosisLists } from '../components/diagnosis-lists';
 import { FilterBox } from '../components/filter-box';

@@ -9,6 +9,9 @@ import { t, words } from '../language';
 import { ChangeBar } from './change-bar';
 import { change, showBehind, type TabProps } from './state';
 
+/** The width stands for at least this many times the smallest change that counts, so that noise cannot fill it. */
+const MIN_WIDTH_IN_THRESHOLDS = 4;
+
 /** The change in the mean, cut into the traffic mix and the steps. The rows add up to it. */
 export function Parts({ comparison }: TabProps) {
   const { parts, groupBy } = comparison;
@@ -29,8 +32,8 @@ export function Parts({ comparison }: TabProps) {
     onClick: () => showBehind({ kind: 'part', label: english(label), service, title: words(label) }),
   }));
   const rows = groupBy.length > 0 ? [mix, ...steps] : steps;
-  // Noise must not fill the width where nothing changed.
-  const leastMs = (comparison.figures[0]!.ms.before * comparison.thresholds.minChangePercent) / 25;
+  const leastMs =
+    (MIN_WIDTH_IN_THRESHOLDS * comparison.figures[0]!.ms.before * comparison.thresholds.minChangePercent) / 100;
   const rangeMs: Range = [Math.min(0, ...rows.map(({ ms }) => ms)), Math.max(leastMs, ...rows.map(({ ms }) => ms))];
   return (
     <Section title={t('What the change is made of')}>

@@ -1,13 +1,7 @@
 /** The comparison's part of the page's state. */
 import type { BySide } from '../../src/core/compare/types';
-import {
-  comparisonOf,
-  INITIAL_COMPARISON,
-  type Behind,
-  type ComparisonState,
-  type ComparisonView,
-  type PairRef,
-} from '../../src/protocol/comparison';
+import { type ComparisonView, type PairRef } from '../../src/protocol/comparison';
+import { comparisonOf, INITIAL_COMPARISON, type Behind, type ComparisonState } from '../../src/protocol/view-state';
 import { show, viewStore } from '../host';
 
 export interface TabProps {

@@ -2,7 +2,7 @@ import { SIDE_KEYS, type FairnessCheck, type Verdict } from '../../src/core/comp
 import { SIDE_NAMES } from '../../src/core/compare/wording';
 import { translatable } from '../../src/core/text/message';
 import { figureRows, fairnessText, type FigureRow } from '../../src/core/views/comparison';
-import type { Behind } from '../../src/protocol/comparison';
+import type { Behind } from '../../src/protocol/view-state';
 import { Icon, Link } from '../components/controls';
 import { LabelledBars } from '../components/labelled-bars';
 import { More, Note, Section } from '../components/section';
@@ -15,6 +15,7 @@ import { Groups } from './groups';
 import { Parts } from './parts';
 import { showBehind, type TabProps } from './state';
 
+/** The Groups tab has the rest. */
 const GROUPS_SHOWN = 5;
 
 const VERDICT_ICONS: Record<Verdict, string> = {

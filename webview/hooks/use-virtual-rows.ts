@@ -1,5 +1,5 @@
 import { useState } from 'preact/hooks';
-import type { Window } from '../../src/protocol';
+import type { Window } from '../../src/protocol/replies';
 import { useSize } from './use-size';
 
 /** As `--row-height` in the styles. */

@@ -14,6 +14,7 @@ import { Axes, formatValue, scaleOf, ticksOf, type Scale, type Unit } from './ax
 import { paintBins, paintDots } from './paint';
 
 const MARGIN = { left: 50, right: 8, top: 8, bottom: 20 };
+/** How far a pointer may miss a dot, or stray in a flat drag. */
 const NEAR_PIXELS = 8;
 /** The arrow keys select among this many bands. */
 const BANDS = 12;

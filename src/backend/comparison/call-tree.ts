@@ -61,6 +61,7 @@ function stepsOf(trees: ReturnType<typeof treesOf>): TreeRow[] {
 
 /** A tree of more steps than this opens only where the change is. */
 const SMALL_TREE = 40;
+/** There a step is open if this share of all the change lies below it: at most twenty branches. */
 const MIN_OPEN_SHARE = 0.05;
 
 /** `toggled` are the steps that the user opened or closed. */

@@ -7,11 +7,12 @@ import { distribution } from '../../core/views/distribution';
 import { problemText } from '../../core/views/problems';
 import type { ComparisonQueries, ComparisonView, SplitChoices } from '../../protocol/comparison';
 import type { Reply } from '../../protocol/channel';
-import { viewOf } from '../queries/diagnosis';
+import { viewOf } from '../queries/diagnosis-view';
 import type { Explorer } from '../queries/explorer';
 import { capped } from '../queries/lists';
 import type { OpenPair } from './open-pair';
 
+/** A reply does not grow with the files. The page says how many more there are. */
 const MAX_GROUPS = 200;
 const MAX_PROBLEMS = 5;
 

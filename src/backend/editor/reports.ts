@@ -7,9 +7,8 @@ import { message, languageOf, UserError } from '../../core/text/message';
 import { type BackendCalls, type InLanguage } from '../../protocol';
 import type { Params } from '../../protocol/channel';
 import type { Subject, Subset } from '../../protocol/view-state';
-import { diagnosisOf } from '../queries/diagnosis';
 import type { Explorer } from '../queries/explorer';
-import { requestsOf } from '../queries/selection';
+import { requestsOf, diagnosisOf } from '../queries/selection';
 
 /** A report names what it was narrowed by, or a few selected requests would be taken for all of them. */
 export function narrowedTo(explorer: Explorer, subset: Subset) {

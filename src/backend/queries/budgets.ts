@@ -5,6 +5,7 @@ import type { Subset } from '../../protocol/view-state';
 import type { Explorer } from './explorer';
 import { capped } from './lists';
 
+/** A reply does not grow with the routes. The page says how many more there are. */
 const MAX_ROWS = 50;
 
 export function budgets(explorer: Explorer, { filter }: Subset): Capped<BudgetRow> {

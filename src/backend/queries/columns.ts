@@ -13,6 +13,7 @@ export interface ColumnReader extends Column {
 }
 
 const LABEL = 'label:';
+/** As many as fit beside the bar at the usual width. */
 const USUAL_LABELS = 2;
 
 const FIELDS: readonly Omit<ColumnReader, 'formula'>[] = [

@@ -1,3 +1,4 @@
+import { applyFilter, filterProblem, parseFilter } from '../../core/filter';
 import { cached } from '../../core/lists';
 import type { RequestRecord, Scope } from '../../core/model/request';
 import { headlineScope, measurable } from '../../core/model/scopes';
@@ -5,8 +6,10 @@ import type { Timeline } from '../../core/model/timeline';
 import type { TraceSet } from '../../core/model/trace-set';
 import { timelineOf } from '../../core/requests';
 import { message, UserError, type Text } from '../../core/text/message';
-import { filterRequests } from './filter';
 import { Recent } from './recent';
+
+/** Enough for every plot of one filter, and for going back and forth between a few filters. */
+const RESULTS_KEPT = 6;
 
 export type Requests = readonly RequestRecord[];
 
@@ -37,12 +40,14 @@ export class Explorer {
 
   /** The last few results of each kind of work are kept, by what they depend on. */
   remember<Value>(kind: string, inputs: readonly unknown[], work: () => Value): Value {
-    return cached(this.memories, kind, () => new Recent(6)).get(inputs, work) as Value;
+    return cached(this.memories, kind, () => new Recent(RESULTS_KEPT)).get(inputs, work) as Value;
   }
 
   filtered(filter: string): Filtered {
     return this.remember('filtered', [filter], () => {
-      const { requests, error } = filterRequests(this.set, filter);
+      const parsed = parseFilter(filter);
+      const requests = applyFilter(this.set.requests, parsed);
+      const error = filterProblem(this.set.requests, parsed);
       const scope = headlineScope(requests);
       return { text: filter, requests, error, scope, counted: measurable(requests, scope) };
     });

@@ -7,7 +7,9 @@ import type { Subset } from '../../protocol/view-state';
 import type { Explorer, Requests } from './explorer';
 import { metricRow } from './overview';
 
+/** About a screen. The page says how many more there are. */
 const MAX_GROUPS = 30;
+/** Files with generated attribute names must not make a reply without end. */
 const MAX_KEYS = 300;
 
 /** The values that each label has among the requests. */

@@ -5,13 +5,14 @@ import { comparisonQueries } from '../comparison';
 import { budgets } from './budgets';
 import { callTree } from './call-tree';
 import { columns } from './columns';
-import { diagnosis } from './diagnosis';
+import { viewOf } from './diagnosis-view';
 import type { Explorer } from './explorer';
-import { completions } from './filter';
+import { completions } from './completions';
 import { groupKeys, groups } from './groups';
 import { overview } from './overview';
 import { plot } from './plot';
 import { counts, requestPosition, requests } from './request-table';
+import { diagnosisOf } from './selection';
 import { sources } from './sources';
 import { reveal, spanDetails } from './span-details';
 import { requestStream, streaming } from './streaming';
@@ -33,7 +34,7 @@ export function queryHandlers(setOf: (params: { set: string }) => Explorer): Han
     columns: onSet(columns),
     completions: onSet(completions),
     counts: onSet(counts),
-    diagnosis: onSet(diagnosis),
+    diagnosis: (subject) => viewOf(diagnosisOf(setOf(subject), subject), subject).view,
     groupKeys: onSet(groupKeys),
     groups: onSet(groups),
     overview: onSet(overview),

@@ -1,7 +1,7 @@
 /** Keeping replies small, whatever the size of the file. */
-import type { Window } from '../../protocol';
-import type { Capped, Rows } from '../../protocol/replies';
+import { type Capped, type Rows, type Window } from '../../protocol/replies';
 
+/** More rows than the tallest screen shows, with those fetched ahead. */
 const MAX_WINDOW = 400;
 
 export function rowsIn<Item, Row>(items: readonly Item[], window: Window, rowOf: (item: Item) => Row): Rows<Row> {

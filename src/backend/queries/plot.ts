@@ -20,6 +20,10 @@ const MAX_TREND_STEPS = 750;
 const WANTED_TREND_STEPS = 48;
 /** A stretch needs this many requests for its percentiles to mean anything. */
 const MIN_TREND_REQUESTS = 10;
+/** Stretches are sized for more, so that a quieter one still has enough. */
+const WANTED_TREND_REQUESTS = 3 * MIN_TREND_REQUESTS;
+/** Fewer make no trend. */
+const MIN_TREND_STEPS = 4;
 /** Enough to say what a slice usually takes. */
 const REQUESTS_FOR_USUAL = 1000;
 /** The room above the tallest bin is for the labels of the budget and the thresholds. */
@@ -72,8 +76,8 @@ function dotsOf(points: Points, x: Axis, y: Axis, coloured: boolean): Layout['do
 
 /** Hourly, or as much finer as the requests allow. Only many weeks of traffic make it coarser. */
 function trendOf({ xs, ys }: Points, { domain: [from, to] }: Axis): Plot['trend'] {
-  if (xs.length < 4 * MIN_TREND_REQUESTS) return [];
-  const wantedMs = (to - from) / Math.min(WANTED_TREND_STEPS, xs.length / (3 * MIN_TREND_REQUESTS));
+  if (xs.length < MIN_TREND_STEPS * MIN_TREND_REQUESTS) return [];
+  const wantedMs = (to - from) / Math.min(WANTED_TREND_STEPS, xs.length / WANTED_TREND_REQUESTS);
   const stepMs =
     TREND_STEPS_MS.find((ms) => ms >= wantedMs) ?? HOUR_MS * Math.ceil((to - from) / HOUR_MS / MAX_TREND_STEPS);
   return [...groupInto([...xs.keys()], (point) => Math.floor(xs[point]! / stepMs))]

@@ -1,12 +1,14 @@
-/** From the description of a selection to its requests. */
+/** From the description of a selection to its requests and its diagnosis. Each needs the other: a finding can be selected. */
 import { overBudget } from '../../core/budgets';
 import { budgetFigure } from '../../core/check';
+import { diagnose, diagnoseRequest, diagnoseSelection } from '../../core/diagnosis';
+import type { Diagnosis } from '../../core/diagnosis/types';
 import { matching, textOf } from '../../core/filter';
 import { lowerMs } from '../../core/model/measure';
 import { slowAndTypical } from '../../core/stats/cohorts';
 import { percentileOfMeasures } from '../../core/stats/summary';
-import type { Range, Selection, Subset } from '../../protocol/view-state';
-import { findingRequests } from './diagnosis';
+import { type Range, type Selection, type Subset, type FindingHandle, type Subject } from '../../protocol/view-state';
+import { viewOf } from './diagnosis-view';
 import type { Explorer, Filtered, Requests } from './explorer';
 import { pointsOf } from './plot-points';
 
@@ -46,4 +48,29 @@ export function requestsOf(explorer: Explorer, { filter, selection }: Subset): R
   const filtered = explorer.filtered(filter);
   if (!selection) return filtered.requests;
   return explorer.remember('selected', [filter, selection], () => resolve(explorer, filtered, selection));
+}
+
+const keyOf = (subject: Subject) => (subject.kind === 'request' ? [subject.id] : [subject.filter, subject.selection]);
+
+export function diagnosisOf(explorer: Explorer, subject: Subject): Diagnosis {
+  const { set } = explorer;
+  // Each kind has its own memory, so that stepping through requests does not push the set's diagnosis out.
+  return explorer.remember(`diagnosis of ${subject.kind}`, keyOf(subject), () => {
+    if (subject.kind === 'request') return diagnoseRequest(set, explorer.request(subject.id), set.requests);
+    const { requests } = explorer.filtered(subject.filter);
+    if (!subject.selection) return diagnose(set, requests);
+    const selected = requestsOf(explorer, subject);
+    const chosen = new Set(selected);
+    return diagnoseSelection(
+      set,
+      selected,
+      requests.filter((request) => !chosen.has(request)),
+    );
+  });
+}
+
+/** None where the finding no longer holds. */
+function findingRequests(explorer: Explorer, { subject, key }: FindingHandle): readonly number[] {
+  if (subject.kind === 'request' && !explorer.set.requests.some(({ id }) => id === subject.id)) return [];
+  return viewOf(diagnosisOf(explorer, subject), subject).requestsByKey.get(key) ?? [];
 }

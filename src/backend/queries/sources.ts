@@ -2,6 +2,7 @@ import type { SourcesView } from '../../protocol/replies';
 import type { Explorer } from './explorer';
 import { capped } from './lists';
 
+/** A reply does not grow with the folder. The page says how many more there are. */
 const MAX_ITEMS = 300;
 
 export function sources({ set, original }: Explorer): SourcesView {

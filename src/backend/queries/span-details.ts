@@ -16,6 +16,7 @@ import { capped } from './lists';
 import { spanAt } from './waterfall';
 import { waterfallRow } from './waterfall-rows';
 
+/** A reply does not grow with the span. Longer values are fetched by a click. */
 const LIMITS = { fields: 200, events: 100, eventFields: 30, segments: 12, shownChars: 300, revealedChars: 100_000 };
 
 /** Stands for an event's own name, where that is private. */

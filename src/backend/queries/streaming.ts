@@ -10,6 +10,7 @@ import { metricRow } from './overview';
 const METRICS: readonly MetricKey[] = ['timePerOutputToken', 'interChunk', 'longestStall', 'firstOutput', 'total'];
 /** A gap is marked as a stall when it is this long, and this many times the median gap. */
 const STALL = { ms: 250, factor: 5 };
+/** More ticks and stalls than a line has room for, and enough requests for a smooth histogram. */
 const LIMITS = { ticks: 2000, stalls: 100, requestsForGaps: 5000 };
 /** With fewer, 5% is less than one answer. */
 const MIN_ANSWERS_FOR_P5 = 20;

@@ -2,6 +2,7 @@
 import type { TimelineRow } from '../../core/model/timeline';
 import type { RowOptions } from '../../protocol/view-state';
 
+/** Folding fewer like siblings would save less room than the click to open them costs. */
 const MIN_REPEATS = 4;
 
 /** A row, or a folded run of like siblings: `index` is the first of them, and `end` the row after all that they hold. */

@@ -13,15 +13,20 @@ import { extentOf } from './waterfall';
 
 type Placed = Timeline['segments'][number];
 
+/** More markers or stretches in one row would run together. */
 const MAX_MARKERS = 40;
 const MAX_STRETCHES = 60;
+/** A smaller gap between two segments is rounding. */
+const TOUCHING_MS = 0.01;
 
 /** Neighbouring segments of the same slices are drawn as one. */
 function stretchesOf(segments: readonly Placed[]): WaterfallRow['critical'] {
   const stretches: { rangeMs: [number, number]; slices: Placed['slices'] }[] = [];
   const last = segments.at(-1);
   const joinMs =
-    last && segments.length > MAX_STRETCHES ? (last.startMs + last.ms - segments[0]!.startMs) / MAX_STRETCHES : 0.01;
+    last && segments.length > MAX_STRETCHES
+      ? (last.startMs + last.ms - segments[0]!.startMs) / MAX_STRETCHES
+      : TOUCHING_MS;
   for (const { startMs, ms, slices } of segments) {
     const before = stretches.at(-1);
     if (before && `${before.slices}` === `${slices}` && startMs - before.rangeMs[1] < joinMs)

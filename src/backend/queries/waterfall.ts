@@ -7,6 +7,7 @@ import type { Waterfall } from '../../protocol/replies';
 import type { Range, RequestRef } from '../../protocol/view-state';
 import type { Explorer } from './explorer';
 
+/** One for each pixel of the minimap's height. */
 const MINIMAP_STRIPES = 18;
 
 export const endOf = (row: TimelineRow): number => row.startMs + (row.durationMs ?? 0);

@@ -20,6 +20,7 @@ import { summarizeMetric, type Summary } from '../stats/summary';
 
 type Requests = readonly RequestRecord[];
 
+/** Enough to look some up, without the output growing with the set. */
 const IDS_SHOWN = 5;
 
 export const isoTime = (epochMs: number | null): string | null =>

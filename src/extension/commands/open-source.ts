@@ -8,6 +8,7 @@ import { setting } from '../settings';
 import { distinct, literalGlob, statOf } from '../uris';
 import { applyMappings, bestMatches, segmentsOf } from './source-paths';
 
+/** A trace's path costs a look-up for each ending, and a name such as index.ts matches many files. */
 const MAX_PATH_DEPTH = 40;
 const MAX_CANDIDATES = 500;
 

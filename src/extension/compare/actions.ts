@@ -1,6 +1,7 @@
 /** What a comparison's buttons do, and the palette's commands while it is in front. */
 import type { Action } from '../../protocol';
-import { comparisonOf, pairOf } from '../../protocol/comparison';
+import { pairOf } from '../../protocol/comparison';
+import { comparisonOf } from '../../protocol/view-state';
 import { copyEvidence } from '../assistant/copy-evidence';
 import { pageActions } from '../commands/page-actions';
 import { readPart } from '../commands/read-part';

@@ -1,11 +1,10 @@
 import * as vscode from 'vscode';
 import type { SavedPage } from '../../protocol';
 import { pairTitle, type PairSource } from '../../protocol/comparison';
+import type { Environment } from '../environment';
 import { t, words } from '../language';
-import { Page } from '../pages/page';
-import type { Pages } from '../pages/pages';
+import { Page, type PageActions } from '../pages/page';
 import { Session } from '../session/session';
-import { comparisonActions } from './actions';
 
 const COMPARISON_PANEL = 'ttftLens.comparison';
 
@@ -29,7 +28,10 @@ export class Comparisons implements vscode.Disposable {
   private readonly open = new Map<string, OpenComparison>();
   private readonly registrations: vscode.Disposable;
 
-  constructor(private readonly pages: Pages) {
+  constructor(
+    private readonly environment: Environment,
+    private readonly actionsOf: (comparison: OpenComparison) => PageActions,
+  ) {
     this.registrations = vscode.Disposable.from(
       vscode.window.registerWebviewPanelSerializer(COMPARISON_PANEL, {
         deserializeWebviewPanel: async (panel, saved: SavedPage | undefined) => {
@@ -74,10 +76,10 @@ export class Comparisons implements vscode.Disposable {
   }
 
   private attach(panel: vscode.WebviewPanel, sets: Sets, source: PairSource): void {
-    const { environment } = this.pages;
+    const { environment } = this;
     const pair = { sets: mapUris(sets, String), source };
     const setup = { kind: 'comparison', title: titleOf(source), sources: [], isOneFile: false, pair } as const;
-    const actionsOf = (page: Page) => comparisonActions(this.pages, { page, source });
+    const actionsOf = (page: Page) => this.actionsOf({ page, source });
     const page = new Page(environment, panel, new Session(environment, sets), setup, actionsOf);
     const key = this.keyOf(sets, source);
     this.open.set(key, { page, source });

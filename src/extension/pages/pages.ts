@@ -1,12 +1,11 @@
 import * as vscode from 'vscode';
 import type { SavedPage } from '../../protocol';
 import { MAIN_SET } from '../../protocol/view-state';
-import { pageActions } from '../commands/page-actions';
-import { Comparisons } from '../compare/comparisons';
+import { Comparisons, type OpenComparison } from '../compare/comparisons';
 import type { Environment } from '../environment';
 import { Session } from '../session/session';
 import { isFolder, setName } from '../uris';
-import { Page } from './page';
+import { Page, type PageActions } from './page';
 
 /** Priority belongs to a view type, so files that are surely traces and files that may be need one each. */
 const DEFAULT_EDITOR = 'ttftLens.editor';
@@ -19,11 +18,16 @@ const keyOf = (uris: readonly vscode.Uri[]) => uris.map(String).sort().join('\n'
 
 /** The open pages, and the ways in which VS Code makes one: for a file, for a set, and when a window is restored. */
 export class Pages implements vscode.Disposable {
-  readonly comparisons = new Comparisons(this);
+  readonly comparisons: Comparisons;
   private readonly open = new Set<Page>();
   private readonly registrations: vscode.Disposable;
 
-  constructor(readonly environment: Environment) {
+  constructor(
+    readonly environment: Environment,
+    private readonly pageActions: (pages: Pages, page: Page) => PageActions,
+    comparisonActions: (pages: Pages, comparison: OpenComparison) => PageActions,
+  ) {
+    this.comparisons = new Comparisons(environment, (comparison) => comparisonActions(this, comparison));
     const editor: vscode.CustomReadonlyEditorProvider = {
       openCustomDocument: (uri) => ({ uri, dispose() {} }),
       resolveCustomEditor: ({ uri }, panel) => void this.attach(panel, [uri]),
@@ -73,7 +77,7 @@ export class Pages implements vscode.Disposable {
     const session = new Session(this.environment, { [MAIN_SET]: uris });
     const isOneFile = panel.viewType !== SET_PANEL;
     const setup = { kind: 'analysis', title: setName(uris), sources: uris.map(String), isOneFile } as const;
-    const page = new Page(this.environment, panel, session, setup, (self) => pageActions(this, self));
+    const page = new Page(this.environment, panel, session, setup, (self) => this.pageActions(this, self));
     this.open.add(page);
     panel.onDidDispose(() => this.open.delete(page));
     return page;

@@ -2,9 +2,13 @@ import { fork, type ChildProcess } from 'node:child_process';
 import * as vscode from 'vscode';
 import type { BackendCalls, NoCalls } from '../../protocol';
 import { Cancelled, Channel, type Message } from '../../protocol/channel';
-import type { Environment } from '../environment';
 import { t } from '../language';
 import { setting } from '../settings';
+
+export interface ExtensionHost {
+  readonly context: vscode.ExtensionContext;
+  readonly log: vscode.LogOutputChannel;
+}
 
 /** The backend is a process, not a worker, so that running out of memory cannot take other extensions down. */
 export class BackendProcess implements vscode.Disposable {
@@ -15,7 +19,7 @@ export class BackendProcess implements vscode.Disposable {
   private ended = false;
 
   constructor(
-    { context, log }: Environment,
+    { context, log }: ExtensionHost,
     public onDeath: (message: string) => void = () => {},
   ) {
     this.child = fork(context.asAbsolutePath('dist/backend.cjs'), {

@@ -12,7 +12,11 @@ import type { BackendProcess } from './backend-process';
 import { CONFIG_NAME, LocalCopies, virtualConfigUri } from './local-copies';
 import { watchFiles } from './watch';
 
+/** A file is often written in several pieces, and each reports a change. */
 const MIN_RELOAD_DELAY_MS = 700;
+/** Waiting this many times as long as a reading takes leaves the backend free three quarters of the time. */
+const RELOAD_DELAY_FACTOR = 3;
+/** With this many spans, a waterfall needs the whole page. */
 const LARGE_REQUEST_SPANS = 1000;
 
 /** One backend process with the named sets of files that it has read, kept up to date as the files change. */
@@ -57,7 +61,7 @@ export class Session implements vscode.Disposable {
   /** Reads the files again. What was read before stays on screen until that has succeeded. */
   reload(): Promise<void> {
     if (this.status.state !== 'ready') this.setStatus({ state: 'loading', share: null });
-    const backend = (this.process ??= this.environment.spare.take(this.environment, (message) => {
+    const backend = (this.process ??= this.environment.spare.take((message) => {
       this.stop({ state: 'failed', message });
     }));
     return (this.reading = this.reading.then(() => this.read(backend)));
@@ -105,7 +109,7 @@ export class Session implements vscode.Disposable {
     const startedAt = Date.now();
     try {
       for (const [set, uris] of Object.entries(this.sets)) await this.readSet(backend, set, uris);
-      if (this.status.state === 'loading') this.environment.spare.prepare(this.environment);
+      if (this.status.state === 'loading') this.environment.spare.prepare();
       this.setStatus({ state: 'ready', revision: ++this.revision, staleBecause: null });
     } catch (error) {
       if (error instanceof Cancelled || backend !== this.process) return;
@@ -148,7 +152,7 @@ export class Session implements vscode.Disposable {
         this.reloadTimer = undefined;
         await this.reload();
       },
-      Math.max(MIN_RELOAD_DELAY_MS, 3 * this.lastReadMs),
+      Math.max(MIN_RELOAD_DELAY_MS, RELOAD_DELAY_FACTOR * this.lastReadMs),
     );
     this.reloadTimer = timer;
   }

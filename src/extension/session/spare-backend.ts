@@ -1,7 +1,6 @@
 import type * as vscode from 'vscode';
-import type { Environment } from '../environment';
 import { setting } from '../settings';
-import { BackendProcess } from './backend-process';
+import { BackendProcess, type ExtensionHost } from './backend-process';
 
 /** Long enough for the page that was just opened to be drawn. */
 const START_DELAY_MS = 1000;
@@ -12,20 +11,22 @@ export class SpareBackend implements vscode.Disposable {
   private waiting: BackendProcess | undefined;
   private timer: NodeJS.Timeout | undefined;
 
-  prepare(environment: Environment): void {
+  constructor(private readonly host: ExtensionHost) {}
+
+  prepare(): void {
     clearTimeout(this.timer);
     this.timer = setTimeout(() => {
-      this.waiting ??= new BackendProcess(environment, () => (this.waiting = undefined));
+      this.waiting ??= new BackendProcess(this.host, () => (this.waiting = undefined));
       this.timer = setTimeout(() => this.dispose(), KEPT_FOR_MS);
     }, START_DELAY_MS);
   }
 
   /** The one that waits, or a new one. */
-  take(environment: Environment, onDeath: BackendProcess['onDeath']): BackendProcess {
+  take(onDeath: BackendProcess['onDeath']): BackendProcess {
     const fitting = this.waiting?.memoryMB === setting('engineMemoryMB') ? this.waiting : undefined;
     if (fitting) this.waiting = undefined;
     this.dispose();
-    return Object.assign(fitting ?? new BackendProcess(environment), { onDeath });
+    return Object.assign(fitting ?? new BackendProcess(this.host), { onDeath });
   }
 
   dispose(): void {

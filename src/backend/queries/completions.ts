@@ -1,16 +1,9 @@
-import {
-  applyFilter,
-  filterKeys,
-  filterProblem,
-  formatCondition,
-  parseFilter,
-  type FilterKey,
-} from '../../core/filter';
-import type { TraceSet } from '../../core/model/trace-set';
+import { filterKeys, formatCondition, type FilterKey } from '../../core/filter';
 import { message, translatable } from '../../core/text/message';
 import type { Completion } from '../../protocol/replies';
 import type { Explorer } from './explorer';
 
+/** As many as the list shows without scrolling. */
 const MAX_COMPLETIONS = 12;
 
 const KEY_TYPES: Record<FilterKey['type'], { name: string; op: string }> = {
@@ -19,11 +12,6 @@ const KEY_TYPES: Record<FilterKey['type'], { name: string; op: string }> = {
   duration: { name: translatable('duration, such as 1.5s'), op: '>' },
   number: { name: translatable('number'), op: '>' },
 };
-
-export function filterRequests(set: TraceSet, text: string) {
-  const filter = parseFilter(text);
-  return { requests: applyFilter(set.requests, filter), error: filterProblem(set.requests, filter) };
-}
 
 /** Those that start with the text, then those that only contain it. */
 function matching<Item>(items: readonly Item[], nameOf: (item: Item) => string, text: string): Item[] {

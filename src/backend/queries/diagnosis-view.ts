@@ -1,28 +1,6 @@
-import { diagnose, diagnoseRequest, diagnoseSelection } from '../../core/diagnosis';
 import type { Diagnosis, Finding, Hypothesis } from '../../core/diagnosis/types';
 import type { DiagnosisView, FindingView } from '../../protocol/replies';
-import type { FindingHandle, Subject } from '../../protocol/view-state';
-import type { Explorer } from './explorer';
-import { requestsOf } from './selection';
-
-const keyOf = (subject: Subject) => (subject.kind === 'request' ? [subject.id] : [subject.filter, subject.selection]);
-
-export function diagnosisOf(explorer: Explorer, subject: Subject): Diagnosis {
-  const { set } = explorer;
-  // Each kind has its own memory, so that stepping through requests does not push the set's diagnosis out.
-  return explorer.remember(`diagnosis of ${subject.kind}`, keyOf(subject), () => {
-    if (subject.kind === 'request') return diagnoseRequest(set, explorer.request(subject.id), set.requests);
-    const { requests } = explorer.filtered(subject.filter);
-    if (!subject.selection) return diagnose(set, requests);
-    const selected = requestsOf(explorer, subject);
-    const chosen = new Set(selected);
-    return diagnoseSelection(
-      set,
-      selected,
-      requests.filter((request) => !chosen.has(request)),
-    );
-  });
-}
+import type { Subject } from '../../protocol/view-state';
 
 /**
  * The lists for the page, and the requests behind each finding, which stay here. A finding's key says what it is
@@ -66,13 +44,4 @@ export function viewOf(diagnosis: Diagnosis, subject: Subject) {
     risks: diagnosis.risks.map(finding('risks')),
   };
   return { view, requestsByKey };
-}
-
-export const diagnosis = (explorer: Explorer, subject: Subject): DiagnosisView =>
-  viewOf(diagnosisOf(explorer, subject), subject).view;
-
-/** None where the finding no longer holds. */
-export function findingRequests(explorer: Explorer, { subject, key }: FindingHandle): readonly number[] {
-  if (subject.kind === 'request' && !explorer.set.requests.some(({ id }) => id === subject.id)) return [];
-  return viewOf(diagnosisOf(explorer, subject), subject).requestsByKey.get(key) ?? [];
 }
