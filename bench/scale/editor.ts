@@ -5,6 +5,7 @@ import { median } from '../../src/core/stats/percentile';
 import { Channel } from '../../src/protocol/channel';
 import { SLOWEST_FIRST } from '../../src/protocol/view-state';
 import { lines } from './files';
+import { traffic } from './traffic';
 
 export async function timed(work: () => Promise<unknown>): Promise<number> {
   const startMs = performance.now();
@@ -33,7 +34,7 @@ export async function editorTimesMs(backendPath: string, path: string): Promise<
     ]);
   const rows = (from: number) => ask('requests', { sort: SLOWEST_FIRST, columns: null, from, count: 100 });
   const filters = (texts: string[]) => medianMs(texts, (filter) => overview({ filter }));
-  const [{ size }, [batch]] = [statSync(path), lines(0.01, 100)];
+  const [{ size }, [batch]] = [statSync(path), lines(traffic(0.01, 100))];
   try {
     return {
       Open: await timed(open),
@@ -43,9 +44,9 @@ export async function editorTimesMs(backendPath: string, path: string): Promise<
       'A selection': await medianMs([600, 700, 800, 900, 1000], (ms) =>
         overview({ selection: { kind: 'region', plot: 'distribution', x: [ms, 1e6], y: null } }),
       ),
-      'The diagnosis': await timed(() => ask('diagnosis', { kind: 'subset' })),
+      'The diagnosis, which follows': await timed(() => ask('diagnosis', { kind: 'subset' })),
       'Scrolling the table': await medianMs([0, 1000, 2000, 50_000, 100_000], rows),
-      'Reading again after an append': await timed(async () => {
+      'Reading again after one new line': await timed(async () => {
         appendFileSync(path, batch);
         await open();
       }),

@@ -10,26 +10,29 @@ function* each<Piece>(pieces: Iterable<string>, convert: (piece: string) => Piec
   for (const piece of pieces) yield convert(piece);
 }
 
-export const lines = (days: number, firstDay?: number) =>
-  each(traffic(days, firstDay), (batch) => `{"resourceSpans":[${batch}]}\n`);
+export const lines = (batches: Iterable<string>) => each(batches, (batch) => `{"resourceSpans":[${batch}]}\n`);
 
-function* document(days: number): Generator<string> {
+function* document(batches: Iterable<string>): Generator<string> {
   let before = '{"resourceSpans":[';
-  for (const batch of traffic(days)) {
+  for (const batch of batches) {
     yield before + batch;
     before = ',';
   }
   yield ']}';
 }
 
+/** Simulated once for its four formats. */
+let dayBatches: string[] | undefined;
+const day = () => (dayBatches ??= [...traffic(1)]);
+
 const FILES = {
-  'day.json': () => document(1),
-  'day.jsonl': () => lines(1),
-  'next-day.jsonl': () => lines(1, 1),
-  'day.jsonl.gz': () => each(lines(1), (line) => gzipSync(line)),
-  'day.pb': () => each(traffic(1), toProtobuf),
-  'ten-days.json': () => document(10),
-  'million.jsonl': () => lines(10 / 3),
+  'day.json': () => document(day()),
+  'day.jsonl': () => lines(day()),
+  'next-day.jsonl': () => lines(traffic(1, 1)),
+  'day.jsonl.gz': () => each(lines(day()), (line) => gzipSync(line)),
+  'day.pb': () => each(day(), toProtobuf),
+  'ten-days.json': () => document(traffic(10)),
+  'million.jsonl': () => lines(traffic(10 / 3)),
   'session.har': () => har(400),
   'chain.jsonl': () => chain(100_000),
   'fan.jsonl': () => fan(200_000),

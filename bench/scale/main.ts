@@ -1,4 +1,4 @@
-/** `npm run bench [-- PART…]`: what size costs, as ratios within one run. docs/performance.md explains it. */
+/** `npm run bench [-- PART…]`: what size costs, as ratios within one run. It prints the tables of docs/performance.md. */
 import { mkdtempSync, rmSync, statSync } from 'node:fs';
 import { cpus, loadavg, tmpdir, totalmem } from 'node:os';
 import { join } from 'node:path';
@@ -11,7 +11,9 @@ import { fileIn, type FileName } from './files';
 import { reportResponsiveness } from './responsiveness';
 import { waterfallTimesMs } from './waterfall';
 
-const ROUNDS = 9;
+/** The day's ratio is the figure that is quoted, so it gets more rounds. Both are odd, so that a median is a real run. */
+const DAY_ROUNDS = 9;
+const ROUNDS = 3;
 
 const kept = process.env.TTFT_BENCH_FOLDER;
 const folder = kept ?? mkdtempSync(join(tmpdir(), 'ttft-bench-'));
@@ -32,22 +34,26 @@ function bundle(name: 'cli' | 'backend'): string {
 const cli = bundle('cli');
 const analyze = (name: FileName, ...flags: string[]) => costOfNode(cli, 'analyze', file(name), '--json', ...flags);
 const parse = (name: FileName) => costOfNode('-e', 'JSON.parse(fs.readFileSync(process.argv[1], "utf8"))', file(name));
-const sized = (name: FileName) => `${name}, ${Math.round(statSync(file(name)).size / 1e6)} MB`;
+const sizeOf = (name: FileName) => `${Math.round(statSync(file(name)).size / 1e6)} MB`;
+const seconds = (ms: number) => `${(ms / 1000).toFixed(1)} s`;
 
-function printRow(title: string, cost: Cost, base?: Cost): void {
-  const cell = (key: keyof Cost, text: (value: number) => string) =>
-    cost[key] === undefined ? '' : `${text(cost[key])}${base ? ` (${(cost[key] / base[key]).toFixed(2)} ×)` : ''}`;
-  const seconds = (ms: number) => `${(ms / 1000).toFixed(1)} s`;
-  console.log(
-    `| ${title} | ${cell('wallMs', seconds)} | ${cell('cpuMs', seconds)} | ${cell('peakMB', (mb) => `${Math.round(mb)} MB`)} |`,
-  );
+function printTable(headers: string[], rows: string[][]): void {
+  console.log(['', ...[headers, headers.map(() => '---'), ...rows].map((row) => `| ${row.join(' | ')} |`)].join('\n'));
 }
 
-/** They take turns, so that a change in the machine's load meets them all. The first is what the others are held against. */
-function printAgainstFirst(runs: Record<string, () => Cost>, rounds = ROUNDS): void {
+/** The runs alternate, so that a change in the machine's load meets them all. Ratios are to the first. */
+function printCosts(runs: Record<string, () => Cost>, { rounds = ROUNDS, withRatios = true } = {}): void {
   const costs = Array.from({ length: rounds }, () => Object.values(runs).map((run) => run()));
   const medians = Object.keys(runs).map((_, at) => medianCost(costs.map((round) => round[at])));
-  Object.keys(runs).forEach((title, at) => printRow(title, medians[at], at > 0 ? medians[0] : undefined));
+  const rows = Object.keys(runs).map((title, at) => {
+    const cell = (key: keyof Cost, text: (value: number) => string) => {
+      const value = medians[at][key];
+      if (value === undefined) return '';
+      return withRatios && at > 0 ? `${text(value)} (${(value / medians[0][key]).toFixed(2)} ×)` : text(value);
+    };
+    return [title, cell('wallMs', seconds), cell('cpuMs', seconds), cell('peakMB', (mb) => `${Math.round(mb)} MB`)];
+  });
+  printTable(['Work', 'Time', 'CPU time', 'Peak memory'], rows);
 }
 
 function duckDbRun(): Record<string, () => Cost> {
@@ -56,70 +62,77 @@ function duckDbRun(): Record<string, () => Cost> {
     select unnest(spans, recursive := true) from (select unnest(scopeSpans, max_depth := 2) from (
       select unnest(resourceSpans, max_depth := 2) from read_ndjson('${file('day.jsonl')}', columns = { resourceSpans:
         'struct(scopeSpans struct(spans struct(name text, startTimeUnixNano text, endTimeUnixNano text)[])[])[]' })))) group by name`;
-  return program ? { 'DuckDB: P95 by span name, day.jsonl': () => costOf(program, ['-c', query]) } : {};
+  return program ? { 'DuckDB: only P95 by span name, on JSON lines': () => costOf(program, ['-c', query]) } : {};
 }
 
 const PARTS: Record<string, () => unknown> = {
   day: () =>
-    printAgainstFirst({
-      [`JSON.parse, ${sized('day.json')}`]: () => parse('day.json'),
-      'analyze, day.json': () => analyze('day.json'),
-    }),
+    printCosts(
+      {
+        [`\`JSON.parse\` of a day as OTLP JSON, ${sizeOf('day.json')}`]: () => parse('day.json'),
+        '`analyze` of that file': () => analyze('day.json'),
+      },
+      { rounds: DAY_ROUNDS },
+    ),
   formats: () =>
-    printAgainstFirst(
-      {
-        'JSON.parse, day.json': () => parse('day.json'),
-        ...Object.fromEntries(
-          (['day.jsonl', 'day.pb', 'day.jsonl.gz'] as const).map((name) => [
-            `analyze, ${sized(name)}`,
-            () => analyze(name),
-          ]),
-        ),
-        'analyze --sample 10%, day.json': () => analyze('day.json', '--sample', '10%'),
-        'diff, day.jsonl and another': () =>
-          costOfNode(cli, 'diff', file('day.jsonl'), file('next-day.jsonl'), '--json'),
-        ...duckDbRun(),
-      },
-      1,
-    ),
+    printCosts({
+      'A day as OTLP JSON': () => analyze('day.json'),
+      'The same with `--sample 10%`': () => analyze('day.json', '--sample', '10%'),
+      'A day as JSON lines': () => analyze('day.jsonl'),
+      [`A day as protobuf, ${sizeOf('day.pb')}`]: () => analyze('day.pb'),
+      [`A day as gzipped JSON lines, ${sizeOf('day.jsonl.gz')}`]: () => analyze('day.jsonl.gz'),
+      '`diff` of two days': () => costOfNode(cli, 'diff', file('day.jsonl'), file('next-day.jsonl'), '--json'),
+      ...duckDbRun(),
+    }),
   har: () =>
-    printAgainstFirst(
-      {
-        [`JSON.parse, ${sized('session.har')}`]: () => parse('session.har'),
-        'analyze, session.har': () => analyze('session.har'),
-      },
-      1,
-    ),
+    printCosts({
+      [`\`JSON.parse\` of a HAR with large bodies, ${sizeOf('session.har')}`]: () => parse('session.har'),
+      '`analyze` of that HAR': () => analyze('session.har'),
+    }),
   tenfold() {
     // Writing the large file may have pushed it out of the page cache, where the small one is.
     costOfNode('-e', 'fs.createReadStream(process.argv[1]).resume()', file('ten-days.json'));
-    printAgainstFirst(
+    printCosts({
+      'One day': () => analyze('day.json'),
+      [`Ten days, ${sizeOf('ten-days.json')}`]: () => analyze('ten-days.json'),
+    });
+  },
+  shapes: () =>
+    printCosts(
       {
-        'analyze, day.json': () => analyze('day.json'),
-        [`analyze, ${sized('ten-days.json')}`]: () => analyze('ten-days.json'),
+        'A chain 100,000 spans deep': () => analyze('chain.jsonl'),
+        '200,000 children of one span': () => analyze('fan.jsonl'),
+        'An attribute of 40 MB': () => analyze('attribute.jsonl'),
+        'A million distinct attribute values': () => analyze('distinct.jsonl'),
       },
-      3,
-    );
-  },
-  shapes() {
-    for (const name of ['chain.jsonl', 'fan.jsonl', 'attribute.jsonl', 'distinct.jsonl'] as const)
-      printRow(`analyze, ${sized(name)}`, analyze(name));
-  },
-  async waterfall() {
-    if (!JAEGER) return console.log('| Not run: set TTFT_JAEGER to a jaeger-all-in-one | | | |');
-    packageExtension();
-    const { jaegerMs, zipkinMs, otlpMs } = await waterfallTimesMs();
-    printRow("Jaeger's UI, 80,000 spans", { wallMs: jaegerMs });
-    printRow("The editor, in Zipkin's format", { wallMs: zipkinMs }, { wallMs: jaegerMs });
-    printRow('The editor, as OTLP JSON', { wallMs: otlpMs }, { wallMs: jaegerMs });
-  },
+      { withRatios: false },
+    ),
   async editor() {
     const timesMs = await editorTimesMs(bundle('backend'), file('million.jsonl'));
-    for (const [title, ms] of Object.entries(timesMs)) console.log(`| ${title} | ${Math.round(ms)} ms | | |`);
+    printTable(
+      ['Step', 'Time'],
+      Object.entries(timesMs).map(([title, ms]) => [title, ms < 1000 ? `${Math.round(ms)} ms` : seconds(ms)]),
+    );
   },
-  responsiveness() {
+  async responsiveness() {
     packageExtension();
-    return reportResponsiveness(file('million.jsonl'), (title, figure) => console.log(`| ${title} | ${figure} | | |`));
+    const rows: string[][] = [];
+    await reportResponsiveness(file('million.jsonl'), (title, figure) => rows.push([title, figure]));
+    printTable(['Measure', 'Result'], rows);
+  },
+  async waterfall() {
+    if (!JAEGER) return console.log('\nThe waterfall is not timed: set TTFT_JAEGER to a jaeger-all-in-one.');
+    packageExtension();
+    const { jaegerMs, zipkinMs, otlpMs } = await waterfallTimesMs();
+    const row = (title: string, ms: number) => [title, seconds(ms), (ms / jaegerMs).toFixed(2)];
+    printTable(
+      ['Viewer', 'Time', 'Against Jaeger'],
+      [
+        row("Jaeger's UI, from entering the trace's id", jaegerMs),
+        row('The editor, from the click on a Zipkin file', zipkinMs),
+        row('The editor, from the click on an OTLP JSON file', otlpMs),
+      ],
+    );
   },
 };
 
@@ -129,9 +142,8 @@ try {
   );
   for (const name of process.argv.length > 2 ? process.argv.slice(2) : Object.keys(PARTS)) {
     if (!Object.hasOwn(PARTS, name)) throw new Error(`The parts are: ${Object.keys(PARTS).join(', ')}.`);
-    console.log(`\n| ${name} | Time | CPU time | Peak memory |\n| --- | --- | --- | --- |`);
     await PARTS[name]();
-    console.log(`\nLoad average: ${loadavg()[0].toFixed(1)}`);
+    console.log(`\nLoad average after ${name}: ${loadavg()[0].toFixed(1)}`);
   }
 } finally {
   if (!kept) rmSync(folder, { recursive: true });

@@ -117,7 +117,7 @@ async function editorRound(vscode: Workbench) {
   };
 }
 
-/** Medians. Each viewer has shown a small trace before, and they take turns, so that a change in load meets both. */
+/** Medians. Each viewer has shown a small trace before, and they alternate, so that a change in load meets both. */
 export async function waterfallTimesMs() {
   const [large, small] = [largeTrace(), zipkinTrace(SMALL_ID, 9)];
   const endings: (() => unknown)[] = [];

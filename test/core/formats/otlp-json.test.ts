@@ -91,7 +91,7 @@ it('reads what JSON.parse reads, however it is printed and cut into chunks', () 
   fc.assert(property, { seed: 1, numRuns: 300 });
 });
 
-it('reads values that repeat, that begin alike, and that are too many to remember', () => {
+it('reads values that repeat, that begin alike, and that all differ', () => {
   const valuesOf = (number) => ({
     few: ['', 'a', 'ab', 'a"b', 'eu-west-1', 'eu-west-10'][number % 6],
     many: `tenant-${number % 40}`,
@@ -110,7 +110,7 @@ it('reads values that repeat, that begin alike, and that are too many to remembe
   expect(found).toEqual(numbers.map((number) => [`step ${number % 30}`, valuesOf(number)]));
 });
 
-it('takes the last of a repeated member, also the second time', () => {
+it('takes the last of a repeated member', () => {
   const pair = '{"key":"first","value":{"stringValue":"x"},"key":"last"}';
   const json = JSON.stringify(otlpRequest([1, 2].map((number) => otlpSpan(number, { attributes: ['PAIR'] }))));
   const found = dump(read(json.replaceAll('"PAIR"', pair))).map(({ attributes }) => attributes);
