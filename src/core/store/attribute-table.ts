@@ -74,7 +74,7 @@ export class AttributeTable {
     if (bytes > MAX_SHORT_BYTES) this.addLongText(key, text, bytes, offset);
     else this.push(key, STRING, this.values.strings.intern(text));
     const digest = this.digestOf(key);
-    if (digest) this.addFacts(digest, text);
+    if (digest) this.addFacts(() => digest(text));
   }
 
   /** As `addText`, but makes no string unless one is needed. */
@@ -87,7 +87,10 @@ export class AttributeTable {
       this.addLongText(key, decodeUtf8(source.bytes, start, end), bytes, offset);
     else this.addUnread(key, bytes, offset);
     const digest = this.digestOf(key);
-    if (digest) this.addFacts(digest, decodeUtf8(source.bytes, start, end));
+    if (digest)
+      this.addFacts(() =>
+        digest.ofUtf8 ? digest.ofUtf8(source, start, end) : digest(decodeUtf8(source.bytes, start, end)),
+      );
   }
 
   /** Whether a long value of this key must be decoded. If not, `addUnread` will do. */
@@ -165,10 +168,10 @@ export class AttributeTable {
     return this.keepsWholeValues ? undefined : this.values.keys.digests[key];
   }
 
-  private addFacts(digest: Digest, text: string): void {
+  private addFacts(digest: () => ReturnType<Digest>): void {
     let facts;
     try {
-      facts = digest(text);
+      facts = digest();
     } catch {
       // A digest reads text of any shape. Where it fails, the attribute only has no facts.
     }

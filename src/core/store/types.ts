@@ -1,6 +1,7 @@
 /** What the formats put into the span store, as everything downstream reads it. */
 import type { Text } from '../text/message';
 import type { Excerpt } from './excerpt';
+import type { ByteSource } from './utf8';
 
 export type Scalar = string | number | boolean;
 
@@ -121,7 +122,11 @@ export interface SpanStore {
  * Long values are gone after reading, so producers say beforehand which ones they need a few facts from. A digest gets
  * the whole text of a span's or event's string attribute, of any length. Its facts are kept beside that attribute.
  */
-export type Digest = (text: string) => Record<string, Scalar | readonly Scalar[] | undefined> | undefined;
+export interface Digest {
+  (text: string): Record<string, Scalar | readonly Scalar[] | undefined> | undefined;
+  /** The same from the text's bytes, which spares decoding them. */
+  ofUtf8?(source: ByteSource, start: number, end: number): ReturnType<Digest>;
+}
 export type Digests = (key: string) => Digest | undefined;
 
 /** Something skipped, repaired or cut off. The message gives the place in the file, and never quotes its content. */

@@ -110,7 +110,7 @@ it('reads values that repeat, that begin alike, and that all differ', () => {
   expect(found).toEqual(numbers.map((number) => [`step ${number % 30}`, valuesOf(number)]));
 });
 
-it('takes the last of a repeated member', () => {
+it('takes the last of a repeated member, also the second time', () => {
   const pair = '{"key":"first","value":{"stringValue":"x"},"key":"last"}';
   const json = JSON.stringify(otlpRequest([1, 2].map((number) => otlpSpan(number, { attributes: ['PAIR'] }))));
   const found = dump(read(json.replaceAll('"PAIR"', pair))).map(({ attributes }) => attributes);

@@ -54,6 +54,12 @@ export class ByteWindow {
     return !next.done;
   }
 
+  /** Starts again on a copy of these bytes, in a window whose stream is empty. */
+  load(bytes: Uint8Array): void {
+    this.position = this.end = this.mark = 0;
+    this.append(bytes);
+  }
+
   /** Whether that many bytes follow the position. If not, all that are left have been loaded. */
   has(count: number): boolean {
     while (this.available < count) if (!this.fill()) return false;

@@ -4,6 +4,7 @@ import type { Place } from '../../store/problems';
 import { decodeUtf8 } from '../../store/utf8';
 import { ByteWindow, type Chunks } from '../bytes/window';
 import { asDamage, Damage } from '../damage';
+import type { BytePattern } from './byte-pattern';
 import type { Vocabulary } from './vocabulary';
 
 export const END = -1;
@@ -120,6 +121,14 @@ export class JsonCursor extends ByteWindow {
     if (word) this.position += word.length;
     else this.scanString();
     return word ? word.name : words.nameOf(this.tokenText());
+  }
+
+  /** Passes these bytes, if they come next. */
+  passes(pattern: BytePattern): boolean {
+    if (!pattern.isAt(this.view, this.position)) return false;
+    this.position += pattern.length;
+    this.line += pattern.lines;
+    return true;
   }
 
   /**

@@ -1,6 +1,9 @@
 import { MAX_SHORT_BYTES, type AttributeTable } from '../../store/attribute-table';
+import { byteSource } from '../../store/utf8';
 import type { Values } from '../../store/values';
 import { OPEN_OBJECT, QUOTE, type JsonCursor } from '../json/cursor';
+import { Container, type Read } from '../json/record-walker';
+import { unescape } from '../json/unescape';
 import { asInteger, asObject, asObjects, asText, isObject } from '../json/values';
 import { Vocabulary } from '../json/vocabulary';
 
@@ -49,30 +52,62 @@ export class AttributeReader {
   private textEnd = 0;
   private escapeBytes = 0;
   private value: unknown = undefined;
+  private readonly scratch = byteSource(new Uint8Array(1 << 16));
 
   constructor(
     private readonly cursor: JsonCursor,
     private readonly values: Values,
   ) {}
 
-  /** Reads a record's `attributes`, which some writers give as a plain object. */
-  readList(into: AttributeTable): void {
+  /** Chooses how to read a record's `attributes`, which some writers give as a plain object. */
+  listInto(into: AttributeTable): () => Container | Read {
+    const list = new Container(true, () => this.openPair(into));
+    const readAny = () => this.readList(into);
+    return () => (this.cursor.peek() === OPEN_OBJECT ? readAny : list);
+  }
+
+  private readList(into: AttributeTable): void {
     const { cursor } = this;
     if (cursor.peek() === OPEN_OBJECT) {
       for (const [name, value] of Object.entries(asObject(cursor.parseValue()))) into.add(name, value);
-    } else for (let more = cursor.firstItem(); more; more = cursor.nextItem()) this.readPair(into);
+    } else for (let more = cursor.firstItem(); more; more = cursor.nextItem()) this.openPair(into)();
   }
 
-  private readPair(into: AttributeTable): void {
+  /** Passes a pair as far as its value, which for nearly all is `{"key":"url.path","value":{"stringValue":`. */
+  private openPair(into: AttributeTable): Read {
     const { cursor } = this;
-    let key = -1;
+    const first = cursor.firstKey(WORDS);
+    const key = first === 'key' ? this.readKey() : -1;
+    const word = key < 0 ? first : cursor.nextKey(WORDS);
+    if (key < 0 || word !== 'value' || cursor.peek() !== OPEN_OBJECT) return () => this.readFromMember(into, key, word);
+    const type = cursor.firstKey(WORDS);
+    return () => this.readFromValue(into, key, type);
+  }
+
+  /** The rest of a pair, from inside its `AnyValue`. */
+  private readFromValue(into: AttributeTable, key: number, type: string | undefined): void {
+    this.clear();
+    this.readMembers(type);
+    this.endPair(into, key, this.cursor.nextKey(WORDS));
+  }
+
+  private readFromMember(into: AttributeTable, key: number, word: string | undefined): void {
+    this.clear();
+    this.endPair(into, key, word);
+  }
+
+  private clear(): void {
     this.textStart = -1;
     this.value = undefined;
-    for (let word = cursor.firstKey(WORDS); word !== undefined; word = cursor.nextKey(WORDS)) {
+  }
+
+  private endPair(into: AttributeTable, key: number, word: string | undefined): void {
+    const { cursor } = this;
+    for (; word !== undefined; word = cursor.nextKey(WORDS)) {
       if (word === 'key') key = this.readKey();
       else if (word !== 'value') cursor.skipValue();
       else if (cursor.peek() !== OPEN_OBJECT) this.value = cursor.parseValue();
-      else this.readAnyValue();
+      else this.readMembers(cursor.firstKey(WORDS));
     }
     if (key < 0) return;
     if (this.textStart >= 0) this.addString(key, into);
@@ -89,9 +124,10 @@ export class AttributeReader {
     return keys.internBytes(cursor, cursor.tokenStart, cursor.tokenEnd);
   }
 
-  private readAnyValue(): void {
+  /** The members of an `AnyValue`, with the cursor at the first one's value. */
+  private readMembers(first: string | undefined): void {
     const { cursor } = this;
-    for (let type = cursor.firstKey(WORDS); type !== undefined; type = cursor.nextKey(WORDS)) {
+    for (let type = first; type !== undefined; type = cursor.nextKey(WORDS)) {
       if (type === 'stringValue' && cursor.peek() === QUOTE) {
         cursor.scanString();
         this.textStart = cursor.tokenStart;
@@ -119,6 +155,10 @@ export class AttributeReader {
     const offset = cursor.base + textStart - 1;
     if (escapeBytes === 0) into.addUtf8(key, cursor, textStart, textEnd, offset);
     else if (bytes > MAX_SHORT_BYTES && !into.needsText(key)) into.addUnread(key, bytes, offset);
-    else into.addText(key, cursor.tokenText(textStart, textEnd, escapeBytes), offset);
+    else {
+      const length = textEnd - textStart;
+      const plain = length <= this.scratch.bytes.length ? this.scratch : byteSource(new Uint8Array(length));
+      into.addUtf8(key, plain, 0, unescape(cursor, textStart, textEnd, plain), offset);
+    }
   }
 }

@@ -1,10 +1,11 @@
-import type { StoreBuilder } from '../../store/builder';
+import type { AttributeTable } from '../../store/attribute-table';
+import type { Draft, StoreBuilder } from '../../store/builder';
 import { isNormalTraceId, type SpanId } from '../../store/ids';
 import { Instant } from '../../store/instant';
 import { SPAN_KINDS } from '../../store/tables';
-import type { SpanLink } from '../../store/types';
 import { Damage } from '../damage';
 import { OPEN_ARRAY, QUOTE, type JsonCursor } from '../json/cursor';
+import { Container, RecordWalker, type Read } from '../json/record-walker';
 import { asNumber, asObject } from '../json/values';
 import { Vocabulary } from '../json/vocabulary';
 import { isoToNanos, NS, toNanos } from '../time';
@@ -20,15 +21,19 @@ const WORDS = new Vocabulary([
   ...REQUEST_KEYS,
 ]);
 
-interface Status {
-  code: string;
-  message: string;
-}
-
 /** Reads the leaves of OTLP JSON from bytes into the store: a span, a log record, a resource or a scope. */
 export class RecordReader {
   private readonly attributes: AttributeReader;
+  private readonly draft: Draft;
+  private readonly spans: RecordWalker;
+  private readonly logs: RecordWalker;
+  private readonly resources: RecordWalker;
+  // What the draft has no room for.
   private readonly eventTime = new Instant();
+  private eventName = 0;
+  private statusCode = 0;
+  private statusMessage = '';
+  private logFields: LogFields = {};
   /** The spans of one trace mostly follow one another. */
   private lastTrace = -1;
 
@@ -37,60 +42,34 @@ export class RecordReader {
     private readonly builder: StoreBuilder,
   ) {
     this.attributes = new AttributeReader(cursor, builder.values);
+    this.draft = builder.begin();
+    this.spans = new RecordWalker(cursor, WORDS, this.spanContainer());
+    this.logs = new RecordWalker(cursor, WORDS, this.logContainer());
+    this.resources = new RecordWalker(cursor, WORDS, this.container({}, builder.tables.resourceAttributes));
   }
 
   readSpan(resource: number, scope: number): void {
-    const { cursor, builder } = this;
-    const draft = builder.begin();
+    const { builder, draft } = this;
     draft.resource = resource;
     draft.scope = scope;
-    let status: Status | undefined;
-    for (let key = cursor.firstKey(WORDS); key !== undefined; key = cursor.nextKey(WORDS)) {
-      if (key === 'traceId') draft.trace = this.readTraceId();
-      else if (key === 'spanId') this.readSpanId(draft.id);
-      else if (key === 'parentSpanId') this.readSpanId(draft.parent);
-      else if (key === 'name') draft.name = this.readName();
-      else if (key === 'kind') draft.kind = this.readKind();
-      else if (key === 'startTimeUnixNano') this.readTime(draft.start);
-      else if (key === 'endTimeUnixNano') this.readTime(draft.end);
-      else if (key === 'attributes') this.attributes.readList(builder.tables.spanAttributes);
-      else if (key === 'events') for (let more = cursor.firstItem(); more; more = cursor.nextItem()) this.readEvent();
-      else if (key === 'droppedEventsCount') draft.droppedEvents = this.readCount();
-      else if (key === 'traceState' && cursor.peek() === QUOTE) draft.traceState = this.readName();
-      else if (key === 'links' && cursor.peek() === OPEN_ARRAY) draft.links = this.readLinks();
-      else if (key === 'status') status = this.readStatus();
-      else this.skipMember(key);
-    }
-    if (status) setStatus(builder, draft, status.code, status.message);
-    commitSpan(builder, draft, cursor.markPlace);
+    this.eventTime.clear();
+    this.eventName = this.statusCode = 0;
+    this.statusMessage = '';
+    this.spans.readRecord();
+    if (this.statusCode !== 0 || this.statusMessage !== '')
+      setStatus(builder, draft, builder.values.strings.text(this.statusCode), this.statusMessage);
+    commitSpan(builder, draft, this.cursor.markPlace);
   }
 
   readLog(): void {
-    const { cursor, builder } = this;
-    const draft = builder.begin();
-    const fields: LogFields = {};
-    for (let key = cursor.firstKey(WORDS); key !== undefined; key = cursor.nextKey(WORDS)) {
-      if (key === 'traceId') draft.trace = this.readTraceId();
-      else if (key === 'spanId') this.readSpanId(draft.id);
-      else if (key === 'eventName') draft.name = this.readName();
-      else if (key === 'timeUnixNano') this.readTime(draft.start);
-      else if (key === 'observedTimeUnixNano') this.readTime(draft.end);
-      else if (key === 'attributes') this.attributes.readList(builder.tables.eventAttributes);
-      else if (key === 'body') fields.body = fromAnyValue(cursor.parseValue());
-      else if (key === 'severityText') fields.severityText = this.readText();
-      else if (key === 'severityNumber') fields.severityNumber = this.readCount();
-      else this.skipMember(key);
-    }
-    commitLog(builder, draft, fields, cursor.markPlace);
+    this.logFields = {};
+    this.logs.readRecord();
+    commitLog(this.builder, this.draft, this.logFields, this.cursor.markPlace);
   }
 
   readResource(): number {
-    const { cursor, builder } = this;
-    for (let key = cursor.firstKey(WORDS); key !== undefined; key = cursor.nextKey(WORDS)) {
-      if (key === 'attributes') this.attributes.readList(builder.tables.resourceAttributes);
-      else this.skipMember(key);
-    }
-    return builder.commitResource();
+    this.resources.readRecord();
+    return this.builder.commitResource();
   }
 
   readScope(): number {
@@ -110,39 +89,80 @@ export class RecordReader {
     this.cursor.skipValue();
   }
 
-  private readEvent(): void {
-    const { cursor, builder, eventTime } = this;
-    let name = 0;
-    eventTime.clear();
-    for (let key = cursor.firstKey(WORDS); key !== undefined; key = cursor.nextKey(WORDS)) {
-      if (key === 'timeUnixNano') this.readTime(eventTime);
-      else if (key === 'name') name = this.readName();
-      else if (key === 'attributes') this.attributes.readList(builder.tables.eventAttributes);
-      else this.skipMember(key);
-    }
-    clearIfZero(eventTime);
-    builder.addEvent(name, eventTime);
+  private spanContainer(): Container {
+    const { draft } = this;
+    const { spanAttributes, eventAttributes } = this.builder.tables;
+    const event = this.container(
+      {
+        name: () => (this.eventName = this.readName()),
+        timeUnixNano: () => this.readTime(this.eventTime),
+      },
+      eventAttributes,
+      () => this.endEvent(),
+    );
+    return this.container(
+      {
+        traceId: () => (draft.trace = this.readTraceId()),
+        spanId: () => this.readSpanId(draft.id),
+        parentSpanId: () => this.readSpanId(draft.parent),
+        name: () => (draft.name = this.readName()),
+        kind: () => (draft.kind = this.readKind()),
+        startTimeUnixNano: () => this.readTime(draft.start),
+        endTimeUnixNano: () => this.readTime(draft.end),
+        droppedEventsCount: () => (draft.droppedEvents = this.readCount()),
+        traceState: () =>
+          this.cursor.peek() === QUOTE ? (draft.traceState = this.readName()) : this.cursor.skipValue(),
+        links: () => this.readLinks(),
+        events: new Container(true, () => event),
+        status: this.container({
+          code: () => (this.statusCode = this.readName()),
+          message: () => (this.statusMessage = this.readText()),
+        }),
+      },
+      spanAttributes,
+    );
   }
 
-  private readLinks(): SpanLink[] {
-    const { cursor } = this;
-    const links: SpanLink[] = [];
+  private logContainer(): Container {
+    const { draft } = this;
+    return this.container(
+      {
+        traceId: () => (draft.trace = this.readTraceId()),
+        spanId: () => this.readSpanId(draft.id),
+        eventName: () => (draft.name = this.readName()),
+        timeUnixNano: () => this.readTime(draft.start),
+        observedTimeUnixNano: () => this.readTime(draft.end),
+        body: () => (this.logFields.body = fromAnyValue(this.cursor.parseValue())),
+        severityText: () => (this.logFields.severityText = this.readText()),
+        severityNumber: () => (this.logFields.severityNumber = this.readCount()),
+      },
+      this.builder.tables.eventAttributes,
+    );
+  }
+
+  /** An object with these members, and perhaps with attributes. Any other member is skipped. */
+  private container(members: Record<string, Container | Read>, attributes?: AttributeTable, end?: Read): Container {
+    const chooseForAttributes = attributes && this.attributes.listInto(attributes);
+    const choose = (key: string) => {
+      if (key === 'attributes' && chooseForAttributes) return chooseForAttributes();
+      if (REQUEST_KEYS.includes(key)) throw new Damage();
+      return Object.hasOwn(members, key) ? members[key]! : () => this.cursor.skipValue();
+    };
+    return new Container(false, choose, end);
+  }
+
+  private readLinks(): void {
+    const { cursor, draft } = this;
+    if (cursor.peek() !== OPEN_ARRAY) return cursor.skipValue();
     for (let more = cursor.firstItem(); more; more = cursor.nextItem())
-      links.push(toSpanLink(asObject(cursor.parseValue())));
-    return links;
+      (draft.links ??= []).push(toSpanLink(asObject(cursor.parseValue())));
   }
 
-  /** Nothing for an empty status, which most spans have. */
-  private readStatus(): Status | undefined {
-    const { cursor, builder } = this;
-    let status: Status | undefined;
-    for (let key = cursor.firstKey(WORDS); key !== undefined; key = cursor.nextKey(WORDS)) {
-      status ??= { code: '', message: '' };
-      if (key === 'code') status.code = builder.values.strings.text(this.readName());
-      else if (key === 'message') status.message = this.readText();
-      else this.skipMember(key);
-    }
-    return status;
+  private endEvent(): void {
+    clearIfZero(this.eventTime);
+    this.builder.addEvent(this.eventName, this.eventTime);
+    this.eventTime.clear();
+    this.eventName = 0;
   }
 
   /** Passes a string or a number. Null counts as an empty string. */
