@@ -1,23 +1,4 @@
-/** List work that runs for every span. The built-in ways take several times as long on short lists. */
-
-/** Stable. Most of these lists are short and already in order. */
-export function sortInPlace<T>(items: T[], compare: (a: T, b: T) => number): T[] {
-  if (items.length > 12) return items.sort(compare);
-  for (let next = 1; next < items.length; next++) {
-    const item = items[next]!;
-    let at = next;
-    for (; at > 0 && compare(items[at - 1]!, item) > 0; at--) items[at] = items[at - 1]!;
-    items[at] = item;
-  }
-  return items;
-}
-
-/** V8 lays out the result of `map` in another way once it is compiled, and then compiles all that reads it again. */
-export function mapped<T, U>(items: readonly T[], convert: (item: T) => U): U[] {
-  const results: U[] = [];
-  for (const item of items) results.push(convert(item));
-  return results;
-}
+/** Small helpers for lists and maps that Node 20 lacks. */
 
 /** As `filter`, but the list itself where all pass. That makes no garbage, and shares what is remembered of the list. */
 export function keptOf<T>(items: readonly T[], passes: (item: T) => boolean): readonly T[] {

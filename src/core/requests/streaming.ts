@@ -75,7 +75,8 @@ function decodingOf(
   const timed = chunks.findLast((candidate) => candidate.contentOnly);
   if (timed?.seenAt === 'model-call') return measured(lengthOfSeries(timed), timed.evidence);
   const engine = rebuilt.engine?.facts.engine;
-  if (engine?.decodeMs !== undefined) return { ...measured(engine.decodeMs, engine.evidence), includesReasoning: true };
+  if (engine?.decodeMs !== undefined)
+    return Object.assign(measured(engine.decodeMs, engine.evidence), { includesReasoning: true as const });
   if (timed) return measured(lengthOfSeries(timed), timed.evidence);
 
   const call = rebuilt.answer?.call;
