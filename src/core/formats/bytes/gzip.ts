@@ -1,4 +1,4 @@
-import { buf as crc32 } from 'crc-32';
+import crc32 from 'crc-32';
 import { Gunzip } from 'fflate';
 import { DEFLATE_SLICE_BYTES, succeeds, type Unpack } from './unpack';
 import { startsWith, type ByteWindow } from './window';
@@ -16,7 +16,7 @@ function* unpackMembers(packed: ByteWindow, onDamage: (offset: number) => void):
   // fflate does not check it, and one changed digit in a time would otherwise pass unseen.
   let crc = 0;
   const stream = new Gunzip((chunk) => {
-    crc = crc32(chunk, crc);
+    crc = crc32.buf(chunk, crc);
     output.push(chunk);
   });
   function endMember(end: number): void {
