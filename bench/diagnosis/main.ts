@@ -6,6 +6,7 @@ import { parseArgs } from 'node:util';
 import { diagnose } from '../../src/core/diagnosis';
 import { setFromText } from '../../src/core/open';
 import { FAULT_NAMES, simulateText, type FaultName } from '../../src/core/simulate';
+import { english } from '../../src/core/text/message';
 import { pairs } from './pairs';
 import { requireThat, Tally } from './tally';
 import { claimsEngine, inventsCohort, run, scenarioOf, type Trial } from './trial';
@@ -63,7 +64,8 @@ function single(): void {
       `requests ${trial.requests}`,
       `spans ${trial.instrumentation}`,
     );
-    if (!isRight && options.misses) console.log(JSON.stringify({ seed, ...trial }), '→', first?.cause, first?.title);
+    if (!isRight && options.misses)
+      console.log(JSON.stringify({ seed, ...trial }), '→', first?.cause, english(first?.title ?? ''));
   }
   tally.print('One fault: the right cause and cohort come first');
   requireThat(tally.share('all') >= 0.95, 'at least 95%');

@@ -2,6 +2,7 @@
 import { bySide, compare, type Comparison } from '../../src/core/compare';
 import { setFromText } from '../../src/core/open';
 import { simulateText, type Fault, type FaultName, type Scenario, type Target } from '../../src/core/simulate';
+import { english } from '../../src/core/text/message';
 import { requireThat, Tally } from './tally';
 import { TRUTHS } from './truth';
 
@@ -122,8 +123,8 @@ export function pairs(firstSeed: number, showMisses = false): void {
           seed,
           JSON.stringify(trial),
           '→',
-          result.headline.answer.text,
-          result.diagnosis.hypotheses[0]?.title,
+          english(result.headline.answer),
+          english(result.diagnosis.hypotheses[0]?.title ?? ''),
         );
     }
     tally.print(title);

@@ -1,6 +1,6 @@
 /** `ttft-lens check`: holds a set against its budgets. */
 import { Option, type Command } from 'commander';
-import { checkBudgets, configuredLimits, limitOf, presetLimits, type Limit } from '../core/check';
+import { checkBudgets, configuredLimits, limitOf, presetLimits, type Limit } from '../core/budgets';
 import { BUDGET_PRESETS, type Config } from '../core/config/schema';
 import { METRIC_KEYS, type MetricKey } from '../core/model/request';
 import { isFirstToken } from '../core/model/scopes';

@@ -2,6 +2,7 @@ import { readdirSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, it } from 'vitest';
 import { compare } from '../../src/core/compare';
+import { english } from '../../src/core/text/message';
 import { openSet } from '../../src/backend/open-set';
 
 const corpus = process.env.TTFT_CORPUS;
@@ -24,7 +25,7 @@ describe.skipIf(!corpus)('the comparison of real recordings', () => {
     expect(change.totalMs).toBeCloseTo(421.7, -1);
     expect(JSON.stringify(diagnosis.hypotheses[0])).toContain('v11 → v12');
     expect(diagnosis.missingEvidence.map(({ id }) => id)).toContain('missing.provider');
-    expect(diagnosis.experiments[0].title).toBe('v11 against v12 under matched load');
+    expect(english(diagnosis.experiments[0].title)).toBe('v11 against v12 under matched load');
     expect(JSON.stringify(diagnosis)).not.toMatch(/root cause|roll back|CANARY/i);
   });
 

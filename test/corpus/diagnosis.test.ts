@@ -2,6 +2,7 @@ import { readdirSync, existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, it } from 'vitest';
 import { diagnose, diagnoseRequest, headline } from '../../src/core/diagnosis';
+import { english } from '../../src/core/text/message';
 import { openSet } from '../../src/backend/open-set';
 
 const corpus = process.env.TTFT_CORPUS;
@@ -17,7 +18,7 @@ describe.skipIf(!corpus)('the diagnosis of real recordings', () => {
     const set = await open('public/otlp-jsonl/vllm-codellama-heavy-queueing.json');
     const first = tailOf(set);
     expect(first).toMatchObject({ cause: 'engine-queue', strength: 'moderate' });
-    expect(first.text).toContain('one burst');
+    expect(english(first)).toContain('one burst');
     expect(first.args.spanMs).toBeLessThan(500);
     expect(JSON.stringify(diagnose(set).experiments)).not.toMatch(/replica|GPU/);
   });

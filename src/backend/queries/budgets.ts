@@ -1,4 +1,4 @@
-import { checkBudgets, configuredLimits } from '../../core/check';
+import { checkBudgets, configuredLimits } from '../../core/budgets';
 import { formatCondition } from '../../core/filter';
 import type { BudgetRow, Capped } from '../../protocol/replies';
 import type { Subset } from '../../protocol/view-state';

@@ -1,6 +1,5 @@
 /** From the description of a selection to its requests and its diagnosis. Each needs the other: a finding can be selected. */
-import { overBudget } from '../../core/budgets';
-import { budgetFigure } from '../../core/check';
+import { budgetFigure, overBudget } from '../../core/budgets';
 import { diagnose, diagnoseRequest, diagnoseSelection } from '../../core/diagnosis';
 import type { Diagnosis } from '../../core/diagnosis/types';
 import { matching, textOf } from '../../core/filter';

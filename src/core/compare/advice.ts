@@ -1,12 +1,12 @@
 /** The five lists of a comparison. */
-import { paragraph, present, type Maybe } from '../diagnosis/finding';
+import { distinctBy, paragraph, present, type Maybe } from '../diagnosis/finding';
 import { assemble, sampleSize } from '../diagnosis/lead';
 import { missingMarks } from '../diagnosis/missing/marks';
 import type { Gap } from '../diagnosis/rules/rule';
 import type { Diagnosis, Finding } from '../diagnosis/types';
 import { ARM_LABEL } from '../measure/plan';
+import { english, message } from '../text/message';
 import { phrase } from '../text/phrase';
-import { t } from '../text/translate';
 import { stepLeads } from './hypotheses';
 import { releaseChanges } from './labels';
 import { mixLead } from './mix';
@@ -22,7 +22,7 @@ function qualityGap({ pair, labels, firstToken }: Study): Maybe<Gap> {
     'missing.quality',
     'No answer-quality scores are recorded, so the slower side may be worth its cost.',
   );
-  return { ...sentence, title: t('Answer quality'), resolvesMs: null };
+  return { ...sentence, title: message('Answer quality'), resolvesMs: null };
 }
 
 /** Two recordings differ in more than what was changed on purpose. Only a run of both at once rules the rest out. */
@@ -49,8 +49,8 @@ function matchedLoad({ pair, labels, matching, firstToken }: Study): Maybe<Findi
   ];
   const title =
     values && values.before !== values.after
-      ? t('{before} against {after} under matched load', values)
-      : t('Both sides under matched load');
+      ? message('{before} against {after} under matched load', values)
+      : message('Both sides under matched load');
   return { ...paragraph('experiment.matched-load', sentences), title };
 }
 
@@ -72,9 +72,7 @@ export function diagnosisOf(study: Study, recorded: BySide<Requests>, observatio
   return {
     ...advice,
     hypotheses: all.hypotheses,
-    missingEvidence: advice.missingEvidence.filter(
-      (gap, at, list) => list.findIndex(({ title }) => title === gap.title) === at,
-    ),
+    missingEvidence: distinctBy(advice.missingEvidence, ({ id, title }) => english(title ?? id)),
     experiments: present([matchedLoad(study), ...advice.experiments]).slice(0, MAX_EXPERIMENTS),
   };
 }

@@ -1,10 +1,10 @@
 /** What both sides record. A side that sees more of the wait is not slower for it, so its ledgers are cut to match. */
-import { message } from '../text/message';
 import { bounded } from '../model/measure';
 import { FIRST_TOKEN_SCOPES, type RequestRecord, type Scope, type Segment } from '../model/request';
 import { hasScope, headlineScope, isWithin } from '../model/scopes';
 import { comparable, knownWaitMs, lacksFirstContent } from '../stats/cohorts';
 import { mean, sum, thinned } from '../stats/moments';
+import { message } from '../text/message';
 import { PART_NAMES } from '../text/names';
 import { revised } from './revised';
 import { bySide, SIDE_KEYS, type BySide, type Requests, type SideKey } from './types';

@@ -3,8 +3,8 @@ import { ARM_LABEL } from '../measure/plan';
 import type { RequestRecord } from '../model/request';
 import { mean } from '../stats/moments';
 import { median } from '../stats/percentile';
+import { message, type Text } from '../text/message';
 import { formatCount, formatShare } from '../text/numbers';
-import { t } from '../text/translate';
 import type { Failures } from './failures';
 import { releaseChanges, Tally } from './labels';
 import { Matching } from './matching';
@@ -65,14 +65,14 @@ export function failureCheck({ failed, totals, worse }: Failures): FairnessCheck
   const values = bySide((side) =>
     totals[side] > 0 ? `${formatCount(failed[side].length)}/${formatCount(totals[side])}` : null,
   );
-  return { id: 'failures', title: t('Failed or cancelled'), values, status: statusOf(values, worse !== null) };
+  return { id: 'failures', title: message('Failed or cancelled'), values, status: statusOf(values, worse !== null) };
 }
 
 const showMedian = (values: Float64Array) => formatCount(median(values));
 
 export function fairnessOf(study: Study): FairnessCheck[] {
   const { pair, labels, failures } = study;
-  const check = (id: string, title: string, reading: Reading) => ({ id, title, ...reading });
+  const check = (id: string, title: Text, reading: Reading) => ({ id, title, ...reading });
   const cap: Amount = { read: ({ call }) => call?.maxOutputTokens, show: showMedian };
   const quality: Amount = {
     read: (request) => request.qualityScore,
@@ -80,26 +80,30 @@ export function fairnessOf(study: Study): FairnessCheck[] {
     minShare: 0.02,
   };
   const ofModel = [
-    check('model', t('Model'), categories(Tally.of(pair.sides, 'model'))),
-    check('output-cap', t('Output cap'), amounts(study, cap)),
-    check('cache', t('Cache hit rate'), amounts(study, { read: cacheHit, show: (hits) => formatShare(mean(hits)) })),
+    check('model', message('Model'), categories(Tally.of(pair.sides, 'model'))),
+    check('output-cap', message('Output cap'), amounts(study, cap)),
+    check(
+      'cache',
+      message('Cache hit rate'),
+      amounts(study, { read: cacheHit, show: (hits) => formatShare(mean(hits)) }),
+    ),
     check(
       'input-tokens',
-      t('Input tokens, median'),
+      message('Input tokens, median'),
       amounts(study, { read: (one) => one.inputTokens, show: showMedian }),
     ),
     check(
       'output-tokens',
-      t('Output tokens, median'),
+      message('Output tokens, median'),
       amounts(study, { read: (one) => one.outputTokens, show: showMedian }),
     ),
-    check('quality', t('Answer quality'), amounts(study, quality)),
+    check('quality', message('Answer quality'), amounts(study, quality)),
   ];
   const changed = releaseChanges(labels).filter(({ key }) => key !== 'model' && key !== ARM_LABEL);
   const checks = [
     ...changed.slice(0, 5).map(({ key, tally }) => check(`label:${key}`, key, categories(tally))),
     ...(pair.scope === 'total' ? [] : ofModel),
-    check('concurrency', t('Requests in flight, mean'), concurrency(study)),
+    check('concurrency', message('Requests in flight, mean'), concurrency(study)),
     failureCheck(failures),
   ];
   const order = ['differs', 'same', 'unknown'];

@@ -5,8 +5,8 @@ import { roundMs } from '../model/measure';
 import { bootstrapMeans, intervalOf, type Interval } from '../stats/bootstrap';
 import { mean } from '../stats/moments';
 import { percentileOfSorted, sorted } from '../stats/percentile';
-import { labelName, PART_NAMES } from '../text/names';
-import { t } from '../text/translate';
+import { message, type Text } from '../text/message';
+import { PART_NAMES } from '../text/names';
 import { nameOf } from './grouping';
 import { intervalAround } from './student';
 import type { Study } from './study';
@@ -56,11 +56,11 @@ export function figuresOf({ pair }: Study): Figure[] {
 const MAX_PARTS = 6;
 const MIN_PART_MS = 1;
 
-function partName({ kind, part, subject, service, lead }: Suspect): string {
+function partName({ kind, part, service, lead }: Suspect): Text {
   if (kind !== 'step') return service ?? '';
-  if (part === 'app-step' || part === 'prior-model-call' || lead.step === 'reasoning') return labelName(subject ?? '');
-  if (part === 'uninstrumented-gap' && service) return t('untraced code of {service}', { service });
-  return part === 'model-call' ? t('model call') : t(PART_NAMES[part]);
+  if (part === 'app-step' || part === 'prior-model-call' || lead.step === 'reasoning') return lead.name;
+  if (part === 'uninstrumented-gap' && service) return message('untraced code of {service}', { service });
+  return part === 'model-call' ? message('model call') : message(PART_NAMES[part]);
 }
 
 /** The largest few by size of change, and the rest as one. */
@@ -87,7 +87,7 @@ export function partsOf(study: Study): PartChange[] {
       ...figures(one.stepIds),
     })),
     ...(rest.length > 0
-      ? [{ part: null, label: t('all other steps'), service: null, slices: [], ...figures(rest) }]
+      ? [{ part: null, label: message('all other steps'), service: null, slices: [], ...figures(rest) }]
       : []),
   ];
 }

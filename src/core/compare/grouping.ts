@@ -3,8 +3,8 @@ import { textOf } from '../filter';
 import type { Condition } from '../model/condition';
 import type { RequestRecord } from '../model/request';
 import { mean, sum } from '../stats/moments';
+import { joined, message, type Text } from '../text/message';
 import { formatCount } from '../text/numbers';
-import { t } from '../text/translate';
 import { releaseChanges, Tally, type Label, type Value } from './labels';
 import { Matching } from './matching';
 import type { Pair } from './pair';
@@ -13,7 +13,7 @@ import { bySide, SIDE_KEYS, type BySide } from './types';
 
 export interface Group {
   /** One for each key that made it. */
-  readonly names: readonly string[];
+  readonly names: readonly Text[];
   readonly where: readonly Condition[];
   readonly rows: BySide<number[]>;
 }
@@ -26,7 +26,7 @@ export interface Grouping {
 interface Splitter {
   readonly key: string;
   valueOf(request: RequestRecord): Value;
-  describe(value: Value): { name: string; where: Condition[] };
+  describe(value: Value): { name: Text; where: Condition[] };
 }
 
 export const INPUT_SIZE = 'inputTokens';
@@ -35,7 +35,7 @@ const byLabel = (key: string): Splitter => ({
   key,
   valueOf: (request) => textOf(request, key),
   describe: (value) => ({
-    name: value ?? t('no {key}', { key }),
+    name: value ?? message('no {key}', { key }),
     where: [value === null ? { key, op: '!=', value: '*' } : { key, op: '=', value }],
   }),
 });
@@ -49,13 +49,13 @@ function bySize({ requests }: Pair): Splitter {
     valueOf: ({ inputTokens }) =>
       inputTokens ? String(Math.floor(Math.log(inputTokens) / Math.log(ratio) + 1e-9)) : null,
     describe(band) {
-      if (band === null) return { name: t('no token count'), where: [] };
+      if (band === null) return { name: message('no token count'), where: [] };
       const [from, to] = [edge(Number(band)), edge(Number(band) + 1)];
       const where: Condition[] = [
         { key: INPUT_SIZE, op: '>=', value: from },
         { key: INPUT_SIZE, op: '<', value: to },
       ];
-      return { name: t('{from}–{to} tokens', { from: formatCount(from), to: formatCount(to - 1) }), where };
+      return { name: message('{from}–{to} tokens', { from: formatCount(from), to: formatCount(to - 1) }), where };
     },
   };
 }
@@ -169,4 +169,4 @@ export function groupingOf(pair: Pair, labels: readonly Label[], keys?: readonly
   return keys.reduce((coarse, key) => refine(pair, coarse, key === INPUT_SIZE ? bySize(pair) : byLabel(key)), whole);
 }
 
-export const nameOf = ({ names }: Group): string => names.join(' · ') || t('All requests');
+export const nameOf = ({ names }: Group): Text => (names.length > 0 ? joined(names, ' · ') : message('All requests'));

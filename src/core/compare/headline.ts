@@ -3,26 +3,32 @@ import type { Headline } from '../diagnosis';
 import { present } from '../diagnosis/finding';
 import { formatCondition } from '../filter';
 import { excerptNotes } from '../model/excerpt-text';
+import { message, translatable, type Text } from '../text/message';
 import { METRIC_NAMES } from '../text/names';
 import { phrase, type Phrase } from '../text/phrase';
-import { t, translatable } from '../text/translate';
 import { intervalAround } from './student';
 import type { Study } from './study';
 import type { BySide, Side } from './types';
 import { isMeanSteady } from './verdict';
 import { signedMs, signedRange, VERDICT_NAMES } from './wording';
 
-function subjectOf({ pair, ground }: Study): string {
-  if (pair.scope === 'total') return t('request time');
-  if (ground.isBlind) return t('the recorded part of the wait');
-  if (pair.endsAtFirstChunk) return t('first-chunk time');
+function subjectOf({ pair, ground }: Study): Text {
+  if (pair.scope === 'total') return message('request time');
+  if (ground.isBlind) return message('the recorded part of the wait');
+  if (pair.endsAtFirstChunk) return message('first-chunk time');
   const bounds = pair.requests.filter((request) => request.metric(pair.scope).ms === null);
-  return bounds.length * 2 > pair.requests.length ? t('the recorded part of the wait') : t('first-token time');
+  return bounds.length * 2 > pair.requests.length
+    ? message('the recorded part of the wait')
+    : message('first-token time');
 }
 
 function answerOf(study: Study): Phrase {
   const { verdict, reason, shift, likeForLike, totalMs, moreRequests: more = 0 } = study.firstToken;
-  const args = { verdict: t(VERDICT_NAMES[verdict]), subject: subjectOf(study), change: signedMs(likeForLike.ms) };
+  const args = {
+    verdict: message(VERDICT_NAMES[verdict]),
+    subject: subjectOf(study),
+    change: signedMs(likeForLike.ms),
+  };
   const id = `verdict.${verdict}.${reason}`;
   const levels = shift && { beforeMs: shift.means.before, afterMs: shift.means.after };
   switch (reason) {
@@ -88,9 +94,11 @@ function answerOf(study: Study): Phrase {
 /** A halved token rate must not hide behind an unchanged first token. */
 function withOthers(answer: Phrase, { firstToken, pace, total }: Study, isTotalWorse: boolean): Phrase {
   if (firstToken.verdict === 'regressed') return answer;
-  const args = { answer: answer.text };
-  if (pace?.verdict === 'regressed') return { ...answer, text: t('{answer}. But output speed regressed', args) };
-  return total && isTotalWorse ? { ...answer, text: t('{answer}. But total time regressed', args) } : answer;
+  if (pace?.verdict === 'regressed')
+    return phrase(answer.id, '{answer}. But output speed regressed', { ...answer.args, answer });
+  return total && isTotalWorse
+    ? phrase(answer.id, '{answer}. But total time regressed', { ...answer.args, answer })
+    : answer;
 }
 
 const SIDES = {
@@ -118,7 +126,7 @@ export function headlineOf(study: Study, sides: BySide<Side>, counts: BySide<num
     ...sidesNote(sides, counts),
     pair.scope === 'total'
       ? phrase('verdict.no-model', 'no model call, so total duration')
-      : phrase('verdict.scope', 'scope: {scope}', { scope: t(METRIC_NAMES[pair.scope].name) }),
+      : phrase('verdict.scope', 'scope: {scope}', { scope: message(METRIC_NAMES[pair.scope].name) }),
     firstToken.reason !== 'too-few' &&
       phrase('verdict.like-for-like', 'mean like for like {change} (99%: {range})', {
         change: signedMs(firstToken.likeForLike.ms),

@@ -6,8 +6,8 @@ import type { Lead } from '../diagnosis/lead';
 import type { Finding, Hypothesis } from '../diagnosis/types';
 import { ARM_LABEL } from '../measure/plan';
 import { roundMs } from '../model/measure';
+import { message } from '../text/message';
 import { phrase } from '../text/phrase';
-import { t } from '../text/translate';
 import { cohortOfChange } from './change-cohort';
 import { releaseChanges } from './labels';
 import { intervalAround } from './student';
@@ -60,7 +60,7 @@ function asChange(study: Study, lead: Lead, moved: Moved, isFaster: boolean, isF
     ...(isFaster && { gaps: [] }),
     hypothesis: {
       ...hypothesis,
-      ...(isFaster && { title: t('Less time in {place}', { place: String(hypothesis.args.place ?? '') }) }),
+      ...(isFaster && { title: message('Less time in {place}', { place: hypothesis.args.place ?? '' }) }),
       intervalMs: isOfTheMean ? [roundMs(low * scale), roundMs(high * scale)] : hypothesis.intervalMs,
       strength: strengthOf(study, hypothesis, moved),
       evidenceFor: present([...own(hypothesis.evidenceFor), pro]),

@@ -3,8 +3,8 @@ import { about, present } from '../diagnosis/finding';
 import type { Lead } from '../diagnosis/lead';
 import { roundMs } from '../model/measure';
 import { mean } from '../stats/moments';
+import { english, joined, message, type Text } from '../text/message';
 import { phrase } from '../text/phrase';
-import { t } from '../text/translate';
 import { INPUT_SIZE, nameOf } from './grouping';
 import { chanceOf, intervalAround } from './student';
 import type { Study } from './study';
@@ -13,15 +13,16 @@ import { promptOrQuestions, signedMs } from './wording';
 
 /** The value of one grouping key whose change in share does most to the mean. */
 function largestMove({ pair, grouping, firstToken }: Study) {
-  const values = new Map<string, { name: string; rows: Record<'before' | 'after', number[]> }>();
+  const values = new Map<string, { name: Text; rows: Record<'before' | 'after', number[]> }>();
   for (const group of grouping.groups) {
     for (const [at, name] of group.names.entries()) {
       const { key } = group.where[at] ?? { key: INPUT_SIZE };
-      const entry = values.get(`${key} ${name}`) ?? {
-        name: key === 'route' || key === INPUT_SIZE ? name : `${key} = ${name}`,
+      const id = `${key} ${english(name)}`;
+      const entry = values.get(id) ?? {
+        name: key === 'route' || key === INPUT_SIZE ? name : joined([key, name], ' = '),
         rows: bySide((): number[] => []),
       };
-      values.set(`${key} ${name}`, entry);
+      values.set(id, entry);
       for (const side of SIDE_KEYS) for (const row of group.rows[side]) entry.rows[side].push(row);
     }
   }
@@ -51,7 +52,8 @@ function statementOf(study: Study) {
       before: Math.round(tokens.before),
       after: Math.round(tokens.after),
     });
-    const title = tokens.after > tokens.before ? t('More of the prompts are long') : t('Fewer of the prompts are long');
+    const title =
+      tokens.after > tokens.before ? message('More of the prompts are long') : message('Fewer of the prompts are long');
     return { title, finding: about(pair.sides.after, sentence) };
   }
   const { name, rows, shares, ms } = largestMove(study);
@@ -69,8 +71,8 @@ function statementOf(study: Study) {
   );
   const title =
     shares.after > shares.before
-      ? t('More of the traffic is {group}', { group: name })
-      : t('Less of the traffic is {group}', { group: name });
+      ? message('More of the traffic is {group}', { group: name })
+      : message('Less of the traffic is {group}', { group: name });
   return { title, finding: about(pair.at([...others].sort((a, b) => a - b)), sentence) };
 }
 
@@ -98,9 +100,9 @@ export function mixLead(study: Study): Lead | null {
       evidenceAgainst: present([study.grouping.keys.includes(INPUT_SIZE) && promptOrQuestions()]),
     },
     experiment: {
-      title: t('The earlier traffic, replayed'),
-      vary: t('Send the earlier questions, in their earlier proportions, to the service as it is now.'),
-      refutedIf: t('Refuted if the wait does not return to what it was.'),
+      title: message('The earlier traffic, replayed'),
+      vary: message('Send the earlier questions, in their earlier proportions, to the service as it is now.'),
+      refutedIf: message('Refuted if the wait does not return to what it was.'),
     },
     risk: phrase(
       'risk.mix-shift',

@@ -1,12 +1,13 @@
 /** Steps that only one side has. Some are new work. Others are new spans, or new names, for time that was always there. */
 import type { RequestRecord, Scope, Segment } from '../model/request';
 import { sum } from '../stats/moments';
+import type { Text } from '../text/message';
 import { revised } from './revised';
 import { bySide, SIDE_KEYS, type BySide, type Requests, type SideKey } from './types';
 
 export interface LoneStep {
   readonly side: SideKey;
-  readonly label: string;
+  readonly name: Text;
   /** The mean over that side's requests. */
   readonly ms: number;
   /** The step that holds its time on the other side, if one does. */
@@ -77,7 +78,7 @@ export function reconcileSteps(
     }
     return fresh.map((step) => ({
       side,
-      label: step.segment.label,
+      name: step.segment.name,
       ms: step.meanMs[side],
       inPlaceOf: donor && spoken.has(step) ? donor.segment : null,
     }));

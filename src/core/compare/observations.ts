@@ -3,10 +3,10 @@ import { dayAndTime } from '../diagnosis/cohorts/describe';
 import { about, present, type Maybe } from '../diagnosis/finding';
 import type { Finding } from '../diagnosis/types';
 import { estimateFirstToken } from '../stats/estimate';
+import { message, translatable } from '../text/message';
 import { formatRange } from '../text/numbers';
-import { labelName, METRIC_NAMES } from '../text/names';
+import { METRIC_NAMES } from '../text/names';
 import { phrase } from '../text/phrase';
-import { t, translatable } from '../text/translate';
 import type { Advantage } from './common-ground';
 import type { Failures } from './failures';
 import { INPUT_SIZE, nameOf } from './grouping';
@@ -15,7 +15,7 @@ import type { Study } from './study';
 import { bySide, SIDE_KEYS, type Figure, type SideKey } from './types';
 import { changesText, listed, SIDE_NAMES } from './wording';
 
-const sideName = (side: SideKey) => t(SIDE_NAMES[side]);
+const sideName = (side: SideKey) => message(SIDE_NAMES[side]);
 
 function percentiles({ pair }: Study, [, p50, p95]: readonly Figure[]): Finding {
   const args = {
@@ -79,13 +79,14 @@ const instrumentation = ({ ground }: Study) =>
   ground.advantages.map(({ what, side }) =>
     phrase(`change.instrumentation.${what}`, ADVANTAGES[what], {
       side: sideName(side),
-      scope: t(METRIC_NAMES[ground.scope].name),
+      scope: message(METRIC_NAMES[ground.scope].name),
     }),
   );
 
 function changedLabels({ labels, firstToken }: Study): Maybe<Finding> {
-  const changes = changesText(releaseChanges(labels).slice(0, 4));
-  if (!changes) return null;
+  const changed = releaseChanges(labels);
+  if (changed.length === 0) return null;
+  const changes = changesText(changed.slice(0, 4));
   return firstToken.verdict === 'unchanged'
     ? phrase('change.labels-without-effect', 'Changed, with no clear effect on the wait: {changes}.', { changes })
     : phrase('change.labels', 'Changed between the sides: {changes}.', { changes });
@@ -157,11 +158,11 @@ function loneSteps({ loneSteps: all }: Study, side: SideKey): Maybe<Finding> {
   const { inPlaceOf } = steps[0];
   const args = {
     side: sideName(side),
-    steps: listed(steps.map(({ label }) => labelName(label))),
+    steps: listed(steps.map(({ name }) => name)),
     ms: steps.reduce((ms, step) => ms + step.ms, 0),
   };
   if (!inPlaceOf) return phrase('change.lone-steps', 'Steps only in "{side}": {steps} ({ms} a request).', args);
-  const other = inPlaceOf.part === 'uninstrumented-gap' ? t('untraced code') : labelName(inPlaceOf.label);
+  const other = inPlaceOf.part === 'uninstrumented-gap' ? message('untraced code') : inPlaceOf.name;
   return phrase(
     'change.new-spans',
     'Steps only in "{side}": {steps}. The other side has their time in {other}, so they are compared as one.',

@@ -3,8 +3,8 @@ import { about } from '../diagnosis/finding';
 import type { Lead } from '../diagnosis/lead';
 import { steadyStreamAdvice } from '../diagnosis/rules/streaming/stalls';
 import { roundMs } from '../model/measure';
+import { message } from '../text/message';
 import { phrase } from '../text/phrase';
-import { t } from '../text/translate';
 import { intervalAround } from './student';
 import { paceOf, usualLengthOf, type Study } from './study';
 
@@ -26,7 +26,7 @@ export function paceLead({ pair, pace, matching }: Study): Lead | null {
   return {
     hypothesis: {
       ...about(slower, sentence),
-      title: t('Tokens come more slowly'),
+      title: message('Tokens come more slowly'),
       question: 'streaming',
       cause: 'decode-stall',
       subject: null,

@@ -1,13 +1,12 @@
 /** Makes two sides of one set. */
-import { english } from '../text/message';
 import { dayAndTime } from '../diagnosis/cohorts/describe';
 import { groupBy, matching, unknownKeyMessage } from '../filter';
 import type { TraceSet } from '../model/trace-set';
-import { t } from '../text/translate';
+import { message, UserError } from '../text/message';
 import { bySide, type BySide, type Side } from './types';
 
 /** The set cannot be split as asked. The message says why. */
-export class SplitError extends Error {}
+export class SplitError extends UserError {}
 
 const VALUES_LISTED = 10;
 
@@ -21,17 +20,19 @@ export function valuesInOrder({ requests }: TraceSet, key: string): string[] {
 /** Values that are not named are chosen by when they first appear: the last two, the earlier as "before". */
 export function splitBy(set: TraceSet, key: string, named: Partial<BySide<string>> = {}): BySide<Side> {
   const problem = unknownKeyMessage(set.requests, key);
-  if (problem !== null) throw new SplitError(english(problem));
+  if (problem !== null) throw new SplitError(problem);
   const values = valuesInOrder(set, key);
   const known = values.slice(0, VALUES_LISTED).join(', ');
   const unknown = [named.before, named.after].find((value) => value !== undefined && !values.includes(value));
   if (unknown !== undefined) {
-    throw new SplitError(t('No request has {key} = {value}. Its values are: {known}.', { key, value: unknown, known }));
+    throw new SplitError(
+      message('No request has {key} = {value}. Its values are: {known}.', { key, value: unknown, known }),
+    );
   }
   const after = named.after ?? values.findLast((value) => value !== named.before);
   const before = named.before ?? values[values.indexOf(after!) - 1] ?? values.find((value) => value !== after);
   if (before === undefined || after === undefined || before === after) {
-    throw new SplitError(t('Two different values of {key} are needed. Its values are: {known}.', { key, known }));
+    throw new SplitError(message('Two different values of {key} are needed. Its values are: {known}.', { key, known }));
   }
   const groups = groupBy(set.requests, key);
   return bySide((side) => {
@@ -48,10 +49,12 @@ export function splitAt(set: TraceSet, time: string): BySide<Side> {
   );
   if (requests.before.length === 0 || requests.after.length === 0) {
     const times = set.requests.flatMap(({ startEpochMs }) => startEpochMs ?? []);
-    if (times.length === 0) throw new SplitError(t('These requests have no start times.'));
+    if (times.length === 0) throw new SplitError(message('These requests have no start times.'));
     const [from, to] = [times[0]!, times.at(-1)!].map((epochMs) => dayAndTime(epochMs).replace(' ', 'T'));
-    throw new SplitError(t('"{time}" is not a time between {from} and {to} UTC.', { time, from: from!, to: to! }));
+    throw new SplitError(
+      message('"{time}" is not a time between {from} and {to} UTC.', { time, from: from!, to: to! }),
+    );
   }
-  const names = { before: t('until {time}', { time }), after: t('from {time}', { time }) };
+  const names = { before: message('until {time}', { time }), after: message('from {time}', { time }) };
   return bySide((side) => ({ name: names[side], set, requests: requests[side] }));
 }

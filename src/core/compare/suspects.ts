@@ -3,7 +3,7 @@ import { effectOf, focusMean, type Contrast } from '../diagnosis/contrast';
 import { suspectsOf } from '../diagnosis/explain';
 import type { Suspect } from '../diagnosis/suspects';
 import { mean, pick } from '../stats/moments';
-import { translatable } from '../text/translate';
+import { translatable } from '../text/message';
 import type { Difference } from './matching';
 import { chanceOf } from './student';
 import type { Study } from './study';

@@ -1,4 +1,5 @@
 /** What a comparison is given, and what it says. */
+import type { Text } from '../text/message';
 import type { Diagnosis } from '../diagnosis/types';
 import type { Headline } from '../diagnosis';
 import type { Condition } from '../model/condition';
@@ -19,7 +20,7 @@ export const bySide = <T>(valueOf: (side: SideKey) => T): BySide<T> => ({
 
 /** Both sides may be parts of one set. */
 export interface Side {
-  readonly name: string;
+  readonly name: Text;
   readonly set: TraceSet;
   /** In the set's order. */
   readonly requests: Requests;
@@ -74,7 +75,7 @@ export interface Figure {
 export interface PartChange {
   /** Null for the smaller ones together. */
   readonly part: string | null;
-  readonly label: string;
+  readonly label: Text;
   readonly service: string | null;
   readonly slices: readonly SliceKey[];
   readonly ms: number;
@@ -95,15 +96,15 @@ export interface GroupFigures {
 
 /** A side without the group is null. */
 export interface GroupChange extends BySide<GroupFigures | null> {
-  readonly name: string;
+  readonly name: Text;
   readonly where: readonly Condition[];
 }
 
 export interface FairnessCheck {
   readonly id: string;
-  readonly title: string;
+  readonly title: Text;
   readonly status: 'same' | 'differs' | 'unknown';
-  readonly values: BySide<string | null>;
+  readonly values: BySide<Text | null>;
 }
 
 /** A verdict on a figure other than the first token. */

@@ -1,7 +1,7 @@
 /** Words that several parts of a comparison share. */
+import { joined, message, translatable, type Text } from '../text/message';
 import { formatMs, formatShare } from '../text/numbers';
 import { phrase, type Phrase } from '../text/phrase';
-import { t, translatable } from '../text/translate';
 import type { Label, Tally } from './labels';
 import type { SideKey, Verdict } from './types';
 
@@ -27,22 +27,25 @@ export function signedRange([lowMs, highMs]: readonly [number, number]): string 
 const VALUES_NAMED = 2;
 
 /** `v12`, or `v11 70%, v12 30%`. */
-export function valuesText(tally: Tally, side: SideKey): string {
+export function valuesText(tally: Tally, side: SideKey): Text {
   const values = tally.valuesOn(side);
   const named = values.slice(0, VALUES_NAMED).map(({ value, share }) => {
-    const name = value ?? t('(none)');
-    return values.length === 1 ? name : `${name} ${formatShare(share)}`;
+    const name = value ?? message('(none)');
+    return values.length === 1 ? name : joined([name, formatShare(share)]);
   });
-  return [...named, ...(values.length > VALUES_NAMED ? ['…'] : [])].join(', ');
+  return joined([...named, ...(values.length > VALUES_NAMED ? ['…'] : [])], ', ');
 }
 
-export const changesText = (labels: readonly Label[]): string =>
-  labels.map(({ key, tally }) => `${key} ${valuesText(tally, 'before')} → ${valuesText(tally, 'after')}`).join('; ');
+export const changesText = (labels: readonly Label[]): Text =>
+  joined(
+    labels.map(({ key, tally }) => joined([key, valuesText(tally, 'before'), '→', valuesText(tally, 'after')])),
+    '; ',
+  );
 
 const NAMED = 3;
 
-export const listed = (names: readonly string[]): string =>
-  [...names.slice(0, NAMED), ...(names.length > NAMED ? ['…'] : [])].join(', ');
+export const listed = (names: readonly Text[]): Text =>
+  joined([...names.slice(0, NAMED), ...(names.length > NAMED ? ['…'] : [])], ', ');
 
 export const promptOrQuestions = (): Phrase =>
   phrase(

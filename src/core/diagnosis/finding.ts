@@ -1,4 +1,5 @@
 import type { RequestRecord } from '../model/request';
+import { english, type Message } from '../text/message';
 import type { Phrase } from '../text/phrase';
 import type { Finding } from './types';
 
@@ -14,18 +15,12 @@ export type Maybe<T> = T | null | undefined | false;
 export const present = <T>(items: readonly Maybe<T>[]): T[] => items.filter((item): item is T => Boolean(item));
 
 /** Whole sentences as one paragraph under one id. Where their arguments share a name, the earlier one is kept. */
-export function paragraph(id: string, sentences: readonly Maybe<Phrase>[]): Phrase {
+export function paragraph(id: string, sentences: readonly Maybe<Message>[]): Phrase {
   const kept = present(sentences);
   const args = Object.fromEntries(kept.toReversed().flatMap((sentence) => Object.entries(sentence.args)));
   const [first, ...rest] = kept;
-  const followedBy = [...(first?.followedBy ?? []), ...rest];
-  return {
-    id,
-    template: first?.template ?? '',
-    args,
-    followedBy,
-    text: kept.map((sentence) => sentence.text).join(' '),
-  };
+  const whole = { template: first?.template ?? '', args, followedBy: [...(first?.followedBy ?? []), ...rest] };
+  return { id, ...whole, text: english(whole) };
 }
 
 /** The first of the items with each key. */

@@ -7,11 +7,11 @@ import { headlineScope, isWithin, measurable } from '../model/scopes';
 import type { TraceSet } from '../model/trace-set';
 import { lacksFirstContent } from '../stats/cohorts';
 import { summarizeMetric } from '../stats/summary';
-import { formatMeasure } from '../text/format';
+import { measureText } from '../text/format';
+import { message, translatable, type Text } from '../text/message';
 import { formatMs } from '../text/numbers';
 import { METRIC_NAMES } from '../text/names';
 import { phrase, type Phrase } from '../text/phrase';
-import { t, translatable } from '../text/translate';
 
 export interface Headline {
   readonly answer: Phrase;
@@ -75,16 +75,16 @@ const isMost = (requests: readonly RequestRecord[], test: (request: RequestRecor
   requests.reduce((count, request) => count + Number(test(request)), 0) * 2 > requests.length;
 
 /** A range that rounds to one figure reads as that figure. */
-function waitText(measure: Measure): string {
+function waitText(measure: Measure): Text {
   const [least, most] = [formatMs(lowerMs(measure)!), upperMs(measure)];
-  return most !== null && formatMs(most) === least ? least : t('at least {duration}', { duration: least });
+  return most !== null && formatMs(most) === least ? least : message('at least {duration}', { duration: least });
 }
 
 function answerFor(requests: readonly RequestRecord[], scope: Scope): Phrase {
   const { n, p50, p95 } = summarizeMetric(requests, scope);
   const p50Ms = lowerMs(p50)!;
   if (scope !== 'total' && isMost(requests, lacksFirstContent)) {
-    const range = upperMs(p50) === null ? waitText(p50) : formatMeasure(p50);
+    const range = upperMs(p50) === null ? waitText(p50) : measureText(p50);
     return phrase('headline.not-recorded', NOT_RECORDED[scope], { scope, range, p50Ms });
   }
   const isChunk = isMost(requests, (request) => request.signal === 'first-chunk');
@@ -102,7 +102,7 @@ function budgetNote(set: TraceSet, requests: readonly RequestRecord[], scope: Sc
   const args = { share, limitMs: budget.limitMs };
   const isExact = share > 0.99 || requests.every((request) => request.metric(budget.metric).ms !== null);
   if (isExact && !isWithin(scope, budget.metric)) {
-    const narrower = { ...args, scope: t(METRIC_NAMES[budget.metric].name) };
+    const narrower = { ...args, scope: message(METRIC_NAMES[budget.metric].name) };
     return phrase('headline.over-budget', '{share} are over the {limitMs} budget ({scope})', narrower);
   }
   return isExact

@@ -4,8 +4,8 @@ import type { RequestRecord } from '../model/request';
 import { headlineScope } from '../model/scopes';
 import type { TraceSet } from '../model/trace-set';
 import { comparable, lacksFirstContent, slowAndTypical } from '../stats/cohorts';
+import { translatable } from '../text/message';
 import { phrase } from '../text/phrase';
-import { translatable } from '../text/translate';
 import { effectOf, weightsFor, type Contrast } from './contrast';
 import { explain } from './explain';
 import { about } from './finding';
@@ -114,7 +114,7 @@ export function diagnoseSelection(set: TraceSet, selected: Requests, rest: Reque
 }
 
 /** Requests with the same marks, and the same route and model where there are enough of those. */
-function likeRequests(request: RequestRecord, peers: Requests): Requests {
+export function likeRequests(request: RequestRecord, peers: Requests): Requests {
   const isAlike = (peer: RequestRecord) => peer !== request && lacksFirstContent(peer) === lacksFirstContent(request);
   let like = comparable(peers.filter(isAlike), request.scope);
   for (const key of ['route', 'model']) {

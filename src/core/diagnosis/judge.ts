@@ -3,8 +3,8 @@ import { roundMs } from '../model/measure';
 import type { Interval } from '../stats/bootstrap';
 import { countWeighted, mean, thinned, variance, weighted } from '../stats/moments';
 import { percentileOfSorted, sorted } from '../stats/percentile';
+import { message } from '../text/message';
 import { phrase } from '../text/phrase';
-import { t } from '../text/translate';
 import { episodeSentence, titleWithin } from './cohorts/describe';
 import { cohortEvidence } from './cohorts/evidence';
 import { baselineMean, effectInterval, effectOf } from './contrast';
@@ -115,7 +115,9 @@ export function judge(found: Case, replacement: Replacement | null): Lead {
   const partInterval = cohort?.window && contrast.baseline ? null : effectInterval(contrast, ms);
   const scale = effectMs > 0 ? explainsMs / effectMs : 1;
   const interval = partInterval && ([roundMs(partInterval[0] * scale), roundMs(partInterval[1] * scale)] as const);
-  const place = found.otherSteps ? t('{place} and the steps that slow with it', { place: part.place }) : part.place;
+  const place = found.otherSteps
+    ? message('{place} and the steps that slow with it', { place: part.place })
+    : part.place;
   const figures = { place, focusMs, baselineMs: baselineMean(contrast, ms), wholeMs, share: effectMs / wholeMs };
   const sentences = [
     phrase(cause, contrast.statement, figures),

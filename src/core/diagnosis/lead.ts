@@ -1,6 +1,6 @@
 /** A hypothesis together with what follows from it, and how those become the last three lists. */
+import { english, message, type Text } from '../text/message';
 import { phrase, type Phrase } from '../text/phrase';
-import { t } from '../text/translate';
 import { conditionsText, labelConditions } from './cohorts/describe';
 import type { Cohort, Window } from './cohorts/search';
 import { distinctBy, paragraph, present } from './finding';
@@ -14,12 +14,12 @@ export interface Lead extends Advice {
   /** The standard deviation of the time in question among the affected requests. */
   readonly spreadMs: number;
   /** Where it is confined to a window: how it reads once an earlier hypothesis has described that episode. */
-  readonly episode?: { readonly window: Window; readonly title: string; readonly text: string };
+  readonly episode?: { readonly window: Window; readonly title: Text; readonly sentence: Phrase };
 }
 
-export function episodeOf(cohort: Cohort | null, title: string, { text }: Phrase): Lead['episode'] {
+export function episodeOf(cohort: Cohort | null, title: Text, sentence: Phrase): Lead['episode'] {
   if (!cohort?.window || labelConditions(cohort).length > 0) return undefined;
-  return { window: cohort.window, title: t('{title}, in the same episode', { title }), text };
+  return { window: cohort.window, title: message('{title}, in the same episode', { title }), sentence };
 }
 
 function tellingEachEpisodeOnce(leads: readonly Lead[]): Hypothesis[] {
@@ -28,7 +28,14 @@ function tellingEachEpisodeOnce(leads: readonly Lead[]): Hypothesis[] {
     const isTold =
       episode &&
       leads.slice(0, rank).some((earlier) => earlier.episode && overlap(earlier.episode.window, episode.window));
-    return isTold ? { ...hypothesis, title: episode.title, text: episode.text } : hypothesis;
+    return isTold
+      ? {
+          ...hypothesis,
+          title: episode.title,
+          followedBy: episode.sentence.followedBy,
+          text: english(episode.sentence),
+        }
+      : hypothesis;
   });
 }
 
@@ -45,18 +52,13 @@ function experimentOf({ hypothesis, experiment, spreadMs }: Lead): Finding {
   const changeMs = hypothesis.explainsMs / 2;
   const count = sampleSize(spreadMs, changeMs);
   const labels = hypothesis.where.filter(({ key }) => key !== 'time');
-  const given = (text: string) => ({ id: '', template: text, args: {}, text });
   const sentences = [
-    given(vary),
+    vary,
     labels.length > 0 &&
       phrase('experiment.cohort', 'Use requests where {cohort}.', { cohort: conditionsText(labels) }),
-    hold
-      ? given(hold)
-      : phrase('experiment.hold', 'Hold fixed: questions, model, output cap, concurrency and cache state.'),
+    hold ?? phrase('experiment.hold', 'Hold fixed: questions, model, output cap, concurrency and cache state.'),
     phrase('experiment.size', 'Run {count} requests a side.', { count }),
-    refutedIf
-      ? given(refutedIf)
-      : phrase('experiment.refuted', 'Refuted if the sides differ by less than {changeMs}.', { changeMs }),
+    refutedIf ?? phrase('experiment.refuted', 'Refuted if the sides differ by less than {changeMs}.', { changeMs }),
     measurement &&
       phrase('experiment.command', 'This command times it against an OpenAI-compatible or Anthropic endpoint.'),
   ];
@@ -72,7 +74,7 @@ function withoutRepeats(hypotheses: readonly Hypothesis[]): Hypothesis[] {
   const said = new Set<string>();
   return hypotheses.map((hypothesis) => {
     const key = (finding: Finding) =>
-      GENERAL_CAVEATS.includes(finding.id) ? finding.text : `${hypothesis.cause} ${hypothesis.subject} ${finding.text}`;
+      (GENERAL_CAVEATS.includes(finding.id) ? '' : `${hypothesis.cause} ${hypothesis.subject} `) + english(finding);
     const fresh = (findings: readonly Finding[]) => findings.filter((one) => !said.has(key(one)) && said.add(key(one)));
     return {
       ...hypothesis,
@@ -86,13 +88,13 @@ function withoutRepeats(hypotheses: readonly Hypothesis[]): Hypothesis[] {
 function worthActingOn(leads: readonly Lead[]): Lead[] {
   const best = distinctBy(leads, (lead) => lead.hypothesis.question);
   const others = leads.filter((lead) => lead.hypothesis.strength !== 'weak');
-  const chosen = distinctBy([...best, ...others], (lead) => lead.experiment.title).slice(0, MAX_ADVICE);
+  const chosen = distinctBy([...best, ...others], (lead) => english(lead.experiment.title)).slice(0, MAX_ADVICE);
   return leads.filter((lead) => chosen.includes(lead));
 }
 
 /** Those of known size by that size, then the others. The last place is kept for what no figure can size. */
 function orderedGaps(gaps: readonly Gap[]): Finding[] {
-  const distinct = distinctBy(gaps, (gap) => gap.text);
+  const distinct = distinctBy(gaps, english);
   const unsized = distinct.filter((gap) => gap.resolvesMs === null);
   const sized = distinct.filter((gap) => gap.resolvesMs !== null).sort((a, b) => b.resolvesMs! - a.resolvesMs!);
   return [...sized.slice(0, MAX_GAPS - Math.min(1, unsized.length)), ...unsized]

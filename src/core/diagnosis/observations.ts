@@ -10,10 +10,10 @@ import { byHour } from '../stats/hours';
 import { mean } from '../stats/moments';
 import { median, percentile } from '../stats/percentile';
 import { fitLine, rises } from '../stats/regression';
+import { message } from '../text/message';
 import { formatRange } from '../text/numbers';
 import { METRIC_NAMES } from '../text/names';
 import { phrase } from '../text/phrase';
-import { t } from '../text/translate';
 import { conditionsText, dayAndTime } from './cohorts/describe';
 import { findCohorts } from './cohorts/search';
 import { about, present, type Maybe } from './finding';
@@ -37,7 +37,7 @@ function tail(sample: Sample, { slow, typical }: Cohorts): Maybe<Finding> {
     return phrase('too-few-requests', 'Too few requests ({total}) to say why some are slower than others.', { total });
   }
   const [slowMs, typicalMs] = [meanWaitMs(sample, slow), meanWaitMs(sample, typical)];
-  const args = { count: slow.length, total, slowMs, typicalMs, scope: t(METRIC_NAMES[sample.scope].name) };
+  const args = { count: slow.length, total, slowMs, typicalMs, scope: message(METRIC_NAMES[sample.scope].name) };
   if (slow.length === total)
     return phrase('all-alike', 'All {total} requests have the same known wait, {typicalMs}.', args);
   const sentence = sample.isKnownInPart
@@ -103,7 +103,7 @@ function brokenHours({ requests }: Sample, budget: Budget): Maybe<Finding> {
     hour: dayAndTime(startEpochMs),
     p50Ms,
     tailMs,
-    scope: t(METRIC_NAMES[budget.metric].name),
+    scope: message(METRIC_NAMES[budget.metric].name),
   };
   const sentence = requests.every((request) => request.metric(budget.metric).ms !== null)
     ? phrase(

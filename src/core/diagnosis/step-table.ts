@@ -4,7 +4,7 @@ import { sum } from '../stats/moments';
 import { doubles, integers } from '../store/column';
 
 /** What the segments of one column have in common. */
-export type StepKey = Pick<Segment, 'part' | 'label' | 'service' | 'caller' | 'step' | 'slices'>;
+export type StepKey = Pick<Segment, 'part' | 'label' | 'name' | 'service' | 'caller' | 'step' | 'slices'>;
 
 export class StepTable {
   readonly steps: StepKey[] = [];

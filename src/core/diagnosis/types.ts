@@ -1,11 +1,12 @@
 /** The five lists, the same for a set, a selection, one request or a comparison. */
 import type { Condition } from '../model/condition';
 import type { SliceKey } from '../model/request';
+import type { Text } from '../text/message';
 import type { Phrase } from '../text/phrase';
 
 export interface Finding extends Phrase {
   /** A few words that head it, where the text is more than a sentence. */
-  readonly title?: string;
+  readonly title?: Text;
   /** `RequestRecord.index` of the requests behind it. Reports give their number and the first few ids. */
   readonly requests?: readonly number[];
   /** Lines to add to the application, or a command to run. Of a trace's text they hold only a model's checked name. */

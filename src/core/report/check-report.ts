@@ -1,5 +1,5 @@
 /** The report on budgets, for people and as the `Check` of `check --json`. */
-import type { BudgetResult, Check, CheckResult } from '../check';
+import type { BudgetResult, Check, CheckResult } from '../budgets';
 import { dayAndTime } from '../diagnosis/cohorts/describe';
 import { formatCondition } from '../filter';
 import { excerptNotes } from '../model/excerpt-text';

@@ -1,6 +1,5 @@
 /** How busy the service was when each request started. Sampled traces undercount it. */
 import { lowerMs } from '../model/measure';
-import { keptOf } from '../lists';
 import type { RequestRecord } from '../model/request';
 import { column } from './moments';
 import { countBelow } from './percentile';
@@ -12,7 +11,7 @@ const endOf = (request: RequestRecord) =>
 
 /** Of the requests that have a start time, in rising order. */
 function timesOf(requests: Requests, timeOf: (request: RequestRecord) => number): Float64Array {
-  const timed = keptOf(requests, (request) => request.startEpochMs !== null);
+  const timed = requests.filter((request) => request.startEpochMs !== null);
   return column(timed.length, (row) => timeOf(timed[row]!)).sort();
 }
 

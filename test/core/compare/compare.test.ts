@@ -6,6 +6,7 @@ import { bounded } from '../../../src/core/model/measure';
 import { setFromText } from '../../../src/core/open';
 
 import { simulateText, STORIES } from '../../../src/core/simulate';
+import { english } from '../../../src/core/text/message';
 import { segment, setOf, START_EPOCH_MS } from '../diagnosis/records';
 import { compared, side, slowKind } from './traffic';
 
@@ -79,7 +80,7 @@ describe('the verdict', () => {
 
   it('names what got faster, and advises no remedy for it', () => {
     const result = compared({ before: slowLookup });
-    expect([result.verdict, first(result).title]).toEqual(['improved', 'Less time in lookup']);
+    expect([result.verdict, english(first(result).title)]).toEqual(['improved', 'Less time in lookup']);
     expect(result.diagnosis.risks).toEqual([]);
   });
 
@@ -163,7 +164,7 @@ describe('the verdict', () => {
       'regressed',
       true,
     ]);
-    expect(result.headline.answer.text).toContain('output speed regressed');
+    expect(english(result.headline.answer)).toContain('output speed regressed');
     expect(first(result)).toMatchObject({ question: 'streaming', cause: 'decode-stall' });
   });
 
@@ -300,14 +301,14 @@ describe('instrumentation', () => {
       const ms = turn.steps.lookup + turn.steps.sort + turn.callMs + 0.1 * turn.inputTokens;
       turn.more.metrics = { application: bounded(ms, null) };
     };
-    expect(compared({ both }).headline.answer.text).toMatch(/^Unchanged: the recorded part of the wait/);
-    expect(compared().headline.answer.text).toMatch(/^Unchanged: first-token time/);
+    expect(english(compared({ both }).headline.answer)).toMatch(/^Unchanged: the recorded part of the wait/);
+    expect(english(compared().headline.answer)).toMatch(/^Unchanged: first-token time/);
   });
 
   it('says so where only the typical requests show that nothing changed', () => {
     const both = (turn, _draw, index) => index % 100 === 50 && (turn.callMs += 30_000);
     const { verdict, headline } = compared({ both });
-    expect([verdict, headline.answer.text]).toEqual(['unchanged', expect.stringMatching(/^Unchanged for typical/)]);
+    expect([verdict, english(headline.answer)]).toEqual(['unchanged', expect.stringMatching(/^Unchanged for typical/)]);
   });
 
   it('does not take content for a later first chunk', () => {
@@ -406,7 +407,7 @@ describe('splitting one set', () => {
     count: 90,
     change: (turn, _draw, index) => (turn.labels.build = ['z', 'm', 'a'][Math.floor(index / 30)]),
   });
-  const names = ({ before, after }) => [before.name, after.name];
+  const names = ({ before, after }) => [english(before.name), english(after.name)];
 
   it('takes the last two values to appear, unless they are named', () => {
     expect(names(splitBy(set, 'build'))).toEqual(['build = m', 'build = a']);

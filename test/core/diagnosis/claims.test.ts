@@ -2,6 +2,7 @@
 import { expect, it } from 'vitest';
 import { diagnose, headline } from '../../../src/core/diagnosis';
 import { bounded, measured } from '../../../src/core/model/measure';
+import { english } from '../../../src/core/text/message';
 import { firstFor, segment, setOf } from './records';
 
 const observation = (set, wanted) => diagnose(set).observations.find(({ id }) => id === wanted);
@@ -40,8 +41,10 @@ it("names the budget's scope where the headline's is wider", () => {
     scope: 'perceived',
     metrics: { perceived: measured(1000), client: measured(600) },
   }));
-  expect(observation(set, 'budget.hours').text).toMatch(/scope: Client.*P50 600 ms/i);
-  expect(headline(set, set.requests).detail.find(({ id }) => id === 'headline.over-budget').text).toMatch(/client/i);
+  expect(english(observation(set, 'budget.hours'))).toMatch(/scope: Client.*P50 600 ms/i);
+  expect(english(headline(set, set.requests).detail.find(({ id }) => id === 'headline.over-budget'))).toMatch(
+    /client/i,
+  );
 });
 
 it('gives lower bounds as such', () => {
@@ -50,9 +53,9 @@ it('gives lower bounds as such', () => {
     const client = bounded(ms, null);
     return { atMs: index * gapMs, ledger: [call(ms)], scope: 'client', metrics: { client } };
   };
-  expect(observation(setOf(100, draft(72_000)), 'budget.hours').text).toContain('P95 ≥ 4.00 s');
-  expect(observation(setOf(100, draft(1000)), 'tail.known-part').text).toContain('are known to wait');
-  expect(observation(setOf(100, draft(1000)), 'given-up').text).toMatch(/^At least/);
+  expect(english(observation(setOf(100, draft(72_000)), 'budget.hours'))).toContain('P95 ≥ 4.00 s');
+  expect(english(observation(setOf(100, draft(1000)), 'tail.known-part'))).toContain('are known to wait');
+  expect(english(observation(setOf(100, draft(1000)), 'given-up'))).toMatch(/^At least/);
 });
 
 it('takes only those above a tie for slow, where most waits are equal', () => {
@@ -64,7 +67,7 @@ it('takes only those above a tie for slow, where most waits are equal', () => {
 it('gives a share of the known wait where the wait is a lower bound', () => {
   const titleWith = (application) => {
     const ledger = [segment('app-step', 'lookup', 600), call(400)];
-    return firstFor(diagnose(setOf(30, () => ({ ledger, metrics: { application } }))), 'typical').title;
+    return english(firstFor(diagnose(setOf(30, () => ({ ledger, metrics: { application } }))), 'typical').title);
   };
   expect(titleWith(measured(1000))).toBe('lookup takes 60% of the wait');
   expect(titleWith(bounded(1000, 1500))).toBe('lookup takes 60% of the known wait');

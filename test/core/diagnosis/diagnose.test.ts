@@ -3,6 +3,7 @@ import { diagnose, diagnoseRequest, diagnoseSelection, headline } from '../../..
 import { sampleSize } from '../../../src/core/diagnosis/lead';
 import { PARTS } from '../../../src/core/model/request';
 import { bounded, measured } from '../../../src/core/model/measure';
+import { english } from '../../../src/core/text/message';
 import { firstFor, segment, setOf, START_EPOCH_MS } from './records';
 
 const labelsFrom = (draw) => ({
@@ -52,7 +53,7 @@ describe('cohorts', () => {
   it('says when two labels cannot be told apart', () => {
     const set = service(200, ({ zone }) => (zone === 'w' ? 900 : 0));
     for (const { labels } of set.requests) labels.cluster = labels.zone === 'w' ? 'blue' : 'green';
-    expect(firstFor(diagnose(set), 'tail').evidenceAgainst[0].text).toMatch(/cluster = blue.*cannot be told apart/);
+    expect(english(firstFor(diagnose(set), 'tail').evidenceAgainst[0])).toMatch(/cluster = blue.*cannot be told apart/);
   });
 
   it('gives a window its bounds, and neither an interval nor full strength', () => {
@@ -139,7 +140,7 @@ describe('discipline', () => {
   it.each(PARTS)('has an experiment, a risk and missing evidence for %s', (part) => {
     const diagnosis = diagnose(setOf(20, () => ({ ledger: [segment(part, 'x', 700)] })));
     expect(diagnosis.hypotheses).toMatchObject([{ cause: part, question: 'typical', explainsMs: 700 }]);
-    expect(diagnosis.experiments[0].text).toMatch(/Hold fixed.*20 requests a side/);
+    expect(english(diagnosis.experiments[0])).toMatch(/Hold fixed.*20 requests a side/);
     expect(diagnosis.risks).toHaveLength(1);
     expect(diagnosis.missingEvidence[0].args.resolvesMs).toBe(700);
     expect(JSON.stringify(diagnosis)).not.toMatch(/NaN|undefined|\{\w+\}/);
@@ -181,7 +182,7 @@ describe('a part of a set', () => {
 
   it('explains one request against its peers', () => {
     const set = steady([7]);
-    expect(diagnoseRequest(set, set.requests[7], set.requests).hypotheses[0].text).toBe(
+    expect(english(diagnoseRequest(set, set.requests[7], set.requests).hypotheses[0])).toBe(
       'This request spent 1.90 s in kb.lookup; like requests spend 140 ms.',
     );
   });
@@ -202,7 +203,8 @@ describe('a part of a set', () => {
 });
 
 describe('headline', () => {
-  const answer = (more) => headline(setOf(1, () => ({ ledger: [segment('app-step', 'x', 812)], ...more }))).answer.text;
+  const answer = (more) =>
+    english(headline(setOf(1, () => ({ ledger: [segment('app-step', 'x', 812)], ...more }))).answer);
 
   it('says how sure the figure is', () => {
     expect(answer({})).toBe('The application takes 812 ms to send the first content');

@@ -1,6 +1,6 @@
 /** Traces that invite a wrong figure. */
 import { describe, expect, it } from 'vitest';
-import { checkBudgets, limitOf } from '../../../src/core/check';
+import { checkBudgets, limitOf } from '../../../src/core/budgets';
 import { diagnose } from '../../../src/core/diagnosis';
 import { segment, setOf } from '../diagnosis/records';
 import { chat, delta, entry, figuresOf, har, open, otlp, post, requestOf, server, span } from '../traces';

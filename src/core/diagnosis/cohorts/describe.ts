@@ -1,7 +1,7 @@
 /** A cohort in words. */
 import type { Condition } from '../../model/condition';
+import { message, type Text } from '../../text/message';
 import { phrase, type Phrase } from '../../text/phrase';
-import { t } from '../../text/translate';
 import type { Sample } from '../sample';
 import type { Cohort, Window } from './search';
 
@@ -33,13 +33,13 @@ export function episodeSentence(sample: Pick<Sample, 'requests'>, { count, windo
 }
 
 /** A hypothesis's title with the cohort that it is confined to. */
-export function titleWithin(title: string, sample: Pick<Sample, 'requests'>, cohort: Cohort | null): string {
+export function titleWithin(title: Text, sample: Pick<Sample, 'requests'>, cohort: Cohort | null): Text {
   if (!cohort) return title;
   const { window, count } = cohort;
   const labels = conditionsText(labelConditions(cohort));
-  if (labels || !window) return t('{title}, where {cohort}', { title, cohort: labels });
+  if (labels || !window) return message('{title}, where {cohort}', { title, cohort: labels });
   const [from, to] = [clockTime(window.fromEpochMs), clockTime(window.toEpochMs)];
   return isBurst(sample, count, window)
-    ? t('{title}, in one burst at {from} UTC', { title, from })
-    : t('{title}, from {from} to {to} UTC', { title, from, to });
+    ? message('{title}, in one burst at {from} UTC', { title, from })
+    : message('{title}, from {from} to {to} UTC', { title, from, to });
 }

@@ -5,8 +5,8 @@ import { lowerMs, upperMs, type Measure } from '../../model/measure';
 import type { RequestRecord } from '../../model/request';
 import { lacksFirstContent } from '../../stats/cohorts';
 import { mean } from '../../stats/moments';
+import { message } from '../../text/message';
 import { phrase, type Phrase } from '../../text/phrase';
-import { t } from '../../text/translate';
 import { about, paragraph } from '../finding';
 import type { Gap } from '../rules/rule';
 import { BROWSER_SNIPPET, firstContentSnippet, forwardedSnippet } from './snippets';
@@ -51,7 +51,7 @@ function firstContentGap(lacking: Requests): Gap {
           { ms },
         );
   const snippet = hasCall ? firstContentSnippet(lacking) : BROWSER_SNIPPET;
-  return { ...sentence, title: t('When the first content came (t4)'), resolvesMs: ms, snippet };
+  return { ...sentence, title: message('When the first content came (t4)'), resolvesMs: ms, snippet };
 }
 
 const firstChunkGap = (lacking: Requests): Gap => ({
@@ -59,7 +59,7 @@ const firstChunkGap = (lacking: Requests): Gap => ({
     'missing.first-chunk',
     'This instrumentation times the first chunk, which may hold only a role. Reasoning or further waiting can lie between it and the first text.',
   ),
-  title: t('When the first text came (t4)'),
+  title: message('When the first text came (t4)'),
   resolvesMs: meanOfKnown(lacking, (request) => widthMs(request.metric('modelCall'))),
   snippet: firstContentSnippet(lacking),
 });
@@ -69,7 +69,7 @@ const forwardingGap = (lacking: Requests): Gap => ({
     'missing.forwarded',
     'Nothing marks when the first text left the application, so buffering there would not show.',
   ),
-  title: t('When it was forwarded (t5)'),
+  title: message('When it was forwarded (t5)'),
   resolvesMs: meanOfKnown(lacking, (request) => widthMs(request.metric('application'))),
   snippet: forwardedSnippet(lacking),
 });
@@ -79,7 +79,7 @@ const callerGap = (): Gap => ({
     'missing.caller',
     'There are only engine spans, so retrieval, gateways and the client are unseen. Trace the application, and pass traceparent to the engine.',
   ),
-  title: t('Everything before the engine'),
+  title: message('Everything before the engine'),
   resolvesMs: null,
 });
 
@@ -88,7 +88,7 @@ const clientGap = (): Gap => ({
     'missing.client',
     'There is no client data, so connection set-up, the way back and rendering are unknown. Open a HAR with these traces, or add the browser probe to the page.',
   ),
-  title: t("The user's side (T1, T2, T5, T6)"),
+  title: message("The user's side (T1, T2, T5, T6)"),
   resolvesMs: null,
   snippet: BROWSER_SNIPPET,
 });
@@ -98,7 +98,7 @@ const paintGap = (): Gap => ({
     'missing.paint',
     'Nothing marks when the page showed the first text, so what the user saw may have come later.',
   ),
-  title: t('When it was painted (t7)'),
+  title: message('When it was painted (t7)'),
   resolvesMs: null,
   snippet: BROWSER_SNIPPET,
 });

@@ -2,8 +2,8 @@
 import { roundMs } from '../../model/measure';
 import type { Segment } from '../../model/request';
 import { variance } from '../../stats/moments';
+import { joined, message } from '../../text/message';
 import { phrase } from '../../text/phrase';
-import { t } from '../../text/translate';
 import { effectInterval, effectOf, stepEffects, type Contrast } from '../contrast';
 import { about, present } from '../finding';
 import type { Lead } from '../lead';
@@ -29,12 +29,12 @@ function leadFor(contrast: Contrast, ids: readonly number[], wholeMs: number): L
   const savingMs = effectOf(contrast, savings);
   if (savingMs < MIN_SAVING_SHARE * wholeMs) return null;
   const steps = ids.map((id) => sample.table.steps[id]!);
-  const { title, evidenceAgainst = [], ...advice } = serialAccount(t('Steps run in series that might overlap'));
+  const { title, evidenceAgainst = [], ...advice } = serialAccount(message('Steps run in series that might overlap'));
   const sentence = phrase('serial-steps', '{steps} run one after another. Together they would save up to {savingMs}.', {
-    steps: steps
-      .slice(0, 4)
-      .map((step) => step.label)
-      .join(', '),
+    steps: joined(
+      steps.slice(0, 4).map((step) => step.name),
+      ', ',
+    ),
     savingMs,
   });
   const affected = sample.where((row) => focus[row] && savings[row]! > 0);

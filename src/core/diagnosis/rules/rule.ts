@@ -1,8 +1,8 @@
 /** What a rule is given, and what it says. */
 import type { RequestRecord } from '../../model/request';
+import { message, type Message, type Text } from '../../text/message';
 import { formatShare } from '../../text/numbers';
 import type { Phrase } from '../../text/phrase';
-import { t } from '../../text/translate';
 import type { Cohort } from '../cohorts/search';
 import { focusMean, type Contrast } from '../contrast';
 import { about, type Maybe } from '../finding';
@@ -33,14 +33,14 @@ export interface Gap extends Finding {
   readonly resolvesMs: number | null;
 }
 
-/** Whole sentences, already translated. The sample size is added from the observed spread. */
+/** Whole sentences. The sample size is added from the observed spread. */
 export interface Experiment {
-  readonly title: string;
-  readonly vary: string;
+  readonly title: Text;
+  readonly vary: Message;
   /** Left out: questions, model, output cap, concurrency and cache state. */
-  readonly hold?: string;
+  readonly hold?: Message;
   /** Left out: the time falls by less than half of what the hypothesis explains. */
-  readonly refutedIf?: string;
+  readonly refutedIf?: Message;
   /** Where `ttft-lens measure` can run it. */
   readonly measurement?: Measurement;
 }
@@ -52,14 +52,14 @@ export interface Advice {
 
 /** All that a rule has to say about a case, beyond the figures that every hypothesis has. */
 export interface Account extends Advice {
-  readonly title: string;
+  readonly title: Text;
   readonly evidenceFor?: readonly Maybe<Finding>[];
   readonly evidenceAgainst?: readonly Maybe<Finding>[];
   readonly gap?: Maybe<Gap>;
 }
 
 /** The rule for a ledger part. `place` completes "requests spend 2 s in …". */
-export type PartRule = (found: Case) => Account & { readonly place: string };
+export type PartRule = (found: Case) => Account & { readonly place: Text };
 
 export interface Explanation extends Account {
   /** How much of each request's time in the suspect the cause accounts for. */
@@ -77,7 +77,7 @@ export interface CauseRule {
 }
 
 /** What the data cannot show about the inside of a suspect. Recording it would place all of the suspect's time. */
-export const gapIn = (found: Case, title: string, sentence: Phrase, snippet?: Finding['snippet']): Gap => ({
+export const gapIn = (found: Case, title: Text, sentence: Phrase, snippet?: Finding['snippet']): Gap => ({
   ...about(found.affected, sentence),
   title,
   snippet,
@@ -85,9 +85,9 @@ export const gapIn = (found: Case, title: string, sentence: Phrase, snippet?: Fi
 });
 
 /** The title where the question is what the whole wait is made of. `name` opens the sentence. */
-export function shareTitle({ contrast, sample, focusMs }: Case, name: string): string {
+export function shareTitle({ contrast, sample, focusMs }: Case, name: Text): Text {
   const args = { name, share: formatShare(Math.min(1, focusMs / focusMean(contrast, sample.waitMs))) };
   return sample.isKnownInPart
-    ? t('{name} takes {share} of the known wait', args)
-    : t('{name} takes {share} of the wait', args);
+    ? message('{name} takes {share} of the known wait', args)
+    : message('{name} takes {share} of the wait', args);
 }

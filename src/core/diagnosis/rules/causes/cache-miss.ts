@@ -1,5 +1,5 @@
+import { message } from '../../../text/message';
 import { phrase } from '../../../text/phrase';
-import { t } from '../../../text/translate';
 import { percentile } from '../../../stats/percentile';
 import { about } from '../../finding';
 import type { Sample } from '../../sample';
@@ -40,7 +40,7 @@ function explainMisses(found: Case, misses: Float64Array, isPrefix: boolean): Ex
   const share = flagged.length / misses.filter((flag) => flag >= 0).length;
   return {
     ms,
-    title: isPrefix ? t('The prompt prefix misses the cache') : t('Cache misses are slow'),
+    title: isPrefix ? message('The prompt prefix misses the cache') : message('Cache misses are slow'),
     relation: phrase('cache.cost', 'It takes {withMs} on a cache miss and {withoutMs} on a hit.', {
       withMs,
       withoutMs,
@@ -48,11 +48,13 @@ function explainMisses(found: Case, misses: Float64Array, isPrefix: boolean): Ex
     evidenceFor: [about(flagged, phrase('cache.misses', '{share} of the requests miss.', { share }))],
     evidenceAgainst: [caveat],
     experiment: {
-      title: t('Cold against warm cache'),
+      title: message('Cold against warm cache'),
       vary: isPrefix
-        ? t('Send each prompt twice. Then put the unchanging part first, and route a conversation to one replica.')
-        : t('Send each question twice, so that the second hits the cache.'),
-      hold: t('Hold fixed: questions, model, output cap and concurrency.'),
+        ? message(
+            'Send each prompt twice. Then put the unchanging part first, and route a conversation to one replica.',
+          )
+        : message('Send each question twice, so that the second hits the cache.'),
+      hold: message('Hold fixed: questions, model, output cap and concurrency.'),
       measurement: isPrefix ? { like: flagged, vary: 'cache' } : undefined,
     },
     risk: isPrefix

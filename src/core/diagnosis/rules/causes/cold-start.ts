@@ -1,5 +1,5 @@
+import { message } from '../../../text/message';
 import { phrase } from '../../../text/phrase';
-import { t } from '../../../text/translate';
 import { about } from '../../finding';
 import type { Sample } from '../../sample';
 import { costOfFlag } from '../relations';
@@ -29,7 +29,7 @@ export const coldStart: CauseRule = {
     const counts = { count: cold.length, total: sample.requests.length };
     return {
       ms: suspect.lead.step === 'cold-start' ? found.ms : cost!.ms,
-      title: t('Cold starts delay the reply'),
+      title: message('Cold starts delay the reply'),
       relation: cost
         ? phrase('cold-start.cost', 'It takes {withMs} on a cold start and {withoutMs} otherwise.', {
             withMs: cost.withMs,
@@ -46,8 +46,8 @@ export const coldStart: CauseRule = {
           ),
       ],
       experiment: {
-        title: t('Warm against cold instances'),
-        vary: t('Keep a minimum of instances running, or warm each one before it takes traffic.'),
+        title: message('Warm against cold instances'),
+        vary: message('Keep a minimum of instances running, or warm each one before it takes traffic.'),
       },
       risk: phrase('risk.cold-start', 'Warm instances are paid for while idle.'),
     };

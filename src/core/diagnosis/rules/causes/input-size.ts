@@ -1,5 +1,5 @@
+import { message } from '../../../text/message';
 import { phrase } from '../../../text/phrase';
-import { t } from '../../../text/translate';
 import { column, correlation, mean, pick, thinned, weightedMean } from '../../../stats/moments';
 import { median } from '../../../stats/percentile';
 import { fitLine } from '../../../stats/regression';
@@ -87,12 +87,12 @@ export function shorterPromptAdvice(sample: Sample, affected = sample.requests):
   );
   return {
     experiment: {
-      title: t('The same questions with half the prompt'),
+      title: message('The same questions with half the prompt'),
       vary: isRag
-        ? t(
+        ? message(
             'Try fewer documents; sentence-level reranking or compression; and staged context, where the best passages go first and more only if needed. Check answer quality each time.',
           )
-        : t(
+        : message(
             'Trim or summarise history and instructions, and put the unchanging part first so that it can be cached. Check answer quality.',
           ),
       measurement: halfThePrompt(affected),
@@ -114,7 +114,7 @@ export function sizeGap(found: Case): Gap | null {
     'missing.input-tokens',
     'No token counts are recorded, so long prompts cannot be told from a slow model.',
   );
-  return gapIn(found, t('Prompt size'), sentence, inputTokensSnippet(found.affected));
+  return gapIn(found, message('Prompt size'), sentence, inputTokensSnippet(found.affected));
 }
 
 function qualityGap({ requests }: Sample): Gap | null {
@@ -123,7 +123,7 @@ function qualityGap({ requests }: Sample): Gap | null {
     'missing.quality',
     'No answer-quality scores are recorded, so the long prompts may be worth their cost.',
   );
-  return { ...sentence, title: t('Answer quality'), resolvesMs: null };
+  return { ...sentence, title: message('Answer quality'), resolvesMs: null };
 }
 
 export const inputSize: CauseRule = {
@@ -141,7 +141,7 @@ export const inputSize: CauseRule = {
     const filled = filledTokens(sample);
     return {
       ms: column(ms.length, (row) => Math.min(ms[row]!, costOf(filled[row]!))),
-      title: t('Long prompts delay the first token'),
+      title: message('Long prompts delay the first token'),
       relation: phrase('input-size.slope', 'Each 1,000 input tokens add {perThousandMs}.', {
         perThousandMs: line.slope * 1000,
       }),

@@ -1,5 +1,5 @@
+import { message } from '../../../text/message';
 import { phrase } from '../../../text/phrase';
-import { t } from '../../../text/translate';
 import { column, mean, pick } from '../../../stats/moments';
 import { countBelow, percentileOfSorted, sorted } from '../../../stats/percentile';
 import { risingConcurrency } from '../../measure-command';
@@ -30,13 +30,13 @@ export const load: CauseRule = {
     if (!isRecurring || !evidence || !relationTo(found, found.sample.inFlight)) return null;
     return {
       ms: costByBand(found.sample.inFlight, found.ms),
-      title: t('The wait grows with load'),
+      title: message('The wait grows with load'),
       relation: evidence,
       evidenceAgainst: [phrase('load.unseen-queue', 'No queue is recorded here, so what runs short is unknown.')],
       experiment: {
-        title: t('The same requests at rising concurrency'),
-        vary: t('Replay them one at a time, at the usual concurrency, and at the peak.'),
-        hold: t('Hold fixed: questions, model, output cap and cache state.'),
+        title: message('The same requests at rising concurrency'),
+        vary: message('Replay them one at a time, at the usual concurrency, and at the peak.'),
+        hold: message('Hold fixed: questions, model, output cap and cache state.'),
         measurement: MODEL_PARTS.includes(found.suspect.part) ? risingConcurrency(found.sample) : undefined,
       },
       risk: phrase('risk.load', 'A cap on concurrency turns waits into refusals, and more capacity costs money.'),

@@ -1,6 +1,6 @@
 import { lowerMs } from '../../../model/measure';
+import { message } from '../../../text/message';
 import { phrase } from '../../../text/phrase';
-import { t } from '../../../text/translate';
 import type { RequestRecord } from '../../../model/request';
 import { column } from '../../../stats/moments';
 import { about } from '../../finding';
@@ -40,7 +40,7 @@ export const proxyBuffering: CauseRule = {
     const counts = { count: bursts.length, total: held.length };
     return {
       ms: column(ms.length, (row) => Math.min(ms[row]!, held[row]!)),
-      title: t('Something on the way back buffers the stream'),
+      title: message('Something on the way back buffers the stream'),
       relation: phrase('buffering.burst', 'The first content comes late, and then the whole answer at once.'),
       evidenceFor: [
         about(bursts, phrase('buffering.count', 'Delivered in a burst: {count} of {total} replies.', counts)),
@@ -51,7 +51,7 @@ export const proxyBuffering: CauseRule = {
       ],
       gap: gapIn(
         found,
-        t('Which hop buffers'),
+        message('Which hop buffers'),
         phrase(
           'missing.proxy',
           'Proxies do not record when they pass on the first chunk. Read the stream at each hop in turn, with curl -N.',

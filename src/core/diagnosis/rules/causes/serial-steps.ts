@@ -1,5 +1,5 @@
+import { message, type Text } from '../../../text/message';
 import { phrase } from '../../../text/phrase';
-import { t } from '../../../text/translate';
 import type { RequestRecord, Segment } from '../../../model/request';
 import { thinned } from '../../../stats/moments';
 import { about } from '../../finding';
@@ -20,10 +20,13 @@ export function callsMs(request: RequestRecord, isWanted: (segment: Segment) => 
 export const overlapSavingMs = (calls: readonly number[]): number =>
   calls.reduce((a, b) => a + b, 0) - calls.reduce((a, b) => Math.max(a, b), 0);
 
-export const serialAccount = (title: string): Account => ({
+export const serialAccount = (title: Text): Account => ({
   title,
   evidenceAgainst: [phrase('serial.dependence', "Traces do not show whether one needs another's result.")],
-  experiment: { title: t('In series against at once'), vary: t('Start the calls together, or batch them into one.') },
+  experiment: {
+    title: message('In series against at once'),
+    vary: message('Start the calls together, or batch them into one.'),
+  },
   risk: phrase('risk.serial', 'Calls made at once raise the peak load on what they call.'),
 });
 
@@ -39,7 +42,7 @@ export const serialSteps: CauseRule = {
     const calls = medianOf(thinned(affected, 200), (request) => callsOf(request).length) ?? 0;
     if (calls < 3) return null;
     return {
-      ...serialAccount(t('{label} is called many times in series', { label })),
+      ...serialAccount(message('{label} is called many times in series', { label })),
       ms: sample.column((request) => overlapSavingMs(callsOf(request))),
       relation: about(
         affected,

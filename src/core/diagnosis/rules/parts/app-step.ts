@@ -1,8 +1,7 @@
+import { message, translatable } from '../../../text/message';
 import { phrase } from '../../../text/phrase';
-import { t } from '../../../text/translate';
 import type { Step } from '../../../model/request';
 import { correlation, pick } from '../../../stats/moments';
-import { translatable } from '../../../text/translate';
 import { spanSnippet } from '../../missing/snippets';
 import { gapIn, shareTitle, type Case, type PartRule } from '../rule';
 import { extraRelay } from './gateway-queue';
@@ -71,19 +70,21 @@ const wholeService: PartRule = (found) => {
   const { kind, lead, stepIds } = found.suspect;
   const service = found.suspect.service ?? '';
   return {
-    title: found.contrast.baseline ? t('{service} is slow in many places', { service }) : shareTitle(found, service),
+    title: found.contrast.baseline
+      ? message('{service} is slow in many places', { service })
+      : shareTitle(found, service),
     place: service,
     evidenceFor: [
       kind === 'caller' && found.contrast.baseline
         ? phrase('service.caller', 'Its calls to several services are slow together, which points at the caller.')
         : phrase('service.steps', 'The time is spread over {count} steps; the largest is {label}.', {
             count: stepIds.length,
-            label: t(lead.label),
+            label: lead.name,
           }),
     ],
     gap: gapIn(
       found,
-      t('The resources of {service}', { service }),
+      message('The resources of {service}', { service }),
       phrase(
         'missing.service',
         'Traces hold no CPU, memory, garbage-collection or network figures. Look at those of {service} for this period.',
@@ -91,9 +92,9 @@ const wholeService: PartRule = (found) => {
       ),
     ),
     experiment: {
-      title: t('{service} on an idle host', { service }),
-      vary: t('Run one instance on a host of its own, and send it the same requests.'),
-      hold: t('Hold fixed: the requests, their rate and the version.'),
+      title: message('{service} on an idle host', { service }),
+      vary: message('Run one instance on a host of its own, and send it the same requests.'),
+      hold: message('Hold fixed: the requests, their rate and the version.'),
     },
     risk: phrase('risk.service', 'More resources cost money, and can hide a leak or a loop.'),
   };
@@ -101,9 +102,9 @@ const wholeService: PartRule = (found) => {
 
 const oneStep: PartRule = (found) => {
   const { step, caller } = found.suspect.lead;
-  const label = t(found.suspect.lead.label);
+  const label = found.suspect.lead.name;
   const { kind, vary, risk } = (step && REMEDIES[step]) ?? { ...ANY_STEP, kind: null };
-  const name = kind ? t(kind) : label;
+  const name = kind ? message(kind) : label;
   const sentence = caller
     ? phrase(
         'missing.hop',
@@ -116,14 +117,17 @@ const oneStep: PartRule = (found) => {
         { label },
       );
   return {
-    title: found.contrast.baseline ? t('{name} is slow', { name }) : shareTitle(found, name),
+    title: found.contrast.baseline ? message('{name} is slow', { name }) : shareTitle(found, name),
     place: label,
     evidenceFor: [documentEvidence(found), step === 'relay' && extraRelay(found)],
-    gap: gapIn(found, t('Inside {label}', { label }), sentence, caller ? undefined : spanSnippet(found.affected)),
+    gap: gapIn(found, message('Inside {label}', { label }), sentence, caller ? undefined : spanSnippet(found.affected)),
     experiment: {
-      title: t('A faster {label}', { label }),
-      vary: caller ? t('Time a request that does no work over the same hop, and one from the same host.') : t(vary),
-      hold: found.sample.scope === 'total' ? t('Hold fixed: the requests, their rate and the version.') : undefined,
+      title: message('A faster {label}', { label }),
+      vary: caller
+        ? message('Time a request that does no work over the same hop, and one from the same host.')
+        : message(vary),
+      hold:
+        found.sample.scope === 'total' ? message('Hold fixed: the requests, their rate and the version.') : undefined,
     },
     risk: caller
       ? phrase('risk.hop', 'Services placed together also fail together.')

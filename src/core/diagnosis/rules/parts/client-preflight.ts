@@ -1,23 +1,23 @@
+import { message } from '../../../text/message';
 import { phrase } from '../../../text/phrase';
-import { t } from '../../../text/translate';
 import { BROWSER_SNIPPET } from '../../missing/snippets';
 import { about } from '../../finding';
 import { gapIn, type PartRule } from '../rule';
 
 const corsPreflight: PartRule = (found) => ({
-  title: t('A CORS preflight precedes the request'),
-  place: t('the CORS preflight and other pre-flight'),
+  title: message('A CORS preflight precedes the request'),
+  place: message('the CORS preflight and other pre-flight'),
   gap: gapIn(
     found,
-    t('Why the preflight is not cached'),
+    message('Why the preflight is not cached'),
     phrase(
       'missing.cors',
       'The OPTIONS reply is not analysed. Check its Access-Control-Max-Age, and whether the URL changes between requests.',
     ),
   ),
   experiment: {
-    title: t('Same origin against cross-origin'),
-    vary: t(
+    title: message('Same origin against cross-origin'),
+    vary: message(
       "Serve the API from the page's origin, or let the browser cache the preflight with Access-Control-Max-Age.",
     ),
   },
@@ -27,8 +27,8 @@ const corsPreflight: PartRule = (found) => ({
 const browserQueue: PartRule = (found) => {
   const onHttp1 = found.affected.filter((request) => /(^|\/)1\.[01]/.test(request.connection?.httpVersion ?? ''));
   return {
-    title: t('The browser queues the request'),
-    place: t("the browser's queue and other pre-flight"),
+    title: message('The browser queues the request'),
+    place: message("the browser's queue and other pre-flight"),
     evidenceFor: [
       onHttp1.length * 2 > found.affected.length &&
         about(
@@ -38,26 +38,26 @@ const browserQueue: PartRule = (found) => {
     ],
     gap: gapIn(
       found,
-      t('What the request waited behind'),
+      message('What the request waited behind'),
       phrase(
         'missing.browser-queue',
         'The browser does not say why it held the request. A HAR of the whole page shows what else was loading.',
       ),
     ),
     experiment: {
-      title: t('The request alone against a busy page'),
-      vary: t('Send it with no other request open to that host, or over HTTP/2.'),
+      title: message('The request alone against a busy page'),
+      vary: message('Send it with no other request open to that host, or over HTTP/2.'),
     },
     risk: phrase('risk.browser-queue', 'Putting this request first delays whatever else the page loads.'),
   };
 };
 
 const pageWork: PartRule = (found) => ({
-  title: t('The page is slow to send the request'),
-  place: t('the page before the request is sent'),
+  title: message('The page is slow to send the request'),
+  place: message('the page before the request is sent'),
   gap: gapIn(
     found,
-    t('What the page does before fetch'),
+    message('What the page does before fetch'),
     phrase(
       'missing.preflight',
       'No span says what runs between the key press and fetch. Record a performance profile, or add spans under the turn.',
@@ -65,8 +65,10 @@ const pageWork: PartRule = (found) => ({
     BROWSER_SNIPPET,
   ),
   experiment: {
-    title: t('Fetch first, the rest afterwards'),
-    vary: t('Call fetch straight from the key handler, and move token refresh, analytics and re-rendering after it.'),
+    title: message('Fetch first, the rest afterwards'),
+    vary: message(
+      'Call fetch straight from the key handler, and move token refresh, analytics and re-rendering after it.',
+    ),
   },
   risk: phrase('risk.preflight', 'Sending earlier may send requests that validation or a debounce would have stopped.'),
 });

@@ -1,5 +1,5 @@
+import { message } from '../../../text/message';
 import { phrase } from '../../../text/phrase';
-import { t } from '../../../text/translate';
 import { about } from '../../finding';
 import { LONG_TASK_SNIPPET } from '../../missing/snippets';
 import { medianOf } from '../relations';
@@ -9,8 +9,8 @@ export const clientRender: PartRule = (found) => {
   const blocked = found.affected.filter((request) => request.longTaskMs);
   const ms = medianOf(blocked, (request) => request.longTaskMs);
   return {
-    title: t('The page is slow to paint the first text'),
-    place: t('rendering'),
+    title: message('The page is slow to paint the first text'),
+    place: message('rendering'),
     evidenceFor: [
       ms !== null &&
         about(
@@ -23,7 +23,7 @@ export const clientRender: PartRule = (found) => {
     ],
     gap: gapIn(
       found,
-      t('What keeps the page busy'),
+      message('What keeps the page busy'),
       ms === null
         ? phrase(
             'missing.long-tasks',
@@ -36,9 +36,11 @@ export const clientRender: PartRule = (found) => {
       ms === null ? LONG_TASK_SNIPPET : undefined,
     ),
     experiment: {
-      title: t('Plain text first'),
-      vary: t('Paint the first chunk as plain text, and defer Markdown, highlighting and re-rendering of the history.'),
-      hold: t('Hold fixed: device, browser and conversation length.'),
+      title: message('Plain text first'),
+      vary: message(
+        'Paint the first chunk as plain text, and defer Markdown, highlighting and re-rendering of the history.',
+      ),
+      hold: message('Hold fixed: device, browser and conversation length.'),
     },
     risk: phrase('risk.render', 'Text that is formatted later can shift on the page.'),
   };

@@ -1,5 +1,5 @@
+import { message } from '../../../text/message';
 import { phrase } from '../../../text/phrase';
-import { t } from '../../../text/translate';
 import type { RequestRecord } from '../../../model/request';
 import { about, paragraph } from '../../finding';
 import { medianOf } from '../relations';
@@ -37,26 +37,26 @@ function describeReuse({ sample, cohort }: Case) {
   return {
     title:
       known.length >= 5 && fresh.length > 0.8 * known.length
-        ? t('Connections are not reused')
-        : t('New connections are costly'),
+        ? message('Connections are not reused')
+        : message('New connections are costly'),
     evidenceFor: [known.length > 1 && about(fresh, sentence), handshakeEvidence(fresh)],
   };
 }
 
 export const connectionSetup: PartRule = (found) => ({
   ...describeReuse(found),
-  place: t('connection set-up'),
+  place: message('connection set-up'),
   gap: gapIn(
     found,
-    t('Why connections are not reused'),
+    message('Why connections are not reused'),
     phrase(
       'missing.connection',
       'Traces do not show who closed the last connection. Check the keep-alive timeout at the edge, and any "Connection: close" header.',
     ),
   ),
   experiment: {
-    title: t('Cold against warm connections'),
-    vary: t('Open the connection ahead of the question, with preconnect or a longer keep-alive.'),
+    title: message('Cold against warm connections'),
+    vary: message('Open the connection ahead of the question, with preconnect or a longer keep-alive.'),
     measurement: { like: found.affected, vary: 'connection' },
   },
   risk: phrase('risk.connection', 'A longer keep-alive holds more sockets open at the edge.'),

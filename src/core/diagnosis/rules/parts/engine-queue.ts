@@ -1,5 +1,5 @@
+import { message } from '../../../text/message';
 import { phrase } from '../../../text/phrase';
-import { t } from '../../../text/translate';
 import { risingConcurrency } from '../../measure-command';
 import { loadRelation } from '../relations';
 import { gapIn, type Experiment, type PartRule } from '../rule';
@@ -8,24 +8,24 @@ export const engineQueue: PartRule = (found) => {
   const load = loadRelation(found);
   const experiment: Experiment = load.isRecurring
     ? {
-        title: t('The same traffic with more room'),
-        vary: t('Replay it with one more replica, or with a higher limit on concurrent sequences.'),
-        hold: t('Hold fixed: questions, arrival times, model, output cap and cache state.'),
+        title: message('The same traffic with more room'),
+        vary: message('Replay it with one more replica, or with a higher limit on concurrent sequences.'),
+        hold: message('Hold fixed: questions, arrival times, model, output cap and cache state.'),
       }
     : {
-        title: t('The same requests, together and spread out'),
-        vary: t('Replay them as they arrived, and again one at a time. Repeat both a few times.'),
-        hold: t('Hold fixed: questions, model, output cap and cache state.'),
+        title: message('The same requests, together and spread out'),
+        vary: message('Replay them as they arrived, and again one at a time. Repeat both a few times.'),
+        hold: message('Hold fixed: questions, model, output cap and cache state.'),
         measurement: risingConcurrency(found.sample),
       };
   return {
-    title: t("Requests wait in the engine's queue"),
-    place: t("the engine's queue"),
+    title: message("Requests wait in the engine's queue"),
+    place: message("the engine's queue"),
     evidenceFor: [load.evidence],
     evidenceAgainst: [load.doubt],
     gap: gapIn(
       found,
-      t('Why the engine made them wait'),
+      message('Why the engine made them wait'),
       phrase(
         'missing.engine-queue',
         "Spans do not say whether batch slots or KV-cache memory ran out. The engine's metrics on cache use and preemptions do.",

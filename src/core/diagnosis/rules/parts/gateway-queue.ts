@@ -1,5 +1,5 @@
+import { message } from '../../../text/message';
 import { phrase } from '../../../text/phrase';
-import { t } from '../../../text/translate';
 import { about } from '../../finding';
 import { loadRelation } from '../relations';
 import { gapIn, type Case, type PartRule } from '../rule';
@@ -27,21 +27,21 @@ export const gatewayQueue: PartRule = (found) => {
   const relay = extraRelay(found);
   const { service } = found.suspect;
   return {
-    title: relay ? t('An extra relay holds the request') : t('Requests wait in the gateway'),
-    place: service && service !== 'gateway' ? t('the gateway ({service})', { service }) : t('the gateway'),
+    title: relay ? message('An extra relay holds the request') : message('Requests wait in the gateway'),
+    place: service && service !== 'gateway' ? message('the gateway ({service})', { service }) : message('the gateway'),
     evidenceFor: [relay, load.evidence],
     evidenceAgainst: [!relay && load.doubt],
     gap: gapIn(
       found,
-      t('Inside the gateway'),
+      message('Inside the gateway'),
       phrase(
         'missing.gateway',
         "The gateway's own time may be queueing, authentication, rate limiting or connecting upstream. A span for each would tell which.",
       ),
     ),
     experiment: {
-      title: t('Through the gateway against around it'),
-      vary: t('Send the same requests straight to the application, at the same rate.'),
+      title: message('Through the gateway against around it'),
+      vary: message('Send the same requests straight to the application, at the same rate.'),
       measurement: MODEL_ROUTE.test(found.affected[0]?.labels.route ?? '')
         ? { like: found.affected, vary: 'url="$DIRECT_URL"' }
         : undefined,

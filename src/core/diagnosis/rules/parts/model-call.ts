@@ -1,5 +1,5 @@
+import { message } from '../../../text/message';
 import { phrase } from '../../../text/phrase';
-import { t } from '../../../text/translate';
 import { about } from '../../finding';
 import { ENGINE_SNIPPET } from '../../missing/snippets';
 import { sizeDoubt, sizeGap } from '../causes/input-size';
@@ -9,7 +9,7 @@ import { gapIn, shareTitle, type Case, type Gap, type PartRule } from '../rule';
 export const providerGap = (found: Case): Gap =>
   gapIn(
     found,
-    t('Inside the model call'),
+    message('Inside the model call'),
     phrase(
       'missing.provider',
       "The provider's network, queue and prefill cannot be told apart from here. If you run the engine yourself, export its spans.",
@@ -20,8 +20,8 @@ export const providerGap = (found: Case): Gap =>
 const reasoning: PartRule = (found) => {
   const tokens = medianOf(found.affected, (request) => request.call?.reasoningTokens || null);
   return {
-    title: t('The model reasons before it answers'),
-    place: t('reasoning before the first visible text'),
+    title: message('The model reasons before it answers'),
+    place: message('reasoning before the first visible text'),
     evidenceFor: [
       tokens !== null &&
         about(
@@ -31,23 +31,23 @@ const reasoning: PartRule = (found) => {
     ],
     gap: gapIn(
       found,
-      t('What the reasoning buys'),
+      message('What the reasoning buys'),
       phrase(
         'missing.reasoning',
         'Timing cannot show whether reasoning improved these answers. Score them with and without it.',
       ),
     ),
     experiment: {
-      title: t('Less reasoning effort'),
-      vary: t('Lower the reasoning effort or budget, and check answer quality.'),
+      title: message('Less reasoning effort'),
+      vary: message('Lower the reasoning effort or budget, and check answer quality.'),
     },
     risk: phrase('risk.reasoning', 'Less reasoning can lower answer quality on hard questions.'),
   };
 };
 
 const notStreamed: PartRule = (found) => ({
-  title: t('The answer is not streamed'),
-  place: t('the model call, waiting for the whole answer'),
+  title: message('The answer is not streamed'),
+  place: message('the model call, waiting for the whole answer'),
   evidenceFor: [
     about(
       found.affected.filter((request) => request.signal === 'not-streamed'),
@@ -56,19 +56,22 @@ const notStreamed: PartRule = (found) => ({
   ],
   gap: gapIn(
     found,
-    t('When the first token was ready'),
+    message('When the first token was ready'),
     phrase(
       'missing.not-streamed',
       'A call that is not streamed hides how much of it was generation. Streaming it would show that.',
     ),
   ),
-  experiment: { title: t('Streamed against whole'), vary: t('Ask for a stream, and forward each chunk as it comes.') },
+  experiment: {
+    title: message('Streamed against whole'),
+    vary: message('Ask for a stream, and forward each chunk as it comes.'),
+  },
   risk: phrase('risk.streaming', 'Streamed text reaches the user before any check on the whole answer.'),
 });
 
 const opaqueCall: PartRule = (found) => ({
-  title: found.contrast.baseline ? t('The model call is slower') : shareTitle(found, t('The model call')),
-  place: t('the model call'),
+  title: found.contrast.baseline ? message('The model call is slower') : shareTitle(found, message('The model call')),
+  place: message('the model call'),
   evidenceAgainst: [
     sizeDoubt(found),
     found.suspect.slices.includes('T5') &&
@@ -79,10 +82,10 @@ const opaqueCall: PartRule = (found) => ({
   ],
   gap: sizeGap(found) ?? providerGap(found),
   experiment: {
-    title: t('The same prompts, straight to the provider'),
-    vary: t('Send them from a bare client to this endpoint and to another region or model, in alternation.'),
-    hold: t('Hold fixed: prompts, output cap, concurrency and time of day.'),
-    refutedIf: t('Refuted if the bare client gets its first content from this endpoint in half the time.'),
+    title: message('The same prompts, straight to the provider'),
+    vary: message('Send them from a bare client to this endpoint and to another region or model, in alternation.'),
+    hold: message('Hold fixed: prompts, output cap, concurrency and time of day.'),
+    refutedIf: message('Refuted if the bare client gets its first content from this endpoint in half the time.'),
     measurement: { like: found.affected, vary: 'model="$OTHER_MODEL"' },
   },
   risk: phrase(

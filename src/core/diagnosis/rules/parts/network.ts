@@ -1,10 +1,10 @@
+import { message } from '../../../text/message';
 import { phrase } from '../../../text/phrase';
-import { t } from '../../../text/translate';
 import { gapIn, type PartRule } from '../rule';
 
 export const network: PartRule = (found) => ({
-  title: t('Time is lost between machines'),
-  place: t('transit between machines'),
+  title: message('Time is lost between machines'),
+  place: message('transit between machines'),
   evidenceAgainst: [
     phrase(
       'network.remainder',
@@ -13,16 +13,16 @@ export const network: PartRule = (found) => ({
   ],
   gap: gapIn(
     found,
-    t('The way up or the way back'),
+    message('The way up or the way back'),
     phrase(
       'missing.network',
       'Two clocks cannot tell the way up from the way back. Trace the proxies in between, or have them send Server-Timing.',
     ),
   ),
   experiment: {
-    title: t('Near against far'),
-    vary: t('Send the same requests from beside the server, and time an empty request from where the users are.'),
-    refutedIf: t('Refuted if the empty request is fast from there: then something on the path holds the stream.'),
+    title: message('Near against far'),
+    vary: message('Send the same requests from beside the server, and time an empty request from where the users are.'),
+    refutedIf: message('Refuted if the empty request is fast from there: then something on the path holds the stream.'),
   },
   risk: phrase('risk.network', 'Serving from more regions costs money and moves data across borders.'),
 });

@@ -1,18 +1,18 @@
+import { message } from '../../../text/message';
 import { phrase } from '../../../text/phrase';
-import { t } from '../../../text/translate';
 import { about } from '../../finding';
 import { medianOf } from '../relations';
 import { gapIn, type PartRule } from '../rule';
 
 export const priorModelCall: PartRule = (found) => {
-  const { label } = found.suspect.lead;
+  const label = found.suspect.lead.name;
   const calls = medianOf(found.affected, (request) => {
     const ledger = request.ledger();
     return new Set(ledger.filter(({ part }) => part === 'prior-model-call').map(({ row }) => row)).size;
   });
   return {
-    title: t('Another model call runs before the answer'),
-    place: t('the earlier model call {label}', { label }),
+    title: message('Another model call runs before the answer'),
+    place: message('the earlier model call {label}', { label }),
     evidenceFor: [
       calls !== null &&
         calls >= 2 &&
@@ -25,16 +25,18 @@ export const priorModelCall: PartRule = (found) => {
     ],
     gap: gapIn(
       found,
-      t('Whether the earlier call is needed'),
+      message('Whether the earlier call is needed'),
       phrase(
         'missing.prior-call',
         'Traces do not show how often its result changes the answer. Record its decision as an attribute.',
       ),
     ),
     experiment: {
-      title: t('With and without the earlier call'),
-      vary: t('Skip it, give it a smaller model and output cap, or run it alongside retrieval. Check answer quality.'),
-      hold: t('Hold fixed: questions, the answering model, concurrency and cache state.'),
+      title: message('With and without the earlier call'),
+      vary: message(
+        'Skip it, give it a smaller model and output cap, or run it alongside retrieval. Check answer quality.',
+      ),
+      hold: message('Hold fixed: questions, the answering model, concurrency and cache state.'),
     },
     risk: phrase('risk.prior-call', 'A weaker router, rewriter or grader sends more questions down the wrong path.'),
   };

@@ -1,5 +1,5 @@
+import { message } from '../../../text/message';
 import { phrase } from '../../../text/phrase';
-import { t } from '../../../text/translate';
 import { about } from '../../finding';
 import { gapIn, type PartRule } from '../rule';
 
@@ -11,8 +11,8 @@ export const retries: PartRule = (found) => {
   const isLimited = limited.length * 2 > retried.length;
   const counts = { count: retried.length, total: requests.length };
   return {
-    title: isLimited ? t('Rate limits force retries') : t('Failed attempts are retried'),
-    place: t('failed attempts and back-off'),
+    title: isLimited ? message('Rate limits force retries') : message('Failed attempts are retried'),
+    place: message('failed attempts and back-off'),
     evidenceFor: [
       retried.length > 0 && about(retried, phrase('retries.count', 'Retried: {count} of {total} requests.', counts)),
       limited.length > 0 &&
@@ -25,18 +25,18 @@ export const retries: PartRule = (found) => {
     ],
     gap: gapIn(
       found,
-      t('Why attempts fail'),
+      message('Why attempts fail'),
       phrase(
         'missing.retries',
         "The limit or fault behind the failures is not in the traces. Record the reply's retry-after and rate-limit headers.",
       ),
     ),
     experiment: {
-      title: t('Fewer failed attempts'),
+      title: message('Fewer failed attempts'),
       vary: isLimited
-        ? t('Send the same traffic under a higher quota, or paced below the limit.')
-        : t('Shorten the first timeout and back-off, or send the first attempt to the fallback.'),
-      hold: t('Hold fixed: questions, output cap and cache state.'),
+        ? message('Send the same traffic under a higher quota, or paced below the limit.')
+        : message('Shorten the first timeout and back-off, or send the first attempt to the fallback.'),
+      hold: message('Hold fixed: questions, output cap and cache state.'),
     },
     risk: phrase(
       'risk.retries',

@@ -1,15 +1,15 @@
+import { message } from '../../../text/message';
 import { phrase } from '../../../text/phrase';
-import { t } from '../../../text/translate';
 import { SERVER_TIMING_SNIPPET } from '../../missing/snippets';
 import { gapIn, type PartRule } from '../rule';
 
 export const serverWait: PartRule = (found) => ({
-  title: t('The wait is on the server or the way to it'),
-  place: t('the server and the network'),
+  title: message('The wait is on the server or the way to it'),
+  place: message('the server and the network'),
   evidenceAgainst: [phrase('server-wait.opaque', 'From the client, network, application and model look the same.')],
   gap: gapIn(
     found,
-    t('Inside the server'),
+    message('Inside the server'),
     phrase(
       'missing.server',
       "Open the server's traces together with this file, or send its steps in a Server-Timing header.",
@@ -17,9 +17,9 @@ export const serverWait: PartRule = (found) => ({
     SERVER_TIMING_SNIPPET,
   ),
   experiment: {
-    title: t('Record both sides at once'),
-    vary: t('Repeat these requests with server tracing on, and send traceparent so that the two join.'),
-    refutedIf: t("If the server's own time is under half of this wait, look at the network and the proxies."),
+    title: message('Record both sides at once'),
+    vary: message('Repeat these requests with server tracing on, and send traceparent so that the two join.'),
+    refutedIf: message("If the server's own time is under half of this wait, look at the network and the proxies."),
   },
   risk: phrase('risk.server-timing', 'Server-Timing shows your internal steps to anyone who can call the endpoint.'),
 });

@@ -1,11 +1,11 @@
+import { message } from '../../../text/message';
 import { phrase } from '../../../text/phrase';
-import { t } from '../../../text/translate';
 import { gapIn, type Advice, type PartRule } from '../rule';
 
 export const unbufferingAdvice = (): Advice => ({
   experiment: {
-    title: t('Flush every chunk'),
-    vary: t('Turn off compression, proxy buffering and output filters for this route, one at a time.'),
+    title: message('Flush every chunk'),
+    vary: message('Turn off compression, proxy buffering and output filters for this route, one at a time.'),
   },
   risk: phrase(
     'risk.buffering',
@@ -14,11 +14,11 @@ export const unbufferingAdvice = (): Advice => ({
 });
 
 export const streamBuffering: PartRule = (found) => ({
-  title: t('The first content is held back'),
-  place: t('the stretch from receiving the first text to forwarding it'),
+  title: message('The first content is held back'),
+  place: message('the stretch from receiving the first text to forwarding it'),
   gap: gapIn(
     found,
-    t('What holds the text'),
+    message('What holds the text'),
     phrase(
       'missing.buffering',
       'No span covers the stretch from receiving to forwarding. Look for an output filter, a sentence splitter or a missing flush.',

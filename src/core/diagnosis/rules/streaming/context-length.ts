@@ -1,5 +1,5 @@
+import { message } from '../../../text/message';
 import { phrase } from '../../../text/phrase';
-import { t } from '../../../text/translate';
 import { percentile } from '../../../stats/percentile';
 import { fitLine, rises } from '../../../stats/regression';
 import { mean, pick } from '../../../stats/moments';
@@ -28,7 +28,7 @@ export const contextLength: StreamRule = (streams) => {
   });
   return streamLead(streams, {
     cause: 'input-size',
-    title: t('Long prompts slow the stream'),
+    title: message('Long prompts slow the stream'),
     sentence: phrase(
       'input-size.streaming',
       'A token takes {longMs} with prompts of {long} tokens or more, and {shortMs} up to {short}.',

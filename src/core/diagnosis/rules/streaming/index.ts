@@ -4,6 +4,7 @@ import type { Preset } from '../../../budgets';
 import type { RequestRecord } from '../../../model/request';
 import { thinned } from '../../../stats/moments';
 import { median } from '../../../stats/percentile';
+import { isStall } from '../../../stats/stalls';
 import { present } from '../../finding';
 import type { Lead } from '../../lead';
 import { Sample } from '../../sample';
@@ -11,10 +12,6 @@ import { contextLength } from './context-length';
 import { slowPace, unevenPace } from './pace';
 import { stalls } from './stalls';
 import type { Streams } from './stream';
-
-/** A pause is a stall when a reader would notice it, and it is far above that answer's other gaps. */
-const MIN_STALL_MS = 250;
-const STALL_TO_GAP = 5;
 
 const meanGapMs = (request: RequestRecord) =>
   request.metric('timePerOutputToken').ms ?? request.metric('interChunk').ms;
@@ -25,20 +22,23 @@ const chunkGaps = ({ chunks }: RequestRecord) => (chunks[0]?.offsetsMs.length ??
 const gapCount = (request: RequestRecord) =>
   Math.max(1, request.metric('timePerOutputToken').ms === null ? chunkGaps(request) : (request.outputTokens ?? 1) - 1);
 
-function stallOf(request: RequestRecord): number {
+/** With fewer gaps, there is no usual one to hold the longest against. */
+const MIN_GAPS = 3;
+
+function stallExcessMs(request: RequestRecord): number {
   const gaps = chunkGaps(request);
-  if (gaps < 3) return 0;
+  if (gaps < MIN_GAPS) return 0;
   const [stallMs, gapMs] = [lowerMs(request.metric('longestStall')), request.metric('interChunk').ms];
   if (stallMs === null || gapMs === null) return 0;
   const otherGapMs = Math.max(0, gapMs * gaps - stallMs) / (gaps - 1);
-  return stallMs >= Math.max(MIN_STALL_MS, STALL_TO_GAP * otherGapMs) ? stallMs - otherGapMs : 0;
+  return isStall(stallMs, otherGapMs) ? stallMs - otherGapMs : 0;
 }
 
 function streamsOf(whole: Sample, preset: Preset): Streams | null {
   const timed = whole.requests.filter((request) => meanGapMs(request) !== null && request.signal !== 'not-streamed');
   if (timed.length === 0) return null;
   const sample = timed.length === whole.requests.length ? whole : new Sample(timed, whole.scope);
-  const stallMs = sample.column(stallOf);
+  const stallMs = sample.column(stallExcessMs);
   const lengths = sample.column(gapCount);
   const paceMs = sample.column(meanGapMs).map((ms, row) => Math.max(0, ms - stallMs[row]! / lengths[row]!));
   const usualLength = median(thinned(lengths));

@@ -1,8 +1,8 @@
+import { message } from '../../../text/message';
 import { phrase } from '../../../text/phrase';
-import { t } from '../../../text/translate';
 import { PRESETS } from '../../../budgets';
-import type { RequestRecord } from '../../../model/request';
-import { column, mean, pick, variance } from '../../../stats/moments';
+import { mean, pick, variance } from '../../../stats/moments';
+import { chunkGapsMs } from '../../../stats/stalls';
 import { about } from '../../finding';
 import { steadyStreamAdvice } from './stalls';
 import { cohortIn, streamLead, type StreamRule } from './stream';
@@ -29,7 +29,7 @@ export const slowPace: StreamRule = (streams) => {
   );
   return streamLead(streams, {
     cause: 'decode-stall',
-    title: t('Tokens come slowly'),
+    title: message('Tokens come slowly'),
     sentence: cohort
       ? phrase(
           'decode-stall.cohort',
@@ -55,24 +55,19 @@ export const slowPace: StreamRule = (streams) => {
   });
 };
 
-function gapsOf({ chunks }: RequestRecord): Float64Array {
-  const offsets = chunks[0]?.offsetsMs ?? [];
-  return column(Math.max(0, offsets.length - 1), (i) => offsets[i + 1]! - offsets[i]!);
-}
-
 /** Only where the budget asks for an even pace, and no stall already accounts for it. */
 export const unevenPace: StreamRule = (streams) => {
   const { sample, preset, stallMs } = streams;
   if (!preset.betweenTokens) return null;
   const { toleranceMs } = preset.betweenTokens;
-  const jitterMs = sample.column((request) => Math.sqrt(variance(gapsOf(request))));
+  const jitterMs = sample.column(({ chunks }) => (chunks[0] ? Math.sqrt(variance(chunkGapsMs(chunks[0]))) : 0));
   const affected = jitterMs.map((ms, row) => Number(ms > toleranceMs && stallMs[row] === 0));
   if (mean(affected) < 0.1) return null;
   const uneven = sample.where((row) => affected[row]);
   const ms = mean(pick(jitterMs, (row) => affected[row]));
   return streamLead(streams, {
     cause: 'decode-stall',
-    title: t('The gaps between chunks are uneven'),
+    title: message('The gaps between chunks are uneven'),
     sentence: phrase('decode-stall.uneven', 'In {share} of the answers the gaps vary by ±{ms}.', {
       share: mean(affected),
       ms,

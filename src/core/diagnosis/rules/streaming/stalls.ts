@@ -1,5 +1,5 @@
+import { message } from '../../../text/message';
 import { phrase } from '../../../text/phrase';
-import { t } from '../../../text/translate';
 import { mean, pick } from '../../../stats/moments';
 import { median } from '../../../stats/percentile';
 import { about } from '../../finding';
@@ -12,11 +12,11 @@ const MIN_SHARE = 0.02;
 
 export const steadyStreamAdvice = (): Advice => ({
   experiment: {
-    title: t('The same answers, one at a time'),
-    vary: t(
+    title: message('The same answers, one at a time'),
+    vary: message(
       'Stream them alone and under the usual traffic, and read the stream at the model as well as at the client.',
     ),
-    hold: t('Hold fixed: prompts, model and output cap.'),
+    hold: message('Hold fixed: prompts, model and output cap.'),
   },
   risk: phrase(
     'risk.stream',
@@ -34,7 +34,7 @@ export const stalls: StreamRule = (streams) => {
   const counts = { count: stalled!.length, total: affected.length };
   return streamLead(streams, {
     cause: 'decode-stall',
-    title: t('The answer stalls after it has begun'),
+    title: message('The answer stalls after it has begun'),
     sentence: phrase('decode-stall', '{share} of the answers pause mid-stream, for a median {ms}.', {
       share: mean(affected),
       ms,
@@ -56,7 +56,7 @@ export const stalls: StreamRule = (streams) => {
         'missing.stall',
         "Chunk times do not show why a stream paused. Compare them with the engine's preemptions and with event-loop delay.",
       ),
-      title: t('Why the stream pauses'),
+      title: message('Why the stream pauses'),
       resolvesMs: ms,
     },
     ...steadyStreamAdvice(),

@@ -1,18 +1,16 @@
 /** Holds requests against budgets. A figure known only as a lower bound can break a budget, but never pass it. */
-import { leastWaitMs } from '../budgets';
+import type { Config } from '../config/schema';
 import { matching } from '../filter';
 import { onAnswerRoutes } from '../model/answer-routes';
 import { bounded, lowerMs, upperMs, type Measure } from '../model/measure';
-import { FIRST_TOKEN_SCOPES, type MetricKey, type RequestRecord } from '../model/request';
+import { FIRST_TOKEN_SCOPES, type FirstTokenScope, type MetricKey, type RequestRecord } from '../model/request';
 import { hasScope, isFirstToken, reachedContent } from '../model/scopes';
 import { byHour, HOUR_MS } from '../stats/hours';
 import { logChanceOfAtLeast } from '../stats/hypergeometric';
 import { percentileOfMeasures } from '../stats/summary';
-import { translatable } from '../text/translate';
-import type { Limit } from './budgets';
+import { translatable, type Text } from '../text/message';
+import { budgetsByRoute, type Limit } from './limits';
 import { whatWouldDecide } from './undecided';
-
-export { configuredLimits, limitOf, presetLimits, type Limit } from './budgets';
 
 type Requests = readonly RequestRecord[];
 
@@ -32,7 +30,7 @@ export interface BudgetResult extends Omit<Limit, 'isOptional'>, Judged {
   /** Requests that failed before they had the figure, or were cancelled without it after the limit had passed. */
   readonly failed: number;
   /** What would decide it, where it is undecided. */
-  readonly toDecide: string | null;
+  readonly toDecide: Text | null;
   /** Empty in a row that is itself about one hour. */
   readonly hours: readonly Hour[];
 }
@@ -41,6 +39,24 @@ export interface Check {
   readonly result: CheckResult;
   /** A budget that holds overall but is clearly broken in some hour is followed by a row for that hour. */
   readonly budgets: readonly BudgetResult[];
+}
+
+/** The least that the wait at this scope can have been: a narrower scope's figure is a lower bound for it. */
+export function leastWaitMs(request: RequestRecord, scope: FirstTokenScope): number | null {
+  for (let i = FIRST_TOKEN_SCOPES.indexOf(scope); i < FIRST_TOKEN_SCOPES.length; i++) {
+    const ms = lowerMs(request.metric(FIRST_TOKEN_SCOPES[i]!));
+    if (ms !== null) return ms;
+  }
+  return null;
+}
+
+/** The requests that certainly waited longer than their route's limit. Others may have too. */
+export function overBudget(config: Config, requests: readonly RequestRecord[]): RequestRecord[] {
+  const budgetOf = budgetsByRoute(config);
+  return requests.filter((request) => {
+    const budget = budgetOf(request);
+    return budget !== null && (leastWaitMs(request, budget.metric) ?? 0) > budget.limitMs;
+  });
 }
 
 const NARROWER = translatable('Only a narrower scope is recorded, which is a lower bound for this one.');

@@ -1,6 +1,7 @@
 import { expect, it } from 'vitest';
-import { checkBudgets, limitOf } from '../../../src/core/check';
+import { checkBudgets, limitOf } from '../../../src/core/budgets';
 import { bounded, measured } from '../../../src/core/model/measure';
+import { english } from '../../../src/core/text/message';
 import { segment, setOf } from '../diagnosis/records';
 
 const withoutModel = (status) =>
@@ -26,7 +27,7 @@ it('offers a narrower metric only where that would decide the budget', () => {
       unresolvedMs: 5000,
       metrics: { modelCall: index < unmarked ? bounded(0, 5000) : measured(300) },
     }));
-    return checkBudgets(requests, [limitOf(800, { metric: 'application' })]).budgets[0].toDecide;
+    return english(checkBudgets(requests, [limitOf(800, { metric: 'application' })]).budgets[0].toDecide);
   };
   expect(adviceFor(0)).toContain('"modelCall"');
   expect(adviceFor(40)).not.toContain('"modelCall"');

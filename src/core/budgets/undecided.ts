@@ -3,9 +3,9 @@ import { bounded, type Measure } from '../model/measure';
 import { FIRST_TOKEN_SCOPES, type MetricKey, type RequestRecord } from '../model/request';
 import { isWithin } from '../model/scopes';
 import { percentileOfMeasures } from '../stats/summary';
+import { joined, message, translatable, type Text } from '../text/message';
 import { formatCount } from '../text/numbers';
-import { t, translatable } from '../text/translate';
-import type { Limit } from './budgets';
+import type { Limit } from './limits';
 
 const TO_RECORD: Partial<Record<MetricKey, string>> = {
   perceived: translatable('Add the event ttft.first_content.painted to a span that starts at the key press.'),
@@ -34,11 +34,13 @@ export function whatWouldDecide(
   { actual, result }: { actual: Measure; result: string },
   requests: readonly RequestRecord[],
   unseen: number,
-): string {
+): Text {
   if (requests.length === 0)
-    return t('No request that it applies to got an answer. Look for failures, and check its route and the filter.');
+    return message(
+      'No request that it applies to got an answer. Look for failures, and check its route and the filter.',
+    );
   if (result === 'met') {
-    return t(
+    return message(
       'It holds only without the {count} requests that failed or have no such figure. Record a run without them.',
       {
         count: formatCount(unseen),
@@ -47,9 +49,9 @@ export function whatWouldDecide(
   }
   const [{ metric }, inner] = [limit, exactScope(limit, requests)];
   const sentences = [
-    actual.missing && t(actual.missing),
-    TO_RECORD[metric] && t(TO_RECORD[metric]),
-    inner && t('Or set the budget on the metric "{metric}", which is recorded.', { metric: inner }),
-  ];
-  return sentences.filter(Boolean).join(' ') || t('These requests do not record that figure.');
+    actual.missing && message(actual.missing),
+    TO_RECORD[metric] && message(TO_RECORD[metric]),
+    inner && message('Or set the budget on the metric "{metric}", which is recorded.', { metric: inner }),
+  ].flatMap((sentence) => sentence || []);
+  return sentences.length > 0 ? joined(sentences) : message('These requests do not record that figure.');
 }

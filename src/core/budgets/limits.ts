@@ -1,9 +1,11 @@
 /** Which budgets hold, and for which requests. */
-import { PRESETS } from '../budgets';
 import type { Config } from '../config/schema';
+import { cached } from '../lists';
 import type { Condition } from '../model/condition';
-import type { MetricKey } from '../model/request';
+import type { FirstTokenScope, MetricKey, RequestRecord } from '../model/request';
 import { isFirstToken } from '../model/scopes';
+import { matchesRoute } from '../text/wildcard';
+import { PRESETS } from './presets';
 
 export interface Limit {
   readonly metric: MetricKey;
@@ -44,12 +46,12 @@ export function presetLimits(name: Config['preset'], target?: Target): Limit[] {
   ];
 }
 
-type Budget = Config['budgets'][number];
+type Configured = Config['budgets'][number];
 
-const outside = (budgets: readonly Budget[]): Condition[] =>
+const outside = (budgets: readonly Configured[]): Condition[] =>
   [...new Set(budgets.flatMap(({ route }) => route ?? []))].map((value) => ({ key: 'route', op: '!=', value }));
 
-const isAlike = (a: Budget, b: Budget) =>
+const isAlike = (a: Configured, b: Configured) =>
   a.percentile === b.percentile && (a.metric === b.metric || (isFirstToken(a.metric) && isFirstToken(b.metric)));
 
 /** A route's own budget replaces the like one for all routes, and the preset holds for routes that have none. */
@@ -69,4 +71,37 @@ export function configuredLimits({ budgets, preset }: Config, target?: Target): 
     where.length > 0 ? { ...limit, where, isOptional: true } : limit,
   );
   return [...own, ...rest];
+}
+
+/** The first-token limit that a headline, a plot or a list of requests is held against. */
+export interface Budget extends Pick<Limit, 'percentile' | 'limitMs'> {
+  readonly metric: FirstTokenScope;
+}
+
+/** Of the first-token limits that hold for a route, its own before a general one. Null where none does. */
+export function budgetFor(config: Config, route?: string): Budget | null {
+  const passes = ({ op, value }: Condition) =>
+    (route !== undefined && matchesRoute(String(value), route)) === (op === '=');
+  const limits = configuredLimits(config).filter(({ metric, where }) => isFirstToken(metric) && where.every(passes));
+  const limit = limits.find(({ where }) => where[0]?.op === '=') ?? limits[0];
+  return limit
+    ? { metric: limit.metric as FirstTokenScope, percentile: limit.percentile, limitMs: limit.limitMs }
+    : null;
+}
+
+/** Looks at a request's route only where some budget names one. */
+export function budgetsByRoute(config: Config): (request: RequestRecord) => Budget | null {
+  const general = budgetFor(config);
+  if (config.budgets.every(({ route }) => route === undefined)) return () => general;
+  const budgets = new Map<string | undefined, Budget | null>();
+  return ({ labels }) => cached(budgets, labels.route, (route) => budgetFor(config, route));
+}
+
+/** The one budget that holds for all these requests, or null where there is none or their routes' differ. */
+export function sharedBudget(config: Config, requests: readonly RequestRecord[]): Budget | null {
+  const budgetOf = budgetsByRoute(config);
+  const first = requests[0] ? budgetOf(requests[0]) : null;
+  const isSame = (other: Budget | null) =>
+    other?.limitMs === first?.limitMs && other?.metric === first?.metric && other?.percentile === first?.percentile;
+  return requests.every((request) => isSame(budgetOf(request))) ? first : null;
 }

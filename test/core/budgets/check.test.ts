@@ -1,6 +1,7 @@
 import { describe, expect, it } from 'vitest';
-import { checkBudgets, configuredLimits, limitOf, presetLimits } from '../../../src/core/check';
+import { checkBudgets, configuredLimits, limitOf, presetLimits } from '../../../src/core/budgets';
 import { DEFAULT_CONFIG } from '../../../src/core/config/schema';
+import { english } from '../../../src/core/text/message';
 import { segment, setOf } from '../diagnosis/records';
 
 const requestsOf = (count, draft) =>
@@ -25,7 +26,7 @@ describe('a budget', () => {
     expect(checkBudgets(ramp, [limitOf(150)]).result).toBe('broken');
     const { result, budgets } = checkBudgets(ramp, [limitOf(60_000)]);
     expect([result, budgets[0].actual.minMs, budgets[0].actual.maxMs]).toEqual(['undecided', 195, null]);
-    expect(budgets[0].toDecide).toMatch(/ttft\.first_content\.received.*"application"/);
+    expect(english(budgets[0].toDecide)).toMatch(/ttft\.first_content\.received.*"application"/);
   });
 
   it('is decided by a range only where the whole range is on one side', () => {
