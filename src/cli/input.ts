@@ -1,7 +1,7 @@
 /** The options that choose what is read, and the reading itself, as every command shares them. */
 import { english } from '../core/text/message';
 import type { Command } from 'commander';
-import { excerptOf, excerptNotes } from '../core/model/excerpt-text';
+import { excerptOf, excerptWords } from '../core/model/excerpt-text';
 import type { TraceSet } from '../core/model/trace-set';
 import { printable } from '../core/privacy';
 import { isWhole, type Excerpt } from '../core/store/excerpt';
@@ -68,8 +68,7 @@ export async function readSet(paths: readonly string[], options: InputOptions): 
     onProgress: progressShower(),
     onPause: stopIfOutOfMemory,
   }).finally(statusLine.clear);
-  if (!isWhole(excerpt))
-    say(`note: ${printable(paths.join(', '))}: read only ${excerptNotes(excerpt).map(english).join(' · ')}.`);
+  if (!isWhole(excerpt)) say(`note: ${printable(paths.join(', '))}: read only ${english(excerptWords(excerpt))}.`);
   for (const { path, message } of set.problems.slice(0, PROBLEMS_SHOWN))
     warn(`${printable(path)}: ${english(message)}`);
   const more = set.problems.length - PROBLEMS_SHOWN;

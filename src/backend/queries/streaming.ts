@@ -1,6 +1,7 @@
 import type { Chunks, MetricKey } from '../../core/model/request';
 import { thinned } from '../../core/stats/moments';
 import { median, percentile } from '../../core/stats/percentile';
+import { chunkGapsMs, isStall } from '../../core/stats/stalls';
 import { magnitudeAxis, histogram } from '../../core/views/axes';
 import type { ChunkLine, RequestStream, Streaming } from '../../protocol/replies';
 import type { Range, RequestRef, Subset } from '../../protocol/view-state';
@@ -8,8 +9,6 @@ import type { Explorer, Requests } from './explorer';
 import { metricRow } from './overview';
 
 const METRICS: readonly MetricKey[] = ['timePerOutputToken', 'interChunk', 'longestStall', 'firstOutput', 'total'];
-/** A gap is marked as a stall when it is this long, and this many times the median gap. */
-const STALL = { ms: 250, factor: 5 };
 /** More ticks and stalls than a line has room for, and enough requests for a smooth histogram. */
 const LIMITS = { ticks: 2000, stalls: 100, requestsForGaps: 5000 };
 /** With fewer, 5% is less than one answer. */
@@ -17,15 +16,12 @@ const MIN_ANSWERS_FOR_P5 = 20;
 /** Chunks that arrive together have no gap, which a logarithmic axis cannot show. */
 const MIN_GAP_MS = 0.1;
 
-const gapsOf = ({ offsetsMs }: Chunks): number[] =>
-  Array.from({ length: Math.max(0, offsetsMs.length - 1) }, (_, at) => offsetsMs[at + 1]! - offsetsMs[at]!);
-
 function gapHistogram(requests: Requests): Streaming['gaps'] {
   const timed = thinned(
     requests.filter(({ chunks }) => chunks.length > 0),
     LIMITS.requestsForGaps,
   );
-  const gapsMs = timed.flatMap(({ chunks }) => gapsOf(chunks[0]!)).map((ms) => Math.max(MIN_GAP_MS, ms));
+  const gapsMs = timed.flatMap(({ chunks }) => chunkGapsMs(chunks[0]!)).map((ms) => Math.max(MIN_GAP_MS, ms));
   if (gapsMs.length === 0) return null;
   const axis = magnitudeAxis(gapsMs);
   return { axis, bins: histogram(axis, gapsMs), requests: timed.length };
@@ -48,14 +44,16 @@ export function streaming(explorer: Explorer, { filter }: Subset): Streaming {
 
 function lineOf(chunks: Chunks): ChunkLine {
   const { seenAt, evidence, offsetsMs } = chunks;
-  const gapsMs = gapsOf(chunks);
-  const stallMs = Math.max(STALL.ms, STALL.factor * median(gapsMs));
-  const stallsMs = gapsMs.flatMap((ms, at): Range[] => (ms >= stallMs ? [[offsetsMs[at]!, offsetsMs[at + 1]!]] : []));
+  const gapsMs = chunkGapsMs(chunks);
+  const lengthMs = offsetsMs[offsetsMs.length - 1] ?? 0;
+  const stallsMs = gapsMs.flatMap((ms, at): Range[] =>
+    isStall(ms, (lengthMs - ms) / (gapsMs.length - 1)) ? [[offsetsMs[at]!, offsetsMs[at + 1]!]] : [],
+  );
   return {
     seenAt,
     evidence,
     chunks: offsetsMs.length,
-    lengthMs: offsetsMs[offsetsMs.length - 1] ?? 0,
+    lengthMs,
     offsetsMs: thinned(offsetsMs, LIMITS.ticks),
     stallsMs: stallsMs.slice(0, LIMITS.stalls),
   };

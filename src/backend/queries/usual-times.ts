@@ -1,3 +1,4 @@
+import { likeRequests } from '../../core/diagnosis';
 import { lowerMs } from '../../core/model/measure';
 import { cached } from '../../core/lists';
 import type { RequestRecord } from '../../core/model/request';
@@ -9,7 +10,10 @@ import { median } from '../../core/stats/percentile';
 import type { Explorer, Requests } from './explorer';
 import { endOf } from './waterfall';
 
+/** The median of fewer says little. */
 const MIN_PEERS = 5;
+/** They are laid out again for each request that is looked at, so few enough to keep up with the arrow keys. */
+const PEERS = { requests: 50, spans: 5000 };
 /** A step is called out once it takes this many times its usual time, and this much longer. */
 const UNUSUAL = { factor: 1.5, ms: 20 };
 
@@ -27,13 +31,12 @@ export function sampleWithin(set: TraceSet, requests: Requests, limits: { reques
 export const stepOf = ({ rows }: Timeline, row: TimelineRow): string =>
   [row.service, row.label, rows[row.parent]?.label].join('\n');
 
-/** The median duration of each step in requests of the same name, where enough of them have it. */
-export function usualTimes(explorer: Explorer, { name, llm }: RequestRecord): Map<string, number> {
-  return explorer.remember('usual times', [name, llm], () => {
-    const like = explorer.set.requests.filter((request) => request.name === name && request.llm === llm);
-    const peers = sampleWithin(explorer.set, like, { requests: 200, spans: 20_000 });
+/** The median duration of each step in the requests that the diagnosis holds this one against, where enough of them have it. */
+export function usualTimes(explorer: Explorer, request: RequestRecord): Map<string, number> {
+  return explorer.remember('usual times', [request.index], () => {
+    const peers = sampleWithin(explorer.set, likeRequests(request, explorer.set.requests), PEERS);
     const durations = new Map<string, { ms: number[]; requests: Set<RequestRecord> }>();
-    for (const peer of peers.length < MIN_PEERS ? [] : peers) {
+    for (const peer of peers) {
       const timeline = timelineOf(explorer.set, peer);
       for (const row of timeline.rows) {
         if (row.durationMs === null) continue;

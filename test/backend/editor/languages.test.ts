@@ -1,9 +1,10 @@
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { describe, expect, it, onTestFinished } from 'vitest';
+import { describe, expect, it } from 'vitest';
 import { checkBundle, collectMessages, messagesIn } from '../../../scripts/lib/messages';
 import { ROOT } from '../../../scripts/lib/run.mjs';
-import { answerLine } from '../../support/traces';
+import { languageOf } from '../../../src/core/text/message';
+import { answerLine, dayWithSpike, traceIdOf } from '../../support/traces';
 import { backendWith } from '../queries/support';
 
 const read = (path: string) => readFileSync(join(ROOT, path), 'utf8');
@@ -28,11 +29,68 @@ describe('translation', () => {
     const used = new Set(Array.from(read('package.json').matchAll(/"%([\w.]+)%"/g), ([, key]) => key));
     expect(Object.keys(JSON.parse(read(name))).sort()).toEqual([...used].sort());
   });
+});
 
-  it("reaches the backend's replies", async () => {
-    const { call, ask } = await backendWith(answerLine(0, 100));
-    onTestFinished(() => call('setLanguage', { bundle: { none: '' } }));
-    await call('setLanguage', { bundle: { 'Input tokens': '输入 token 数' } });
-    expect((await ask('requests', { columns: ['inputTokens'] })).columns[0].title).toBe('输入 token 数');
+describe('an editor in Chinese', () => {
+  const bundle = JSON.parse(read('l10n/bundle.l10n.zh-cn.json'));
+  const words = languageOf(bundle);
+  const HAN = /\p{Script=Han}/u;
+  const subset = { set: 'main', filter: '', selection: { kind: 'cohort', cohort: 'slow' } };
+  const pair = { source: { kind: 'time', time: '2026-01-12T09:09' }, swapped: false, filter: '', groupBy: null };
+
+  /** Its last line is cut off, which is a problem to report. */
+  async function withProblem() {
+    const backend = await backendWith(dayWithSpike() + answerLine(120, 100).slice(0, 200));
+    await backend.call('open', { set: 'whole', paths: [backend.path], aliases: [] });
+    const path = join(backend.folder, 'report');
+    const written = async (method, params) => {
+      await backend.call(method, { ...params, bundle, path, target: path });
+      return readFileSync(path, 'utf8');
+    };
+    const reports = async (format) => [
+      await written('writeReport', { ...subset, format, waterfallIds: [] }),
+      await written('writeComparison', { pair, format }),
+    ];
+    return { ...backend, reports };
+  }
+
+  it('writes JSON and evidence wholly in English, problems included', async () => {
+    const { call, ask, reports } = await withProblem();
+    // What the page has asked for is remembered, and must serve both languages.
+    await ask('diagnosis', { kind: 'subset', ...subset });
+    await ask('comparison', pair);
+    const [analysis, comparison] = await reports('json');
+    const evidence = await call('evidence', { subject: { kind: 'comparison', pair }, withRequest: false });
+    expect(JSON.parse(analysis).input.problems[0].message).toMatch(/^[A-Z][a-z]+ /);
+    for (const text of [analysis, comparison, evidence]) {
+      expect(text).not.toMatch(HAN);
+      expect(text).not.toContain('"template"');
+    }
+  });
+
+  it.each(['markdown', 'html'])('writes %s in Chinese', async (format) => {
+    const { ask, reports } = await withProblem();
+    const [problem] = (await ask('sources')).problems.items;
+    expect(words(problem.message)).toMatch(HAN);
+    for (const text of await reports(format)) {
+      expect(text).toContain(bundle['Hypotheses']);
+      expect(text).toContain(words(problem.message));
+      expect(text).not.toMatch(/Hypotheses|\[object /);
+    }
+  });
+
+  it('gives a page replies and errors that it can put into Chinese', async () => {
+    const { ask } = await withProblem();
+    const [hypothesis] = (await ask('diagnosis', { kind: 'subset', ...subset })).hypotheses;
+    const texts = [
+      (await ask('overview')).headline,
+      (await ask('requests', { columns: ['inputTokens'] })).columns[0].title,
+      (await ask('counts', { filter: 'nothing = 1', requestId: null })).filterError,
+      (await ask('waterfall', { id: traceIdOf(0) })).bar.pieces.find(({ part }) => part === 'model-call').name,
+      hypothesis.title,
+      hypothesis.text,
+      await ask('waterfall', { id: 'gone' }).catch((error) => error.text),
+    ];
+    for (const text of texts) expect(words(text)).toMatch(HAN);
   });
 });

@@ -77,7 +77,7 @@ describe("a comparison's queries", () => {
       ]);
     const { ask } = await backendWith({ before: trace(100), after: trace(400) });
     const { rows } = await ask('comparedTree', { toggled: [] });
-    expect(rows.map(({ label, ownChangeMs }) => [label, ownChangeMs])).toEqual([
+    expect(rows.map(({ name, ownChangeMs }) => [name, ownChangeMs])).toEqual([
       ['job', 0],
       ['steady', 0],
       ['changed', 0],

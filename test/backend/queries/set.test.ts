@@ -1,6 +1,7 @@
 import { appendFileSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, it } from 'vitest';
+import { english } from '../../../src/core/text/message';
 import { answerLine, CHAT, dayWithSpike, fixture, START_EPOCH_MS, traceIdOf, traceLine } from '../../support/traces';
 import { backendWith } from './support';
 
@@ -65,7 +66,7 @@ describe('queries about a set', () => {
     const { ask } = await backendWith(dayWithSpike());
     expect((await ask('counts', { selection: SPIKE })).selected).toBe(10);
     const [first] = (await ask('diagnosis', { kind: 'subset', selection: SPIKE })).hypotheses;
-    expect(first.text).toContain('retrieve_documents');
+    expect(english(first.text)).toContain('retrieve_documents');
     expect(first.explainsMs).toBeCloseTo(2000);
   });
 
@@ -82,7 +83,7 @@ describe('queries about a set', () => {
 
   it('merges call trees into means that add up to the mean wait', async () => {
     const { rows } = await (await backendWith(dayWithSpike())).ask('callTree', { selection: SPIKE });
-    expect(rows.map((row) => [row.label, row.criticalMs])).toEqual([
+    expect(rows.map((row) => [row.name, row.criticalMs])).toEqual([
       ['POST /answer', 2400],
       ['retrieve_documents', 2100],
       ['chat small', 300],
@@ -137,7 +138,7 @@ describe('queries about a set', () => {
     expect((await ask('budgets')).items.map(({ result }) => result)).toEqual(['broken', 'undecided', 'met']);
   });
 
-  it('drops a query that is cancelled before its turn', async () => {
+  it('drops a query that is cancelled while it waits', async () => {
     const { ask, received } = await backendWith(dayWithSpike());
     const controller = new AbortController();
     const dropped = ask('overview', {}, { signal: controller.signal }).catch(() => 'dropped');
@@ -149,7 +150,7 @@ describe('queries about a set', () => {
 
   it('says in every report that it is of a selection', async () => {
     const { call, folder } = await backendWith(dayWithSpike());
-    const subject = { kind: 'subset', set: 'main', filter: '', selection: SPIKE };
+    const subject = { kind: 'subset', bundle: {}, set: 'main', filter: '', selection: SPIKE };
     expect(await call('markdown', subject)).toContain('10 of 120 selected');
     expect(await call('evidence', { subject, withRequest: false })).toContain('10 of 120 selected');
     for (const format of ['html', 'markdown', 'json']) {

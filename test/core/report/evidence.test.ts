@@ -36,7 +36,7 @@ describe('evidence for an assistant', () => {
   const texts = {
     set: setEvidence(before, {}),
     request: requestEvidence(before, before.requests[0]),
-    comparison: comparisonEvidence(() => compare({ before: side('a', before), after: side('b', after) }), ''),
+    comparison: comparisonEvidence(compare({ before: side('a', before), after: side('b', after) }), ''),
   };
 
   it.each(Object.entries(texts))(

@@ -64,7 +64,7 @@ export function waterfallMarkup({ timeline, unresolvedMs }: Extract<Block, { typ
     return markup`<div class="name" style="padding-left:${Math.min(row.depth, 15) * 10}px">${row.name} <small>${row.service}</small></div>
 <div class="r">${durationText(row)}</div><div class="lane"><span style="left:${left}%;width:${right - left}%;background:${fill}"></span></div>`;
   });
-  const ledger = track({ pieces: timeline.segments, unresolvedMs }, untilMs);
+  const ledger = track({ pieces: timeline.segments.filter(({ ms }) => ms > 0), unresolvedMs }, untilMs);
   return markup`<div class="waterfall"><div></div><div></div><div class="lane">${marks}</div>
 <div>${message('Critical path')}</div><div></div>${ledger}${lines}</div>${note && markup`<p class="note">${note}</p>`}`;
 }
