@@ -1,5 +1,5 @@
 import type { RequestRecord } from '../model/request';
-import { english, type Message } from '../text/message';
+import type { Message } from '../text/message';
 import type { Phrase } from '../text/phrase';
 import type { Finding } from './types';
 
@@ -19,8 +19,7 @@ export function paragraph(id: string, sentences: readonly Maybe<Message>[]): Phr
   const kept = present(sentences);
   const args = Object.fromEntries(kept.toReversed().flatMap((sentence) => Object.entries(sentence.args)));
   const [first, ...rest] = kept;
-  const whole = { template: first?.template ?? '', args, followedBy: [...(first?.followedBy ?? []), ...rest] };
-  return { id, ...whole, text: english(whole) };
+  return { id, template: first?.template ?? '', args, followedBy: [...(first?.followedBy ?? []), ...rest] };
 }
 
 /** The first of the items with each key. */

@@ -33,7 +33,6 @@ function tellingEachEpisodeOnce(leads: readonly Lead[]): Hypothesis[] {
           ...hypothesis,
           title: episode.title,
           followedBy: episode.sentence.followedBy,
-          text: english(episode.sentence),
         }
       : hypothesis;
   });

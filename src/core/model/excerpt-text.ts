@@ -1,7 +1,7 @@
 /** An excerpt as people write it, and as every result names it. */
 import type { Excerpt } from '../store/excerpt';
 import { phrase, type Phrase } from '../text/phrase';
-import { english, joined, message, UserError, type Text } from '../text/message';
+import { joined, message, UserError, type Text } from '../text/message';
 
 const UNIT_MS = { s: 1000, m: 60_000, min: 60_000, h: 3_600_000, d: 86_400_000 };
 const AGO = /^(\d{1,4}(?:\.\d+)?) ?(s|m|min|h|d)$/;
@@ -51,8 +51,6 @@ export function excerptNotes({ sample, sinceEpochMs, untilEpochMs }: Excerpt): P
 }
 
 export const excerptWords = (excerpt: Excerpt): Text => joined(excerptNotes(excerpt), ' · ');
-
-export const excerptText = (excerpt: Excerpt): string => english(excerptWords(excerpt));
 
 /** Each field is absent unless it was asked for. */
 export function excerptJson({ sample, sinceEpochMs, untilEpochMs }: Excerpt) {

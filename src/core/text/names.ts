@@ -1,7 +1,6 @@
 /** What people call the scopes, metrics, slices and ledger parts. Each is a template for `message`. */
 import type { MetricKey, Part, SliceKey } from '../model/request';
 import { translatable } from './message';
-import { t } from './translate';
 
 export const METRIC_NAMES: Record<MetricKey, { name: string; formula: string }> = {
   perceived: { name: translatable('Perceived'), formula: translatable('key press → paint') },
@@ -48,9 +47,3 @@ export const PART_NAMES: Record<Part, string> = {
   'server-wait': translatable('waiting for the server'),
   'client-render': translatable('rendering'),
 };
-
-/** A ledger label in the user's language. A span's own name has no translation, and stays as it is. */
-export function labelName(label: string): string {
-  const gap = label.startsWith('before ') ? label.slice('before '.length) : undefined;
-  return gap === undefined || t(label) !== label ? t(label) : t('before {step}', { step: gap });
-}

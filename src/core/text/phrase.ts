@@ -3,17 +3,10 @@ import { english, type Args, type Message } from './message';
 /** A sentence that programs can read too: it has a stable id, and its arguments are raw figures. */
 export interface Phrase extends Message {
   readonly id: string;
-  /** @deprecated A phrase is a `Text`: render it with a `Language`. */
-  readonly text: string;
 }
 
 /** The template is a string literal, as for `message`. */
-export const phrase = (id: string, template: string, args: Args = {}): Phrase => ({
-  id,
-  template,
-  args,
-  text: english({ template, args }),
-});
+export const phrase = (id: string, template: string, args: Args = {}): Phrase => ({ id, template, args });
 
 /** As the JSON output has it: in English, with figures to three decimals. */
 export function phraseJson(phrase: Phrase) {

@@ -1,5 +1,6 @@
 import { describe, expect, it } from 'vitest';
 import { compare } from '../../../src/core/compare';
+import { english } from '../../../src/core/text/message';
 import { segment, setOf } from '../diagnosis/records';
 
 /** Unmarked requests take 4 s longer, somewhere in their model call. */
@@ -37,5 +38,5 @@ describe('requests that lack the marks of the rest', () => {
 
 it('gives no interval in the headline for one request a side', () => {
   const { headline } = compare({ before: sideOf(1), after: sideOf(2) });
-  expect(headline.detail.map(({ text }) => text).join(' ')).not.toMatch(/99%|1 requests/);
+  expect(headline.detail.map(english).join(' ')).not.toMatch(/99%|1 requests/);
 });
