@@ -1,15 +1,5 @@
 /** Small helpers for lists and maps that Node 20 lacks. */
 
-/** As `filter`, but the list itself where all pass. That makes no garbage, and shares what is remembered of the list. */
-export function keptOf<T>(items: readonly T[], passes: (item: T) => boolean): readonly T[] {
-  let passed = 0;
-  while (passed < items.length && passes(items[passed]!)) passed++;
-  if (passed === items.length) return items;
-  const kept = items.slice(0, passed);
-  for (let at = passed + 1; at < items.length; at++) if (passes(items[at]!)) kept.push(items[at]!);
-  return kept;
-}
-
 /** Unlike `push(...items)`, it takes any number. */
 export function pushAll<T>(list: T[], items: readonly T[]): T[] {
   for (const item of items) list.push(item);

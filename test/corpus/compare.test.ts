@@ -23,7 +23,7 @@ describe.skipIf(!corpus)('the comparison of real recordings', () => {
     expect([verdict, diagnosis.hypotheses[0].cause]).toEqual(['regressed', 'input-size']);
     // The recording's own truth: a mean of 987.5 ms, then 1,409.2 ms.
     expect(change.totalMs).toBeCloseTo(421.7, -1);
-    expect(JSON.stringify(diagnosis.hypotheses[0])).toContain('v11 → v12');
+    expect(diagnosis.hypotheses[0].evidenceFor.map(english).join(' ')).toContain('v11 → v12');
     expect(diagnosis.missingEvidence.map(({ id }) => id)).toContain('missing.provider');
     expect(english(diagnosis.experiments[0].title)).toBe('v11 against v12 under matched load');
     expect(JSON.stringify(diagnosis)).not.toMatch(/root cause|roll back|CANARY/i);

@@ -4,6 +4,7 @@ import { describe, expect, it } from 'vitest';
 import { diagnose, diagnoseRequest, headline } from '../../src/core/diagnosis';
 import { english } from '../../src/core/text/message';
 import { openSet } from '../../src/backend/open-set';
+import { wordsOf } from '../core/diagnosis/records';
 
 const corpus = process.env.TTFT_CORPUS;
 const open = (path) => openSet([join(corpus, path)]);
@@ -45,7 +46,10 @@ describe.skipIf(!corpus)('the diagnosis of real recordings', () => {
     const set = await open(path);
     const diagnosis = diagnose(set);
     const singles = set.requests.map((request) => diagnoseRequest(set, request, set.requests));
-    expect(JSON.stringify([headline(set), diagnosis, singles])).not.toMatch(/CANARY|NaN|undefined|Infinity|\{\w+\}/);
+    const { answer, detail } = headline(set);
+    const words = [...[answer, ...detail].map(english), ...[diagnosis, ...singles].map(wordsOf)].join(' ');
+    expect(words).not.toMatch(/NaN|undefined|Infinity|\{\w+\}/);
+    expect(JSON.stringify([answer, detail, diagnosis, singles])).not.toContain('CANARY');
     expect(diagnosis.hypotheses.some(({ question }) => question === 'typical')).toBe(true);
     // These recordings have a hosted model, and no planted cohort.
     expect(diagnosis.hypotheses.filter(({ cause, where }) => /prefill|engine/.test(cause) || where.length > 0)).toEqual(

@@ -1,4 +1,5 @@
-import { bySide, problemsOf, roleOf, valuesInOrder } from '../../core/compare';
+import { meaningOf } from '../../core/labels/meanings';
+import { bySide, problemsOf, valuesInOrder } from '../../core/compare';
 import { INPUT_SIZE } from '../../core/compare/grouping';
 import { labelKeys } from '../../core/filter';
 import { isoTime } from '../../core/report/json';
@@ -45,7 +46,7 @@ export function splitChoices({ set }: Explorer): SplitChoices {
   const labels = labelKeys(set.requests).map((key) => ({ key, values: valuesInOrder(set, key).slice(0, MAX_GROUPS) }));
   const starts = set.requests.flatMap(({ startEpochMs }) => startEpochMs ?? []);
   const timeAt = (at: number) => isoTime(starts[at]!)?.replace(/\.\d+Z$/, '') ?? '';
-  const rank = ({ key }: { key: string }) => Number(roleOf(key) !== 'release');
+  const rank = ({ key }: { key: string }) => Number(meaningOf(key, set.config).role !== 'release');
   return {
     labels: labels.filter(({ values }) => values.length > 1).sort((a, b) => rank(a) - rank(b)),
     times: starts.length > 1 ? [timeAt(0), timeAt(starts.length >> 1), timeAt(starts.length - 1)] : null,

@@ -5,8 +5,8 @@ import { onAnswerRoutes } from '../model/answer-routes';
 import { bounded, lowerMs, upperMs, type Measure } from '../model/measure';
 import { FIRST_TOKEN_SCOPES, type FirstTokenScope, type MetricKey, type RequestRecord } from '../model/request';
 import { hasScope, isFirstToken, reachedContent } from '../model/scopes';
+import { logPValueOfAtLeast } from '../stats/distributions';
 import { byHour, HOUR_MS } from '../stats/hours';
-import { logChanceOfAtLeast } from '../stats/hypergeometric';
 import { percentileOfMeasures } from '../stats/summary';
 import { translatable, type Text } from '../text/message';
 import { budgetsByRoute, type Limit } from './limits';
@@ -94,7 +94,7 @@ const URN = 1e7;
 function isClearlyBroken({ percentile, limitMs }: Limit, figures: readonly Measure[], hours: number): boolean {
   const over = figures.filter((figure) => (lowerMs(figure) ?? 0) > limitMs).length;
   const allowed = Math.max(figures.length, Math.round(URN * (1 - percentile / 100)));
-  return logChanceOfAtLeast(over, figures.length, allowed, URN) < Math.log(HOUR_FALSE_ALARMS / hours);
+  return logPValueOfAtLeast(over, figures.length, allowed, URN) < Math.log(HOUR_FALSE_ALARMS / hours);
 }
 
 /** The requests that a budget's figure rests on: the model requests, if there are any. */

@@ -1,5 +1,5 @@
-import { translatable } from '../text/message';
 import type { Config } from '../config/schema';
+import { translatable } from '../text/message';
 
 export interface Preset {
   readonly title: string;

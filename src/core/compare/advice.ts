@@ -1,22 +1,23 @@
 /** The five lists of a comparison. */
+import { assemble } from '../diagnosis/assemble';
 import { distinctBy, paragraph, present, type Maybe } from '../diagnosis/finding';
-import { assemble, sampleSize } from '../diagnosis/lead';
 import { missingMarks } from '../diagnosis/missing/marks';
-import type { Gap } from '../diagnosis/rules/rule';
+import type { MissingEvidence } from '../diagnosis/rules/rule';
 import type { Diagnosis, Finding } from '../diagnosis/types';
 import { ARM_LABEL } from '../measure/plan';
+import { sampleSize } from '../stats/distributions';
 import { english, message } from '../text/message';
 import { phrase } from '../text/phrase';
-import { stepLeads } from './hypotheses';
-import { releaseChanges } from './labels';
-import { mixLead } from './mix';
-import { paceLead } from './pace';
+import { stepHypotheses } from './hypotheses';
+import { bearsOnAnswers, releaseChanges } from './label-changes';
+import { mixHypothesis } from './mix';
+import { paceHypothesis } from './pace';
 import type { Study } from './study';
 import { bySide, type BySide, type Requests } from './types';
 
-function qualityGap({ pair, labels, firstToken }: Study): Maybe<Gap> {
-  const bearsOnAnswers = releaseChanges(labels).some(({ key }) => /template|prompt|index|model/i.test(key));
-  if (!bearsOnAnswers || !firstToken.shift || pair.requests.some(({ qualityScore }) => qualityScore !== null))
+function missingQuality({ pair, labels, firstToken }: Study): Maybe<MissingEvidence> {
+  const answersMayDiffer = releaseChanges(labels).some(bearsOnAnswers);
+  if (!answersMayDiffer || !firstToken.shift || pair.requests.some(({ qualityScore }) => qualityScore !== null))
     return null;
   const sentence = phrase(
     'missing.quality',
@@ -37,7 +38,7 @@ function matchedLoad({ pair, labels, matching, firstToken }: Study): Maybe<Findi
   const changeMs = Math.max(leastMs, Math.abs(likeForLike.ms) / 2);
   const count = moreRequests
     ? matching.size + moreRequests
-    : sampleSize(likeForLike.error * Math.sqrt(matching.size / 2), changeMs);
+    : sampleSize(likeForLike.standardError * Math.sqrt(matching.size / 2), changeMs);
   const sentences = [
     phrase('experiment.alternate', 'Send the same requests to both, in alternation and in the same hour.'),
     pair.scope !== 'total' &&
@@ -58,17 +59,17 @@ const MAX_EXPERIMENTS = 3;
 
 /** `recorded` is each side as it was recorded, before it was cut to what both have. */
 export function diagnosisOf(study: Study, recorded: BySide<Requests>, observations: readonly Finding[]): Diagnosis {
-  const { leads: steps, isFaster } = stepLeads(study);
-  const [mix, pace] = [mixLead(study), paceLead(study)];
+  const { ranked: steps, isFaster } = stepHypotheses(study);
+  const [mix, pace] = [mixHypothesis(study), paceHypothesis(study)];
   const changes = study.firstToken.verdict === 'mix-shift' ? [mix, ...steps] : [...steps, mix];
-  const leads = present([...changes, pace]);
+  const ranked = present([...changes, pace]);
   // What would widen the comparison is what its poorer side lacks.
   const poorer = study.ground.advantages[0]?.side === 'after' ? 'before' : 'after';
   const marks = missingMarks(recorded[poorer]).filter(({ id }) => id !== 'missing.client' && id !== 'missing.paint');
-  const gaps = present([qualityGap(study), ...marks]);
-  const all = assemble(observations, leads, gaps);
+  const unrecorded = present([missingQuality(study), ...marks]);
+  const all = assemble(observations, ranked, unrecorded);
   // There is nothing to mend in a step that got faster.
-  const advice = isFaster ? assemble(observations, present([pace]), gaps) : all;
+  const advice = isFaster ? assemble(observations, present([pace]), unrecorded) : all;
   return {
     ...advice,
     hypotheses: all.hypotheses,

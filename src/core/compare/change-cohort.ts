@@ -2,7 +2,6 @@
 import { findCohorts, type Cohort } from '../diagnosis/cohorts/search';
 import { matching as passing } from '../filter';
 import { column, mean } from '../stats/moments';
-import { roleOf } from './labels';
 import type { Study } from './study';
 
 /** Outside a cohort, the step may have changed by this share of the change inside it at most. */
@@ -15,7 +14,7 @@ export function cohortOfChange({ pair, matching }: Study, ms: Float64Array): Coh
   // A step that only some requests take is judged among those, unless it is taking it that changed.
   const rows = matching.rows.after.filter((row) => ms[row]! > 0 || wasMs(row) > 0);
   const levelMs = mean(rows.map(wasMs));
-  const labels = pair.labels.filter(({ key }) => roleOf(key) !== 'outcome');
+  const labels = pair.labels.filter(({ role }) => role !== 'outcome');
   const isNew = matching.rows.before.every((row) => ms[row] === 0);
   const searched = isNew ? matching.rows.after : rows;
   const candidates = findCohorts({

@@ -23,7 +23,7 @@ export interface CommonGround {
   readonly leftOut: BySide<Requests>;
   readonly advantages: readonly Advantage[];
   /** The ledgers end before the first content, so they can show a regression but never the lack of one. */
-  readonly isBlind: boolean;
+  readonly lacksFirstContent: boolean;
   /** The side that is timed to a first chunk, where the other is timed to its content. Its wait may be any longer. */
   readonly endsEarly: SideKey | null;
 }
@@ -95,7 +95,12 @@ const asOpaqueCall = (segment: Segment): Segment =>
       }
     : segment;
 
-function cutTo(request: RequestRecord, scope: Scope, ledger: readonly Segment[], isBlind: boolean): RequestRecord {
+function cutTo(
+  request: RequestRecord,
+  scope: Scope,
+  ledger: readonly Segment[],
+  dropsFirstContent: boolean,
+): RequestRecord {
   const ms = sum(ledger.map((segment) => segment.ms));
   const droppedMs = knownWaitMs(request, scope) - ms;
   const wait = droppedMs > 0.01 ? bounded(ms, null) : request.metric(scope);
@@ -103,7 +108,7 @@ function cutTo(request: RequestRecord, scope: Scope, ledger: readonly Segment[],
     ledger,
     scope,
     wait,
-    ...(isBlind && { signal: 'none', unresolvedMs: request.unresolvedMs + Math.max(0, droppedMs) }),
+    ...(dropsFirstContent && { signal: 'none', unresolvedMs: request.unresolvedMs + Math.max(0, droppedMs) }),
   });
 }
 
@@ -118,7 +123,8 @@ export function commonGround(sides: BySide<Requests>): CommonGround | null {
     const kept = new Set(counted[side]);
     return sides[side].filter((request) => request.llm && request.status === 'ok' && !kept.has(request));
   });
-  if (scope === 'total') return { scope, requests: counted, leftOut, advantages: [], isBlind: false, endsEarly: null };
+  if (scope === 'total')
+    return { scope, requests: counted, leftOut, advantages: [], lacksFirstContent: false, endsEarly: null };
 
   const forwarding = isWithin('application', scope) ? sideWithMore(counted, seesForwarding) : null;
   const content =
@@ -145,5 +151,5 @@ export function commonGround(sides: BySide<Requests>): CommonGround | null {
   };
   const requests = advantages.length === 0 ? counted : bySide((side) => counted[side].map(cut));
   const endsEarly = content ? null : sideWithMore(counted, endsAtFirstChunk);
-  return { scope, requests, leftOut, advantages, isBlind: lacksFirstContent(requests.before[0]!), endsEarly };
+  return { scope, requests, leftOut, advantages, lacksFirstContent: lacksFirstContent(requests.before[0]!), endsEarly };
 }

@@ -1,9 +1,9 @@
 /** One burst or outage can move a whole side's mean, and says nothing of the next day. */
 import type { Window } from '../diagnosis/cohorts/search';
-import { slowestRun } from '../diagnosis/cohorts/window';
+import type { Matching } from '../stats/matching';
 import { column } from '../stats/moments';
 import { median, percentile } from '../stats/percentile';
-import type { Matching } from './matching';
+import { slowestRun } from '../stats/slowest-run';
 import type { Pair } from './pair';
 import type { SideKey } from './types';
 

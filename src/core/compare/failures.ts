@@ -1,6 +1,6 @@
 /** Requests that failed or were cancelled. They have no first token, so losing the slow ones would look like progress. */
 import { onAnswerRoutes } from '../model/answer-routes';
-import { logChanceOfAtLeast } from '../stats/hypergeometric';
+import { logPValueOfAtLeast } from '../stats/distributions';
 import { bySide, type BySide, type Requests, type SideKey } from './types';
 
 export interface Failures {
@@ -10,7 +10,7 @@ export interface Failures {
   readonly worse: SideKey | null;
 }
 
-const MAX_CHANCE = 0.025;
+const MAX_P_VALUE = 0.025;
 const MIN_RISE = 0.01;
 
 /** The side that has clearly more of its requests among `lost`. */
@@ -18,7 +18,7 @@ export function sideThatLostMore(lost: BySide<Requests>, totals: BySide<number>)
   const rise = lost.after.length / totals.after - lost.before.length / totals.before;
   const side = rise > 0 ? 'after' : 'before';
   const [allLost, all] = [lost.before.length + lost.after.length, totals.before + totals.after];
-  const isClear = logChanceOfAtLeast(lost[side].length, totals[side], allLost, all) < Math.log(MAX_CHANCE);
+  const isClear = logPValueOfAtLeast(lost[side].length, totals[side], allLost, all) < Math.log(MAX_P_VALUE);
   return isClear && Math.abs(rise) >= MIN_RISE ? side : null;
 }
 

@@ -1,13 +1,13 @@
 /** Whether the sides were run alike. What cannot be checked is named too. */
 import { ARM_LABEL } from '../measure/plan';
 import type { RequestRecord } from '../model/request';
+import { Matching } from '../stats/matching';
 import { mean } from '../stats/moments';
 import { median } from '../stats/percentile';
 import { message, type Text } from '../text/message';
 import { formatCount, formatShare } from '../text/numbers';
 import type { Failures } from './failures';
-import { releaseChanges, Tally } from './labels';
-import { Matching } from './matching';
+import { releaseChanges, Tally } from './label-changes';
 import type { Study } from './study';
 import { bySide, type FairnessCheck } from './types';
 import { listed, valuesText } from './wording';
@@ -17,9 +17,12 @@ type Reading = Pick<FairnessCheck, 'status' | 'values'>;
 const statusOf = (values: Reading['values'], differs: boolean): Reading['status'] =>
   values.before === null || values.after === null ? 'unknown' : differs ? 'differs' : 'same';
 
+/** Chance exceeds this score for about one check in 160. A warning needs less proof than a named cause. */
+const DIFFERS_SCORE = 2.5;
+
 function categories(tally: Tally): Reading {
   const values = bySide((side) => (tally.valuesOn(side).some(({ value }) => value) ? valuesText(tally, side) : null));
-  const status = statusOf(values, tally.isTreatment || (tally.moved >= 0.1 && tally.shiftScore > 2.5));
+  const status = statusOf(values, tally.isTreatment || tally.isShifted(DIFFERS_SCORE));
   if (status !== 'same') return { values, status };
   // Shares that agree are not worth reading twice.
   const names = tally.valuesOn('after').flatMap(({ value }) => value ?? []);
@@ -43,6 +46,9 @@ function amounts({ pair }: Study, { read, show, minShare }: Amount): Reading {
   return { values, status: statusOf(values, ungrouped.clearChange(all, minShare) !== null) };
 }
 
+/** Two recordings of one load always differ somewhat. */
+const LOAD_RATIO = { arrivals: 1.4, inFlight: 1.25 };
+
 /** Slowness itself raises the number in flight, so the sides differ only if arrivals do too. */
 function concurrency({ pair }: Study): Reading {
   const inFlight = bySide((side) => mean(pair.half(pair.inFlight, side)) + 1);
@@ -52,7 +58,10 @@ function concurrency({ pair }: Study): Reading {
   });
   const isApart = ({ before, after }: typeof rates, ratio: number) => Math.max(before / after, after / before) > ratio;
   const values = bySide((side) => (Number.isNaN(inFlight[side]) ? null : inFlight[side].toFixed(1)));
-  return { values, status: statusOf(values, isApart(rates, 1.4) && isApart(inFlight, 1.25)) };
+  return {
+    values,
+    status: statusOf(values, isApart(rates, LOAD_RATIO.arrivals) && isApart(inFlight, LOAD_RATIO.inFlight)),
+  };
 }
 
 /** A few tokens of a chat template are cached in nearly every call, so it takes half the prompt to count. */

@@ -2,13 +2,13 @@
 import { suspectsOf } from '../diagnosis/explain';
 import type { Suspect } from '../diagnosis/suspects';
 import { roundMs } from '../model/measure';
-import { bootstrapMeans, intervalOf, type Interval } from '../stats/bootstrap';
+import { bootstrapMeans, intervalOf } from '../stats/bootstrap';
+import { intervalAround, type Interval } from '../stats/distributions';
 import { mean } from '../stats/moments';
 import { percentileOfSorted, sorted } from '../stats/percentile';
 import { message, type Text } from '../text/message';
 import { PART_NAMES } from '../text/names';
 import { nameOf } from './grouping';
-import { intervalAround } from './student';
 import type { Study } from './study';
 import { contrastOf } from './suspects';
 import { bySide, SIDE_KEYS, type Change, type Figure, type GroupChange, type PartChange } from './types';
@@ -56,9 +56,9 @@ export function figuresOf({ pair }: Study): Figure[] {
 const MAX_PARTS = 6;
 const MIN_PART_MS = 1;
 
-function partName({ kind, part, service, lead }: Suspect): Text {
+function partName({ kind, part, service, mainStep }: Suspect): Text {
   if (kind !== 'step') return service ?? '';
-  if (part === 'app-step' || part === 'prior-model-call' || lead.step === 'reasoning') return lead.name;
+  if (part === 'app-step' || part === 'prior-model-call' || mainStep.step === 'reasoning') return mainStep.name;
   if (part === 'uninstrumented-gap' && service) return message('untraced code of {service}', { service });
   return part === 'model-call' ? message('model call') : message(PART_NAMES[part]);
 }

@@ -2,13 +2,13 @@
 import { textOf } from '../filter';
 import type { Condition } from '../model/condition';
 import type { RequestRecord } from '../model/request';
+import { scoreOfChiSquared } from '../stats/distributions';
+import { Matching } from '../stats/matching';
 import { mean, sum } from '../stats/moments';
 import { joined, message, type Text } from '../text/message';
 import { formatCount } from '../text/numbers';
-import { releaseChanges, Tally, type Label, type Value } from './labels';
-import { Matching } from './matching';
+import { releaseChanges, Tally, type Label, type Value } from './label-changes';
 import type { Pair } from './pair';
-import { scoreOfChiSquared } from './student';
 import { bySide, SIDE_KEYS, type BySide } from './types';
 
 export interface Group {
@@ -100,26 +100,33 @@ const MIN_EXPLAINED_SHARE = 0.01;
 function predictiveScore(pair: Pair, coarse: Grouping, fine: Grouping): number {
   const scores = pair.once('logWaits', () => pair.waitMs.map((ms) => Math.log(ms + pair.usualMs / 10 + 0.001)));
   const [was, is] = [scatterOf(coarse, scores), scatterOf(fine, scores)];
-  const [gain, freedom] = [was.squares - is.squares, scores.length - is.cells];
-  if (freedom < is.cells || is.cells === was.cells || !(gain > MIN_EXPLAINED_SHARE * was.squares + 1e-9))
+  const [gain, degreesOfFreedom] = [was.squares - is.squares, scores.length - is.cells];
+  if (degreesOfFreedom < is.cells || is.cells === was.cells || !(gain > MIN_EXPLAINED_SHARE * was.squares + 1e-9))
     return -Infinity;
-  return scoreOfChiSquared(gain / (is.squares / freedom), is.cells - was.cells);
+  return scoreOfChiSquared(gain / (is.squares / degreesOfFreedom), is.cells - was.cells);
 }
+
+/** Chance moves a label's shares this far about one time in 40. */
+const MOVED_SCORE = 2;
+/** Chance exceeds the first once in 4,000 tries, and the second once in 15. */
+const NEEDED_SCORE = { steady: 3.5, moved: 1.5 };
 
 /** A key whose mix moved can fake a change, so it needs less proof than one that would only trim the noise. */
 function neededScore({ role, tally }: Label): number {
-  return tally.shiftScore < 2 ? 3.5 : role === 'traffic' ? 0 : 1.5;
+  return tally.shiftScore < MOVED_SCORE ? NEEDED_SCORE.steady : role === 'traffic' ? 0 : NEEDED_SCORE.moved;
 }
+
+/** A label that more requests lack marks a step that the others took, and that may be the change. */
+const MAX_UNLABELLED_SHARE = 0.2;
 
 function candidatesOf({ requests }: Pair, labels: readonly Label[]): Label[] {
   // After a fallback, the model is a result of the slowness.
   const fellBack = requests.some((request) => request.call?.fellBack);
-  return labels.filter(({ key, role, tally, isChanged }) => {
-    if (isChanged || tally.counts.size < 2 || (fellBack && /model|provider/i.test(key))) return false;
-    // A label that few requests carry marks a step that they took, and that may be the change.
+  return labels.filter(({ role, topic, tally, isChanged }) => {
+    if (isChanged || tally.counts.size < 2 || (fellBack && (topic === 'model' || topic === 'provider'))) return false;
     const unlabelled = tally.counts.get(null) ?? { before: 0, after: 0 };
-    const isUsual = SIDE_KEYS.every((side) => unlabelled[side] < 0.2 * tally.totals[side]);
-    return role === 'traffic' || (role === 'other' && isUsual);
+    const isUsual = SIDE_KEYS.every((side) => unlabelled[side] < MAX_UNLABELLED_SHARE * tally.totals[side]);
+    return role === 'traffic' || (role === null && isUsual);
   });
 }
 

@@ -3,10 +3,10 @@ import type { Headline } from '../diagnosis';
 import { present } from '../diagnosis/finding';
 import { formatCondition } from '../filter';
 import { excerptNotes } from '../model/excerpt-text';
+import { intervalAround } from '../stats/distributions';
 import { message, translatable, type Text } from '../text/message';
 import { METRIC_NAMES } from '../text/names';
 import { phrase, type Phrase } from '../text/phrase';
-import { intervalAround } from './student';
 import type { Study } from './study';
 import type { BySide, Side } from './types';
 import { isMeanSteady } from './verdict';
@@ -14,7 +14,7 @@ import { signedMs, signedRange, VERDICT_NAMES } from './wording';
 
 function subjectOf({ pair, ground }: Study): Text {
   if (pair.scope === 'total') return message('request time');
-  if (ground.isBlind) return message('the recorded part of the wait');
+  if (ground.lacksFirstContent) return message('the recorded part of the wait');
   if (pair.endsAtFirstChunk) return message('first-chunk time');
   const bounds = pair.requests.filter((request) => request.metric(pair.scope).ms === null);
   return bounds.length * 2 > pair.requests.length

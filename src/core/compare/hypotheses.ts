@@ -1,16 +1,15 @@
 /** Puts the steps that moved to the diagnosis rules, and adds what only a comparison knows. */
-import { caseFor, mergeSharedCauses } from '../diagnosis/explain';
-import { present } from '../diagnosis/finding';
+import type { RankedHypothesis } from '../diagnosis/assemble';
+import { ruleInputFor, mergeSharedCauses } from '../diagnosis/explain';
+import { hypothesisOf } from '../diagnosis/hypothesis';
 import { replacementFor } from '../diagnosis/judge';
-import type { Lead } from '../diagnosis/lead';
 import type { Finding, Hypothesis } from '../diagnosis/types';
 import { ARM_LABEL } from '../measure/plan';
-import { roundMs } from '../model/measure';
+import { intervalAround } from '../stats/distributions';
 import { message } from '../text/message';
 import { phrase } from '../text/phrase';
 import { cohortOfChange } from './change-cohort';
-import { releaseChanges } from './labels';
-import { intervalAround } from './student';
+import { releaseChanges } from './label-changes';
 import type { Study } from './study';
 import { stepsThatMoved, type Moved } from './suspects';
 import { changesText, promptOrQuestions } from './wording';
@@ -31,58 +30,70 @@ function companyOf({ labels }: Study, cause: string): { pro: Finding | null; con
   return { pro: null, con: cause === 'input-size' ? promptOrQuestions() : null };
 }
 
+/** The levels of the 95% interval on a step and of the verdict's 99%, so that the words agree with those. */
+const P_VALUE = { noise: 0.05, strong: 0.01 };
+
 function strengthOf(
   { firstToken, ground }: Study,
   { explainsMs, where }: Hypothesis,
   moved: Moved,
 ): Hypothesis['strength'] {
   const isDecided = firstToken.shift !== undefined;
-  if (firstToken.episode || (moved.chance > 0.05 && !isDecided)) return 'weak';
+  if (firstToken.episode || (moved.pValue > P_VALUE.noise && !isDecided)) return 'weak';
   const isMost = explainsMs >= Math.abs(firstToken.likeForLike.ms) / 2;
-  const isLimited = ground.isBlind || moved.suspect.part === 'server-wait' || where.some(({ key }) => key === 'time');
-  return isDecided && isMost && moved.chance < 0.01 && !isLimited ? 'strong' : 'moderate';
+  const isLimited =
+    ground.lacksFirstContent || moved.suspect.part === 'server-wait' || where.some(({ key }) => key === 'time');
+  return isDecided && isMost && moved.pValue < P_VALUE.strong && !isLimited ? 'strong' : 'moderate';
 }
 
 /** Evidence written for one set's slow requests, which in a comparison repeats the statement. */
 const isAboutSpread = ({ id }: Finding) => id === 'spread.below' || id === 'cohort.outsiders';
 
-function asChange(study: Study, lead: Lead, moved: Moved, isFaster: boolean, isFirst: boolean): Lead {
-  const { hypothesis } = lead;
+function asChange(
+  study: Study,
+  entry: RankedHypothesis,
+  moved: Moved,
+  isFaster: boolean,
+  isFirst: boolean,
+): RankedHypothesis {
+  const { hypothesis } = entry;
   const { pro, con } = isFirst ? companyOf(study, hypothesis.cause) : { pro: null, con: null };
   const scale = hypothesis.explainsMs / Math.abs(moved.difference.ms);
   const [low, high] = intervalAround({ ...moved.difference, ms: Math.abs(moved.difference.ms) }, 95);
   const isOfTheMean = Math.abs(Math.abs(moved.difference.ms) - moved.suspect.effectMs) < 1e-3;
   const noise =
-    moved.chance > 0.05 && isOfTheMean && phrase('change.within-noise', 'A change of this size is within the noise.');
+    moved.pValue > P_VALUE.noise &&
+    isOfTheMean &&
+    phrase('change.within-noise', 'A change of this size is within the noise.');
   const own = (findings: readonly Finding[]) => (isFaster ? [] : findings.filter((one) => !isAboutSpread(one)));
   return {
-    ...lead,
-    ...(isFaster && { gaps: [] }),
-    hypothesis: {
+    ...entry,
+    ...(isFaster && { missingEvidence: [] }),
+    hypothesis: hypothesisOf(hypothesis, {
       ...hypothesis,
       ...(isFaster && { title: message('Less time in {place}', { place: hypothesis.args.place ?? '' }) }),
-      intervalMs: isOfTheMean ? [roundMs(low * scale), roundMs(high * scale)] : hypothesis.intervalMs,
+      intervalMs: isOfTheMean ? [low * scale, high * scale] : hypothesis.intervalMs,
       strength: strengthOf(study, hypothesis, moved),
-      evidenceFor: present([...own(hypothesis.evidenceFor), pro]),
-      evidenceAgainst: present([...own(hypothesis.evidenceAgainst), con, noise]),
-    },
+      evidenceFor: [...own(hypothesis.evidenceFor), pro],
+      evidenceAgainst: [...own(hypothesis.evidenceAgainst), con, noise],
+    }),
   };
 }
 
 /** By the milliseconds that they explain. `isFaster` where they explain why the earlier side was the slower. */
-export function stepLeads(study: Study): { leads: Lead[]; isFaster: boolean } {
+export function stepHypotheses(study: Study): { ranked: RankedHypothesis[]; isFaster: boolean } {
   const { contrast, moved } = stepsThatMoved(study);
   const isFaster = study.matching.rows.before.some((row) => contrast.focus[row]! > 0);
   const examined = moved.map(({ suspect }) => {
-    const found = caseFor(contrast, suspect, (_contrast, _suspect, ms) =>
+    const input = ruleInputFor(contrast, suspect, (_contrast, _suspect, ms) =>
       isFaster ? null : cohortOfChange(study, ms),
     );
-    return { found, replacement: replacementFor(found) };
+    return { input, replacement: replacementFor(input) };
   });
-  const movedFor = ({ hypothesis: { subject, service } }: Lead) =>
+  const movedFor = ({ hypothesis: { subject, service } }: RankedHypothesis) =>
     moved.find(({ suspect }) => suspect.subject === subject && suspect.service === service) ?? moved[0]!;
-  const leads = mergeSharedCauses(examined)
+  const ranked = mergeSharedCauses(examined)
     .sort((a, b) => b.hypothesis.explainsMs - a.hypothesis.explainsMs)
-    .map((lead, rank) => asChange(study, lead, movedFor(lead), isFaster, rank === 0));
-  return { leads, isFaster };
+    .map((entry, rank) => asChange(study, entry, movedFor(entry), isFaster, rank === 0));
+  return { ranked, isFaster };
 }

@@ -8,8 +8,9 @@ import { changeOf, figuresOf, groupsOf, partsOf } from './figures';
 import { headlineOf, headlineWithoutFigures } from './headline';
 import { failureObservation, observationsOf } from './observations';
 import { numbered, type Pair } from './pair';
+import { studyOf } from './run-study';
 import { thresholdMs } from './shifts';
-import { studyOf, type Study } from './study';
+import type { Study } from './study';
 import {
   bySide,
   type BySide,
@@ -22,7 +23,6 @@ import {
 import type { Decision } from './verdict';
 
 export { locate } from './pair';
-export { roleOf } from './labels';
 export { sideNames } from './names';
 export { splitAt, splitBy, SplitError, valuesInOrder } from './split';
 export * from './types';
@@ -97,7 +97,7 @@ export function compare(sides: BySide<Side>, options: CompareOptions = {}): Comp
   const failures = failuresOf(requests);
   const study = studyOf({
     requests,
-    traffic: bySide((side) => sides[side].set.requests),
+    traffic: bySide((side) => sides[side].set),
     failures,
     thresholds,
     groupBy,
@@ -119,7 +119,7 @@ export function compare(sides: BySide<Side>, options: CompareOptions = {}): Comp
     hasRegression: firstToken.verdict === 'regressed' || pace?.verdict === 'regressed' || totalIsWorse,
     headline: headlineOf(study, sides, counts, totalIsWorse),
     change: changeOf(study),
-    isLowerBound: pair.isKnownInPart,
+    isLowerBound: pair.isLowerBound,
     thresholds,
     counts,
     figures,

@@ -1,12 +1,12 @@
 /** The hypothesis that the traffic changed, and not the service. */
-import { about, present } from '../diagnosis/finding';
-import type { Lead } from '../diagnosis/lead';
-import { roundMs } from '../model/measure';
+import type { RankedHypothesis } from '../diagnosis/assemble';
+import { about } from '../diagnosis/finding';
+import { hypothesisOf } from '../diagnosis/hypothesis';
+import { pValueOf, intervalAround } from '../stats/distributions';
 import { mean } from '../stats/moments';
 import { english, joined, message, type Text } from '../text/message';
 import { phrase } from '../text/phrase';
 import { INPUT_SIZE, nameOf } from './grouping';
-import { chanceOf, intervalAround } from './student';
 import type { Study } from './study';
 import { bySide, SIDE_KEYS } from './types';
 import { promptOrQuestions, signedMs } from './wording';
@@ -31,11 +31,11 @@ function largestMove({ pair, grouping, firstToken }: Study) {
     const shares = bySide((side) => rows[side].length / pair.rows[side].length);
     const ms = mean([...rows.before, ...rows.after].map((row) => pair.waitMs[row]!));
     // Of a slow group that grew and a quick one that shrank, name the slow one.
-    const pull = (shares.after - shares.before) * Math.max(0, ms - overallMs) * Math.sign(firstToken.mix.ms);
-    return { name, rows, shares, ms, pull };
+    const influence = (shares.after - shares.before) * Math.max(0, ms - overallMs) * Math.sign(firstToken.mix.ms);
+    return { name, rows, shares, ms, influence };
   });
   return (
-    moves.sort((a, b) => b.pull - a.pull)[0] ?? {
+    moves.sort((a, b) => b.influence - a.influence)[0] ?? {
       name: nameOf(grouping.groups[0]!),
       rows: pair.rows,
       shares: bySide(() => 1),
@@ -76,29 +76,27 @@ function statementOf(study: Study) {
   return { title, finding: about(pair.at([...others].sort((a, b) => a - b)), sentence) };
 }
 
-export function mixLead(study: Study): Lead | null {
+/** The verdict's own rate of false alarms. */
+const MAX_P_VALUE = 0.01;
+
+export function mixHypothesis(study: Study): RankedHypothesis | null {
   const { mix, likeForLike, totalMs, leastMs, verdict } = study.firstToken;
-  const isPartOfIt = Math.abs(mix.ms) > leastMs && mix.ms * totalMs > 0 && chanceOf(mix) < 0.01;
+  const isPartOfIt = Math.abs(mix.ms) > leastMs && mix.ms * totalMs > 0 && pValueOf(mix) < MAX_P_VALUE;
   if (verdict !== 'mix-shift' && !isPartOfIt) return null;
   const { title, finding } = statementOf(study);
   const [low, high] = intervalAround({ ...mix, ms: Math.abs(mix.ms) }, 95);
   const alike = phrase('mix-shift.alike', 'Like requests differ by {change}.', { change: signedMs(likeForLike.ms) });
   return {
-    hypothesis: {
-      ...finding,
+    hypothesis: hypothesisOf(finding, {
       title,
       question: 'change',
       cause: 'mix-shift',
-      subject: null,
-      service: null,
-      slices: [],
-      where: [],
-      explainsMs: roundMs(Math.abs(mix.ms)),
-      intervalMs: [roundMs(low), roundMs(high)],
-      strength: verdict === 'mix-shift' && chanceOf(mix) < 0.01 ? 'strong' : 'moderate',
-      evidenceFor: present([verdict === 'mix-shift' && alike]),
-      evidenceAgainst: present([study.grouping.keys.includes(INPUT_SIZE) && promptOrQuestions()]),
-    },
+      explainsMs: Math.abs(mix.ms),
+      intervalMs: [low, high],
+      strength: verdict === 'mix-shift' && pValueOf(mix) < MAX_P_VALUE ? 'strong' : 'moderate',
+      evidenceFor: [verdict === 'mix-shift' && alike],
+      evidenceAgainst: [study.grouping.keys.includes(INPUT_SIZE) && promptOrQuestions()],
+    }),
     experiment: {
       title: message('The earlier traffic, replayed'),
       vary: message('Send the earlier questions, in their earlier proportions, to the service as it is now.'),
@@ -108,7 +106,7 @@ export function mixLead(study: Study): Lead | null {
       'risk.mix-shift',
       'One budget for all traffic will move with the mix. Give each kind of request its own.',
     ),
-    gaps: [],
-    spreadMs: likeForLike.error * Math.sqrt(study.matching.size / 2),
+    missingEvidence: [],
+    spreadMs: likeForLike.standardError * Math.sqrt(study.matching.size / 2),
   };
 }

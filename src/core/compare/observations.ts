@@ -4,13 +4,13 @@ import { about, present, type Maybe } from '../diagnosis/finding';
 import type { Finding } from '../diagnosis/types';
 import { estimateFirstToken } from '../stats/estimate';
 import { message, translatable } from '../text/message';
-import { formatRange } from '../text/numbers';
 import { METRIC_NAMES } from '../text/names';
+import { formatRange } from '../text/numbers';
 import { phrase } from '../text/phrase';
 import type { Advantage } from './common-ground';
 import type { Failures } from './failures';
 import { INPUT_SIZE, nameOf } from './grouping';
-import { releaseChanges } from './labels';
+import { releaseChanges } from './label-changes';
 import type { Study } from './study';
 import { bySide, SIDE_KEYS, type Figure, type SideKey } from './types';
 import { changesText, listed, SIDE_NAMES } from './wording';
@@ -24,7 +24,7 @@ function percentiles({ pair }: Study, [, p50, p95]: readonly Figure[]): Finding 
     p95BeforeMs: p95!.ms.before,
     p95AfterMs: p95!.ms.after,
   };
-  const sentence = pair.isKnownInPart
+  const sentence = pair.isLowerBound
     ? phrase(
         'change.known-percentiles',
         'The known part of the wait went from {p50BeforeMs} to {p50AfterMs} at P50, and from {p95BeforeMs} to {p95AfterMs} at P95.',
@@ -172,7 +172,7 @@ function loneSteps({ loneSteps: all }: Study, side: SideKey): Maybe<Finding> {
 
 function estimates({ pair, ground }: Study): Maybe<Finding> {
   const [before, after] = SIDE_KEYS.map(
-    (side) => ground.isBlind && ground.advantages.length === 0 && estimateFirstToken(pair.sides[side]),
+    (side) => ground.lacksFirstContent && ground.advantages.length === 0 && estimateFirstToken(pair.sides[side]),
   );
   if (!before || !after) return null;
   return phrase(

@@ -1,14 +1,15 @@
 /** The hypothesis that answers stream more slowly, whatever their first token does. */
+import type { RankedHypothesis } from '../diagnosis/assemble';
 import { about } from '../diagnosis/finding';
-import type { Lead } from '../diagnosis/lead';
+import { hypothesisOf } from '../diagnosis/hypothesis';
 import { steadyStreamAdvice } from '../diagnosis/rules/streaming/stalls';
-import { roundMs } from '../model/measure';
+import { intervalAround } from '../stats/distributions';
 import { message } from '../text/message';
 import { phrase } from '../text/phrase';
-import { intervalAround } from './student';
-import { paceOf, usualLengthOf, type Study } from './study';
+import { paceOf, usualLengthOf } from './pair';
+import type { Study } from './study';
 
-export function paceLead({ pair, pace, matching }: Study): Lead | null {
+export function paceHypothesis({ pair, pace, matching }: Study): RankedHypothesis | null {
   if (pace?.verdict !== 'regressed') return null;
   const { means, ms, where, test } = pace.shift!;
   const [tokens, paceMs] = [usualLengthOf(pair), paceOf(pair)];
@@ -24,23 +25,17 @@ export function paceLead({ pair, pace, matching }: Study): Lead | null {
         );
   const [low, high] = intervalAround(pace.likeForLike, 95);
   return {
-    hypothesis: {
-      ...about(slower, sentence),
+    hypothesis: hypothesisOf(about(slower, sentence), {
       title: message('Tokens come more slowly'),
       question: 'streaming',
       cause: 'decode-stall',
-      subject: null,
-      service: null,
-      slices: [],
       where: where ? [where] : [],
-      explainsMs: roundMs(args.extraMs),
-      intervalMs: test === 'mean' ? [roundMs(low * tokens), roundMs(high * tokens)] : null,
-      strength: test === 'mean' && !pair.isBlind ? 'strong' : 'moderate',
-      evidenceFor: [],
-      evidenceAgainst: [],
-    },
+      explainsMs: args.extraMs,
+      intervalMs: test === 'mean' ? [low * tokens, high * tokens] : null,
+      strength: test === 'mean' && !pair.lacksFirstContent ? 'strong' : 'moderate',
+    }),
     ...steadyStreamAdvice(),
-    gaps: [],
-    spreadMs: pace.likeForLike.error * Math.sqrt(matching.size / 2) * tokens,
+    missingEvidence: [],
+    spreadMs: pace.likeForLike.standardError * Math.sqrt(matching.size / 2) * tokens,
   };
 }

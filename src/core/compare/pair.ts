@@ -1,7 +1,8 @@
 /** The two sides as one sample, the earlier side's rows first, so that the diagnosis rules can read both. */
-import { Sample } from '../diagnosis/sample';
+import { Sample, type Traffic } from '../diagnosis/sample';
 import type { RequestRecord, Scope } from '../model/request';
 import { column } from '../stats/moments';
+import { median } from '../stats/percentile';
 import { revised } from './revised';
 import { bySide, SIDE_KEYS, type BySide, type Requests, type Side, type SideKey } from './types';
 
@@ -23,13 +24,13 @@ export function locate(sides: BySide<Side>, number: number): { side: SideKey; re
 export class Pair extends Sample {
   readonly rows: BySide<number[]>;
 
-  /** `traffics` is all that each side's service was doing. */
+  /** The later side's settings hold for both. */
   constructor(
     readonly sides: BySide<Requests>,
     scope: Scope,
-    private readonly traffics: BySide<Requests>,
+    private readonly traffics: BySide<Traffic>,
   ) {
-    super([...sides.before, ...sides.after], scope);
+    super([...sides.before, ...sides.after], scope, traffics.after);
     this.rows = bySide((side) => this.rowsWhere((row) => this.sideOf(row) === side));
   }
 
@@ -60,3 +61,10 @@ export class Pair extends Sample {
     });
   }
 }
+
+export const paceOf = (pair: Pair): Float64Array =>
+  pair.column((request) => (request.status === 'ok' ? request.metric('timePerOutputToken').ms : null));
+
+/** The median length of an answer, in tokens. */
+export const usualLengthOf = ({ requests }: Pair): number =>
+  median(requests.flatMap(({ outputTokens }) => outputTokens ?? [])) || 1;

@@ -1,10 +1,9 @@
 /** The ways in which a figure can move like for like. They share one budget of false alarms, 1% in all. */
-import { roleOf } from './labels';
 import type { Condition } from '../model/condition';
+import { pValueOf, type Estimate } from '../stats/distributions';
+import type { Matching } from '../stats/matching';
 import { column } from '../stats/moments';
-import type { Matching } from './matching';
 import type { Pair } from './pair';
-import { chanceOf, type Estimate } from './student';
 import { bySide, SIDE_KEYS, type BySide, type Thresholds } from './types';
 
 export interface Shift {
@@ -14,8 +13,8 @@ export interface Shift {
   readonly means: BySide<number>;
   /** Large enough to matter. */
   readonly matters: boolean;
-  /** The chance of it without a change, over the test's share of the budget: below 1 it is beyond noise. */
-  readonly doubt: number;
+  /** Its p-value over the test's share of the budget: below 1 it is beyond noise. */
+  readonly pValueToBudget: number;
   readonly percentile?: number;
   readonly where?: Condition;
 }
@@ -36,16 +35,21 @@ export function meanShifts(matching: Matching, values: Float64Array, thresholds:
   const [plain, clipped] = [matching.difference(values), matching.difference(matching.clipped(values))];
   const leastMs = thresholdMs(thresholds, plain.means.before);
   // Two recordings always differ a little, so the change is tested against a small one and not against none.
-  const chanceBeyondDrift = (estimate: Estimate) =>
-    chanceOf({ ...estimate, ms: Math.max(0, Math.abs(estimate.ms) - DRIFT_SHARE * leastMs) });
+  const pValueBeyondDrift = (estimate: Estimate) =>
+    pValueOf({ ...estimate, ms: Math.max(0, Math.abs(estimate.ms) - DRIFT_SHARE * leastMs) });
   const agrees = Math.sign(clipped.ms) === Math.sign(plain.ms) && Math.abs(plain.ms) > leastMs;
   return [
-    { ...plain, test: 'mean', matters: Math.abs(plain.ms) > leastMs, doubt: chanceBeyondDrift(plain) / BUDGET.mean },
+    {
+      ...plain,
+      test: 'mean',
+      matters: Math.abs(plain.ms) > leastMs,
+      pValueToBudget: pValueBeyondDrift(plain) / BUDGET.mean,
+    },
     {
       ...clipped,
       test: 'typical',
       matters: agrees && Math.abs(clipped.ms) > leastMs,
-      doubt: chanceBeyondDrift(clipped) / BUDGET.typical,
+      pValueToBudget: pValueBeyondDrift(clipped) / BUDGET.typical,
     },
   ];
 }
@@ -66,15 +70,18 @@ export function tailShifts(matching: Matching, values: Float64Array, thresholds:
     const share = matching.difference(column(values.length, (row) => Number(values[row]! > limitOf(row))));
     // P99 rests on very few requests, so only the higher cut may call on it.
     const size = sizes.slice(0, cut > 95 ? 2 : 1).find(({ ms, isLarge }) => isLarge && ms * share.ms > 0);
-    const doubt = chanceOf(share) / (share.ms > 0 ? BUDGET.worseTail : BUDGET.betterTail);
-    return { ...(size ?? sizes[0]!), test: 'tail', matters: size !== undefined, doubt };
+    const pValueToBudget = pValueOf(share) / (share.ms > 0 ? BUDGET.worseTail : BUDGET.betterTail);
+    return { ...(size ?? sizes[0]!), test: 'tail', matters: size !== undefined, pValueToBudget };
   });
 }
+
+/** Where everyone moved by more than this share of a cohort's change, the cohort is not the story. */
+const MAX_OVERALL_SHARE = 0.6;
 
 /** A change for a few can vanish in the mean of all. */
 export function cohortShifts(pair: Pair, matching: Matching, values: Float64Array, thresholds: Thresholds): Shift[] {
   const cohorts = pair.labels
-    .filter(({ key }) => roleOf(key) !== 'outcome')
+    .filter(({ role }) => role !== 'outcome')
     .flatMap(({ key, values: names, codes }) => {
       const members = names.map(() => bySide((): number[] => []));
       for (const side of SIDE_KEYS) for (const row of matching.rows[side]) members[codes[row]! - 1]?.[side].push(row);
@@ -89,8 +96,17 @@ export function cohortShifts(pair: Pair, matching: Matching, values: Float64Arra
     const within = matching.over(rows);
     if (within.size < MIN_IN_COHORT) return [];
     const [{ ms, means }, scored] = [within.difference(values), within.difference(scores)];
-    const standsOut = overallMs / ms < 0.6;
+    const standsOut = overallMs / ms < MAX_OVERALL_SHARE;
     const matters = standsOut && scored.ms > 0 && ms > PICKED_MARGIN * thresholdMs(thresholds, means.before);
-    return [{ test: 'cohort', where, ms, means, matters, doubt: (chanceOf(scored) * cohorts.length) / BUDGET.cohort }];
+    return [
+      {
+        test: 'cohort',
+        where,
+        ms,
+        means,
+        matters,
+        pValueToBudget: (pValueOf(scored) * cohorts.length) / BUDGET.cohort,
+      },
+    ];
   });
 }

@@ -1,17 +1,13 @@
 /** Everything that is worked out about two sides before any of it is put into words. */
-import type { RequestRecord } from '../model/request';
-import { median } from '../stats/percentile';
-import { commonGround, type CommonGround } from './common-ground';
-import { sideThatLostMore, type Failures } from './failures';
-import { groupingOf, matchingOf, type Grouping } from './grouping';
-import { labelsOf, type Label } from './labels';
-import type { Matching } from './matching';
-import { reconcileSteps, type LoneStep } from './new-steps';
-import { Pair } from './pair';
-import { intervalAround } from './student';
-import { stepsThatMoved } from './suspects';
-import { bySide, type BySide, type Requests, type Thresholds } from './types';
-import { decide, onlyIfRegressed, reopened, type Decision } from './verdict';
+import type { Matching } from '../stats/matching';
+import type { CommonGround } from './common-ground';
+import type { Failures } from './failures';
+import type { Grouping } from './grouping';
+import type { Label } from './label-changes';
+import type { LoneStep } from './new-steps';
+import type { Pair } from './pair';
+import type { Thresholds } from './types';
+import type { Decision } from './verdict';
 
 export interface Study {
   readonly pair: Pair;
@@ -26,99 +22,4 @@ export interface Study {
   /** Null where a side does not record it, or the sides measure it from different places. */
   readonly pace: Decision | null;
   readonly total: Decision | null;
-}
-
-export interface Setup {
-  readonly requests: BySide<Requests>;
-  readonly traffic: BySide<Requests>;
-  readonly failures: Failures;
-  readonly thresholds: Thresholds;
-  readonly groupBy: readonly string[] | undefined;
-}
-
-export const paceOf = (pair: Pair): Float64Array =>
-  pair.column((request) => (request.status === 'ok' ? request.metric('timePerOutputToken').ms : null));
-
-/** The median length of an answer, in tokens. */
-export const usualLengthOf = ({ requests }: Pair): number =>
-  median(requests.flatMap(({ outputTokens }) => outputTokens ?? [])) || 1;
-
-/** A recording held against itself is not two samples, so there is no noise to allow for. */
-function isOneRecording({ sides: { before, after }, waitMs }: Pair): boolean {
-  const isTwin = (request: RequestRecord, row: number) =>
-    request.id === after[row]!.id &&
-    waitMs[row] === waitMs[row + before.length] &&
-    request.metric('total').ms === after[row]!.metric('total').ms;
-  return before.length === after.length && before.every(isTwin);
-}
-
-/** A step is plainly slower, and the wait's own noise leaves room for that to matter. */
-function hidesSlowerStep(study: Study): boolean {
-  const { verdict, likeForLike, leastMs } = study.firstToken;
-  return (
-    (verdict === 'unchanged' || verdict === 'mix-shift') &&
-    intervalAround(likeForLike, 95)[1] > leastMs &&
-    stepsThatMoved(study).moved.length > 0
-  );
-}
-
-const totalsOf = (pair: Pair) =>
-  pair.column((request) => (request.status === 'ok' ? request.metric('total').ms : null));
-
-/** A request whose first token cannot be compared still has a total time. */
-function withLeftOut(pair: Pair, { leftOut }: CommonGround, traffic: BySide<Requests>, keys: readonly string[]) {
-  const sides = bySide((side) => [...pair.sides[side], ...leftOut[side]].sort((a, b) => a.index - b.index));
-  const all = new Pair(sides, pair.scope, traffic);
-  return { pair: all, matching: matchingOf(all, groupingOf(all, [], keys)) };
-}
-
-export function studyOf({ requests, traffic, failures, thresholds, groupBy }: Setup): Study | null {
-  const ground = commonGround(requests);
-  if (!ground) return null;
-  const { requests: reconciled, lone } = reconcileSteps(ground.requests, ground.scope);
-  const pair = new Pair(reconciled, ground.scope, traffic);
-  const labels = labelsOf(pair);
-  const grouping = groupingOf(pair, labels, groupBy);
-  const matching = matchingOf(pair, grouping);
-
-  const isSame = isOneRecording(pair);
-  const decideOn = (values: Float64Array, limits = thresholds, among = { pair, matching }) => {
-    const recorded = among.matching.where((row) => !Number.isNaN(values[row]));
-    const decision = recorded.size > 0 ? decide(among.pair, recorded, values, limits) : null;
-    if (decision && isSame)
-      return { ...decision, verdict: 'unchanged', reason: 'steady', moreRequests: undefined } as const;
-    return decision && failures.worse === 'after' ? onlyIfRegressed(decision, 'failures') : decision;
-  };
-  const wait = decideOn(pair.waitMs)!;
-  // The least change in milliseconds is meant for a whole wait, so it is spread over an answer's tokens.
-  const pace = decideOn(paceOf(pair), { ...thresholds, minChangeMs: thresholds.minChangeMs / usualLengthOf(pair) });
-  const { leftOut } = ground;
-  const hasLeftOut = leftOut.before.length + leftOut.after.length > 0;
-  const whole = hasLeftOut ? withLeftOut(pair, ground, traffic, grouping.keys) : { pair, matching };
-  const hasOtherEnds = ground.advantages.some(({ what }) => what === 'scope');
-  const total =
-    ground.scope === 'total' ? wait : hasOtherEnds ? null : decideOn(totalsOf(whole.pair), thresholds, whole);
-  const losesMore =
-    sideThatLostMore(
-      leftOut,
-      bySide((side) => whole.pair.sides[side].length),
-    ) === 'after';
-  // A wait that beats the earlier side's lower bound has surely improved.
-  const isEndUnseen = ground.endsEarly === 'after' || (ground.endsEarly === 'before' && wait.verdict !== 'improved');
-  const doubt = ground.isBlind || isEndUnseen ? 'not-recorded' : losesMore ? 'left-out' : null;
-  const firstToken = doubt ? onlyIfRegressed(wait, doubt) : wait;
-  const study = {
-    pair,
-    ground,
-    labels,
-    loneSteps: lone,
-    grouping,
-    matching,
-    failures,
-    thresholds,
-    firstToken,
-    pace,
-    total,
-  };
-  return hidesSlowerStep(study) ? { ...study, firstToken: reopened(firstToken, matching.size) } : study;
 }

@@ -2,10 +2,10 @@
 import { effectOf, focusMean, type Contrast } from '../diagnosis/contrast';
 import { suspectsOf } from '../diagnosis/explain';
 import type { Suspect } from '../diagnosis/suspects';
+import { pValueOf } from '../stats/distributions';
+import type { Difference } from '../stats/matching';
 import { mean, pick } from '../stats/moments';
 import { translatable } from '../text/message';
-import type { Difference } from './matching';
-import { chanceOf } from './student';
 import type { Study } from './study';
 import { bySide, type SideKey } from './types';
 
@@ -21,7 +21,7 @@ export interface Moved {
   /** After less before. */
   readonly difference: Difference;
   /** The chance of so large a move without a change. */
-  readonly chance: number;
+  readonly pValue: number;
   /** The share of the slower side's requests that take the step. */
   readonly reach: number;
   /** It takes several times as long as it did, and in more than one request. That is plain even where they are few. */
@@ -47,16 +47,21 @@ export function contrastOf({ pair, matching }: Study, slower: SideKey, isTail = 
   };
 }
 
+/** The step takes four times as long as it did, and no one request makes most of that. */
+const MULTIPLIED = { newShare: 0.75, oneRequestShare: 0.7 };
+
 export function movedOf({ pair, matching }: Study, contrast: Contrast, suspect: Suspect): Moved {
   const ms = pair.table.column(suspect.stepIds);
   const [difference, clipped] = [matching.difference(ms), matching.difference(matching.clipped(ms))];
   // Where outliers make the mean unsure, the clipped mean may vouch for it, but only for a like amount.
   const vouches = clipped.ms / difference.ms > 1 / 3;
-  const chance = Math.min(chanceOf(difference), vouches ? chanceOf(clipped) : 1);
+  const pValue = Math.min(pValueOf(difference), vouches ? pValueOf(clipped) : 1);
   const reach = mean(pick(ms, (row) => contrast.focus[row]).map((value) => Number(value > 0)));
   const largestMs = ms.reduce((most, value, row) => Math.max(most, value * contrast.focus[row]!), 0);
-  const isMultiplied = suspect.effectMs > 0.75 * focusMean(contrast, ms) && largestMs < 0.7 * suspect.effectMs;
-  return { suspect, difference, chance, reach, isMultiplied };
+  const isMultiplied =
+    suspect.effectMs > MULTIPLIED.newShare * focusMean(contrast, ms) &&
+    largestMs < MULTIPLIED.oneRequestShare * suspect.effectMs;
+  return { suspect, difference, pValue, reach, isMultiplied };
 }
 
 const MAX_EXAMINED = 8;
@@ -64,7 +69,10 @@ const MAX_NAMED = 3;
 /** Of the first one's effect. */
 const MIN_RUNNER_UP = 0.2;
 /** Where the whole wait moved, some step did. Where it did not, many steps were tried and one will seem to have. */
-const MAX_CHANCE = { decided: 0.1, leaning: 0.08, mixed: 0.02, steady: 0.001 };
+const MAX_P_VALUE = { decided: 0.1, leaning: 0.08, mixed: 0.02, steady: 0.001 };
+
+/** A step that few requests take may move the mean by less than the threshold, but not by next to nothing. */
+const MIN_EFFECT = { ofChange: 0.15, ofThreshold: 0.25 };
 
 /** The contrast to explain, and the steps that grew in it by enough to name, the largest first. */
 export function stepsThatMoved(study: Study): { contrast: Contrast; moved: Moved[] } {
@@ -83,11 +91,13 @@ export function stepsThatMoved(study: Study): { contrast: Contrast; moved: Moved
   const contrast = contrastOf(study, slower);
   const examined = examine(contrast);
   const wholeMs = effectOf(contrast, study.pair.waitMs);
-  const maxChance =
-    MAX_CHANCE[isDecided ? 'decided' : !isLeaning ? 'steady' : verdict === 'mix-shift' ? 'mixed' : 'leaning'];
-  const clear = examined.filter(({ suspect: { effectMs }, chance, reach, isMultiplied }) => {
-    const isLarge = effectMs >= Math.max(0.15 * wholeMs, isDecided ? 0 : leastMs * Math.max(reach, 0.25));
-    return isLarge && (chance < maxChance || isMultiplied);
+  const maxPValue =
+    MAX_P_VALUE[isDecided ? 'decided' : !isLeaning ? 'steady' : verdict === 'mix-shift' ? 'mixed' : 'leaning'];
+  const clear = examined.filter(({ suspect: { effectMs }, pValue, reach, isMultiplied }) => {
+    const isLarge =
+      effectMs >=
+      Math.max(MIN_EFFECT.ofChange * wholeMs, isDecided ? 0 : leastMs * Math.max(reach, MIN_EFFECT.ofThreshold));
+    return isLarge && (pValue < maxPValue || isMultiplied);
   });
   if (clear.length > 0 || !(isDecided || episode)) return { contrast, moved: leading(clear) };
   if (reason !== 'tail') return { contrast, moved: examined.slice(0, 1) };

@@ -1,22 +1,16 @@
 /** What a comparison is given, and what it says. */
-import type { Text } from '../text/message';
-import type { Diagnosis } from '../diagnosis/types';
 import type { Headline } from '../diagnosis';
+import type { Diagnosis } from '../diagnosis/types';
 import type { Condition } from '../model/condition';
 import type { RequestRecord, Scope, SliceKey } from '../model/request';
 import type { TraceSet } from '../model/trace-set';
-import type { Interval } from '../stats/bootstrap';
+import type { Interval } from '../stats/distributions';
+import type { BySide } from '../stats/sides';
+import type { Text } from '../text/message';
+
+export { bySide, SIDE_KEYS, type BySide, type SideKey } from '../stats/sides';
 
 export type Requests = readonly RequestRecord[];
-
-export const SIDE_KEYS = ['before', 'after'] as const;
-export type SideKey = (typeof SIDE_KEYS)[number];
-export type BySide<T> = Readonly<Record<SideKey, T>>;
-
-export const bySide = <T>(valueOf: (side: SideKey) => T): BySide<T> => ({
-  before: valueOf('before'),
-  after: valueOf('after'),
-});
 
 /** Both sides may be parts of one set. */
 export interface Side {

@@ -1,10 +1,10 @@
 /** Decides whether one figure changed. */
+import { pValueOf, intervalAround, type Estimate } from '../stats/distributions';
+import { MIN_REQUESTS, type Difference, type Matching } from '../stats/matching';
 import { column, mean, sum, variance } from '../stats/moments';
 import { episodeBehind, type Episode } from './episode';
-import { MIN_REQUESTS, type Difference, type Matching } from './matching';
 import type { Pair } from './pair';
 import { cohortShifts, meanShifts, tailShifts, thresholdMs, type Shift } from './shifts';
-import { chanceOf, intervalAround, type Estimate } from './student';
 import { bySide, SIDE_KEYS, type BySide, type Reason, type Thresholds, type Verdict } from './types';
 
 export interface Decision {
@@ -25,8 +25,8 @@ export interface Decision {
 
 type Figures = Pick<Decision, 'means' | 'totalMs' | 'likeForLike' | 'mix' | 'leastMs'>;
 
-/** A shift with less doubt than this decides nothing, but rules out saying that nothing changed. */
-const SUSPICIOUS_DOUBT = 8;
+/** A shift whose p-value is under this many times its budget decides nothing, but rules out saying that nothing changed. */
+const SUSPICIOUS_BUDGETS = 8;
 /** `unchanged` must rule out a change of this many thresholds. */
 const STEADY_MARGIN = 2;
 
@@ -42,14 +42,24 @@ function figuresOf(matching: Matching, values: Float64Array, thresholds: Thresho
   const squares = SIDE_KEYS.map((side) => matching.allRows[side]).map(
     (rows) => variance(rows.map((row) => levels[row]!)) / rows.length,
   );
-  const mix = { ms: totalMs - likeForLike.ms, error: Math.sqrt(sum(squares)), freedom: matching.size };
+  const mix = { ms: totalMs - likeForLike.ms, standardError: Math.sqrt(sum(squares)), degreesOfFreedom: matching.size };
   return { means, totalMs, likeForLike, mix, leastMs: thresholdMs(thresholds, likeForLike.means.before) };
 }
 
+/** Standard errors for a power of 80% (0.84), on top of the mean's test (2.88) or of the 90% interval (1.64). */
+const NEEDED_SCORE = { toFind: 3.7, toRuleOut: 2.5 };
+
 /** To find the change seen, if it matters; otherwise to rule out one that does. */
-function moreRequestsFor({ likeForLike: { ms, error }, leastMs }: Figures, requests: number): number {
-  const neededError = Math.abs(ms) > leastMs ? Math.abs(ms) / 3.7 : (STEADY_MARGIN * leastMs - Math.abs(ms)) / 2.5;
-  const more = Math.max(requests / 2, 10, requests * ((error / Math.max(neededError, 1e-3 * error, 1e-9)) ** 2 - 1));
+function moreRequestsFor({ likeForLike: { ms, standardError }, leastMs }: Figures, requests: number): number {
+  const neededError =
+    Math.abs(ms) > leastMs
+      ? Math.abs(ms) / NEEDED_SCORE.toFind
+      : (STEADY_MARGIN * leastMs - Math.abs(ms)) / NEEDED_SCORE.toRuleOut;
+  const more = Math.max(
+    requests / 2,
+    10,
+    requests * ((standardError / Math.max(neededError, 1e-3 * standardError, 1e-9)) ** 2 - 1),
+  );
   const unit = 10 ** Math.max(1, Math.floor(Math.log10(more)) - 1);
   return Math.ceil(more / unit) * unit;
 }
@@ -67,17 +77,20 @@ function isSteady(figures: Figures, typical: Estimate): boolean {
   );
 }
 
+/** A mix shift fails no release, so it needs less proof than a regression does. */
+const MIX_P_VALUE = { large: 0.1, small: 0.05 };
+
 function isMixShift({ mix, likeForLike, leastMs }: Figures): boolean {
   const size = Math.abs(mix.ms);
-  const isReal = chanceOf(mix) < (size > STEADY_MARGIN * leastMs ? 0.1 : 0.05);
+  const isReal = pValueOf(mix) < (size > STEADY_MARGIN * leastMs ? MIX_P_VALUE.large : MIX_P_VALUE.small);
   return size > leastMs && isReal && Math.abs(likeForLike.ms) < Math.max(leastMs, size / 2);
 }
 
 /** A regression of any kind outranks an improvement: steady beats fast on average. */
 function decisiveShift(shifts: readonly Shift[]): Shift | undefined {
-  const clear = shifts.filter(({ matters, doubt }) => matters && doubt < 1);
+  const clear = shifts.filter(({ matters, pValueToBudget }) => matters && pValueToBudget < 1);
   const isTailWorse = shifts.some(
-    (one) => one.test === 'tail' && one.matters && one.ms > 0 && one.doubt < 2 * SUSPICIOUS_DOUBT,
+    (one) => one.test === 'tail' && one.matters && one.ms > 0 && one.pValueToBudget < 2 * SUSPICIOUS_BUDGETS,
   );
   const isMeanWorse = shifts[0]!.matters && shifts[0]!.ms > 0;
   return clear.find(({ ms }) => ms > 0) ?? (isTailWorse || isMeanWorse ? undefined : clear[0]);
@@ -95,7 +108,7 @@ export function decide(pair: Pair, matching: Matching, values: Float64Array, thr
   const shifts = [
     ...meanShifts(matching, values, thresholds),
     ...tailShifts(matching, values, thresholds),
-    ...cohortShifts(pair, matching, values, thresholds).sort((a, b) => a.doubt - b.doubt),
+    ...cohortShifts(pair, matching, values, thresholds).sort((a, b) => a.pValueToBudget - b.pValueToBudget),
   ];
   const shift = decisiveShift(shifts);
   const { ms } = figures.likeForLike;
@@ -110,15 +123,16 @@ export function decide(pair: Pair, matching: Matching, values: Float64Array, thr
       values,
       thresholds,
     );
-  if (episode && rest && !rest.some((one) => one.matters && one.doubt < 1 && one.ms * ms > 0)) {
+  if (episode && rest && !rest.some((one) => one.matters && one.pValueToBudget < 1 && one.ms * ms > 0)) {
     return { ...figures, verdict: 'inconclusive', reason: 'one-episode', episode };
   }
   if (shift) return { ...figures, verdict: shift.ms > 0 ? 'regressed' : 'improved', reason: shift.test, shift };
-  const isSuspicious = (limit: number) => shifts.some(({ matters, doubt }) => matters && doubt < limit);
+  const isSuspicious = (limit: number) =>
+    shifts.some(({ matters, pValueToBudget }) => matters && pValueToBudget < limit);
   // A mix shift claims less than `unchanged` does: only that the mix is most of the change.
-  if (!isSuspicious(SUSPICIOUS_DOUBT / 4) && isMixShift(figures))
+  if (!isSuspicious(SUSPICIOUS_BUDGETS / 4) && isMixShift(figures))
     return { ...figures, verdict: 'mix-shift', reason: 'mix' };
-  if (!isSuspicious(SUSPICIOUS_DOUBT) && isSteady(figures, matching.difference(matching.clipped(values)))) {
+  if (!isSuspicious(SUSPICIOUS_BUDGETS) && isSteady(figures, matching.difference(matching.clipped(values)))) {
     return { ...figures, verdict: 'unchanged', reason: 'steady' };
   }
   return { ...undecided, reason: 'noise' };

@@ -2,7 +2,7 @@
 import { joined, message, translatable, type Text } from '../text/message';
 import { formatMs, formatShare } from '../text/numbers';
 import { phrase, type Phrase } from '../text/phrase';
-import type { Label, Tally } from './labels';
+import type { Label, Tally } from './label-changes';
 import type { SideKey, Verdict } from './types';
 
 export const VERDICT_NAMES: Record<Verdict, string> = {

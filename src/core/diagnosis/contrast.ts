@@ -1,6 +1,7 @@
 /** A question put to a sample: why is this group of requests slower than that one, or as slow as it is? */
 import type { RequestRecord } from '../model/request';
-import { bootstrapMeans, intervalOf, type Interval } from '../stats/bootstrap';
+import { bootstrapMeans, intervalOf } from '../stats/bootstrap';
+import type { Interval } from '../stats/distributions';
 import { weightedMean } from '../stats/moments';
 import type { Sample } from './sample';
 import type { Hypothesis } from './types';

@@ -1,10 +1,10 @@
 /** Answers one question: ranks the suspects, finds who is affected, and lets the rules speak. */
 import { column, sum, variance } from '../stats/moments';
+import type { RankedHypothesis } from './assemble';
 import { confiningCohort } from './cohorts/confine';
 import { baselineMean, effectOf, focusMean, stepEffects, type Contrast } from './contrast';
 import { judge, replacementFor, type Replacement } from './judge';
-import type { Lead } from './lead';
-import type { Case } from './rules/rule';
+import type { RuleInput } from './rules/rule';
 import { rankSuspects, type Suspect } from './suspects';
 import type { Hypothesis } from './types';
 
@@ -15,13 +15,16 @@ const MIN_EXAMINED_SHARE = 0.02;
 const MIN_SHARE = 0.12;
 const MIN_SHARE_OF_USUAL = 0.05;
 
+/** The variance of the steps' sum over the sum of their variances: 1 if unrelated, 2 for two in lockstep. */
+const MIN_VARIANCE_RATIO = 1.7;
+
 /**
  * In one set, every step of the slowest requests is a little slow, just because those were picked. A service's steps
  * are one problem only if they rise and fall together.
  */
 function slowTogether({ sample }: Contrast, { stepIds }: Suspect): boolean {
   const columns = stepIds.slice(0, 8).map((id) => variance(sample.table.column([id])));
-  return variance(sample.table.column(stepIds.slice(0, 8))) > 1.7 * sum(columns);
+  return variance(sample.table.column(stepIds.slice(0, 8))) > MIN_VARIANCE_RATIO * sum(columns);
 }
 
 export function suspectsOf(contrast: Contrast): Suspect[] {
@@ -36,7 +39,7 @@ export function suspectsOf(contrast: Contrast): Suspect[] {
   return rankSuspects(sample.table.steps, effectsMs, isOneProblem);
 }
 
-export function caseFor(contrast: Contrast, suspect: Suspect, cohortOf = confiningCohort): Case {
+export function ruleInputFor(contrast: Contrast, suspect: Suspect, cohortOf = confiningCohort): RuleInput {
   const { sample, focus } = contrast;
   const ms = sample.table.column(suspect.stepIds);
   const focusMs = focusMean(contrast, ms);
@@ -47,20 +50,20 @@ export function caseFor(contrast: Contrast, suspect: Suspect, cohortOf = confini
 }
 
 interface Examined {
-  readonly found: Case;
+  readonly input: RuleInput;
   readonly replacement: Replacement | null;
 }
 
 /** A cold start or a cache miss slows several steps at once: the largest speaks for all of them. */
-export function mergeSharedCauses(examined: readonly Examined[]): Lead[] {
-  return examined.flatMap(({ found, replacement }) => {
-    if (!replacement?.rule.spansParts) return [judge(found, replacement)];
+export function mergeSharedCauses(examined: readonly Examined[]): RankedHypothesis[] {
+  return examined.flatMap(({ input, replacement }) => {
+    if (!replacement?.rule.spansParts) return [judge(input, replacement)];
     const sharing = examined.filter((other) => other.replacement?.rule === replacement.rule);
-    if (sharing[0]!.found !== found) return [];
+    if (sharing[0]!.input !== input) return [];
     const total = (of: (one: Examined) => Float64Array) =>
-      column(found.ms.length, (row) => sharing.reduce((ms, one) => ms + of(one)[row]!, 0));
-    const ms = total((one) => one.found.ms);
-    const merged = { ...found, ms, focusMs: focusMean(found.contrast, ms), otherSteps: sharing.length - 1 };
+      column(input.ms.length, (row) => sharing.reduce((ms, one) => ms + of(one)[row]!, 0));
+    const ms = total((one) => one.input.ms);
+    const merged = { ...input, ms, focusMs: focusMean(input.contrast, ms), otherSteps: sharing.length - 1 };
     return [judge(merged, sharing.length === 1 ? replacement : replacementFor(merged))];
   });
 }
@@ -81,16 +84,16 @@ function isWorthListing(
 }
 
 /** The contrast's hypotheses, by the milliseconds that they explain. */
-export function explain(contrast: Contrast): Lead[] {
+export function explain(contrast: Contrast): RankedHypothesis[] {
   const wholeMs = effectOf(contrast, contrast.sample.waitMs);
   // Only against a baseline does a cohort earn a small suspect its line.
   const leastMs = (contrast.baseline ? MIN_EXAMINED_SHARE : MIN_SHARE / 2) * wholeMs;
   const examined = suspectsOf(contrast)
     .filter(({ effectMs }, rank) => effectMs > 0 && (rank === 0 || effectMs >= leastMs))
     .slice(0, MAX_SUSPECTS)
-    .map((suspect) => caseFor(contrast, suspect))
+    .map((suspect) => ruleInputFor(contrast, suspect))
     .filter(({ cohort, suspect }, rank) => rank === 0 || cohort || suspect.effectMs >= (MIN_SHARE / 2) * wholeMs)
-    .map((found) => ({ found, replacement: replacementFor(found) }));
-  const leads = mergeSharedCauses(examined).sort((a, b) => b.hypothesis.explainsMs - a.hypothesis.explainsMs);
-  return leads.filter(({ hypothesis }, rank) => rank === 0 || isWorthListing(contrast, hypothesis, rank, wholeMs));
+    .map((input) => ({ input, replacement: replacementFor(input) }));
+  const ranked = mergeSharedCauses(examined).sort((a, b) => b.hypothesis.explainsMs - a.hypothesis.explainsMs);
+  return ranked.filter(({ hypothesis }, rank) => rank === 0 || isWorthListing(contrast, hypothesis, rank, wholeMs));
 }

@@ -9,8 +9,8 @@ import { lacksFirstContent } from '../stats/cohorts';
 import { summarizeMetric } from '../stats/summary';
 import { measureText } from '../text/format';
 import { message, translatable, type Text } from '../text/message';
-import { formatMs } from '../text/numbers';
 import { METRIC_NAMES } from '../text/names';
+import { formatMs } from '../text/numbers';
 import { phrase, type Phrase } from '../text/phrase';
 
 export interface Headline {

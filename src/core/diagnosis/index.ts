@@ -6,14 +6,14 @@ import type { TraceSet } from '../model/trace-set';
 import { comparable, lacksFirstContent, slowAndTypical } from '../stats/cohorts';
 import { translatable } from '../text/message';
 import { phrase } from '../text/phrase';
+import { assemble, type RankedHypothesis } from './assemble';
 import { effectOf, weightsFor, type Contrast } from './contrast';
 import { explain } from './explain';
 import { about } from './finding';
-import { assemble, type Lead } from './lead';
 import { missingMarks } from './missing/marks';
 import { meanWaitMs, MIN_REQUESTS_FOR_TAIL, observe } from './observations';
 import { independentSteps } from './rules/independent-steps';
-import { streamingLeads } from './rules/streaming';
+import { streamingHypotheses } from './rules/streaming';
 import { Sample } from './sample';
 import type { Diagnosis } from './types';
 
@@ -44,14 +44,14 @@ const inTimeOrder = (requests: Requests): Requests =>
     ? requests
     : requests.toSorted((a, b) => a.index - b.index);
 
-function whySlower(sample: Sample, group: Requests, others: Requests, statement: string): Lead[] {
+function whySlower(sample: Sample, group: Requests, others: Requests, statement: string): RankedHypothesis[] {
   if (group.length === 0 || others.length === 0) return [];
   const [focus, baseline] = [weightsFor(sample, group), weightsFor(sample, others)];
   const contrast: Contrast = { sample, question: 'tail', focus, baseline, statement };
   return effectOf(contrast, sample.waitMs) > MIN_DIFFERENCE_SHARE * sample.usualMs ? explain(contrast) : [];
 }
 
-function whySoLong(sample: Sample, group: Requests, statement: string): Lead[] {
+function whySoLong(sample: Sample, group: Requests, statement: string): RankedHypothesis[] {
   if (group.length === 0) return [];
   const contrast: Contrast = {
     sample,
@@ -69,9 +69,9 @@ export function diagnose(set: TraceSet, requests: Requests = set.requests): Diag
   const scope = headlineScope(requests);
   const cohorts = slowAndTypical(inTimeOrder(requests), scope);
   const { ranked, slow, typical } = cohorts;
-  const sample = new Sample(ranked, scope, set.requests);
+  const sample = new Sample(ranked, scope, set);
   const tail = ranked.length < MIN_REQUESTS_FOR_TAIL ? [] : whySlower(sample, slow, typical, STATEMENTS.tail);
-  const usual = whySoLong(sample, typical, sample.isKnownInPart ? STATEMENTS.typicalKnownPart : STATEMENTS.typical);
+  const usual = whySoLong(sample, typical, sample.isLowerBound ? STATEMENTS.typicalKnownPart : STATEMENTS.typical);
   // A tail that is only ordinary scatter matters less than what everyone waits for.
   const first = tail[0]?.hypothesis;
   const isTailFirst =
@@ -79,11 +79,11 @@ export function diagnose(set: TraceSet, requests: Requests = set.requests): Diag
     (first.where.length > 0 ||
       first.strength === 'strong' ||
       (first.strength === 'moderate' && first.explainsMs > sample.usualMs / 2));
-  const leads = [
+  const hypotheses = [
     ...(isTailFirst ? [...tail, ...usual] : [...usual, ...tail]),
-    ...streamingLeads(sample, PRESETS[set.config.preset]),
+    ...streamingHypotheses(sample, PRESETS[set.config.preset]),
   ];
-  return assemble(observe(set.config, sample, cohorts, requests), leads, missingMarks(requests));
+  return assemble(observe(set.config, sample, cohorts, requests), hypotheses, missingMarks(requests));
 }
 
 /** Why the selected requests are slower than the rest; if they are not, where their own wait goes. */
@@ -96,7 +96,7 @@ export function diagnoseSelection(set: TraceSet, selected: Requests, rest: Reque
     !chosen.has(request) && lacksFirstContent(request) === lacksFirstContent(group[0]!);
   const others = comparable(rest.filter(isAlike), scope);
   if (others.length === 0) return diagnose(set, selected);
-  const sample = new Sample(inTimeOrder([...group, ...others]), scope, set.requests);
+  const sample = new Sample(inTimeOrder([...group, ...others]), scope, set);
   const slower = whySlower(sample, group, others, STATEMENTS.selection);
   const fact = phrase(
     'selection',
@@ -108,9 +108,9 @@ export function diagnoseSelection(set: TraceSet, selected: Requests, rest: Reque
       othersMs: meanWaitMs(sample, others),
     },
   );
-  const leads = slower.length > 0 ? slower : whySoLong(sample, group, STATEMENTS.selectionAlone);
-  const streaming = streamingLeads(new Sample(group, scope), PRESETS[set.config.preset]);
-  return assemble([about(group, fact)], [...leads, ...streaming], missingMarks(selected));
+  const hypotheses = slower.length > 0 ? slower : whySoLong(sample, group, STATEMENTS.selectionAlone);
+  const streaming = streamingHypotheses(new Sample(group, scope, set), PRESETS[set.config.preset]);
+  return assemble([about(group, fact)], [...hypotheses, ...streaming], missingMarks(selected));
 }
 
 /** Requests with the same marks, and the same route and model where there are enough of those. */
@@ -131,7 +131,7 @@ export function diagnoseRequest(set: TraceSet, request: RequestRecord, peers: Re
   if (comparable([request], scope).length === 0) return diagnose(set, [request]);
   const like = likeRequests(request, peers);
   const { typical } = slowAndTypical(like, scope);
-  const sample = new Sample(inTimeOrder([request, ...like]), scope, set.requests);
+  const sample = new Sample(inTimeOrder([request, ...like]), scope, set);
   const slower = whySlower(sample, [request], typical, STATEMENTS.request);
   const ms = meanWaitMs(sample, [request]);
   const fact =
@@ -150,7 +150,7 @@ export function diagnoseRequest(set: TraceSet, request: RequestRecord, peers: Re
             },
           ),
         );
-  const leads = slower.length > 0 ? slower : whySoLong(sample, [request], STATEMENTS.requestAlone);
-  const streaming = streamingLeads(new Sample([request], scope), PRESETS[set.config.preset]);
-  return assemble([fact], [...leads, ...streaming], missingMarks([request]));
+  const hypotheses = slower.length > 0 ? slower : whySoLong(sample, [request], STATEMENTS.requestAlone);
+  const streaming = streamingHypotheses(new Sample([request], scope, set), PRESETS[set.config.preset]);
+  return assemble([fact], [...hypotheses, ...streaming], missingMarks([request]));
 }

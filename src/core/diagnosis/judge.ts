@@ -1,17 +1,18 @@
-/** Turns one case into a hypothesis: which rule speaks, what it explains, and how strong that is. */
+/** Turns one suspect into a hypothesis: which rule speaks, what it explains, and how strong that is. */
 import { roundMs } from '../model/measure';
-import type { Interval } from '../stats/bootstrap';
+import type { Interval } from '../stats/distributions';
 import { countWeighted, mean, thinned, variance, weighted } from '../stats/moments';
 import { percentileOfSorted, sorted } from '../stats/percentile';
 import { message } from '../text/message';
 import { phrase } from '../text/phrase';
+import { episodeOf, type RankedHypothesis } from './assemble';
 import { episodeSentence, titleWithin } from './cohorts/describe';
 import { cohortEvidence } from './cohorts/evidence';
 import { baselineMean, effectInterval, effectOf } from './contrast';
 import { about, paragraph, present, type Maybe } from './finding';
-import { episodeOf, type Lead } from './lead';
+import { hypothesisOf } from './hypothesis';
 import { CAUSE_RULES, PART_RULES } from './rules';
-import type { Case, CauseRule, Explanation } from './rules/rule';
+import type { RuleInput, CauseRule, Explanation } from './rules/rule';
 import type { Finding, Hypothesis } from './types';
 
 export interface Replacement {
@@ -20,11 +21,11 @@ export interface Replacement {
 }
 
 /** The first cause that accounts for over half of the suspect's effect. */
-export function replacementFor(found: Case): Replacement | null {
-  const effectMs = effectOf(found.contrast, found.ms);
+export function replacementFor(input: RuleInput): Replacement | null {
+  const effectMs = effectOf(input.contrast, input.ms);
   for (const rule of CAUSE_RULES) {
-    const explanation = rule.explain(found);
-    if (explanation && effectOf(found.contrast, explanation.ms) > effectMs / 2) return { rule, explanation };
+    const explanation = rule.explain(input);
+    if (explanation && effectOf(input.contrast, explanation.ms) > effectMs / 2) return { rule, explanation };
   }
   return null;
 }
@@ -32,23 +33,32 @@ export function replacementFor(found: Case): Replacement | null {
 const FEW_REQUESTS = 5;
 const ENOUGH_REQUESTS = 10;
 
-function strengthOf(found: Case, share: number, interval: Interval | null): Hypothesis['strength'] {
-  const { contrast, sample, cohort, ms, focusMs, suspect } = found;
+/** Ordinary scatter seldom puts the slowest tenth this far above the typical requests. */
+const FAR_ABOVE_RATIO = 2.5;
+/** Of the wait or the difference. A tail with no cohort needs more, since it was picked for being slow. */
+const MIN_SHARE = { plain: 0.15, ofTail: 0.25, strong: 0.5 };
+
+function strengthOf(input: RuleInput, share: number, interval: Interval | null): Hypothesis['strength'] {
+  const { contrast, sample, cohort, ms, focusMs, suspect } = input;
   const count = Math.max(countWeighted(contrast.focus), cohort?.count ?? 0);
   const isClear = interval !== null && interval[0] > 0;
-  const isFarAbove = contrast.baseline !== null && focusMs >= 2.5 * baselineMean(contrast, ms);
+  const isFarAbove = contrast.baseline !== null && focusMs >= FAR_ABOVE_RATIO * baselineMean(contrast, ms);
   // One request has no interval, but what it shows against its peers can be plain.
-  if (count === 1 && isFarAbove && share >= 0.5) return 'moderate';
-  if (share < (cohort || !contrast.baseline ? 0.15 : 0.25) || count < FEW_REQUESTS || !(isClear || cohort))
+  if (count === 1 && isFarAbove && share >= MIN_SHARE.strong) return 'moderate';
+  if (
+    share < (cohort || !contrast.baseline ? MIN_SHARE.plain : MIN_SHARE.ofTail) ||
+    count < FEW_REQUESTS ||
+    !(isClear || cohort)
+  )
     return 'weak';
   // The slowest tenth of any set is slower somewhere. That alone is no strong sign of a fault.
   const standsOut = contrast.question !== 'tail' || cohort !== null || isFarAbove;
-  const isLimited = sample.isBlind || Boolean(cohort?.window) || suspect.part === 'server-wait';
-  return share >= 0.5 && count >= ENOUGH_REQUESTS && standsOut && !isLimited ? 'strong' : 'moderate';
+  const isLimited = sample.lacksFirstContent || Boolean(cohort?.window) || suspect.part === 'server-wait';
+  return share >= MIN_SHARE.strong && count >= ENOUGH_REQUESTS && standsOut && !isLimited ? 'strong' : 'moderate';
 }
 
 /** How evenly the effect is spread over the group to explain. */
-function spreadEvidence({ contrast, sample, suspect, ms, focusMs }: Case): {
+function spreadEvidence({ contrast, sample, suspect, ms, focusMs }: RuleInput): {
   pro: Maybe<Finding>;
   con: Maybe<Finding>;
 } {
@@ -82,30 +92,33 @@ function spreadEvidence({ contrast, sample, suspect, ms, focusMs }: Case): {
   };
 }
 
-function hiddenTime({ sample, affected }: Case, explainsMs: number): Maybe<Finding> {
+function hiddenTime({ sample, affected }: RuleInput, explainsMs: number): Maybe<Finding> {
   if (sample.endsAtFirstChunk) {
     return phrase('unresolved.larger', 'The first chunk may hold no text, so a larger wait could follow it unseen.');
   }
-  const ms = sample.isBlind ? mean(affected.map((request) => request.unresolvedMs)) : 0;
+  const ms = sample.lacksFirstContent ? mean(affected.map((request) => request.unresolvedMs)) : 0;
   return (
     ms > explainsMs &&
     phrase('unresolved.larger', 'The time in which first content is not recorded could hide a larger cause.')
   );
 }
 
+/** The width of the middle 80% of a normal distribution. */
+const P10_TO_P90_SIGMAS = 2.56;
+
 /** The standard deviation that the middle 80% imply, so that an outage does not size an experiment on usual requests. */
 function usualSpreadMs(ms: Float64Array): number {
   const ascending = sorted(thinned(ms));
-  return (percentileOfSorted(ascending, 90) - percentileOfSorted(ascending, 10)) / 2.56;
+  return (percentileOfSorted(ascending, 90) - percentileOfSorted(ascending, 10)) / P10_TO_P90_SIGMAS;
 }
 
 const MAX_EVIDENCE = 3;
 
-export function judge(found: Case, replacement: Replacement | null): Lead {
-  const { contrast, sample, suspect, ms, focusMs, cohort, affected } = found;
-  const part = PART_RULES[suspect.part](found);
+export function judge(input: RuleInput, replacement: Replacement | null): RankedHypothesis {
+  const { contrast, sample, suspect, ms, focusMs, cohort, affected } = input;
+  const part = PART_RULES[suspect.part](input);
   const explanation = replacement?.explanation;
-  const account = explanation ?? part;
+  const output = explanation ?? part;
   const cause = replacement?.rule.cause ?? suspect.part;
   const effectMs = effectOf(contrast, ms);
   const explained = explanation && effectOf(contrast, explanation.ms) < effectMs ? explanation.ms : ms;
@@ -115,7 +128,7 @@ export function judge(found: Case, replacement: Replacement | null): Lead {
   const partInterval = cohort?.window && contrast.baseline ? null : effectInterval(contrast, ms);
   const scale = effectMs > 0 ? explainsMs / effectMs : 1;
   const interval = partInterval && ([roundMs(partInterval[0] * scale), roundMs(partInterval[1] * scale)] as const);
-  const place = found.otherSteps
+  const place = input.otherSteps
     ? message('{place} and the steps that slow with it', { place: part.place })
     : part.place;
   const figures = { place, focusMs, baselineMs: baselineMean(contrast, ms), wholeMs, share: effectMs / wholeMs };
@@ -125,32 +138,31 @@ export function judge(found: Case, replacement: Replacement | null): Lead {
     cohort && episodeSentence(sample, cohort),
   ];
   const confined = cohort ? cohortEvidence(sample, ms, cohort) : { pro: [], con: [] };
-  const spread = spreadEvidence(found);
-  const pro = present([...confined.pro, ...(account.evidenceFor ?? [])]);
-  const con = present([...confined.con, ...(account.evidenceAgainst ?? []), hiddenTime(found, explainsMs), spread.con]);
-  const hypothesis: Hypothesis = {
-    ...about(affected, paragraph(cause, sentences)),
-    title: titleWithin(account.title, sample, cohort),
+  const spread = spreadEvidence(input);
+  const pro = present([...confined.pro, ...(output.evidenceFor ?? [])]);
+  const con = present([...confined.con, ...(output.evidenceAgainst ?? []), hiddenTime(input, explainsMs), spread.con]);
+  const hypothesis = hypothesisOf(about(affected, paragraph(cause, sentences)), {
+    title: titleWithin(output.title, sample, cohort),
     question: contrast.question,
     cause,
     subject: suspect.subject,
     service: suspect.service,
     slices: suspect.slices,
-    where: cohort?.where ?? [],
-    explainsMs: roundMs(explainsMs),
+    where: cohort?.where,
+    explainsMs,
     intervalMs: interval,
-    strength: strengthOf(found, explainsMs / wholeMs, interval),
+    strength: strengthOf(input, explainsMs / wholeMs, interval),
     evidenceFor: present([...pro, pro.length < 2 && spread.pro]).slice(0, MAX_EVIDENCE),
     evidenceAgainst: con.slice(0, MAX_EVIDENCE),
-  };
+  });
   return {
     hypothesis,
-    experiment: account.experiment,
-    risk: account.risk,
-    gaps: present([explanation && 'gap' in explanation ? explanation.gap : part.gap]),
+    experiment: output.experiment,
+    risk: output.risk,
+    missingEvidence: present([explanation && 'missing' in explanation ? explanation.missing : part.missing]),
     spreadMs: contrast.baseline
       ? Math.sqrt(variance(weighted(ms, cohort?.members ?? contrast.focus)))
       : usualSpreadMs(ms),
-    episode: episodeOf(cohort, account.title, paragraph(cause, sentences.slice(0, -1))),
+    episode: episodeOf(cohort, output.title, paragraph(cause, sentences.slice(0, -1))),
   };
 }

@@ -11,8 +11,8 @@ import { mean } from '../stats/moments';
 import { median, percentile } from '../stats/percentile';
 import { fitLine, rises } from '../stats/regression';
 import { message } from '../text/message';
-import { formatRange } from '../text/numbers';
 import { METRIC_NAMES } from '../text/names';
+import { formatRange } from '../text/numbers';
 import { phrase } from '../text/phrase';
 import { conditionsText, dayAndTime } from './cohorts/describe';
 import { findCohorts } from './cohorts/search';
@@ -40,7 +40,7 @@ function tail(sample: Sample, { slow, typical }: Cohorts): Maybe<Finding> {
   const args = { count: slow.length, total, slowMs, typicalMs, scope: message(METRIC_NAMES[sample.scope].name) };
   if (slow.length === total)
     return phrase('all-alike', 'All {total} requests have the same known wait, {typicalMs}.', args);
-  const sentence = sample.isKnownInPart
+  const sentence = sample.isLowerBound
     ? phrase(
         'tail.known-part',
         'The slowest {count} of {total} requests are known to wait {slowMs}, typical ones {typicalMs}. The rest is not recorded.',
@@ -57,7 +57,7 @@ function tail(sample: Sample, { slow, typical }: Cohorts): Maybe<Finding> {
 function spikes(sample: Sample): Maybe<Finding> {
   const { waitMs, usualMs } = sample;
   const rows = sample.rowsWhere((row) => waitMs[row]! > SPIKE_FACTOR * usualMs);
-  if (rows.length < Math.max(3, waitMs.length / 100) || sample.isBlind || usualMs === 0) return null;
+  if (rows.length < Math.max(3, waitMs.length / 100) || sample.lacksFirstContent || usualMs === 0) return null;
   const args = {
     meanMs: mean(waitMs),
     count: rows.length,
@@ -72,6 +72,9 @@ function spikes(sample: Sample): Maybe<Finding> {
   return about(sample.at(rows), sentence);
 }
 
+/** Worth a line: enough to break a budget at P95, or to lose one user in a hundred. */
+const MIN_SHARE = { brokenEarly: 0.05, givenUp: 0.01 };
+
 function brokenEarly({ requests }: Sample, { limitMs, metric }: Budget): Maybe<Finding> {
   if (metric === 'modelCall' || metric === 'engine') return null;
   const early = requests.filter((request) => (request.metric('beforeModelCall').ms ?? 0) > limitMs);
@@ -81,7 +84,7 @@ function brokenEarly({ requests }: Sample, { limitMs, metric }: Budget): Maybe<F
     'The {limitMs} budget is already broken before the model is called in {share} of the requests.',
     args,
   );
-  return args.share >= 0.05 && about(early, sentence);
+  return args.share >= MIN_SHARE.brokenEarly && about(early, sentence);
 }
 
 function brokenHours({ requests }: Sample, budget: Budget): Maybe<Finding> {
@@ -143,11 +146,11 @@ function givenUp({ requests, scope }: Sample): Maybe<Finding> {
   const sentence = requests.every((request) => request.metric(scope).ms !== null)
     ? phrase('given-up', '{share} wait over {limitMs}, by when many people give up.', { share, limitMs })
     : phrase('given-up', 'At least {share} wait over {limitMs}, by when many people give up.', { share, limitMs });
-  return share >= 0.01 && about(late, sentence);
+  return share >= MIN_SHARE.givenUp && about(late, sentence);
 }
 
-function estimate({ requests, isBlind }: Sample): Maybe<Finding> {
-  const fit = isBlind && estimateFirstToken(requests);
+function estimate({ requests, lacksFirstContent }: Sample): Maybe<Finding> {
+  const fit = lacksFirstContent && estimateFirstToken(requests);
   if (!fit) return null;
   const [lowMs, highMs] = fit.intervalMs;
   return phrase(
@@ -159,7 +162,7 @@ function estimate({ requests, isBlind }: Sample): Maybe<Finding> {
 
 /** Without a first-content mark, whole calls can still be compared once their output is allowed for. */
 function longerCalls(sample: Sample): Maybe<Finding> {
-  if (!sample.isBlind) return null;
+  if (!sample.lacksFirstContent) return null;
   const callMs = sample.column((request) => request.call?.durationMs);
   const tokens = sample.column(({ call, outputTokens }) => (call?.durationMs == null ? null : outputTokens));
   const line = fitLine(tokens, callMs);

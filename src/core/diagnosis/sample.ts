@@ -1,10 +1,18 @@
 /** The requests under diagnosis, as columns. Everything is in time order, and a "row" is a place in that order. */
+import type { Config } from '../config/schema';
 import type { RequestRecord, Scope } from '../model/request';
-import { lacksFirstContent, knownWaitMs } from '../stats/cohorts';
+import { knownWaitMs, lacksFirstContent } from '../stats/cohorts';
 import { inFlightAtStart, recentArrivals } from '../stats/in-flight';
+import { thinned } from '../stats/moments';
 import { median } from '../stats/percentile';
-import { labelColumns, type LabelColumn } from './cohorts/labels';
+import { labelColumns, type LabelColumn } from './cohorts/label-columns';
 import { StepTable } from './step-table';
+
+/** The set that the requests are from. Its requests are all that the service was doing, whatever the filter. */
+export interface Traffic {
+  readonly config: Config;
+  readonly requests: readonly RequestRecord[];
+}
 
 export class Sample {
   readonly waitMs: Float64Array;
@@ -12,31 +20,28 @@ export class Sample {
   readonly usualMs: number;
   readonly table: StepTable;
   /** First content is not recorded, so the ledgers end early. */
-  readonly isBlind: boolean;
+  readonly lacksFirstContent: boolean;
   /** Most ledgers end at a chunk that may hold no text. */
   readonly endsAtFirstChunk: boolean;
   private readonly memory = new Map<string, unknown>();
 
-  /**
-   * `requests` all have the scope (see `comparable`). `traffic` is everything that the service was doing, which is
-   * more than `requests` under a filter.
-   */
+  /** `requests` all have the scope (see `comparable`). */
   constructor(
     readonly requests: readonly RequestRecord[],
     readonly scope: Scope,
-    private readonly traffic: readonly RequestRecord[] = requests,
+    readonly traffic: Traffic,
   ) {
     this.waitMs = this.column((request) => knownWaitMs(request, scope));
     this.usualMs = median(this.waitMs);
     this.table = new StepTable(requests, scope);
-    this.isBlind = requests.length > 0 && lacksFirstContent(requests[0]!);
+    this.lacksFirstContent = requests.length > 0 && lacksFirstContent(requests[0]!);
     this.endsAtFirstChunk = requests.filter(({ signal }) => signal === 'first-chunk').length * 2 > requests.length;
   }
 
   /** Some waits are only lower bounds, so a share of their sum is no share of the wait. */
-  get isKnownInPart(): boolean {
+  get isLowerBound(): boolean {
     const hasBounds = () => this.requests.some((request) => request.metric(this.scope).ms === null);
-    return this.isBlind || this.endsAtFirstChunk || this.once('hasBounds', hasBounds);
+    return this.lacksFirstContent || this.endsAtFirstChunk || this.once('hasBounds', hasBounds);
   }
 
   get documentCounts(): Float64Array {
@@ -44,7 +49,7 @@ export class Sample {
   }
 
   get labels(): readonly LabelColumn[] {
-    return this.once('labels', () => labelColumns(this.requests));
+    return this.once('labels', () => labelColumns(this.requests, this.traffic.config));
   }
 
   get inFlight(): Float64Array {
@@ -91,6 +96,18 @@ export class Sample {
   }
 
   private get competitors(): readonly RequestRecord[] {
-    return this.scope === 'total' ? this.traffic : this.traffic.filter((request) => request.llm);
+    const { requests } = this.traffic;
+    return this.scope === 'total' ? requests : requests.filter((request) => request.llm);
   }
+}
+
+/** The median of what these requests record, or null if none does. */
+export function medianOf(
+  requests: readonly RequestRecord[],
+  valueOf: (request: RequestRecord) => number | null | undefined,
+) {
+  const values = thinned(requests)
+    .map(valueOf)
+    .filter((value) => value != null);
+  return values.length > 0 ? median(values) : null;
 }

@@ -1,13 +1,13 @@
 /** The ledgers of many requests as one sparse table: a row for each request, a column for each step. */
-import type { RequestRecord, Scope, Segment, SegmentKind } from '../model/request';
+import type { RequestRecord, Scope, Segment } from '../model/request';
 import { sum } from '../stats/moments';
 import { doubles, integers } from '../store/column';
 
 /** What the segments of one column have in common. */
-export type StepKey = Pick<Segment, 'part' | 'label' | 'name' | 'service' | 'caller' | 'step' | 'slices'>;
+export type StepColumn = Pick<Segment, 'part' | 'label' | 'name' | 'service' | 'caller' | 'step' | 'slices'>;
 
 export class StepTable {
-  readonly steps: StepKey[] = [];
+  readonly steps: StepColumn[] = [];
   private readonly idsByLabel = new Map<string, number[]>();
   /** Row r's cells run from `starts[r]` to `starts[r + 1]`. */
   private readonly starts: Int32Array;
@@ -17,18 +17,11 @@ export class StepTable {
   constructor(requests: readonly RequestRecord[], scope: Scope) {
     const [steps, times] = [integers(), doubles()];
     this.starts = new Int32Array(requests.length + 1);
-    // A set's like segments share one kind, and mostly follow one another as in the request before.
-    const lastKinds: SegmentKind[] = [];
-    const lastIds: number[] = [];
-    let place = 0;
-    const add = (kind: SegmentKind, ms: number) => {
-      if (lastKinds[place] !== kind) [lastKinds[place], lastIds[place]] = [kind, this.idOf(kind)];
-      steps.push(lastIds[place++]!);
-      times.push(ms);
-    };
     requests.forEach((request, row) => {
-      place = 0;
-      for (const segment of request.ledger(scope)) add(segment, segment.ms);
+      for (const segment of request.ledger(scope)) {
+        steps.push(this.idOf(segment));
+        times.push(segment.ms);
+      }
       this.starts[row + 1] = steps.length;
     });
     this.cellSteps = steps.toArray();
@@ -89,7 +82,7 @@ export class StepTable {
     }
   }
 
-  private idOf(segment: SegmentKind): number {
+  private idOf(segment: Segment): number {
     let ids = this.idsByLabel.get(segment.label);
     if (!ids) this.idsByLabel.set(segment.label, (ids = []));
     for (const id of ids) {

@@ -1,15 +1,15 @@
 /** Gathers steps into the things that a hypothesis can be about, and ranks them by milliseconds. */
 import { addTo } from '../lists';
 import type { Part, SliceKey } from '../model/request';
-import type { StepKey } from './step-table';
+import type { StepColumn } from './step-table';
 
 export interface Suspect {
   /** `service`: many steps of one service. `caller`: those include its hops to several callees. */
   readonly kind: 'step' | 'service' | 'caller';
   readonly part: Part;
   /** The step that contributes most. */
-  readonly lead: StepKey;
-  /** The lead's label, where that is most of it. */
+  readonly mainStep: StepColumn;
+  /** The main step's label, where that is most of it. */
   readonly subject: string | null;
   readonly service: string | null;
   readonly slices: readonly SliceKey[];
@@ -21,7 +21,7 @@ export interface Suspect {
 /** `shard 1` and `shard 2` are one step, repeated. */
 export const withoutOrdinal = (label: string): string => label.replace(/[\s_#-]\d+$/, '');
 
-function familyOf({ part, service, label, step }: StepKey): string {
+function familyOf({ part, service, label, step }: StepColumn): string {
   if (part === 'app-step') return `${part}\n${service}\n${withoutOrdinal(label)}`;
   if (part === 'prior-model-call') return `${part}\n${service}\n${label}`;
   if (part === 'gateway-queue' || part === 'uninstrumented-gap') return `${part}\n${service}`;
@@ -56,7 +56,7 @@ const INBOUND_SHARE = 0.25;
  * A hop belongs to its callee. But suspect the caller when its hops to several callees slow together, or when the
  * hops into it slow as well.
  */
-function hopsOfSlowCallers(steps: readonly StepKey[], effectsMs: Float64Array): Set<number> {
+function hopsOfSlowCallers(steps: readonly StepColumn[], effectsMs: Float64Array): Set<number> {
   const inbound = groupBy(steps.keys(), (id) => steps[id]!.caller && steps[id]!.service);
   const hops = [...groupBy(steps.keys(), (id) => steps[id]!.caller)].filter(([caller, ids]) => {
     const byCallee = groupBy(ids, (id) => steps[id]!.service);
@@ -67,15 +67,18 @@ function hopsOfSlowCallers(steps: readonly StepKey[], effectsMs: Float64Array): 
   return new Set(hops.flatMap(([, ids]) => ids));
 }
 
-function suspectOf(steps: readonly StepKey[], effectsMs: Float64Array, ids: number[]): Suspect {
+function suspectOf(steps: readonly StepColumn[], effectsMs: Float64Array, ids: number[]): Suspect {
   const stepIds = ids.toSorted((a, b) => effectsMs[b]! - effectsMs[a]!);
-  const lead = steps[stepIds[0]!]!;
-  const { part, label: subject, service, slices } = lead;
-  return { kind: 'step', part, lead, subject, service, slices, stepIds, effectMs: totalOf(ids, effectsMs) };
+  const mainStep = steps[stepIds[0]!]!;
+  const { part, label: subject, service, slices } = mainStep;
+  return { kind: 'step', part, mainStep, subject, service, slices, stepIds, effectMs: totalOf(ids, effectsMs) };
 }
 
+/** A step with more of its service's growth is the suspect itself. */
+const DOMINANT_SHARE = { step: 0.6, hop: 0.85 };
+
 /** One suspect for each service in which no single step dominates. */
-function serviceSuspects(steps: readonly StepKey[], effectsMs: Float64Array): Suspect[] {
+function serviceSuspects(steps: readonly StepColumn[], effectsMs: Float64Array): Suspect[] {
   const blamedHops = hopsOfSlowCallers(steps, effectsMs);
   const ownerOf = (id: number) => {
     const { part, service, caller } = steps[id]!;
@@ -90,7 +93,8 @@ function serviceSuspects(steps: readonly StepKey[], effectsMs: Float64Array): Su
     const whole = suspectOf(steps, effectsMs, ids);
     const isCaller = hopsMs > 0 && hopsMs > whole.effectMs / 3;
     // Hops into one service from several callers are one problem, even where most traffic takes one of them.
-    if (!isCaller && largestShare(families, effectsMs) > (whole.lead.caller ? 0.85 : 0.6)) return [];
+    if (!isCaller && largestShare(families, effectsMs) > DOMINANT_SHARE[whole.mainStep.caller ? 'hop' : 'step'])
+      return [];
     return [{ ...whole, kind: isCaller ? 'caller' : 'service', part: 'app-step', subject: null, service }];
   });
 }
@@ -100,7 +104,7 @@ function serviceSuspects(steps: readonly StepKey[], effectsMs: Float64Array): Su
  * groups. `isOneProblem` may refuse to add up a service's steps, which then stand for themselves.
  */
 export function rankSuspects(
-  steps: readonly StepKey[],
+  steps: readonly StepColumn[],
   effectsMs: Float64Array,
   isOneProblem: (service: Suspect) => boolean = () => true,
 ): Suspect[] {

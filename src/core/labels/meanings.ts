@@ -12,6 +12,8 @@ export interface KeyMeaning {
   readonly topic: Topic | null;
   /** Its numbers name things, such as a shard, and are not amounts. */
   readonly hasNumericNames: boolean;
+  /** Under a key such as `cache.miss`, `true` is a miss and not a hit. */
+  readonly namesMiss: boolean;
 }
 
 interface Row extends Partial<KeyMeaning> {
@@ -54,6 +56,7 @@ const TABLE: readonly Row[] = [
   { topic: 'prompt', words: 'prompt' },
   { topic: 'provider', words: 'provider, gen ai system, llm system' },
   { topic: 'cache', words: 'cache' },
+  { words: 'miss, missed', namesMiss: true },
   { words: 'version, shard, zone, tier, tenant, index, replica', hasNumericNames: true },
 ];
 
@@ -91,6 +94,7 @@ const builtInMeaning = memoized((key): KeyMeaning => {
     role: isId ? 'id' : (rows.find(({ role }) => role)?.role ?? null),
     topic: rows.find(({ topic }) => topic)?.topic ?? null,
     hasNumericNames: rows.some((row) => row.hasNumericNames),
+    namesMiss: rows.some((row) => row.namesMiss),
   };
 });
 

@@ -65,7 +65,7 @@ function pictures(compared: Compared): Block[] {
   }));
   return [
     { type: 'bars', rows },
-    { type: 'plot', title: distributionTitle(pair.isKnownInPart), mark: 'line', x: 'ms', y: 'share', series },
+    { type: 'plot', title: distributionTitle(pair.isLowerBound), mark: 'line', x: 'ms', y: 'share', series },
   ];
 }
 

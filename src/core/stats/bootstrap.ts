@@ -1,9 +1,9 @@
 /** Neighbouring requests share queues and outages, so intervals come from resampling blocks of time. */
+import type { Interval } from './distributions';
 import { countWeighted, mean } from './moments';
 import { percentileOfSorted, sorted } from './percentile';
 import { seededRandom } from './random';
-
-export type Interval = readonly [low: number, high: number];
+import { blockCount } from './related-requests';
 
 const DRAWS = 1000;
 const MIN_VALUES = 5;
@@ -12,7 +12,7 @@ const MAX_BLOCKS = 40;
 /** The weighted sum and the weight of each run of consecutive rows. Rows of weight 0 belong to none. */
 function blockSums(values: ArrayLike<number>, weights: ArrayLike<number>) {
   const count = countWeighted(weights);
-  const blocks = Math.min(count, MAX_BLOCKS, Math.max(8, Math.round(Math.sqrt(count))));
+  const blocks = Math.min(count, blockCount(count, MAX_BLOCKS));
   const [sums, totals] = [new Float64Array(blocks), new Float64Array(blocks)];
   for (let row = 0, seen = 0; row < values.length; row++) {
     if (!(weights[row]! > 0)) continue;

@@ -1,7 +1,7 @@
 /** Where no first token is recorded: a call's duration is its time to first content, plus so much for each token. */
 import type { RequestRecord } from '../model/request';
-import type { Interval } from './bootstrap';
 import { lacksFirstContent } from './cohorts';
+import { intervalAround, type Interval } from './distributions';
 import { fitIntercept } from './regression';
 
 /** The mean of t4 − t3 over a set. It is never a `Measure`, and enters no measured figure. */
@@ -33,8 +33,7 @@ export function estimateFirstToken(requests: readonly RequestRecord[]): FirstTok
     calls.map((request) => request.call!.durationMs!),
   );
   if (!fit || fit.slope <= 0) return null;
-  const studentFactor = 1.96 + 2.7 / (calls.length - 2);
-  const [ms, marginMs] = [fit.intercept, studentFactor * fit.interceptError];
-  if (!(marginMs < MAX_UNCERTAINTY * ms)) return null;
-  return { ms, intervalMs: [ms - marginMs, ms + marginMs], perTokenMs: fit.slope, n: calls.length };
+  const ms = fit.intercept;
+  const intervalMs = intervalAround({ ms, standardError: fit.interceptError, degreesOfFreedom: calls.length - 2 }, 95);
+  return intervalMs[1] - ms < MAX_UNCERTAINTY * ms ? { ms, intervalMs, perTokenMs: fit.slope, n: calls.length } : null;
 }

@@ -1,8 +1,8 @@
 /** How busy the service was when each request started. Sampled traces undercount it. */
+import { bisectLeft, bisectRight } from 'd3-array';
 import { lowerMs } from '../model/measure';
 import type { RequestRecord } from '../model/request';
 import { column } from './moments';
-import { countBelow } from './percentile';
 
 type Requests = readonly RequestRecord[];
 
@@ -17,32 +17,20 @@ function timesOf(requests: Requests, timeOf: (request: RequestRecord) => number)
 
 const startsOf = (requests: Requests) => timesOf(requests, (request) => request.startEpochMs!);
 
-/** Counts the times before a limit. It goes on from the last limit, since requests come in time order. */
-function counterOf(ascending: Float64Array, countsEqual: boolean): (limit: number) => number {
-  let count = 0;
-  return (limit) => {
-    if (count > 0 && ascending[count - 1]! >= limit) count = countBelow(ascending, limit);
-    while (count < ascending.length && (ascending[count]! < limit || (countsEqual && ascending[count] === limit)))
-      count++;
-    return count;
-  };
-}
-
 /** For each request, how many of `all` had started before it and not yet ended. NaN where it has no start time. */
 export function inFlightAtStart(requests: Requests, all = requests): Float64Array {
-  const [started, ended] = [counterOf(startsOf(all), false), counterOf(timesOf(all, endOf), true)];
+  const [starts, ends] = [startsOf(all), timesOf(all, endOf)];
   return column(requests.length, (row) => {
     const startMs = requests[row]!.startEpochMs;
-    return startMs === null ? NaN : started(startMs) - ended(startMs);
+    return startMs === null ? NaN : bisectLeft(starts, startMs) - bisectRight(ends, startMs);
   });
 }
 
 /** For each request, how many of `all` started in the `windowMs` before it. Slowness cannot raise this count. */
 export function recentArrivals(requests: Requests, windowMs: number, all = requests): Float64Array {
   const starts = startsOf(all);
-  const [started, startedEarlier] = [counterOf(starts, false), counterOf(starts, false)];
   return column(requests.length, (row) => {
     const startMs = requests[row]!.startEpochMs;
-    return startMs === null ? NaN : started(startMs) - startedEarlier(startMs - windowMs);
+    return startMs === null ? NaN : bisectLeft(starts, startMs) - bisectLeft(starts, startMs - windowMs);
   });
 }

@@ -61,8 +61,8 @@ function centred(xs: ArrayLike<number>, ys: ArrayLike<number>, groups?: Groups) 
   const rows = { dx: room.dx.subarray(0, n), dy: room.dy.subarray(0, n), codes, sizes };
   subtractMeans(rows.dx, rows);
   subtractMeans(rows.dy, rows);
-  const [squares, freedom] = [sumOfSquares(rows.dx), n - sizes.filter((size) => size > 0).length - 1];
-  return freedom < 3 || squares < 1e-9 ? null : { rows, n, squares, freedom };
+  const [squares, degreesOfFreedom] = [sumOfSquares(rows.dx), n - sizes.filter((size) => size > 0).length - 1];
+  return degreesOfFreedom < 3 || squares < 1e-9 ? null : { rows, n, squares, degreesOfFreedom };
 }
 
 /** Residuals beyond this many mean residuals are cut back to it, so that one outage does not tilt the line. */
@@ -72,13 +72,13 @@ const MAX_REFITS = 8;
 /** Sums over the residuals of a line, each cut back to `limit`. */
 function residualSums(rows: Centred, levels: Float64Array, slope: number, limit: number, meanSquare: number) {
   const { dx, dy, codes } = rows;
-  const sums = { shifts: new Float64Array(levels.length), pull: 0, size: 0, scatter: 0 };
+  const sums = { shifts: new Float64Array(levels.length), crossProduct: 0, size: 0, scatter: 0 };
   for (let i = 0; i < dx.length; i++) {
     const x = dx[i]!;
     const whole = dy[i]! - levels[codes[i]!]! - slope * x;
     const residual = whole > limit ? limit : whole < -limit ? -limit : whole;
     sums.shifts[codes[i]!]! += residual;
-    sums.pull += x * residual;
+    sums.crossProduct += x * residual;
     sums.size += Math.abs(residual);
     // The mean square of x keeps a lone point far out, which the line passes through, from looking certain.
     sums.scatter += Math.max(x * x, meanSquare) * (residual * residual);
@@ -90,23 +90,25 @@ function residualSums(rows: Centred, levels: Float64Array, slope: number, limit:
 export function fitLine(xs: ArrayLike<number>, ys: ArrayLike<number>, groups?: Groups): Line | null {
   const found = centred(xs, ys, groups);
   if (!found) return null;
-  const { rows, n, squares, freedom } = found;
+  const { rows, n, squares, degreesOfFreedom } = found;
   const levels = new Float64Array(rows.sizes.length);
   let slope = 0;
   let limit = Infinity;
   for (let pass = 0; ; pass++) {
-    const { shifts, pull, size, scatter } = residualSums(rows, levels, slope, limit, squares / n);
-    slope += pull / squares;
+    const { shifts, crossProduct, size, scatter } = residualSums(rows, levels, slope, limit, squares / n);
+    slope += crossProduct / squares;
     shifts.forEach((shift, group) => (levels[group]! += shift / (rows.sizes[group] || 1)));
     const previous = limit;
     limit = (RESIDUAL_LIMIT * size) / n;
     if (pass === MAX_REFITS || (pass > 1 && limit > 0.9 * previous))
-      return { slope, slopeError: Math.sqrt((scatter * n) / freedom) / squares, n };
+      return { slope, slopeError: Math.sqrt((scatter * n) / degreesOfFreedom) / squares, n };
   }
 }
 
-/** Whether the line rises beyond doubt. The bar is high because many lines are tried. */
-export const rises = (line: Line): boolean => line.slope > 3.5 * line.slopeError;
+/** Standard errors that chance exceeds once in 4,000 tries. The bar is high because many relations are tried. */
+export const CLEAR_SCORE = 3.5;
+
+export const rises = (line: Line): boolean => line.slope > CLEAR_SCORE * line.slopeError;
 
 /** The least-squares value at x = 0, and its standard error (HC3). Null where `xs` does not vary. */
 export function fitIntercept(xs: readonly number[], ys: readonly number[]) {

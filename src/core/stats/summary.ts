@@ -1,4 +1,4 @@
-import { UNKNOWN, bounded, derived, lowerMs, measured, upperMs, type Measure } from '../model/measure';
+import { bounded, derived, lowerMs, measured, UNKNOWN, upperMs, type Measure } from '../model/measure';
 import { perList } from '../model/per-list';
 import type { MetricKey, RequestRecord } from '../model/request';
 import { mean } from './moments';

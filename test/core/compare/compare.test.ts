@@ -1,7 +1,7 @@
 import fc from 'fast-check';
 import { describe, expect, it } from 'vitest';
 import { compare, locate, sideNames, splitAt, splitBy } from '../../../src/core/compare';
-import { chanceBeyond } from '../../../src/core/compare/student';
+import { pValueOf } from '../../../src/core/stats/distributions';
 import { bounded } from '../../../src/core/model/measure';
 import { setFromText } from '../../../src/core/open';
 
@@ -23,7 +23,7 @@ describe('arithmetic', () => {
       [2.571, 5, 0.05],
       [2.75, 30, 0.01],
     ]) {
-      expect(chanceBeyond(score, freedom)).toBeCloseTo(chance, 4);
+      expect(pValueOf({ ms: score, standardError: 1, degreesOfFreedom: freedom })).toBeCloseTo(chance, 4);
     }
   });
 
@@ -180,16 +180,33 @@ describe('the verdict', () => {
 });
 
 describe('groups', () => {
-  it.each(['route', 'model', 'request.class', 'tenant.id', 'flavour'])(
-    'calls more slow traffic by %s a mix shift',
-    (key) => {
-      const mix = { before: slowKind(key, 0.1), after: slowKind(key, 0.4) };
-      const result = compared(mix);
-      expect([result.verdict, first(result).cause, result.groupBy]).toEqual(['mix-shift', 'mix-shift', [key]]);
-      const both = compared({ ...mix, after: (turn, draw) => (slowLookup(turn), mix.after(turn, draw)) });
-      expect([both.verdict, first(both).subject]).toEqual(['regressed', 'lookup']);
-    },
-  );
+  it.each([
+    'route',
+    'model',
+    'request.class',
+    'tenant.id',
+    'flavour',
+    'link.type',
+    'connection.type',
+    'subscription.status',
+    'rag.hybrid',
+  ])('calls more slow traffic by %s a mix shift', (key) => {
+    const mix = { before: slowKind(key, 0.1), after: slowKind(key, 0.4) };
+    const result = compared(mix);
+    expect([result.verdict, first(result).cause, result.groupBy]).toEqual(['mix-shift', 'mix-shift', [key]]);
+    const both = compared({ ...mix, after: (turn, draw) => (slowLookup(turn), mix.after(turn, draw)) });
+    expect([both.verdict, first(both).subject]).toEqual(['regressed', 'lookup']);
+  });
+
+  it.each([
+    ['app.version', 'traffic', 'mix-shift'],
+    ['flavour', 'outcome', 'regressed'],
+  ])('lets the settings make %s %s', (key, role, verdict) => {
+    const { sides } = compared({ before: slowKind(key, 0.1), after: slowKind(key, 0.4) });
+    const { config } = sides.after.set;
+    sides.after.set.config = { ...config, names: { ...config.names, attributes: { [key]: role } } };
+    expect(compare(sides).verdict).toBe(verdict);
+  });
 
   it('finds a regression that a quicker mix hides', () => {
     const result = compared({

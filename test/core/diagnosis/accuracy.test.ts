@@ -3,6 +3,7 @@ import { expect, it } from 'vitest';
 import { claimsEngine, inventsCohort, run } from '../../../bench/diagnosis/trial';
 import { TRUTHS } from '../../../bench/diagnosis/truth';
 import { FAULT_NAMES } from '../../../src/core/simulate';
+import { wordsOf } from './records';
 
 it.each(FAULT_NAMES.map((name, seed) => ({ name, seed })))('puts $name and its cohort first', ({ name, seed }) => {
   const { reaches, appCause } = TRUTHS[name];
@@ -11,7 +12,7 @@ it.each(FAULT_NAMES.map((name, seed) => ({ name, seed })))('puts $name and its c
     const { diagnosis, names, answersFor } = run({ seed, requests: 160, instrumentation, faults });
     expect(names(answersFor(0)[0], 0), answersFor(0)[0]?.title).toBe(true);
     expect(instrumentation === 'app' && claimsEngine(diagnosis)).toBe(false);
-    expect(JSON.stringify(diagnosis)).not.toMatch(/NaN|undefined|Infinity|\{\w+\}/);
+    expect(wordsOf(diagnosis)).not.toMatch(/NaN|undefined|Infinity|\{\w+\}/);
   }
 });
 

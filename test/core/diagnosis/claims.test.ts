@@ -90,3 +90,13 @@ it('asks for no probe in what `measure` recorded', () => {
   expect(missingIn('shop')).toContain('missing.client');
   expect(missingIn('ttft-lens-measure')).not.toContain('missing.client');
 });
+
+it.each([
+  ['langsmith', 'model.stream(messages)'],
+  ['vercel-ai', 'streamText('],
+  ['otel-genai', 'chat.completions.create('],
+])('writes the first-content snippet for the library behind %s', (producer, call) => {
+  const ledger = [segment('app-step', 'lookup', 100)];
+  const set = setOf(5, () => ({ ledger, unresolvedMs: 900, call: { row: 0 }, producers: ['otel-http', producer] }));
+  expect(diagnose(set).missingEvidence.find(({ id }) => id === 'missing.first-content').snippet.code).toContain(call);
+});

@@ -1,10 +1,10 @@
 import { describe, expect, it } from 'vitest';
 import { diagnose, diagnoseRequest, diagnoseSelection, headline } from '../../../src/core/diagnosis';
-import { sampleSize } from '../../../src/core/diagnosis/lead';
+import { sampleSize } from '../../../src/core/stats/distributions';
 import { PARTS } from '../../../src/core/model/request';
 import { bounded, measured } from '../../../src/core/model/measure';
 import { english } from '../../../src/core/text/message';
-import { firstFor, segment, setOf, START_EPOCH_MS } from './records';
+import { firstFor, segment, setOf, START_EPOCH_MS, wordsOf } from './records';
 
 const labelsFrom = (draw) => ({
   zone: draw.of(['n', 'e', 's', 'w']),
@@ -143,7 +143,7 @@ describe('discipline', () => {
     expect(english(diagnosis.experiments[0])).toMatch(/Hold fixed.*20 requests a side/);
     expect(diagnosis.risks).toHaveLength(1);
     expect(diagnosis.missingEvidence[0].args.resolvesMs).toBe(700);
-    expect(JSON.stringify(diagnosis)).not.toMatch(/NaN|undefined|\{\w+\}/);
+    expect(wordsOf(diagnosis)).not.toMatch(/NaN|undefined|\{\w+\}/);
   });
 
   it('withholds the tail of a few requests, and says so', () => {

@@ -4,6 +4,7 @@ import { UNKNOWN, bounded, measured } from '../../../src/core/model/measure';
 import { METRIC_KEYS, SLICE_KEYS } from '../../../src/core/model/request';
 import { isWithin } from '../../../src/core/model/scopes';
 import { seededRandom } from '../../../src/core/stats/random';
+import { english } from '../../../src/core/text/message';
 
 export const START_EPOCH_MS = Date.UTC(2025, 4, 6, 10);
 
@@ -89,3 +90,11 @@ export function setOf(count, draft, { seed = 1, config = DEFAULT_CONFIG } = {}) 
 }
 
 export const firstFor = (diagnosis, question) => diagnosis.hypotheses.find((one) => one.question === question);
+
+/** Every title and sentence of a diagnosis, in English. */
+export const wordsOf = (diagnosis) =>
+  Object.values(diagnosis)
+    .flat()
+    .flatMap((one) => [one, one.title ?? '', ...(one.evidenceFor ?? []), ...(one.evidenceAgainst ?? [])])
+    .map(english)
+    .join(' ');

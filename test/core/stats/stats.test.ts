@@ -3,7 +3,7 @@ import { UNKNOWN, bounded, measured } from '../../../src/core/model/measure';
 import { bootstrapMeans, intervalOf } from '../../../src/core/stats/bootstrap';
 import { slowAndTypical } from '../../../src/core/stats/cohorts';
 import { estimateFirstToken } from '../../../src/core/stats/estimate';
-import { logChanceOfAtLeast } from '../../../src/core/stats/hypergeometric';
+import { logPValueOfAtLeast } from '../../../src/core/stats/distributions';
 import { inFlightAtStart } from '../../../src/core/stats/in-flight';
 import { percentile } from '../../../src/core/stats/percentile';
 import { seededRandom } from '../../../src/core/stats/random';
@@ -54,7 +54,7 @@ it('counts the other requests in flight', () => {
 
 it("matches Fisher's exact test", () => {
   // (C(4,3)·C(4,1) + C(4,4)) ÷ C(8,4)
-  expect(Math.exp(logChanceOfAtLeast(3, 4, 4, 8))).toBeCloseTo(17 / 70, 4);
+  expect(Math.exp(logPValueOfAtLeast(3, 4, 4, 8))).toBeCloseTo(17 / 70, 4);
 });
 
 it('fits one slope within groups at different levels', () => {

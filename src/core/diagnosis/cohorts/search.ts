@@ -1,10 +1,11 @@
 /** Finds who is affected: the label values or the time window to which a column's large values are confined. */
+import type { Topic } from '../../labels/meanings';
 import type { Condition } from '../../model/condition';
 import type { RequestRecord } from '../../model/request';
+import { gainOf, Splitter, type Members, type Split } from '../../stats/group-split';
 import { pick } from '../../stats/moments';
-import type { LabelColumn } from './labels';
-import { gainOf, Splitter, type Members, type Split } from './split';
-import { slowestRun } from './window';
+import { slowestRun } from '../../stats/slowest-run';
+import type { LabelColumn } from './label-columns';
 
 export interface Window {
   readonly fromEpochMs: number;
@@ -29,7 +30,7 @@ export interface Search {
   /** The whole wait of a typical request, against which an excess is judged. */
   readonly usualMs: number;
   /** Among labels that cannot be told apart, the one to name. */
-  readonly preferred?: RegExp;
+  readonly preferred?: readonly Topic[];
 }
 
 const MIN_REQUESTS = 16;
@@ -38,6 +39,7 @@ const MIN_EXCESS_MS = 20;
 const LABEL_BAR = { ofUsual: 0.08, ratio: 1.2 };
 const WINDOW_BAR = { ofUsual: 0.2, ratio: 1.4 };
 const WINDOW_HANDICAP = 0.85;
+/** Two labels that share this much of their requests and of their gain cannot be told apart. */
 const TWIN_OVERLAP = 0.9;
 const MAX_EXCLUSIONS = 3;
 
@@ -61,6 +63,9 @@ function addByCode(codes: Uint8Array, scores: Float64Array, counts: Float64Array
   }
 }
 
+/** A further value or condition always fits a little better, so it must add this much to be named. */
+const MIN_GAIN_RATIO = { value: 1.15, condition: 1.2 };
+
 /** The label's values that are slower than the rest: the one that explains most, then any nearly as slow. */
 function slowCodes({ codes, values }: LabelColumn, { scores, totalScore: total, chanceGain }: Splitter): number[] {
   const [counts, sums] = [new Float64Array(values.length + 1), new Float64Array(values.length + 1)];
@@ -74,7 +79,8 @@ function slowCodes({ codes, values }: LabelColumn, { scores, totalScore: total, 
   };
   const [first, ...others] = values.map((_, i) => i + 1).sort((a, b) => gainWith([b]) - gainWith([a]));
   const chosen = [first!];
-  for (const code of others) if (gainWith([...chosen, code]) > 1.15 * gainWith(chosen)) chosen.push(code);
+  for (const code of others)
+    if (gainWith([...chosen, code]) > MIN_GAIN_RATIO.value * gainWith(chosen)) chosen.push(code);
   return gainWith([first!]) > chanceGain ? chosen : [];
 }
 
@@ -119,14 +125,18 @@ function bestLabel({ labels, preferred }: Search, splitter: Splitter): Cohort | 
   const [top] = cohorts.sort((a, b) => b.gain - a.gain);
   if (!top) return null;
   const alike = cohorts.filter(
-    ({ members, gain }) => gain > 0.9 * top.gain && overlap(members, top.members) >= TWIN_OVERLAP,
+    ({ members, gain }) => gain > TWIN_OVERLAP * top.gain && overlap(members, top.members) >= TWIN_OVERLAP,
   );
-  const best = alike.find(({ where, gain }) => gain === top.gain && preferred?.test(where[0]!.key)) ?? top;
+  const preferredKeys = labels.filter(({ topic }) => topic && preferred?.includes(topic)).map(({ key }) => key);
+  const best = alike.find(({ where, gain }) => gain === top.gain && preferredKeys.includes(where[0]!.key)) ?? top;
   // The same value under another key, such as `model` and `gen_ai.request.model`, is one fact.
   const byValue = new Map(alike.toReversed().map(({ where }) => [where[0]!.value, where[0]!]));
   byValue.delete(best.where[0]!.value);
   return { ...best, twins: [...byValue.values()].reverse() };
 }
+
+/** A second slow run with this share of the first one's gain is the same trouble coming back. */
+const RECURRENCE_SHARE = 0.3;
 
 function bestWindow({ requests, usualMs }: Search, splitter: Splitter): Cohort | null {
   const run = slowestRun(splitter.scores);
@@ -139,7 +149,7 @@ function bestWindow({ requests, usualMs }: Search, splitter: Splitter): Cohort |
   if (!matters(split, usualMs, WINDOW_BAR) || !splitter.isBeyondChance(split, requests.length ** 2 / 8)) return null;
   // Trouble that comes back is not confined to a window.
   const second = slowestRun(pick(splitter.scores, (row) => !split.members[row]));
-  if (second && second.gain > 0.3 * run.gain) return null;
+  if (second && second.gain > RECURRENCE_SHARE * run.gain) return null;
   const where: Condition[] = [
     { key: 'time', op: '>=', value: new Date(Math.floor(fromEpochMs)).toISOString() },
     { key: 'time', op: '<=', value: new Date(Math.ceil(toEpochMs)).toISOString() },
@@ -154,6 +164,9 @@ function simpleCohorts(search: Search, splitter: Splitter): Cohort[] {
   return cohorts.sort((a, b) => merit(b) - merit(a));
 }
 
+/** A cohort's remainder that keeps more of the excess is slow too, and must not be left out. */
+const MAX_REMAINDER_SHARE = 0.2;
+
 /** Adds a second condition where only part of the cohort is slow, and the remainder is like everyone else. */
 function narrowed(cohort: Cohort, search: Search, splitter: Splitter): Cohort {
   const isMember = (_: unknown, row: number) => cohort.members[row] === 1;
@@ -165,10 +178,10 @@ function narrowed(cohort: Cohort, search: Search, splitter: Splitter): Cohort {
   };
   const [inner] = simpleCohorts(within, new Splitter(within.ms, search.usualMs));
   if (!inner || inner.where[0]!.key === cohort.where[0]!.key) return cohort;
-  if (inner.outsideMs - cohort.outsideMs > 0.2 * (inner.insideMs - cohort.outsideMs)) return cohort;
+  if (inner.outsideMs - cohort.outsideMs > MAX_REMAINDER_SHARE * (inner.insideMs - cohort.outsideMs)) return cohort;
   let next = 0;
   const split = splitter.split(cohort.members.map((member) => member && inner.members[next++]!));
-  if (split.gain < 1.2 * cohort.gain) return cohort;
+  if (split.gain < MIN_GAIN_RATIO.condition * cohort.gain) return cohort;
   return { ...cohort, ...split, where: [...cohort.where, ...inner.where], window: cohort.window ?? inner.window };
 }
 

@@ -8,7 +8,7 @@ import { mean } from '../../stats/moments';
 import { message } from '../../text/message';
 import { phrase, type Phrase } from '../../text/phrase';
 import { about, paragraph } from '../finding';
-import type { Gap } from '../rules/rule';
+import type { MissingEvidence } from '../rules/rule';
 import { BROWSER_SNIPPET, firstContentSnippet, forwardedSnippet } from './snippets';
 
 type Requests = readonly RequestRecord[];
@@ -22,17 +22,17 @@ function meanOfKnown(requests: Requests, valueOf: (request: RequestRecord) => nu
   return mean(requests.map(valueOf).filter((ms) => ms > 0)) || null;
 }
 
-function withExtent(gap: Gap, lacking: Requests, share: number): Gap {
+function withExtent(missing: MissingEvidence, lacking: Requests, share: number): MissingEvidence {
   const extent: Phrase | false =
     share < 1 && phrase('missing.extent', 'This holds for {share} of the requests.', { share });
   return {
-    ...gap,
-    ...about(lacking, paragraph(gap.id, [gap, extent])),
-    resolvesMs: gap.resolvesMs && gap.resolvesMs * share,
+    ...missing,
+    ...about(lacking, paragraph(missing.id, [missing, extent])),
+    resolvesMs: missing.resolvesMs && missing.resolvesMs * share,
   };
 }
 
-function firstContentGap(lacking: Requests): Gap {
+function missingFirstContent(lacking: Requests): MissingEvidence {
   const ms = meanOfKnown(lacking, (request) => request.unresolvedMs);
   const hasCall = lacking.some((request) => request.call !== null && request.call.row >= 0);
   const sentence = !hasCall
@@ -54,7 +54,7 @@ function firstContentGap(lacking: Requests): Gap {
   return { ...sentence, title: message('When the first content came (t4)'), resolvesMs: ms, snippet };
 }
 
-const firstChunkGap = (lacking: Requests): Gap => ({
+const missingFirstChunk = (lacking: Requests): MissingEvidence => ({
   ...phrase(
     'missing.first-chunk',
     'This instrumentation times the first chunk, which may hold only a role. Reasoning or further waiting can lie between it and the first text.',
@@ -64,7 +64,7 @@ const firstChunkGap = (lacking: Requests): Gap => ({
   snippet: firstContentSnippet(lacking),
 });
 
-const forwardingGap = (lacking: Requests): Gap => ({
+const missingForwarding = (lacking: Requests): MissingEvidence => ({
   ...phrase(
     'missing.forwarded',
     'Nothing marks when the first text left the application, so buffering there would not show.',
@@ -74,7 +74,7 @@ const forwardingGap = (lacking: Requests): Gap => ({
   snippet: forwardedSnippet(lacking),
 });
 
-const callerGap = (): Gap => ({
+const missingCaller = (): MissingEvidence => ({
   ...phrase(
     'missing.caller',
     'There are only engine spans, so retrieval, gateways and the client are unseen. Trace the application, and pass traceparent to the engine.',
@@ -83,7 +83,7 @@ const callerGap = (): Gap => ({
   resolvesMs: null,
 });
 
-const clientGap = (): Gap => ({
+const missingClient = (): MissingEvidence => ({
   ...phrase(
     'missing.client',
     'There is no client data, so connection set-up, the way back and rendering are unknown. Open a HAR with these traces, or add the browser probe to the page.',
@@ -93,7 +93,7 @@ const clientGap = (): Gap => ({
   snippet: BROWSER_SNIPPET,
 });
 
-const paintGap = (): Gap => ({
+const missingPaint = (): MissingEvidence => ({
   ...phrase(
     'missing.paint',
     'Nothing marks when the page showed the first text, so what the user saw may have come later.',
@@ -103,23 +103,23 @@ const paintGap = (): Gap => ({
   snippet: BROWSER_SNIPPET,
 });
 
-type Describe = (lacking: Requests) => Gap;
+type Describe = (lacking: Requests) => MissingEvidence;
 
-function innerGapOf(request: RequestRecord): Describe | null {
-  if (lacksFirstContent(request)) return firstContentGap;
-  if (request.signal === 'first-chunk') return firstChunkGap;
+function missingOnServer(request: RequestRecord): Describe | null {
+  if (lacksFirstContent(request)) return missingFirstContent;
+  if (request.signal === 'first-chunk') return missingFirstChunk;
   const isOpen = request.metric('application').basis === 'bounded' && request.metric('client').ms === null;
-  return request.signal === 'content' && isOpen ? forwardingGap : null;
+  return request.signal === 'content' && isOpen ? missingForwarding : null;
 }
 
-function outerGapOf(request: RequestRecord): Describe | null {
+function missingOnClient(request: RequestRecord): Describe | null {
   const { scope, connection } = request;
-  if (scope === 'engine') return callerGap;
-  if (connection === null && scope !== 'perceived') return clientGap;
-  return request.metric('perceived').ms === null ? paintGap : null;
+  if (scope === 'engine') return missingCaller;
+  if (connection === null && scope !== 'perceived') return missingClient;
+  return request.metric('perceived').ms === null ? missingPaint : null;
 }
 
-export function missingMarks(requests: Requests): Gap[] {
+export function missingMarks(requests: Requests): MissingEvidence[] {
   // A request that failed may have had no content to mark.
   const answered = requests.filter((request) => request.llm && request.status === 'ok');
   const turns = answered.length > 0 ? answered : requests.filter((request) => request.llm);
@@ -127,8 +127,8 @@ export function missingMarks(requests: Requests): Gap[] {
   for (const request of turns) {
     // `ttft-lens measure` records all that there is: it has no page, and no application to add marks to.
     if (request.labels.service === MEASURING_SERVICE) continue;
-    const inner = innerGapOf(request);
-    const outer = outerGapOf(request);
+    const inner = missingOnServer(request);
+    const outer = missingOnClient(request);
     if (inner) addTo(lackers, inner, request);
     if (outer) addTo(lackers, outer, request);
   }

@@ -1,4 +1,5 @@
 /** The lines that record what is missing. They are fixed text: nothing from a trace goes into them. */
+import type { ProducerId } from '../../model/producer-ids';
 import type { RequestRecord } from '../../model/request';
 import type { Finding } from '../types';
 
@@ -94,18 +95,19 @@ function write(requests: Requests, lines: (dialect: Dialect) => string[]): Snipp
   return { language: dialect.language, code: lines(dialect).join('\n') };
 }
 
-const uses = (requests: Requests, producer: RegExp) => producer.test(requests[0]?.producers.join(' ') ?? '');
+const uses = (requests: Requests, ...ids: ProducerId[]) => ids.some((id) => requests[0]?.producers.includes(id));
 
 /** Where the instrumentation in use hands over the first text. */
 function firstTextHint(requests: Requests): string {
-  if (uses(requests, /langchain|langgraph|mlflow/)) return 'at the first streamed chunk whose content is not empty:';
+  if (uses(requests, 'langsmith', 'mlflow')) return 'at the first streamed chunk whose content is not empty:';
   return 'at the first chunk whose delta holds text (not the role-only one):';
 }
 
 /** The call whose stream the probe reads, in the library that is in use. */
 function streamingCall(requests: Requests): string {
-  if (uses(requests, /vercel/)) return 'streamText({ model, messages }).textStream';
-  if (uses(requests, /langchain|langgraph/)) return 'model.stream(messages)';
+  if (uses(requests, 'vercel-ai')) return 'streamText({ model, messages }).textStream';
+  // LangChain has no producer of its own. LangSmith is its tracer.
+  if (uses(requests, 'langsmith')) return 'model.stream(messages)';
   return 'client.chat.completions.create({ model, messages, stream: true })';
 }
 

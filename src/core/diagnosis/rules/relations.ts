@@ -1,19 +1,19 @@
 /** How a suspect's time goes with something else. Shared by the rules. */
+import { bisectLeft } from 'd3-array';
 import { cached } from '../../lists';
 import { ARM_LABEL } from '../../measure/plan';
-import type { RequestRecord } from '../../model/request';
 import { correlation, mean, pick, thinned } from '../../stats/moments';
-import { countBelow, median, percentileOfSorted, sorted } from '../../stats/percentile';
-import { fitLine, rises, type Groups, type Line } from '../../stats/regression';
+import { percentileOfSorted, sorted } from '../../stats/percentile';
+import { CLEAR_SCORE, fitLine, rises, type Groups, type Line } from '../../stats/regression';
+import { countEpisodes } from '../../stats/related-requests';
 import { phrase } from '../../text/phrase';
-import { countEpisodes } from '../cohorts/window';
 import { about } from '../finding';
 import type { Sample } from '../sample';
 import type { Finding } from '../types';
-import type { Case } from './rule';
+import type { RuleInput } from './rule';
 
 /** Requests that are alike: one route and model, on one side of the cohort and of a comparison. */
-function likeGroups({ sample, cohort, contrast }: Case): Groups {
+function likeGroups({ sample, cohort, contrast }: RuleInput): Groups {
   const kinds = sample.labels.filter(({ key }) => key === 'route' || key === 'model');
   const codeOf = new Map<number, number>();
   const codes = new Int32Array(sample.requests.length);
@@ -32,10 +32,10 @@ export interface Relation extends Line {
 }
 
 /** The suspect's ms for each unit of `xs`, if it rises with it among like requests. NaN in `xs` is "not recorded". */
-export function relationTo(found: Case, xs: Float64Array): Relation | null {
-  const overall = fitLine(xs, found.ms);
+export function relationTo(input: RuleInput, xs: Float64Array): Relation | null {
+  const overall = fitLine(xs, input.ms);
   if (!overall || overall.n * 2 < xs.length) return null;
-  const within = fitLine(xs, found.ms, likeGroups(found));
+  const within = fitLine(xs, input.ms, likeGroups(input));
   if (within && rises(within)) return { ...within, caveat: null };
   if (!rises(overall) || (within && overall.slope > within.slope + 2 * within.slopeError)) return null;
   const caveat = phrase(
@@ -48,30 +48,19 @@ export function relationTo(found: Case, xs: Float64Array): Relation | null {
 const MIN_FLAG_RATIO = 1.25;
 
 /** What a yes-or-no fact costs the requests that have it. `flags` holds 1, 0, or NaN where it is not recorded. */
-export function costOfFlag(found: Case, flags: Float64Array) {
+export function costOfFlag(input: RuleInput, flags: Float64Array) {
   if (!flags.includes(1) || !flags.includes(0)) return null;
-  const meanWhere = (flag: number) => mean(pick(found.ms, (row) => flags[row] === flag));
+  const meanWhere = (flag: number) => mean(pick(input.ms, (row) => flags[row] === flag));
   const [withMs, withoutMs] = [meanWhere(1), meanWhere(0)];
-  const relation = withMs > MIN_FLAG_RATIO * withoutMs && relationTo(found, flags);
+  const relation = withMs > MIN_FLAG_RATIO * withoutMs && relationTo(input, flags);
   if (!relation) return null;
   return {
     ms: flags.map((flag) => (flag === 1 ? relation.slope : 0)),
-    flagged: found.sample.where((row) => flags[row] === 1),
+    flagged: input.sample.where((row) => flags[row] === 1),
     withMs,
     withoutMs,
     caveat: relation.caveat,
   };
-}
-
-/** The median of what these requests record, or null if none does. */
-export function medianOf(
-  requests: readonly RequestRecord[],
-  valueOf: (request: RequestRecord) => number | null | undefined,
-) {
-  const values = thinned(requests)
-    .map(valueOf)
-    .filter((value) => value != null);
-  return values.length > 0 ? median(values) : null;
 }
 
 const MIN_CORRELATION = 0.3;
@@ -84,7 +73,7 @@ export interface LoadRelation {
   readonly isRecurring: boolean;
   /** Null where it does not follow load. */
   readonly evidence: Finding | null;
-  readonly doubt: Finding | null;
+  readonly caveat: Finding | null;
 }
 
 /** The busiest tenth, but more than the fewest ever in flight. */
@@ -103,22 +92,22 @@ const wasSetOnPurpose = (sample: Sample): boolean =>
 /** A comparison's rows hold one side and then the other, though the two may have taken turns. */
 function placesInTime(sample: Sample, rows: readonly number[]): number[] {
   const starts = sorted(sample.column((request) => request.startEpochMs));
-  return rows.map((row) => countBelow(starts, sample.requests[row]!.startEpochMs!)).sort((a, b) => a - b);
+  return rows.map((row) => bisectLeft(starts, sample.requests[row]!.startEpochMs!)).sort((a, b) => a - b);
 }
 
 /** Slowness itself raises the number in flight, so the time must follow arrivals too, unless that number was set. */
-export function loadRelation({ sample, ms, cohort }: Case): LoadRelation {
+export function loadRelation({ sample, ms, cohort }: RuleInput): LoadRelation {
   const { inFlight } = sample;
   const limit = sample.once('busyLimit', () => busyLimit(inFlight));
-  if (ms.length < 20 || Number.isNaN(limit)) return { isRecurring: false, evidence: null, doubt: null };
-  const needed = Math.max(MIN_CORRELATION, 3.5 / Math.sqrt(ms.length));
+  if (ms.length < 20 || Number.isNaN(limit)) return { isRecurring: false, evidence: null, caveat: null };
+  const needed = Math.max(MIN_CORRELATION, CLEAR_SCORE / Math.sqrt(ms.length));
   const wasSet = wasSetOnPurpose(sample);
   if (correlation(inFlight, ms) < needed || (!wasSet && correlation(sample.arrivals, ms) < needed)) {
-    const doubt = phrase(
+    const caveat = phrase(
       'load.unrelated',
       'It does not follow the traffic in these traces, so capacity may not be the limit.',
     );
-    return { isRecurring: false, evidence: null, doubt };
+    return { isRecurring: false, evidence: null, caveat };
   }
   const busyRows = sample.rowsWhere((row) => inFlight[row]! >= limit);
   const busyMs = mean(busyRows.map((row) => ms[row]!));
@@ -138,10 +127,13 @@ export function loadRelation({ sample, ms, cohort }: Case): LoadRelation {
         'It takes {busyMs} with {inFlight} or more requests in flight, and {quietMs} with fewer.',
         args,
       );
-  const doubt = phrase('load.few-episodes', 'It happened too seldom to support a claim about capacity.');
+  const caveat = phrase('load.few-episodes', 'It happened too seldom to support a claim about capacity.');
   return {
     isRecurring,
     evidence: about(sample.at(busyRows), sentence),
-    doubt: isRecurring || cohort?.window ? null : doubt,
+    caveat: isRecurring || cohort?.window ? null : caveat,
   };
 }
+
+/** One figure then explains over a third of the variance of the other. */
+export const CLOSE_CORRELATION = 0.6;

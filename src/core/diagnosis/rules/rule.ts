@@ -12,7 +12,7 @@ import type { Suspect } from '../suspects';
 import type { Finding } from '../types';
 
 /** One suspect under one question. */
-export interface Case {
+export interface RuleInput {
   readonly contrast: Contrast;
   readonly sample: Sample;
   readonly suspect: Suspect;
@@ -28,7 +28,7 @@ export interface Case {
 }
 
 /** Something that the data cannot show. */
-export interface Gap extends Finding {
+export interface MissingEvidence extends Finding {
   /** How much of a request's wait recording it would place; null where even that is unknown. */
   readonly resolvesMs: number | null;
 }
@@ -50,21 +50,21 @@ export interface Advice {
   readonly risk: Phrase;
 }
 
-/** All that a rule has to say about a case, beyond the figures that every hypothesis has. */
-export interface Account extends Advice {
+/** All that a rule has to say about a suspect, beyond the figures that every hypothesis has. */
+export interface RuleOutput extends Advice {
   readonly title: Text;
   readonly evidenceFor?: readonly Maybe<Finding>[];
   readonly evidenceAgainst?: readonly Maybe<Finding>[];
-  readonly gap?: Maybe<Gap>;
+  readonly missing?: Maybe<MissingEvidence>;
 }
 
 /** The rule for a ledger part. `place` completes "requests spend 2 s in …". */
-export type PartRule = (found: Case) => Account & { readonly place: Text };
+export type PartRule = (input: RuleInput) => RuleOutput & { readonly place: Text };
 
-export interface Explanation extends Account {
+export interface Explanation extends RuleOutput {
   /** How much of each request's time in the suspect the cause accounts for. */
   readonly ms: Float64Array;
-  /** The relation, in one sentence. Unless it has a `gap` of its own, the part's stands. */
+  /** The relation, in one sentence. Unless it has `missing` evidence of its own, the part's stands. */
   readonly relation: Phrase;
 }
 
@@ -73,21 +73,26 @@ export interface CauseRule {
   readonly cause: string;
   /** It acts on several parts at once, which then make one hypothesis. */
   readonly spansParts?: boolean;
-  explain(found: Case): Explanation | null;
+  explain(input: RuleInput): Explanation | null;
 }
 
 /** What the data cannot show about the inside of a suspect. Recording it would place all of the suspect's time. */
-export const gapIn = (found: Case, title: Text, sentence: Phrase, snippet?: Finding['snippet']): Gap => ({
-  ...about(found.affected, sentence),
+export const missingInside = (
+  input: RuleInput,
+  title: Text,
+  sentence: Phrase,
+  snippet?: Finding['snippet'],
+): MissingEvidence => ({
+  ...about(input.affected, sentence),
   title,
   snippet,
-  resolvesMs: found.focusMs,
+  resolvesMs: input.focusMs,
 });
 
 /** The title where the question is what the whole wait is made of. `name` opens the sentence. */
-export function shareTitle({ contrast, sample, focusMs }: Case, name: Text): Text {
+export function shareTitle({ contrast, sample, focusMs }: RuleInput, name: Text): Text {
   const args = { name, share: formatShare(Math.min(1, focusMs / focusMean(contrast, sample.waitMs))) };
-  return sample.isKnownInPart
+  return sample.isLowerBound
     ? message('{name} takes {share} of the known wait', args)
     : message('{name} takes {share} of the wait', args);
 }

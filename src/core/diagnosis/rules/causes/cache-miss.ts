@@ -1,10 +1,10 @@
+import { percentile } from '../../../stats/percentile';
 import { message } from '../../../text/message';
 import { phrase } from '../../../text/phrase';
-import { percentile } from '../../../stats/percentile';
 import { about } from '../../finding';
 import type { Sample } from '../../sample';
 import { costOfFlag } from '../relations';
-import type { Case, CauseRule, Explanation } from '../rule';
+import type { RuleInput, CauseRule, Explanation } from '../rule';
 
 const MISS = /^(miss|missed|false|no|0|cold)$/i;
 const HIT = /^(hit|true|yes|1|warm)$/i;
@@ -12,12 +12,12 @@ const HIT = /^(hit|true|yes|1|warm)$/i;
 /** One column for each label that names a cache: 1 for a miss, 0 for a hit. */
 function labelledMisses({ labels }: Sample): Float64Array[] {
   return labels
-    .filter(({ key }) => /cache/i.test(key))
-    .map(({ key, values, codes }) => {
+    .filter(({ topic }) => topic === 'cache')
+    .map(({ namesMiss, values, codes }) => {
       const isYesOrNo = (value: string) => !/^(hit|miss)/i.test(value);
       const flags = values.map((value) => {
         const flag = MISS.test(value) ? 1 : HIT.test(value) ? 0 : NaN;
-        return /miss/i.test(key) && isYesOrNo(value) ? 1 - flag : flag;
+        return namesMiss && isYesOrNo(value) ? 1 - flag : flag;
       });
       return Float64Array.from(codes, (code) => flags[code - 1] ?? NaN);
     });
@@ -33,8 +33,8 @@ function prefixMisses(sample: Sample): Float64Array {
   return cached.map((tokens) => (tokens >= 0 && hitTokens > 0 ? Number(tokens < hitTokens / 2) : NaN));
 }
 
-function explainMisses(found: Case, misses: Float64Array, isPrefix: boolean): Explanation | null {
-  const cost = costOfFlag(found, misses);
+function explainMisses(input: RuleInput, misses: Float64Array, isPrefix: boolean): Explanation | null {
+  const cost = costOfFlag(input, misses);
   if (!cost) return null;
   const { ms, flagged, withMs, withoutMs, caveat } = cost;
   const share = flagged.length / misses.filter((flag) => flag >= 0).length;
@@ -72,18 +72,18 @@ const CACHEABLE_PARTS = [...MODEL_PARTS, 'app-step', 'prior-model-call', 'uninst
 export const cacheMiss: CauseRule = {
   cause: 'cache-miss',
   spansParts: true,
-  explain(found) {
-    const { sample, suspect } = found;
+  explain(input) {
+    const { sample, suspect } = input;
     if (!CACHEABLE_PARTS.includes(suspect.part)) return null;
     let best = MODEL_PARTS.includes(suspect.part)
       ? explainMisses(
-          found,
+          input,
           sample.once('prefixMisses', () => prefixMisses(sample)),
           true,
         )
       : null;
     for (const misses of sample.once('misses', () => labelledMisses(sample)))
-      best ??= explainMisses(found, misses, false);
+      best ??= explainMisses(input, misses, false);
     return best;
   },
 };

@@ -5,12 +5,10 @@ import type { Sample } from '../../sample';
 import { costOfFlag } from '../relations';
 import type { CauseRule } from '../rule';
 
-const INSTANCE_KEY = /(^|[._])(instance|pod|container|host|replica)([._]|$)/i;
-
 /** Where no span says so: the first request seen on each instance. */
 function firstOnInstance({ labels, requests }: Sample): Float64Array {
   const flags = new Float64Array(requests.length);
-  for (const { codes, values } of labels.filter(({ key }) => INSTANCE_KEY.test(key))) {
+  for (const { codes, values } of labels.filter(({ topic }) => topic === 'instance')) {
     if (values.length >= 3) values.forEach((_, i) => (flags[codes.indexOf(i + 1)] = 1));
   }
   return flags;
@@ -19,16 +17,16 @@ function firstOnInstance({ labels, requests }: Sample): Float64Array {
 export const coldStart: CauseRule = {
   cause: 'cold-start',
   spansParts: true,
-  explain(found) {
-    const { sample, suspect } = found;
+  explain(input) {
+    const { sample, suspect } = input;
     const marked = sample.once('coldStarts', () => sample.column(({ coldStart }) => coldStart === true));
     const isMarked = marked.includes(1);
-    const cost = costOfFlag(found, isMarked ? marked : sample.once('firstSeen', () => firstOnInstance(sample)));
-    if (!cost && suspect.lead.step !== 'cold-start') return null;
-    const cold = cost?.flagged ?? found.affected;
+    const cost = costOfFlag(input, isMarked ? marked : sample.once('firstSeen', () => firstOnInstance(sample)));
+    if (!cost && suspect.mainStep.step !== 'cold-start') return null;
+    const cold = cost?.flagged ?? input.affected;
     const counts = { count: cold.length, total: sample.requests.length };
     return {
-      ms: suspect.lead.step === 'cold-start' ? found.ms : cost!.ms,
+      ms: suspect.mainStep.step === 'cold-start' ? input.ms : cost!.ms,
       title: message('Cold starts delay the reply'),
       relation: cost
         ? phrase('cold-start.cost', 'It takes {withMs} on a cold start and {withoutMs} otherwise.', {

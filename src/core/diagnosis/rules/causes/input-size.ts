@@ -1,15 +1,15 @@
-import { message } from '../../../text/message';
-import { phrase } from '../../../text/phrase';
 import { column, correlation, mean, pick, thinned, weightedMean } from '../../../stats/moments';
 import { median } from '../../../stats/percentile';
 import { fitLine } from '../../../stats/regression';
+import { message } from '../../../text/message';
+import { phrase } from '../../../text/phrase';
 import { baselineMean, focusMean } from '../../contrast';
 import { about } from '../../finding';
 import { halfThePrompt } from '../../measure-command';
 import { inputTokensSnippet } from '../../missing/snippets';
 import type { Sample } from '../../sample';
-import { relationTo, type Relation } from '../relations';
-import { gapIn, type Advice, type Case, type CauseRule, type Gap } from '../rule';
+import { CLOSE_CORRELATION, relationTo, type Relation } from '../relations';
+import { missingInside, type Advice, type RuleInput, type CauseRule, type MissingEvidence } from '../rule';
 
 /** Tokens read from a prefix cache cost next to nothing, so they do not count. */
 const computedTokens = (sample: Sample) =>
@@ -17,12 +17,12 @@ const computedTokens = (sample: Sample) =>
     sample.column(({ inputTokens, call }) => inputTokens && Math.max(0, inputTokens - (call?.cachedInputTokens ?? 0))),
   );
 
-const relations = new WeakMap<Case, Relation | null>();
+const relations = new WeakMap<RuleInput, Relation | null>();
 
 /** Both the cause and the part's own rule ask for it. */
-function sizeRelation(found: Case): Relation | null {
-  if (!relations.has(found)) relations.set(found, relationTo(found, computedTokens(found.sample)));
-  return relations.get(found) ?? null;
+function sizeRelation(input: RuleInput): Relation | null {
+  if (!relations.has(input)) relations.set(input, relationTo(input, computedTokens(input.sample)));
+  return relations.get(input) ?? null;
 }
 
 const recorded = (tokens: Float64Array) => pick(tokens, (row) => tokens[row]! >= 0);
@@ -35,8 +35,11 @@ const filledTokens = (sample: Sample): Float64Array =>
     return column(tokens.length, (row) => (tokens[row]! >= 0 ? tokens[row]! : usual));
   });
 
+/** Two halves of a straight line never quite agree, so a bend must be large, and clear on both sides. */
+const BEND = { requests: 15, slopeRatio: 1.5, standardErrors: 3 };
+
 /** Ms per token below and above the mean size, where the second is clearly the steeper. */
-function upwardBend({ ms }: Case, tokens: Float64Array) {
+function upwardBend({ ms }: RuleInput, tokens: Float64Array) {
   const knee = mean(recorded(tokens));
   const [below, above] = [false, true].map((side) =>
     fitLine(
@@ -44,12 +47,13 @@ function upwardBend({ ms }: Case, tokens: Float64Array) {
       ms,
     ),
   );
-  if (!below || !above || Math.min(below.n, above.n) < 15 || above.slope < 1.5 * below.slope) return null;
-  const isClear = above.slope - below.slope > 3 * Math.hypot(above.slopeError, below.slopeError);
+  if (!below || !above || Math.min(below.n, above.n) < BEND.requests || above.slope < BEND.slopeRatio * below.slope)
+    return null;
+  const isClear = above.slope - below.slope > BEND.standardErrors * Math.hypot(above.slopeError, below.slopeError);
   return isClear ? { knee, below: Math.max(0, below.slope), above: above.slope } : null;
 }
 
-function sizeEvidence({ contrast, sample, affected, cohort }: Case) {
+function sizeEvidence({ contrast, sample, affected, cohort }: RuleInput) {
   const tokens = filledTokens(sample);
   if (contrast.baseline) {
     const args = {
@@ -72,7 +76,7 @@ function sizeEvidence({ contrast, sample, affected, cohort }: Case) {
 function documentEvidence(sample: Sample, tokens: Float64Array) {
   const documents = sample.documentCounts;
   const [xs, ys] = [documents, tokens].map((values) => pick(values, (row) => documents[row]! + tokens[row]! >= 0));
-  const line = correlation(xs!, ys!) > 0.6 && fitLine(xs!, ys!);
+  const line = correlation(xs!, ys!) > CLOSE_CORRELATION && fitLine(xs!, ys!);
   return (
     line &&
     phrase('input-size.documents', 'Each retrieved document adds about {tokens} tokens.', {
@@ -102,22 +106,22 @@ export function shorterPromptAdvice(sample: Sample, affected = sample.requests):
 }
 
 /** For a model's time that input size does not account for. */
-export function sizeDoubt(found: Case) {
-  const line = sizeRelation(found);
+export function sizeCaveat(input: RuleInput) {
+  const line = sizeRelation(input);
   const ms = (line?.slope ?? 0) * 1000;
   return line && phrase('input-size.minor', 'Input size plays a smaller part: {ms} for each 1,000 tokens.', { ms });
 }
 
-export function sizeGap(found: Case): Gap | null {
-  if (found.affected.some((request) => request.inputTokens !== null)) return null;
+export function missingInputSize(input: RuleInput): MissingEvidence | null {
+  if (input.affected.some((request) => request.inputTokens !== null)) return null;
   const sentence = phrase(
     'missing.input-tokens',
     'No token counts are recorded, so long prompts cannot be told from a slow model.',
   );
-  return gapIn(found, message('Prompt size'), sentence, inputTokensSnippet(found.affected));
+  return missingInside(input, message('Prompt size'), sentence, inputTokensSnippet(input.affected));
 }
 
-function qualityGap({ requests }: Sample): Gap | null {
+function missingQuality({ requests }: Sample): MissingEvidence | null {
   if (requests.some((request) => request.qualityScore !== null)) return null;
   const sentence = phrase(
     'missing.quality',
@@ -128,14 +132,14 @@ function qualityGap({ requests }: Sample): Gap | null {
 
 export const inputSize: CauseRule = {
   cause: 'input-size',
-  explain(found) {
-    const { sample, suspect, ms } = found;
-    if (!['prefill', 'model-call', 'server-wait'].includes(suspect.part) || suspect.lead.step === 'reasoning')
+  explain(input) {
+    const { sample, suspect, ms } = input;
+    if (!['prefill', 'model-call', 'server-wait'].includes(suspect.part) || suspect.mainStep.step === 'reasoning')
       return null;
     const tokens = computedTokens(sample);
-    const line = sizeRelation(found);
+    const line = sizeRelation(input);
     if (!line) return null;
-    const bend = upwardBend(found, tokens);
+    const bend = upwardBend(input, tokens);
     const costOf = (count: number) =>
       bend ? bend.below * Math.min(count, bend.knee) + bend.above * Math.max(0, count - bend.knee) : line.slope * count;
     const filled = filledTokens(sample);
@@ -146,7 +150,7 @@ export const inputSize: CauseRule = {
         perThousandMs: line.slope * 1000,
       }),
       evidenceFor: [
-        sizeEvidence(found),
+        sizeEvidence(input),
         bend &&
           phrase(
             'input-size.bend',
@@ -160,8 +164,8 @@ export const inputSize: CauseRule = {
         documentEvidence(sample, tokens),
       ],
       evidenceAgainst: [line.caveat],
-      ...(suspect.part === 'prefill' && { gap: qualityGap(sample) }),
-      ...shorterPromptAdvice(sample, found.affected),
+      ...(suspect.part === 'prefill' && { missing: missingQuality(sample) }),
+      ...shorterPromptAdvice(sample, input.affected),
     };
   },
 };

@@ -1,7 +1,8 @@
+import { bisectLeft } from 'd3-array';
+import { column, mean, pick } from '../../../stats/moments';
+import { percentileOfSorted, sorted } from '../../../stats/percentile';
 import { message } from '../../../text/message';
 import { phrase } from '../../../text/phrase';
-import { column, mean, pick } from '../../../stats/moments';
-import { countBelow, percentileOfSorted, sorted } from '../../../stats/percentile';
 import { risingConcurrency } from '../../measure-command';
 import { loadRelation, relationTo } from '../relations';
 import type { CauseRule } from '../rule';
@@ -17,19 +18,19 @@ const BAND_PERCENTILES = [25, 50, 75, 85, 92, 97];
 function costByBand(inFlight: Float64Array, ms: Float64Array): Float64Array {
   const ascending = sorted(inFlight);
   const limits = [...new Set(BAND_PERCENTILES.map((percent) => percentileOfSorted(ascending, percent)))];
-  const bands = inFlight.map((count) => countBelow(limits, count));
+  const bands = inFlight.map((count) => bisectLeft(limits, count || 0));
   const means = [...limits, Infinity].map((_, band) => mean(pick(ms, (row) => bands[row] === band)));
   return column(ms.length, (row) => Math.max(0, means[bands[row]!]! - means[0]!));
 }
 
 export const load: CauseRule = {
   cause: 'load',
-  explain(found) {
-    if (!CONTENDED_PARTS.includes(found.suspect.part)) return null;
-    const { isRecurring, evidence } = loadRelation(found);
-    if (!isRecurring || !evidence || !relationTo(found, found.sample.inFlight)) return null;
+  explain(input) {
+    if (!CONTENDED_PARTS.includes(input.suspect.part)) return null;
+    const { isRecurring, evidence } = loadRelation(input);
+    if (!isRecurring || !evidence || !relationTo(input, input.sample.inFlight)) return null;
     return {
-      ms: costByBand(found.sample.inFlight, found.ms),
+      ms: costByBand(input.sample.inFlight, input.ms),
       title: message('The wait grows with load'),
       relation: evidence,
       evidenceAgainst: [phrase('load.unseen-queue', 'No queue is recorded here, so what runs short is unknown.')],
@@ -37,7 +38,7 @@ export const load: CauseRule = {
         title: message('The same requests at rising concurrency'),
         vary: message('Replay them one at a time, at the usual concurrency, and at the peak.'),
         hold: message('Hold fixed: questions, model, output cap and cache state.'),
-        measurement: MODEL_PARTS.includes(found.suspect.part) ? risingConcurrency(found.sample) : undefined,
+        measurement: MODEL_PARTS.includes(input.suspect.part) ? risingConcurrency(input.sample) : undefined,
       },
       risk: phrase('risk.load', 'A cap on concurrency turns waits into refusals, and more capacity costs money.'),
     };

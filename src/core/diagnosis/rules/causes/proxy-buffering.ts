@@ -1,11 +1,11 @@
 import { lowerMs } from '../../../model/measure';
-import { message } from '../../../text/message';
-import { phrase } from '../../../text/phrase';
 import type { RequestRecord } from '../../../model/request';
 import { column } from '../../../stats/moments';
+import { message } from '../../../text/message';
+import { phrase } from '../../../text/phrase';
 import { about } from '../../finding';
 import { unbufferingAdvice } from '../parts/stream-buffering';
-import { gapIn, type CauseRule } from '../rule';
+import { missingInside, type CauseRule } from '../rule';
 
 const MIN_GENERATION_MS = 100;
 const MIN_CHUNKS = 8;
@@ -31,8 +31,8 @@ function heldMs(request: RequestRecord): number {
 /** A proxy that collects the stream shows as time on the way back, followed by every chunk at once. */
 export const proxyBuffering: CauseRule = {
   cause: 'stream-buffering',
-  explain(found) {
-    const { sample, suspect, ms } = found;
+  explain(input) {
+    const { sample, suspect, ms } = input;
     if (!suspect.slices.includes('T5') || suspect.part === 'stream-buffering') return null;
     const held = sample.once('heldMs', () => sample.column(heldMs));
     const bursts = sample.where((row) => held[row]! > 0);
@@ -49,8 +49,8 @@ export const proxyBuffering: CauseRule = {
         held.includes(Infinity) &&
           phrase('buffering.unsized', "The model's own timing is not recorded, so the figure is an upper limit."),
       ],
-      gap: gapIn(
-        found,
+      missing: missingInside(
+        input,
         message('Which hop buffers'),
         phrase(
           'missing.proxy',

@@ -1,11 +1,11 @@
-import { message, type Text } from '../../../text/message';
-import { phrase } from '../../../text/phrase';
 import type { RequestRecord, Segment } from '../../../model/request';
 import { thinned } from '../../../stats/moments';
+import { message, type Text } from '../../../text/message';
+import { phrase } from '../../../text/phrase';
 import { about } from '../../finding';
+import { medianOf } from '../../sample';
 import { withoutOrdinal } from '../../suspects';
-import { medianOf } from '../relations';
-import type { Account, CauseRule } from '../rule';
+import type { RuleOutput, CauseRule } from '../rule';
 
 /** The time of each span among these segments. One span can have several segments. */
 export function callsMs(request: RequestRecord, isWanted: (segment: Segment) => boolean): number[] {
@@ -20,7 +20,7 @@ export function callsMs(request: RequestRecord, isWanted: (segment: Segment) => 
 export const overlapSavingMs = (calls: readonly number[]): number =>
   calls.reduce((a, b) => a + b, 0) - calls.reduce((a, b) => Math.max(a, b), 0);
 
-export const serialAccount = (title: Text): Account => ({
+export const serialOutput = (title: Text): RuleOutput => ({
   title,
   evidenceAgainst: [phrase('serial.dependence', "Traces do not show whether one needs another's result.")],
   experiment: {
@@ -35,14 +35,14 @@ export const serialSteps: CauseRule = {
   cause: 'serial-steps',
   explain({ sample, suspect, affected }) {
     if (suspect.part !== 'app-step' || suspect.kind !== 'step') return null;
-    const label = withoutOrdinal(suspect.lead.label);
+    const label = withoutOrdinal(suspect.mainStep.label);
     const ids = new Set(suspect.stepIds.map((id) => sample.table.steps[id]!.label));
     const callsOf = (request: RequestRecord) =>
       callsMs(request, (segment) => segment.service === suspect.service && ids.has(segment.label));
     const calls = medianOf(thinned(affected, 200), (request) => callsOf(request).length) ?? 0;
     if (calls < 3) return null;
     return {
-      ...serialAccount(message('{label} is called many times in series', { label })),
+      ...serialOutput(message('{label} is called many times in series', { label })),
       ms: sample.column((request) => overlapSavingMs(callsOf(request))),
       relation: about(
         affected,

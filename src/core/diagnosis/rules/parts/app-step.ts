@@ -1,9 +1,10 @@
-import { message, translatable } from '../../../text/message';
-import { phrase } from '../../../text/phrase';
 import type { Step } from '../../../model/request';
 import { correlation, pick } from '../../../stats/moments';
+import { message, translatable } from '../../../text/message';
+import { phrase } from '../../../text/phrase';
 import { spanSnippet } from '../../missing/snippets';
-import { gapIn, shareTitle, type Case, type PartRule } from '../rule';
+import { CLOSE_CORRELATION } from '../relations';
+import { missingInside, shareTitle, type RuleInput, type PartRule } from '../rule';
 import { extraRelay } from './gateway-queue';
 
 /** What each kind of step is called, what to try on it, and what that could cost. */
@@ -54,36 +55,36 @@ const ANY_STEP = {
   risk: translatable('Skipping or deferring a step changes the reply if later steps rely on it.'),
 };
 
-function documentEvidence({ sample, ms, suspect }: Case) {
-  if (!['retrieval', 'rerank', 'context'].includes(suspect.lead.step ?? '')) return null;
+function documentEvidence({ sample, ms, suspect }: RuleInput) {
+  if (!['retrieval', 'rerank', 'context'].includes(suspect.mainStep.step ?? '')) return null;
   const documents = sample.documentCounts;
   const [xs, ys] = [documents, ms].map((values) => pick(values, (row) => documents[row]! >= 0));
   const r = correlation(xs!, ys!);
   return (
     xs!.length >= 20 &&
-    r > 0.6 &&
+    r > CLOSE_CORRELATION &&
     phrase('step.documents', 'It grows with the number of documents (correlation {r}).', { r })
   );
 }
 
-const wholeService: PartRule = (found) => {
-  const { kind, lead, stepIds } = found.suspect;
-  const service = found.suspect.service ?? '';
+const wholeService: PartRule = (input) => {
+  const { kind, mainStep, stepIds } = input.suspect;
+  const service = input.suspect.service ?? '';
   return {
-    title: found.contrast.baseline
+    title: input.contrast.baseline
       ? message('{service} is slow in many places', { service })
-      : shareTitle(found, service),
+      : shareTitle(input, service),
     place: service,
     evidenceFor: [
-      kind === 'caller' && found.contrast.baseline
+      kind === 'caller' && input.contrast.baseline
         ? phrase('service.caller', 'Its calls to several services are slow together, which points at the caller.')
         : phrase('service.steps', 'The time is spread over {count} steps; the largest is {label}.', {
             count: stepIds.length,
-            label: lead.name,
+            label: mainStep.name,
           }),
     ],
-    gap: gapIn(
-      found,
+    missing: missingInside(
+      input,
       message('The resources of {service}', { service }),
       phrase(
         'missing.service',
@@ -100,9 +101,9 @@ const wholeService: PartRule = (found) => {
   };
 };
 
-const oneStep: PartRule = (found) => {
-  const { step, caller } = found.suspect.lead;
-  const label = found.suspect.lead.name;
+const oneStep: PartRule = (input) => {
+  const { step, caller } = input.suspect.mainStep;
+  const label = input.suspect.mainStep.name;
   const { kind, vary, risk } = (step && REMEDIES[step]) ?? { ...ANY_STEP, kind: null };
   const name = kind ? message(kind) : label;
   const sentence = caller
@@ -117,17 +118,22 @@ const oneStep: PartRule = (found) => {
         { label },
       );
   return {
-    title: found.contrast.baseline ? message('{name} is slow', { name }) : shareTitle(found, name),
+    title: input.contrast.baseline ? message('{name} is slow', { name }) : shareTitle(input, name),
     place: label,
-    evidenceFor: [documentEvidence(found), step === 'relay' && extraRelay(found)],
-    gap: gapIn(found, message('Inside {label}', { label }), sentence, caller ? undefined : spanSnippet(found.affected)),
+    evidenceFor: [documentEvidence(input), step === 'relay' && extraRelay(input)],
+    missing: missingInside(
+      input,
+      message('Inside {label}', { label }),
+      sentence,
+      caller ? undefined : spanSnippet(input.affected),
+    ),
     experiment: {
       title: message('A faster {label}', { label }),
       vary: caller
         ? message('Time a request that does no work over the same hop, and one from the same host.')
         : message(vary),
       hold:
-        found.sample.scope === 'total' ? message('Hold fixed: the requests, their rate and the version.') : undefined,
+        input.sample.scope === 'total' ? message('Hold fixed: the requests, their rate and the version.') : undefined,
     },
     risk: caller
       ? phrase('risk.hop', 'Services placed together also fail together.')
@@ -135,4 +141,4 @@ const oneStep: PartRule = (found) => {
   };
 };
 
-export const appStep: PartRule = (found) => (found.suspect.kind === 'step' ? oneStep : wholeService)(found);
+export const appStep: PartRule = (input) => (input.suspect.kind === 'step' ? oneStep : wholeService)(input);

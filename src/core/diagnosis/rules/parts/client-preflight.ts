@@ -1,14 +1,14 @@
 import { message } from '../../../text/message';
 import { phrase } from '../../../text/phrase';
-import { BROWSER_SNIPPET } from '../../missing/snippets';
 import { about } from '../../finding';
-import { gapIn, type PartRule } from '../rule';
+import { BROWSER_SNIPPET } from '../../missing/snippets';
+import { missingInside, type PartRule } from '../rule';
 
-const corsPreflight: PartRule = (found) => ({
+const corsPreflight: PartRule = (input) => ({
   title: message('A CORS preflight precedes the request'),
   place: message('the CORS preflight and other pre-flight'),
-  gap: gapIn(
-    found,
+  missing: missingInside(
+    input,
     message('Why the preflight is not cached'),
     phrase(
       'missing.cors',
@@ -24,20 +24,20 @@ const corsPreflight: PartRule = (found) => ({
   risk: phrase('risk.cors', 'A cached preflight delays any change to your CORS policy until it expires.'),
 });
 
-const browserQueue: PartRule = (found) => {
-  const onHttp1 = found.affected.filter((request) => /(^|\/)1\.[01]/.test(request.connection?.httpVersion ?? ''));
+const browserQueue: PartRule = (input) => {
+  const onHttp1 = input.affected.filter((request) => /(^|\/)1\.[01]/.test(request.connection?.httpVersion ?? ''));
   return {
     title: message('The browser queues the request'),
     place: message("the browser's queue and other pre-flight"),
     evidenceFor: [
-      onHttp1.length * 2 > found.affected.length &&
+      onHttp1.length * 2 > input.affected.length &&
         about(
           onHttp1,
           phrase('browser-queue.http1', 'These use HTTP/1, where a browser opens about six connections to a host.'),
         ),
     ],
-    gap: gapIn(
-      found,
+    missing: missingInside(
+      input,
       message('What the request waited behind'),
       phrase(
         'missing.browser-queue',
@@ -52,11 +52,11 @@ const browserQueue: PartRule = (found) => {
   };
 };
 
-const pageWork: PartRule = (found) => ({
+const pageWork: PartRule = (input) => ({
   title: message('The page is slow to send the request'),
   place: message('the page before the request is sent'),
-  gap: gapIn(
-    found,
+  missing: missingInside(
+    input,
     message('What the page does before fetch'),
     phrase(
       'missing.preflight',
@@ -73,7 +73,7 @@ const pageWork: PartRule = (found) => ({
   risk: phrase('risk.preflight', 'Sending earlier may send requests that validation or a debounce would have stopped.'),
 });
 
-export const clientPreflight: PartRule = (found) => {
-  const { step } = found.suspect.lead;
-  return (step === 'cors-preflight' ? corsPreflight : step === 'browser-queue' ? browserQueue : pageWork)(found);
+export const clientPreflight: PartRule = (input) => {
+  const { step } = input.suspect.mainStep;
+  return (step === 'cors-preflight' ? corsPreflight : step === 'browser-queue' ? browserQueue : pageWork)(input);
 };

@@ -2,11 +2,11 @@ import { message } from '../../../text/message';
 import { phrase } from '../../../text/phrase';
 import { about } from '../../finding';
 import { LONG_TASK_SNIPPET } from '../../missing/snippets';
-import { medianOf } from '../relations';
-import { gapIn, type PartRule } from '../rule';
+import { medianOf } from '../../sample';
+import { missingInside, type PartRule } from '../rule';
 
-export const clientRender: PartRule = (found) => {
-  const blocked = found.affected.filter((request) => request.longTaskMs);
+export const clientRender: PartRule = (input) => {
+  const blocked = input.affected.filter((request) => request.longTaskMs);
   const ms = medianOf(blocked, (request) => request.longTaskMs);
   return {
     title: message('The page is slow to paint the first text'),
@@ -17,12 +17,12 @@ export const clientRender: PartRule = (found) => {
           blocked,
           phrase('render.long-tasks', 'Long tasks block the main thread for a median {ms} in {share} of these.', {
             ms,
-            share: blocked.length / found.affected.length,
+            share: blocked.length / input.affected.length,
           }),
         ),
     ],
-    gap: gapIn(
-      found,
+    missing: missingInside(
+      input,
       message('What keeps the page busy'),
       ms === null
         ? phrase(

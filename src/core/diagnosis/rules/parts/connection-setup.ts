@@ -1,9 +1,9 @@
+import type { RequestRecord } from '../../../model/request';
 import { message } from '../../../text/message';
 import { phrase } from '../../../text/phrase';
-import type { RequestRecord } from '../../../model/request';
 import { about, paragraph } from '../../finding';
-import { medianOf } from '../relations';
-import { gapIn, type Case, type PartRule } from '../rule';
+import { medianOf } from '../../sample';
+import { missingInside, type RuleInput, type PartRule } from '../rule';
 
 function handshakeEvidence(fresh: readonly RequestRecord[]) {
   const [dnsMs, connectMs, tlsMs] = (['dnsMs', 'connectMs', 'tlsMs'] as const).map((key) =>
@@ -26,7 +26,7 @@ function handshakeEvidence(fresh: readonly RequestRecord[]) {
   return about(fresh, paragraph(phases.id, [phases, protocol || null]));
 }
 
-function describeReuse({ sample, cohort }: Case) {
+function describeReuse({ sample, cohort }: RuleInput) {
   const isCounted = (row: number) => sample.requests[row]!.connection && (!cohort || cohort.members[row]);
   const known = sample.where(isCounted);
   const fresh = known.filter((request) => !request.connection!.reused);
@@ -43,11 +43,11 @@ function describeReuse({ sample, cohort }: Case) {
   };
 }
 
-export const connectionSetup: PartRule = (found) => ({
-  ...describeReuse(found),
+export const connectionSetup: PartRule = (input) => ({
+  ...describeReuse(input),
   place: message('connection set-up'),
-  gap: gapIn(
-    found,
+  missing: missingInside(
+    input,
     message('Why connections are not reused'),
     phrase(
       'missing.connection',
@@ -57,7 +57,7 @@ export const connectionSetup: PartRule = (found) => ({
   experiment: {
     title: message('Cold against warm connections'),
     vary: message('Open the connection ahead of the question, with preconnect or a longer keep-alive.'),
-    measurement: { like: found.affected, vary: 'connection' },
+    measurement: { like: input.affected, vary: 'connection' },
   },
   risk: phrase('risk.connection', 'A longer keep-alive holds more sockets open at the edge.'),
 });

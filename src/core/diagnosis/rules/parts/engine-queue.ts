@@ -2,10 +2,10 @@ import { message } from '../../../text/message';
 import { phrase } from '../../../text/phrase';
 import { risingConcurrency } from '../../measure-command';
 import { loadRelation } from '../relations';
-import { gapIn, type Experiment, type PartRule } from '../rule';
+import { missingInside, type Experiment, type PartRule } from '../rule';
 
-export const engineQueue: PartRule = (found) => {
-  const load = loadRelation(found);
+export const engineQueue: PartRule = (input) => {
+  const load = loadRelation(input);
   const experiment: Experiment = load.isRecurring
     ? {
         title: message('The same traffic with more room'),
@@ -16,15 +16,15 @@ export const engineQueue: PartRule = (found) => {
         title: message('The same requests, together and spread out'),
         vary: message('Replay them as they arrived, and again one at a time. Repeat both a few times.'),
         hold: message('Hold fixed: questions, model, output cap and cache state.'),
-        measurement: risingConcurrency(found.sample),
+        measurement: risingConcurrency(input.sample),
       };
   return {
     title: message("Requests wait in the engine's queue"),
     place: message("the engine's queue"),
     evidenceFor: [load.evidence],
-    evidenceAgainst: [load.doubt],
-    gap: gapIn(
-      found,
+    evidenceAgainst: [load.caveat],
+    missing: missingInside(
+      input,
       message('Why the engine made them wait'),
       phrase(
         'missing.engine-queue',

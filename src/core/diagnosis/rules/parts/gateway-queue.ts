@@ -2,13 +2,13 @@ import { message } from '../../../text/message';
 import { phrase } from '../../../text/phrase';
 import { about } from '../../finding';
 import { loadRelation } from '../relations';
-import { gapIn, type Case, type PartRule } from '../rule';
+import { missingInside, type RuleInput, type PartRule } from '../rule';
 
 /** A gateway in front of a model, which can be asked as the model is. */
 const MODEL_ROUTE = /\/(chat\/completions|v1\/messages)$/;
 
 /** The affected requests pass more servers than the others do. */
-export function extraRelay({ sample, affected }: Case) {
+export function extraRelay({ sample, affected }: RuleInput) {
   const fewest = sample.requests.reduce((least, request) => Math.min(least, request.gatewayCount), Infinity);
   const relayed = affected.filter((request) => request.gatewayCount > Math.max(fewest, 1));
   if (relayed.length * 2 <= affected.length) return null;
@@ -22,17 +22,17 @@ export function extraRelay({ sample, affected }: Case) {
   );
 }
 
-export const gatewayQueue: PartRule = (found) => {
-  const load = loadRelation(found);
-  const relay = extraRelay(found);
-  const { service } = found.suspect;
+export const gatewayQueue: PartRule = (input) => {
+  const load = loadRelation(input);
+  const relay = extraRelay(input);
+  const { service } = input.suspect;
   return {
     title: relay ? message('An extra relay holds the request') : message('Requests wait in the gateway'),
     place: service && service !== 'gateway' ? message('the gateway ({service})', { service }) : message('the gateway'),
     evidenceFor: [relay, load.evidence],
-    evidenceAgainst: [!relay && load.doubt],
-    gap: gapIn(
-      found,
+    evidenceAgainst: [!relay && load.caveat],
+    missing: missingInside(
+      input,
       message('Inside the gateway'),
       phrase(
         'missing.gateway',
@@ -42,8 +42,8 @@ export const gatewayQueue: PartRule = (found) => {
     experiment: {
       title: message('Through the gateway against around it'),
       vary: message('Send the same requests straight to the application, at the same rate.'),
-      measurement: MODEL_ROUTE.test(found.affected[0]?.labels.route ?? '')
-        ? { like: found.affected, vary: 'url="$DIRECT_URL"' }
+      measurement: MODEL_ROUTE.test(input.affected[0]?.labels.route ?? '')
+        ? { like: input.affected, vary: 'url', values: '"$DIRECT_URL"' }
         : undefined,
     },
     risk: phrase('risk.gateway', "Loosening a gateway's limits moves the queue to the services behind it."),

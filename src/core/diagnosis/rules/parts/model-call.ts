@@ -2,13 +2,13 @@ import { message } from '../../../text/message';
 import { phrase } from '../../../text/phrase';
 import { about } from '../../finding';
 import { ENGINE_SNIPPET } from '../../missing/snippets';
-import { sizeDoubt, sizeGap } from '../causes/input-size';
-import { medianOf } from '../relations';
-import { gapIn, shareTitle, type Case, type Gap, type PartRule } from '../rule';
+import { medianOf } from '../../sample';
+import { sizeCaveat, missingInputSize } from '../causes/input-size';
+import { missingInside, shareTitle, type RuleInput, type MissingEvidence, type PartRule } from '../rule';
 
-export const providerGap = (found: Case): Gap =>
-  gapIn(
-    found,
+export const missingProvider = (input: RuleInput): MissingEvidence =>
+  missingInside(
+    input,
     message('Inside the model call'),
     phrase(
       'missing.provider',
@@ -17,20 +17,20 @@ export const providerGap = (found: Case): Gap =>
     ENGINE_SNIPPET,
   );
 
-const reasoning: PartRule = (found) => {
-  const tokens = medianOf(found.affected, (request) => request.call?.reasoningTokens || null);
+const reasoning: PartRule = (input) => {
+  const tokens = medianOf(input.affected, (request) => request.call?.reasoningTokens || null);
   return {
     title: message('The model reasons before it answers'),
     place: message('reasoning before the first visible text'),
     evidenceFor: [
       tokens !== null &&
         about(
-          found.affected,
+          input.affected,
           phrase('reasoning.tokens', 'These spend a median of {tokens} tokens on reasoning.', { tokens }),
         ),
     ],
-    gap: gapIn(
-      found,
+    missing: missingInside(
+      input,
       message('What the reasoning buys'),
       phrase(
         'missing.reasoning',
@@ -45,17 +45,17 @@ const reasoning: PartRule = (found) => {
   };
 };
 
-const notStreamed: PartRule = (found) => ({
+const notStreamed: PartRule = (input) => ({
   title: message('The answer is not streamed'),
   place: message('the model call, waiting for the whole answer'),
   evidenceFor: [
     about(
-      found.affected.filter((request) => request.signal === 'not-streamed'),
+      input.affected.filter((request) => request.signal === 'not-streamed'),
       phrase('model-call.not-streamed', 'The reply came in one piece, so the first word waited for the last.'),
     ),
   ],
-  gap: gapIn(
-    found,
+  missing: missingInside(
+    input,
     message('When the first token was ready'),
     phrase(
       'missing.not-streamed',
@@ -69,24 +69,24 @@ const notStreamed: PartRule = (found) => ({
   risk: phrase('risk.streaming', 'Streamed text reaches the user before any check on the whole answer.'),
 });
 
-const opaqueCall: PartRule = (found) => ({
-  title: found.contrast.baseline ? message('The model call is slower') : shareTitle(found, message('The model call')),
+const opaqueCall: PartRule = (input) => ({
+  title: input.contrast.baseline ? message('The model call is slower') : shareTitle(input, message('The model call')),
   place: message('the model call'),
   evidenceAgainst: [
-    sizeDoubt(found),
-    found.suspect.slices.includes('T5') &&
+    sizeCaveat(input),
+    input.suspect.slices.includes('T5') &&
       phrase(
         'model-call.with-forwarding',
         'It is timed to the first forwarded chunk, so it includes any buffering in the application.',
       ),
   ],
-  gap: sizeGap(found) ?? providerGap(found),
+  missing: missingInputSize(input) ?? missingProvider(input),
   experiment: {
     title: message('The same prompts, straight to the provider'),
     vary: message('Send them from a bare client to this endpoint and to another region or model, in alternation.'),
     hold: message('Hold fixed: prompts, output cap, concurrency and time of day.'),
     refutedIf: message('Refuted if the bare client gets its first content from this endpoint in half the time.'),
-    measurement: { like: found.affected, vary: 'model="$OTHER_MODEL"' },
+    measurement: { like: input.affected, vary: 'model', values: '"$OTHER_MODEL"' },
   },
   risk: phrase(
     'risk.provider',
@@ -94,8 +94,8 @@ const opaqueCall: PartRule = (found) => ({
   ),
 });
 
-export const modelCall: PartRule = (found) => {
-  if (found.suspect.lead.step === 'reasoning') return reasoning(found);
-  const whole = found.affected.filter((request) => request.signal === 'not-streamed');
-  return (whole.length * 2 > found.affected.length ? notStreamed : opaqueCall)(found);
+export const modelCall: PartRule = (input) => {
+  if (input.suspect.mainStep.step === 'reasoning') return reasoning(input);
+  const whole = input.affected.filter((request) => request.signal === 'not-streamed');
+  return (whole.length * 2 > input.affected.length ? notStreamed : opaqueCall)(input);
 };

@@ -1,8 +1,8 @@
 import { message } from '../../../text/message';
 import { phrase } from '../../../text/phrase';
-import { gapIn, type PartRule } from '../rule';
+import { missingInside, type PartRule } from '../rule';
 
-export const network: PartRule = (found) => ({
+export const network: PartRule = (input) => ({
   title: message('Time is lost between machines'),
   place: message('transit between machines'),
   evidenceAgainst: [
@@ -11,8 +11,8 @@ export const network: PartRule = (found) => ({
       "This is what remains after the callee's own time, so an untraced proxy would count here too.",
     ),
   ],
-  gap: gapIn(
-    found,
+  missing: missingInside(
+    input,
     message('The way up or the way back'),
     phrase(
       'missing.network',

@@ -1,16 +1,16 @@
 import { message } from '../../../text/message';
 import { phrase } from '../../../text/phrase';
-import { sizeDoubt, sizeGap } from '../causes/input-size';
-import { gapIn, shareTitle, type PartRule } from '../rule';
+import { sizeCaveat, missingInputSize } from '../causes/input-size';
+import { missingInside, shareTitle, type PartRule } from '../rule';
 
-export const prefill: PartRule = (found) => ({
-  title: found.contrast.baseline ? message('Prefill is slower') : shareTitle(found, message('Prefill')),
+export const prefill: PartRule = (input) => ({
+  title: input.contrast.baseline ? message('Prefill is slower') : shareTitle(input, message('Prefill')),
   place: message('prefill'),
-  evidenceAgainst: [sizeDoubt(found)],
-  gap:
-    sizeGap(found) ??
-    gapIn(
-      found,
+  evidenceAgainst: [sizeCaveat(input)],
+  missing:
+    missingInputSize(input) ??
+    missingInside(
+      input,
       message('What shared the batch'),
       phrase(
         'missing.prefill',
@@ -21,7 +21,7 @@ export const prefill: PartRule = (found) => ({
     title: message('The same prompts on an idle engine'),
     vary: message('Send them one at a time, then to a smaller or quantised model.'),
     hold: message('Hold fixed: prompts, output cap and cache state.'),
-    measurement: { like: found.affected, vary: 'model="$SMALLER_MODEL"' },
+    measurement: { like: input.affected, vary: 'model', values: '"$SMALLER_MODEL"' },
   },
   risk: phrase('risk.smaller-model', 'A smaller or different model can lower answer quality.'),
 });

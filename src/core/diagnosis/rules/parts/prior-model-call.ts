@@ -1,12 +1,12 @@
 import { message } from '../../../text/message';
 import { phrase } from '../../../text/phrase';
 import { about } from '../../finding';
-import { medianOf } from '../relations';
-import { gapIn, type PartRule } from '../rule';
+import { medianOf } from '../../sample';
+import { missingInside, type PartRule } from '../rule';
 
-export const priorModelCall: PartRule = (found) => {
-  const label = found.suspect.lead.name;
-  const calls = medianOf(found.affected, (request) => {
+export const priorModelCall: PartRule = (input) => {
+  const label = input.suspect.mainStep.name;
+  const calls = medianOf(input.affected, (request) => {
     const ledger = request.ledger();
     return new Set(ledger.filter(({ part }) => part === 'prior-model-call').map(({ row }) => row)).size;
   });
@@ -17,14 +17,14 @@ export const priorModelCall: PartRule = (found) => {
       calls !== null &&
         calls >= 2 &&
         about(
-          found.affected,
+          input.affected,
           phrase('prior-call.count', 'A median of {calls} model calls finish before the answering one starts.', {
             calls,
           }),
         ),
     ],
-    gap: gapIn(
-      found,
+    missing: missingInside(
+      input,
       message('Whether the earlier call is needed'),
       phrase(
         'missing.prior-call',

@@ -1,10 +1,10 @@
 import { message } from '../../../text/message';
 import { phrase } from '../../../text/phrase';
 import { about } from '../../finding';
-import { gapIn, type PartRule } from '../rule';
+import { missingInside, type PartRule } from '../rule';
 
-export const retries: PartRule = (found) => {
-  const { requests } = found.sample;
+export const retries: PartRule = (input) => {
+  const { requests } = input.sample;
   const retried = requests.filter((request) => request.call?.retries);
   const limited = retried.filter((request) => request.call!.rateLimited);
   const fellBack = retried.filter((request) => request.call!.fellBack);
@@ -23,8 +23,8 @@ export const retries: PartRule = (found) => {
           phrase('retries.fallback', 'Fell back to another model or host: {count}.', { count: fellBack.length }),
         ),
     ],
-    gap: gapIn(
-      found,
+    missing: missingInside(
+      input,
       message('Why attempts fail'),
       phrase(
         'missing.retries',

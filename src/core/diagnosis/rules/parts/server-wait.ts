@@ -1,14 +1,14 @@
 import { message } from '../../../text/message';
 import { phrase } from '../../../text/phrase';
 import { SERVER_TIMING_SNIPPET } from '../../missing/snippets';
-import { gapIn, type PartRule } from '../rule';
+import { missingInside, type PartRule } from '../rule';
 
-export const serverWait: PartRule = (found) => ({
+export const serverWait: PartRule = (input) => ({
   title: message('The wait is on the server or the way to it'),
   place: message('the server and the network'),
   evidenceAgainst: [phrase('server-wait.opaque', 'From the client, network, application and model look the same.')],
-  gap: gapIn(
-    found,
+  missing: missingInside(
+    input,
     message('Inside the server'),
     phrase(
       'missing.server',

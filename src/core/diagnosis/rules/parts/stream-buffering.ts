@@ -1,6 +1,6 @@
 import { message } from '../../../text/message';
 import { phrase } from '../../../text/phrase';
-import { gapIn, type Advice, type PartRule } from '../rule';
+import { missingInside, type Advice, type PartRule } from '../rule';
 
 export const unbufferingAdvice = (): Advice => ({
   experiment: {
@@ -13,11 +13,11 @@ export const unbufferingAdvice = (): Advice => ({
   ),
 });
 
-export const streamBuffering: PartRule = (found) => ({
+export const streamBuffering: PartRule = (input) => ({
   title: message('The first content is held back'),
   place: message('the stretch from receiving the first text to forwarding it'),
-  gap: gapIn(
-    found,
+  missing: missingInside(
+    input,
     message('What holds the text'),
     phrase(
       'missing.buffering',

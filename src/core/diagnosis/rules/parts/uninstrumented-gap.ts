@@ -1,22 +1,22 @@
 import { message } from '../../../text/message';
 import { phrase } from '../../../text/phrase';
 import { spanSnippet } from '../../missing/snippets';
-import { gapIn, type PartRule } from '../rule';
+import { missingInside, type PartRule } from '../rule';
 
-export const uninstrumentedGap: PartRule = (found) => {
-  const { service, lead } = found.suspect;
+export const uninstrumentedGap: PartRule = (input) => {
+  const { service, mainStep } = input.suspect;
   return {
     title: message('Time passes that no span covers'),
     place: service ? message('untraced code of {service}', { service }) : message('untraced code'),
-    gap: gapIn(
-      found,
+    missing: missingInside(
+      input,
       message('What runs between the spans'),
       phrase(
         'missing.gap',
         'It may be work, a lock, a pool or a blocked event loop. Start with the largest stretch: {label}.',
-        { label: lead.name },
+        { label: mainStep.name },
       ),
-      spanSnippet(found.affected),
+      spanSnippet(input.affected),
     ),
     experiment: {
       title: message('Put spans around the gap'),

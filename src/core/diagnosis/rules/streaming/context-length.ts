@@ -1,11 +1,11 @@
-import { message } from '../../../text/message';
-import { phrase } from '../../../text/phrase';
+import { mean, pick } from '../../../stats/moments';
 import { percentile } from '../../../stats/percentile';
 import { fitLine, rises } from '../../../stats/regression';
-import { mean, pick } from '../../../stats/moments';
+import { message } from '../../../text/message';
+import { phrase } from '../../../text/phrase';
 import { about } from '../../finding';
 import { shorterPromptAdvice } from '../causes/input-size';
-import { streamLead, type StreamRule } from './stream';
+import { streamHypothesis, type StreamRule } from './stream';
 
 const MIN_SLOWDOWN = 1.25;
 
@@ -26,7 +26,7 @@ export const contextLength: StreamRule = (streams) => {
   const slope = phrase('context.slope', 'Each 1,000 input tokens add {ms} to every output token.', {
     ms: line.slope * 1000,
   });
-  return streamLead(streams, {
+  return streamHypothesis(streams, {
     cause: 'input-size',
     title: message('Long prompts slow the stream'),
     sentence: phrase(

@@ -1,12 +1,12 @@
 /** What slows or stalls the answer after its first token. */
-import { lowerMs } from '../../../model/measure';
 import type { Preset } from '../../../budgets';
+import { lowerMs } from '../../../model/measure';
 import type { RequestRecord } from '../../../model/request';
 import { thinned } from '../../../stats/moments';
 import { median } from '../../../stats/percentile';
 import { isStall } from '../../../stats/stalls';
+import type { RankedHypothesis } from '../../assemble';
 import { present } from '../../finding';
-import type { Lead } from '../../lead';
 import { Sample } from '../../sample';
 import { contextLength } from './context-length';
 import { slowPace, unevenPace } from './pace';
@@ -37,7 +37,7 @@ function stallExcessMs(request: RequestRecord): number {
 function streamsOf(whole: Sample, preset: Preset): Streams | null {
   const timed = whole.requests.filter((request) => meanGapMs(request) !== null && request.signal !== 'not-streamed');
   if (timed.length === 0) return null;
-  const sample = timed.length === whole.requests.length ? whole : new Sample(timed, whole.scope);
+  const sample = timed.length === whole.requests.length ? whole : new Sample(timed, whole.scope, whole.traffic);
   const stallMs = sample.column(stallExcessMs);
   const lengths = sample.column(gapCount);
   const paceMs = sample.column(meanGapMs).map((ms, row) => Math.max(0, ms - stallMs[row]! / lengths[row]!));
@@ -45,10 +45,10 @@ function streamsOf(whole: Sample, preset: Preset): Streams | null {
   return { sample, preset, stallMs, paceMs, usualLength, usualMs: median(thinned(paceMs)) * usualLength };
 }
 
-export function streamingLeads(sample: Sample, preset: Preset): Lead[] {
+export function streamingHypotheses(sample: Sample, preset: Preset): RankedHypothesis[] {
   const streams = streamsOf(sample, preset);
   if (!streams) return [];
   // Context length is a cause of a slow pace, and replaces it.
-  const leads = present([stalls(streams), contextLength(streams) ?? slowPace(streams), unevenPace(streams)]);
-  return leads.sort((a, b) => b.hypothesis.explainsMs - a.hypothesis.explainsMs);
+  const ranked = present([stalls(streams), contextLength(streams) ?? slowPace(streams), unevenPace(streams)]);
+  return ranked.sort((a, b) => b.hypothesis.explainsMs - a.hypothesis.explainsMs);
 }

@@ -1,11 +1,14 @@
-import { message } from '../../../text/message';
-import { phrase } from '../../../text/phrase';
 import { PRESETS } from '../../../budgets';
 import { mean, pick, variance } from '../../../stats/moments';
 import { chunkGapsMs } from '../../../stats/stalls';
+import { message } from '../../../text/message';
+import { phrase } from '../../../text/phrase';
 import { about } from '../../finding';
 import { steadyStreamAdvice } from './stalls';
-import { cohortIn, streamLead, type StreamRule } from './stream';
+import { cohortIn, streamHypothesis, type StreamRule } from './stream';
+
+/** Fewer slow or uneven answers are outliers, which the table of requests shows. */
+const MIN_SHARE = 0.1;
 
 /** Tokens that come slower for one cohort, or slower than people read. */
 export const slowPace: StreamRule = (streams) => {
@@ -16,7 +19,7 @@ export const slowPace: StreamRule = (streams) => {
     paceMs.map((ms) => ms * usualLength),
   );
   const affected = cohort ? Float64Array.from(cohort.members) : paceMs.map((ms) => Number(ms > targetMs + toleranceMs));
-  if (!cohort && mean(affected) < 0.1) return null;
+  if (!cohort && mean(affected) < MIN_SHARE) return null;
   const usualMs = cohort ? cohort.outsideMs / usualLength : targetMs;
   const args = { ms: mean(pick(paceMs, (row) => affected[row])), usualMs, share: mean(affected) };
   const length = phrase(
@@ -27,7 +30,7 @@ export const slowPace: StreamRule = (streams) => {
       tokens: Math.round(usualLength),
     },
   );
-  return streamLead(streams, {
+  return streamHypothesis(streams, {
     cause: 'decode-stall',
     title: message('Tokens come slowly'),
     sentence: cohort
@@ -62,10 +65,10 @@ export const unevenPace: StreamRule = (streams) => {
   const { toleranceMs } = preset.betweenTokens;
   const jitterMs = sample.column(({ chunks }) => (chunks[0] ? Math.sqrt(variance(chunkGapsMs(chunks[0]))) : 0));
   const affected = jitterMs.map((ms, row) => Number(ms > toleranceMs && stallMs[row] === 0));
-  if (mean(affected) < 0.1) return null;
+  if (mean(affected) < MIN_SHARE) return null;
   const uneven = sample.where((row) => affected[row]);
   const ms = mean(pick(jitterMs, (row) => affected[row]));
-  return streamLead(streams, {
+  return streamHypothesis(streams, {
     cause: 'decode-stall',
     title: message('The gaps between chunks are uneven'),
     sentence: phrase('decode-stall.uneven', 'In {share} of the answers the gaps vary by ±{ms}.', {

@@ -1,11 +1,11 @@
-import { message } from '../../../text/message';
-import { phrase } from '../../../text/phrase';
 import { mean, pick } from '../../../stats/moments';
 import { median } from '../../../stats/percentile';
+import { message } from '../../../text/message';
+import { phrase } from '../../../text/phrase';
 import { about } from '../../finding';
-import { medianOf } from '../relations';
+import { medianOf } from '../../sample';
 import type { Advice } from '../rule';
-import { cohortIn, streamLead, type StreamRule } from './stream';
+import { cohortIn, streamHypothesis, type StreamRule } from './stream';
 
 /** Rarer pauses are outliers, which the table of requests shows. */
 const MIN_SHARE = 0.02;
@@ -32,7 +32,7 @@ export const stalls: StreamRule = (streams) => {
   const [tokens, others] = [stalled!, smooth!].map((group) => medianOf(group, (request) => request.inputTokens));
   const ms = median(pick(stallMs, (row) => affected[row]));
   const counts = { count: stalled!.length, total: affected.length };
-  return streamLead(streams, {
+  return streamHypothesis(streams, {
     cause: 'decode-stall',
     title: message('The answer stalls after it has begun'),
     sentence: phrase('decode-stall', '{share} of the answers pause mid-stream, for a median {ms}.', {
@@ -51,7 +51,7 @@ export const stalls: StreamRule = (streams) => {
           others: Math.round(others!),
         }),
     ],
-    gap: {
+    missing: {
       ...phrase(
         'missing.stall',
         "Chunk times do not show why a stream paused. Compare them with the engine's preemptions and with event-loop delay.",

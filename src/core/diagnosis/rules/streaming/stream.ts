@@ -1,16 +1,16 @@
 /** What the rules about the answer after its first token share. */
 import type { Preset } from '../../../budgets';
-import { roundMs } from '../../../model/measure';
 import { bootstrapMeans, intervalOf } from '../../../stats/bootstrap';
 import { pick, variance, weightedMean } from '../../../stats/moments';
 import type { Phrase } from '../../../text/phrase';
+import { episodeOf, type RankedHypothesis } from '../../assemble';
 import { episodeSentence, titleWithin } from '../../cohorts/describe';
 import { cohortEvidence } from '../../cohorts/evidence';
 import { findCohorts, type Cohort } from '../../cohorts/search';
 import { about, paragraph, present } from '../../finding';
-import { episodeOf, type Lead } from '../../lead';
+import { hypothesisOf } from '../../hypothesis';
 import type { Sample } from '../../sample';
-import type { Account } from '../rule';
+import type { RuleOutput } from '../rule';
 
 /** The requests whose stream is timed. */
 export interface Streams {
@@ -26,12 +26,12 @@ export interface Streams {
   readonly usualLength: number;
 }
 
-export type StreamRule = (streams: Streams) => Lead | null;
+export type StreamRule = (streams: Streams) => RankedHypothesis | null;
 
 export const cohortIn = ({ sample, usualMs }: Streams, ms: Float64Array): Cohort | null =>
   findCohorts({ requests: sample.requests, labels: sample.labels, ms, usualMs })[0] ?? null;
 
-export interface StreamFinding extends Account {
+export interface StreamFinding extends RuleOutput {
   readonly cause: string;
   readonly sentence: Phrase;
   /** What it costs each answer. */
@@ -43,33 +43,32 @@ export interface StreamFinding extends Account {
   readonly cohortMs?: Float64Array;
 }
 
-export function streamLead({ sample, usualMs }: Streams, finding: StreamFinding): Lead {
+export function streamHypothesis({ sample, usualMs }: Streams, finding: StreamFinding): RankedHypothesis {
   const { cause, ms, affected, cohort, experiment, risk } = finding;
   const requests = sample.where((row) => affected[row]);
   const explainsMs = weightedMean(ms, affected);
   const draws = cohort?.window ? null : bootstrapMeans(ms, affected, 1);
   const interval = draws && intervalOf(draws);
   const confined = cohort ? cohortEvidence(sample, finding.cohortMs ?? ms, cohort) : { pro: [], con: [] };
-  const isStrong = requests.length >= 10 && explainsMs >= usualMs / 2 && !cohort?.window && !sample.isBlind;
+  const isStrong = requests.length >= 10 && explainsMs >= usualMs / 2 && !cohort?.window && !sample.lacksFirstContent;
   return {
-    hypothesis: {
-      ...about(requests, paragraph(finding.sentence.id, [finding.sentence, cohort && episodeSentence(sample, cohort)])),
-      title: titleWithin(finding.title, sample, cohort),
-      question: 'streaming',
-      cause,
-      subject: null,
-      service: null,
-      slices: [],
-      where: cohort?.where ?? [],
-      explainsMs: roundMs(explainsMs),
-      intervalMs: interval && [roundMs(interval[0]), roundMs(interval[1])],
-      strength: isStrong ? 'strong' : requests.length >= 5 ? 'moderate' : 'weak',
-      evidenceFor: present([...(finding.evidenceFor ?? []), ...confined.pro]),
-      evidenceAgainst: present([...confined.con, ...(finding.evidenceAgainst ?? [])]),
-    },
+    hypothesis: hypothesisOf(
+      about(requests, paragraph(finding.sentence.id, [finding.sentence, cohort && episodeSentence(sample, cohort)])),
+      {
+        title: titleWithin(finding.title, sample, cohort),
+        question: 'streaming',
+        cause,
+        where: cohort?.where,
+        explainsMs,
+        intervalMs: interval,
+        strength: isStrong ? 'strong' : requests.length >= 5 ? 'moderate' : 'weak',
+        evidenceFor: [...(finding.evidenceFor ?? []), ...confined.pro],
+        evidenceAgainst: [...confined.con, ...(finding.evidenceAgainst ?? [])],
+      },
+    ),
     experiment,
     risk,
-    gaps: present([finding.gap]),
+    missingEvidence: present([finding.missing]),
     episode: episodeOf(cohort, finding.title, finding.sentence),
     spreadMs: Math.sqrt(variance(pick(ms, (row) => affected[row]))),
   };

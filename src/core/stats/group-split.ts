@@ -1,7 +1,9 @@
 /** How well a group of requests separates the slow values of one column from the rest, and whether chance would. */
-import { logChanceOfAtLeast } from '../../stats/hypergeometric';
-import { column, pick, sum, variance } from '../../stats/moments';
-import { countAtMost, countBelow, sorted } from '../../stats/percentile';
+import { bisectLeft, bisectRight } from 'd3-array';
+import { logPValueOfAtLeast } from './distributions';
+import { column, pick, sum, variance } from './moments';
+import { sorted } from './percentile';
+import { designEffect } from './related-requests';
 
 /** 1 for each request in the group. */
 export type Members = Uint8Array;
@@ -20,7 +22,6 @@ const FALSE_ALARM_RATE = 0.005;
 /** The test looks at the top 3, 4, 5… values, in growing steps. Neighbouring cuts nearly agree, so they count as this many. */
 const INDEPENDENT_CUTS = 6;
 const CUT_RATIO = 1.15;
-const MAX_LAG = 50;
 
 function countOf(members: Members): number {
   let count = 0;
@@ -66,30 +67,17 @@ export class Splitter {
     const { sizes, firstCut } = (this.cuts ??= cutsOf(this.ms));
     const entering = new Int32Array(sizes.length + 1);
     for (let row = 0; row < members.length; row++) if (members[row]) entering[firstCut[row]!]!++;
-    let [hits, logChance] = [0, 0];
+    let [hits, logPValue] = [0, 0];
     sizes.forEach((size, cut) => {
       hits += entering[cut]!;
-      logChance = Math.min(logChance, logChanceOfAtLeast(hits, count, size, members.length));
+      logPValue = Math.min(logPValue, logPValueOfAtLeast(hits, count, size, members.length));
     });
-    const surprise = -logChance - Math.log(groupsTried * INDEPENDENT_CUTS);
+    const surprise = -logPValue - Math.log(groupsTried * INDEPENDENT_CUTS);
     const needed = -Math.log(FALSE_ALARM_RATE);
-    return surprise > needed && surprise > needed * this.dependence(members);
-  }
-
-  /**
-   * How many requests count as one, where both slowness and membership come in runs (Bartlett's formula). Slowness
-   * is judged outside the group, so that the effect under test does not count against itself.
-   */
-  private dependence(members: Members): number {
-    const outside = autocorrelation(pick(this.scores, (row) => !members[row]));
-    const membership = autocorrelation(members);
-    let factor = 1;
-    for (let lag = 1; lag <= Math.min(MAX_LAG, members.length / 8); lag++) {
-      const shared = outside(lag) * Math.max(0, membership(lag));
-      if (shared < 0.02) break;
-      factor += 2 * shared;
-    }
-    return factor;
+    if (!(surprise > needed)) return false;
+    // Slowness is judged outside the group, so that the effect under test does not count against itself.
+    const outside = pick(this.scores, (row) => !members[row]);
+    return surprise > needed * designEffect(outside, members);
   }
 }
 
@@ -107,21 +95,9 @@ function cutsOf(ms: Float64Array) {
   for (let top = 3; top <= n / 2; top = Math.ceil(top * CUT_RATIO)) limits.push(ascending[n - top]!);
   for (const share of [0.5, 0.4, 0.3, 0.2, 0.1]) limits.push(ascending[Math.floor(n * share)]!);
   // Where most values are 0, the cut that matters is "more than 0".
-  limits.push(ascending[countAtMost(ascending, ascending[0]!)] ?? Infinity);
+  limits.push(ascending[bisectRight(ascending, ascending[0]!)] ?? Infinity);
   const rising = sorted([...new Set(limits)]);
   const firstCut = new Uint8Array(n);
-  for (let row = 0; row < n; row++) firstCut[row] = rising.length - countAtMost(rising, ms[row]!);
-  return { sizes: Array.from(rising, (limit) => n - countBelow(ascending, limit)).reverse(), firstCut };
-}
-
-function autocorrelation(values: Float64Array | Uint8Array): (lag: number) => number {
-  let centre = 0;
-  for (const value of values) centre += value / values.length;
-  const covariance = (lag: number) => {
-    let total = 0;
-    for (let i = lag; i < values.length; i++) total += (values[i]! - centre) * (values[i - lag]! - centre);
-    return total;
-  };
-  const spread = covariance(0);
-  return (lag) => (spread > 1e-12 ? covariance(lag) / spread : 0);
+  for (let row = 0; row < n; row++) firstCut[row] = rising.length - bisectRight(rising, ms[row]!);
+  return { sizes: Array.from(rising, (limit) => n - bisectLeft(ascending, limit)).reverse(), firstCut };
 }

@@ -1,7 +1,7 @@
 /** The one run of consecutive requests that is slowest against all the others. */
-import { sum, thinned } from '../../stats/moments';
-import { percentileOfSorted, sorted } from '../../stats/percentile';
-import { gainOf } from './split';
+import { gainOf } from './group-split';
+import { sum, thinned } from './moments';
+import { percentileOfSorted, sorted } from './percentile';
 
 export interface Run {
   readonly from: number;
@@ -45,10 +45,3 @@ export function slowestRun(scores: Float64Array): Run | null {
   }
   return best;
 }
-
-/** Rows this close together belong to one episode. */
-const EPISODE_GAP_ROWS = 5;
-
-/** How many separate episodes these rows, in rising order, make up. */
-export const countEpisodes = (rows: readonly number[]): number =>
-  rows.filter((row, i) => i === 0 || row - rows[i - 1]! > EPISODE_GAP_ROWS).length;

@@ -1,22 +1,18 @@
 /** The labels that could define a cohort, as columns of small integers. */
+import type { Config } from '../../config/schema';
+import { isStandardKey, meaningOf, type KeyMeaning } from '../../labels/meanings';
 import { cached } from '../../lists';
 import type { RequestRecord } from '../../model/request';
 
-export interface LabelColumn {
+export interface LabelColumn extends KeyMeaning {
   readonly key: string;
   readonly values: readonly string[];
   /** For each request, 1 + the index of its value, or 0 where it has none. */
   readonly codes: Uint8Array;
 }
 
+/** A code fits in a byte, and a label with more values is an id in all but name. */
 const MAX_VALUES = 200;
-
-/** These record what happened to a request, not who sent it or what served it. Rules read them as mechanisms. */
-const OUTCOME_KEY = /^connection$|cold.?start|resend|retry|retries|attempt|status|finish|error|exception|reused/i;
-
-/** With one value, these only mark that a request passed some span or service, which its ledger says already. */
-const PRESENCE_KEY =
-  /(^|\.)(gen_ai|llm|ai|http|url|server|net|network|db|rpc|code|openinference|telemetry|k8s|host|container|process|service|deployment|cloud|os)\./;
 
 /** Requests with the same labels share one object, so each is read once. */
 function distinctLabels(requests: readonly RequestRecord[]) {
@@ -32,7 +28,11 @@ function byRow(codes: Uint8Array, placeOfRow: Int32Array): Uint8Array {
   return spread;
 }
 
-export function labelColumns(requests: readonly RequestRecord[]): LabelColumn[] {
+/**
+ * Outcomes say what happened to a request, and define no cohort. A cache's state stays, for the rule that reads it.
+ * A standard key with one value only marks that a request passed some span, which its ledger says already.
+ */
+export function labelColumns(requests: readonly RequestRecord[], config: Config): LabelColumn[] {
   const { distinct, placeOfRow } = distinctLabels(requests);
   const columns = new Map<string, { codeOf: Map<string, number>; codes: Uint8Array }>();
   distinct.forEach((labels, place) => {
@@ -45,9 +45,14 @@ export function labelColumns(requests: readonly RequestRecord[]): LabelColumn[] 
     }
   });
   const mostValues = Math.min(MAX_VALUES, requests.length / 2);
-  return Array.from(columns, ([key, { codeOf, codes }]) => ({ key, values: [...codeOf.keys()], codes }))
-    .filter(({ key, values }) => values.length <= mostValues && !OUTCOME_KEY.test(key))
-    .filter(({ key, values, codes }) => values.length > 1 || (codes.includes(0) && !PRESENCE_KEY.test(key)))
-    .map(({ key, values, codes }) => ({ key, values, codes: byRow(codes, placeOfRow) }))
+  return Array.from(columns, ([key, { codeOf, codes }]) => ({
+    ...meaningOf(key, config),
+    key,
+    values: [...codeOf.keys()],
+    codes,
+  }))
+    .filter(({ role, topic, values }) => values.length <= mostValues && (role !== 'outcome' || topic === 'cache'))
+    .filter(({ key, values, codes }) => values.length > 1 || (codes.includes(0) && !isStandardKey(key)))
+    .map((label) => ({ ...label, codes: byRow(label.codes, placeOfRow) }))
     .sort((a, b) => a.key.length - b.key.length || (a.key < b.key ? -1 : 1));
 }

@@ -1,36 +1,19 @@
 /** What a label is to a comparison: what the traffic is, what a release changes, or what served the request. */
 import { labelKeys, textOf } from '../filter';
+import { meaningOf, type KeyMeaning } from '../labels/meanings';
+import { scoreOfChiSquared } from '../stats/distributions';
 import { sum } from '../stats/moments';
 import type { Pair } from './pair';
-import { scoreOfChiSquared } from './student';
 import { bySide, SIDE_KEYS, type BySide, type Requests } from './types';
 
-export type Role = 'traffic' | 'release' | 'machine' | 'outcome' | 'other';
-
-const wordsLike = (words: string) => new RegExp(`(^|[._:/-])(${words})s?([._:/-]|$)`);
-
-/** The first that matches decides, so `model.version` is a release's and `tenant.cache` an outcome. */
-const ROLES: readonly [Role, RegExp][] = [
-  [
-    'outcome',
-    wordsLike('cached?|connection|cold_?start|retry|retrie|attempt|status|finish|error|fallback|reused|outcome'),
-  ],
-  [
-    'release',
-    wordsLike(
-      'version|ver|template|index|release|build|commit|sha|rev|revision|variant|experiment|arm|flag|canary|rollout|config|image|top_k|prompt[._]name',
-    ),
-  ],
-  ['machine', wordsLike('host|hostname|pod|instance|container|node|replica|replicaset|worker|shard|process')],
-  ['traffic', wordsLike('route|endpoint|model|class|tenant|customer|org|organization|workspace|tier|plan|intent|task')],
-];
-
-export function roleOf(key: string): Role {
-  const words = key.replace(/([a-z])([A-Z])/g, '$1_$2').toLowerCase();
-  return ROLES.find(([, pattern]) => pattern.test(words))?.[0] ?? 'other';
-}
-
 export type Value = string | null;
+
+/** With less in common, too few like requests would be left to compare within the values. */
+const TREATMENT = { shared: 0.5, moved: 0.9 };
+/** In large sets any drift in the shares is beyond chance, so it must also be this large. */
+const MIN_MOVED_SHARE = 0.1;
+/** Chance exceeds this score for about one label in 700. */
+const CHANGED_SCORE = 3;
 
 /** How often each side has each value. */
 export class Tally {
@@ -59,7 +42,7 @@ export class Tally {
 
   /** The values differ nearly wholly, so the key is what is being compared and cannot be held fixed. */
   get isTreatment(): boolean {
-    return Math.max(this.shared.before, this.shared.after) < 0.5 || this.moved > 0.9;
+    return Math.max(this.shared.before, this.shared.after) < TREATMENT.shared || this.moved > TREATMENT.moved;
   }
 
   /** The share of the requests that would have to change value for the sides to agree. */
@@ -77,6 +60,10 @@ export class Tally {
     return terms.length < 2 ? 0 : scoreOfChiSquared(sum(terms), terms.length - 1);
   }
 
+  isShifted(minScore: number): boolean {
+    return this.moved >= MIN_MOVED_SHARE && this.shiftScore > minScore;
+  }
+
   /** A side's values, the most common first. */
   valuesOn(side: 'before' | 'after'): { value: Value; share: number }[] {
     return Array.from(this.counts, ([value, count]) => ({ value, share: count[side] / this.totals[side] }))
@@ -85,9 +72,8 @@ export class Tally {
   }
 }
 
-export interface Label {
+export interface Label extends Pick<KeyMeaning, 'role' | 'topic'> {
   readonly key: string;
-  readonly role: Role;
   readonly tally: Tally;
   /** It was changed between the sides, which makes it a candidate cause and never a group. */
   readonly isChanged: boolean;
@@ -95,23 +81,28 @@ export interface Label {
 
 const looksLikeVersion = (value: Value) => /^(v\d+|v?\d+\.\d+)([.+-]\w+)*$/.test(value ?? '');
 
-function labelOf({ sides }: Pair, key: string): Label {
+function labelOf({ sides, traffic }: Pair, key: string): Label {
   const tally = Tally.of(sides, key);
-  const named = roleOf(key);
-  const role = named === 'other' && [...tally.counts.keys()].every(looksLikeVersion) ? 'release' : named;
-  const isShifted = tally.moved >= 0.1 && tally.shiftScore > 3;
+  const { role: known, topic } = meaningOf(key, traffic.config);
+  // A region may be where the users are or where the service runs, so the data must say which.
+  const named = known === 'place' && topic === 'region' ? null : known;
+  const role = named === null && [...tally.counts.keys()].every(looksLikeVersion) ? 'release' : named;
+  const isShifted = tally.isShifted(CHANGED_SCORE);
   // Something that never varied, and now does, was more likely rolled out than brought by the traffic.
-  const isRollout = role === 'other' && SIDE_KEYS.some((side) => tally.valuesOn(side).length === 1);
+  const isRollout = role === null && SIDE_KEYS.some((side) => tally.valuesOn(side).length === 1);
   // A label that one side never records is instrumentation.
   const isRecorded = SIDE_KEYS.every((side) => tally.valuesOn(side).some(({ value }) => value !== null));
   const isChanged = tally.isTreatment || (isShifted && (role === 'release' || isRollout));
-  return { key, role, tally, isChanged: isChanged && isRecorded && role !== 'outcome' };
+  return { key, role, topic, tally, isChanged: isChanged && isRecorded && role !== 'outcome' };
 }
 
 export const labelsOf = (pair: Pair): Label[] => labelKeys(pair.requests).map((key) => labelOf(pair, key));
 
+export const bearsOnAnswers = ({ topic }: Label): boolean =>
+  topic === 'prompt' || topic === 'index' || topic === 'model';
+
 /** What a release could have changed, the most specific first. Machines come and go by themselves. */
 export function releaseChanges(labels: readonly Label[]): Label[] {
-  const rank = ({ key }: Label) => (/template|prompt|index|model/i.test(key) ? 0 : 1);
-  return labels.filter(({ isChanged, role }) => isChanged && role !== 'machine').sort((a, b) => rank(a) - rank(b));
+  const rank = (label: Label) => (bearsOnAnswers(label) ? 0 : 1);
+  return labels.filter(({ isChanged, role }) => isChanged && role !== 'place').sort((a, b) => rank(a) - rank(b));
 }

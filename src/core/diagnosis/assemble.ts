@@ -1,33 +1,34 @@
 /** A hypothesis together with what follows from it, and how those become the last three lists. */
+import { sampleSize } from '../stats/distributions';
 import { english, message, type Text } from '../text/message';
 import { phrase, type Phrase } from '../text/phrase';
 import { conditionsText, labelConditions } from './cohorts/describe';
 import type { Cohort, Window } from './cohorts/search';
 import { distinctBy, paragraph, present } from './finding';
 import { measureCommand } from './measure-command';
-import type { Advice, Gap } from './rules/rule';
+import type { Advice, MissingEvidence } from './rules/rule';
 import type { Diagnosis, Finding, Hypothesis } from './types';
 
-export interface Lead extends Advice {
+export interface RankedHypothesis extends Advice {
   readonly hypothesis: Hypothesis;
-  readonly gaps: readonly Gap[];
+  readonly missingEvidence: readonly MissingEvidence[];
   /** The standard deviation of the time in question among the affected requests. */
   readonly spreadMs: number;
   /** Where it is confined to a window: how it reads once an earlier hypothesis has described that episode. */
   readonly episode?: { readonly window: Window; readonly title: Text; readonly sentence: Phrase };
 }
 
-export function episodeOf(cohort: Cohort | null, title: Text, sentence: Phrase): Lead['episode'] {
+export function episodeOf(cohort: Cohort | null, title: Text, sentence: Phrase): RankedHypothesis['episode'] {
   if (!cohort?.window || labelConditions(cohort).length > 0) return undefined;
   return { window: cohort.window, title: message('{title}, in the same episode', { title }), sentence };
 }
 
-function tellingEachEpisodeOnce(leads: readonly Lead[]): Hypothesis[] {
+function tellingEachEpisodeOnce(ranked: readonly RankedHypothesis[]): Hypothesis[] {
   const overlap = (a: Window, b: Window) => a.fromEpochMs <= b.toEpochMs && b.fromEpochMs <= a.toEpochMs;
-  return leads.map(({ hypothesis, episode }, rank) => {
+  return ranked.map(({ hypothesis, episode }, rank) => {
     const isTold =
       episode &&
-      leads.slice(0, rank).some((earlier) => earlier.episode && overlap(earlier.episode.window, episode.window));
+      ranked.slice(0, rank).some((earlier) => earlier.episode && overlap(earlier.episode.window, episode.window));
     return isTold
       ? {
           ...hypothesis,
@@ -39,14 +40,9 @@ function tellingEachEpisodeOnce(leads: readonly Lead[]): Hypothesis[] {
 }
 
 const MAX_ADVICE = 3;
-const MAX_GAPS = 4;
-const MIN_SAMPLE_SIZE = 20;
+const MAX_MISSING = 4;
 
-/** Requests a side to see a change of `changeMs` four times in five, at 5% (Lehr's rule), in round tens. */
-export const sampleSize = (spreadMs: number, changeMs: number): number =>
-  Math.max(MIN_SAMPLE_SIZE, Math.ceil((16 * (spreadMs / Math.max(changeMs, 1)) ** 2) / 10) * 10);
-
-function experimentOf({ hypothesis, experiment, spreadMs }: Lead): Finding {
+function experimentOf({ hypothesis, experiment, spreadMs }: RankedHypothesis): Finding {
   const { title, vary, hold, refutedIf, measurement } = experiment;
   const changeMs = hypothesis.explainsMs / 2;
   const count = sampleSize(spreadMs, changeMs);
@@ -83,34 +79,38 @@ function withoutRepeats(hypotheses: readonly Hypothesis[]): Hypothesis[] {
   });
 }
 
-/** The best lead of each question, and then the runners-up that are more than weak. */
-function worthActingOn(leads: readonly Lead[]): Lead[] {
-  const best = distinctBy(leads, (lead) => lead.hypothesis.question);
-  const others = leads.filter((lead) => lead.hypothesis.strength !== 'weak');
-  const chosen = distinctBy([...best, ...others], (lead) => english(lead.experiment.title)).slice(0, MAX_ADVICE);
-  return leads.filter((lead) => chosen.includes(lead));
+/** The best hypothesis of each question, and then the runners-up that are more than weak. */
+function worthActingOn(ranked: readonly RankedHypothesis[]): RankedHypothesis[] {
+  const best = distinctBy(ranked, (entry) => entry.hypothesis.question);
+  const others = ranked.filter((entry) => entry.hypothesis.strength !== 'weak');
+  const chosen = distinctBy([...best, ...others], (entry) => english(entry.experiment.title)).slice(0, MAX_ADVICE);
+  return ranked.filter((entry) => chosen.includes(entry));
 }
 
 /** Those of known size by that size, then the others. The last place is kept for what no figure can size. */
-function orderedGaps(gaps: readonly Gap[]): Finding[] {
-  const distinct = distinctBy(gaps, english);
-  const unsized = distinct.filter((gap) => gap.resolvesMs === null);
-  const sized = distinct.filter((gap) => gap.resolvesMs !== null).sort((a, b) => b.resolvesMs! - a.resolvesMs!);
-  return [...sized.slice(0, MAX_GAPS - Math.min(1, unsized.length)), ...unsized]
-    .slice(0, MAX_GAPS)
-    .map(({ resolvesMs, ...gap }) =>
-      resolvesMs === null ? gap : { ...gap, args: { ...gap.args, resolvesMs: Math.round(resolvesMs) } },
+function orderedBySize(missingEvidence: readonly MissingEvidence[]): Finding[] {
+  const distinct = distinctBy(missingEvidence, english);
+  const unsized = distinct.filter((missing) => missing.resolvesMs === null);
+  const sized = distinct.filter((missing) => missing.resolvesMs !== null).sort((a, b) => b.resolvesMs! - a.resolvesMs!);
+  return [...sized.slice(0, MAX_MISSING - Math.min(1, unsized.length)), ...unsized]
+    .slice(0, MAX_MISSING)
+    .map(({ resolvesMs, ...missing }) =>
+      resolvesMs === null ? missing : { ...missing, args: { ...missing.args, resolvesMs: Math.round(resolvesMs) } },
     );
 }
 
-/** `leads` are in the order to show. `gaps` are those that do not depend on a hypothesis. */
-export function assemble(observations: readonly Finding[], leads: readonly Lead[], gaps: readonly Gap[]): Diagnosis {
-  const acted = worthActingOn(leads);
+/** `ranked` is in the order to show. `missingEvidence` is what does not depend on a hypothesis. */
+export function assemble(
+  observations: readonly Finding[],
+  ranked: readonly RankedHypothesis[],
+  missingEvidence: readonly MissingEvidence[],
+): Diagnosis {
+  const acted = worthActingOn(ranked);
   return {
     observations,
-    hypotheses: withoutRepeats(tellingEachEpisodeOnce(leads)),
-    missingEvidence: orderedGaps([...gaps, ...acted.flatMap((lead) => lead.gaps)]),
+    hypotheses: withoutRepeats(tellingEachEpisodeOnce(ranked)),
+    missingEvidence: orderedBySize([...missingEvidence, ...acted.flatMap((entry) => entry.missingEvidence)]),
     experiments: acted.map(experimentOf),
-    risks: distinctBy(present(acted.map((lead) => lead.risk)), (risk) => risk.id),
+    risks: distinctBy(present(acted.map((entry) => entry.risk)), (risk) => risk.id),
   };
 }

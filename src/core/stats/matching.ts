@@ -2,11 +2,11 @@
  * Like against like: the change within groups, each weighted by the mean of its shares of the two sides (Kitagawa).
  * A group that one side lacks has no change of its own, so it gets no weight.
  */
-import { column, sum } from '../stats/moments';
-import { percentileOfSorted } from '../stats/percentile';
+import { pValueOf, type Estimate } from './distributions';
+import { column, sum } from './moments';
 import { combined, noiseOverTime, type Series } from './noise';
-import { chanceOf, type Estimate } from './student';
-import { bySide, SIDE_KEYS, type BySide, type SideKey } from './types';
+import { percentileOfSorted } from './percentile';
+import { bySide, SIDE_KEYS, type BySide, type SideKey } from './sides';
 
 export interface Difference extends Estimate {
   readonly means: BySide<number>;
@@ -77,17 +77,17 @@ export class Matching {
   /** After less before. The matching must not be empty. */
   difference(values: ArrayLike<number>): Difference {
     const means = bySide((side) => sum(this.strata.map((one) => one.weight * meanAt(one[side], values))));
-    const { variance, freedom } = noiseOverTime(SIDE_KEYS.map((side) => this.series(side, values)));
-    return { ms: means.after - means.before, error: Math.sqrt(variance), freedom, means };
+    const { variance, degreesOfFreedom } = noiseOverTime(SIDE_KEYS.map((side) => this.series(side, values)));
+    return { ms: means.after - means.before, standardError: Math.sqrt(variance), degreesOfFreedom, means };
   }
 
   /** The change in a count that not all requests record, where it is beyond noise and over `minShare` of it. */
-  clearChange(values: ArrayLike<number>, minShare = 0.1, maxChance = 0.01): Difference | null {
+  clearChange(values: ArrayLike<number>, minShare = 0.1, maxPValue = 0.01): Difference | null {
     const recorded = this.where((row) => !Number.isNaN(values[row]));
     if (recorded.size < MIN_REQUESTS) return null;
     const difference = recorded.difference(values);
     const isLarge = Math.abs(difference.ms) > minShare * Math.abs(difference.means.before);
-    return isLarge && chanceOf(difference) < maxChance ? difference : null;
+    return isLarge && pValueOf(difference) < maxPValue ? difference : null;
   }
 
   /** For each matched row, that percentile of its group over both sides. */
@@ -127,14 +127,17 @@ export class Matching {
       // One request shows no spread, so it borrows its group's on the other side, or failing that the pair's own.
       const other = side === 'before' ? after : before;
       const source = rows.length > 1 ? rows : other.length > 1 ? other : [...rows, ...other];
-      return { variance: (weight ** 2 * varianceAt(source, values)) / rows.length, freedom: source.length - 1 };
+      return {
+        variance: (weight ** 2 * varianceAt(source, values)) / rows.length,
+        degreesOfFreedom: source.length - 1,
+      };
     });
     const centreOf = this.groupMeans(values, side);
-    const pulls = column(this.rows[side].length, (at) => {
+    const influences = column(this.rows[side].length, (at) => {
       const row = this.rows[side][at]!;
       const stratum = this.stratumAt(row);
       return ((values[row]! - centreOf(row)) * stratum.weight) / stratum[side].length;
     });
-    return { pulls, independent: combined(ofStrata) };
+    return { influences, independent: combined(ofStrata) };
   }
 }
