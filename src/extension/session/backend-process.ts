@@ -1,5 +1,5 @@
 import { fork, type ChildProcess } from 'node:child_process';
-import * as vscode from 'vscode';
+import type * as vscode from 'vscode';
 import type { BackendCalls, NoCalls } from '../../protocol';
 import { Cancelled, Channel, type Message } from '../../protocol/channel';
 import { t } from '../language';
