@@ -1,6 +1,6 @@
 /** From paths to a set of requests: the one way in for every front end. */
 import type { Config } from '../core/config/schema';
-import type { TraceSet } from '../core/model/trace-set';
+import type { TraceSet } from '../core/requests/trace-set';
 import { digests } from '../core/producers';
 import { buildSetInSteps } from '../core/requests';
 import { findConfigFile, loadConfigFile } from './config-file';

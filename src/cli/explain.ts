@@ -1,7 +1,7 @@
 /** `ttft-lens explain`: one request against its peers. */
 import type { Command } from 'commander';
 import { diagnoseRequest } from '../core/diagnosis';
-import { excerptJson } from '../core/model/excerpt-text';
+import { excerptJson } from '../core/text/excerpt';
 import { renderDocument, toJson } from '../core/report';
 import { diagnosisJson, requestJson } from '../core/report/json';
 import { requestDocument } from '../core/report/request-blocks';

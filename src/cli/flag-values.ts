@@ -1,6 +1,6 @@
 /** Readers for the values of flags. */
 import { InvalidArgumentError } from 'commander';
-import { parseMoment, parseShare } from '../core/model/excerpt-text';
+import { parseMoment, parseShare } from '../core/text/excerpt';
 
 /** A longer timer fires at once. */
 const MAX_TIMEOUT_MS = 2 ** 31 - 1;

@@ -1,10 +1,11 @@
 /** The options that choose what is read, and the reading itself, as every command shares them. */
 import { english } from '../core/text/message';
 import type { Command } from 'commander';
-import { excerptOf, excerptWords } from '../core/model/excerpt-text';
-import type { TraceSet } from '../core/model/trace-set';
+import { excerptOf, excerptWords } from '../core/text/excerpt';
+import type { TraceSet } from '../core/requests/trace-set';
 import { printable } from '../core/privacy';
-import { isWhole, type Excerpt } from '../core/store/excerpt';
+import type { Excerpt } from '../core/model/excerpt';
+import { isWhole } from '../core/store/excerpt';
 import { formatShare } from '../core/text/numbers';
 import { findConfigFile, loadConfigFile } from '../backend/config-file';
 import type { Progress } from '../backend/input';

@@ -16,7 +16,7 @@ import {
 } from '../core/measure/plan';
 import { countsOf } from '../core/measure/schedule';
 import { failuresText, type Tally } from '../core/measure/tally';
-import type { TraceSet } from '../core/model/trace-set';
+import type { TraceSet } from '../core/requests/trace-set';
 import { parseJson } from '../core/formats/json/values';
 import { renderReport } from '../core/report';
 import { renderComparison } from '../core/report/comparison-report';

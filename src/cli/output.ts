@@ -5,7 +5,7 @@ import { extname } from 'node:path';
 import { Readable } from 'node:stream';
 import { pipeline } from 'node:stream/promises';
 import { Option, type Command } from 'commander';
-import type { TraceSet } from '../core/model/trace-set';
+import type { TraceSet } from '../core/requests/trace-set';
 import { PLAIN_STYLE, type ReportFormat, type Style } from '../core/report';
 import { UsageError } from './exit';
 import { warn } from './stderr';

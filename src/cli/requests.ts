@@ -1,6 +1,6 @@
 /** `ttft-lens requests`: every request with its ledger. */
 import type { Command } from 'commander';
-import { excerptNotes } from '../core/model/excerpt-text';
+import { excerptNotes } from '../core/text/excerpt';
 import type { RequestRecord } from '../core/model/request';
 import { headlineScope } from '../core/model/scopes';
 import { renderDocument, toJson } from '../core/report';

@@ -1,6 +1,6 @@
 import type { Config } from './config/schema';
 import { readChunks } from './formats';
-import type { TraceSet } from './model/trace-set';
+import type { TraceSet } from './requests/trace-set';
 import { digests } from './producers';
 import { buildSet } from './requests';
 

@@ -5,7 +5,7 @@
  *             ◀─ PageCalls ──
  */
 import type { Thresholds } from '../core/compare/types';
-import type { Excerpt } from '../core/store/excerpt';
+import type { Excerpt } from '../core/model/excerpt';
 import { type Text, type Bundle } from '../core/text/message';
 import type { Params, Reply } from './channel';
 import type { ComparisonQueries, PairRef, PairSource } from './comparison';

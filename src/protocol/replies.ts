@@ -4,7 +4,7 @@ import type { Condition } from '../core/model/condition';
 import type { Measure } from '../core/model/measure';
 import type { AnsweringRule, MetricKey, Scope, SliceKey } from '../core/model/request';
 import type { TimelineMark, TimelineRow } from '../core/model/timeline';
-import type { Sources } from '../core/model/trace-set';
+import type { Sources } from '../core/model/sources';
 import type { Input, InputFile, Problem } from '../core/store/types';
 import type { Text } from '../core/text/message';
 import { type Axis, type Bin } from '../core/views/axes';

@@ -2,7 +2,7 @@
 import type { BySide } from '../core/compare/types';
 import type { Condition } from '../core/model/condition';
 import type { MetricKey } from '../core/model/request';
-import type { Excerpt } from '../core/store/excerpt';
+import type { Excerpt } from '../core/model/excerpt';
 
 import type { Range } from '../core/views/axes';
 

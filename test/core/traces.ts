@@ -1,4 +1,5 @@
 /** Writes small traces and HARs for tests. Times are ms from a fixed moment. */
+import { english } from '../../src/core/text/message';
 import { requestJson } from '../../src/core/report/json';
 import { expect } from 'vitest';
 import { parseConfig } from '../../src/core/config/parse';
@@ -178,3 +179,6 @@ export function expectLedgerToAddUp(request) {
   expect(request.ledger().reduce((sum, { ms }) => sum + ms, 0)).toBeCloseTo(lowerMs(request.metric(request.scope)), 2);
   expect(request.ledger().every(({ ms }) => ms > 0)).toBe(true);
 }
+
+/** A set's warnings, in English. */
+export const problemsOf = ({ problems }) => problems.map(({ message }) => english(message));

@@ -1,6 +1,6 @@
 import { format } from 'd3';
 import type { ComponentChildren } from 'preact';
-import type { MarkKey } from '../../src/core/model/trace-set';
+import type { MarkKey } from '../../src/core/model/timeline';
 import { formatCount, formatMs, formatShare } from '../../src/core/text/numbers';
 import { fileName } from '../../src/core/views/problems';
 import type { SourcesView } from '../../src/protocol/replies';

@@ -1,5 +1,5 @@
 import type { TimelineMark } from '../../src/core/model/timeline';
-import type { MarkKey } from '../../src/core/model/trace-set';
+import type { MarkKey } from '../../src/core/model/timeline';
 import { translatable } from '../../src/core/text/message';
 import { formatMs } from '../../src/core/text/numbers';
 import { evidenceLine } from '../components/figure';

@@ -2,7 +2,7 @@
 import { existsSync, renameSync, rmSync } from 'node:fs';
 import { InputError } from '../../core/formats/input-error';
 import { asText } from '../../core/formats/json/values';
-import { momentText } from '../../core/model/excerpt-text';
+import { momentText } from '../../core/text/excerpt';
 import { message, type Text } from '../../core/text/message';
 import type { JaegerSearch, Pulled } from '../../protocol/pull';
 import { LineFile } from '../line-file';

@@ -3,7 +3,7 @@ import { cached } from '../../core/lists';
 import type { RequestRecord, Scope } from '../../core/model/request';
 import { headlineScope, measurable } from '../../core/model/scopes';
 import type { Timeline } from '../../core/model/timeline';
-import type { TraceSet } from '../../core/model/trace-set';
+import type { TraceSet } from '../../core/requests/trace-set';
 import { timelineOf } from '../../core/requests';
 import { message, UserError, type Text } from '../../core/text/message';
 import { Recent } from './recent';

@@ -1,4 +1,4 @@
-import { excerptNotes } from '../../core/model/excerpt-text';
+import { excerptNotes } from '../../core/text/excerpt';
 import { lowerMs } from '../../core/model/measure';
 import type { RequestRecord, Scope } from '../../core/model/request';
 import { barOf } from '../../core/views/bars';

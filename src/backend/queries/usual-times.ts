@@ -3,7 +3,7 @@ import { lowerMs } from '../../core/model/measure';
 import { cached } from '../../core/lists';
 import type { RequestRecord } from '../../core/model/request';
 import type { Timeline, TimelineRow } from '../../core/model/timeline';
-import type { TraceSet } from '../../core/model/trace-set';
+import type { TraceSet } from '../../core/requests/trace-set';
 import { timelineOf } from '../../core/requests';
 import { thinned } from '../../core/stats/moments';
 import { median } from '../../core/stats/percentile';

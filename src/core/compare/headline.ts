@@ -2,7 +2,7 @@
 import type { Headline } from '../diagnosis';
 import { present } from '../diagnosis/finding';
 import { formatCondition } from '../filter';
-import { excerptNotes } from '../model/excerpt-text';
+import { excerptNotes } from '../text/excerpt';
 import { intervalAround } from '../stats/distributions';
 import { message, translatable, type Text } from '../text/message';
 import { METRIC_NAMES } from '../text/names';

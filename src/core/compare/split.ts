@@ -1,7 +1,7 @@
 /** Makes two sides of one set. */
 import { dayAndTime } from '../diagnosis/cohorts/describe';
 import { groupBy, matching, unknownKeyMessage } from '../filter';
-import type { TraceSet } from '../model/trace-set';
+import type { TraceSet } from '../requests/trace-set';
 import { message, UserError } from '../text/message';
 import { bySide, type BySide, type Side } from './types';
 

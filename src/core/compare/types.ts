@@ -3,7 +3,7 @@ import type { Headline } from '../diagnosis';
 import type { Diagnosis } from '../diagnosis/types';
 import type { Condition } from '../model/condition';
 import type { RequestRecord, Scope, SliceKey } from '../model/request';
-import type { TraceSet } from '../model/trace-set';
+import type { TraceSet } from '../requests/trace-set';
 import type { Interval } from '../stats/distributions';
 import type { BySide } from '../stats/sides';
 import type { Text } from '../text/message';

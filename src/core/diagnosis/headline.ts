@@ -1,10 +1,10 @@
 /** The answer in one sentence, and the line under it. */
 import { overBudget, sharedBudget } from '../budgets';
-import { excerptNotes } from '../model/excerpt-text';
+import { excerptNotes } from '../text/excerpt';
 import { lowerMs, upperMs, type Measure } from '../model/measure';
 import type { FirstTokenScope, RequestRecord, Scope } from '../model/request';
 import { headlineScope, isWithin, measurable } from '../model/scopes';
-import type { TraceSet } from '../model/trace-set';
+import type { TraceSet } from '../requests/trace-set';
 import { lacksFirstContent } from '../stats/cohorts';
 import { summarizeMetric } from '../stats/summary';
 import { measureText } from '../text/format';

@@ -2,7 +2,7 @@
 import { PRESETS } from '../budgets';
 import type { RequestRecord } from '../model/request';
 import { headlineScope } from '../model/scopes';
-import type { TraceSet } from '../model/trace-set';
+import type { TraceSet } from '../requests/trace-set';
 import { comparable, lacksFirstContent, slowAndTypical } from '../stats/cohorts';
 import { translatable } from '../text/message';
 import { phrase } from '../text/phrase';

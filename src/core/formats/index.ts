@@ -1,7 +1,7 @@
 /** From bytes to the span store. The readers are generators that yield now and then, so a caller can stay responsive. */
-import { excerptWords } from '../model/excerpt-text';
+import { excerptWords } from '../text/excerpt';
 import { StoreBuilder } from '../store/builder';
-import type { Excerpt } from '../store/excerpt';
+import type { Excerpt } from '../model/excerpt';
 import { finish } from '../store/finish';
 import { LimitExceeded, type Limits } from '../store/limits';
 import type { Digests, Input } from '../store/types';

@@ -1,6 +1,6 @@
 /** One user turn, as every statistic, finding and view sees it. */
 import type { ProducerId } from './producer-ids';
-import type { Text } from '../text/message';
+import type { Text } from './text';
 import type { Measure } from './measure';
 
 /** The five meanings of "time to first token", widest first. Each contains the next. */

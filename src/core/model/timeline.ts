@@ -1,5 +1,5 @@
 /** One request laid out for drawing. All times are ms from the start of its ledger. */
-import type { Text } from '../text/message';
+import type { Text } from './text';
 import type { Part, Segment, SliceKey } from './request';
 
 export const MARK_KEYS = ['t0', 't1', 't2', 't3', 't4', 't5', 't6', 't7'] as const;

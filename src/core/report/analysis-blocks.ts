@@ -6,7 +6,7 @@ import { diagnose, estimateFirstToken, headline } from '../diagnosis';
 import { groupBy } from '../filter';
 import { METRIC_KEYS, type RequestRecord, type Scope } from '../model/request';
 import { headlineScope, measurable } from '../model/scopes';
-import type { TraceSet } from '../model/trace-set';
+import type { TraceSet } from '../requests/trace-set';
 import { formatCount, formatRange } from '../text/numbers';
 import { METRIC_NAMES } from '../text/names';
 import { linearAxis, timeAxis, dotCells } from '../views/axes';

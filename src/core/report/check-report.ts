@@ -2,9 +2,9 @@
 import type { BudgetResult, Check, CheckResult } from '../budgets';
 import { dayAndTime } from '../diagnosis/cohorts/describe';
 import { formatCondition } from '../filter';
-import { excerptNotes } from '../model/excerpt-text';
+import { excerptNotes } from '../text/excerpt';
 import { lowerMs } from '../model/measure';
-import type { TraceSet } from '../model/trace-set';
+import type { TraceSet } from '../requests/trace-set';
 import { measureText } from '../text/format';
 import { message, joined, english, translatable, type Text } from '../text/message';
 import { formatCount, formatMs } from '../text/numbers';

@@ -1,9 +1,9 @@
 /** Evidence for an AI assistant: the JSON outputs, cut to a size that fits a prompt, with the rules for reading them. */
 import type { Compared } from '../compare';
 import { diagnoseRequest } from '../diagnosis';
-import { excerptJson } from '../model/excerpt-text';
+import { excerptJson } from '../text/excerpt';
 import type { RequestRecord } from '../model/request';
-import type { TraceSet } from '../model/trace-set';
+import type { TraceSet } from '../requests/trace-set';
 import { slowestFirst } from '../views/slowest';
 import { comparisonJson } from './comparison-json';
 import { toJson } from './index';

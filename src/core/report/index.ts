@@ -1,5 +1,5 @@
 /** Everything that leaves the product as a file or as text. It is built from requests and findings, never from spans' values. */
-import type { TraceSet } from '../model/trace-set';
+import type { TraceSet } from '../requests/trace-set';
 import { analysisDocument } from './analysis-blocks';
 import { csvLines } from './csv';
 import { type Document, PLAIN_STYLE } from './document';

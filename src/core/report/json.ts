@@ -1,7 +1,7 @@
 /** The JSON outputs. They are a public contract: fields are added, never renamed or removed, and each is named here. */
 import { english, type Text } from '../text/message';
 import { phraseJson } from '../text/phrase';
-import { excerptJson } from '../model/excerpt-text';
+import { excerptJson } from '../text/excerpt';
 import { diagnose, estimateFirstToken, headline } from '../diagnosis';
 import type { Diagnosis, Finding, Hypothesis } from '../diagnosis/types';
 import { groupBy } from '../filter';
@@ -15,7 +15,7 @@ import {
   type Scope,
 } from '../model/request';
 import { headlineScope, measurable, reachedContent } from '../model/scopes';
-import type { TraceSet } from '../model/trace-set';
+import type { TraceSet } from '../requests/trace-set';
 import { summarizeMetric, type Summary } from '../stats/summary';
 
 type Requests = readonly RequestRecord[];

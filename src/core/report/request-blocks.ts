@@ -1,9 +1,9 @@
 /** Requests as blocks of a report: a table of many, and the ledger and waterfall of one. */
 import { groupInto } from '../lists';
-import { excerptNotes } from '../model/excerpt-text';
+import { excerptNotes } from '../text/excerpt';
 import { diagnoseRequest } from '../diagnosis';
 import { type RequestRecord, type Scope } from '../model/request';
-import type { TraceSet } from '../model/trace-set';
+import type { TraceSet } from '../requests/trace-set';
 import { timelineOf } from '../requests';
 import { measureText } from '../text/format';
 import { message, joined, type Text } from '../text/message';

@@ -1,5 +1,6 @@
 import { message } from '../text/message';
-import { isWhole, TraceSelector, type Excerpt } from './excerpt';
+import type { Excerpt } from '../model/excerpt';
+import { isWhole, TraceSelector } from './excerpt';
 import { FileReport } from './file-report';
 import { normalizeId, SpanId } from './ids';
 import { Instant, NANOS_PER_SECOND } from './instant';

@@ -1,15 +1,8 @@
 /** Reading only some of the traces, each whole: those that begin in a stretch of time, or a share chosen by id. */
+import type { Excerpt } from '../model/excerpt';
 import { integers } from './column';
 import type { Instant } from './instant';
 import type { StringPool } from './string-pool';
-
-export interface Excerpt {
-  readonly sinceEpochMs?: number;
-  /** Traces that begin at this moment are left out. */
-  readonly untilEpochMs?: number;
-  /** The share of the traces, above 0 and below 1. */
-  readonly sample?: number;
-}
 
 /** A span that begins this soon after the end is held until it is known when its trace began. */
 const GRACE_MS = 10 * 60_000;

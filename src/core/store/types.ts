@@ -1,6 +1,6 @@
 /** What the formats put into the span store, as everything downstream reads it. */
 import type { Text } from '../text/message';
-import type { Excerpt } from './excerpt';
+import type { Excerpt } from '../model/excerpt';
 import type { ByteSource } from './utf8';
 
 export type Scalar = string | number | boolean;

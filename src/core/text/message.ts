@@ -2,26 +2,10 @@
  * Words for people, kept as data until they are shown. The core and the backend only make messages. A report, the
  * command line or a page renders them, each in its own language, so one result serves every reader.
  */
+import type { Args, Joined, Message, Text } from '../model/text';
 import { formatCount, formatMs, formatShare } from './numbers';
 
-/** A number's name gives its unit: `waitMs` is a duration, `slowShare` a fraction, and any other a plain number. */
-export type Args = Readonly<Record<string, Text | number>>;
-
-/** An English template with `{named}` placeholders, which is also its key in a translation bundle. */
-export interface Message {
-  readonly template: string;
-  readonly args: Args;
-  /** Further sentences of the same paragraph. */
-  readonly followedBy?: readonly Text[];
-}
-
-export interface Joined {
-  readonly parts: readonly Text[];
-  readonly separator: Text;
-}
-
-/** A plain string is the same in every language, such as a span's name, and is never looked up. All of it is JSON. */
-export type Text = string | Message | Joined;
+export type { Args, Joined, Message, Text };
 
 /** The template is a string literal, or one marked with `translatable`, so that `npm run l10n` can collect it. */
 export const message = (template: string, args: Args = {}): Message => ({ template, args });

@@ -1,4 +1,4 @@
-import type { TraceSet } from '../model/trace-set';
+import type { TraceSet } from '../requests/trace-set';
 import { joined, type Text } from '../text/message';
 
 /** What is shown gets passed on, so it names a file without the folders, which often hold a user's name. */

@@ -1,5 +1,5 @@
 /** "Read Part of the Traces…": a stretch of time or a sample, for one tab. */
-import { excerptOf, momentText, parseMoment, parseShare, shareText } from '../../core/model/excerpt-text';
+import { excerptOf, momentText, parseMoment, parseShare, shareText } from '../../core/text/excerpt';
 import { fillIn, type Field } from '../dialogs/text-form';
 import { t } from '../language';
 import type { Page } from '../pages/page';

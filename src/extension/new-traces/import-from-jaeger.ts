@@ -1,6 +1,6 @@
 /** "Import from Jaeger…": asks for a search, saves what matches, and opens it. */
 import * as vscode from 'vscode';
-import { excerptOf } from '../../core/model/excerpt-text';
+import { excerptOf } from '../../core/text/excerpt';
 import { parseAddress, parseTags, TOKEN_VARIABLE } from '../../backend/pull/settings';
 import type { JaegerSearch } from '../../protocol/pull';
 import { momentIn, timeFields } from '../commands/read-part';

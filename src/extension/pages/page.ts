@@ -1,5 +1,6 @@
 import * as vscode from 'vscode';
-import { isWhole, type Excerpt } from '../../core/store/excerpt';
+import type { Excerpt } from '../../core/model/excerpt';
+import { isWhole } from '../../core/store/excerpt';
 import type { HostCalls, PageCalls, PageSetup } from '../../protocol';
 import { Cancelled, Channel, type Handlers, type Message, type Params } from '../../protocol/channel';
 import { INITIAL_VIEW, type Landmark, type ViewState } from '../../protocol/view-state';

@@ -1,6 +1,6 @@
 import { dirname } from 'node:path';
 import * as vscode from 'vscode';
-import type { Excerpt } from '../../core/store/excerpt';
+import type { Excerpt } from '../../core/model/excerpt';
 import { UserError, textOfError } from '../../core/text/message';
 import type { Correction, Queries, Query, Status } from '../../protocol';
 import { Cancelled, type CallOptions, type Params, type Reply } from '../../protocol/channel';

@@ -3,7 +3,7 @@ import { describe, expect, it } from 'vitest';
 import { checkBudgets, limitOf } from '../../../src/core/budgets';
 import { diagnose } from '../../../src/core/diagnosis';
 import { segment, setOf } from '../diagnosis/records';
-import { chat, delta, entry, figuresOf, har, open, otlp, post, requestOf, server, span } from '../traces';
+import { chat, delta, entry, figuresOf, har, open, otlp, post, problemsOf, requestOf, server, span } from '../traces';
 
 const streamed = (startMs, endMs, tokens, firstChunkS = 0.4) =>
   chat(startMs, endMs, {
@@ -32,22 +32,22 @@ describe('the answering call, with nothing to name it', () => {
 
 it('reports a first chunk that is in the wrong unit, and does not use it', () => {
   const { problems, requests } = open(otlp(server('POST /answer', 0, 3000, {}, [streamed(100, 2900, 200, 450)])));
-  expect(problems).toMatchObject([{ message: expect.stringContaining('check its unit') }]);
+  expect(problemsOf({ problems })).toEqual([expect.stringContaining('check its unit')]);
   expect(figuresOf(requests[0]).modelCall).toEqual([0, 2800]);
 });
 
 it('warns where a HAR joins none of the traces beside it', () => {
   const turn = entry({ messages: [[500, delta({ content: 'Hi' })]] });
   const { problems } = open([har(turn), otlp(server('POST /answer', 0, 3000, {}, [streamed(100, 2900, 200)]))]);
-  expect(problems).toMatchObject([{ message: expect.stringContaining('count twice') }]);
+  expect(problemsOf({ problems })).toEqual([expect.stringContaining('count twice')]);
 });
 
 it('warns where two HARs hold the same requests', () => {
   const [first, second] = [0, 5000].map((startMs) => entry({ startMs, messages: [[500, delta({ content: 'Hi' })]] }));
   expect(open([har(first), har(second)]).problems).toEqual([]);
-  expect(open([har(first), har(first, second)]).problems).toMatchObject([
-    { message: expect.stringContaining('another file: 1.') },
-  ]);
+  const set = open([har(first), har(first, second)]);
+  expect(set.problems.map(({ path }) => path)).toEqual(['text-2']);
+  expect(problemsOf(set)[0]).toContain('another file: 1.');
 });
 
 it('gives the longest stall as a lower bound where chunk events were dropped', () => {

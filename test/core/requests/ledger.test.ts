@@ -1,6 +1,6 @@
 import { describe, expect, it } from 'vitest';
 import { timelineOf } from '../../../src/core/requests';
-import { chat, figuresOf, open, otlp, post, requestOf, server, span, totalsOf } from '../traces';
+import { chat, figuresOf, open, otlp, post, problemsOf, requestOf, server, span, totalsOf } from '../traces';
 
 const forwarded = (ms) => ({ events: [['ttft.first_content.forwarded', ms]] });
 const MODEL_URL = 'https://api.test/v1/chat/completions';
@@ -358,7 +358,7 @@ describe('requests in a trace', () => {
       total: [1950, null],
       T3: [270, null],
     });
-    expect(set.problems).toMatchObject([{ message: expect.stringContaining('parent') }]);
+    expect(problemsOf(set)).toEqual([expect.stringContaining('parent')]);
   });
 
   it('believe the caller, and say so, where a callee reports more time than the caller waited', () => {

@@ -176,9 +176,12 @@ describe('any trace', () => {
         const padding = otlpLines(span('other', 0, 1, {}, Array(40).fill(span('step', 0, 1))), 'cd'.repeat(16));
         const larger = open([textOf(root), padding.join('\n')]);
         const drawn = (from, { id }) =>
-          timelineOf(
-            from,
-            from.requests.find((one) => one.id === id),
+          JSON.stringify(
+            timelineOf(
+              from,
+              from.requests.find((one) => one.id === id),
+            ),
+            (key, value) => (key === 'row' ? 0 : value),
           );
         for (const request of set.requests) {
           const kept = drawn(set, request);

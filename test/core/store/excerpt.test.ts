@@ -1,7 +1,7 @@
 import fc from 'fast-check';
 import { describe, expect, it } from 'vitest';
 import { readChunks } from '../../../src/core/formats';
-import { parseMoment, parseShare } from '../../../src/core/model/excerpt-text';
+import { parseMoment, parseShare } from '../../../src/core/text/excerpt';
 import { buildSet } from '../../../src/core/requests';
 import { isSampled } from '../../../src/core/store/excerpt';
 import { dump, messagesOf, otlpRequest, otlpSpan, nanosAt, sample } from '../formats/support';

@@ -1,7 +1,7 @@
 /** An excerpt as people write it, and as every result names it. */
-import type { Excerpt } from '../store/excerpt';
-import { phrase, type Phrase } from '../text/phrase';
-import { joined, message, UserError, type Text } from '../text/message';
+import type { Excerpt } from '../model/excerpt';
+import { phrase, type Phrase } from './phrase';
+import { joined, message, UserError, type Text } from './message';
 
 const UNIT_MS = { s: 1000, m: 60_000, min: 60_000, h: 3_600_000, d: 86_400_000 };
 const AGO = /^(\d{1,4}(?:\.\d+)?) ?(s|m|min|h|d)$/;

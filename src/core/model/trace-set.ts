@@ -1,3 +1,0 @@
-export type { TraceSet } from '../requests/trace-set';
-export type { Sources } from './sources';
-export type { MarkKey } from './timeline';
