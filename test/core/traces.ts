@@ -8,7 +8,7 @@ import { setFromText } from '../../src/core/open';
 
 export const EPOCH_MS = 1_790_000_000_000;
 export const TRACE_ID = 'ab'.repeat(16);
-const KINDS = { internal: 1, server: 2, client: 3, consumer: 5 };
+const KINDS = { internal: 1, server: 2, client: 3, producer: 4, consumer: 5 };
 
 /** `events` are `[name, atMs, attributes?]`. A child inherits `service`, `resource` and `skewMs`. */
 export const span = (name, startMs, endMs, options = {}, children = []) => ({
@@ -82,6 +82,8 @@ export function otlpLines(root, traceId = TRACE_ID, skewsMs = {}) {
         timeUnixNano: nanos(ms),
         attributes: keyValues(attributes),
       })),
+      links: node.links,
+      traceState: node.traceState,
       droppedEventsCount: node.droppedEvents,
       status: { code: node.failed ? 2 : 0 },
     };

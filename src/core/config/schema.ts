@@ -20,6 +20,10 @@ const SPAN_MEANINGS = [
   'guardrail',
   'gateway-queue',
   'ignore',
+  'turn',
+  'transcription',
+  'synthesis',
+  'approval',
 ] as const;
 
 const EVENT_MEANINGS = [
@@ -29,6 +33,8 @@ const EVENT_MEANINGS = [
   'first-content-forwarded',
   'last-content-forwarded',
   'first-content-painted',
+  'wait-start',
+  'first-audio',
 ] as const;
 
 /** What a label is to the analysis. See `labels/meanings.ts`. */
@@ -47,6 +53,7 @@ const ATTRIBUTE_MEANINGS = [
   'cache-hit',
   'cold-start',
   'quality-score',
+  'session-id',
   'label',
   ...LABEL_ROLES,
 ] as const;
@@ -90,6 +97,12 @@ export const configSchema = v.strictObject({
           span: v.optional(described(v.string(), 'The name of the model call, or of a span above it.')),
           attribute: v.optional(described(v.string(), 'An attribute of that span, such as `langgraph_node`.')),
           value: v.optional(described(v.string(), "That attribute's value.")),
+          position: v.optional(
+            described(
+              v.pipe(v.number(), v.integer()),
+              'Which of the calls that match, or of all where nothing else is given: 1 is the first, and -1 the last.',
+            ),
+          ),
         }),
       ),
       'Which model call answers the user. The first entry that matches wins.',

@@ -15,6 +15,8 @@ export const NUMBER_FIELDS = new Map<string, Read<number | null>>([
   ['outputTokens', (request) => request.outputTokens],
   ['documents', (request) => request.documentCount],
   ['retries', (request) => request.call?.retries ?? null],
+  ['turn', (request) => request.turn],
+  ['rounds', (request) => request.rounds],
   ['time', (request) => request.startEpochMs],
 ]);
 
@@ -23,6 +25,9 @@ export const TEXT_FIELDS = new Map<string, Read<string | null>>([
   ['llm', (request) => String(request.llm)],
   ['name', (request) => request.name],
   ['id', (request) => request.id],
+  ['session', (request) => request.session],
+  ['turn', (request) => request.turn?.toString() ?? null],
+  ['rounds', (request) => String(request.rounds)],
   ['traceId', (request) => request.traceId],
 ]);
 

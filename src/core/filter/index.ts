@@ -92,6 +92,8 @@ export interface FilterKey {
 }
 
 const VALUES_OFFERED = 50;
+/** Their values hardly repeat, so none is offered. */
+const UNIQUE_FIELDS = ['id', 'traceId', 'session'];
 
 export function labelKeys(requests: Requests): string[] {
   const keys = new Set<string>();
@@ -110,11 +112,13 @@ export function filterKeys(requests: Requests): FilterKey[] {
     ...labelKeys(requests).map((key): FilterKey => ({ key, type: 'label', values: valuesOf(key) })),
     ...[...DURATION_FIELDS.keys()].filter(isKnown).map((key): FilterKey => ({ key, type: 'duration', values: [] })),
     ...[...NUMBER_FIELDS.keys()].map((key): FilterKey => ({ key, type: 'number', values: [] })),
-    ...[...TEXT_FIELDS.keys()].map((key): FilterKey => ({
-      key,
-      type: 'text',
-      values: /id$/i.test(key) ? [] : valuesOf(key),
-    })),
+    ...[...TEXT_FIELDS.keys()]
+      .filter((key) => !NUMBER_FIELDS.has(key))
+      .map((key): FilterKey => ({
+        key,
+        type: 'text',
+        values: UNIQUE_FIELDS.includes(key) ? [] : valuesOf(key),
+      })),
   ];
 }
 

@@ -37,3 +37,14 @@ export const lowerMs = (measure: Measure): number | null => (measure.basis === '
 
 /** The most that the figure can be, or null if it has no known maximum. */
 export const upperMs = (measure: Measure): number | null => (measure.basis === 'bounded' ? measure.maxMs : measure.ms);
+
+/** The narrowest figure that holds each of these: what is known where the data does not say which of them is true. */
+export function covering(measures: readonly Measure[], missing: string): Measure {
+  const [first] = measures as [Measure];
+  const isAlike = (other: Measure) => lowerMs(other) === lowerMs(first) && upperMs(other) === upperMs(first);
+  if (measures.every(isAlike)) return first;
+  if (measures.some(({ basis }) => basis === 'unknown')) return unknown(missing);
+  const lowest = measures.reduce((a, b) => (lowerMs(b)! < lowerMs(a)! ? b : a));
+  const maxMs = Math.max(...measures.map((measure) => upperMs(measure) ?? Infinity));
+  return bounded(lowerMs(lowest)!, maxMs === Infinity ? null : maxMs, lowest.evidence, missing);
+}

@@ -8,6 +8,13 @@ export const FIRST_TOKEN_SCOPES = ['perceived', 'client', 'application', 'modelC
 export type FirstTokenScope = (typeof FIRST_TOKEN_SCOPES)[number];
 export type Scope = FirstTokenScope | 'total';
 
+/**
+ * Where the wait ends: at the first thing that the user sees or hears, or at the first content of the last answering
+ * call. They differ for an agent that speaks before it runs a tool.
+ */
+export const MILESTONES = ['first-content', 'final-answer'] as const;
+export type Milestone = (typeof MILESTONES)[number];
+
 export const METRIC_KEYS = [
   ...FIRST_TOKEN_SCOPES,
   'total',
@@ -19,6 +26,7 @@ export const METRIC_KEYS = [
   'timePerOutputToken',
   'interChunk',
   'longestStall',
+  'finalAnswer',
 ] as const;
 export type MetricKey = (typeof METRIC_KEYS)[number];
 
@@ -29,6 +37,7 @@ export const PARTS = [
   'client-preflight',
   'connection-setup',
   'gateway-queue',
+  'queue-wait',
   'app-step',
   'prior-model-call',
   'uninstrumented-gap',
@@ -59,7 +68,16 @@ export type Step =
   | 'dns'
   | 'tls'
   | 'reasoning'
-  | 'cold-start';
+  | 'cold-start'
+  | 'end-of-turn'
+  | 'transcription'
+  /** The model's text is being collected until there is enough to speak. */
+  | 'first-sentence'
+  | 'synthesis'
+  /** A compressor holds the stream. */
+  | 'compression'
+  /** A person is deciding. It is part of the wait, and never a suspect. */
+  | 'approval';
 
 /** One stretch of the critical path to the first content. */
 export interface Segment {
@@ -94,6 +112,23 @@ export type FirstContentSignal =
 
 export type AnsweringRule = 'setting' | 'marks' | 'output-match' | 'last-call' | 'only-call';
 
+/** A choice that the data does not settle, so that the figures cover every answer to it. */
+export type OpenQuestion =
+  /** Whether a step of the tool loop wrote text before its tool call. */
+  | 'spoke-before-tool'
+  /** Which of several model calls wrote the answer. */
+  | 'which-call'
+  /** When the request began: its top span continues work that is not in the files. */
+  | 'start'
+  /** How long a job waited in its queue: the two ends are on different clocks. */
+  | 'queue-wait';
+
+/** Work of the application that ended after the ledger did. */
+export interface LaterStep extends Pick<Segment, 'label' | 'name' | 'service' | 'step' | 'ms'> {
+  /** It ran while the answer streamed, and nothing records that the content left without waiting for it. */
+  readonly mayHoldContent: boolean;
+}
+
 export interface Connection {
   readonly reused: boolean;
   readonly dnsMs: number;
@@ -117,6 +152,8 @@ export interface AnsweringCall {
   readonly rateLimited: boolean;
   /** A failed attempt asked another model or host. */
   readonly fellBack: boolean;
+  /** Of this call. The request's `outputTokens` are the final answer's. */
+  readonly outputTokens: number | null;
   /** Part of `inputTokens`. */
   readonly cachedInputTokens: number | null;
   /** Part of `outputTokens`. */
@@ -135,6 +172,7 @@ export interface Chunks {
 /** All of a segment but its time and its span. Like segments of a set's requests share one. */
 export type SegmentKind = Omit<Segment, 'ms' | 'row'>;
 
+/** A request up to one milestone. The figures of its stream, such as its pace, are always the final answer's. */
 export interface RequestRecord {
   /** Its place in `TraceSet.requests`. */
   readonly index: number;
@@ -154,6 +192,19 @@ export interface RequestRecord {
   /** Time after the ledger's end in which the first content came, where neither t4 nor a forwarded chunk was seen. */
   readonly unresolvedMs: number;
   readonly signal: FirstContentSignal;
+  /** Empty where the data confirms every choice behind the figures. */
+  readonly openQuestions: readonly OpenQuestion[];
+  /** The same for all requests of one conversation. It is a hash, never the id itself. */
+  readonly session: string | null;
+  /** Its place in its session, from 1. */
+  readonly turn: number | null;
+  /** How many requests it stands for, as its sampler recorded. 1 where none did. */
+  readonly weight: number;
+  /** The model calls of its tool loop, the final answer included: 1 for a plain turn, and 0 with no call in sight. */
+  readonly rounds: number;
+  /** The first content is audio, and the wait begins with the end of the user's speech. */
+  readonly isVoice: boolean;
+  readonly laterSteps: readonly LaterStep[];
   readonly inputTokens: number | null;
   readonly outputTokens: number | null;
   readonly documentCount: number | null;

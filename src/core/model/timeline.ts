@@ -1,4 +1,4 @@
-/** One request laid out for drawing. All times are ms from the start of its ledger. */
+/** One request laid out for drawing. Times are ms from the start of its ledger, so a voice turn's speech is before 0. */
 import type { Text } from './text';
 import type { Part, Segment, SliceKey } from './request';
 
@@ -34,6 +34,10 @@ export interface TimelineRow {
   readonly failed: boolean;
   readonly isModelCall: boolean;
   readonly isAnsweringCall: boolean;
+  /** On a model call of a tool loop: its place there, from 1. */
+  readonly round: number | null;
+  /** On one of the application's own model calls: its place among them, from 1, as `answeringCalls` counts. */
+  readonly callPosition: number | null;
 }
 
 export interface TimelineMark {

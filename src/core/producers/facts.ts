@@ -17,6 +17,12 @@ export type Role =
   /** One write of the response body. */
   | 'body-send'
   | 'gateway-queue'
+  /** One turn of a conversation, in a trace that may hold many. */
+  | 'turn'
+  /** What the user said, where the answer to it is a span of its own beside it. */
+  | 'user-turn'
+  /** Starts as the answer begins to play. */
+  | 'playout'
   /** Starts at a key press or a click. */
   | 'interaction'
   | 'cors-preflight'
@@ -88,6 +94,27 @@ export interface NetworkFacts {
   readonly evidence: string;
 }
 
+/** What a span of a spoken turn says. The first three are moments, and the others lengths. */
+export interface VoiceFacts {
+  /** The user stopped speaking. */
+  readonly speechEndMs?: number;
+  /** The final transcript was there, on a span that is not the transcription's own. */
+  readonly transcriptMs?: number;
+  readonly firstAudioMs?: number;
+  /** From the first text sent for synthesis to the first audio, where the span began before there was text. */
+  readonly synthesisMs?: number;
+  /** On a turn: from the end of the user's speech until the answer begins to play. */
+  readonly latencyMs?: number;
+  readonly evidence: string;
+}
+
+/** Where a span's wait begins, if not with the span. */
+export interface WaitStart {
+  readonly atMs: number;
+  /** False where it began at this moment or earlier. */
+  readonly exact: boolean;
+}
+
 export interface SpanFacts {
   /** Ids of the producers that recognised the span. */
   producers: readonly ProducerId[];
@@ -115,6 +142,8 @@ export interface SpanFacts {
   describesAnswer?: boolean;
   streamed?: boolean;
   endsWithToolCall?: boolean;
+  /** Whether its output holds text. Absent where the output was not recorded. */
+  hasText?: boolean;
   /** Its output holds reasoning, whether or not the tokens were counted. */
   reasons?: boolean;
   /** The span closes when the stream opens, so its end says nothing of the stream's. */
@@ -146,6 +175,8 @@ export interface SpanFacts {
   /** A gateway began to relay the request. */
   relayedMs?: number;
   forwardedMs?: number;
+  /** What `forwardedMs` was read from, if not from the `ttft.*` mark. */
+  forwardedEvidence?: string;
   lastForwardedMs?: number;
   paintedMs?: number;
   /** The fetch began this long after the record's own start, which is the key press. */
@@ -154,6 +185,17 @@ export interface SpanFacts {
   reported?: ReportedPhase[];
   /** A recorded exchange that is a user's turn, whatever is behind it. */
   isTurn?: boolean;
+
+  /** On a turn: it goes on with the turn before it, as after a tool, and does not answer anything new. */
+  continuesTurn?: boolean;
+  turnNumber?: number;
+  waitStart?: WaitStart;
+  voice?: VoiceFacts;
+  /** Its producer makes one trace of one turn, however many spans at the top it has. */
+  sharesTurn?: boolean;
+  traceName?: string;
+  /** The encoding of a compressed reply, such as `gzip`. */
+  compression?: string;
 
   documentCount?: number;
   cacheHit?: boolean;
@@ -191,6 +233,7 @@ export const blankFacts = (producers: readonly ProducerId[]): SpanFacts =>
     describesAnswer: undefined,
     streamed: undefined,
     endsWithToolCall: undefined,
+    hasText: undefined,
     reasons: undefined,
     endsBeforeStream: undefined,
     graphNode: undefined,
@@ -206,12 +249,20 @@ export const blankFacts = (producers: readonly ProducerId[]): SpanFacts =>
     computeStartMs: undefined,
     relayedMs: undefined,
     forwardedMs: undefined,
+    forwardedEvidence: undefined,
     lastForwardedMs: undefined,
     paintedMs: undefined,
     fetchMs: undefined,
     network: undefined,
     reported: undefined,
     isTurn: undefined,
+    continuesTurn: undefined,
+    turnNumber: undefined,
+    waitStart: undefined,
+    voice: undefined,
+    sharesTurn: undefined,
+    traceName: undefined,
+    compression: undefined,
     documentCount: undefined,
     cacheHit: undefined,
     coldStart: undefined,

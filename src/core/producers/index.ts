@@ -11,7 +11,9 @@ import { readCustomNames } from './conventions/custom-names';
 import { database } from './conventions/database';
 import { genAi } from './conventions/gen-ai';
 import { http } from './conventions/http';
-import { plainNames } from './conventions/plain-names';
+import { APPROVAL, plainNames, wordsOfName } from './conventions/plain-names';
+import { readFirstAudio } from './conventions/speech';
+import { toolNameOf } from './conventions/tools';
 import { ttftMarks } from './conventions/ttft-marks';
 import { dynamo } from './engines/dynamo';
 import { sglang } from './engines/sglang';
@@ -33,6 +35,8 @@ import { openLit } from './libraries/openlit';
 import { openLlmetry } from './libraries/openllmetry';
 import { pydanticAi } from './libraries/pydantic-ai';
 import { vercelAi } from './libraries/vercel-ai';
+import { liveKit } from './voice/livekit';
+import { pipecat } from './voice/pipecat';
 import type { Producer, ReadContext } from './producer';
 
 export const PRODUCERS: readonly Producer[] = [
@@ -50,6 +54,8 @@ export const PRODUCERS: readonly Producer[] = [
   mlflow,
   langSmith,
   pydanticAi,
+  liveKit,
+  pipecat,
   vllm,
   sglang,
   tensorRtLlm,
@@ -96,7 +102,10 @@ function readFacts(span: Span, plan: Plan, context: ReadContext): SpanFacts {
   }
   readStates(span, facts);
   if (span.failed) readFailure(span, facts);
+  // A tool that asks a person is that person's time.
+  if (facts.step === 'tool' && APPROVAL.test(wordsOfName(toolNameOf(span) ?? span.name))) facts.step = 'approval';
   readCustomNames(span, facts, context.config);
+  if (facts.step === 'synthesis') readFirstAudio(span, facts);
   return facts;
 }
 

@@ -1,7 +1,8 @@
 /**
- * What a span's recorded output says, without keeping the text: whether it asks for a tool, and fingerprints by which
+ * What a span's recorded output says, without keeping the text: whether it holds text or asks for a tool, and fingerprints by which
  * a model call's answer is found again in the root's output.
  */
+import { parseJson } from '../formats/json/values';
 import { END, JsonCursor, OPEN_ARRAY, OPEN_OBJECT, QUOTE } from '../formats/json/cursor';
 import { unescape } from '../formats/json/unescape';
 import { Vocabulary } from '../formats/json/vocabulary';
@@ -9,10 +10,12 @@ import type { Digest, Span } from '../store/types';
 import { byteSource, decodeUtf8, encodeUtf8, hashOf, MAX_BYTES_PER_UNIT, type ByteSource } from '../store/utf8';
 import { memoized } from '../text/memoized';
 import type { SpanFacts } from './facts';
-import { numbersAt } from './values';
+import { holdsSpokenText } from './spoken-text';
+import { flagAt, numbersAt } from './values';
 
 const FINGERPRINTS = 'digest.output.prints';
 const ASKS_FOR_TOOL = 'digest.output.tool_call';
+const HAS_TEXT = 'digest.output.text';
 const REASONS = 'digest.output.reasons';
 /** The answer is among the longest texts of an output. */
 const MAX_FINGERPRINTS = 24;
@@ -102,7 +105,10 @@ function digestUtf8(source: ByteSource, start: number, end: number): ReturnType<
   const texts = output.texts.sort((a, b) => b.bytes - a.bytes);
   const facts: ReturnType<Digest> = {};
   facts[FINGERPRINTS] = texts.slice(0, MAX_FINGERPRINTS).map(({ fingerprint }) => fingerprint);
-  if (output.asksForTool) facts[ASKS_FOR_TOOL] = true;
+  if (output.asksForTool) {
+    facts[ASKS_FOR_TOOL] = true;
+    facts[HAS_TEXT] = holdsSpokenText(parseJson(decodeUtf8(source.bytes, start, end)));
+  }
   if (output.reasons) facts[REASONS] = true;
   return facts;
 }
@@ -119,6 +125,7 @@ export const outputPrintsOf = (span: Span): readonly number[] => numbersAt(span,
 
 export function readOutput(span: Span, facts: SpanFacts): void {
   if (span.get(ASKS_FOR_TOOL) === true) facts.endsWithToolCall ??= true;
+  facts.hasText ??= flagAt(span, HAS_TEXT);
   if (span.get(REASONS) === true) facts.reasons = true;
 }
 

@@ -58,6 +58,8 @@ export class LedgerTable {
     if (!ids) this.kindsByLabel.set(segment.label, (ids = []));
     for (const id of ids) if (isSameKind(this.kinds[id]!, segment)) return id;
     if (ids.push(this.kinds.length) > MOST_KINDS_SEARCHED) ids.shift();
-    return this.kinds.push(segment) - 1;
+    // Field by field, so that a draft's node does not stay alive.
+    const { part, label, name, service, slices, scope, step, caller, evidence } = segment;
+    return this.kinds.push({ part, label, name, service, slices, scope, step, caller, evidence }) - 1;
   }
 }

@@ -2,7 +2,7 @@
 import { roundMs } from '../model/measure';
 import { MARK_KEYS, type MarkKey, type TimelineMark } from '../model/timeline';
 import type { Rebuilt } from './rebuild';
-import { labelOf, type Node } from './tree/node';
+import { labelOf, waitStartMsOf, type Node } from './tree/node';
 
 const marksLastContent = ({ facts }: Node) => facts.lastForwardedMs !== undefined;
 
@@ -30,7 +30,7 @@ export function marksOf(rebuilt: Rebuilt): TimelineMark[] {
   if (!entry || !t0) return marks;
   return [
     ...marks,
-    ...ownMarks(rebuilt).map((mark) => ({ ...mark, atMs: roundMs(t0.atMs + mark.atMs - entry.startMs) })),
+    ...ownMarks(rebuilt).map((mark) => ({ ...mark, atMs: roundMs(t0.atMs + mark.atMs - waitStartMsOf(entry)) })),
   ];
 }
 

@@ -1,12 +1,12 @@
 /** Every figure of a request that is not a slice. */
-import { bounded, derived, lowerMs, measured, unknown, upperMs, type Measure } from '../model/measure';
+import { bounded, derived, lowerMs, measured, roundMs, unknown, upperMs, type Measure } from '../model/measure';
 import { FIRST_TOKEN_SCOPES, METRIC_KEYS, type MetricKey, type Scope, type Segment } from '../model/request';
 import { MISSING, together } from './ledger/segment-names';
 import { NO_MODEL_CALL, scopeMeasure } from './ledger/measures';
 import { sumMs } from './ledger/wait';
 import type { Rebuilt } from './rebuild';
 import { streamingMetrics, type Series, type Tokens } from './streaming';
-import { beginsUnseen, labelOf, lengthOf } from './tree/node';
+import { beginsUnseen, labelOf, latestEndMs, lengthOf, NO_NODES, waitStartMsOf, type Node } from './tree/node';
 
 const NO_END = unknown(MISSING.end);
 const NO_RETRIEVAL = unknown(MISSING.retrieval);
@@ -15,22 +15,25 @@ const NO_APPLICATION = unknown(MISSING.server);
 const NO_FORWARDING = unknown(MISSING.forwarded);
 const WITHOUT_MODEL = Object.fromEntries(METRIC_KEYS.map((key) => [key, NO_MODEL_CALL])) as Record<MetricKey, Measure>;
 
-function totalOf({ client, llm, wait, tree: { root } }: Rebuilt): Measure {
+function totalOf({ client, llm, wait, chain, tree: { root } }: Rebuilt): Measure {
+  const isWhole = (node: Node) => node.span.hasEnd && !(node.missing && beginsUnseen(node));
   if (!llm)
-    return root.span.hasEnd && !root.missing
-      ? measured(wait.minMs, labelOf(root))
-      : bounded(wait.minMs, null, undefined, MISSING.end);
+    return isWhole(root) ? measured(wait.minMs, labelOf(root)) : bounded(wait.minMs, null, undefined, MISSING.end);
   if (root.span.type === 'beacon') return NO_END;
   // A page's span may start long before the turn does.
   const first = client ? (client.trigger ?? client.fetch) : root;
-  const lengthMs = Math.max(first.endMs, client?.fetch.endMs ?? -Infinity) - first.startMs;
-  return first.span.hasEnd && !first.missing
-    ? measured(lengthMs, labelOf(first))
-    : bounded(lengthMs, null, undefined, MISSING.end);
+  const consumers = wait.outlivesReply ? chain.filter((node) => node.handOff) : NO_NODES;
+  const lengthMs =
+    Math.max(first.endMs, client?.fetch.endMs ?? -Infinity, latestEndMs(consumers)) - waitStartMsOf(first);
+  if (consumers.some(({ handOff }) => !handOff!.exact)) return bounded(lengthMs, null, undefined, MISSING.queueWait);
+  return isWhole(first) ? measured(lengthMs, labelOf(first)) : bounded(lengthMs, null, undefined, MISSING.end);
 }
 
-function forwardingOf({ wait }: Rebuilt, modelCall: Measure, application: Measure, beforeMs: number | null): Measure {
-  if (beforeMs === null || modelCall.basis === 'unknown') return NO_FORWARDING;
+function forwardingOf({ wait, answer, application: spans }: Rebuilt, modelCall: Measure): Measure {
+  if (!spans[0] || !answer || modelCall.basis === 'unknown' || hasOpenQueue(spans)) return NO_FORWARDING;
+  // From the top span's own start, since when the request began before it makes no difference here.
+  const application = scopeMeasure(wait, 'application', beginsUnseen(spans[0]) ? wait.last('tier') : undefined);
+  const beforeMs = roundMs(answer.call.sentMs - waitStartMsOf(spans[0]));
   const earliestMs = lowerMs(application)! - beforeMs;
   const latestMs = (upperMs(application) ?? Infinity) - beforeMs;
   const minMs = Math.max(0, earliestMs - (upperMs(modelCall) ?? Infinity));
@@ -58,9 +61,15 @@ function firstOutputOf(headline: Measure, ledger: readonly Segment[]): Measure {
   );
 }
 
-function beforeModelCallOf({ answer, application: [entry] }: Rebuilt): Measure {
+/** Whether the request passed through a queue between two clocks. */
+export const hasOpenQueue = (application: readonly Node[]): boolean =>
+  application.some(({ handOff }) => handOff?.exact === false);
+
+function beforeModelCallOf({ answer, application }: Rebuilt): Measure {
+  const [entry] = application;
   if (!entry || !answer) return NO_APPLICATION;
-  const ms = answer.call.sentMs - entry.startMs;
+  const ms = Math.max(0, answer.call.sentMs - waitStartMsOf(entry));
+  if (hasOpenQueue(application)) return bounded(ms, null, undefined, MISSING.queueWait);
   return beginsUnseen(entry) ? bounded(ms, null, undefined, MISSING.server) : measured(ms, labelOf(entry));
 }
 
@@ -77,13 +86,16 @@ function retrievalMetrics({ retrieval, answer, application, ledger, tree: { node
   }
   const { spans, startMs, endMs } = retrieval;
   const evidence = together(labelOf(spans[0]!), labelOf(spans.at(-1)!));
-  const exactly = spans.every((span) => span.clock === application[0]?.clock) ? measured : derived;
+  const exactly = spans.every((span) => span.clock === (answer?.call.node ?? application[0])?.clock)
+    ? measured
+    : derived;
   return {
     retrieval: (spans.length === 1 ? measured : exactly)(endMs - startMs, evidence),
     contextAssembly: answer ? exactly(Math.max(0, answer.call.sentMs - endMs), evidence) : NO_RETRIEVAL,
   };
 }
 
+/** The figures of one reading, as if it were the only one and its call the final answer. */
 export function metricsOf(rebuilt: Rebuilt, chunks: readonly Series[], tokens: Tokens): Record<MetricKey, Measure> {
   const { wait, llm, ledger } = rebuilt;
   if (!llm) return Object.assign({}, WITHOUT_MODEL, { total: totalOf(rebuilt) });
@@ -102,13 +114,16 @@ export function metricsOf(rebuilt: Rebuilt, chunks: readonly Series[], tokens: T
     beforeModelCall,
     retrieval,
     contextAssembly,
-    forwarding: forwardingOf(rebuilt, modelCall, application, lowerMs(beforeModelCall)),
+    forwarding: forwardingOf(rebuilt, modelCall),
     firstOutput: NO_REASONING,
     timePerOutputToken,
     interChunk,
     longestStall,
+    finalAnswer: NO_APPLICATION,
   };
-  metrics.firstOutput = firstOutputOf(metrics[headlineScopeOf(rebuilt)], ledger);
+  const headline = metrics[headlineScopeOf(rebuilt)];
+  metrics.firstOutput = firstOutputOf(headline, ledger);
+  metrics.finalAnswer = headline;
   return metrics;
 }
 

@@ -1,9 +1,15 @@
 /** What is kept of a request once its tree is gone. */
+import type { Config } from '../config/schema';
+import type { Milestone } from '../model/request';
+import { samplingWeightOf } from '../producers/conventions/sampling';
+import { figuresOf, openQuestionsOf, withFinalAnswer, type Figures } from './figures';
+import { laterStepsOf } from './later-steps';
+import type { Readings, RequestReadings } from './readings';
 import { lowerMs, roundMs, upperMs, type Measure } from '../model/measure';
 import { type AnsweringCall, type MetricKey, type RequestRecord } from '../model/request';
 import type { Scope, Segment, SliceKey } from '../model/request';
 import { textAt } from '../producers/values';
-import { answerFactsOf, type AnswerFacts } from './answer-facts';
+import type { AnswerFacts } from './answer-facts';
 import { firstFact } from './tree/calls';
 import { labelText } from '../labels/values';
 import type { Labeller } from './labeller';
@@ -11,10 +17,10 @@ import type { LedgerTable } from './ledger-table';
 import { streamEndMs } from './ledger/model-call';
 import { sliceLimitsOf, sliceOf, type SliceLimits } from './ledger/slices';
 import type { MetricTable } from './metric-table';
-import { headlineScopeOf, longTaskMsOf, metricsOf } from './metrics';
+import { headlineScopeOf, longTaskMsOf } from './metrics';
 import type { ProducerTally } from './producer-tally';
 import type { Rebuilt } from './rebuild';
-import { chunksOf } from './streaming';
+import { sessionOf } from './sessions';
 import { isServer, NO_NODES, type Node } from './tree/node';
 
 function failedAttemptsOf({ answer, tree: { ownCalls } }: Rebuilt): readonly Node[] {
@@ -55,6 +61,7 @@ function callOf(rebuilt: Rebuilt, about: AnswerFacts): AnsweringCall | null {
     retries: failures.length + (about.hiddenRetries ?? 0),
     rateLimited: failures.some(isRateLimited),
     fellBack: askedAnother(rebuilt, about) || Boolean(about.hiddenFallbacks),
+    outputTokens: about.outputTokens ?? null,
     cachedInputTokens: about.cachedInputTokens ?? null,
     reasoningTokens: about.reasoningTokens ?? null,
     maxOutputTokens: about.maxOutputTokens ?? null,
@@ -85,6 +92,11 @@ export interface Shared {
   readonly producers: ProducerTally;
 }
 
+/** What is the same at both milestones. */
+type Common = Pick<RequestRecord, 'labels' | 'session' | 'rounds' | 'outputTokens' | 'producers'>;
+
+const mainSpanOf = ({ application, answer, tree }: Rebuilt) => application[0] ?? answer?.call.node ?? tree.root;
+
 /** A day has hundreds of thousands, so figures and ledgers are read from tables, and slices are worked out when asked for. */
 export class StoredRequest implements RequestRecord {
   index = -1;
@@ -98,6 +110,13 @@ export class StoredRequest implements RequestRecord {
   readonly scope;
   readonly unresolvedMs;
   readonly signal;
+  readonly openQuestions;
+  readonly session;
+  turn;
+  readonly weight;
+  readonly rounds;
+  readonly isVoice;
+  readonly laterSteps;
   readonly inputTokens;
   readonly outputTokens;
   readonly documentCount;
@@ -116,37 +135,42 @@ export class StoredRequest implements RequestRecord {
   readonly #ledgerStart: number;
   readonly #ledgerEnd: number;
   readonly #sliceLimits: SliceLimits;
+  readonly #slices: Figures['slices'];
 
-  constructor(rebuilt: Rebuilt, shared: Shared) {
-    const { ledgers, labeller, producers } = shared;
+  constructor(readings: Readings, { about, chunks, metrics, slices }: Figures, common: Common, shared: Shared) {
+    const { ledgers } = shared;
+    const rebuilt = readings.earliest;
     const { tree, wait, client, llm, application, ledger, retrieval } = rebuilt;
-    const { nodes } = tree;
-    const about = answerFactsOf(rebuilt);
-    const main = application[0] ?? rebuilt.answer?.call.node ?? tree.root;
-    const chunks = chunksOf(rebuilt);
+    const { nodes, root } = tree;
+    const main = mainSpanOf(rebuilt);
+    const first = client ? (client.trigger ?? client.fetch) : root;
     this.id = tree.id;
     this.traceId = tree.traceId;
     this.name = tree.name;
     this.llm = llm;
-    this.startEpochMs = (client ? (client.trigger ?? client.fetch) : tree.root).epochMs;
+    this.startEpochMs = first.epochMs === null ? null : first.epochMs + (first.facts.waitStart?.atMs ?? 0);
     this.status = statusOf(rebuilt);
-    this.labels = labeller.labelsOf(rebuilt, main, about);
+    this.labels = common.labels;
     this.signal = wait.signal;
+    this.openQuestions = openQuestionsOf(readings);
+    this.session = common.session;
+    this.turn = root.facts.turnNumber ?? null;
+    this.weight = samplingWeightOf(root.span) ?? samplingWeightOf((application[0] ?? main).span) ?? 1;
+    this.rounds = common.rounds;
+    this.isVoice = tree.isVoice;
+    this.laterSteps = laterStepsOf(rebuilt);
     this.inputTokens = about.inputTokens ?? null;
-    this.outputTokens = about.outputTokens ?? null;
+    this.outputTokens = common.outputTokens;
     this.call = callOf(rebuilt, about);
     this.chunks = chunks;
-    const metrics = metricsOf(rebuilt, chunks, {
-      output: this.outputTokens,
-      reasoning: this.call?.reasoningTokens ?? null,
-    });
     this.scope = headlineScopeOf(rebuilt);
     this.unresolvedMs = unresolvedMsOf(rebuilt, metrics);
     this.connection = client?.connection ?? null;
     this.longTaskMs = longTaskMsOf(rebuilt);
     this.gatewayCount = rebuilt.gateways.length;
-    this.producers = producers.add(nodes);
-    this.language = labelText(textAt(main.span.resource, 'telemetry.sdk.language')) ?? null;
+    this.producers = common.producers;
+    this.language =
+      labelText(textAt((rebuilt.caller?.tier[0] ?? main).span.resource, 'telemetry.sdk.language')) ?? null;
     this.rootRows = tree.rootRows;
 
     let documentCount = main.facts.documentCount ?? retrieval?.spans[0]!.facts.documentCount;
@@ -167,6 +191,7 @@ export class StoredRequest implements RequestRecord {
     ledgers.add(ledger);
     this.#ledgerEnd = ledgers.length;
     this.#sliceLimits = sliceLimitsOf(rebuilt);
+    this.#slices = slices;
   }
 
   metric(key: MetricKey): Measure {
@@ -174,10 +199,28 @@ export class StoredRequest implements RequestRecord {
   }
 
   slice(key: SliceKey): Measure {
-    return sliceOf(key, this, this.#sliceLimits);
+    return this.#slices?.[key] ?? sliceOf(key, this, this.#sliceLimits);
   }
 
   ledger(scope: Scope = this.scope): readonly Segment[] {
     return this.#tables.ledgers.read(this.#ledgerStart, this.#ledgerEnd, scope === this.scope ? 'total' : scope);
   }
+}
+
+/** A request's record at each milestone. It is one record where they are the same. */
+export function recordsOf(readings: RequestReadings, config: Config, shared: Shared): Record<Milestone, StoredRequest> {
+  const [first, final] = [readings['first-content'], readings['final-answer']];
+  const { tree, answer } = final.earliest;
+  const figures = figuresOf(final);
+  const common = {
+    labels: shared.labeller.labelsOf(final.earliest, mainSpanOf(final.earliest), figures.about),
+    session: sessionOf(tree, config),
+    rounds: answer ? readings.loop.length : 0,
+    outputTokens: figures.about.outputTokens ?? null,
+    producers: shared.producers.add(tree.nodes),
+  };
+  const record = new StoredRequest(final, figures, common, shared);
+  if (first === final) return { 'first-content': record, 'final-answer': record };
+  const earlier = new StoredRequest(first, withFinalAnswer(figuresOf(first), figures), common, shared);
+  return { 'first-content': earlier, 'final-answer': record };
 }

@@ -46,7 +46,7 @@ function written(sends: readonly Node[]): Series[] {
 
 const NO_SERIES: readonly Series[] = [];
 
-export function chunksOf({ client, answer, sends, application, tree: { nodes } }: Rebuilt): readonly Series[] {
+export function chunksOf({ client, answer, sends, application, caller, tree: { nodes } }: Rebuilt): readonly Series[] {
   if (sends.length === 0 && !nodes.some(({ facts }) => facts.chunks ?? facts.engineChunkOffsetsMs)) return NO_SERIES;
   const clientNodes = client ? [...client.chain, ...client.views] : [];
   const own = answer ? answer.call.spans : [];
@@ -55,6 +55,8 @@ export function chunksOf({ client, answer, sends, application, tree: { nodes } }
     'server',
     application.slice(0, 1).filter((node) => !own.includes(node)),
   );
+  // What the client and the server saw of a later answer is mixed with what came before it.
+  if (caller?.followsContent) return [...written(sends), ...inCall];
   return [
     ...recorded('client', clientNodes),
     ...(atServer.length > 0 ? atServer : written(sends)),

@@ -1,5 +1,6 @@
 /** Lays a rebuilt request out for the waterfall. */
-import { groupInto } from '../lists';
+import type { Call } from './tree/calls';
+import { addTo } from '../lists';
 import { roundMs } from '../model/measure';
 import type { Segment } from '../model/request';
 import type { Timeline, TimelineRow } from '../model/timeline';
@@ -9,7 +10,7 @@ import type { Rebuilt } from './rebuild';
 import { recordedInside, recordedOffsetMs } from './tree/clocks';
 import { coveredMs, labelOf, lengthOf, type Node } from './tree/node';
 
-type Placed = SegmentDraft & { readonly startMs: number };
+type Placed = Timeline['segments'][number];
 /** What gets a row: a node, by its place in `nodes`, or a segment that a span reports. */
 type Item = number | Placed;
 type Row = { -readonly [K in keyof TimelineRow]: TimelineRow[K] };
@@ -18,8 +19,13 @@ const NO_SLICES: Row['slices'] = [];
 const NO_SEGMENTS: readonly Placed[] = [];
 
 /** Parts that a span reports about itself, which get a row of their own below it. */
-const isReported = ({ scope, step, fromServerTiming }: Placed) =>
-  scope === 'engine' || step === 'dns' || step === 'tls' || step === 'reasoning' || fromServerTiming;
+const isReported = ({ scope, step, fromServerTiming, part }: SegmentDraft) =>
+  scope === 'engine' ||
+  step === 'dns' ||
+  step === 'tls' ||
+  step === 'reasoning' ||
+  fromServerTiming ||
+  part === 'queue-wait';
 
 /** As recorded: tidying may have stretched or shortened it for the analysis. */
 const recordedLengthMs = (node: Node) =>
@@ -64,7 +70,9 @@ function positionsOf({ wait, tree: { nodes } }: Rebuilt, parents: readonly numbe
       continue;
     }
     const recordedMs = startsMs[above]! + recordedOffsetMs(parent, node);
-    const believable = node.span.kind === 'consumer' || !node.span.awaited || recordedInside(parent, node);
+    const believable = node.handOff
+      ? false
+      : node.span.kind === 'consumer' || !node.span.awaited || recordedInside(parent, node);
     const startMs = entryPins.get(node) ?? (believable ? recordedMs : placedMs);
     startsMs.push(startMs);
     shiftsMs.push(shiftsMs[above]! + startMs - recordedMs);
@@ -102,6 +110,8 @@ function rowOf(
     failed: node?.facts.failed === true,
     isModelCall: false,
     isAnsweringCall: false,
+    round: null,
+    callPosition: null,
   };
 }
 
@@ -118,13 +128,8 @@ function selfMsOf(node: Node): number {
   );
 }
 
-/** A missing parent borrows its first child's row, and with it only the time between its children. */
-function segmentsOfNode(node: Node, ofRow: readonly Placed[]): readonly Placed[] {
-  const sharesRow = node.missing || (node.recordedParent?.missing && node.recordedParent.span === node.span);
-  return sharesRow ? ofRow.filter(({ part }) => (part === 'uninstrumented-gap') === node.missing) : ofRow;
-}
-
-export function layOut(rebuilt: Rebuilt): Timeline {
+/** `loop` holds the calls of the request's tool loop. */
+export function layOut(rebuilt: Rebuilt, loop: readonly Call[]): Timeline {
   const {
     answer,
     ledger,
@@ -132,11 +137,19 @@ export function layOut(rebuilt: Rebuilt): Timeline {
     tree: { nodes, calls },
   } = rebuilt;
   let reachedMs = 0;
-  const segments = ledger.map((segment): Placed => {
+  const reported = new Set<Placed>();
+  const segmentsOf = new Map<Node, Placed[]>();
+  const segments = ledger.map((draft) => {
+    const { node, fromServerTiming, ...segment } = draft;
+    const placed = { ...segment, startMs: roundMs(reachedMs) };
     reachedMs += segment.ms;
-    return { ...segment, startMs: roundMs(reachedMs - segment.ms) };
+    if (isReported(draft)) reported.add(placed);
+    // The wait in a queue is drawn below its producer, before the consumer.
+    addTo(segmentsOf, segment.part === 'queue-wait' ? node.recordedParent! : node, placed);
+    return placed;
   });
-  const segmentsOf = groupInto(segments, (segment) => segment.row);
+  const placesOf = (list: readonly Call[]) => new Map(list.map(({ node }, at) => [node, at + 1]));
+  const [rounds, positions] = [placesOf(loop.length > 1 ? loop : []), placesOf(rebuilt.tree.ownCalls)];
   const { parents, firstChildren, nextSiblings } = recordedTreeOf(nodes);
   const { startsMs, shiftsMs } = positionsOf(rebuilt, parents);
   const onChain = new Set(rebuilt.llm ? [...chain, ...(answer?.call.attempts ?? [])] : []);
@@ -155,9 +168,9 @@ export function layOut(rebuilt: Rebuilt): Timeline {
       continue;
     }
     const node = nodes[item]!;
-    const all = segmentsOfNode(node, segmentsOf.get(node.span.row) ?? NO_SEGMENTS);
-    const below: Item[] = all.filter(isReported);
-    const own = below.length === 0 ? all : all.filter((segment) => !isReported(segment));
+    const all = segmentsOf.get(node) ?? NO_SEGMENTS;
+    const below: Item[] = all.filter((segment) => reported.has(segment));
+    const own = below.length === 0 ? all : all.filter((segment) => !reported.has(segment));
     const row = rowOf(rows, parent, startsMs[item]!, node, own);
     // What a span reports of itself is drawn as its children. Real children may cover the same time.
     if (below.length > 0 && !node.children.some((child) => child.awaited))
@@ -166,6 +179,8 @@ export function layOut(rebuilt: Rebuilt): Timeline {
     row.onCriticalPath = all.length > 0 || onChain.has(node);
     row.isModelCall = calls.has(node);
     row.isAnsweringCall = node === answer?.call.node;
+    row.round = rounds.get(node) ?? null;
+    row.callPosition = positions.get(node) ?? null;
     rows.push(row);
     segmentsByRow.push(own);
     for (let child = firstChildren[item]!; child >= 0; child = nextSiblings[child]!) below.push(child);

@@ -1,6 +1,6 @@
 import type { Config } from '../config/schema';
 import type { Input, Problem } from '../store/types';
-import type { RequestRecord } from '../model/request';
+import type { Milestone, RequestRecord } from '../model/request';
 import type { Sources } from '../model/sources';
 import type { PlacedTree } from './tree/placed-tree';
 
@@ -8,6 +8,8 @@ import type { PlacedTree } from './tree/placed-tree';
 export interface TraceSet {
   readonly input: Input;
   readonly config: Config;
+  /** Where the waits of `requests` end. */
+  readonly milestone: Milestone;
   /** By start time, then id. */
   readonly requests: readonly RequestRecord[];
   /** Those of reading, then those of rebuilding the trees. */
@@ -15,6 +17,8 @@ export interface TraceSet {
   readonly sources: Sources;
   /** The simulator wrote it, and every view says so. */
   readonly simulated: boolean;
+  /** The same requests, in the same order, up to a milestone. One whose milestones are the same is one record in both. */
+  at(milestone: Milestone): TraceSet;
   /** A set keeps no trees, so this builds the request's again. */
   treeOf(request: RequestRecord): PlacedTree;
 }

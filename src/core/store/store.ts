@@ -227,6 +227,17 @@ export class ColumnStore implements SpanStore {
     return rows;
   }
 
+  handOffRows(): number[] {
+    const { records } = this.tables;
+    const rows: number[] = [];
+    this.layout.recordOfRow.forEach((record, row) => {
+      const parent = this.layout.parentOfRecord[record]!;
+      const isSent = parent >= 0 && records.kind(parent) === 'producer';
+      if (isSent || records.kind(record) === 'consumer' || this.linksByRow.has(row)) rows.push(row);
+    });
+    return rows;
+  }
+
   span(row: number): Span {
     return new SpanView(this, row);
   }

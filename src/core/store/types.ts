@@ -116,6 +116,8 @@ export interface SpanStore {
   /** Consecutive, in the order of their starts. */
   rowsOf(trace: number): readonly number[];
   span(row: number): Span;
+  /** The rows that may have taken over work: consumers, the children of producers, and spans with links. */
+  handOffRows(): number[];
 }
 
 /**

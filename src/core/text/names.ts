@@ -20,6 +20,7 @@ export const METRIC_NAMES: Record<MetricKey, { name: string; formula: string }> 
   },
   interChunk: { name: translatable('Gap between chunks'), formula: translatable('mean gap; a chunk is not a token') },
   longestStall: { name: translatable('Longest stall'), formula: translatable('largest gap between chunks') },
+  finalAnswer: { name: translatable('Final answer'), formula: translatable('start → first content of the last call') },
 };
 
 export const SLICE_NAMES: Record<SliceKey, string> = {
@@ -35,6 +36,7 @@ export const PART_NAMES: Record<Part, string> = {
   'client-preflight': translatable('client pre-flight'),
   'connection-setup': translatable('connection set-up'),
   'gateway-queue': translatable('gateway queue'),
+  'queue-wait': translatable('wait in the job queue'),
   'app-step': translatable('application step'),
   'prior-model-call': translatable('earlier model call'),
   'uninstrumented-gap': translatable('time that no span covers'),

@@ -26,7 +26,11 @@ describe('the answering call, with nothing to name it', () => {
 
   it('is the last call after a router, streamed or not', () => {
     expect(sentMs(streamed(100, 600, 3), whole(600, 2900, 200))).toBe(600);
-    expect(sentMs(streamed(100, 2000, 200), streamed(2000, 2900, 20))).toBe(2000);
+  });
+
+  it('may be either of two streamed calls, unless the first is too small to be an answer', () => {
+    expect(sentMs(streamed(100, 2000, 200), streamed(2000, 2900, 20))).toEqual([100, 2000]);
+    expect(sentMs(streamed(100, 600, 20), streamed(600, 2900, 200))).toBe(600);
   });
 });
 

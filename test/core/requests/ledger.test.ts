@@ -191,11 +191,10 @@ describe('the critical path', () => {
     expect(hop).toMatchObject([{ label: 'app → search', service: 'search', part: 'app-step', ms: 100 }]);
   });
 
-  it("gives an SDK span's time to its HTTP call, also where the two are siblings", () => {
+  it('names an HTTP call for the SDK span around it, also where the two are siblings', () => {
     const sdk = span('OpenAI Embeddings', 0, 301, { attributes: { 'openinference.span.kind': 'EMBEDDING' } });
     expect(totalsOf(around(sdk, post('https://api.test/v1/embeddings?key=1', 20, 300)), 'label')).toMatchObject({
-      'OpenAI Embeddings': 20,
-      'POST /v1/embeddings': 281,
+      'OpenAI Embeddings': 301,
     });
   });
 
@@ -232,9 +231,8 @@ describe('the answering call', () => {
     ]);
 
   it('is the last that asks for no tool', () => {
-    const request = requestOf(
-      server('POST /answer', 0, 3000, {}, [chat(0, 400, toolCall), chat(900, 2000), chat(2100, 2900, toolCall)]),
-    );
+    const calls = [chat(0, 400, toolCall), chat(900, 2000), chat(2100, 2900, toolCall)];
+    const [request] = open(otlp(server('POST /answer', 0, 3000, {}, calls))).at('final-answer').requests;
     expect(chosen(request)).toEqual(['last-call', 900]);
     expect(totalsOf(request)['prior-model-call']).toBe(400);
   });
@@ -252,10 +250,8 @@ describe('the answering call', () => {
 
   it('is the one that a setting names, before all else', () => {
     expect(chosen(requestOf(withGrader(), { answeringCalls: [{ span: 'gener*' }] }))).toEqual(['setting', 100]);
-    expect(chosen(requestOf(withGrader(), { answeringCalls: [{ route: '/other', span: 'generate' }] }))).toEqual([
-      'last-call',
-      2100,
-    ]);
+    const unsettled = requestOf(withGrader(), { answeringCalls: [{ route: '/other', span: 'generate' }] });
+    expect([unsettled.call.rule, figuresOf(unsettled).beforeModelCall]).toEqual(['last-call', [100, 2100]]);
   });
 
   it('starts at its last attempt, also inside one SDK span', () => {

@@ -26,6 +26,7 @@ export const PART_RULES: Record<Part, PartRule> = {
   'client-preflight': clientPreflight,
   'connection-setup': connectionSetup,
   'gateway-queue': gatewayQueue,
+  'queue-wait': gatewayQueue,
   'app-step': appStep,
   'prior-model-call': priorModelCall,
   'uninstrumented-gap': uninstrumentedGap,

@@ -9,7 +9,7 @@ import { classify } from './gen-ai';
 
 function applySpanMeaning(facts: SpanFacts, meaning: SpanMeaning): void {
   if (meaning === 'wait-for-first-content') facts.role = 'first-content-wait';
-  else if (meaning === 'gateway-queue' || meaning === 'ignore') facts.role = meaning;
+  else if (meaning === 'gateway-queue' || meaning === 'ignore' || meaning === 'turn') facts.role = meaning;
   else classify(facts, meaning);
 }
 
@@ -21,6 +21,8 @@ function applyEventMeaning(span: Span, facts: SpanFacts, name: string, meaning: 
   else if (meaning === 'first-content-forwarded') facts.forwardedMs = atMs;
   else if (meaning === 'last-content-forwarded') facts.lastForwardedMs = atMs;
   else if (meaning === 'first-content-painted') facts.paintedMs = atMs;
+  else if (meaning === 'wait-start') facts.waitStart = { atMs, exact: true };
+  else if (meaning === 'first-audio') facts.voice = { ...facts.voice, firstAudioMs: atMs, evidence: name };
   else {
     const events = span.events().filter((event) => event.name === name);
     readChunkEvents(span, facts, events, { evidence: name, hasContent: () => true });
@@ -39,6 +41,7 @@ function applyAttributeMeaning(span: Span, facts: SpanFacts, key: string, meanin
   const value = amountAt(span, key);
   switch (meaning) {
     case 'label':
+    case 'session-id':
     case 'id':
     case 'private':
     case 'traffic':

@@ -1,4 +1,5 @@
 /** The OpenTelemetry GenAI conventions, which Spring AI and Microsoft.Extensions.AI also follow as they stand. */
+import { memoized } from '../../text/memoized';
 import type { Step } from '../../model/request';
 import { perShape } from '../../store/per-shape';
 import type { Span } from '../../store/types';
@@ -14,13 +15,23 @@ const STEPS: readonly [RegExp, Step][] = [
   [/retriev|search_memory/, 'retrieval'],
   [/rerank/, 'rerank'],
   [/execute_tool/, 'tool'],
+  [/^stt$|transcri|speech.to.text/, 'transcription'],
+  [/^tts$|speech/, 'synthesis'],
 ];
+
+/** Only text generation is a model call. These words, in a span's name or its model's, give the other kinds away. */
+const MODEL_KINDS: readonly [RegExp, Step][] = [
+  [/embed/i, 'embedding'],
+  [/rerank/i, 'rerank'],
+  [/whisper|transcri|\bstt\b|speech.?to.?text/i, 'transcription'],
+  [/\btts\b|text.?to.?speech|audio.speech/i, 'synthesis'],
+];
+
+const kindOfModel = memoized((names) => MODEL_KINDS.find(([pattern]) => pattern.test(names.replaceAll('_', ' ')))?.[1]);
 
 /** For a span that calls some model and does not say what for. */
 export function classifyByModel(span: Span, facts: SpanFacts, otherwise: Step | 'model-call' = 'model-call'): void {
-  const names = `${span.name} ${facts.model ?? ''}`;
-  const step = /embed/i.test(names) ? 'embedding' : /rerank/i.test(names) ? 'rerank' : undefined;
-  classify(facts, step ?? otherwise);
+  classify(facts, kindOfModel(span.name) ?? kindOfModel(facts.model ?? '') ?? otherwise);
 }
 
 /** Says what a span is, whatever an earlier producer took it for. */

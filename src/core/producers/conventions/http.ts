@@ -16,8 +16,10 @@ const STEP_PATHS: readonly [RegExp, Step][] = [
   [/(\/embed(dings?)?|:(batch)?embedContents?)\/?$/i, 'embedding'],
   [/\/rerank(ing)?\/?$/i, 'rerank'],
   [/(\/points\/(search|query)(\/\w+)?|\/_?(knn_)?search|\/query|\/retriev\w+)\/?$/i, 'retrieval'],
+  [/(\/audio\/(transcriptions|translations)|\/speech-to-text|\/v\d\/listen|speech:recognize)\/?$/i, 'transcription'],
+  [/(\/audio\/speech|\/text-to-speech(\/.*)?|\/v\d\/speak|\/tts(\/\w+)?|text:synthesize)\/?$/i, 'synthesis'],
   [/\/moderations\/?$/i, 'guardrail'],
-  [/\/(oauth2?\/token|introspect)\/?$/i, 'auth'],
+  [/\/(oauth2?\/token|introspect|service-accounts\/[^/]+\/token|oauth2\/v2\.0\/token)\/?$/i, 'auth'],
 ];
 
 /** From here a URL with characters of two bytes may be too long for the store to keep. */
@@ -57,6 +59,10 @@ function endOf({ scope: { name: scope }, type, resource }: SpanShape): HttpFacts
   return language === 'python' && scope === '' ? 'headers' : null;
 }
 
+/** The compression that a `Content-Encoding` header names. Only known words, since it is shown. */
+export const compressionOf = (header: string | undefined): string | undefined =>
+  header && /\b(gzip|br|deflate|zstd)\b/i.exec(header)?.[1]!.toLowerCase();
+
 const REQUEST_ID_KEYS = [
   'http.request.header.x-request-id',
   'http.response.header.x-request-id',
@@ -76,6 +82,7 @@ const planFor = perShape((shape) => ({
     status: ['http.response.status_code', 'http.status_code'],
     version: ['network.protocol.version', 'http.flavor'],
     requestIds: REQUEST_ID_KEYS,
+    encoding: ['http.response.header.content-encoding', 'http.response.header.content_encoding'],
   }),
 }));
 
@@ -110,6 +117,7 @@ export const http: Producer = {
       toModel: isModelPath && (method ?? 'POST') === 'POST',
       endsAt,
     };
+    facts.compression = compressionOf(firstText(span, keys.encoding));
     facts.httpVersion = firstText(span, keys.version);
     if (named.method !== undefined || span.name === '') facts.label = meaning?.labelFor(method ?? '');
     if (status === 499) facts.cancelled = true;

@@ -5,8 +5,23 @@ import type { SpanFacts } from '../facts';
 import type { Producer } from '../producer';
 import { amountAt, textAt } from '../values';
 
+/** Waiting for a person. A bare "approval" may as well be a service that decides by itself. */
+export const APPROVAL =
+  /\b((a?wait(ing)?( for)?|blocked on|ask( for)?) (the )?(user|human|approval|confirmation)|(human|user|manual) (approval|review|confirmation)|human in the loop|hitl)\b/;
+
+/** `kb.loadHistory` becomes `kb load history`. */
+export const wordsOfName = (name: string): string =>
+  name
+    .replace(/([a-z])([A-Z])/g, '$1 $2')
+    .replace(/[_.\-/:]+/g, ' ')
+    .toLowerCase();
+
 const STEP_NAMES: readonly [RegExp, Step][] = [
   [/\bcold start\b/, 'cold-start'],
+  [APPROVAL, 'approval'],
+  [/\b(stt|asr|transcribe|transcription|speech to text)\b/, 'transcription'],
+  [/\b(tts|text to speech|speech synthesis|(synthesi[sz]e|generate) (speech|audio))\b/, 'synthesis'],
+  [/\b(end of (turn|utterance|speech)|endpointing|turn detect\w+|eou)\b/, 'end-of-turn'],
   [/\bcache\b/, 'cache'],
   [/\b(auth|authenticat\w+|authoriz\w+|verify (token|jwt))\b/, 'auth'],
   [/\bre ?rank/, 'rerank'],
@@ -23,10 +38,7 @@ const STEP_NAMES: readonly [RegExp, Step][] = [
 ];
 
 const meaningOf = memoized((name): Pick<SpanFacts, 'role' | 'step'> | undefined => {
-  const words = name
-    .replace(/([a-z])([A-Z])/g, '$1 $2')
-    .replace(/[_.\-/:]+/g, ' ')
-    .toLowerCase();
+  const words = wordsOfName(name);
   if (words === 'generate answer') return { role: 'model-call' };
   if (/^wait for first (content|token)$/.test(words)) return { role: 'first-content-wait' };
   if (/^(\w+ )?queue(d|ing)?( wait)?$|^admission\b/.test(words)) return { role: 'gateway-queue' };

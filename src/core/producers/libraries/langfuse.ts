@@ -1,4 +1,5 @@
 /** Langfuse's SDKs, and its exports, which are read under the same names. */
+import { safeName } from '../../privacy';
 import type { Step } from '../../model/request';
 import type { Span } from '../../store/types';
 import { classify, classifyByModel } from '../conventions/gen-ai';
@@ -56,6 +57,8 @@ export const langfuse: Producer = {
     facts.graphNode ??= textAt(span, 'langfuse.observation.metadata.langgraph_node', 'digest.run.node');
     facts.maxOutputTokens ??= amountAt(span, 'digest.request.maxTokens');
     facts.streamed ??= flagAt(span, 'digest.request.stream') || undefined;
+    facts.sharesTurn = true;
+    if (span.parentId === null) facts.traceName = safeName(textAt(span, 'langfuse.trace.name') ?? '') || undefined;
     facts.qualityScore = scoreOf(span);
     readDigestedUsage(span, facts);
     readOutput(span, facts);

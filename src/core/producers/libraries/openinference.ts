@@ -5,10 +5,14 @@ import { classify } from '../conventions/gen-ai';
 import { addSignal } from '../facts';
 import { digestOutput, readFinishReason, readOutput } from '../outputs';
 import type { Producer } from '../producer';
+import { readSplitOutput } from '../spoken-text';
 import { digestParameters, digestRunMetadata } from '../usage';
 import { amountAt, flagAt, textAt } from '../values';
 
 export const FIRST_TOKEN_EVENT = 'First Token Stream Event';
+
+const REPLY = 'llm.output_messages.0.message';
+const REPLY_TEXT_KEYS = [`${REPLY}.content`, `${REPLY}.contents.0.message_content.text`];
 
 const KINDS = new Map<string, Step | 'model-call'>([
   ['LLM', 'model-call'],
@@ -60,8 +64,8 @@ export const openInference: Producer = {
     facts.streamed ??= isStreamed(span);
     if (facts.step === 'retrieval') facts.documentCount ??= countDocuments(span);
     readFinishReason(span, facts, 'llm.finish_reason');
-    if (span.get('llm.output_messages.0.message.tool_calls.0.tool_call.function.name')) facts.endsWithToolCall = true;
     readOutput(span, facts);
+    readSplitOutput(span, facts, REPLY_TEXT_KEYS, `${REPLY}.tool_calls.0.tool_call.function.name`);
     const firstChunkMs = span.eventMs(FIRST_TOKEN_EVENT);
     addSignal(facts, 'chunk', firstChunkMs, FIRST_TOKEN_EVENT);
     if (firstChunkMs !== undefined) facts.streamed = true;

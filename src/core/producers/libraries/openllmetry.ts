@@ -3,6 +3,7 @@ import { classify, classifyByModel } from '../conventions/gen-ai';
 import { readChunkEvents } from '../events';
 import { digestOutput, readFinishReason, readOutput } from '../outputs';
 import type { Producer } from '../producer';
+import { readSplitOutput } from '../spoken-text';
 import { amountAt, flagAt, textAt } from '../values';
 
 const CHUNK_EVENTS = ['gen_ai.content.completion.chunk', 'llm.content.completion.chunk'];
@@ -29,6 +30,7 @@ export const openLlmetry: Producer = {
     facts.graphNode = textAt(span, 'traceloop.association.properties.langgraph_node');
     readFinishReason(span, facts, 'gen_ai.completion.0.finish_reason');
     readOutput(span, facts);
+    readSplitOutput(span, facts, ['gen_ai.completion.0.content'], 'gen_ai.completion.0.tool_calls.0.name');
     const chunks = span.events().filter((event) => CHUNK_EVENTS.includes(event.name));
     if (chunks[0]) readChunkEvents(span, facts, chunks, { evidence: chunks[0].name });
   },

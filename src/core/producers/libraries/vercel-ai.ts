@@ -5,6 +5,7 @@ import { classify } from '../conventions/gen-ai';
 import { addSignal, type SpanFacts } from '../facts';
 import { digestOutput, readFinishReason, readOutput } from '../outputs';
 import type { Producer } from '../producer';
+import { readSplitOutput } from '../spoken-text';
 import { amountAt, textAt } from '../values';
 
 const MEANINGS: readonly [RegExp, Step | 'model-call'][] = [
@@ -56,6 +57,8 @@ function readOwnNames(span: Span, facts: SpanFacts): void {
   facts.maxOutputTokens ??= amountAt(span, 'ai.settings.maxOutputTokens', 'ai.settings.maxTokens');
   readFinishReason(span, facts, 'ai.response.finishReason');
   readOutput(span, facts);
+  if (span.shape.has('ai.response.toolCalls'))
+    readSplitOutput(span, facts, ['ai.response.text'], 'ai.response.toolCalls');
   if (span.get('ai.response.reasoning')) facts.reasons = true;
   readFirstChunk(span, facts);
 }

@@ -1,9 +1,11 @@
 /** The outermost layer: from the key press to the fetch, onto the wire, and back to the screen. */
+import { heldBySpans } from './holding';
+import type { Server } from './server';
 import type { Connection, SliceKey } from '../../model/request';
-import type { NetworkFacts } from '../../producers/facts';
+import type { NetworkFacts, Signal } from '../../producers/facts';
 import { firstFact } from '../tree/calls';
-import { labelOf, lengthOf, marksContent, type Node } from '../tree/node';
-import { LABELS, MISSING, PART_LABELS } from './segment-names';
+import { labelOf, lengthOf, marksContent, SLACK_MS, type Node } from '../tree/node';
+import { heldForCompression, LABELS, MISSING, PART_LABELS } from './segment-names';
 import { addReportedServer, prependReported } from './reported';
 import { observeWithReasoning, signalsOf } from './sightings';
 import { walkSteps } from './steps';
@@ -101,13 +103,89 @@ function nameRemainder(server: Node | undefined, wait: Wait, slices: readonly Sl
   return ['network', forwardingSeen ? PART_LABELS.network : LABELS.networkOrBuffering] as const;
 }
 
-/** From the fetch to the first content's arrival. `server` is the outermost server span, where there are spans. */
-export function addClient(wait: Wait, client: Client, server: Node | undefined, hasGateway: boolean): void {
+/** What stands behind the client. */
+interface Behind {
+  /** The outermost server span, where there are spans. */
+  readonly server: Node | undefined;
+  readonly hasGateway: boolean;
+  readonly caller: Server | undefined;
+  readonly followsContent: boolean;
+}
+
+/** A stream came at once if it took less than this, or than this share of the time that it took to write. */
+const AT_ONCE = { ms: 20, share: 0.1 };
+
+/** How long the stream took to arrive once it had begun, at the most. `arrivedMs` counts from the request's leaving. */
+function deliveryMsOf({ fetch, views, fetchMs, setup }: Client, arrivedMs: number): number {
+  const offsetsMs = firstFact(views, 'chunks')?.offsetsMs;
+  if (offsetsMs) return offsetsMs.at(-1)! - offsetsMs[0]!;
+  return fetch.facts.http?.endsAt === 'body' ? fetch.endMs - fetchMs - sumMs(setup) - arrivedMs : Infinity;
+}
+
+/** Names what the client waited beyond the servers' own account, where something is known to have held the content. */
+function heldOnTheWay(
+  client: Client,
+  { server, caller }: Behind,
+  wait: Wait,
+  slices: readonly SliceKey[],
+  ms: number,
+  evidence: string,
+): SegmentDraft[] {
+  const { fetch, views, setup } = client;
+  const compression = firstFact(server ? [...views, server] : views, 'compression');
+  const name = compression ? heldForCompression(compression) : LABELS.heldOnTheWay;
+  const held = (heldMs: number, within: readonly SliceKey[]) =>
+    draft('stream-buffering', name, fetch, within, heldMs, evidence, compression ? 'compression' : null);
+  const deliveryMs = deliveryMsOf(client, wait.minMs + ms);
+  if (!server) return compression && firstFact(views, 'streamed') && deliveryMs < AT_ONCE.ms ? [held(ms, slices)] : [];
+
+  // The trips there and back took no more than the fetch outlasted the server.
+  const endsWithStream = fetch.facts.http?.endsAt === 'body';
+  const tripsMs = endsWithStream ? Math.min(ms, Math.max(0, lengthOf(fetch) - sumMs(setup) - lengthOf(server))) : ms;
+  const trips = (tripMs: number) =>
+    draft(
+      'network',
+      PART_LABELS.network,
+      fetch,
+      slices.filter((slice) => slice !== 'T4'),
+      tripMs,
+      evidence,
+    );
+  const beyondTrips = slices.filter((slice) => slice === 'T4' || slice === 'T5');
+  const reachedMs = server.startMs + wait.minMs;
+  if (caller && wait.at('application')?.exact === false) {
+    const spans = heldBySpans(caller, beyondTrips, reachedMs, reachedMs + ms, tripsMs);
+    if (spans.length > 0) return [...spans, trips(Math.max(0, ms - sumMs(spans)))];
+  }
+  const writtenMs = server.endMs - reachedMs;
+  // With no sign of the first content in the server, a stream that came at once may also have been written at once.
+  const isStreamed =
+    wait.signal === 'content' ||
+    wait.signal === 'first-chunk' ||
+    (compression !== undefined && wait.signal !== 'not-streamed');
+  if (!isStreamed || writtenMs < AT_ONCE.ms || ms - tripsMs < writtenMs / 2 || deliveryMs > AT_ONCE.share * writtenMs)
+    return [];
+  return [held(ms - tripsMs, beyondTrips), trips(tripsMs)];
+}
+
+/** For an answer that follows other content: the first chunk that can be its own, which is a lower bound. */
+function laterChunk(nodes: readonly Node[], sentMs: number, fromMs: number): Signal[] {
+  const timed = nodes.find(({ facts }) => facts.chunks?.contentOnly);
+  const { offsetsMs = [], evidence = '' } = timed?.facts.chunks ?? {};
+  const atMs = offsetsMs.map((ms) => timed!.startMs + ms - sentMs).find((ms) => ms >= fromMs - SLACK_MS);
+  return atMs === undefined ? [] : [{ kind: 'chunk', atMs, evidence }];
+}
+
+/** From the fetch to the first content's arrival. */
+export function addClient(wait: Wait, client: Client, behind: Behind): void {
+  const { server, hasGateway, followsContent } = behind;
   const { chain, fetch, views, fetchMs, setup, connection } = client;
   const sentMs = fetchMs + sumMs(setup);
-  const signals = signalsOf([...chain, ...views.slice(1)], sentMs);
+  const nodes = [...chain, ...views.slice(1)];
+  const signals = followsContent ? laterChunk(nodes, sentMs, wait.minMs) : signalsOf(nodes, sentMs);
   const failed = views.some(({ facts }) => facts.failed || facts.cancelled);
-  const endsWithStream = fetch.span.hasEnd && fetch.facts.http?.endsAt !== 'headers' && !failed;
+  const holdsAnswer = !failed && !wait.outlivesReply;
+  const endsWithStream = fetch.span.hasEnd && fetch.facts.http?.endsAt !== 'headers' && holdsAnswer;
   const endMs = endsWithStream ? Math.max(0, fetch.endMs - sentMs) : null;
 
   const reporter = views.find((view) => view.facts.reported) ?? fetch;
@@ -125,7 +203,7 @@ export function addClient(wait: Wait, client: Client, server: Node | undefined, 
       roomMs,
     );
 
-  const isWhole = !failed && firstFact(views, 'streamed') === false;
+  const isWhole = holdsAnswer && firstFact(views, 'streamed') === false;
   wait.widen([...(connection ? [] : ['T2' as const]), 'T3', ...(isWhole ? ['T4' as const] : []), 'T5']);
   const exact = isWhole || signals.some(({ kind }) => kind === 'content');
   const evidence = (signals.find(({ kind }) => kind === 'content') ?? signals.at(-1))?.evidence ?? labelOf(fetch);
@@ -136,9 +214,11 @@ export function addClient(wait: Wait, client: Client, server: Node | undefined, 
       signals,
       endMs: endMs !== null && endMs < wait.minMs ? null : endMs,
       wholeReply: isWhole ? labelOf(fetch) : undefined,
-      missing: MISSING.received,
+      missing: followsContent ? MISSING.finalForwarded : MISSING.received,
     },
     (slices, ms) => {
+      const held = isWhole ? [] : heldOnTheWay(client, behind, wait, slices, ms, evidence);
+      if (held.length > 0) return held;
       const [part, label] = nameRemainder(server, wait, slices, exact);
       return draft(part, label, fetch, slices, ms, evidence);
     },
@@ -149,7 +229,12 @@ export function addClient(wait: Wait, client: Client, server: Node | undefined, 
 }
 
 /** From the key press to the paint. */
-export function addPerceived(wait: Wait, { chain, fetch, fetchMs }: Client, trigger: Node): void {
+export function addPerceived(
+  wait: Wait,
+  { chain, fetch, fetchMs }: Client,
+  trigger: Node,
+  followsContent: boolean,
+): void {
   wait.scope = 'perceived';
   const ancestors = chain.slice(chain.indexOf(trigger), -1);
   const startMs = Math.min(trigger.startMs, fetchMs);
@@ -168,7 +253,7 @@ export function addPerceived(wait: Wait, { chain, fetch, fetchMs }: Client, trig
   const paintedMs = trigger.facts.paintedMs && Math.max(0, trigger.facts.paintedMs);
   const evidence = trigger.span.type === 'beacon' ? 'totalClientTTFT' : PAINTED;
   wait.leaveOpen('T6', MISSING.painted);
-  if (paintedMs === undefined) return wait.close();
+  if (paintedMs === undefined || followsContent) return wait.close();
   wait.observe(
     { exact: true, minMs: paintedMs, maxMs: paintedMs, signal: 'content', evidence, missing: '' },
     (slices, ms) => {

@@ -10,6 +10,8 @@ export interface Piece {
   readonly endMs: number;
   /** Of the span, or of the nearest one above it that has one. */
   readonly step: Step | null;
+  /** The outermost tool that it ran in, or is. */
+  readonly tool: Node | null;
   /** In a stretch between candidates, the candidate that follows it. */
   readonly next: Node | null;
 }
@@ -17,6 +19,7 @@ export interface Piece {
 interface Frame {
   readonly node: Node | null;
   readonly step: Step | null;
+  readonly tool: Node | null;
   readonly startMs: number;
   readonly endMs: number;
   /** Those not yet considered, the latest end last. */
@@ -32,10 +35,9 @@ const LATE_CLOSE_SHARE = 0.05;
 
 const isAwaited = (node: Node) => node.awaited;
 
-function open(node: Node | null, children: readonly Node[], startMs: number, endMs: number, step: Step | null): Frame {
-  const waiting = children.filter(isAwaited);
-  waiting.sort(byEnd);
-  return { node, step, startMs, endMs, waiting, cursorMs: endMs, next: null };
+function open({ node, step, tool, startMs, endMs }: Omit<Piece, 'next'>, children: readonly Node[]): Frame {
+  const waiting = children.filter(isAwaited).sort(byEnd);
+  return { node, step, tool, startMs, endMs, waiting, cursorMs: endMs, next: null };
 }
 
 function heldUp(frame: Frame, child: Node): boolean {
@@ -50,8 +52,8 @@ function heldUp(frame: Frame, child: Node): boolean {
   );
 }
 
-function spend({ node, step, next, cursorMs }: Frame, fromMs: number, pieces: Piece[]): void {
-  if (fromMs < cursorMs) pieces.push({ node, step, next, startMs: fromMs, endMs: cursorMs });
+function spend({ node, step, tool, next, cursorMs }: Frame, fromMs: number, pieces: Piece[]): void {
+  if (fromMs < cursorMs) pieces.push({ node, step, tool, next, startMs: fromMs, endMs: cursorMs });
 }
 
 /** The path from `startMs` to `endMs` through the candidates and all below them. `isWhole` stops the descent. */
@@ -62,7 +64,7 @@ export function criticalPath(
   isWhole: (node: Node) => boolean,
 ): Piece[] {
   const pieces: Piece[] = [];
-  const stack = [open(null, candidates, startMs, endMs, null)];
+  const stack = [open({ node: null, step: null, tool: null, startMs, endMs }, candidates)];
   for (let frame = stack.at(-1); frame; frame = stack.at(-1)) {
     const child = frame.cursorMs > frame.startMs ? frame.waiting.pop() : undefined;
     if (!child) {
@@ -75,8 +77,10 @@ export function criticalPath(
       frame.cursorMs = fromMs;
       frame.next = child;
       const step = child.facts.step ?? frame.step;
-      if (child.children.length > 0 && !isWhole(child)) stack.push(open(child, child.children, fromMs, untilMs, step));
-      else if (fromMs < untilMs) pieces.push({ node: child, step, next: null, startMs: fromMs, endMs: untilMs });
+      const tool = frame.tool ?? (child.facts.step === 'tool' ? child : null);
+      const piece = { node: child, step, tool, next: null, startMs: fromMs, endMs: untilMs };
+      if (child.children.length > 0 && !isWhole(child)) stack.push(open(piece, child.children));
+      else if (fromMs < untilMs) pieces.push(piece);
     }
   }
   return pieces.reverse();

@@ -13,8 +13,7 @@ const ABSENT: Record<FirstTokenScope, Measure> = {
 };
 export const NO_MODEL_CALL = unknown(MISSING.noModelCall);
 
-export function scopeMeasure(wait: Wait, scope: FirstTokenScope): Measure {
-  const level = wait.at(scope);
+export function scopeMeasure(wait: Wait, scope: FirstTokenScope, level = wait.at(scope)): Measure {
   if (!level) return ABSENT[scope];
   if (level.exact) return measured(level.minMs, level.evidence);
   const slackMs = wait.slackMs(level);

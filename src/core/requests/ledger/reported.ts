@@ -3,7 +3,7 @@ import type { Part } from '../../model/request';
 import type { ReportedPhase } from '../../producers/facts';
 import type { Node } from '../tree/node';
 import { MISSING, PART_LABELS } from './segment-names';
-import { remainderOf } from './server';
+import { remainderOf } from './holding';
 import { draft, type SegmentDraft, type Wait } from './wait';
 
 /** Servers round what they report, so a phase may seem this much longer than the wait that holds it. */

@@ -23,6 +23,7 @@ export const LABELS = {
   tls: named(message('TCP and TLS')),
   beforeModelCall: named(message('before the model call')),
   beforeForwarding: named(message('before the first content is forwarded')),
+  beforeQueue: named(message('before the job is queued')),
   atTheEnd: named(message('after the last step')),
   failedAttempt: named(message('failed attempt')),
   backOff: named(message('back-off')),
@@ -36,8 +37,19 @@ export const LABELS = {
   networkOrBuffering: named(message('network, and any buffering on the way')),
   modelAndNetwork: named(message('model call and network')),
   wayBackAndRender: named(message('way back and rendering')),
+  endOfTurn: named(message('end-of-turn detection')),
+  firstSentence: named(message('waiting for a first sentence to speak')),
+  modelAndFirstSentence: named(message('model call, up to a first sentence')),
+  heldToTheEnd: named(message('holding the answer until it is complete')),
+  heldOnTheWay: named(message('holding the whole stream on the way')),
   download: named(message('download')),
 };
+
+export const heldForCompression = memoized((encoding) =>
+  named(message('holding the stream for {encoding} compression', { encoding })),
+);
+export const approvalName = memoized((step) => named(message('waiting for a person to approve ({step})', { step })));
+export const collectingFor = memoized((step) => named(message('holding the text for {step}', { step })));
 
 /** Why a figure is only bounded, or unknown. */
 export const MISSING = {
@@ -62,6 +74,16 @@ export const MISSING = {
   reasoning: translatable('No reasoning is recorded before the text.'),
   end: translatable('The end is not recorded.'),
   shared: translatable('Some time could belong to this slice or to another.'),
+  start: translatable('The request began before its first recorded span.'),
+  speechEnd: translatable('Nothing records when the user stopped speaking.'),
+  queueWait: translatable("The job's producer and its consumer are on different clocks, so its wait is only bounded."),
+  firstAudio: translatable('Nothing records when the first audio was played or forwarded (t5).'),
+  finalForwarded: translatable('Nothing records when the final answer began to leave.'),
+  spokeBeforeTool: translatable('Nothing records whether an earlier model call wrote text before it asked for a tool.'),
+  whichCall: translatable('Nothing records which of the model calls wrote the answer.'),
+  conflict: translatable(
+    'It was recorded as longer than a wider scope leaves room for, and the wider one was believed.',
+  ),
   lastContent: translatable('Nothing records when the first and the last content arrived.'),
 };
 

@@ -3,7 +3,7 @@ import type { FirstContentSignal } from '../../model/request';
 import type { Signal } from '../../producers/facts';
 import { SLACK_MS, type Node } from '../tree/node';
 import { LABELS, MISSING } from './segment-names';
-import { draft, type SegmentDraft, type Sighting, type Wait } from './wait';
+import { draft, type SegmentDraft, type Remainder, type Sighting, type Wait } from './wait';
 
 /** The nodes' signals, in ms from `fromMs`. */
 export function signalsOf(nodes: readonly Node[], fromMs: number): Signal[] {
@@ -74,12 +74,7 @@ function boundsOf({ signals: all, endMs, missing }: Evidence): Sighting {
 }
 
 /** Observes a sighting, and gives reasoning that was seen to precede the text a segment of its own. */
-export function observeWithReasoning(
-  wait: Wait,
-  node: Node,
-  evidence: Evidence,
-  remainder: Parameters<Wait['observe']>[1],
-): void {
+export function observeWithReasoning(wait: Wait, node: Node, evidence: Evidence, remainder: Remainder): void {
   const seen = sightingOf(evidence);
   const output = evidence.signals.find(({ kind, atMs }) => kind === 'output' && atMs >= 0 && atMs < seen.minMs);
   // Where an inner layer has seen the text, it has already accounted for the reasoning.

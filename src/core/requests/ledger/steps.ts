@@ -1,10 +1,12 @@
 /** Turns a critical path into ledger segments. */
+import { toolNameOf } from '../../producers/conventions/tools';
+import { stepNameOf, wrappedBy } from './step-names';
 import { message } from '../../text/message';
 import type { Part, SliceKey, Step } from '../../model/request';
 import { safeName } from '../../privacy';
 import { memoized } from '../../text/memoized';
 import { firstFact, type Call } from '../tree/calls';
-import { isServer, labelOf, lengthOf, NO_NODES, SLACK_MS, type Node } from '../tree/node';
+import { isServer, labelOf, lengthOf, SLACK_MS, type Node } from '../tree/node';
 import { criticalPath, type Piece } from './critical-path';
 import { LABELS, named, PART_LABELS, type StepName } from './segment-names';
 import { draft, type SegmentDraft } from './wait';
@@ -26,18 +28,21 @@ function calleeOf(node: Node): Node | undefined {
   return isCaller && awaited.every((child) => child.remote) ? awaited[0] : undefined;
 }
 
-function spanSegment(node: Node, step: Step | null, ms: number, owner: Owner, call: Call | undefined): SegmentDraft {
-  const label = labelOf(node);
+function spanSegment(piece: Piece, node: Node, owner: Owner, calls: ReadonlyMap<Node, Call>): SegmentDraft {
+  const [label, ms, call] = [labelOf(node), piece.endMs - piece.startMs, calls.get(node)];
+  const ownStep = node.facts.step === 'tool' || node.facts.step === 'approval' ? node.facts.step : undefined;
+  const step = ownStep ?? wrappedBy(node, (inner) => calls.has(inner))?.facts.step ?? piece.step;
   if (owner === 'client') return draft('client-preflight', label, node, T1, ms, label, step);
   if (call?.failed) return draft('retries', LABELS.failedAttempt, node, T3, ms, label, step);
   if (call) {
     const graphNode = firstFact(call.spans, 'graphNode');
     const text = graphNode === undefined ? label : `${label} (${safeName(graphNode)})`;
-    return draft('prior-model-call', text, node, T3, ms, label, step);
+    return draft('prior-model-call', piece.tool ? stepNameOf(node, null, piece.tool) : text, node, T3, ms, label, step);
   }
   const isQueue = node.facts.role === 'gateway-queue' && owner === 'gateway';
   const callee = isQueue ? undefined : calleeOf(node);
-  if (!callee) return draft(isQueue ? 'gateway-queue' : 'app-step', label, node, T3, ms, label, step);
+  if (!callee)
+    return draft(isQueue ? 'gateway-queue' : 'app-step', stepNameOf(node, step, piece.tool), node, T3, ms, label, step);
   const text = hopLabel(node.service ?? 'client')(callee.service ?? labelOf(callee));
   const hop = draft('app-step', text, node, T3, ms, label, step);
   hop.service = callee.service;
@@ -58,15 +63,16 @@ function gapSegment(
   if (owner === 'client') return make('client-preflight', LABELS.beforeFetch, T1);
   if (owner === 'gateway') return make('gateway-queue', PART_LABELS['gateway-queue']);
   if (owner === 'engine') return make('engine-queue', LABELS.engineIntake);
-  return make('uninstrumented-gap', piece.next ? gapLabel(labelOf(piece.next)) : last);
+  return make('uninstrumented-gap', piece.next ? gapLabel(toolNameOf(piece.next.span) ?? labelOf(piece.next)) : last);
 }
 
 /** Rounding at both ends of a span makes up to 2.5 ms. In a very short request or span, that much is real time. */
-const SLIVER = { ms: 2.5, shareOfPath: 0.005, shareOfSpan: 0.02 };
+const SLIVER = { ms: 2.5, shareOfPath: 0.05, shareOfSpan: 0.02 };
 
 /** Span starts are rounded, so a wrapper seems to have a millisecond or two of its own around its child. */
 function isSliver({ node, startMs, endMs }: Piece, pathMs: number): boolean {
-  if (!node) return endMs - startMs < Math.min(SLACK_MS, pathMs * SLIVER.shareOfPath);
+  if (endMs - startMs < Math.min(SLACK_MS, pathMs * SLIVER.shareOfPath)) return true;
+  if (!node) return false;
   return (
     endMs - startMs < Math.min(SLIVER.ms, lengthOf(node) * SLIVER.shareOfSpan) &&
     node.children.some((child) => !child.remote)
@@ -87,7 +93,7 @@ function compact(segments: SegmentDraft[], pieces: readonly Piece[], pathMs: num
     const into =
       (segment.caller === null ? undefined : hops?.get(segment.row)) ??
       (same || (sliver && previous?.service === segment.service) ? previous : undefined);
-    carriedMs = sliver && pieces[at]!.next ? ms : 0;
+    carriedMs = sliver && (pieces[at]!.next || !into) && at + 1 < segments.length ? ms : 0;
     if (carriedMs > 0) continue;
     if (into) into.ms += ms;
     else {
@@ -104,10 +110,12 @@ export interface Walk {
   readonly ancestors: readonly Node[];
   /** Children that are what the walk leads up to, and so no part of it. */
   readonly beyond?: Node;
-  /** Further candidates: attempts inside the call itself. */
-  readonly failedAttempts?: readonly Node[];
+  /** The call that the walk leads up to. What it did before its request left is a candidate too. */
+  readonly call?: Call;
   readonly startMs: number;
   readonly endMs: number;
+  /** The length of the whole wait, if the walk is only a part of it. Beside that, a step may be too short to list. */
+  readonly waitMs?: number;
   readonly owner: Owner;
   /** What to call time that no span covers at the very end. */
   readonly lastGap: StepName;
@@ -117,33 +125,40 @@ export interface Walk {
 export function walkSteps({
   ancestors,
   beyond,
-  failedAttempts = NO_NODES,
+  call,
   startMs,
   endMs,
+  waitMs = 0,
   owner,
   lastGap,
   calls,
 }: Walk): SegmentDraft[] {
   if (endMs <= startMs) return [];
-  const candidates: Node[] = failedAttempts.slice();
+  const candidates: Node[] = call?.preparation.slice() ?? [];
   for (let depth = 0; depth < ancestors.length; depth++) {
     const below = depth + 1 < ancestors.length ? ancestors[depth + 1] : beyond;
     for (const child of ancestors[depth]!.children) if (child !== below) candidates.push(child);
   }
-  const attempts = failedAttempts.length > 0 ? new Set(failedAttempts) : undefined;
+  const attempts = call && call.attempts.length > 1 ? new Set(call.attempts) : undefined;
   const isAttempt = (node: Node) => attempts?.has(node) === true;
-  const isWhole = (node: Node) => owner === 'client' || calls.has(node) || isAttempt(node);
+  const isCall = (node: Node) => calls.has(node);
+  const isWhole = (node: Node) =>
+    owner === 'client' ||
+    isCall(node) ||
+    isAttempt(node) ||
+    node.facts.step === 'approval' ||
+    wrappedBy(node, isCall) !== undefined;
   const pieces = criticalPath(candidates, startMs, endMs, isWhole);
 
   const segments: SegmentDraft[] = [];
   let depth = 0;
   for (const piece of pieces) {
-    const { node, step } = piece;
+    const { node } = piece;
     while (depth + 1 < ancestors.length && ancestors[depth + 1]!.startMs <= (piece.startMs + piece.endMs) / 2) depth++;
     const ms = piece.endMs - piece.startMs;
     if (!node) segments.push(gapSegment(piece, ancestors[depth] ?? beyond!, owner, lastGap, segments.at(-1)));
     else if (isAttempt(node)) segments.push(draft('retries', LABELS.failedAttempt, node, T3, ms, labelOf(node)));
-    else segments.push(spanSegment(node, step, ms, owner, calls.get(node)));
+    else segments.push(spanSegment(piece, node, owner, calls));
   }
-  return compact(segments, pieces, endMs - startMs);
+  return compact(segments, pieces, endMs - startMs + waitMs);
 }

@@ -3,7 +3,8 @@
  * layer adds what it did before calling the next, and what it saw on its own clock of the content coming back. Only
  * durations pass between layers.
  */
-import type { StepName } from './segment-names';
+import { isWithin } from '../../model/scopes';
+import { MISSING, type StepName } from './segment-names';
 import { pushAll } from '../../lists';
 import { roundMs } from '../../model/measure';
 import {
@@ -21,6 +22,8 @@ import type { Node } from '../tree/node';
 export type SegmentDraft = { -readonly [K in keyof Segment]: Segment[K] } & {
   /** The reply's `Server-Timing` header gave it, so no span shows it. */
   fromServerTiming: boolean;
+  /** The span whose time it is. */
+  node: Node;
 };
 
 export function draft(
@@ -45,6 +48,7 @@ export function draft(
     caller: null,
     evidence,
     fromServerTiming: false,
+    node,
   };
 }
 
@@ -61,7 +65,8 @@ export interface Sighting {
 
 /** The wait as it stood when one scope was complete. */
 export interface ScopeWait extends Omit<Sighting, 'signal'> {
-  readonly name: Scope | 'servers';
+  /** `tier` is one server of the application, from its own start. `servers` is all of them, gateways included. */
+  readonly name: Scope | 'tier' | 'servers';
   readonly unseen: readonly SliceKey[];
   /** All time so far that was added only because an outer layer saw the content later than an inner one. */
   readonly remainderMs: number;
@@ -86,6 +91,12 @@ function bitsOf(slices: readonly SliceKey[]): number {
   return bits;
 }
 
+/** Names time that an outer layer found beyond what the inner ones explain. It may lie in any of `slices`. */
+export type Remainder = (slices: readonly SliceKey[], ms: number) => SegmentDraft | SegmentDraft[];
+
+/** A callee that claims up to this much more than its caller waited is the clocks' jitter. More is a conflict. */
+export const JITTER_MS = 25;
+
 export class Wait {
   scope: Scope = 'engine';
   minMs = 0;
@@ -96,6 +107,10 @@ export class Wait {
   unseen: readonly SliceKey[] = SLICE_SETS[0]!;
   /** How much more an inner layer reported than an outer one waited. */
   overrunMs = 0;
+  /** The part of that which the application or a layer outside it found. */
+  outerOverrunMs = 0;
+  /** The reply to the request ended without the answer, which left by another way. So no reply's end bounds the wait. */
+  outlivesReply = false;
   /** The time in gateways that do not say when they relayed: theirs, if an outer layer finds that much unexplained. */
   readonly claims: SegmentDraft[] = [];
   /** From the innermost. */
@@ -120,6 +135,13 @@ export class Wait {
     if (this.maxMs !== null) this.maxMs += ms;
   }
 
+  /** Leaves out the start of the wait so far, which was work done before anyone waited. */
+  skip(ms: number): void {
+    if (this.maxMs !== null) this.maxMs = Math.max(0, this.maxMs - ms);
+    this.leadMs -= ms;
+    this.trimTo(Math.max(0, this.minMs - ms));
+  }
+
   /** Steps outward: from here the content may have been delayed in these slices too. */
   widen(slices: readonly SliceKey[]): void {
     this.unseen = SLICE_SETS[bitsOf(this.unseen) | bitsOf(slices)]!;
@@ -134,9 +156,14 @@ export class Wait {
   }
 
   /** Takes in a sighting. Time beyond what the inner layers explain becomes one segment, in every slice it may be in. */
-  observe(seen: Sighting, remainder: (slices: readonly SliceKey[], ms: number) => SegmentDraft): void {
+  observe(seen: Sighting, remainder: Remainder): void {
     const ceilingMs = seen.exact ? seen.minMs : seen.maxMs;
-    if (ceilingMs !== null && this.minMs > ceilingMs) this.trimTo(ceilingMs);
+    if (ceilingMs !== null && this.minMs > ceilingMs) {
+      this.overrunMs = Math.max(this.overrunMs, this.minMs - ceilingMs);
+      if (!isWithin(this.scope, 'modelCall'))
+        this.outerOverrunMs = Math.max(this.outerOverrunMs, this.minMs - ceilingMs);
+      this.trimTo(ceilingMs);
+    }
     const isNews = seen.exact || seen.minMs > this.minMs;
     if (seen.minMs > this.minMs) this.explain(seen.minMs - this.minMs, remainder);
     if (isNews || this.evidence === '') this.evidence = seen.evidence;
@@ -156,7 +183,7 @@ export class Wait {
     if (this.maxMs !== null) this.maxMs += segment.ms;
   }
 
-  close(name: Scope | 'servers' = this.scope): void {
+  close(name: ScopeWait['name'] = this.scope): void {
     const { exact, minMs, maxMs, evidence, missing, unseen, remainderMs } = this;
     this.levels.push({ name, exact, minMs, maxMs, evidence, missing, unseen, remainderMs });
   }
@@ -165,6 +192,10 @@ export class Wait {
   at(name: ScopeWait['name']): ScopeWait | undefined {
     for (const level of this.levels) if (level.name === name) return level;
     return undefined;
+  }
+
+  last(name: ScopeWait['name']): ScopeWait | undefined {
+    return this.levels.findLast((level) => level.name === name);
   }
 
   /** How much later than its minimum a level can have ended. An outer layer's sighting bounds the inner ones too. */
@@ -220,7 +251,7 @@ export class Wait {
     return pushAll(this.before.reduceRight(pushAll<SegmentDraft>, []), this.after);
   }
 
-  private explain(ms: number, remainder: (slices: readonly SliceKey[], ms: number) => SegmentDraft): void {
+  private explain(ms: number, remainder: Remainder): void {
     this.remainderMs += ms;
     let leftMs = ms;
     for (const claim of this.unseen.includes('T4') ? [] : this.claims.splice(0)) {
@@ -228,18 +259,35 @@ export class Wait {
       leftMs -= claim.ms;
       this.append(claim);
     }
-    this.append(remainder(this.unseen, leftMs));
+    const named = remainder(this.unseen, leftMs);
+    for (const segment of Array.isArray(named) ? named : [named]) this.append(segment);
   }
 
   /** The outer clock wins. The longest segment gives way, which changes the picture least. */
   private trimTo(ms: number): void {
     let excessMs = this.minMs - ms;
-    this.overrunMs = Math.max(this.overrunMs, excessMs);
     for (const segment of this.drafts().sort((a, b) => b.ms - a.ms)) {
       const cutMs = Math.min(segment.ms, excessMs);
       segment.ms -= cutMs;
       excessMs -= cutMs;
     }
     this.minMs = ms;
+    // A narrower scope is never longer than a wider one, so each gives up what its own segments did.
+    this.levels.forEach((level, at) => {
+      const scope = level.name === 'tier' || level.name === 'servers' ? undefined : level.name;
+      const keptMs = scope ? sumMs(this.drafts().filter((segment) => isWithin(segment.scope, scope))) : ms;
+      const cutMs = level.minMs - keptMs;
+      if (cutMs <= 0) return;
+      const exact = level.exact && cutMs <= JITTER_MS;
+      const missing = exact || !level.exact ? level.missing : MISSING.conflict;
+      this.levels[at] = {
+        ...level,
+        minMs: keptMs,
+        maxMs: exact ? keptMs : level.maxMs,
+        exact,
+        missing,
+        remainderMs: level.remainderMs - cutMs,
+      };
+    });
   }
 }

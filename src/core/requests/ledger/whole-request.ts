@@ -1,5 +1,5 @@
 /** The ledger of a request with no model call: its critical path from start to end. */
-import { labelOf, lengthOf, type Node } from '../tree/node';
+import { labelOf, lengthOf, waitStartMsOf, type Node } from '../tree/node';
 import { clientOf, type Client } from './client';
 import type { Layers } from './first-content';
 import { LABELS, PART_LABELS } from './segment-names';
@@ -25,7 +25,7 @@ function exchangeSegments(entry: Node, { setup }: Client): SegmentDraft[] {
 }
 
 function spanSegments(root: Node): SegmentDraft[] {
-  const { startMs, endMs } = root;
+  const [startMs, { endMs }] = [waitStartMsOf(root), root];
   const label = labelOf(root);
   if (!root.children.some((child) => child.awaited))
     return [draft('app-step', label, root, ['T3'], endMs - startMs, label)];
@@ -44,6 +44,15 @@ export function wholeRequestLedger(root: Node): Layers {
   const wait = new Wait();
   wait.scope = 'total';
   wait.prepend(client ? exchangeSegments(root, client) : spanSegments(root));
-  wait.pin(root);
-  return { wait, client, application: [], gateways: [], engine: undefined, sends: [], chain: [root] };
+  wait.pin(root, root.startMs - waitStartMsOf(root));
+  return {
+    wait,
+    client,
+    application: [],
+    gateways: [],
+    engine: undefined,
+    sends: [],
+    chain: [root],
+    caller: undefined,
+  };
 }

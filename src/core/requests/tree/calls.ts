@@ -1,7 +1,19 @@
 /** A request's model calls. A framework span, an SDK span, HTTP spans and an engine span for one call count once. */
 import { pushAll } from '../../lists';
 import type { SpanFacts } from '../../producers/facts';
-import { ancestorsOf, byStart, isServer, move, NO_NODES, preorder, SLACK_MS, type DraftNode, type Node } from './node';
+import {
+  ancestorsOf,
+  byStart,
+  isServer,
+  latestEndMs,
+  lengthOf,
+  move,
+  NO_NODES,
+  preorder,
+  SLACK_MS,
+  type DraftNode,
+  type Node,
+} from './node';
 
 export interface Call<N extends Node = Node> {
   /** The innermost span that covers all its attempts. */
@@ -10,6 +22,8 @@ export interface Call<N extends Node = Node> {
   readonly spans: readonly N[];
   /** Its HTTP requests, in order. */
   readonly attempts: readonly N[];
+  /** What ran inside its span before the request left, such as fetching a credential, and any failed attempts. */
+  readonly preparation: readonly N[];
   /** t3: the start of its last attempt. */
   readonly sentMs: number;
   readonly failed: boolean;
@@ -19,6 +33,8 @@ type DraftCall = Call<DraftNode>;
 
 /** A span that closes this soon after a tool's end was kept open for that tool. */
 const CLOSES_AFTER_TOOL_MS = 20;
+/** An SDK takes up to some tens of milliseconds to build its request. A longer delay is the application's time. */
+const SDK_OVERHEAD_MS = 100;
 /** Searching a call's siblings for its tools is quadratic in a flat trace. */
 const MOST_SIBLINGS = 200;
 
@@ -26,6 +42,8 @@ const MOST_SIBLINGS = 200;
 const reportsFirstChunk = ({ facts, children, parent }: DraftNode) =>
   facts.signals !== undefined &&
   facts.role === undefined &&
+  facts.step !== 'synthesis' &&
+  facts.step !== 'transcription' &&
   !facts.inBrowser &&
   (parent !== null || children.length === 0) &&
   !children.some((child) => child.remote) &&
@@ -33,7 +51,7 @@ const reportsFirstChunk = ({ facts, children, parent }: DraftNode) =>
 
 const waitsForContent = ({ facts }: DraftNode) => facts.role === 'first-content-wait';
 const isEngine = ({ facts }: DraftNode) => facts.role === 'engine';
-const isTool = ({ facts }: DraftNode) => facts.step === 'tool';
+const isTool = ({ facts }: DraftNode) => facts.step === 'tool' || facts.step === 'approval';
 
 const isSdkSpan = (node: DraftNode) =>
   node.facts.role === 'model-call' ||
@@ -45,7 +63,8 @@ const isModelRequest = (node: DraftNode) =>
 
 /** What runs under a tool, an embedding or a reranker is not part of the call above it. */
 const staysInCall = (node: DraftNode) => !node.remote && node.facts.step === undefined;
-const servesNoText = ({ facts }: DraftNode) => facts.step === 'embedding' || facts.step === 'rerank';
+const servesNoText = ({ facts }: DraftNode) =>
+  facts.step === 'embedding' || facts.step === 'rerank' || facts.step === 'transcription' || facts.step === 'synthesis';
 
 function toCall(node: DraftNode, attempts: readonly DraftNode[], wrappers: readonly DraftNode[]): DraftCall {
   const last = attempts.at(-1);
@@ -53,7 +72,21 @@ function toCall(node: DraftNode, attempts: readonly DraftNode[], wrappers: reado
   const spans = pushAll([node], wrappers);
   if (last && last !== node) spans.push(last);
   for (const { twin } of spans) if (twin) spans.push(twin);
-  return { node, spans, attempts, sentMs: attempts.length > 1 ? last!.startMs : node.startMs, failed };
+  const preparation = node.children.length === 0 ? NO_NODES : preparationOf(node, attempts);
+  const leftLate = last && (preparation.length > 0 || last.startMs - node.startMs > SDK_OVERHEAD_MS);
+  const sentMs = leftLate ? last.startMs : Math.max(node.startMs, latestEndMs(preparation));
+  return { node, spans, attempts, preparation, sentMs, failed };
+}
+
+/** With no span of the request itself, only a step that must come before it is known to. */
+function preparationOf(call: DraftNode, attempts: readonly DraftNode[]): DraftNode[] {
+  const last = attempts.at(-1);
+  const cameFirst = (child: DraftNode) =>
+    last ? child.endMs <= last.startMs + SLACK_MS : child.facts.step === 'auth' && child.endMs < call.endMs;
+  const steps = call.children.filter(
+    (child) => child.awaited && !child.remote && !attempts.includes(child) && cameFirst(child),
+  );
+  return [...steps.filter((step) => lengthOf(step) >= SLACK_MS), ...attempts.slice(0, -1)];
 }
 
 /** An SDK span that also covers retrieval, or the whole of a server's request, starts long before the call does. */
@@ -139,8 +172,7 @@ function endBeforeTools({ node }: DraftCall): void {
   if (inside.length > 0 && node.parent && !node.remote) move(new Map(inside.map((tool) => [tool, node.parent!])));
   const siblings = node.parent && node.parent.children.length <= MOST_SIBLINGS ? node.parent.children : inside;
   const tools = siblings.filter(
-    (sibling) =>
-      sibling.facts.step === 'tool' && sibling.startMs > node.startMs && sibling.endMs <= node.endMs + SLACK_MS,
+    (sibling) => isTool(sibling) && sibling.startMs > node.startMs && sibling.endMs <= node.endMs + SLACK_MS,
   );
   const asked =
     node.facts.endsWithToolCall ||
@@ -189,7 +221,9 @@ export function innermostOf(call: Call, calls: ReadonlyMap<Node, Call>): Node {
     const attempts = calls.get(innermost)?.attempts ?? [];
     const from = attempts.length > 1 ? attempts.at(-1)! : innermost;
     const isServing = (node: Node) => node !== innermost && (node.facts.role === 'engine' || calls.has(node));
-    const serving = preorder(from, (node) => !isServing(node) && node.facts.step === undefined).filter(isServing);
+    const serving = preorder(from, (node) => !isServing(node) && node.facts.step === undefined && !node.handOff).filter(
+      isServing,
+    );
     const next = serving.sort(byStart).findLast((node) => !node.facts.failed) ?? serving.at(-1);
     if (!next) break;
     innermost = next;

@@ -2,6 +2,7 @@
  * Two machines' timestamps are never subtracted. A span from another clock is placed inside its caller by its length
  * alone, so moving any one clock changes nothing that is worked out afterwards.
  */
+import type { Span } from '../../store/types';
 import { perShape } from '../../store/per-shape';
 import {
   byId,
@@ -11,6 +12,7 @@ import {
   lengthOf,
   marksContent,
   SLACK_MS,
+  waitStartMsOf,
   type DraftNode,
   type Node,
 } from './node';
@@ -23,7 +25,13 @@ const clockOfShape = perShape(({ resource }) => ({
 }));
 
 /** Empty where the span does not say where it ran. */
-export const clockOf = (node: Node): string => clockOfShape(node.span.shape).clock;
+export const clockOf = ({ span }: Pick<Node, 'span'>): string => clockOfShape(span.shape).clock;
+
+/** Two services on one named machine read the same wall clock. */
+export function shareMachine(a: Span, b: Span): boolean {
+  const key = ['host.id', 'host.name'].find((name) => a.resource.get(name) !== undefined);
+  return key !== undefined && a.resource.get(key) === b.resource.get(key) && a.resource.get(key) !== 'localhost';
+}
 
 const byClock = (a: DraftNode, b: DraftNode) =>
   Number(a.remote) - Number(b.remote) || (a.clock < b.clock ? -1 : Number(a.clock > b.clock));
@@ -164,7 +172,11 @@ export function place(nodes: readonly DraftNode[], notes?: Notes): void {
     const shiftMs = shifts.get(node) ?? 0;
     let remotes: DraftNode[] | undefined;
     for (const child of node.children) {
-      if (child.remote) (remotes ??= []).push(child);
+      if (child.handOff) {
+        const movedMs = node.startMs + child.handOff.sentMs + child.handOff.waitMs - waitStartMsOf(child);
+        put({ nodes: [child], startMs: 0, endMs: 0 }, movedMs, node.startMs + child.handOff.sentMs);
+        shifts.set(child, movedMs);
+      } else if (child.remote) (remotes ??= []).push(child);
       else if (shiftMs !== 0) {
         child.startMs += shiftMs;
         child.endMs += shiftMs;

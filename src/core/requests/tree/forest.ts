@@ -1,13 +1,15 @@
 /** One trace's spans as trees, with loops cut and orphans given a place. */
+import { firstFact } from './calls';
 import type { Config } from '../../config/schema';
 import { pushAll } from '../../lists';
-import { blankFacts } from '../../producers/facts';
+import type { SpanFacts } from '../../producers/facts';
 import type { SpanStore } from '../../store/types';
 import { assignClocks, clockOf } from './clocks';
 import {
   byId,
   byStart,
-  createNode,
+  latestEndMs,
+  standIn,
   encloses,
   isServer,
   lengthOf,
@@ -64,6 +66,13 @@ function adopt(roots: readonly DraftNode[], orphans: readonly DraftNode[]): Draf
   return homeless;
 }
 
+/** Gives spans, in the order of their starts, a parent that covers them. */
+export function gather(children: readonly DraftNode[], facts: Partial<SpanFacts>): DraftNode {
+  const parent = standIn(children[0]!, facts, children[0]!.startMs, latestEndMs(children));
+  for (const child of children) link(parent, child);
+  return parent;
+}
+
 /** Orphans that name one missing parent are siblings: most often the root had not ended when the file was written. */
 function groupByMissingParent(orphans: readonly DraftNode[]): DraftNode[] {
   const groups = new Map<string, DraftNode[]>();
@@ -73,16 +82,9 @@ function groupByMissingParent(orphans: readonly DraftNode[]): DraftNode[] {
     groups.set(key, group);
     group.push(orphan);
   }
-  return [...groups.values()].map(([first, ...rest]) => {
-    if (rest.length === 0) return first!;
-    const parent = createNode(first!.span, { ...blankFacts([]), label: '(missing parent)' }, first!.epochMs, true);
-    for (const child of [first!, ...rest]) {
-      link(parent, child);
-      parent.endMs = Math.max(parent.endMs, child.endMs);
-    }
-    parent.awaited = true;
-    return parent;
-  });
+  return [...groups.values()].map((group) =>
+    group.length === 1 ? group[0]! : gather(group, { label: '(missing parent)' }),
+  );
 }
 
 export function forestOf(store: SpanStore, trace: number, config: Config, notes?: Notes): DraftNode[] {
@@ -90,7 +92,7 @@ export function forestOf(store: SpanStore, trace: number, config: Config, notes?
   const context = { config, originEpochMs: store.traceEpochMs(trace) };
   const nodes: DraftNode[] = [];
   for (const row of rows) nodes.push(nodeOf(store.span(row), context));
-  const roots: DraftNode[] = [];
+  let roots: DraftNode[] = [];
   const orphans: DraftNode[] = [];
   // A loop has a span that comes before its parent.
   let mayLoop = false;
@@ -104,6 +106,9 @@ export function forestOf(store: SpanStore, trace: number, config: Config, notes?
   }
   for (const orphan of orphans) notes?.problem('orphan', orphan.span);
 
+  if (roots.length > 1 && roots.every((root) => root.facts.sharesTurn && !isServer(root))) {
+    roots = [gather(roots.sort(byStart), { label: firstFact(roots, 'traceName') ?? '(trace)', sharesTurn: true })];
+  }
   const loose = mayLoop ? pushAll(orphans, cutLoops(nodes.filter(isReal), [...roots, ...orphans], notes)) : orphans;
   if (loose.length > 0) {
     const homeless = adopt(roots, loose);

@@ -1,8 +1,9 @@
 /** A span in its tree. Nodes live only while one trace is being worked on. */
+import { takesMessage } from '../../producers/conventions/messaging';
 import type { Config } from '../../config/schema';
 import { safeName } from '../../privacy';
 import { factsOf } from '../../producers';
-import type { SpanFacts } from '../../producers/facts';
+import { blankFacts, type SpanFacts } from '../../producers/facts';
 import type { ReadContext } from '../../producers/producer';
 import { perShape } from '../../store/per-shape';
 import type { Span, SpanStore } from '../../store/types';
@@ -10,13 +11,22 @@ import type { Span, SpanStore } from '../../store/types';
 /** Span starts are often whole milliseconds, so steps in a sequence may overlap by this much. */
 export const SLACK_MS = 1;
 
+/** How work passed from a producer to its consumer. */
+export interface HandOff {
+  /** When the message left, from the producer's start. */
+  readonly sentMs: number;
+  /** From then until the consumer began. On two clocks, the least that it can have been. */
+  readonly waitMs: number;
+  readonly exact: boolean;
+}
+
 /** A span in a placed tree. */
 export interface Node {
   readonly span: Span;
   readonly facts: Readonly<SpanFacts>;
   /** Its start on its own wall clock, or null where the record has no time. */
   readonly epochMs: number | null;
-  /** Stands for a parent that the file lacks. It borrows the span of its first child. */
+  /** Stands for a span that the file lacks, such as a lost parent. It borrows the span of a neighbour. */
   readonly missing: boolean;
   /** This may be a span that encloses it instead of the one that the file names. */
   readonly parent: Node | null;
@@ -36,11 +46,14 @@ export interface Node {
   readonly sentMs: number;
   /** A HAR entry's view of the same exchange. */
   readonly twin: Node | null;
+  /** Set on a consumer, whose parent is then the producer. */
+  readonly handOff: HandOff | null;
 }
 
 /** A node while its tree is being linked, placed and repaired. Nothing outside `tree/` sees one. */
 export interface DraftNode extends Node {
-  readonly facts: SpanFacts;
+  /** Like spans may share theirs, so replace it instead of changing it. */
+  facts: SpanFacts;
   parent: DraftNode | null;
   recordedParent: DraftNode | null;
   children: DraftNode[];
@@ -52,11 +65,20 @@ export interface DraftNode extends Node {
   endMs: number;
   sentMs: number;
   twin: DraftNode | null;
+  handOff: HandOff | null;
 }
 
 export const NO_NODES: readonly never[] = [];
 
-const NOT_WORK = new Set(['ignore', 'copy', 'body-send', 'long-task', 'cors-preflight', 'first-content-wait']);
+const NOT_WORK = new Set([
+  'ignore',
+  'copy',
+  'body-send',
+  'long-task',
+  'cors-preflight',
+  'first-content-wait',
+  'playout',
+]);
 
 const safeNamesOf = perShape(({ name, resource: { service } }) => ({
   name: safeName(name) || '(unnamed)',
@@ -80,6 +102,7 @@ export function createNode(span: Span, facts: SpanFacts, epochMs: number | null,
     endMs: span.endMs,
     sentMs: span.startMs,
     twin: null,
+    handOff: null,
   };
 }
 
@@ -96,6 +119,21 @@ export function nodeOf(span: Span, context: ReadContext): DraftNode {
 export function link(parent: DraftNode, child: DraftNode): void {
   child.parent = child.recordedParent = parent;
   parent.children.push(child);
+}
+
+/** A node for a span that the file lacks, beside `neighbour` and on its clock. */
+export function standIn(neighbour: Node, facts: Partial<SpanFacts>, startMs: number, endMs: number): DraftNode {
+  const epochMs = neighbour.epochMs === null ? null : neighbour.epochMs + startMs - neighbour.startMs;
+  const node = createNode(neighbour.span, { ...blankFacts([]), ...facts }, epochMs, true);
+  return Object.assign(node, { startMs, endMs, sentMs: startMs, awaited: true, clock: neighbour.clock });
+}
+
+/** Makes each node the top of a tree of its own. */
+export function detach(nodes: readonly DraftNode[]): void {
+  const taken = new Set(nodes);
+  for (const parent of new Set(nodes.map((node) => node.parent)))
+    if (parent) parent.children = parent.children.filter((child) => !taken.has(child));
+  for (const node of nodes) Object.assign(node, { parent: null, recordedParent: null, remote: false, handOff: null });
 }
 
 /** Gives nodes new parents for the analysis. The waterfall still draws them where the file put them. */
@@ -122,9 +160,9 @@ export function preorder<N extends Node>(root: N, descend?: (node: N) => boolean
 }
 
 /** From the root down to the node itself. */
-export function chainTo(node: Node): Node[] {
-  const chain = node.parent ? [node, node.parent] : [node];
-  for (let above = node.parent?.parent; above; above = above.parent) chain.push(above);
+export function chainTo<N extends Node>(node: N): N[] {
+  const chain = [node];
+  for (let above = node.parent; above; above = above.parent) chain.push(above as N);
   return chain.reverse();
 }
 
@@ -149,15 +187,19 @@ export const encloses = (outer: Node, inner: Node, slackMs = 2 * SLACK_MS): bool
 
 export const isServer = (node: Node): boolean => node.span.kind === 'server' && !node.missing;
 
-/** The request began before this top span of the application did: its parent is not in the files, and it is no server's. */
-export const beginsUnseen = ({ missing, parent, span, facts }: Node): boolean =>
-  missing ||
-  (parent === null &&
-    span.kind !== 'server' &&
-    span.kind !== 'consumer' &&
-    facts.forwardedMs === undefined &&
-    span.parentRow < 0 &&
-    span.parentId !== null);
+/** Where the wait that a span serves begins: with the span, unless it says otherwise. */
+export const waitStartMsOf = (node: Node): number => node.startMs + (node.facts.waitStart?.atMs ?? 0);
+
+/**
+ * The request began before this top span did: it takes a message, or its parent or link is not in the files. A server
+ * span's start is t0 whatever its parent.
+ */
+export function beginsUnseen({ missing, parent, span, facts }: Node): boolean {
+  if (facts.role === 'turn') return facts.waitStart?.exact === false;
+  if (facts.sharesTurn && missing) return false;
+  if (missing || parent !== null) return missing;
+  return span.kind !== 'server' && (span.parentId !== null || span.links.length > 0 || takesMessage(span));
+}
 
 export const callsModel = ({ facts, span }: Node): boolean =>
   facts.role === 'model-call' ||

@@ -14,6 +14,9 @@ const MESSAGES = {
   overrun: translatable(
     'Requests in which a callee reports more time than its caller waited: {count}. The caller was believed. First: {places}.',
   ),
+  loneRequest: translatable(
+    'HTTP requests to a model that lost their parent span: {count}. Each lies within a model call of another trace, and is not counted again. First: {places}.',
+  ),
   lateMark: translatable(
     'Model calls whose time to a first chunk or token is far longer than the call: {count}. It was not used; check its unit. First: {places}.',
   ),

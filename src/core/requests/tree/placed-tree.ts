@@ -1,21 +1,37 @@
 /** One request's spans, linked, put on one axis and repaired. Nothing changes the tree afterwards. */
+import type { Step } from '../../model/request';
+import { wasAskedByModel } from '../../producers/conventions/tools';
 import type { Config } from '../../config/schema';
 import { addSignal } from '../../producers/facts';
 import { eventsNamedFor } from '../../producers/har/entry';
 import { callsIn, outermostCalls, type Call } from './calls';
 import { place } from './clocks';
-import { isServer, labelOf, preorder, type DraftNode, type Node } from './node';
+import {
+  byStart,
+  callsModel,
+  chainTo,
+  isServer,
+  labelOf,
+  link,
+  preorder,
+  SLACK_MS,
+  standIn,
+  type DraftNode,
+  type Node,
+} from './node';
 import type { Notes } from './notes';
 import { tidy } from './tidy';
 import type { Turn } from './turns';
 
-export interface PlacedTree extends Pick<Turn, 'id' | 'traceId'> {
+export interface PlacedTree extends Pick<Turn, 'id' | 'traceId' | 'conversation'> {
   readonly root: Node;
   readonly rootRows: readonly number[];
   /** Depth first, as the files linked them. */
   readonly nodes: readonly Node[];
   readonly name: string;
   readonly route: string;
+  /** The user speaks and listens, so the first content is the first audio. */
+  readonly isVoice: boolean;
   /** Every model call, also those that a proxy makes on behalf of another. */
   readonly calls: ReadonlyMap<Node, Call>;
   /** The application's own calls, in order. */
@@ -32,6 +48,7 @@ function namingSpan(nodes: readonly Node[]): Node {
   const root = nodes[0]!;
   if (isCatchAll(root)) return nodes.find((node) => node.remote && node.awaited && !isCatchAll(node)) ?? root;
   if (routeOf(root) !== undefined) return root;
+  if (root.facts.role === 'turn' || (root.facts.sharesTurn && root.missing)) return root;
   if (root.missing) return nodes[1]!;
   if (root.span.kind === 'internal' && !root.facts.inBrowser) return root;
   // What a server calls on the way, such as its vector store, is not what was asked of it.
@@ -54,8 +71,33 @@ function markNamedEvents(nodes: readonly DraftNode[], names: readonly string[]):
   }
 }
 
-export function placeTree({ id, traceId, root, rootRows }: Turn, config: Config, notes?: Notes): PlacedTree {
-  const nodes = preorder(root);
+/** A tool that a model asked for, with no call before it, shows that the call's span was lost. It may have spoken. */
+function addLostCall(nodes: readonly DraftNode[]): boolean {
+  const tool = nodes.find(({ facts }) => facts.step === 'tool');
+  const call = tool && wasAskedByModel(tool.span) ? nodes.filter(callsModel).sort(byStart)[0] : undefined;
+  if (!tool || !call || call.clock !== tool.clock || call.startMs < tool.endMs - SLACK_MS) return false;
+  const aboveCall = new Set(chainTo(call));
+  const loop = chainTo(tool).findLast((node) => aboveCall.has(node));
+  if (loop?.clock !== tool.clock || loop === tool) return false;
+  const facts = { label: '(missing model call)', role: 'model-call', endsWithToolCall: true } as const;
+  link(loop, standIn(tool, facts, Math.min(loop.startMs, tool.startMs), tool.startMs));
+  return true;
+}
+
+function isVoice(nodes: readonly Node[], config: Config): boolean {
+  const has = (step: Step) => nodes.some(({ facts }) => facts.step === step);
+  const [root] = nodes as [Node];
+  if (root.facts.voice && !root.facts.step) return true;
+  return has('synthesis') && (has('transcription') || config.preset === 'voice');
+}
+
+export function placeTree(
+  { id, traceId, conversation, root, rootRows }: Turn,
+  config: Config,
+  notes?: Notes,
+): PlacedTree {
+  let nodes = preorder(root);
+  if (addLostCall(nodes)) nodes = preorder(root);
   const named = namingSpan(nodes);
   const name = labelOf(named);
   const route = routeOf(named) ?? name;
@@ -63,5 +105,18 @@ export function placeTree({ id, traceId, root, rootRows }: Turn, config: Config,
   const tidied = tidy(nodes);
   if (config.firstContentEvents.length > 0) markNamedEvents(nodes, eventsNamedFor(config, route));
   const calls = callsIn(tidied);
-  return { id, traceId, root, rootRows, nodes, name, route, calls, ownCalls: outermostCalls(root, calls) };
+  const ownCalls = outermostCalls(root, calls);
+  return {
+    id,
+    traceId,
+    conversation,
+    root,
+    rootRows,
+    nodes,
+    name,
+    route,
+    isVoice: isVoice(nodes, config),
+    calls,
+    ownCalls,
+  };
 }

@@ -1,10 +1,12 @@
 /** Cuts a trace into requests: one for each root, or one for each turn where a root holds several. */
+import { conversationTurns } from './conversation';
+import type { HandOffs } from './hand-offs';
 import type { Config } from '../../config/schema';
 import { pushAll } from '../../lists';
 import { socketTurns } from '../../producers/har/socket-turns';
 import type { SpanStore } from '../../store/types';
 import { forestOf } from './forest';
-import { callsModel, createNode, isServer, preorder, type DraftNode } from './node';
+import { callsModel, createNode, detach, isServer, preorder, type DraftNode } from './node';
 import type { Notes } from './notes';
 
 export interface Turn {
@@ -12,13 +14,15 @@ export interface Turn {
   readonly id: string;
   readonly traceId: string | null;
   root: DraftNode;
+  /** Names the conversation that it was cut out of: a trace of many turns, or a socket. */
+  readonly conversation?: string;
   /** The store rows of its own root and of the HAR entries joined to it. */
   readonly rootRows: number[];
 }
 
 /** The outermost server spans that lead to a model call. Those below a model call are its engine, not turns. */
 function turnServers(root: DraftNode): DraftNode[] {
-  const tops = preorder(root, (node) => !isServer(node) && !callsModel(node));
+  const tops = preorder(root, (node) => !isServer(node) && !callsModel(node) && !node.handOff);
   return tops.filter((node) => isServer(node) && preorder(node).some(callsModel));
 }
 
@@ -40,11 +44,7 @@ function split(root: DraftNode): DraftNode[] {
     while (top.parent && turnCounts.get(top.parent) === 1) top = top.parent;
     return top;
   });
-  const taken = new Set(tops);
-  for (const parent of new Set(tops.map((top) => top.parent!))) {
-    parent.children = parent.children.filter((child) => !taken.has(child));
-  }
-  for (const top of tops) Object.assign(top, { parent: null, recordedParent: null, remote: false });
+  detach(tops);
   // What is left of a page session or a batch is a request of its own only if it holds something.
   return preorder(root).length > 1 ? [...tops, root] : tops;
 }
@@ -57,25 +57,41 @@ function turnsOfSocket(entry: DraftNode, id: string, config: Config): Turn[] {
   return socketTurns(entry.span, entry.facts, config).map(({ startMs, endMs, facts }, at) => {
     const epochMs = entry.epochMs === null ? null : entry.epochMs + startMs - entry.startMs;
     const root = Object.assign(createNode(entry.span, facts, epochMs), { startMs, endMs });
-    return { id: `${id}.${at + 1}`, traceId: null, root, rootRows: [entry.span.row] };
+    return {
+      id: `${id}.${at + 1}`,
+      traceId: null,
+      root,
+      rootRows: [entry.span.row],
+      conversation: `${id} ${entry.epochMs}`,
+    };
   });
 }
 
+/** What a set's traces are cut with. */
+export interface Cutting {
+  readonly store: SpanStore;
+  readonly config: Config;
+  readonly handOffs: HandOffs;
+}
+
 /** `recordId` names a HAR entry or a beacon, which has no id of its own. */
-export function turnsOf(store: SpanStore, trace: number, config: Config, recordId: string, notes?: Notes): Turn[] {
+export function turnsOf({ store, config, handOffs }: Cutting, trace: number, recordId: string, notes?: Notes): Turn[] {
   const traceId = store.traceId(trace);
-  const forest = forestOf(store, trace, config, notes);
-  const roots = forest.every(isServer)
-    ? forest
-    : forest.reduce<DraftNode[]>((all, root) => pushAll(all, split(root)), []);
-  if (roots[0]?.span.type === 'har-entry') {
-    const turns = turnsOfSocket(roots[0], recordId, config);
+  const forest = handOffs.rearrange(trace, forestOf(store, trace, config, notes));
+  if (forest[0]?.span.type === 'har-entry') {
+    const turns = turnsOfSocket(forest[0], recordId, config);
     if (turns.length > 0) return turns;
+  }
+  const roots: DraftNode[] = [];
+  for (const top of forest) {
+    const turns = conversationTurns(top);
+    pushAll(roots, turns.length > 0 ? turns : split(top));
   }
   const withModel = roots.length > 1 ? roots.filter((root) => preorder(root).some(callsModel)) : roots;
   return roots.map((root) => {
     const isMain = withModel.length === 1 && withModel[0] === root;
     const id = traceId === null ? recordId : isMain ? traceId : `${traceId}:${root.span.id}`;
-    return { id, traceId, root, rootRows: [root.span.row] };
+    const conversation = root.facts.role === 'turn' && traceId !== null ? traceId : undefined;
+    return { id, traceId, root, rootRows: [root.span.row], conversation };
   });
 }
