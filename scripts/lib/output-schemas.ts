@@ -14,6 +14,7 @@ const all = <T extends v.GenericSchema>(keys: string[], schema: T) =>
 const SCOPES = ['perceived', 'client', 'application', 'modelCall', 'engine', 'total'];
 const scope = oneOf(...SCOPES);
 const verdict = oneOf('regressed', 'improved', 'mix-shift', 'unchanged', 'inconclusive');
+const milestone = oneOf('first-content', 'final-answer');
 const result = oneOf('met', 'broken', 'undecided');
 const interval = v.strictTuple([number(), number()]);
 
@@ -29,7 +30,7 @@ const Condition = object({
   op: oneOf('=', '!=', '<', '<=', '>', '>='),
   value: v.union([string(), number()]),
 });
-const metricsOf = (schema: v.GenericSchema) => v.objectWithRest(all(SCOPES, schema), schema);
+const metricsOf = (schema: v.GenericSchema) => v.objectWithRest(all([...SCOPES, 'finalAnswer'], schema), schema);
 
 const Finding = object({
   id: string(),
@@ -88,15 +89,21 @@ const Request = object({
     }),
   ),
   ...all(['inputTokens', 'outputTokens', 'outputTokensPerSecond'], nullable(number())),
+  session: nullable(string()),
+  turn: nullable(number()),
+  ...all(['weight', 'rounds'], number()),
+  isVoice: boolean(),
+  openQuestions: array(oneOf('spoke-before-tool', 'which-call', 'start', 'queue-wait')),
 });
 
 const schemaVersion = literal(1);
 
 export const OUTPUT_SCHEMAS = {
-  request: object({ ...Request.entries, sample }),
-  explanation: object({ schemaVersion, ...excerpt, request: Request, diagnosis: Diagnosis }),
+  request: object({ ...Request.entries, milestone, sample }),
+  explanation: object({ schemaVersion, milestone, ...excerpt, request: Request, diagnosis: Diagnosis }),
   analysis: object({
     schemaVersion,
+    milestone,
     input: Input,
     filter: optional(object({ text: string(), requests: number() })),
     headline: string(),
@@ -110,6 +117,7 @@ export const OUTPUT_SCHEMAS = {
   }),
   comparison: object({
     schemaVersion,
+    milestone,
     verdict,
     headline: string(),
     otherVerdicts: object(all(['timePerOutputToken', 'total'], verdict)),
@@ -122,6 +130,7 @@ export const OUTPUT_SCHEMAS = {
   }),
   check: object({
     schemaVersion,
+    milestone,
     result,
     budgets: array(
       object({

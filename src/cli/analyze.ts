@@ -3,13 +3,13 @@ import type { Command } from 'commander';
 import { renderReport } from '../core/report';
 import { filtered, filterTextOf, requestById, checkLabel } from './choose';
 import { repeated } from './flag-values';
-import { readSet, withInputOptions, type InputOptions } from './input';
+import { readWaits, withWaitOptions, type WaitOptions } from './milestone';
 import { formatOf, styleOf, withOutputOptions, write, type OutputOptions } from './output';
 import { warn } from './stderr';
 
 const FORMATS = ['text', 'json', 'markdown', 'html', 'csv'] as const;
 
-interface Options extends InputOptions, OutputOptions {
+interface Options extends WaitOptions, OutputOptions {
   groupBy?: string;
   waterfall?: string[];
 }
@@ -21,8 +21,8 @@ export function addAnalyzeCommand(program: Command): void {
     .argument('<path...>', 'trace files or folders, which make one set')
     .option('--group-by <label>', 'also give P50 and P95 for each value of a label')
     .option('--waterfall <id>', 'a request to draw in the HTML report; may be repeated', repeated);
-  withOutputOptions(withInputOptions(command), FORMATS).action(async (paths: string[], options: Options) => {
-    const set = await readSet(paths, options);
+  withOutputOptions(withWaitOptions(command), FORMATS).action(async (paths: string[], options: Options) => {
+    const set = await readWaits(paths, options);
     const { groupBy } = options;
     if (groupBy !== undefined) checkLabel('--group-by', set.requests, groupBy);
     const format = formatOf(options, FORMATS);

@@ -1,20 +1,20 @@
 /** `ttft-lens check`: holds a set against its budgets. */
 import { Option, type Command } from 'commander';
-import { checkBudgets, configuredLimits, limitOf, presetLimits, type Limit } from '../core/budgets';
+import { checkBudgets, limitOf, limitsFor, presetLimits, type Limit } from '../core/budgets';
 import { BUDGET_PRESETS, type Config } from '../core/config/schema';
-import { METRIC_KEYS, type MetricKey } from '../core/model/request';
+import { METRIC_KEYS, type MetricKey, type RequestRecord } from '../core/model/request';
 import { isFirstToken } from '../core/model/scopes';
 import { renderCheck } from '../core/report/check-report';
 import { filtered, filterTextOf } from './choose';
 import { EXIT, UsageError } from './exit';
-import { readSet, withInputOptions, type InputOptions } from './input';
+import { readWaits, withWaitOptions, type WaitOptions } from './milestone';
 import { durationMs, percentile } from './flag-values';
 import { formatOf, styleOf, withOutputOptions, write, type OutputOptions } from './output';
 
 const FORMATS = ['text', 'json', 'markdown', 'html'] as const;
 const STATUSES = { met: EXIT.done, broken: EXIT.failed, undecided: EXIT.undecided };
 
-interface Options extends InputOptions, OutputOptions<(typeof FORMATS)[number]> {
+interface Options extends WaitOptions, OutputOptions<(typeof FORMATS)[number]> {
   preset?: Config['preset'];
   limit?: number;
   metric?: MetricKey;
@@ -22,7 +22,11 @@ interface Options extends InputOptions, OutputOptions<(typeof FORMATS)[number]> 
   hourly: boolean;
 }
 
-function limitsOf({ preset, limit, metric, percentile }: Options, config: Config): Limit[] {
+function limitsOf(
+  { preset, limit, metric, percentile }: Options,
+  config: Config,
+  requests: readonly RequestRecord[],
+): Limit[] {
   const target = { metric, percentile };
   if (limit !== undefined) return [limitOf(limit, target)];
   if (metric && !isFirstToken(metric))
@@ -33,7 +37,7 @@ function limitsOf({ preset, limit, metric, percentile }: Options, config: Config
       '--metric and --percentile do not change the budgets in ttft-lens.json. Add --limit or --preset.',
     );
   }
-  return configuredLimits(config, target);
+  return limitsFor(config, requests, target);
 }
 
 export function addCheckCommand(program: Command): void {
@@ -56,9 +60,10 @@ export function addCheckCommand(program: Command): void {
     )
     .option('--percentile <number>', 'the percentile that must be within it (default: 95)', percentile)
     .option('--no-hourly', 'judge the whole set only, so that one bad hour does not fail the check');
-  withOutputOptions(withInputOptions(command), FORMATS).action(async (paths: string[], options: Options) => {
-    const set = await readSet(paths, options);
-    const check = checkBudgets(filtered(set.requests, options), limitsOf(options, set.config), options);
+  withOutputOptions(withWaitOptions(command), FORMATS).action(async (paths: string[], options: Options) => {
+    const set = await readWaits(paths, options);
+    const requests = filtered(set.requests, options);
+    const check = checkBudgets(requests, limitsOf(options, set.config, requests), options);
     await write(
       [renderCheck(formatOf(options, FORMATS), check, set, filterTextOf(options), styleOf(options))],
       options,

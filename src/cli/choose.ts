@@ -1,6 +1,6 @@
 /** From the flags that name requests and labels to those in a set. */
 import { applyFilter, filterProblem, parseFilter, unknownKeyMessage } from '../core/filter';
-import { DURATION_FIELDS, NUMBER_FIELDS } from '../core/filter/fields';
+import { DURATION_FIELDS, NUMBER_FIELDS, TEXT_FIELDS } from '../core/filter/fields';
 import type { RequestRecord } from '../core/model/request';
 import { english } from '../core/text/message';
 import { UsageError } from './exit';
@@ -34,7 +34,7 @@ export function requestById(requests: readonly RequestRecord[], id: string): Req
 export function checkLabel(flag: string, requests: readonly RequestRecord[], key: string): void {
   const problem = unknownKeyMessage(requests, key);
   if (problem !== null) throw new UsageError(`${flag}: ${english(problem)}`);
-  const isFigure = DURATION_FIELDS.has(key) || NUMBER_FIELDS.has(key);
+  const isFigure = DURATION_FIELDS.has(key) || (NUMBER_FIELDS.has(key) && !TEXT_FIELDS.has(key));
   if (isFigure && !requests.some(({ labels }) => Object.hasOwn(labels, key)))
     warn(`${flag}: "${key}" is a figure, not a label, so it makes no groups. --where can choose a range of it.`);
 }

@@ -5,13 +5,13 @@ import { INPUT_SIZE } from '../core/compare/grouping';
 import { renderComparison } from '../core/report/comparison-report';
 import { filtered, filterTextOf, checkLabel } from './choose';
 import { EXIT, UsageError } from './exit';
-import { readSet, withInputOptions, type InputOptions } from './input';
+import { readWaits, withWaitOptions, type WaitOptions } from './milestone';
 import { durationMs, percent } from './flag-values';
 import { formatOf, styleOf, withOutputOptions, write, type OutputOptions } from './output';
 
 const FORMATS = ['text', 'json', 'markdown', 'html'] as const;
 
-interface Options extends InputOptions, OutputOptions<(typeof FORMATS)[number]> {
+interface Options extends WaitOptions, OutputOptions<(typeof FORMATS)[number]> {
   splitBy?: string;
   before?: string;
   after?: string;
@@ -23,7 +23,7 @@ interface Options extends InputOptions, OutputOptions<(typeof FORMATS)[number]> 
 }
 
 async function readParts(paths: string[], options: Options): Promise<BySide<Side>> {
-  const set = await readSet(paths, options);
+  const set = await readWaits(paths, options);
   if (options.splitBy !== undefined) checkLabel('--split-by', set.requests, options.splitBy);
   try {
     return options.splitBy === undefined ? splitAt(set, options.splitAt!) : splitBy(set, options.splitBy, options);
@@ -42,7 +42,7 @@ async function readSides(paths: string[], options: Options): Promise<BySide<Side
   if (before === undefined || after === undefined || extra !== undefined) {
     throw new UsageError('Give two paths, BEFORE and AFTER, or split one set with --split-by or --split-at.');
   }
-  const sets = { before: await readSet([before], options), after: await readSet([after], options) };
+  const sets = { before: await readWaits([before], options), after: await readWaits([after], options) };
   const names = sideNames({ before, after });
   return bySide((side) => ({ name: names[side], set: sets[side], requests: sets[side].requests }));
 }
@@ -93,5 +93,5 @@ export function addDiffCommand(program: Command): void {
     .option('--min-change <duration>', 'a smaller change does not count (default: 20ms)', durationMs)
     .option('--min-change-percent <number>', 'nor does one below this share of the mean before (default: 5)', percent)
     .option('--fail-on-regression', 'exit 1 if the first token, output speed or total time regressed');
-  withOutputOptions(withInputOptions(command), FORMATS).action(diff);
+  withOutputOptions(withWaitOptions(command), FORMATS).action(diff);
 }

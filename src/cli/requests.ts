@@ -1,4 +1,6 @@
 /** `ttft-lens requests`: every request with its ledger. */
+import type { TraceSet } from '../core/requests/trace-set';
+import { milestoneNotes } from '../core/views/milestones';
 import type { Command } from 'commander';
 import { excerptNotes } from '../core/text/excerpt';
 import type { RequestRecord } from '../core/model/request';
@@ -10,17 +12,18 @@ import { requestTable } from '../core/report/request-blocks';
 import { slowestFirst } from '../core/views/slowest';
 import { filtered } from './choose';
 import { wholeNumber } from './flag-values';
-import { readSet, withInputOptions, type InputOptions } from './input';
+import { readWaits, withWaitOptions, type WaitOptions } from './milestone';
 import { formatOf, styleOf, withOutputOptions, write, type OutputOptions } from './output';
 
 const FORMATS = ['text', 'json', 'csv', 'markdown'] as const;
 
-interface Options extends InputOptions, OutputOptions<(typeof FORMATS)[number]> {
+interface Options extends WaitOptions, OutputOptions<(typeof FORMATS)[number]> {
   limit?: number;
 }
 
-function* jsonLines(requests: readonly RequestRecord[], sample?: number): Generator<string> {
-  for (const request of requests) yield toJson(Object.assign(requestJson(request), { sample }), 0);
+function* jsonLines(requests: readonly RequestRecord[], { milestone, input }: TraceSet): Generator<string> {
+  const { sample } = input.excerpt;
+  for (const request of requests) yield toJson(Object.assign(requestJson(request), { milestone, sample }), 0);
 }
 
 export function addRequestsCommand(program: Command): void {
@@ -29,15 +32,18 @@ export function addRequestsCommand(program: Command): void {
     .description('list the requests: slowest first for people, in time order as JSON lines or CSV')
     .argument('<path...>', 'trace files or folders, which make one set')
     .option('--limit <count>', 'only this many of the slowest', wholeNumber(1));
-  withOutputOptions(withInputOptions(command), FORMATS).action(async (paths: string[], options: Options) => {
-    const set = await readSet(paths, options);
+  withOutputOptions(withWaitOptions(command), FORMATS).action(async (paths: string[], options: Options) => {
+    const set = await readWaits(paths, options);
     const requests = filtered(set.requests, options);
     const slowest = slowestFirst(requests).slice(0, options.limit);
     const inTimeOrder = slowest.toSorted((a, b) => a.index - b.index);
     const format = formatOf(options, FORMATS);
-    const notes = excerptNotes(set.input.excerpt).map((text) => ({ type: 'note' as const, text }));
+    const notes = [...milestoneNotes(set), ...excerptNotes(set.input.excerpt)].map((text) => ({
+      type: 'note' as const,
+      text,
+    }));
     if (format === 'json' || format === 'csv')
-      await write((format === 'json' ? jsonLines : csvLines)(inTimeOrder, set.input.excerpt.sample), options, set);
+      await write((format === 'json' ? jsonLines : csvLines)(inTimeOrder, set), options, set);
     else
       await write(
         [renderDocument(format, [...notes, requestTable(slowest, headlineScope(requests))], styleOf(options))],

@@ -1,4 +1,4 @@
-import { checkBudgets, configuredLimits } from '../../core/budgets';
+import { checkBudgets, limitsFor } from '../../core/budgets';
 import { formatCondition } from '../../core/filter';
 import type { BudgetRow, Capped } from '../../protocol/replies';
 import type { Subset } from '../../protocol/view-state';
@@ -9,7 +9,8 @@ import { capped } from './lists';
 const MAX_ROWS = 50;
 
 export function budgets(explorer: Explorer, { filter }: Subset): Capped<BudgetRow> {
-  const check = checkBudgets(explorer.filtered(filter).requests, configuredLimits(explorer.set.config));
+  const { requests } = explorer.filtered(filter);
+  const check = checkBudgets(requests, limitsFor(explorer.set.config, requests));
   return capped(check.budgets, MAX_ROWS, ({ metric, percentile, limitMs, where, actual, result, toDecide, hours }) => ({
     ...{ metric, percentile, limitMs, where, actual, result, toDecide },
     whereText: where.map(formatCondition).join(' '),

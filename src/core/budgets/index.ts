@@ -8,5 +8,14 @@ export {
   type Check,
   type CheckResult,
 } from './check';
-export { budgetFor, configuredLimits, limitOf, presetLimits, sharedBudget, type Budget, type Limit } from './limits';
+export {
+  budgetFor,
+  configuredLimits,
+  limitOf,
+  limitsFor,
+  presetLimits,
+  sharedBudget,
+  type Budget,
+  type Limit,
+} from './limits';
 export { PERCEIVED_LIMITS_MS, PRESETS, type Preset } from './presets';

@@ -5,7 +5,7 @@ import type { Condition } from '../model/condition';
 import type { FirstTokenScope, MetricKey, RequestRecord } from '../model/request';
 import { isFirstToken } from '../model/scopes';
 import { matchesRoute } from '../text/wildcard';
-import { PRESETS } from './presets';
+import { PRESETS, withPresetFor } from './presets';
 
 export interface Limit {
   readonly metric: MetricKey;
@@ -91,10 +91,21 @@ export function budgetFor(config: Config, route?: string): Budget | null {
 
 /** Looks at a request's route only where some budget names one. */
 export function budgetsByRoute(config: Config): (request: RequestRecord) => Budget | null {
-  const general = budgetFor(config);
-  if (config.budgets.every(({ route }) => route === undefined)) return () => general;
-  const budgets = new Map<string | undefined, Budget | null>();
-  return ({ labels }) => cached(budgets, labels.route, (route) => budgetFor(config, route));
+  const namesRoutes = config.budgets.some(({ route }) => route !== undefined);
+  const [written, spoken] = [
+    new Map<string | undefined, Budget | null>(),
+    new Map<string | undefined, Budget | null>(),
+  ];
+  return ({ labels, isVoice }) =>
+    cached(isVoice ? spoken : written, namesRoutes ? labels.route : undefined, (route) =>
+      budgetFor(withPresetFor(config, isVoice), route),
+    );
+}
+
+/** The configured limits for these requests. They are held to the `voice` preset only if every answer is spoken. */
+export function limitsFor(config: Config, requests: readonly RequestRecord[], target?: Target): Limit[] {
+  const answers = requests.filter(({ llm }) => llm);
+  return configuredLimits(withPresetFor(config, answers.length > 0 && answers.every(({ isVoice }) => isVoice)), target);
 }
 
 /** The one budget that holds for all these requests, or null where there is none or their routes' differ. */

@@ -1,6 +1,7 @@
 /** Which steps made the change. Milliseconds rank them, and noise only filters. */
 import { effectOf, focusMean, type Contrast } from '../diagnosis/contrast';
 import { suspectsOf } from '../diagnosis/explain';
+import { canBeBlamed } from '../diagnosis/suspects';
 import type { Suspect } from '../diagnosis/suspects';
 import { pValueOf } from '../stats/distributions';
 import type { Difference } from '../stats/matching';
@@ -82,6 +83,7 @@ export function stepsThatMoved(study: Study): { contrast: Contrast; moved: Moved
   const isLeaning = (verdict === 'inconclusive' || verdict === 'mix-shift') && likeForLike.ms > leastMs;
   const examine = (contrast: Contrast) =>
     suspectsOf(contrast)
+      .filter(canBeBlamed)
       .filter(({ effectMs }) => effectMs > 0)
       .slice(0, MAX_EXAMINED)
       .map((suspect) => movedOf(study, contrast, suspect));

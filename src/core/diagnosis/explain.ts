@@ -5,7 +5,7 @@ import { confiningCohort } from './cohorts/confine';
 import { baselineMean, effectOf, focusMean, stepEffects, type Contrast } from './contrast';
 import { judge, replacementFor, type Replacement } from './judge';
 import type { RuleInput } from './rules/rule';
-import { rankSuspects, type Suspect } from './suspects';
+import { canBeBlamed, rankSuspects, type Suspect } from './suspects';
 import type { Hypothesis } from './types';
 
 const MAX_SUSPECTS = 6;
@@ -89,6 +89,7 @@ export function explain(contrast: Contrast): RankedHypothesis[] {
   // Only against a baseline does a cohort earn a small suspect its line.
   const leastMs = (contrast.baseline ? MIN_EXAMINED_SHARE : MIN_SHARE / 2) * wholeMs;
   const examined = suspectsOf(contrast)
+    .filter(canBeBlamed)
     .filter(({ effectMs }, rank) => effectMs > 0 && (rank === 0 || effectMs >= leastMs))
     .slice(0, MAX_SUSPECTS)
     .map((suspect) => ruleInputFor(contrast, suspect))

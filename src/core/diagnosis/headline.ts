@@ -1,11 +1,13 @@
 /** The answer in one sentence, and the line under it. */
 import { overBudget, sharedBudget } from '../budgets';
+import { atMilestone, withLaterAnswer } from '../filter';
 import { excerptNotes } from '../text/excerpt';
 import { lowerMs, upperMs, type Measure } from '../model/measure';
-import type { FirstTokenScope, RequestRecord, Scope } from '../model/request';
+import type { FirstTokenScope, Milestone, RequestRecord, Scope } from '../model/request';
 import { headlineScope, isWithin, measurable } from '../model/scopes';
 import type { TraceSet } from '../requests/trace-set';
 import { lacksFirstContent } from '../stats/cohorts';
+import { median } from '../stats/percentile';
 import { summarizeMetric } from '../stats/summary';
 import { measureText } from '../text/format';
 import { message, translatable, type Text } from '../text/message';
@@ -19,11 +21,16 @@ export interface Headline {
   readonly detail: Phrase[];
 }
 
+interface SetHeadline extends Headline {
+  /** Where that one's figures differ, and so are worth a look. */
+  readonly otherMilestone: Milestone | null;
+}
+
 /** With fewer requests a P95 is little more than the maximum. */
 const MIN_REQUESTS_FOR_P95 = 10;
 
 /** `{wait}` is a duration, such as "812 ms" or "at least 812 ms". */
-const ANSWERS: Record<Scope | 'firstChunk', { alone: string; withP95: string }> = {
+const ANSWERS: Record<Scope | 'firstChunk' | 'firstAudio' | 'finalAnswer', { alone: string; withP95: string }> = {
   perceived: {
     alone: translatable('Users wait {wait} for the first word'),
     withP95: translatable('Users wait {wait} for the first word, and {p95} at P95'),
@@ -48,13 +55,23 @@ const ANSWERS: Record<Scope | 'firstChunk', { alone: string; withP95: string }> 
     alone: translatable('The first chunk takes {wait}'),
     withP95: translatable('The first chunk takes {wait}, and {p95} at P95'),
   },
+  firstAudio: {
+    alone: translatable('The first audio takes {wait}'),
+    withP95: translatable('The first audio takes {wait}, and {p95} at P95'),
+  },
+  finalAnswer: {
+    alone: translatable('The final answer takes {wait} to begin'),
+    withP95: translatable('The final answer takes {wait} to begin, and {p95} at P95'),
+  },
   total: {
     alone: translatable('No model call here: a whole request takes {wait}'),
     withP95: translatable('No model call here: a whole request takes {wait}, and {p95} at P95'),
   },
 };
 
-const NOT_RECORDED: Record<FirstTokenScope, string> = {
+const NOT_RECORDED: Record<FirstTokenScope | 'firstAudio' | 'finalAnswer', string> = {
+  firstAudio: translatable('The first audio is not recorded: it came after {range}'),
+  finalAnswer: translatable('The start of the final answer is not recorded: it came after {range}'),
   perceived: translatable('First content is not recorded: it came {range} after the key press'),
   client: translatable('First content is not recorded: it came {range} after the request was sent'),
   application: translatable('First content is not recorded: it came {range} after the request arrived'),
@@ -80,18 +97,57 @@ function waitText(measure: Measure): Text {
   return most !== null && formatMs(most) === least ? least : message('at least {duration}', { duration: least });
 }
 
-function answerFor(requests: readonly RequestRecord[], scope: Scope): Phrase {
+const rangeText = (measure: Measure): Text =>
+  measure.basis !== 'unknown' && upperMs(measure) === null ? waitText(measure) : measureText(measure);
+
+/** Audio exists only outside the model call. */
+const isSpoken = (requests: readonly RequestRecord[], scope: Scope) =>
+  scope !== 'total' && !isWithin(scope, 'modelCall') && isMost(requests, ({ isVoice }) => isVoice);
+
+/** What the wait ends with, where the scope alone does not say. */
+function subjectOf(requests: readonly RequestRecord[], scope: Scope, isFinalAnswer: boolean): keyof typeof ANSWERS {
+  if (isFinalAnswer) return 'finalAnswer';
+  if (isSpoken(requests, scope)) return 'firstAudio';
+  return isMost(requests, (request) => request.signal === 'first-chunk') ? 'firstChunk' : scope;
+}
+
+function answerFor(requests: readonly RequestRecord[], scope: Scope, isFinalAnswer: boolean): Phrase {
   const { n, p50, p95 } = summarizeMetric(requests, scope);
   const p50Ms = lowerMs(p50)!;
+  const subject = subjectOf(requests, scope, isFinalAnswer);
   if (scope !== 'total' && isMost(requests, lacksFirstContent)) {
-    const range = upperMs(p50) === null ? waitText(p50) : measureText(p50);
-    return phrase('headline.not-recorded', NOT_RECORDED[scope], { scope, range, p50Ms });
+    const range = rangeText(p50);
+    const template =
+      subject === 'finalAnswer' || subject === 'firstAudio' ? NOT_RECORDED[subject] : NOT_RECORDED[scope];
+    return phrase('headline.not-recorded', template, { scope, range, p50Ms });
   }
-  const isChunk = isMost(requests, (request) => request.signal === 'first-chunk');
-  const templates = ANSWERS[isChunk ? 'firstChunk' : scope];
-  const id = `headline.${isChunk ? 'first-chunk' : scope === 'total' ? 'total' : p50.ms === null ? 'at-least' : 'exact'}`;
+  const templates = ANSWERS[subject];
+  const id = `headline.${subject === 'firstChunk' ? 'first-chunk' : scope === 'total' ? 'total' : p50.ms === null ? 'at-least' : 'exact'}`;
   const template = n < MIN_REQUESTS_FOR_P95 ? templates.alone : templates.withP95;
   return phrase(id, template, { scope, wait: waitText(p50), p95: waitText(p95), p50Ms, p95Ms: lowerMs(p95)! });
+}
+
+/** The median wait of these requests at the other milestone, and how many rounds their answers take. */
+function otherWait(set: TraceSet, requests: readonly RequestRecord[], scope: Scope, other: Milestone) {
+  const { p50 } = summarizeMetric(atMilestone(set, requests, other), scope);
+  const isOpen = isMost(atMilestone(set, requests, other), lacksFirstContent);
+  return {
+    wait: p50.basis === 'unknown' || isOpen ? rangeText(p50) : waitText(p50),
+    rounds: Math.round(median(requests.map(({ rounds }) => rounds))),
+  };
+}
+
+function withOtherWait(answer: Phrase, other: Milestone, { wait, rounds }: ReturnType<typeof otherWait>): Phrase {
+  const args = { ...answer.args, answer, other: wait, rounds };
+  if (other === 'first-content')
+    return phrase(answer.id, '{answer}. It comes in round {rounds}; the first content takes {other}', args);
+  return phrase(answer.id, '{answer}. The final answer begins after {other}, in round {rounds}', args);
+}
+
+/** For a set in which only some requests go on after their first content. */
+function laterAnswersNote(set: TraceSet, later: readonly RequestRecord[], total: number, scope: Scope): Phrase {
+  const args = { share: later.length / total, ...otherWait(set, later, scope, 'final-answer') };
+  return phrase('headline.later-answers', 'in {share} the final answer begins after {wait}, in round {rounds}', args);
 }
 
 function budgetNote(set: TraceSet, requests: readonly RequestRecord[], scope: Scope): Phrase | null {
@@ -119,7 +175,7 @@ function innerNote(requests: readonly RequestRecord[], scope: Scope): Phrase | n
     const ms = medianOf(requests, 'beforeModelCall').ms;
     return ms ? phrase('headline.before-call', '{ms} pass before the model is called', { ms }) : null;
   }
-  if (isMost(requests, (request) => request.signal === 'first-chunk')) {
+  if (!isSpoken(requests, scope) && isMost(requests, (request) => request.signal === 'first-chunk')) {
     return phrase('headline.chunk-may-be-empty', 'that chunk may hold no text yet');
   }
   const engineMs = scope === 'engine' ? null : medianOf(requests, 'engine').ms;
@@ -128,7 +184,7 @@ function innerNote(requests: readonly RequestRecord[], scope: Scope): Phrase | n
   return ms === null ? null : phrase('headline.call-alone', 'the model call alone takes {ms}', { ms });
 }
 
-export function headline(set: TraceSet, requests: readonly RequestRecord[] = set.requests): Headline {
+export function headline(set: TraceSet, requests: readonly RequestRecord[] = set.requests): SetHeadline {
   const scope = headlineScope(requests);
   const counted = measurable(requests, scope);
   if (counted.length === 0) {
@@ -136,8 +192,11 @@ export function headline(set: TraceSet, requests: readonly RequestRecord[] = set
       requests.length === 0
         ? phrase('headline.empty', 'No requests to show')
         : phrase('headline.no-figure', 'No request here has a first token or an end that can be timed');
-    return { answer, detail: excerptNotes(set.input.excerpt) };
+    return { answer, detail: excerptNotes(set.input.excerpt), otherMilestone: null };
   }
+  const later = withLaterAnswer(set, counted);
+  const other = set.milestone === 'first-content' ? 'final-answer' : 'first-content';
+  const isUsual = later.length * 2 > counted.length;
   const detail = [
     set.simulated ? phrase('headline.simulated', 'simulated data') : null,
     ...excerptNotes(set.input.excerpt),
@@ -145,8 +204,14 @@ export function headline(set: TraceSet, requests: readonly RequestRecord[] = set
       ? phrase('headline.one-request', '1 request')
       : phrase('headline.requests', 'median of {count} requests', { count: counted.length }),
     phrase('headline.scope', SCOPE_NOTES[scope], { scope }),
+    later.length > 0 && !isUsual ? laterAnswersNote(set, later, counted.length, scope) : null,
     scope === 'total' ? null : budgetNote(set, counted, scope),
     scope === 'total' ? null : innerNote(counted, scope),
   ];
-  return { answer: answerFor(counted, scope), detail: detail.filter((item) => item !== null) };
+  const answer = answerFor(counted, scope, later.length > 0 && set.milestone === 'final-answer');
+  return {
+    answer: isUsual ? withOtherWait(answer, other, otherWait(set, counted, scope, other)) : answer,
+    detail: detail.filter((item) => item !== null),
+    otherMilestone: later.length > 0 ? other : null,
+  };
 }

@@ -8,8 +8,9 @@ import { translatable } from '../text/message';
 import { phrase } from '../text/phrase';
 import { assemble, type RankedHypothesis } from './assemble';
 import { effectOf, weightsFor, type Contrast } from './contrast';
+import { approvals } from './conversations';
 import { explain } from './explain';
-import { about } from './finding';
+import { about, present } from './finding';
 import { missingMarks } from './missing/marks';
 import { meanWaitMs, MIN_REQUESTS_FOR_TAIL, observe } from './observations';
 import { independentSteps } from './rules/independent-steps';
@@ -152,5 +153,9 @@ export function diagnoseRequest(set: TraceSet, request: RequestRecord, peers: Re
         );
   const hypotheses = slower.length > 0 ? slower : whySoLong(sample, [request], STATEMENTS.requestAlone);
   const streaming = streamingHypotheses(new Sample([request], scope, set), PRESETS[set.config.preset]);
-  return assemble([fact], [...hypotheses, ...streaming], missingMarks([request]));
+  return assemble(
+    present([fact, approvals(new Sample([request], scope, set))]),
+    [...hypotheses, ...streaming],
+    missingMarks([request]),
+  );
 }

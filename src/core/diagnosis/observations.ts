@@ -16,6 +16,7 @@ import { formatRange } from '../text/numbers';
 import { phrase } from '../text/phrase';
 import { conditionsText, dayAndTime } from './cohorts/describe';
 import { findCohorts } from './cohorts/search';
+import { approvals, growthByTurn } from './conversations';
 import { about, present, type Maybe } from './finding';
 import type { Sample } from './sample';
 import type { Finding } from './types';
@@ -164,7 +165,7 @@ function estimate({ requests, lacksFirstContent }: Sample): Maybe<Finding> {
 function longerCalls(sample: Sample): Maybe<Finding> {
   if (!sample.lacksFirstContent) return null;
   const callMs = sample.column((request) => request.call?.durationMs);
-  const tokens = sample.column(({ call, outputTokens }) => (call?.durationMs == null ? null : outputTokens));
+  const tokens = sample.column(({ call }) => (call?.durationMs == null ? null : call.outputTokens));
   const line = fitLine(tokens, callMs);
   if (!line || line.n < 0.9 * callMs.length || !rises(line)) return null;
   const beyondOutputMs = callMs.map((ms, row) => ms - line.slope * tokens[row]!);
@@ -242,6 +243,8 @@ export function observe(config: Config, sample: Sample, cohorts: Cohorts, all: R
   return present([
     sample.scope === 'total' && phrase('no-model-call', 'No model call was found, so this is about total duration.'),
     tail(sample, cohorts),
+    approvals(sample),
+    growthByTurn(sample),
     estimate(sample),
     longerCalls(sample),
     spikes(sample) || givenUp(sample),

@@ -21,7 +21,11 @@ export interface Suspect {
 /** `shard 1` and `shard 2` are one step, repeated. */
 export const withoutOrdinal = (label: string): string => label.replace(/[\s_#-]\d+$/, '');
 
+/** A person's time to approve is part of the wait, but nothing that a team could speed up. */
+export const canBeBlamed = ({ mainStep }: Suspect): boolean => mainStep.step !== 'approval';
+
 function familyOf({ part, service, label, step }: StepColumn): string {
+  if (step === 'approval' || step === 'compression' || step === 'first-sentence') return step;
   if (part === 'app-step') return `${part}\n${service}\n${withoutOrdinal(label)}`;
   if (part === 'prior-model-call') return `${part}\n${service}\n${label}`;
   if (part === 'gateway-queue' || part === 'uninstrumented-gap') return `${part}\n${service}`;
@@ -81,7 +85,8 @@ const DOMINANT_SHARE = { step: 0.6, hop: 0.85 };
 function serviceSuspects(steps: readonly StepColumn[], effectsMs: Float64Array): Suspect[] {
   const blamedHops = hopsOfSlowCallers(steps, effectsMs);
   const ownerOf = (id: number) => {
-    const { part, service, caller } = steps[id]!;
+    const { part, service, caller, step } = steps[id]!;
+    if (step === 'approval') return null;
     return part !== 'app-step' && part !== 'uninstrumented-gap' ? null : blamedHops.has(id) ? caller : service;
   };
   return [...groupBy(steps.keys(), ownerOf)].flatMap(([service, ids]): Suspect[] => {

@@ -10,6 +10,7 @@ import { DURATION_FIELDS, NUMBER_FIELDS, TEXT_FIELDS, textOf } from './fields';
 import type { Filter } from './parse';
 
 export { textOf } from './fields';
+export { atMilestone, withLaterAnswer } from './milestones';
 export { formatCondition, parseFilter, type Filter } from './parse';
 
 type Requests = readonly RequestRecord[];
@@ -76,12 +77,16 @@ export function applyFilter(requests: Requests, { conditions, words }: Filter): 
   return words.reduce((kept, word) => kept.filter(mentioning(word)), matches);
 }
 
-/** The largest group first. Requests that lack the key are the group `null`. */
+/** Counts that make groups, which read best in their own order. */
+export const COUNT_KEYS: readonly string[] = ['turn', 'rounds'];
+
+/** The largest group first, or by number for a count. Requests that lack the key are the group `null`. */
 export function groupBy(requests: Requests, key: string): { value: string | null; requests: RequestRecord[] }[] {
   const groups = groupInto(requests, (request) => textOf(request, key));
-  return Array.from(groups, ([value, members]) => ({ value, requests: members })).sort(
-    (a, b) => b.requests.length - a.requests.length || (String(a.value) < String(b.value) ? -1 : 1),
-  );
+  const all = Array.from(groups, ([value, members]) => ({ value, requests: members }));
+  if (COUNT_KEYS.includes(key) && all.every(({ value }) => !Number.isNaN(Number(value))))
+    return all.sort((a, b) => Number(a.value ?? Infinity) - Number(b.value ?? Infinity));
+  return all.sort((a, b) => b.requests.length - a.requests.length || (String(a.value) < String(b.value) ? -1 : 1));
 }
 
 export interface FilterKey {

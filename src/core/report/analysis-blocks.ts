@@ -1,10 +1,10 @@
 /** The report on a set: the answer, the bars, the figures, the five lists. */
 import { measureText } from '../text/format';
-import { message, type Text } from '../text/message';
+import { message, translatable, type Text } from '../text/message';
 import { lowerMs } from '../model/measure';
 import { diagnose, estimateFirstToken, headline } from '../diagnosis';
-import { groupBy } from '../filter';
-import { METRIC_KEYS, type RequestRecord, type Scope } from '../model/request';
+import { groupBy, withLaterAnswer } from '../filter';
+import { METRIC_KEYS, type Milestone, type RequestRecord, type Scope } from '../model/request';
 import { headlineScope, measurable } from '../model/scopes';
 import type { TraceSet } from '../requests/trace-set';
 import { formatCount, formatRange } from '../text/numbers';
@@ -28,18 +28,28 @@ const MOST_GROUPS = 30;
 const MOST_PROBLEMS = 20;
 const SLOWEST_LISTED = 10;
 
-function figures(requests: Requests): Block[] {
-  const summaries = metricSummaries(requests);
-  const rows = METRIC_KEYS.filter((key) => summaries[key].n > 0).map((key) => {
-    const { n, p50, p95 } = summaries[key];
-    return [
-      message(METRIC_NAMES[key].name),
-      measureText(p50),
-      measureText(p95),
-      formatCount(n),
-      message(METRIC_NAMES[key].formula),
-    ];
-  });
+const OTHER_MILESTONE: Record<Milestone, string> = {
+  'final-answer': translatable('What follows is about the first content. For the rest, use --milestone final-answer.'),
+  'first-content': translatable(
+    'What follows is about the final answer. For the first content, leave --milestone out.',
+  ),
+};
+
+function figures(set: TraceSet, requests: Requests): Block[] {
+  const summaries = metricSummaries(set, requests);
+  const addsFinalAnswer = set.milestone === 'first-content' && withLaterAnswer(set, requests).length > 0;
+  const rows = METRIC_KEYS.filter((key) => summaries[key].n > 0 && (key !== 'finalAnswer' || addsFinalAnswer)).map(
+    (key) => {
+      const { n, p50, p95 } = summaries[key];
+      return [
+        message(METRIC_NAMES[key].name),
+        measureText(p50),
+        measureText(p95),
+        formatCount(n),
+        message(METRIC_NAMES[key].formula),
+      ];
+    },
+  );
   const estimate = estimateFirstToken(requests);
   const note = estimate && {
     type: 'note' as const,
@@ -65,7 +75,7 @@ function groups(requests: Requests, scope: Scope, key: string): Block[] {
   return section(message('By {key}', { key }), [
     { type: 'table', head: [key, message('Requests'), 'P50', 'P95'], align: 'lrrr', rows },
     ...(more > 0
-      ? [{ type: 'note' as const, text: message('Smaller groups not shown: {count}.', { count: more }) }]
+      ? [{ type: 'note' as const, text: message('Further groups not shown: {count}.', { count: more }) }]
       : []),
   ]);
 }
@@ -125,7 +135,7 @@ export function analysisDocument(
 ): Document {
   const { requests = set.requests, filterText, groupBy: key } = options;
   const scope = headlineScope(requests);
-  const { answer, detail } = headline(set, requests);
+  const { answer, detail, otherMilestone } = headline(set, requests);
   const bars = cohortBars(requests, scope);
   const pictures = (): Block[] => [
     ...section(message('Slowest requests'), [requestTable(slowestFirst(requests).slice(0, SLOWEST_LISTED), scope)]),
@@ -134,8 +144,9 @@ export function analysisDocument(
   return [
     { type: 'title', text: answer },
     { type: 'note', text: dotted([...detail, whereText(filterText)]) },
+    ...(otherMilestone ? [{ type: 'note' as const, text: message(OTHER_MILESTONE[otherMilestone]) }] : []),
     ...(bars.length > 0 ? [{ type: 'bars' as const, rows: bars }] : []),
-    ...figures(requests),
+    ...figures(set, requests),
     ...(key === undefined ? [] : groups(requests, scope, key)),
     ...(medium === 'html' ? plots(requests, scope) : []),
     ...diagnosisBlocks(options.diagnosis ?? diagnose(set, requests)),

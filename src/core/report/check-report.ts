@@ -9,6 +9,7 @@ import { measureText } from '../text/format';
 import { message, joined, english, translatable, type Text } from '../text/message';
 import { formatCount, formatMs } from '../text/numbers';
 import { METRIC_NAMES } from '../text/names';
+import { milestoneNotes } from '../views/milestones';
 import { renderDocument, toJson, type DocumentFormat, type Style } from '.';
 import { problemBlocks } from './analysis-blocks';
 import { list, section, type Block, type Document, dotted, whereText } from './document';
@@ -81,7 +82,9 @@ function notesOf({ budgets }: Check, set: TraceSet, filterText?: string): Text[]
   );
   return [
     set.simulated && message('simulated data'),
+    ...milestoneNotes(set),
     ...excerptNotes(set.input.excerpt),
+    set.requests.some(({ isVoice }) => isVoice) && message('for voice, the first content is the first audio'),
     set.requests.every(({ llm }) => !llm) && message('no model call, so total duration'),
     whereText(filterText),
     failed > 0 && message('failed or gave up before any content: {count}', { count: formatCount(failed) }),
@@ -118,6 +121,7 @@ function checkDocument(check: Check, set: TraceSet, format: DocumentFormat, filt
 /** A public contract: fields are added, never renamed or removed. */
 const checkJson = ({ result, budgets }: Check, set: TraceSet, filterText?: string) => ({
   schemaVersion: 1,
+  milestone: set.milestone,
   result,
   filter: filterText || undefined,
   budgets: budgets.map(({ hours, ...budget }) => ({

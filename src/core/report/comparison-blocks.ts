@@ -4,6 +4,7 @@ import { SIDE_NAMES, signedMs, signedRange } from '../compare/wording';
 import { message, joined } from '../text/message';
 import { comparedBars, figureRows, groupCells, fairnessText } from '../views/comparison';
 import { distribution, distributionTitle } from '../views/distribution';
+import { milestoneNotes } from '../views/milestones';
 import { sliceCode } from '../views/slices';
 import { problemBlocks } from './analysis-blocks';
 import { diagnosisBlocks } from './diagnosis-blocks';
@@ -77,7 +78,7 @@ export function comparisonDocument(
   const { headline, sides, change } = compared;
   return [
     { type: 'title', text: headline.answer },
-    { type: 'note', text: dotted([...headline.detail, whereText(filterText)]) },
+    { type: 'note', text: dotted([...milestoneNotes(sides.after.set), ...headline.detail, whereText(filterText)]) },
     ...figures(compared),
     // Without pictures, the bars would be one more table of what the next one says.
     ...(change && medium === 'html' ? pictures(compared) : []),

@@ -10,6 +10,7 @@ export function comparisonJson(compared: Compared, filterText?: string) {
     ms && { beforeMs: roundMs(ms.before), afterMs: roundMs(ms.after) };
   return {
     schemaVersion: 1,
+    milestone: sides.after.set.milestone,
     verdict: compared.verdict,
     reason: compared.reason,
     headline: english(compared.headline.answer),

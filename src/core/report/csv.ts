@@ -3,6 +3,7 @@ import { labelKeys, textOf } from '../filter';
 import type { Measure } from '../model/measure';
 import { METRIC_KEYS, SLICE_KEYS, type RequestRecord } from '../model/request';
 import { printable } from '../privacy';
+import type { TraceSet } from '../requests/trace-set';
 import { isoTime } from './json';
 
 type Cell = string | number | null;
@@ -41,14 +42,26 @@ const COLUMNS: readonly Column[] = [
   ['inputTokens', (request) => request.inputTokens],
   ['outputTokens', (request) => request.outputTokens],
   ...SLICE_KEYS.flatMap((key) => figure(key, (request) => request.slice(key))),
-  ...METRIC_KEYS.flatMap((key) => figure(key, (request) => request.metric(key))),
+  ...METRIC_KEYS.filter((key) => key !== 'finalAnswer').flatMap((key) => figure(key, (request) => request.metric(key))),
 ];
 
-/** `sample` is the share of the traces that was read, if not all. It gets a last column. */
-export function* csvLines(requests: readonly RequestRecord[], sample?: number): Generator<string> {
+/** New columns go here, after all of the first release's, so that none of those moves. */
+const laterColumns = ({ milestone }: TraceSet): Column[] => [
+  ['milestone', () => milestone],
+  ...figure('finalAnswer', (request) => request.metric('finalAnswer')),
+  ['rounds', (request) => request.rounds],
+  ['session', (request) => request.session],
+  ['turn', (request) => request.turn],
+  ['weight', (request) => request.weight],
+];
+
+/** Where only a share of the traces was read, that share gets a column. */
+export function* csvLines(requests: readonly RequestRecord[], set: TraceSet): Generator<string> {
+  const { sample } = set.input.excerpt;
   const labels = labelKeys(requests).map((key): Column => [`label.${key}`, (request) => textOf(request, key)]);
   const columns = [...COLUMNS, ...labels];
   if (sample !== undefined) columns.push(['sample', () => sample]);
+  columns.push(...laterColumns(set));
   yield `${columns.map(([name]) => cell(name)).join()}\r\n`;
   for (const request of requests) yield `${columns.map(([, read]) => cell(read(request))).join()}\r\n`;
 }

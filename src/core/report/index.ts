@@ -33,7 +33,7 @@ export function renderReport(
   options: ReportOptions = {},
   style = PLAIN_STYLE,
 ): Iterable<string> {
-  if (format === 'csv') return csvLines(options.requests ?? set.requests, set.input.excerpt.sample);
+  if (format === 'csv') return csvLines(options.requests ?? set.requests, set);
   if (format === 'json') return [toJson(analysisJson(set, options))];
   return [renderDocument(format, analysisDocument(set, options, format), style)];
 }

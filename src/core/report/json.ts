@@ -4,7 +4,7 @@ import { phraseJson } from '../text/phrase';
 import { excerptJson } from '../text/excerpt';
 import { diagnose, estimateFirstToken, headline } from '../diagnosis';
 import type { Diagnosis, Finding, Hypothesis } from '../diagnosis/types';
-import { groupBy } from '../filter';
+import { atMilestone, groupBy } from '../filter';
 import { roundMs, type Measure } from '../model/measure';
 import {
   METRIC_KEYS,
@@ -55,6 +55,7 @@ export function requestJson(request: RequestRecord) {
     turn: request.turn,
     weight: request.weight,
     rounds: request.rounds,
+    isVoice: request.isVoice,
     openQuestions: request.openQuestions,
     firstContentSignal: request.signal,
     answeringRule: request.call?.rule ?? null,
@@ -100,11 +101,13 @@ export const summaryAt = (requests: Requests, scope: Scope): Summary =>
   summarizeMetric(measurable(requests, scope), scope);
 
 /** Over the requests that the headline counts, and those of a narrower scope beside them. */
-export function metricSummaries(requests: Requests): Record<MetricKey, Summary> {
+export function metricSummaries(set: TraceSet, requests: Requests): Record<MetricKey, Summary> {
   const hasModel = requests.some((request) => request.llm);
   const counted = requests.filter((request) => request.llm === hasModel && reachedContent(request));
   const entries = METRIC_KEYS.map((key) => [key, summarizeMetric(counted, key)]);
-  return Object.fromEntries(entries);
+  // Each request's own figure is at its own scope, and scopes are never mixed.
+  const finalAnswer = hasModel && summaryAt(atMilestone(set, requests, 'final-answer'), headlineScope(requests));
+  return { ...Object.fromEntries(entries), ...(finalAnswer && { finalAnswer }) };
 }
 
 export function inputJson({ input, requests, problems, simulated }: TraceSet) {
@@ -142,11 +145,12 @@ export function analysisJson(set: TraceSet, options: ReportOptions = {}) {
     }));
   return {
     schemaVersion: 1,
+    milestone: set.milestone,
     input: inputJson(set),
     filter: filterText ? { text: english(filterText), requests: requests.length } : undefined,
     headline: english(headline(set, requests).answer),
     ttft: { scope, ...summaryAt(requests, scope) },
-    metrics: metricSummaries(requests),
+    metrics: metricSummaries(set, requests),
     estimate: estimate
       ? { modelCallMs: roundMs(estimate.ms), intervalMs: estimate.intervalMs.map(roundMs) }
       : undefined,

@@ -9,6 +9,10 @@ import { measureText } from '../text/format';
 import { message, joined, type Text } from '../text/message';
 import { formatCount, formatMs } from '../text/numbers';
 import { METRIC_NAMES, PART_NAMES } from '../text/names';
+import { withLaterAnswer } from '../filter';
+import type { Timeline } from '../model/timeline';
+import { conversationNotes, milestoneNotes } from '../views/milestones';
+import { rowName } from '../views/waterfall';
 import { sliceCode } from '../views/slices';
 import { scopeFor } from '../views/slowest';
 import { diagnosisBlocks } from './diagnosis-blocks';
@@ -48,7 +52,10 @@ export function requestTable(requests: Requests, scope: Scope): Table {
     ],
     align: 'llrlrll',
     rows: requests.map((request) => [
-      request.status === 'ok' ? request.name : `${request.name} (${request.status})`,
+      dotted([
+        request.status === 'ok' ? request.name : `${request.name} (${request.status})`,
+        request.turn !== null && message('turn {turn}', { turn: request.turn }),
+      ]),
       isoTime(request.startEpochMs)?.slice(5, 19).replace('T', ' ') ?? '',
       measureText(request.metric(scopeFor(request, scope))),
       scopeFor(request, scope),
@@ -67,21 +74,22 @@ export function requestTitle(request: RequestRecord): Text {
   return joined([request.name, ': ', wait, ' (', message(name), ', ', message(formula), ')'], '');
 }
 
-export const waterfallOf = (set: TraceSet, request: RequestRecord): Block => ({
+export const waterfallOf = (set: TraceSet, request: RequestRecord): Extract<Block, { type: 'waterfall' }> => ({
   type: 'waterfall',
   timeline: timelineOf(set, request),
   unresolvedMs: request.unresolvedMs,
 });
 
-function ledgerBlocks(request: RequestRecord): Block[] {
+function ledgerBlocks(request: RequestRecord, timeline: Timeline): Block[] {
+  const rounds = new Map(timeline.rows.filter(({ round }) => round !== null).map(({ row, round }) => [row, round]));
   const [ledger, { unresolvedMs }] = [request.ledger(), request];
   const longest = new Set(ledger.toSorted((a, b) => b.ms - a.ms).slice(0, LEDGER_ROWS));
   const rest = ledger.filter((segment) => !longest.has(segment));
   const rows = ledger
     .filter((segment) => longest.has(segment))
-    .map(({ slices, label, name, service, ms, evidence }): Text[] => [
+    .map(({ slices, label, name, service, ms, evidence, row }): Text[] => [
       sliceCode(slices),
-      name,
+      rowName({ name, round: rounds.get(row) ?? null }),
       service ?? '',
       formatMs(ms),
       evidence === label ? '' : evidence,
@@ -96,8 +104,14 @@ function ledgerBlocks(request: RequestRecord): Block[] {
   return rows.length === 0 ? [] : [{ type: 'table', head, align: 'lllrl', rows }];
 }
 
+const finalAnswerNotes = (set: TraceSet, request: RequestRecord): Text[] =>
+  set.milestone === 'first-content' && withLaterAnswer(set, [request]).length > 0
+    ? [message('final answer: {wait}', { wait: measureText(request.metric('finalAnswer')) })]
+    : [];
+
 /** One request explained against its peers. */
 export function requestDocument(set: TraceSet, request: RequestRecord, peers: Requests): Document {
+  const waterfall = waterfallOf(set, request);
   const labels = Object.entries(request.labels).map(([key, value]) => `${key} = ${value}`);
   return [
     { type: 'title', text: requestTitle(request) },
@@ -107,12 +121,15 @@ export function requestDocument(set: TraceSet, request: RequestRecord, peers: Re
         request.id,
         isoTime(request.startEpochMs),
         request.status,
+        ...milestoneNotes(set),
+        ...finalAnswerNotes(set, request),
+        ...conversationNotes(request),
         ...labels,
         ...excerptNotes(set.input.excerpt),
       ]),
     },
-    ...section(message('Critical path, inferred from timing'), ledgerBlocks(request)),
-    ...section(message('Waterfall'), [waterfallOf(set, request)]),
+    ...section(message('Critical path, inferred from timing'), ledgerBlocks(request, waterfall.timeline)),
+    ...section(message('Waterfall'), [waterfall]),
     ...diagnosisBlocks(diagnoseRequest(set, request, peers)),
   ];
 }

@@ -20,7 +20,7 @@ const MAX_UNCERTAINTY = 0.4;
 const isUsable = (request: RequestRecord) =>
   lacksFirstContent(request) &&
   request.status === 'ok' &&
-  Boolean(request.outputTokens) &&
+  Boolean(request.call?.outputTokens) &&
   request.call?.durationMs != null &&
   request.call.streamed !== false;
 
@@ -29,7 +29,7 @@ export function estimateFirstToken(requests: readonly RequestRecord[]): FirstTok
   const calls = requests.filter(isUsable);
   if (calls.length < MIN_CALLS) return null;
   const fit = fitIntercept(
-    calls.map((request) => request.outputTokens! - (request.call!.reasoningTokens ?? 0) - 1),
+    calls.map((request) => request.call!.outputTokens! - (request.call!.reasoningTokens ?? 0) - 1),
     calls.map((request) => request.call!.durationMs!),
   );
   if (!fit || fit.slope <= 0) return null;

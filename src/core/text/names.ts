@@ -1,5 +1,5 @@
 /** What people call the scopes, metrics, slices and ledger parts. Each is a template for `message`. */
-import type { MetricKey, Part, SliceKey } from '../model/request';
+import type { MetricKey, Milestone, Part, SliceKey } from '../model/request';
 import { translatable } from './message';
 
 export const METRIC_NAMES: Record<MetricKey, { name: string; formula: string }> = {
@@ -21,6 +21,11 @@ export const METRIC_NAMES: Record<MetricKey, { name: string; formula: string }> 
   interChunk: { name: translatable('Gap between chunks'), formula: translatable('mean gap; a chunk is not a token') },
   longestStall: { name: translatable('Longest stall'), formula: translatable('largest gap between chunks') },
   finalAnswer: { name: translatable('Final answer'), formula: translatable('start → first content of the last call') },
+};
+
+export const MILESTONE_NAMES: Record<Milestone, string> = {
+  'first-content': translatable('First content'),
+  'final-answer': translatable('Final answer'),
 };
 
 export const SLICE_NAMES: Record<SliceKey, string> = {

@@ -2,13 +2,15 @@
 import { addTo } from '../../lists';
 import { MEASURING_SERVICE } from '../../measure/plan';
 import { lowerMs, upperMs, type Measure } from '../../model/measure';
-import type { RequestRecord } from '../../model/request';
+import type { OpenQuestion, RequestRecord } from '../../model/request';
+import { MISSING } from '../../requests/ledger/segment-names';
 import { lacksFirstContent } from '../../stats/cohorts';
 import { mean } from '../../stats/moments';
 import { message } from '../../text/message';
 import { phrase, type Phrase } from '../../text/phrase';
 import { about, paragraph } from '../finding';
 import type { MissingEvidence } from '../rules/rule';
+import { missingAnswerTo } from './open-questions';
 import { BROWSER_SNIPPET, firstContentSnippet, forwardedSnippet } from './snippets';
 
 type Requests = readonly RequestRecord[];
@@ -105,16 +107,70 @@ const missingPaint = (): MissingEvidence => ({
 
 type Describe = (lacking: Requests) => MissingEvidence;
 
+const missingFirstAudio: Describe = (lacking) => ({
+  ...phrase(
+    'missing.first-audio',
+    'Nothing marks when the first audio left, so the wait is only bounded. Add the event ttft.first_content.forwarded to the span of the turn as its first audio is sent.',
+  ),
+  title: message('When the first audio left (t5)'),
+  resolvesMs: meanOfKnown(lacking, (request) => widthMs(request.metric('application'))),
+});
+
+const missingSpeechEnd: Describe = () => ({
+  ...phrase(
+    'missing.speech-end',
+    'Nothing records when the user stopped speaking, so the wait has no maximum. Add an event at that moment, and name it "wait-start" in ttft-lens.json.',
+  ),
+  title: message('When the user stopped speaking'),
+  resolvesMs: null,
+});
+
+const missingListener: Describe = () => ({
+  ...phrase(
+    'missing.listener',
+    "There is no data from the user's device, so the audio's way there and back, and its playback buffer, are unknown.",
+  ),
+  title: message("The user's side (T1, T2, T5, T6)"),
+  resolvesMs: null,
+});
+
+const answerTo =
+  (question: OpenQuestion): Describe =>
+  (lacking) =>
+    missingAnswerTo(
+      question,
+      meanOfKnown(lacking, (request) => widthMs(request.metric(request.scope))),
+    );
+
+const OPEN_QUESTIONS: Record<OpenQuestion, Describe> = {
+  'spoke-before-tool': answerTo('spoke-before-tool'),
+  'which-call': answerTo('which-call'),
+  start: answerTo('start'),
+  'queue-wait': answerTo('queue-wait'),
+};
+
+const missingFor = (question: OpenQuestion, { isVoice }: RequestRecord): Describe =>
+  question === 'start' && isVoice ? missingSpeechEnd : OPEN_QUESTIONS[question];
+
 function missingOnServer(request: RequestRecord): Describe | null {
+  if (request.isVoice && request.call) {
+    const { ms, missing } = request.metric('application');
+    const isOnlyStartOpen = missing === MISSING.speechEnd || missing === MISSING.start;
+    return ms === null && !isOnlyStartOpen && request.metric('client').ms === null ? missingFirstAudio : null;
+  }
   if (lacksFirstContent(request)) return missingFirstContent;
   if (request.signal === 'first-chunk') return missingFirstChunk;
-  const isOpen = request.metric('application').basis === 'bounded' && request.metric('client').ms === null;
+  const isOpen =
+    request.metric('forwarding').ms === null &&
+    request.metric('application').basis === 'bounded' &&
+    request.metric('client').ms === null;
   return request.signal === 'content' && isOpen ? missingForwarding : null;
 }
 
 function missingOnClient(request: RequestRecord): Describe | null {
   const { scope, connection } = request;
   if (scope === 'engine') return missingCaller;
+  if (request.isVoice) return scope === 'client' || scope === 'perceived' ? null : missingListener;
   if (connection === null && scope !== 'perceived') return missingClient;
   return request.metric('perceived').ms === null ? missingPaint : null;
 }
@@ -129,6 +185,7 @@ export function missingMarks(requests: Requests): MissingEvidence[] {
     if (request.labels.service === MEASURING_SERVICE) continue;
     const inner = missingOnServer(request);
     const outer = missingOnClient(request);
+    for (const question of request.openQuestions) addTo(lackers, missingFor(question, request), request);
     if (inner) addTo(lackers, inner, request);
     if (outer) addTo(lackers, outer, request);
   }

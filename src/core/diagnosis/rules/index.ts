@@ -16,6 +16,7 @@ import { modelCall } from './parts/model-call';
 import { network } from './parts/network';
 import { prefill } from './parts/prefill';
 import { priorModelCall } from './parts/prior-model-call';
+import { queueWait } from './parts/queue-wait';
 import { retries } from './parts/retries';
 import { serverWait } from './parts/server-wait';
 import { streamBuffering } from './parts/stream-buffering';
@@ -26,7 +27,7 @@ export const PART_RULES: Record<Part, PartRule> = {
   'client-preflight': clientPreflight,
   'connection-setup': connectionSetup,
   'gateway-queue': gatewayQueue,
-  'queue-wait': gatewayQueue,
+  'queue-wait': queueWait,
   'app-step': appStep,
   'prior-model-call': priorModelCall,
   'uninstrumented-gap': uninstrumentedGap,

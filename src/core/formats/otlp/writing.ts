@@ -14,7 +14,7 @@ export interface SpanDraft {
   readonly failed?: boolean;
 }
 
-const KINDS = { internal: 1, server: 2, client: 3 };
+const KINDS = { internal: 1, server: 2, client: 3, producer: 4, consumer: 5 };
 const STATUS_ERROR = 2;
 
 function anyValue(value: NonNullable<Values[string]>): object {

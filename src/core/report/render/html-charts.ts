@@ -4,7 +4,7 @@ import { message, type Text } from '../../text/message';
 import { formatCount, formatMs, formatShare } from '../../text/numbers';
 import { type Bar, barLengthMs, runsOf } from '../../views/bars';
 import { sliceFill, sliceTitle } from '../../views/slices';
-import { durationText } from '../../views/waterfall';
+import { beginsBeforeWait, durationText, rowName } from '../../views/waterfall';
 import { type Block, type Plot, dotted } from '../document';
 import { markup, type Markup } from './markup';
 import { waterfallView } from './shared';
@@ -61,8 +61,8 @@ export function waterfallMarkup({ timeline, unresolvedMs }: Extract<Block, { typ
   const lines = rows.map((row) => {
     const [left, right] = [percent(row.startMs), percent(row.startMs + (row.durationMs ?? 0))];
     const fill = sliceFill(row.criticalMs * 2 >= (row.durationMs ?? 0) ? row.slices : []);
-    return markup`<div class="name" style="padding-left:${Math.min(row.depth, 15) * 10}px">${row.name} <small>${row.service}</small></div>
-<div class="r">${durationText(row)}</div><div class="lane"><span style="left:${left}%;width:${right - left}%;background:${fill}"></span></div>`;
+    return markup`<div class="name" style="padding-left:${Math.min(row.depth, 15) * 10}px">${rowName(row)} <small>${row.service}</small></div>
+<div class="r">${durationText(row)}</div><div class="lane"><span style="left:${left}%;width:${right - left}%;background:${fill}"></span>${beginsBeforeWait(row) && markup`<b style="left:0">«</b>`}</div>`;
   });
   const ledger = track({ pieces: timeline.segments.filter(({ ms }) => ms > 0), unresolvedMs }, untilMs);
   return markup`<div class="waterfall"><div></div><div></div><div class="lane">${marks}</div>

@@ -1,9 +1,10 @@
 /** What the three renderers draw alike. */
 import type { Timeline, TimelineRow } from '../../model/timeline';
-import { message, type Text } from '../../text/message';
+import { joined, message, type Text } from '../../text/message';
 import { formatCount, formatMs } from '../../text/numbers';
 import { knownMs, type Bar, runsOf } from '../../views/bars';
 import { sliceCode, sliceTitle } from '../../views/slices';
+import { beginsBeforeWait } from '../../views/waterfall';
 import type { Table } from '../document';
 
 /** About two screens. */
@@ -50,9 +51,13 @@ export function waterfallView({ rows, segments, endMs }: Timeline, unresolvedMs:
     MOST_WATERFALL_ROWS,
   );
   const hidden = rows.length - shown.length;
+  const notes = [
+    shown.some(beginsBeforeWait) && message('« marks a span that began before the wait did.'),
+    hidden > 0 && message('Spans not shown: {count}.', { count: formatCount(hidden) }),
+  ].flatMap((note) => note || []);
   return {
     rows: shown,
     untilMs,
-    note: hidden > 0 ? message('Spans not shown: {count}.', { count: formatCount(hidden) }) : null,
+    note: notes.length > 0 ? joined(notes) : null,
   };
 }

@@ -3,7 +3,7 @@ import { printable } from '../../privacy';
 import { joined, type Text } from '../../text/message';
 import { type Bar, barLengthMs, runsOf } from '../../views/bars';
 import { sliceCode } from '../../views/slices';
-import { durationText } from '../../views/waterfall';
+import { beginsBeforeWait, durationText, rowName } from '../../views/waterfall';
 import { type Block, type Document, type Item, type Table, type Style } from '../document';
 import { barsAsTable, waterfallView } from './shared';
 
@@ -85,9 +85,10 @@ export function waterfallLines(
   const cells = Math.max(10, style.columns - nameWidth - 12);
   const cellAt = (ms: number) => Math.min(cells, Math.max(0, Math.round((ms / untilMs) * cells)));
   const lines = rows.map((row) => {
-    const name = printable(' '.repeat(Math.min(row.depth, 12)) + style.language(row.name));
+    const name = printable(' '.repeat(Math.min(row.depth, 12)) + style.language(rowName(row)));
     const [from, endMs] = [Math.min(cells - 1, cellAt(row.startMs)), row.startMs + (row.durationMs ?? 0)];
-    const bar = (row.onCriticalPath ? '█' : '░').repeat(Math.max(1, cellAt(endMs) - from));
+    const cellsOfBar = (row.onCriticalPath ? '█' : '░').repeat(Math.max(1, cellAt(endMs) - from));
+    const bar = beginsBeforeWait(row) ? `«${cellsOfBar.slice(1)}` : cellsOfBar;
     const track =
       ' '.repeat(from) +
       paint(style, row.slices[0] ? SLICE_COLORS[row.slices[0]] : DIM, bar) +

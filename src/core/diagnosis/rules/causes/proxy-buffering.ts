@@ -1,12 +1,14 @@
 import { lowerMs } from '../../../model/measure';
-import type { RequestRecord } from '../../../model/request';
+import type { Part, RequestRecord } from '../../../model/request';
 import { column } from '../../../stats/moments';
 import { message } from '../../../text/message';
 import { phrase } from '../../../text/phrase';
 import { about } from '../../finding';
-import { unbufferingAdvice } from '../parts/stream-buffering';
-import { missingInside, type CauseRule } from '../rule';
+import { missingHop, unbufferingAdvice } from '../parts/stream-buffering';
+import type { CauseRule } from '../rule';
 
+/** The ledger already names what held the content in these. */
+const EXPLAINED_PARTS: readonly Part[] = ['stream-buffering', 'app-step', 'queue-wait', 'prior-model-call'];
 const MIN_GENERATION_MS = 100;
 const MIN_CHUNKS = 8;
 /** No model writes this fast. */
@@ -33,7 +35,7 @@ export const proxyBuffering: CauseRule = {
   cause: 'stream-buffering',
   explain(input) {
     const { sample, suspect, ms } = input;
-    if (!suspect.slices.includes('T5') || suspect.part === 'stream-buffering') return null;
+    if (!suspect.slices.includes('T5') || EXPLAINED_PARTS.includes(suspect.part)) return null;
     const held = sample.once('heldMs', () => sample.column(heldMs));
     const bursts = sample.where((row) => held[row]! > 0);
     if (bursts.length === 0) return null;
@@ -49,14 +51,7 @@ export const proxyBuffering: CauseRule = {
         held.includes(Infinity) &&
           phrase('buffering.unsized', "The model's own timing is not recorded, so the figure is an upper limit."),
       ],
-      missing: missingInside(
-        input,
-        message('Which hop buffers'),
-        phrase(
-          'missing.proxy',
-          'Proxies do not record when they pass on the first chunk. Read the stream at each hop in turn, with curl -N.',
-        ),
-      ),
+      missing: missingHop(input),
       ...unbufferingAdvice(),
     };
   },

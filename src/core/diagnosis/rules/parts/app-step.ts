@@ -48,6 +48,27 @@ const REMEDIES: Partial<Record<Step, { kind: string; vary: string; risk: string 
     vary: translatable('Run the check alongside the model call, and hold only the output for it.'),
     risk: translatable('The model is then paid for requests that the check rejects.'),
   },
+  'end-of-turn': {
+    kind: translatable('End-of-turn detection'),
+    vary: translatable('Shorten the silence that ends a turn, or start the model call before the turn is confirmed.'),
+    risk: translatable('The agent then interrupts more people who only paused.'),
+  },
+  transcription: {
+    kind: translatable('Transcription'),
+    vary: translatable('Transcribe while the user speaks, or use a faster speech-to-text model.'),
+    risk: translatable('A faster transcript can have more wrong words.'),
+  },
+  synthesis: {
+    kind: translatable('Speech synthesis'),
+    vary: translatable('Stream the audio as it is made, keep the connection open, or use a faster voice.'),
+    risk: translatable('A faster voice can sound less natural.'),
+  },
+};
+
+/** A step after the model's first text holds that text, so running it earlier is no remedy. */
+const HOLDING_STEP = {
+  vary: translatable('Let the text pass while it runs, or give it less to work on before the first words leave.'),
+  risk: translatable('Text then reaches the user before the step has seen it.'),
 };
 
 const ANY_STEP = {
@@ -102,10 +123,12 @@ const wholeService: PartRule = (input) => {
 };
 
 const oneStep: PartRule = (input) => {
-  const { step, caller } = input.suspect.mainStep;
+  const { step, caller, slices } = input.suspect.mainStep;
   const label = input.suspect.mainStep.name;
-  const { kind, vary, risk } = (step && REMEDIES[step]) ?? { ...ANY_STEP, kind: null };
-  const name = kind ? message(kind) : label;
+  const remedy = (step && REMEDIES[step]) ?? { ...ANY_STEP, kind: null };
+  const holdsText = step !== 'synthesis' && !caller && slices.includes('T5') && !slices.includes('T3');
+  const { vary, risk } = holdsText ? HOLDING_STEP : remedy;
+  const name = step === 'tool' ? message('The tool {label}', { label }) : remedy.kind ? message(remedy.kind) : label;
   const sentence = caller
     ? phrase(
         'missing.hop',
@@ -120,7 +143,12 @@ const oneStep: PartRule = (input) => {
   return {
     title: input.contrast.baseline ? message('{name} is slow', { name }) : shareTitle(input, name),
     place: label,
-    evidenceFor: [documentEvidence(input), step === 'relay' && extraRelay(input)],
+    evidenceFor: [
+      holdsText &&
+        phrase('step.holds-text', 'It runs after the model has begun to answer, and the text leaves when it ends.'),
+      documentEvidence(input),
+      step === 'relay' && extraRelay(input),
+    ],
     missing: missingInside(
       input,
       message('Inside {label}', { label }),
@@ -137,7 +165,7 @@ const oneStep: PartRule = (input) => {
     },
     risk: caller
       ? phrase('risk.hop', 'Services placed together also fail together.')
-      : phrase(`risk.${step && step in REMEDIES ? step : 'step'}`, risk),
+      : phrase(`risk.${holdsText ? 'holding-step' : step && step in REMEDIES ? step : 'step'}`, risk),
   };
 };
 

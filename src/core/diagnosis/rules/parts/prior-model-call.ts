@@ -2,7 +2,21 @@ import { message } from '../../../text/message';
 import { phrase } from '../../../text/phrase';
 import { about } from '../../finding';
 import { medianOf } from '../../sample';
-import { missingInside, type PartRule } from '../rule';
+import { missingInside, type PartRule, type RuleInput } from '../rule';
+
+/** An agent's earlier rounds decide what it does, so they cannot be skipped as a router can. */
+const earlierRounds = (input: RuleInput, rounds: number): ReturnType<PartRule> => ({
+  title: message('The agent takes several rounds to answer'),
+  place: message('the earlier model call {label}', { label: input.suspect.mainStep.name }),
+  evidenceFor: [about(input.affected, phrase('rounds.count', 'These take a median of {rounds} rounds.', { rounds }))],
+  experiment: {
+    title: message('Fewer or shorter rounds'),
+    vary: message(
+      'Let the model ask for several tools at once, fetch what it always asks for beforehand, or choose tools with a smaller model.',
+    ),
+  },
+  risk: phrase('risk.rounds', 'With fewer rounds, or a smaller model, the agent can choose the wrong tool more often.'),
+});
 
 export const priorModelCall: PartRule = (input) => {
   const label = input.suspect.mainStep.name;
@@ -10,6 +24,9 @@ export const priorModelCall: PartRule = (input) => {
     const ledger = request.ledger();
     return new Set(ledger.filter(({ part }) => part === 'prior-model-call').map(({ row }) => row)).size;
   });
+  const rounds = medianOf(input.affected, (request) => request.rounds) ?? 0;
+  const isLoop = rounds >= 2 && input.affected.some((request) => request.ledger().some(({ step }) => step === 'tool'));
+  if (isLoop) return earlierRounds(input, rounds);
   return {
     title: message('Another model call runs before the answer'),
     place: message('the earlier model call {label}', { label }),
