@@ -9,6 +9,8 @@ export type TextOf = (event: unknown, name: string) => string | null | undefined
 
 const TEXT_PATHS = [
   'choices.0.delta.content',
+  'choices.0.delta.content.0.text',
+  'choices.0.delta.content.1.text',
   'choices.0.delta.refusal',
   'choices.0.message.content',
   'choices.0.text',
@@ -38,6 +40,19 @@ export const defaultTextOf: TextOf = (event, name) => {
   );
 };
 
+/** Returns a test to give a stream's texts to, in order. Leading white space and an inline `<think>` are not the answer. */
+export function answerFilter(): (text: string) => boolean {
+  let head: string | undefined = '';
+  return (text) => {
+    if (head === undefined) return true;
+    head = (head + text).trimStart().replace(/^<think(ing)?>[^]*?<\/think(ing)?>\s*/, '');
+    if ('<thinking>'.startsWith(head) || '<think>'.startsWith(head)) return false;
+    // Of the reasoning, only its tag and what may be the start of the closing one are kept.
+    head = /^<think(ing)?>/.test(head) ? `<think>${head.slice(-'</thinking>'.length)}` : undefined;
+    return head === undefined;
+  };
+}
+
 export interface ScanOptions {
   contentType?: string | null;
   textOf?: TextOf;
@@ -55,11 +70,12 @@ export function scanner({ contentType, textOf = defaultTextOf, onText, onEvent, 
   const decoder = new TextDecoder();
   let framing = /event-stream/.test(contentType ?? '') ? 'sse' : /json/.test(contentType ?? '') ? 'lines' : '';
   let [rest, name] = ['', ''];
+  const isAnswer = answerFilter();
 
   const readEvent = (event: unknown) => {
     onEvent?.(event);
     const text = event !== '[DONE]' && textOf(event, name);
-    if (text) onText(text);
+    if (text && isAnswer(text)) onText(text);
   };
   const parsed = (data: string): unknown => quietly(() => JSON.parse(data));
   const readLine = (line: string) => {

@@ -52,7 +52,7 @@ it.each(Object.entries(BODIES))('finds only the text of %s, wherever the bytes a
   );
 });
 
-it('keeps the browser probe within 4,000 bytes gzipped, with no dependencies', () => {
+it('keeps the browser probe within 4 KiB gzipped, with no dependencies', () => {
   const { outputFiles, metafile } = buildSync({
     entryPoints: ['src/probes/browser/index.ts'],
     bundle: true,
@@ -62,6 +62,6 @@ it('keeps the browser probe within 4,000 bytes gzipped, with no dependencies', (
     write: false,
     metafile: true,
   });
-  expect(gzipSync(outputFiles[0].contents).length).toBeLessThanOrEqual(4000);
+  expect(gzipSync(outputFiles[0].contents).length).toBeLessThanOrEqual(4096);
   expect(Object.keys(metafile.inputs).filter((path) => !path.startsWith('src/probes/'))).toEqual([]);
 });

@@ -185,6 +185,8 @@ export interface SpanFacts {
   reported?: ReportedPhase[];
   /** A recorded exchange that is a user's turn, whatever is behind it. */
   isTurn?: boolean;
+  /** A recorded exchange that may have asked for an answer without bringing it. */
+  mayAsk?: boolean;
 
   /** On a turn: it goes on with the turn before it, as after a tool, and does not answer anything new. */
   continuesTurn?: boolean;
@@ -256,6 +258,7 @@ export const blankFacts = (producers: readonly ProducerId[]): SpanFacts =>
     network: undefined,
     reported: undefined,
     isTurn: undefined,
+    mayAsk: undefined,
     continuesTurn: undefined,
     turnNumber: undefined,
     waitStart: undefined,

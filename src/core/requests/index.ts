@@ -63,7 +63,12 @@ export function* buildSetInSteps(input: Input, config: Config = DEFAULT_CONFIG):
     labeller: new Labeller(config),
     producers: new ProducerTally(),
   };
-  const cutting = { store, config, handOffs: new HandOffs(store, (trace) => forestOf(store, trace, config)) };
+  const cutting = {
+    store,
+    config,
+    pushed: har.pushed,
+    handOffs: new HandOffs(store, (trace) => forestOf(store, trace, config)),
+  };
   const all: Record<Milestone, StoredRequest>[] = [];
   const marks = noMarks();
   const withoutRequest = new CallsWithoutRequest();

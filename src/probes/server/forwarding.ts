@@ -8,6 +8,8 @@ export interface Forwarding {
   readonly textOf: TextOf | undefined;
   /** Asked at the first chunk, by when the headers are settled. */
   contentType(): string | null;
+  /** Calls back when what is being written now leaves the process: at once, unless a compressor holds it. */
+  whenSent(mark: () => void): void;
   /** Called at t5. Returns the timings to send as a comment, if any are to be sent. */
   onFirstContent(): string | undefined;
 }
@@ -17,19 +19,35 @@ const SSE_FIELD = /^(data|event|id):/m;
 /** Only line ends and field names are looked for, so a character that a chunk cuts in two does no harm. */
 const asText = (chunk: string | Uint8Array) => (typeof chunk === 'string' ? chunk : new TextDecoder().decode(chunk));
 
-export function forwardingWatcher({ span, textOf, contentType, onFirstContent }: Forwarding): Watcher<unknown> {
+export function forwardingWatcher({
+  span,
+  textOf,
+  contentType,
+  whenSent,
+  onFirstContent,
+}: Forwarding): Watcher<unknown> {
   let scan: ReturnType<typeof scanner> | undefined;
   let lastMs: number | undefined;
   let timings: string | undefined;
   /** The last characters written before the first content. */
   let tail = '\n\n';
 
+  let sentMs: number | undefined;
+  let hasEnded = false;
+
+  const markLast = () => {
+    if (hasEnded && sentMs !== undefined) span?.addEvent('ttft.last_content.forwarded', Math.max(lastMs!, sentMs));
+  };
+  const markFirst = () => {
+    span?.addEvent('ttft.first_content.forwarded');
+    sentMs = performance.now();
+    timings = onFirstContent();
+    markLast();
+  };
   const onText = () => {
-    if (lastMs === undefined) {
-      span?.addEvent('ttft.first_content.forwarded');
-      timings = onFirstContent();
-    }
+    const isFirst = lastMs === undefined;
     lastMs = performance.now();
+    if (isFirst) whenSent(markFirst);
   };
 
   /** A comment may stand only between two lines of an event stream. Inside an event, a blank line would end it. */
@@ -55,7 +73,8 @@ export function forwardingWatcher({ span, textOf, contentType, onFirstContent }:
     },
     onEnd() {
       scan?.();
-      if (lastMs !== undefined) span?.addEvent('ttft.last_content.forwarded', lastMs);
+      hasEnded = true;
+      markLast();
     },
   };
 }

@@ -1,6 +1,6 @@
 /** The answering call: its span, its first text (t4) and each later chunk. */
 import { SpanStatusCode, type Span } from '@opentelemetry/api';
-import { defaultTextOf, scanner, valueAt, type TextOf } from '../content.js';
+import { answerFilter, defaultTextOf, scanner, valueAt, type TextOf } from '../content.js';
 import type { Watcher } from '../relay.js';
 
 export interface CallTimes {
@@ -42,12 +42,14 @@ export function modelWatcher(
       if (typeof count === 'number') span.setAttribute(key, count);
     }
   };
+  const isAnswer = answerFilter();
   const scan = scanner({ contentType, textOf, onText, onEvent });
   return {
     onChunk(chunk) {
       if (chunk instanceof Uint8Array) return scan(chunk);
       onEvent(chunk);
-      if (textOf(chunk, '')) onText();
+      const text = textOf(chunk, '');
+      if (text && isAnswer(text)) onText();
     },
     onEnd(errorType) {
       scan();

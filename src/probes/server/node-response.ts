@@ -28,6 +28,46 @@ function precede(response: NodeResponse, name: 'write' | 'end' | 'writeHead', be
   return original;
 }
 
+/** A gzip stream opens with a header of this many bytes, which a compressor sends while it holds the text. */
+const GZIP_HEADER_BYTES = 10;
+
+/** What a compression middleware adds to a response, and what lies below it. HTTP/2 has a stream in place of a socket. */
+interface Transport {
+  readonly headersSent?: boolean;
+  readonly flush?: unknown;
+  readonly stream?: { write: Method };
+  readonly socket?: { write: Method } | null;
+}
+
+/**
+ * Calls `mark` when the text that is being written leaves. A compressor keeps it until a flush, a full buffer or the
+ * end, so there it is the next piece of the body that reaches the socket.
+ */
+export function whenSent(response: NodeResponse, mark: (encoding?: string) => void): void {
+  const { headersSent, flush, stream, socket } = response as Transport;
+  const encodingOf = () => /gzip|br|deflate|zstd/.exec(String(response.getHeader('content-encoding')))?.[0];
+  // A middleware decides whether to compress only as the headers go out.
+  const mayCompress = encodingOf() !== undefined || (!headersSent && typeof flush === 'function');
+  const wire = stream ?? socket;
+  if (!mayCompress || !wire) return mark();
+  const { write } = wire;
+  const restore = () => {
+    if (wire.write === watching) wire.write = write;
+  };
+  function watching(this: unknown, ...args: unknown[]) {
+    const [chunk] = args;
+    const encoding = encodingOf();
+    if (!encoding || (chunk instanceof Uint8Array && chunk.length > GZIP_HEADER_BYTES)) {
+      restore();
+      quietly(() => mark(encoding));
+    }
+    return write.apply(this, args);
+  }
+  wire.write = watching;
+  // The connection goes on to serve other requests.
+  response.prependOnceListener('close', restore);
+}
+
 export function watchNodeResponse(response: NodeResponse, watcher: Watcher<unknown>, serverTiming: () => string): void {
   let ended = false;
   const end = () => {

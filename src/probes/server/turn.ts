@@ -4,7 +4,7 @@ import { quietly } from '../quietly.js';
 import { errorTypeOf } from '../relay.js';
 import { forwardingWatcher } from './forwarding.js';
 import { endSpan, modelWatcher, type CallTimes } from './model-call.js';
-import { isNodeResponse, watchNodeResponse, type NodeResponse } from './node-response.js';
+import { isNodeResponse, watchNodeResponse, whenSent, type NodeResponse } from './node-response.js';
 import { isResponse, relay, type Streamed, type Watched } from './streams.js';
 
 export interface TurnOptions {
@@ -111,7 +111,15 @@ export function startTurn({ span = trace.getActiveSpan() }: TurnOptions = {}): T
     };
     // An error page holds no answer.
     const isError = () => (isNodeResponse(target) ? target.statusCode >= 400 : isResponse(target) && !target.ok);
-    const watcher = forwardingWatcher({ span, textOf, onFirstContent, contentType: () => header('content-type') });
+    const whenLeft = (mark: () => void) => {
+      if (!isNodeResponse(target)) return mark();
+      whenSent(target, (encoding) => {
+        if (encoding) span?.setAttribute('ttft.content_encoding', encoding);
+        mark();
+      });
+    };
+    const contentType = () => header('content-type');
+    const watcher = forwardingWatcher({ span, textOf, onFirstContent, contentType, whenSent: whenLeft });
     const ofAnswers = { ...watcher, onChunk: (chunk: unknown) => (isError() ? undefined : watcher.onChunk(chunk)) };
     if (isNodeResponse(target)) {
       quietly(() => watchNodeResponse(target, ofAnswers, serverTiming));

@@ -34,7 +34,7 @@ describe('stream shapes', () => {
     OpenAI: [
       delta({ role: 'assistant', content: '' }),
       delta({ reasoning: 'hm' }),
-      delta({ content: ' ' }, { usage: { prompt_tokens: 1000, completion_tokens: 50 } }),
+      delta({ content: 'a' }, { usage: { prompt_tokens: 1000, completion_tokens: 50 } }),
     ],
     Responses: [
       { type: 'response.created' },
@@ -80,7 +80,7 @@ describe('stream shapes', () => {
       JSON.stringify({ model: 'm', created_at: `2026-01-01T00:00:00.${ms}000Z`, done: false, ...fields });
     const last = {
       done: true,
-      total_duration: 2e9,
+      total_duration: 15e8,
       load_duration: 9e8,
       prompt_eval_duration: 2e8,
       eval_duration: 3e8,
@@ -94,7 +94,7 @@ describe('stream shapes', () => {
       line(401, last),
     ].join('\n');
     const request = turn({ mimeType: 'application/x-ndjson', body });
-    expect(figuresOf(request)).toMatchObject({ client: [1100, 2000], T4: 200, longestStall: 250 });
+    expect(figuresOf(request)).toMatchObject({ client: [1200, 2000], T4: 200, longestStall: 250 });
     expect(request.coldStart).toBe(true);
   });
 
@@ -113,7 +113,12 @@ describe('stream shapes', () => {
     [
       'Dynamo',
       { nvext: { timing: { ttft_ms: 550, prefill_wait_time_ms: 200, prefill_time_ms: 300 } } },
-      { 'engine-queue': 250, prefill: 300, 'server-wait': 350 },
+      { 'engine-queue': 200, 'model-call': 350, 'server-wait': 350 },
+    ],
+    [
+      'vLLM',
+      { metrics: { time_to_first_token_ms: 300, queue_time_ms: 200 } },
+      { 'engine-queue': 200, prefill: 300, 'server-wait': 400 },
     ],
   ])('reads the timings of %s', (_, report, totals) => {
     expect(
@@ -148,9 +153,11 @@ describe("a product's own stream", () => {
     ...[900, 950, 990].map((ms) => [ms, { type: 'piece', v: 'a' }]),
   ];
 
-  it('has its first content between the first event and the run of like events', () => {
-    expect(clientOf({ messages })).toEqual([150, 900]);
-    expect(clientOf({ messages: messages.slice(2) })).toBe(900);
+  it('has no upper bound but its end, unless its text is recognised', () => {
+    expect(clientOf({ messages })).toEqual([150, 2000]);
+    const tokens = [900, 950].map((ms) => [ms, { type: 'token', text: 'a' }]);
+    expect(clientOf({ messages: [...messages.slice(0, 2), ...tokens] })).toEqual([150, 900]);
+    expect(clientOf({ messages: tokens })).toBe(900);
   });
 
   it('is exact once the user names the event', () => {

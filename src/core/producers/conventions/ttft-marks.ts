@@ -1,4 +1,5 @@
 /** The marks that an application adds itself, by hand or through the probes. */
+import { compressionOf } from './http';
 import { addSignal } from '../facts';
 import { serverTimingPhases } from '../har/server-timing';
 import type { Producer } from '../producer';
@@ -27,6 +28,7 @@ export const ttftMarks: Producer = {
   read(span, facts, { config }) {
     for (const { kind, name } of SIGNALS) addSignal(facts, kind, span.eventMs(name), name, 'ttft-mark');
     facts.forwardedMs = span.eventMs('ttft.first_content.forwarded');
+    facts.compression ??= compressionOf(textAt(span, 'ttft.content_encoding'));
     facts.lastForwardedMs = span.eventMs('ttft.last_content.forwarded');
     facts.paintedMs = span.eventMs('ttft.first_content.painted');
 

@@ -8,11 +8,22 @@ import { readGatewayHeaders } from '../gateways/headers';
 import type { Producer } from '../producer';
 import { digestParameters } from '../usage';
 import { amountAt, flagAt, textAt } from '../values';
-import { readMessages, readReply, replyOf, summarizeMessage, type Message } from './messages';
+import { mayBeText, readMessages, readReply, replyOf, summarizeMessage, type Message } from './messages';
 import { parseServerTiming, serverTimingPhases } from './server-timing';
-import { digestBody, digestMessage, summaryOf, type EventSummary, type StreamSummary } from './stream-digest';
+import {
+  digestBody,
+  digestMessage,
+  IS_RECEIPT,
+  summaryOf,
+  type EventSummary,
+  type StreamSummary,
+} from './stream-digest';
 
 const STREAM_TYPES = /^(text\/event-stream|application\/(x-)?(nd-?json|jsonl(ines)?|stream\+json))/i;
+/** React's server components come as numbered lines, like the AI SDK's older streams. */
+const PAGE_TYPES = /^text\/(x-component|html)/i;
+const ASKING_ROUTE =
+  /\/(chat|ask|messages?|completions?|generate|conversations?|query|prompt|send|runs?|predict|join)(\/(\{id\}|send|stream))?\/?$/i;
 const SERVER_TIMING = 'http.response.header.server-timing';
 /** `startedDateTime` is cut to milliseconds, and DevTools stamps events in another process. */
 const MESSAGE_SLACK_MS = 10;
@@ -90,21 +101,34 @@ export const harEntry: Producer = {
   recognises: (shape) => shape.type === 'har-entry',
   read(span, facts, { config }) {
     const route = facts.http?.route;
-    const body = summaryOf(span);
+    const mimeType = textAt(span, HAR.mimeType, 'http.response.header.content-type') ?? '';
+    const named = config.answerRoutes.some((pattern) => matchesRoute(pattern, route));
+    const body = PAGE_TYPES.test(mimeType) && !named ? undefined : summaryOf(span);
     const messages = timedMessages(span, body, readPhases(span, facts));
     const events = messages.length > 0 ? messages : (body?.events ?? []);
-    const mimeType = textAt(span, HAR.mimeType, 'http.response.header.content-type') ?? '';
     const isStream =
       STREAM_TYPES.test(mimeType) ||
       textAt(span, 'http.response.header.x-vercel-ai-data-stream') !== undefined ||
       (body?.framing !== 'whole' && events.some((event) => event.known));
     const fromModel = events.some((event) => event.known && event.class === 'text');
-    const named = config.answerRoutes.some((pattern) => matchesRoute(pattern, route));
+    const isPost = facts.http?.method === 'POST';
+    const holdsNoText =
+      events.length > 0 &&
+      !events.some((event) => event.known || event.class === 'error' || event.kind === '' || mayBeText(event));
+    const isReceipt = !isStream && !facts.failed && (span.get(IS_RECEIPT) === true || facts.http?.status === 202);
 
     facts.inBrowser = true;
+    facts.mayAsk =
+      isPost &&
+      !isStream &&
+      !facts.failed &&
+      !fromModel &&
+      (named || facts.http!.toModel || ASKING_ROUTE.test(route ?? ''));
+    if (isReceipt && facts.http) facts.http = { ...facts.http, toModel: false };
     facts.isTurn =
       facts.http?.method !== 'OPTIONS' &&
-      (named || facts.http?.toModel || (isStream && (facts.http?.method === 'POST' || fromModel)));
+      !isReceipt &&
+      (named || facts.http?.toModel || (isStream && ((isPost && !holdsNoText) || fromModel)));
     facts.streamed = isStream
       ? true
       : /^application\/json/i.test(mimeType) && !/stream/i.test(route ?? '')

@@ -1,8 +1,10 @@
 /** Timed messages of a stream, and the first content among them. */
+import { groupInto } from '../../lists';
+import { answerReader } from '../streams/inline-thinking';
 import { HAR } from '../../store/har-keys';
 import type { SpanEvent } from '../../store/types';
 import { addSignal, type SpanFacts } from '../facts';
-import { classOfName } from '../streams/own-shape';
+import { classOfName, isAnswerName } from '../streams/own-shape';
 import type { EventClass, ReplyFacts } from '../streams/shape';
 import { defined, textAt } from '../values';
 import { summaryOf, type EventSummary } from './stream-digest';
@@ -16,7 +18,7 @@ export interface Message extends EventSummary {
 function classOfBareName(name: string): EventClass {
   if (name === 'response.output_text.delta') return 'text';
   if (name === '' || /^(message|content_block)(_|$)|^response\./.test(name)) return 'other';
-  return classOfName(name) ?? 'some-text';
+  return classOfName(name) ?? (isAnswerName(name) ? 'likely-text' : 'some-text');
 }
 
 export function summarizeMessage(event: SpanEvent): EventSummary {
@@ -24,30 +26,45 @@ export function summarizeMessage(event: SpanEvent): EventSummary {
   const own = summaryOf(event)?.events[0];
   if (!own) {
     const bareClass = classOfBareName(sseName);
-    return { class: bareClass, kind: sseName, known: bareClass === 'text' };
+    return { class: bareClass, kind: sseName, known: bareClass === 'text', markup: 'words' };
   }
   if (own.known || sseName === '') return own;
-  return { class: classOfName(sseName) ?? own.class, kind: sseName, known: false };
+  const ownClass = own.class === 'likely-text' && !isAnswerName(sseName) ? 'some-text' : own.class;
+  return { ...own, class: classOfName(sseName) ?? ownClass, kind: sseName };
 }
 
 export const replyOf = (events: readonly SpanEvent[]): ReplyFacts =>
   events.reduce((reply, event) => Object.assign(reply, summaryOf(event)?.reply), {});
 
 export function readReply(reply: ReplyFacts, facts: SpanFacts): void {
-  const { model, responseId, inputTokens, outputTokens, cachedInputTokens, reasoningTokens, evidence, ...times } =
-    reply;
+  const {
+    model,
+    responseId,
+    inputTokens,
+    outputTokens,
+    cachedInputTokens,
+    reasoningTokens,
+    silenceMs,
+    evidence,
+    ...times
+  } = reply;
   Object.assign(facts, defined({ model, responseId, inputTokens, outputTokens, cachedInputTokens, reasoningTokens }));
   if (evidence !== undefined) facts.engine = { ...times, evidence };
 }
 
-/** In a shape that nobody knows, the answer is the kind of text event that comes most often. */
-function answerKind(messages: readonly EventSummary[]): string | undefined {
-  const counts = new Map<string, number>();
-  for (const { class: eventClass, kind } of messages) {
-    if (eventClass === 'some-text') counts.set(kind, (counts.get(kind) ?? 0) + 1);
-  }
-  return [...counts].sort((a, b) => b[1] - a[1])[0]?.[0];
+/**
+ * In a shape that nobody knows: the events that look like an answer's. Of several kinds, the one that begins last,
+ * since the first content cannot be later than that. A single event, such as the whole text again, counts only alone.
+ */
+function likelyContent<T extends EventSummary>(messages: readonly T[]): T[] {
+  const likely = messages.filter((message) => message.class === 'likely-text');
+  const kinds = [...groupInto(likely, ({ kind }) => kind).values()];
+  return kinds.findLast((run) => run.length > 1) ?? kinds.at(-1) ?? [];
 }
+
+/** Whether an event of unknown shape has any words. */
+export const mayBeText = (message: EventSummary): boolean =>
+  message.class === 'likely-text' || message.class === 'some-text';
 
 /** A kind is a name, or a list of fields in braces: the user may name one of those fields. */
 const isNamed = (kind: string, name: string) =>
@@ -62,17 +79,21 @@ export function contentOf<T extends EventSummary>(messages: readonly T[], namedE
   if (named.length > 0) return { content: withText.length > 0 ? withText : named, certain: true };
   const text = messages.filter((message) => message.class === 'text');
   if (text.length > 0) return { content: text, certain: true };
-  const kind = answerKind(messages);
-  const content = messages.filter((message) => message.class === 'some-text' && message.kind === kind);
-  return { content, certain: content[0] !== undefined && content[0] === messages[0] };
+  const content = likelyContent(messages);
+  return { content, certain: content[0] !== undefined && content[0] === messages.find(mayBeText) };
 }
 
 export function readMessages(
-  messages: readonly Message[],
+  recorded: readonly Message[],
   facts: SpanFacts,
   namedEvents: readonly string[],
   evidence: string,
 ): void {
+  const classOf = answerReader();
+  const messages = recorded.map((message) => {
+    const eventClass = classOf(message);
+    return eventClass === message.class ? message : { ...message, class: eventClass };
+  });
   const { content, certain } = contentOf(messages, namedEvents);
   const offsetsMs = content.flatMap((message) => message.atMs ?? []);
   const first = content[0];

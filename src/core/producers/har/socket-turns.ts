@@ -1,11 +1,13 @@
-/** The turns of a WebSocket: each message sent that is answered by a run of text. */
+/** The turns of a WebSocket: each question, typed or spoken, that is answered by a run of text or audio. */
 import type { Config } from '../../config/schema';
+import { groupInto } from '../../lists';
 import { HAR } from '../../store/har-keys';
 import type { Span, SpanEvent } from '../../store/types';
 import { matchesRoute } from '../../text/wildcard';
 import { blankFacts, type SpanFacts } from '../facts';
+import { isControlFrame } from '../streams';
 import { eventsNamedFor } from './entry';
-import { contentOf, readMessages, readReply, replyOf, summarizeMessage } from './messages';
+import { contentOf, mayBeText, readMessages, readReply, replyOf, summarizeMessage, type Message } from './messages';
 
 export interface SocketTurn {
   readonly startMs: number;
@@ -13,52 +15,108 @@ export interface SocketTurn {
   readonly facts: SpanFacts;
 }
 
-/** In a shape that nobody knows, fewer like messages than this are an acknowledgement, not a streamed answer. */
-const SHORTEST_RUN = 3;
-const OPEN_SOCKET = {
-  dnsStartMs: 0,
-  dnsEndMs: 0,
-  connectEndMs: 0,
-  tlsMs: null,
-  sentMs: 0,
-  evidence: '_webSocketMessages',
-};
+const EVIDENCE = '_webSocketMessages';
+const OPEN_SOCKET = { dnsStartMs: 0, dnsEndMs: 0, connectEndMs: 0, tlsMs: null, sentMs: 0, evidence: EVIDENCE };
 
-/** Pings, also Socket.IO's bare digits, go on while an answer streams and start nothing. */
-function startsTurn(event: SpanEvent): boolean {
-  if (event.name !== HAR.socketSent || /^(\d{1,2}|p[io]ng)$/i.test(String(event.get(HAR.messageData)))) return false;
-  return !/p[io]ng|heartbeat|keep-?alive|^ack|typing/i.test(summarizeMessage(event).kind);
+/** In a shape that nobody knows, fewer like messages than this are an acknowledgement, not a streamed answer. */
+const SHORTEST_RUN = { ofLikelyText: 2, ofAnyWords: 3 };
+
+/** These keep a connection up or set it up, or carry the microphone's sound. They go on while an answer streams. */
+const ASKS_NOTHING =
+  /p[io]ng|heartbeat|keep-?alive|^ack|typing|subscri|join|^(connection_)?init|^auth|^hello|^session\.|buffer\.(append|clear)|cancel|truncate|usage/i;
+const SPEECH_STOPPED = 'input_audio_buffer.speech_stopped';
+/** With OpenAI's Realtime API, a client sends up to three of these for one question. */
+const HANDS_OVER = /^(input_audio_buffer\.commit|conversation\.item\.create|response\.create)$/;
+const AUDIO_KINDS = ['response.output_audio.delta', 'response.audio.delta'];
+
+const isControl = (event: SpanEvent) => isControlFrame(String(event.get(HAR.messageData) ?? 'data'));
+
+export const socketMessagesOf = (span: Span): SpanEvent[] =>
+  span.events().filter((event) => event.name === HAR.socketReceived && !isControl(event));
+
+/** Reads the answer among a channel's messages into `facts`, and returns when it ended. Undefined where there is none. */
+export function readAnswer(
+  received: readonly SpanEvent[],
+  fromMs: number,
+  facts: SpanFacts,
+  config: Config,
+  evidence = EVIDENCE,
+): number | undefined {
+  const route = facts.http?.route;
+  const messages: Message[] = received.map((event) => ({ ...summarizeMessage(event), atMs: event.timeMs - fromMs }));
+  // A spoken answer's transcript comes ahead of its sound.
+  const isSpoken = messages.some(({ kind }) => AUDIO_KINDS.includes(kind));
+  const namedEvents = isSpoken ? AUDIO_KINDS : eventsNamedFor(config, route);
+  const { content } = contentOf(messages, namedEvents);
+  const worded = messages.filter(mayBeText);
+  const isVouchedFor =
+    content[0]?.known || namedEvents.length > 0 || config.answerRoutes.some((pattern) => matchesRoute(pattern, route));
+  const isRun =
+    content.length >= SHORTEST_RUN.ofLikelyText ||
+    [...groupInto(worded, ({ kind }) => kind).values()].some((run) => run.length >= SHORTEST_RUN.ofAnyWords);
+  const last = content.at(-1) ?? worded.at(-1);
+  if (!last || !(isVouchedFor || isRun)) return undefined;
+  Object.assign(facts, { isTurn: true, streamed: true, step: undefined, voice: isSpoken ? { evidence } : undefined });
+  readReply(replyOf(received), facts);
+  readMessages(messages, facts, namedEvents, evidence);
+  return (messages.find((message) => message.class === 'end' && message.atMs! >= last.atMs!) ?? last).atMs!;
 }
 
-export function socketTurns(span: Span, entry: SpanFacts, config: Config): SocketTurn[] {
-  const exchanges: { sent: SpanEvent; received: SpanEvent[] }[] = [];
-  for (const event of span.events()) {
-    if (startsTurn(event)) exchanges.push({ sent: event, received: [] });
-    else if (event.name === HAR.socketReceived) exchanges.at(-1)?.received.push(event);
-  }
-  const route = entry.http?.route;
-  const namedEvents = eventsNamedFor(config, route);
-  const isAnswerRoute = config.answerRoutes.some((pattern) => matchesRoute(pattern, route));
+interface Exchange {
+  readonly start: SpanEvent;
+  readonly received: SpanEvent[];
+  /** No more of the user's question can follow. */
+  isAnswered: boolean;
+}
 
-  return exchanges.flatMap(({ sent, received }) => {
-    const messages = received.map((event) => ({ ...summarizeMessage(event), atMs: event.timeMs - sent.timeMs }));
-    const { content } = contentOf(messages, namedEvents);
-    const last = content.at(-1);
-    const vouchedFor = isAnswerRoute || last?.known || namedEvents.length > 0;
-    if (!last || (!vouchedFor && content.length < SHORTEST_RUN)) return [];
+function exchangesOf(span: Span): Exchange[] {
+  const exchanges: Exchange[] = [];
+  for (const event of span.events()) {
+    if (isControl(event)) continue;
+    const [open, { kind, class: eventClass }] = [exchanges.at(-1), summarizeMessage(event)];
+    if (event.name === HAR.socketReceived && kind !== SPEECH_STOPPED) {
+      open?.received.push(event);
+      if (open && eventClass === 'text') open.isAnswered = true;
+    } else if (eventClass === 'tool') {
+      // What follows a tool's result is more of the same turn.
+      if (open) open.isAnswered = false;
+    } else if (
+      event.name !== HAR.serverSentEvent &&
+      !ASKS_NOTHING.test(kind) &&
+      !(HANDS_OVER.test(kind) && open?.isAnswered === false)
+    ) {
+      exchanges.push({ start: event, received: [], isAnswered: false });
+    }
+  }
+  return exchanges;
+}
+
+/** When the client asked something over the socket itself, on the span's axis. */
+export const questionTimesMs = (span: Span): number[] => exchangesOf(span).map(({ start }) => start.timeMs);
+
+/** `claimed` says of a moment that what came then answers a question which was asked outside the socket. */
+export function socketTurns(
+  span: Span,
+  entry: SpanFacts,
+  config: Config,
+  claimed: (timeMs: number) => boolean,
+): SocketTurn[] {
+  const exchanges = exchangesOf(span);
+  const session = exchanges.length > 0 ? replyOf(span.events()) : {};
+  return exchanges.flatMap(({ start, received }) => {
     const { producers, http, label } = entry;
-    const facts: SpanFacts = {
-      ...blankFacts(producers),
-      http,
-      label,
-      inBrowser: true,
-      isTurn: true,
-      streamed: true,
-      network: OPEN_SOCKET,
-    };
-    readReply(replyOf(received), facts);
-    readMessages(messages, facts, namedEvents, '_webSocketMessages');
-    const end = messages.find((message) => message.class === 'end' && message.atMs >= last.atMs) ?? last;
-    return [{ startMs: sent.timeMs, endMs: sent.timeMs + end.atMs, facts }];
+    const facts: SpanFacts = { ...blankFacts(producers), http, label, inBrowser: true, model: session.model };
+    // The server says that speech has stopped only after a silence, which the user has waited through too.
+    const silenceMs = (summarizeMessage(start).kind === SPEECH_STOPPED && session.silenceMs) || 0;
+    const startMs = start.timeMs - silenceMs;
+    const lengthMs = readAnswer(
+      received.filter(({ timeMs }) => !claimed(timeMs)),
+      startMs,
+      facts,
+      config,
+    );
+    if (silenceMs > 0) Object.assign(facts, { role: 'interaction', fetchMs: silenceMs });
+    facts.network = OPEN_SOCKET;
+    return lengthMs === undefined ? [] : [{ startMs, endMs: startMs + lengthMs, facts }];
   });
 }

@@ -1,4 +1,7 @@
 /** What is kept of a reply's body and of its messages once their text is gone: each event's class and kind, and counts. */
+import { parseJson } from '../../formats/json/values';
+import { MARKUPS, type Markup } from '../streams/inline-thinking';
+import { isReceipt } from '../streams/own-shape';
 import type { Attributes, Digest, Scalar } from '../../store/types';
 import { classifyEvent, readBody, type Body, type StreamEvent } from '../streams';
 import { EVENT_CLASSES, type EventClass, type ReplyFacts } from '../streams/shape';
@@ -9,6 +12,7 @@ export interface EventSummary {
   readonly class: EventClass;
   readonly kind: string;
   readonly known: boolean;
+  readonly markup: Markup;
 }
 
 export interface StreamSummary {
@@ -28,6 +32,8 @@ const REPLY_KEYS = [
   'cachedInputTokens',
   'reasoningTokens',
   'firstTokenMs',
+  'intakeMs',
+  'silenceMs',
   'queueMs',
   'prefillMs',
   'decodeMs',
@@ -35,9 +41,23 @@ const REPLY_KEYS = [
   'evidence',
 ] as const satisfies readonly (keyof ReplyFacts)[];
 
-/** One number for each event: its kind's index, whether its shape was known, and its class. */
+/** One number for each event, with a hexadecimal digit each for its class, its mark-up and whether its shape was known. */
 const pack = (event: StreamEvent, kindIndex: number) =>
-  kindIndex * 16 + (event.known ? 8 : 0) + EVENT_CLASSES.indexOf(event.class);
+  kindIndex * 0x1000 +
+  (event.known ? 0x100 : 0) +
+  MARKUPS.indexOf(event.markup) * 0x10 +
+  EVENT_CLASSES.indexOf(event.class);
+
+const unpack = (code: number, kinds: readonly string[] | undefined): EventSummary => ({
+  class: EVENT_CLASSES[code & 0xf]!,
+  markup: MARKUPS[(code >> 4) & 0xf]!,
+  known: (code & 0x100) !== 0,
+  kind: kinds?.[code >> 12] ?? '',
+});
+
+/** A reply of up to this many characters may be no more than a receipt. */
+const LONGEST_RECEIPT = 1000;
+export const IS_RECEIPT = 'digest.body.receipt';
 
 function digestEvents(events: readonly StreamEvent[]): Record<string, Scalar | readonly Scalar[]> {
   const kinds = new Map<string, number>();
@@ -54,7 +74,7 @@ export const digestMessage: Digest = (data) => digestEvents([classifyEvent('', d
 
 export const digestBody: Digest = (text) => {
   const body = readBody(text);
-  if (!body) return undefined;
+  if (!body) return text.length <= LONGEST_RECEIPT && isReceipt(parseJson(text)) ? { [IS_RECEIPT]: true } : undefined;
   const sentEpochMs = body.events.flatMap((event) => (event.class === 'text' ? (event.sentEpochMs ?? []) : []));
   const timings = body.comments.flatMap((comment) => /^\s*server-timing:?\s+(.*)/i.exec(comment)?.[1] ?? []);
   return {
@@ -72,11 +92,7 @@ export function summaryOf(attributes: Attributes): StreamSummary | undefined {
   const replyEntries = REPLY_KEYS.map((key) => [key, attributes.get(`digest.reply.${key}`)]);
   return {
     framing: attributes.get('digest.stream.framing') as Body['framing'] | undefined,
-    events: packed.map((code) => ({
-      class: EVENT_CLASSES[code & 7]!,
-      known: (code & 8) !== 0,
-      kind: kinds?.[code >> 4] ?? '',
-    })),
+    events: packed.map((code) => unpack(code, kinds)),
     reply: Object.fromEntries(replyEntries.filter(([, value]) => value !== undefined)),
     serverTiming: attributes.get('digest.stream.server_timing') as string | undefined,
     engineOffsetsMs: numbersAt(attributes, 'digest.stream.offsets'),

@@ -9,7 +9,9 @@ const TYPES = /^(message_(start|delta|stop)|content_block_(start|delta|stop))$/;
 function classOf(type: string, event: unknown): EventClass {
   if (type === 'message_delta' || type === 'message_stop') return 'end';
   if (type === 'message' || textIn(event, 'delta', 'text')) return 'text';
-  if (textIn(event, 'delta', 'thinking')) return 'reasoning';
+  // A thinking block may show no text at all.
+  if (textIn(event, 'delta', 'thinking') || /thinking$/.test(textIn(event, 'content_block', 'type') ?? ''))
+    return 'reasoning';
   return textIn(event, 'delta', 'partial_json') ? 'tool' : 'meta';
 }
 

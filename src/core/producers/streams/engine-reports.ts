@@ -17,17 +17,28 @@ function dynamoTimes(timing: unknown): ReplyFacts | undefined {
   const firstTokenMs = amountIn(timing, 'ttft_ms');
   return {
     firstTokenMs,
-    queueMs: amountIn(timing, 'prefill_wait_time_ms'),
-    prefillMs: amountIn(timing, 'prefill_time_ms'),
+    // Its `prefill_time_ms` starts at dispatch, and so holds the worker's queue too. Only the router's wait is apart.
+    intakeMs: amountIn(timing, 'prefill_wait_time_ms'),
     decodeMs: firstTokenMs === undefined ? undefined : plus(amountIn(timing, 'total_time_ms'), -firstTokenMs),
     evidence: 'nvext.timing',
   };
+}
+
+/** vLLM's per-request metrics. Their time to first token leaves out the queue. */
+function vllmTimes(metrics: unknown): ReplyFacts | undefined {
+  const prefillMs = amountIn(metrics, 'time_to_first_token_ms');
+  if (prefillMs === undefined) return undefined;
+  const [queueMs, decodeMs] = [amountIn(metrics, 'queue_time_ms'), amountIn(metrics, 'generation_time_ms')];
+  return { queueMs, prefillMs, decodeMs, evidence: 'metrics.time_to_first_token_ms' };
 }
 
 function fireworksTimes(metrics: unknown): ReplyFacts | undefined {
   const firstTokenMs = secondsToMs(amountIn(metrics, 'server-time-to-first-token'));
   return firstTokenMs === undefined ? undefined : { firstTokenMs, evidence: 'perf_metrics' };
 }
+
+/** Only a chunk with one of these has counts or timings. */
+export const REPORT_KEYS = ['usage', 'timings', 'nvext', 'x_groq', 'time_info', 'metrics', 'perf_metrics'];
 
 export function engineReportIn(event: unknown): ReplyFacts {
   return defined(
@@ -36,6 +47,7 @@ export function engineReportIn(event: unknown): ReplyFacts {
       hostedTimes(dig(event, 'x_groq', 'usage'), 'x_groq.usage') ??
       hostedTimes(dig(event, 'time_info'), 'time_info') ??
       hostedTimes(dig(event, 'usage'), 'usage.prompt_time') ??
+      vllmTimes(dig(event, 'metrics')) ??
       fireworksTimes(dig(event, 'perf_metrics')) ??
       {},
   );

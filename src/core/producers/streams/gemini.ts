@@ -1,4 +1,4 @@
-/** Gemini's `generateContent`, streamed or whole. */
+/** Gemini's `generateContent`, streamed or whole, and its Interactions API. */
 import { amountIn, dig, listIn, textIn } from '../../formats/json/values';
 import { plus } from '../values';
 import type { EventClass, StreamShape } from './shape';
@@ -23,6 +23,29 @@ export const gemini: StreamShape = (event) => {
     cachedInputTokens: amountIn(usage, 'cachedContentTokenCount'),
     // Thoughts are counted apart from the candidates.
     outputTokens: plus(amountIn(usage, 'candidatesTokenCount'), reasoningTokens),
+    reasoningTokens,
+  };
+};
+
+const STEP_CLASSES: readonly [RegExp, EventClass][] = [
+  [/^thought/, 'reasoning'],
+  [/call|arguments/, 'tool'],
+];
+
+export const geminiInteractions: StreamShape = (event) => {
+  const type = textIn(event, 'event_type') ?? '';
+  if (!/^(interaction|step|content)\./.test(type)) return undefined;
+  const step = textIn(event, 'delta', 'type') ?? textIn(event, 'step', 'type') ?? '';
+  const isText = step === 'text' && textIn(event, 'delta', 'text') !== undefined;
+  const other = /^interaction\.complete/.test(type) ? 'end' : STEP_CLASSES.find(([pattern]) => pattern.test(step))?.[1];
+  const usage = dig(event, 'interaction', 'usage');
+  const reasoningTokens = amountIn(usage, 'total_thought_tokens');
+  return {
+    class: isText ? 'text' : (other ?? 'meta'),
+    model: textIn(event, 'interaction', 'model'),
+    responseId: textIn(event, 'interaction', 'id'),
+    inputTokens: amountIn(usage, 'total_input_tokens'),
+    outputTokens: plus(amountIn(usage, 'total_output_tokens'), reasoningTokens),
     reasoningTokens,
   };
 };

@@ -22,5 +22,9 @@ export function llamaCppReportIn(event: unknown): ReplyFacts | undefined {
 export const llamaCpp: StreamShape = (event) => {
   const stop = dig(event, 'stop');
   if (typeof stop !== 'boolean' || typeof dig(event, 'content') !== 'string') return undefined;
-  return { class: textIn(event, 'content') ? 'text' : stop ? 'end' : 'meta', ...llamaCppReportIn(event) };
+  return {
+    class: textIn(event, 'content') ? 'text' : stop ? 'end' : 'meta',
+    text: textIn(event, 'content'),
+    ...llamaCppReportIn(event),
+  };
 };

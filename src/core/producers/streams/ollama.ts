@@ -16,16 +16,24 @@ export const ollama: StreamShape = (event) => {
     const nanoseconds = amountIn(event, key);
     return nanoseconds === undefined ? undefined : nanoseconds / 1e6;
   };
-  const reportsTimes = msOf('total_duration') !== undefined;
+  const [totalMs, loadMs = 0, prefillMs, decodeMs] = ['total', 'load', 'prompt_eval', 'eval'].map((stage) =>
+    msOf(`${stage}_duration`),
+  );
+  // The wait for a slot has no figure of its own: it is what the others leave of the total.
+  const queueMs = totalMs === undefined ? undefined : Math.max(loadMs, totalMs - (prefillMs ?? 0) - (decodeMs ?? 0));
   return {
     class: classOf(event),
     model: textIn(event, 'model'),
     sentEpochMs: isoToEpochMs(textIn(event, 'created_at')),
     inputTokens: amountIn(event, 'prompt_eval_count'),
     outputTokens: amountIn(event, 'eval_count'),
-    queueMs: msOf('load_duration'),
-    prefillMs: msOf('prompt_eval_duration'),
-    decodeMs: msOf('eval_duration'),
-    ...(reportsTimes && { queueIncludesLoad: true, evidence: 'load_duration, prompt_eval_duration' }),
+    text: textIn(event, 'message', 'content') ?? textIn(event, 'response'),
+    queueMs,
+    prefillMs,
+    decodeMs,
+    ...(queueMs !== undefined && {
+      queueIncludesLoad: 2 * loadMs > queueMs,
+      evidence: 'total_duration, prompt_eval_duration',
+    }),
   };
 };

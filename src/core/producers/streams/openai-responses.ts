@@ -16,7 +16,9 @@ export const openAiResponses: StreamShape = (event) => {
   const type = textIn(event, 'type');
   if (!whole && !type?.startsWith('response.')) return undefined;
   const response = whole ? event : dig(event, 'response');
-  const found = CLASSES.find(([pattern]) => pattern.test(type ?? ''))?.[1] ?? 'meta';
+  // A reasoning item may have no summary, and so no delta.
+  const startsReasoning = type === 'response.output_item.added' && textIn(event, 'item', 'type') === 'reasoning';
+  const found = startsReasoning ? 'reasoning' : (CLASSES.find(([pattern]) => pattern.test(type ?? ''))?.[1] ?? 'meta');
   return {
     class: whole ? 'text' : dig(event, 'delta') === '' ? 'meta' : found,
     model: textIn(response, 'model'),

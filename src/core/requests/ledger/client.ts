@@ -238,21 +238,32 @@ export function addPerceived(
   wait.scope = 'perceived';
   const ancestors = chain.slice(chain.indexOf(trigger), -1);
   const startMs = Math.min(trigger.startMs, fetchMs);
+  const silence = draft(
+    'client-preflight',
+    LABELS.endOfTurn,
+    trigger,
+    ['T1'],
+    fetchMs - startMs,
+    'silence_duration_ms',
+    'end-of-turn',
+  );
   wait.prepend(
-    walkSteps({
-      ancestors,
-      beyond: fetch,
-      startMs,
-      endMs: fetchMs,
-      owner: 'client',
-      lastGap: LABELS.beforeFetch,
-      calls: new Map(),
-    }),
+    trigger.facts.voice
+      ? [silence]
+      : walkSteps({
+          ancestors,
+          beyond: fetch,
+          startMs,
+          endMs: fetchMs,
+          owner: 'client',
+          lastGap: LABELS.beforeFetch,
+          calls: new Map(),
+        }),
   );
 
   const paintedMs = trigger.facts.paintedMs && Math.max(0, trigger.facts.paintedMs);
   const evidence = trigger.span.type === 'beacon' ? 'totalClientTTFT' : PAINTED;
-  wait.leaveOpen('T6', MISSING.painted);
+  wait.leaveOpen('T6', trigger.facts.voice ? MISSING.played : MISSING.painted);
   if (paintedMs === undefined || followsContent) return wait.close();
   wait.observe(
     { exact: true, minMs: paintedMs, maxMs: paintedMs, signal: 'content', evidence, missing: '' },

@@ -3,7 +3,7 @@ import type { SliceKey } from '../../model/request';
 import { firstFact, type Call } from '../tree/calls';
 import { byStart, labelOf, preorder, SLACK_MS, type Node } from '../tree/node';
 import { streamEndMs } from './model-call';
-import { collectingFor, LABELS, PART_LABELS } from './segment-names';
+import { collectingFor, heldForCompression, LABELS, PART_LABELS } from './segment-names';
 import { walkSteps } from './steps';
 import { draft, JITTER_MS, sumMs, type SegmentDraft } from './wait';
 
@@ -64,6 +64,17 @@ function unexplained(
   evidence: string,
 ) {
   const node = ancestors.findLast(({ facts }) => facts.forwardedMs !== undefined) ?? ancestors[0] ?? beyond!;
+  const compression = firstFact(ancestors, 'compression');
+  if (compression && toMs - fromMs > JITTER_MS && !slices.includes('T4'))
+    return draft(
+      'stream-buffering',
+      heldForCompression(compression),
+      node,
+      slices,
+      toMs - fromMs,
+      evidence,
+      'compression',
+    );
   const endMs = answer && streamEndMs(answer);
   const isStreamed =
     answer &&

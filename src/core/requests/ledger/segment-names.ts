@@ -77,6 +77,7 @@ export const MISSING = {
   start: translatable('The request began before its first recorded span.'),
   speechEnd: translatable('Nothing records when the user stopped speaking.'),
   queueWait: translatable("The job's producer and its consumer are on different clocks, so its wait is only bounded."),
+  played: translatable('Nothing records when the first audio was played.'),
   firstAudio: translatable('Nothing records when the first audio was played or forwarded (t5).'),
   finalForwarded: translatable('Nothing records when the final answer began to leave.'),
   spokeBeforeTool: translatable('Nothing records whether an earlier model call wrote text before it asked for a tool.'),

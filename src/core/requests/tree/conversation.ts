@@ -14,7 +14,12 @@ function groupTurnSpans(spans: readonly DraftNode[]): DraftNode[][] {
   for (const span of spans.toSorted(byStart)) {
     const open = groups.at(-1);
     const awaitsAnswer = open?.[0]!.facts.role === 'user-turn' && !open.some((member) => holds(member, plays));
-    if (open && span.facts.role === 'turn' && (span.facts.continuesTurn || awaitsAnswer)) open.push(span);
+    const last = open?.at(-1);
+    // Only where a turn span is one generation. Where it is the whole turn, the tool is inside it.
+    const followsTool =
+      last?.facts.continuesTurn !== undefined && last.children.some(({ facts }) => facts.step === 'tool');
+    if (open && span.facts.role === 'turn' && (span.facts.continuesTurn || awaitsAnswer || followsTool))
+      open.push(span);
     else groups.push([span]);
   }
   return groups;

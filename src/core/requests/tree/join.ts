@@ -5,6 +5,7 @@ import type { Sources } from '../../model/sources';
 import { firstText } from '../../producers/values';
 import type { SpanStore } from '../../store/types';
 import { isServer, lengthOf, link, nodeAt, preorder, type DraftNode } from './node';
+import { PushedAnswers } from './pushed-answers';
 import type { Turn } from './turns';
 
 type JoinKind = Exclude<keyof Sources['joins'], 'unjoined'>;
@@ -21,6 +22,7 @@ interface Entry {
 
 export class HarIndex {
   readonly counts: Record<JoinKind, number> = { traceparent: 0, requestId: 0, responseId: 0 };
+  readonly pushed: PushedAnswers;
   private readonly entries = new Map<number, Entry>();
   private readonly byTrace = new Map<string, Entry[]>();
   private readonly byId = new Map<string, Entry[]>();
@@ -31,9 +33,10 @@ export class HarIndex {
     private readonly config: Config,
     rows: readonly number[],
   ) {
+    const nodes = rows.map((row) => nodeAt(store, row, config));
+    this.pushed = new PushedAnswers(nodes, config);
     if (rows.length === 0) return;
     const traceIds = new Set(Array.from({ length: store.traceCount }, (_, trace) => store.traceId(trace)));
-    const nodes = rows.map((row) => nodeAt(store, row, config));
     for (const { span, facts } of nodes) {
       const entry: Entry = { row: span.row, isTurn: facts.isTurn === true, link: facts.traceLink };
       this.entries.set(span.row, entry);
@@ -83,9 +86,9 @@ export class HarIndex {
 
   /** Puts the turn's entries into its tree: above the server, or beside the client span of the same exchange. */
   attach(turn: Turn): void {
-    if (turn.root.span.type === 'har-entry') return this.attachPreflight(turn.root);
+    if (turn.root.span.type === 'har-entry') return this.attachPreflight(this.pushed.apply(turn.root));
     for (const row of turn.rootRows.slice(1)) {
-      const entry = nodeAt(this.store, row, this.config);
+      const entry = this.pushed.apply(nodeAt(this.store, row, this.config));
       const twin = twinOf(entry, turn.root);
       if (twin) {
         twin.twin ??= entry;

@@ -1,4 +1,6 @@
 /** Cuts a trace into requests: one for each root, or one for each turn where a root holds several. */
+import { HAR } from '../../store/har-keys';
+import type { PushedAnswers } from './pushed-answers';
 import { conversationTurns } from './conversation';
 import type { HandOffs } from './hand-offs';
 import type { Config } from '../../config/schema';
@@ -53,8 +55,9 @@ function split(root: DraftNode): DraftNode[] {
 const callsModelItself = (node: DraftNode): boolean =>
   !isServer(node) && !node.remote && node.facts.role === 'model-call';
 
-function turnsOfSocket(entry: DraftNode, id: string, config: Config): Turn[] {
-  return socketTurns(entry.span, entry.facts, config).map(({ startMs, endMs, facts }, at) => {
+function turnsOfSocket(entry: DraftNode, id: string, { config, pushed }: Cutting): Turn[] {
+  const isClaimed = (timeMs: number) => pushed.isClaimed(entry.span.row, timeMs);
+  return socketTurns(entry.span, entry.facts, config, isClaimed).map(({ startMs, endMs, facts }, at) => {
     const epochMs = entry.epochMs === null ? null : entry.epochMs + startMs - entry.startMs;
     const root = Object.assign(createNode(entry.span, facts, epochMs), { startMs, endMs });
     return {
@@ -72,14 +75,16 @@ export interface Cutting {
   readonly store: SpanStore;
   readonly config: Config;
   readonly handOffs: HandOffs;
+  readonly pushed: PushedAnswers;
 }
 
 /** `recordId` names a HAR entry or a beacon, which has no id of its own. */
-export function turnsOf({ store, config, handOffs }: Cutting, trace: number, recordId: string, notes?: Notes): Turn[] {
+export function turnsOf(cutting: Cutting, trace: number, recordId: string, notes?: Notes): Turn[] {
+  const { store, config, handOffs } = cutting;
   const traceId = store.traceId(trace);
   const forest = handOffs.rearrange(trace, forestOf(store, trace, config, notes));
-  if (forest[0]?.span.type === 'har-entry') {
-    const turns = turnsOfSocket(forest[0], recordId, config);
+  if (forest[0]?.span.shape.eventNames.includes(HAR.socketReceived)) {
+    const turns = turnsOfSocket(forest[0], recordId, cutting);
     if (turns.length > 0) return turns;
   }
   const roots: DraftNode[] = [];
