@@ -5,9 +5,11 @@ import { message, UserError, textOfError, type Text } from '../core/text/message
 import type { BackendCalls } from '../protocol';
 import { type CallOptions, type Handlers } from '../protocol/channel';
 import type { RecordingCalls } from '../protocol/recording';
+import type { SetRef } from '../protocol/view-state';
 import { comparisonReports } from './comparison';
 import { findConfigFile, loadConfigFile, updateConfigFile } from './config-file';
-import { withCorrection } from './editor/corrections';
+import { withChange } from './editor/config-entries';
+import { changeFor } from './editor/corrections';
 import { evidenceHandlers } from './editor/evidence';
 import type { Progress } from './input';
 import { openSet } from './open-set';
@@ -52,10 +54,10 @@ function lazyRecordingHandlers(): Handlers<RecordingCalls> {
 /** What the backend does for each call of the protocol. It holds any number of sets, by name. */
 export function backendHandlers(): Handlers<BackendCalls> {
   const sets = new Map<string, Explorer>();
-  const setOf = ({ set }: { set: string }): Explorer => {
+  const setOf = ({ set, milestone }: SetRef): Explorer => {
     const found = sets.get(set);
     if (!found) throw new UserError(message('The files have not been read yet.'));
-    return found;
+    return found.at(milestone);
   };
   const queries = queryHandlers(setOf);
   const queue = new QueryQueue();
@@ -89,10 +91,11 @@ export function backendHandlers(): Handlers<BackendCalls> {
 
     codeLocation: (row) => codeLocationOf(spanAt(setOf(row), row).span),
 
-    async correct({ correction, folder }) {
-      const open = setOf(correction);
-      const path = open.configPath ?? join(folder, CONFIG_FILE_NAME);
-      await updateConfigFile(path, (json) => withCorrection(json, open, correction));
+    changeFor: (correction) => changeFor(setOf(correction), correction),
+
+    async changeConfig({ set, change, folder }) {
+      const path = setOf({ set }).configPath ?? join(folder, CONFIG_FILE_NAME);
+      await updateConfigFile(path, (json) => withChange(json, change));
       return path;
     },
 

@@ -67,6 +67,8 @@ function scenarioFrom(storyId: string | undefined, options: Options): Scenario {
         : 'This story is a pair: run it once with --side before, and once with --side after.',
     );
   }
+  if (base.service && (options.fault ?? options.instrumentation))
+    throw new UsageError('--fault and --instrumentation are for the RAG service, and this story is of another.');
   if (options.hits && !options.fault) throw new UsageError('--hits needs --fault.');
   const added = options.fault
     ? [{ name: options.fault, ms: options.faultMs, target: options.hits ?? SOME_REQUESTS }]
@@ -84,7 +86,7 @@ function* withLineEnds(lines: Iterable<string>): Generator<string> {
 export function addSimulateCommand(program: Command): void {
   program
     .command('simulate')
-    .description('write simulated traces of a RAG service as OTLP JSON lines')
+    .description('write simulated traces of an LLM service as OTLP JSON lines')
     .addArgument(
       new Argument('[story]', 'a sample story; without one, a healthy service').choices(STORIES.map(({ id }) => id)),
     )
@@ -93,7 +95,7 @@ export function addSimulateCommand(program: Command): void {
     .addOption(new Option('--fault <name>', 'a fault to add').choices(FAULT_NAMES))
     .option('--fault-ms <ms>', 'about how long the fault takes', wholeNumber(1, 60_000), 800)
     .option('--hits <whom>', 'everyone, some (the default), window, episodes, or KEY=VALUE', parseTarget)
-    .option('--requests <count>', 'how many requests (default: 600)', wholeNumber(1, MAX_REQUESTS))
+    .option('--requests <count>', "how many requests (default: 600, or the story's)", wholeNumber(1, MAX_REQUESTS))
     .option('--seed <number>', 'the same seed gives the same bytes', wholeNumber(0, 2 ** 30 - 1))
     .addOption(
       new Option(

@@ -1,7 +1,7 @@
 /** What a comparison's page may ask, and what it gets back. */
 import type { BySide, Comparison, GroupChange, SideKey } from '../core/compare/types';
 import type { Measure } from '../core/model/measure';
-import type { SliceKey } from '../core/model/request';
+import type { Milestone, SliceKey } from '../core/model/request';
 import { joined, type Text } from '../core/text/message';
 import type { Bar } from '../core/views/bars';
 import { type Capped, type DiagnosisView, type Rows, type Window } from './replies';
@@ -22,11 +22,12 @@ export const pairTitle = ({ before, after }: BySide<Text>): Text => joined([befo
 export interface PairRef extends Pick<ComparisonState, 'swapped' | 'groupBy'> {
   readonly source: PairSource;
   readonly filter: string;
+  readonly milestone?: Milestone;
 }
 
 export function pairOf(source: PairSource, view: ViewState): PairRef {
   const { swapped, groupBy } = comparisonOf(view);
-  return { source, swapped, groupBy, filter: view.filter };
+  return { source, swapped, groupBy, filter: view.filter, milestone: view.milestone };
 }
 
 export interface ComparisonView extends Omit<Comparison, 'diagnosis' | 'groups'> {

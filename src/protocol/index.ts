@@ -5,6 +5,7 @@
  *             ◀─ PageCalls ──
  */
 import type { Thresholds } from '../core/compare/types';
+import type { Config, SpanMeaning } from '../core/config/schema';
 import type { Excerpt } from '../core/model/excerpt';
 import { type Text, type Bundle } from '../core/text/message';
 import type { Params, Reply } from './channel';
@@ -55,6 +56,8 @@ export interface Queries extends ComparisonQueries {
   requestStream(params: RequestRef): R.RequestStream;
   sources(params: { set: string }): R.SourcesView;
   diagnosis(params: Subject): R.DiagnosisView;
+  /** Those of ttft-lens.json that can apply to this set. */
+  corrections(params: { set: string }): { entry: ConfigEntry; text: Text }[];
 }
 
 export type ReportFormat = 'markdown' | 'json' | 'csv' | 'html';
@@ -64,8 +67,20 @@ export interface InLanguage {
   readonly bundle: Bundle;
 }
 
-export type Correction = RowRef &
-  ({ kind: 'answering-call' } | { kind: 'answer-route' } | { kind: 'first-content-event'; event: number });
+export type Correction = RowRef & ({ kind: R.SpanCorrection } | { kind: 'first-content-event'; event: number });
+
+/** What a correction is in ttft-lens.json: an item of one of its lists, or a span's name with its meaning. */
+export type ConfigEntry =
+  | { readonly setting: 'answeringCalls'; readonly value: Config['answeringCalls'][number] }
+  | { readonly setting: 'firstContentEvents'; readonly value: Config['firstContentEvents'][number] }
+  | { readonly setting: 'answerRoutes'; readonly value: string }
+  | { readonly setting: 'spans'; readonly name: string; readonly value: SpanMeaning };
+
+/** With the two swapped, it undoes itself. */
+export interface ConfigChange {
+  readonly add: readonly ConfigEntry[];
+  readonly remove: readonly ConfigEntry[];
+}
 
 export interface Story {
   readonly id: string;
@@ -94,8 +109,9 @@ export interface BackendCalls extends PullCalls, EvidenceCalls, RecordingCalls {
   };
   query(params: Query): Reply<Queries, keyof Queries>;
   codeLocation(params: RowRef): R.CodeLocation | null;
+  changeFor(params: Correction): ConfigChange;
   /** Saves it in the set's ttft-lens.json, or a new one in `folder`, and gives that file's path. */
-  correct(params: { correction: Correction; folder: string }): string;
+  changeConfig(params: { set: string; change: ConfigChange; folder: string }): string;
   markdown(params: Subject & InLanguage): string;
   /** Writes to `path`. That is `target`, or is copied there, so `target` must not be one of the input files. */
   writeReport(
@@ -126,6 +142,7 @@ export type Action =
   | 'openSample'
   | 'addFiles'
   | 'editSettings'
+  | 'undoCorrection'
   | 'breakDownBy'
   | 'chooseColumns'
   | 'compareWith'

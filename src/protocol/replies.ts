@@ -2,7 +2,7 @@
 import type { Hypothesis } from '../core/diagnosis/types';
 import type { Condition } from '../core/model/condition';
 import type { Measure } from '../core/model/measure';
-import type { AnsweringRule, MetricKey, Scope, SliceKey } from '../core/model/request';
+import type { AnsweringRule, MetricKey, Milestone, Scope, SliceKey } from '../core/model/request';
 import type { TimelineMark, TimelineRow } from '../core/model/timeline';
 import type { Sources } from '../core/model/sources';
 import type { Input, InputFile, Problem } from '../core/store/types';
@@ -44,6 +44,9 @@ export interface Counts {
   readonly filtered: number;
   readonly selected: number | null;
   readonly simulated: boolean;
+  /** Some request's final answer is not its first content. */
+  readonly hasTwoMilestones: boolean;
+  readonly corrections: readonly Text[];
   /** Which part of the traces was read. Empty for all of them. */
   readonly excerpt: readonly Text[];
   readonly problems: number;
@@ -54,6 +57,8 @@ export interface Counts {
 
 export interface Overview {
   readonly headline: Text;
+  /** Where that one's figures differ. */
+  readonly otherMilestone: Milestone | null;
   readonly detail: readonly { readonly text: Text; readonly selects: Selection | null }[];
   readonly scope: Scope;
   readonly requests: number;
@@ -153,6 +158,8 @@ export interface Waterfall {
   readonly ttft: Measure;
   readonly scope: Scope;
   readonly answeringRule: AnsweringRule | null;
+  /** Its session, turn and rounds, where it has them. */
+  readonly notes: readonly Text[];
   readonly bar: Bar;
   readonly marks: readonly TimelineMark[];
   /** From the earliest start to the last end: with remote spans placed in their callers, and as recorded. */
@@ -194,6 +201,8 @@ export interface CodeLocation {
   readonly line: number | null;
 }
 
+export type SpanCorrection = 'answering-call' | 'answer-route' | 'model-call' | 'turn';
+
 export interface SpanDetails {
   readonly row: WaterfallRow;
   readonly spanId: string;
@@ -209,8 +218,8 @@ export interface SpanDetails {
   readonly ledger: readonly BarPiece[];
   /** The file's name and line. The whole path stays in the backend until it is opened. */
   readonly source: string | null;
-  readonly canBeAnsweringCall: boolean;
-  readonly canBeAnswerRoute: boolean;
+  /** What the user can say that this span is. */
+  readonly corrections: readonly SpanCorrection[];
 }
 
 export interface CallTreeRow {

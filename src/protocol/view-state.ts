@@ -1,7 +1,7 @@
 /** What the user chose. All of it describes and none of it points into memory, so it outlives a new reading of the files. */
 import type { BySide } from '../core/compare/types';
 import type { Condition } from '../core/model/condition';
-import type { MetricKey } from '../core/model/request';
+import type { MetricKey, Milestone } from '../core/model/request';
 import type { Excerpt } from '../core/model/excerpt';
 
 import type { Range } from '../core/views/axes';
@@ -30,15 +30,19 @@ export type Selection =
   | { readonly kind: 'group'; readonly key: string; readonly value: string | null }
   | { readonly kind: 'finding'; readonly handle: FindingHandle; readonly title: string };
 
-/** The requests of one of the backend's sets that pass a filter, and those selected among them. */
-export interface Subset {
+/** One of the backend's sets, with its waits up to a milestone: the first content, where none is given. */
+export interface SetRef {
   readonly set: string;
+  readonly milestone?: Milestone;
+}
+
+/** The requests of a set that pass a filter, and those selected among them. */
+export interface Subset extends SetRef {
   readonly filter: string;
   readonly selection: Selection | null;
 }
 
-export interface RequestRef {
-  readonly set: string;
+export interface RequestRef extends SetRef {
   readonly id: string;
 }
 
@@ -98,6 +102,7 @@ export type Tab = 'overview' | 'requests' | 'callTree' | 'streaming' | 'sources'
 
 export interface ViewState {
   readonly tab: Tab;
+  readonly milestone: Milestone;
   readonly filter: string;
   readonly selection: Selection | null;
   /** Null follows the slowest request. */
@@ -112,7 +117,7 @@ export interface ViewState {
   readonly waterfall: WaterfallState;
   /** The part of the traces that is read. The page only keeps it, for when the window is restored. */
   readonly excerpt?: Excerpt;
-  /** A comparison's page shares the filter, and keeps all else here. */
+  /** A comparison's page shares the filter and the milestone, and keeps all else here. */
   readonly comparison?: ComparisonState;
 }
 
@@ -149,6 +154,7 @@ export const comparisonOf = (view: ViewState): ComparisonState => ({ ...INITIAL_
 
 export const INITIAL_VIEW: ViewState = {
   tab: 'overview',
+  milestone: 'first-content',
   filter: '',
   selection: null,
   requestId: null,
@@ -161,10 +167,23 @@ export const INITIAL_VIEW: ViewState = {
   waterfall: INITIAL_WATERFALL,
 };
 
-export const subsetOf = ({ filter, selection }: ViewState): Subset => ({ set: MAIN_SET, filter, selection });
+export const subsetOf = ({ milestone, filter, selection }: ViewState): Subset => ({
+  set: MAIN_SET,
+  milestone,
+  filter,
+  selection,
+});
+
+export const requestIn = ({ milestone }: ViewState, id: string): RequestRef => ({ set: MAIN_SET, milestone, id });
+
+/** A selection, a zoom and a waterfall's rows are of one milestone's figures, so they start again. */
+export function switchingTo(milestone: Milestone, view: ViewState): Partial<ViewState> {
+  const comparison = view.comparison && { ...view.comparison, behind: null, waterfalls: INITIAL_COMPARISON.waterfalls };
+  return { milestone, selection: null, waterfall: { ...view.waterfall, requestId: null }, comparison };
+}
 
 /** What the diagnosis panel is about, given the request on show. It falls back on the set. */
 export function subjectOf(view: ViewState, requestId: string | null): Subject {
-  if (view.diagnosisOf === 'request' && requestId !== null) return { kind: 'request', set: MAIN_SET, id: requestId };
+  if (view.diagnosisOf === 'request' && requestId !== null) return { kind: 'request', ...requestIn(view, requestId) };
   return { kind: 'subset', ...subsetOf(view), selection: view.diagnosisOf === 'selection' ? view.selection : null };
 }

@@ -1,6 +1,7 @@
 import { join } from 'node:path';
 import { afterAll, afterEach, beforeAll, expect } from 'vitest';
 import { ROOT } from '../../scripts/lib/run.mjs';
+import { agentTraces } from '../support/agent';
 import { answerLine, CHAT, day, dayWithSpike, fixture, traceLine, twoCalls, wideTrace } from '../support/traces';
 import { Workbench } from '../support/workbench';
 
@@ -8,6 +9,7 @@ const numberedLines = (count: number) => Array.from({ length: count }, (_, at) =
 
 /** A test that changes a file, or relies on a page's saved state, has a file of its own. */
 const FILES = {
+  'agent.otlp.jsonl': agentTraces(),
   'day.otlp.jsonl': dayWithSpike(),
   'growing.otlp.jsonl': dayWithSpike(),
   'hostile.otlp.json': fixture('awkward/hostile-text.json'),

@@ -3,6 +3,7 @@ import type { Overview } from '../../src/protocol/replies';
 import { subsetOf, type PlotKey } from '../../src/protocol/view-state';
 import { Link, Tabs } from '../components/controls';
 import { LabelledBars } from '../components/labelled-bars';
+import { switchTo } from '../components/page-frame';
 import { Section, Waiting } from '../components/section';
 import { SliceLegend } from '../components/slice-legend';
 import { tipOf } from '../components/tooltip';
@@ -19,12 +20,20 @@ import { select, type TabProps } from './state';
 
 const PLOTS: readonly PlotKey[] = ['time', 'distribution', 'inputTokens', 'inFlight'];
 
-function Headline({ overview: { headline, detail, uncounted, lacksFirstContent } }: { overview: Overview }) {
+function Headline({ overview }: { overview: Overview }) {
+  const { headline, detail, uncounted, lacksFirstContent, otherMilestone } = overview;
   const items = [
     ...detail.map(({ text, selects }) =>
       selects ? <Link onClick={() => select(selects)}>{words(text)}</Link> : words(text),
     ),
     uncounted > 0 && t('{count} more with no first token to count', { count: formatCount(uncounted) }),
+    otherMilestone && (
+      <Link onClick={() => switchTo(otherMilestone)}>
+        {otherMilestone === 'final-answer'
+          ? t('see the wait for the final answer')
+          : t('see the wait for the first content')}
+      </Link>
+    ),
     lacksFirstContent && (
       <Link onClick={() => show({ diagnosisOf: 'set' }, 'missing-evidence')}>{t('how to record the rest')}</Link>
     ),

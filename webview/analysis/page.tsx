@@ -4,7 +4,7 @@ import type { Counts } from '../../src/protocol/replies';
 import { MAIN_SET, subsetOf, type Tab, type ViewState } from '../../src/protocol/view-state';
 import { Button, Tabs } from '../components/controls';
 import { FilterBox } from '../components/filter-box';
-import { DataChips, PageWarnings, useIsNarrow } from '../components/page-frame';
+import { DataChips, MilestoneSwitch, PageWarnings, useIsNarrow } from '../components/page-frame';
 import { Waiting } from '../components/section';
 import { useQuery } from '../hooks/use-query';
 import { act, landmarkStore, show, viewStore } from '../host';
@@ -40,6 +40,7 @@ function Toolbar({ view, counts, tab, narrow }: { view: ViewState; counts?: Coun
   return (
     <header class="toolbar">
       <Tabs label={t('Views')} tabs={tabs} active={tab} onSelect={(key) => show({ tab: key })} />
+      <MilestoneSwitch sets={[counts]} />
       <div class="tools">
         <DataChips sets={[counts]} />
         <FilterBox

@@ -1,4 +1,4 @@
-import { MAIN_SET, type RowOptions } from '../../src/protocol/view-state';
+import { requestIn, type RowOptions } from '../../src/protocol/view-state';
 import { useQuery } from '../hooks/use-query';
 import { show } from '../host';
 import { t } from '../language';
@@ -11,14 +11,14 @@ const ALL_ROWS: RowOptions = { search: '', criticalOnly: false, collapsed: [], u
 export function RequestsTab({ view, counts }: TabProps) {
   // The backend answers one query at a time, and a lone request's waterfall matters more than its row in the table.
   const lone = counts.all === 1 && counts.requestId;
-  const rows = useQuery('waterfallRows', lone ? { set: MAIN_SET, id: lone, ...ALL_ROWS, from: 0, count: 0 } : null);
+  const rows = useQuery('waterfallRows', lone ? { ...requestIn(view, lone), ...ALL_ROWS, from: 0, count: 0 } : null);
   return (
     <>
       {(rows.data || !rows.pending) && <RequestTable view={view} counts={counts} />}
       {counts.requestId !== null && (
         <WaterfallView
           title={t('Selected request')}
-          request={{ set: MAIN_SET, id: counts.requestId }}
+          request={requestIn(view, counts.requestId)}
           state={view.waterfall}
           // Working in a request pins it, so that a slower one in a growing file does not take its place.
           onChange={(waterfall) => show({ waterfall, requestId: waterfall.requestId })}

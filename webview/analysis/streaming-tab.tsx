@@ -1,6 +1,6 @@
 import { formatCount, formatShare } from '../../src/core/text/numbers';
 import type { Streaming } from '../../src/protocol/replies';
-import { MAIN_SET, subsetOf } from '../../src/protocol/view-state';
+import { requestIn, subsetOf } from '../../src/protocol/view-state';
 import { Note, Section, Waiting } from '../components/section';
 import { useQuery } from '../hooks/use-query';
 import { t } from '../language';
@@ -82,7 +82,7 @@ export function StreamingTab({ view, counts }: TabProps) {
           <RequestPlot view={view} plot="stalls" />
         </Section>
       </div>
-      {counts.requestId !== null && <ChunkLines request={{ set: MAIN_SET, id: counts.requestId }} />}
+      {counts.requestId !== null && <ChunkLines request={requestIn(view, counts.requestId)} />}
       <RequestTable view={view} counts={counts} />
     </>
   );

@@ -4,7 +4,7 @@ import { subjectOf, type Selection, comparisonOf, type ComparisonTab } from '../
 import { Button, IconButton, Tabs } from '../components/controls';
 import { DiagnosisLists } from '../components/diagnosis-lists';
 import { FilterBox } from '../components/filter-box';
-import { DataChips, PageWarnings, useIsNarrow } from '../components/page-frame';
+import { DataChips, MilestoneSwitch, PageWarnings, useIsNarrow } from '../components/page-frame';
 import { useLandmark, Waiting } from '../components/section';
 import { useQuery } from '../hooks/use-query';
 import { act, landmarkStore, setup, show, tell, viewStore } from '../host';
@@ -50,6 +50,7 @@ function Toolbar({ pair, state, comparison, tab, narrow }: TabProps & { tab: Com
   return (
     <header class="toolbar">
       <Tabs label={t('Views')} tabs={tabs} active={tab} onSelect={(key) => change({ tab: key })} />
+      <MilestoneSwitch sets={sets} />
       <div class="tools">
         <DataChips sets={sets} />
         <FilterBox

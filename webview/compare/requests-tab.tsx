@@ -23,7 +23,8 @@ function useSide({ pair, state, comparison }: TabProps, side: SideKey) {
   const answer = useQuery('comparedRequests', { ...params, ...list.window });
   const chosen = answer.data?.chosen;
   // While the sides are being swapped, an id may belong to the other set.
-  const request = chosen && !answer.pending ? { set: comparison.sets[side], id: chosen.id } : null;
+  const request =
+    chosen && !answer.pending ? { set: comparison.sets[side], milestone: pair.milestone, id: chosen.id } : null;
   const waterfall = useQuery('waterfall', request).data;
   useEffect(() => void (chosen && list.reveal(chosen.position)), [chosen?.position, list.element]);
   return { list, params, answer, waitMs: waterfall ? barLengthMs(waterfall.bar) : 0 };
@@ -99,7 +100,7 @@ function OneSide(props: SideProps & { scaleMs: number }) {
       {table.chosen && (
         <WaterfallView
           title={side === 'before' ? t('A request from before') : t('A request from after')}
-          request={{ set: comparison.sets[side], id: table.chosen.id }}
+          request={{ set: comparison.sets[side], milestone: props.pair.milestone, id: table.chosen.id }}
           leastWaitMs={scaleMs}
           state={state.waterfalls[side]}
           onChange={(waterfall) => change({ waterfalls: { ...state.waterfalls, [side]: waterfall } })}

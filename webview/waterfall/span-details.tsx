@@ -5,7 +5,7 @@ import { formatMs } from '../../src/core/text/numbers';
 import { sliceFill, sliceTitle } from '../../src/core/views/slices';
 import { durationText } from '../../src/core/views/waterfall';
 import type { RowRef } from '../../src/protocol';
-import type { SpanDetails } from '../../src/protocol/replies';
+import type { SpanCorrection, SpanDetails } from '../../src/protocol/replies';
 import { Button, Icon, IconButton, Link } from '../components/controls';
 import { More, Note, Waiting } from '../components/section';
 import { pieceTip } from '../components/slice-bar';
@@ -20,6 +20,13 @@ const ANSWERING_RULES: Record<AnsweringRule, string> = {
   'output-match': translatable("This is the answering call, because its output matches the request's."),
   'last-call': translatable('This is taken as the answering call: it is the last that does not end in tool calls.'),
   'only-call': translatable('This is the answering call: there is no other.'),
+};
+
+const CORRECTIONS: Record<SpanCorrection, string> = {
+  'answering-call': translatable('Use as the answering call'),
+  'answer-route': translatable('Treat this route as the answer'),
+  'model-call': translatable('Treat as a model call'),
+  turn: translatable('Treat as a turn'),
 };
 
 function Times({ details: { row, ledger, spanId } }: { details: SpanDetails }) {
@@ -70,7 +77,7 @@ function Events({ span, events }: { span: RowRef; events: SpanDetails['events'] 
           <Fields span={span} owner={event} fields={fields} />
           {canBeFirstContent && (
             <Link onClick={() => tell('correct', { ...span, kind: 'first-content-event', event })}>
-              {t('This event is first content')}
+              {t('Use as the first content')}
             </Link>
           )}
         </details>
@@ -110,16 +117,14 @@ export function SpanDetailsPane({ span, answeringRule, onClose }: PaneProps) {
                 {details.source}
               </Button>
             )}
-            {details.canBeAnsweringCall && (
-              <Button onClick={() => tell('correct', { ...span, kind: 'answering-call' })}>
-                {t('This is the answering call')}
+            {details.corrections.map((kind) => (
+              <Button
+                tip={t('Saves this in ttft-lens.json, for all requests like this one')}
+                onClick={() => tell('correct', { ...span, kind })}
+              >
+                {t(CORRECTIONS[kind])}
               </Button>
-            )}
-            {details.canBeAnswerRoute && (
-              <Button onClick={() => tell('correct', { ...span, kind: 'answer-route' })}>
-                {t('This route is the answer')}
-              </Button>
-            )}
+            ))}
           </div>
           {details.row.isAnsweringCall && answeringRule && <Note>{t(ANSWERING_RULES[answeringRule])}</Note>}
           <Times details={details} />

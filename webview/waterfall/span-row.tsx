@@ -120,6 +120,11 @@ export function SpanRow({
             {unusual}
           </span>
         )}
+        {at(row.startMs) < -1 && (
+          <span class="continues earlier" aria-hidden="true">
+            «
+          </span>
+        )}
         {at(endMs) > width + 1 && (
           <span class="continues" aria-hidden="true">
             »

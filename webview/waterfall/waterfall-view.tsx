@@ -6,7 +6,7 @@ import { Section, Waiting } from '../components/section';
 import { SliceLegend } from '../components/slice-legend';
 import { useQuery } from '../hooks/use-query';
 import { tell } from '../host';
-import { t } from '../language';
+import { t, words } from '../language';
 import { SpanDetailsPane } from './span-details';
 import { SpanTree } from './span-tree';
 import { moved } from './use-zoom';
@@ -42,7 +42,7 @@ export function WaterfallView({ title, request, state: saved, leastWaitMs = 0, o
   if (!waterfall) return <Waiting answer={answer} />;
 
   // Until the next request has arrived, all parts keep to the one on show.
-  const shown = { set: request.set, id: waterfall.id };
+  const shown = { ...request, id: waterfall.id };
   const state: WaterfallState =
     saved.requestId === shown.id
       ? saved
@@ -58,7 +58,10 @@ export function WaterfallView({ title, request, state: saved, leastWaitMs = 0, o
           small
           label={t('Time on show')}
           tabs={[
-            { key: 'first-content', title: t('To first content') },
+            {
+              key: 'first-content',
+              title: request.milestone === 'final-answer' ? t('To final answer') : t('To first content'),
+            },
             { key: 'whole', title: t('Whole request') },
           ]}
           active={state.extent}
@@ -111,6 +114,7 @@ export function WaterfallView({ title, request, state: saved, leastWaitMs = 0, o
           {id}
         </Link>
         {' · '}
+        {waterfall.notes.map((note) => `${words(note)} · `)}
         {t('Colour marks the critical path, which is inferred from timing.')}{' '}
         {waterfall.shifted && (
           <>

@@ -3,9 +3,10 @@ import { bySide, compare, splitAt, splitBy, type BySide, type Compared, type Sid
 import { applyFilter, filterProblem, parseFilter } from '../../core/filter';
 import type { Text } from '../../core/text/message';
 import { WHOLE_SET, type PairRef } from '../../protocol/comparison';
+import type { SetRef } from '../../protocol/view-state';
 import type { Explorer } from '../queries/explorer';
 
-export type SetOf = (params: { set: string }) => Explorer;
+export type SetOf = (params: SetRef) => Explorer;
 
 export interface OpenPair {
   readonly sets: BySide<string>;
@@ -21,22 +22,22 @@ type NamedSide = Side & { readonly setName: string };
 const startOf = ({ requests }: Side) => requests.find(({ startEpochMs }) => startEpochMs !== null)?.startEpochMs ?? NaN;
 const swap = <T>({ before, after }: BySide<T>): BySide<T> => ({ before: after, after: before });
 
-function sidesOf(setOf: SetOf, { source }: PairRef): BySide<NamedSide> {
+function sidesOf(setOf: SetOf, { source, milestone }: PairRef): BySide<NamedSide> {
   if (source.kind === 'sets') {
     const sides = bySide((side) => {
-      const { set } = setOf({ set: side });
+      const { set } = setOf({ set: side, milestone });
       return { name: source.names[side], set, requests: set.requests, setName: side };
     });
     return source.byTime && startOf(sides.after) < startOf(sides.before) ? swap(sides) : sides;
   }
-  const { set } = setOf({ set: WHOLE_SET });
+  const { set } = setOf({ set: WHOLE_SET, milestone });
   const parts = source.kind === 'label' ? splitBy(set, source.key, source.values) : splitAt(set, source.time);
   return bySide((side) => ({ ...parts[side], setName: WHOLE_SET }));
 }
 
 export function openPair(setOf: SetOf, ref: PairRef): OpenPair {
   // The set that is read last holds the memory, so a new reading of either forgets it.
-  const keeper = setOf({ set: ref.source.kind === 'sets' ? 'after' : WHOLE_SET });
+  const keeper = setOf({ set: ref.source.kind === 'sets' ? 'after' : WHOLE_SET, milestone: ref.milestone });
   const key = [ref.source, ref.swapped, ref.filter, ref.groupBy];
   return keeper.remember('pair', key, () => {
     const whole = ref.swapped ? swap(sidesOf(setOf, ref)) : sidesOf(setOf, ref);
@@ -44,7 +45,7 @@ export function openPair(setOf: SetOf, ref: PairRef): OpenPair {
     const sides = bySide((side) => ({ ...whole[side], requests: applyFilter(whole[side].requests, filter) }));
     return {
       sets: bySide((side) => whole[side].setName),
-      explorers: bySide((side) => setOf({ set: whole[side].setName })),
+      explorers: bySide((side) => setOf({ set: whole[side].setName, milestone: ref.milestone })),
       filterError: filterProblem([...whole.before.requests, ...whole.after.requests], filter),
       compared: compare(sides, { groupBy: ref.groupBy ?? undefined }),
       remember: (kind, inputs, work) => keeper.remember(kind, [key, inputs], work),

@@ -4,6 +4,7 @@ import type { RequestRecord, SliceKey } from '../../core/model/request';
 import { type Timeline, type TimelineRow } from '../../core/model/timeline';
 import { timelineOf } from '../../core/requests';
 import type { Text } from '../../core/text/message';
+import { rowName } from '../../core/views/waterfall';
 import type { Queries } from '../../protocol';
 import type { Params } from '../../protocol/channel';
 import type { CallTree } from '../../protocol/replies';
@@ -38,11 +39,12 @@ export class MergedStep {
     readonly service: string | null,
   ) {}
 
-  child({ label, name, service }: TimelineRow): MergedStep {
+  child(row: TimelineRow): MergedStep {
+    const { label, service, round } = row;
     return cached(
       this.children,
-      `${service}\n${label}`,
-      (id) => new MergedStep(hashOf(`${this.key}\n${id}`), this.depth + 1, name, service),
+      `${service}\n${label}${round === null ? '' : `\n${round}`}`,
+      (id) => new MergedStep(hashOf(`${this.key}\n${id}`), this.depth + 1, rowName(row), service),
     );
   }
 }

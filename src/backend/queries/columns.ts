@@ -1,5 +1,5 @@
 /** The columns that the request table can show. */
-import { textOf } from '../../core/filter';
+import { COUNT_KEYS, textOf } from '../../core/filter';
 import { METRIC_KEYS, type RequestRecord } from '../../core/model/request';
 import { message } from '../../core/text/message';
 import { METRIC_NAMES } from '../../core/text/names';
@@ -26,6 +26,9 @@ const FIELDS: readonly Omit<ColumnReader, 'formula'>[] = [
     cellOf: (request) => request.outputTokens,
   },
   { key: 'documents', title: message('Documents'), kind: 'count', cellOf: (request) => request.documentCount },
+  { key: 'rounds', title: message('Rounds'), kind: 'count', cellOf: (request) => request.rounds || null },
+  { key: 'session', title: message('Session'), kind: 'text', cellOf: (request) => request.session },
+  { key: 'turn', title: message('Turn'), kind: 'count', cellOf: (request) => request.turn },
   { key: 'status', title: message('Status'), kind: 'text', cellOf: (request) => request.status },
   { key: 'id', title: message('Id'), kind: 'text', cellOf: (request) => request.id },
 ];
@@ -56,14 +59,18 @@ export const describeColumn = ({ key, title, kind, formula }: Column): Column =>
 export function columns(explorer: Explorer): { available: Column[]; usual: ColumnKey[] } {
   return explorer.remember('columns', [], () => {
     const labels = groupKeys(explorer, { filter: '' });
-    const keys = [...FIELDS.map(({ key }) => key), ...METRIC_KEYS, ...labels.map(({ key }) => LABEL + key)];
-    const varied = labels.filter(({ key, values }) => values > 1 && key !== 'route').slice(0, USUAL_LABELS);
+    const columnKey = ({ key }: { key: string }) => (COUNT_KEYS.includes(key) ? key : LABEL + key);
+    const keys = [...new Set([...FIELDS.map(({ key }) => key), ...METRIC_KEYS, ...labels.map(columnKey)])];
+    const varied = labels
+      .filter(({ key, values }) => values > 1 && key !== 'route')
+      .sort((a, b) => Number(COUNT_KEYS.includes(b.key)) - Number(COUNT_KEYS.includes(a.key)))
+      .slice(0, USUAL_LABELS);
     const hasTokens = explorer.set.requests.some((request) => request.inputTokens !== null);
     return {
       available: keys.map((key) => describeColumn(columnOf(key)!)),
       usual: [
         ...(hasTokens ? ['inputTokens'] : []),
-        ...varied.map(({ key }) => LABEL + key),
+        ...varied.map(columnKey),
         ...(varied.length < USUAL_LABELS ? ['start'] : []),
       ],
     };

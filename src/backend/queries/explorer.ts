@@ -1,6 +1,6 @@
 import { applyFilter, filterProblem, parseFilter } from '../../core/filter';
 import { cached } from '../../core/lists';
-import type { RequestRecord, Scope } from '../../core/model/request';
+import type { Milestone, RequestRecord, Scope } from '../../core/model/request';
 import { headlineScope, measurable } from '../../core/model/scopes';
 import type { Timeline } from '../../core/model/timeline';
 import type { TraceSet } from '../../core/requests/trace-set';
@@ -37,6 +37,16 @@ export class Explorer {
     /** Gives a copied file's own name back. */
     readonly original: (path: string) => string = (path) => path,
   ) {}
+
+  /** The same set up to a milestone, with memories of its own. */
+  at(milestone: Milestone = 'first-content'): Explorer {
+    if (milestone === this.set.milestone) return this;
+    return this.remember(
+      'milestone',
+      [milestone],
+      () => new Explorer(this.set.at(milestone), this.configPath, this.original),
+    );
+  }
 
   /** The last few results of each kind of work are kept, by what they depend on. */
   remember<Value>(kind: string, inputs: readonly unknown[], work: () => Value): Value {

@@ -1,4 +1,4 @@
-import { groupBy } from '../../core/filter';
+import { COUNT_KEYS, groupBy, textOf } from '../../core/filter';
 import { cached } from '../../core/lists';
 import { lowerMs } from '../../core/model/measure';
 import { meanBar } from '../../core/views/bars';
@@ -18,6 +18,10 @@ function labelValues(requests: Requests): Map<string, Set<string>> {
   for (const labels of new Set(requests.map((request) => request.labels))) {
     for (const key in labels) cached(keys, key, () => new Set<string>()).add(labels[key]!);
   }
+  for (const key of COUNT_KEYS) {
+    const values = new Set(requests.flatMap((request) => (request.llm && textOf(request, key)) || []));
+    if (values.size > 1) keys.set(key, values);
+  }
   return keys;
 }
 
@@ -30,7 +34,7 @@ export function groupKeys(explorer: Explorer, { filter }: Pick<Subset, 'filter'>
   );
 }
 
-/** The largest groups, slowest first. */
+/** The largest groups, slowest first. Turns and rounds keep their own order. */
 export function groups(explorer: Explorer, { filter, key }: Subset & { key: string }): Capped<Group> {
   const filtered = explorer.filtered(filter);
   const all = groupBy(filtered.counted, key);
@@ -38,5 +42,6 @@ export function groups(explorer: Explorer, { filter, key }: Subset & { key: stri
     const { p50, p95 } = metricRow(members, filtered.scope);
     return { value, requests: members.length, p50, p95, bar: meanBar(members, filtered.scope) };
   });
-  return { total: all.length, items: items.sort((a, b) => lowerMs(b.p95)! - lowerMs(a.p95)!) };
+  if (!COUNT_KEYS.includes(key)) items.sort((a, b) => lowerMs(b.p95)! - lowerMs(a.p95)!);
+  return { total: all.length, items };
 }

@@ -1,7 +1,9 @@
 /** What a page can ask about a set. A new query is a line here and a line in the protocol's `Queries`. */
 import type { Queries } from '../../protocol';
 import type { Handlers } from '../../protocol/channel';
+import type { SetRef } from '../../protocol/view-state';
 import { comparisonQueries } from '../comparison';
+import { correctionsIn } from '../editor/config-entries';
 import { budgets } from './budgets';
 import { callTree } from './call-tree';
 import { columns } from './columns';
@@ -22,10 +24,10 @@ import { waterfallRows } from './waterfall-rows';
 /** These wait until the others have been answered. */
 export const SLOW_QUERIES: ReadonlySet<keyof Queries> = new Set(['diagnosis']);
 
-export function queryHandlers(setOf: (params: { set: string }) => Explorer): Handlers<Queries> {
+export function queryHandlers(setOf: (params: SetRef) => Explorer): Handlers<Queries> {
   const onSet =
     <Params, Reply>(query: (explorer: Explorer, params: Params, signal: AbortSignal) => Reply) =>
-    (params: Params & { set: string }, { signal }: { signal: AbortSignal }) =>
+    (params: Params & SetRef, { signal }: { signal: AbortSignal }) =>
       query(setOf(params), params, signal);
   return {
     ...comparisonQueries(setOf),
@@ -33,6 +35,7 @@ export function queryHandlers(setOf: (params: { set: string }) => Explorer): Han
     callTree: onSet(callTree),
     columns: onSet(columns),
     completions: onSet(completions),
+    corrections: (params) => correctionsIn(setOf(params).set),
     counts: onSet(counts),
     diagnosis: (subject) => viewOf(diagnosisOf(setOf(subject), subject), subject).view,
     groupKeys: onSet(groupKeys),

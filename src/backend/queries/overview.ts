@@ -21,7 +21,7 @@ const unknownSlices = (requests: Requests): SliceKey[] =>
 
 function overviewOf(explorer: Explorer, filtered: Filtered): Overview {
   const { requests, counted, scope } = filtered;
-  const { answer, detail } = headline(explorer.set, requests);
+  const { answer, detail, otherMilestone } = headline(explorer.set, requests);
   const lacksFirstContent = slowAndTypical(requests, scope).rankedBy === 'known-part';
   const metrics =
     scope === 'total' || lacksFirstContent
@@ -30,6 +30,7 @@ function overviewOf(explorer: Explorer, filtered: Filtered): Overview {
   const estimate = lacksFirstContent ? estimateFirstToken(requests) : null;
   return {
     headline: answer,
+    otherMilestone,
     detail: detail.map((text) => ({
       text,
       selects: text.id.includes('over-budget') ? { kind: 'over-budget' } : null,

@@ -1,4 +1,5 @@
 import { excerptNotes } from '../../core/text/excerpt';
+import { withLaterAnswer } from '../../core/filter';
 import { lowerMs } from '../../core/model/measure';
 import type { RequestRecord, Scope } from '../../core/model/request';
 import { barOf } from '../../core/views/bars';
@@ -7,6 +8,7 @@ import type { Queries } from '../../protocol';
 import type { Params } from '../../protocol/channel';
 import type { Counts, RequestTable } from '../../protocol/replies';
 import { SLOWEST_FIRST, type Sort, type Subset } from '../../protocol/view-state';
+import { correctionsIn } from '../editor/config-entries';
 import { columnOf, columns, describeColumn } from './columns';
 import { preferringModelCalls, type Explorer, type Requests } from './explorer';
 import { rowsIn } from './lists';
@@ -43,6 +45,10 @@ export function counts(explorer: Explorer, params: Params<Queries, 'counts'>): C
     filtered: filtered.length,
     selected: params.selection && shown.length,
     simulated: explorer.set.simulated,
+    ...explorer.remember('about the set', [], () => ({
+      hasTwoMilestones: withLaterAnswer(explorer.set).length > 0,
+      corrections: correctionsIn(explorer.set).map(({ text }) => text),
+    })),
     excerpt: excerptNotes(explorer.set.input.excerpt),
     problems: explorer.set.problems.length,
     filterError: error,

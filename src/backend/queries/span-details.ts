@@ -1,5 +1,7 @@
 /** One span's attributes and events. Private values are left out, and `reveal` gives them one at a time. */
 import type { Config } from '../../core/config/schema';
+import type { OpenQuestion, RequestRecord } from '../../core/model/request';
+import type { TimelineRow } from '../../core/model/timeline';
 import { isPublic, isPublicEventName, printable, safeName } from '../../core/privacy';
 import { codeLocationOf } from '../../core/requests/code-location';
 import type { Attributes, AttributeValue, Span, SpanEvent } from '../../core/store/types';
@@ -8,7 +10,7 @@ import { pieceOf } from '../../core/views/bars';
 import { fileName } from '../../core/views/problems';
 import type { Queries, RowRef } from '../../protocol';
 import type { Params } from '../../protocol/channel';
-import type { Capped, Field, SpanDetails } from '../../protocol/replies';
+import type { Capped, Field, SpanCorrection, SpanDetails } from '../../protocol/replies';
 import { readLongValue } from '../input';
 import { eventSettingName, eventTitle } from './event-names';
 import type { Explorer } from './explorer';
@@ -18,6 +20,8 @@ import { waterfallRow } from './waterfall-rows';
 
 /** A reply does not grow with the span. Longer values are fetched by a click. */
 const LIMITS = { fields: 200, events: 100, eventFields: 30, segments: 12, shownChars: 300, revealedChars: 100_000 };
+
+const OF_WHICH_CALL: readonly OpenQuestion[] = ['which-call', 'spoke-before-tool'];
 
 /** Stands for an event's own name, where that is private. */
 const HIDDEN_NAME = Symbol('name');
@@ -40,6 +44,15 @@ function sourceOf(span: Span): string | null {
   const location = codeLocationOf(span);
   const name = location && safeName(fileName(location.path));
   return location && (location.line === null ? name : `${name}:${location.line}`);
+}
+
+function correctionsOf(request: RequestRecord, row: TimelineRow, span: Span): SpanCorrection[] {
+  if (span.type === 'har-entry') return request.llm ? [] : ['answer-route'];
+  if (span.type !== 'span' || row.reported) return [];
+  // Choosing the call that was only taken to answer settles the question.
+  const isSettled = row.isAnsweringCall && !request.openQuestions.some((open) => OF_WHICH_CALL.includes(open));
+  if (row.isModelCall) return row.callPosition === null || isSettled ? [] : ['answering-call'];
+  return row.parent < 0 ? (request.llm ? [] : ['model-call']) : ['model-call', 'turn'];
 }
 
 export function spanDetails(explorer: Explorer, ref: RowRef): SpanDetails {
@@ -65,8 +78,7 @@ export function spanDetails(explorer: Explorer, ref: RowRef): SpanDetails {
       .slice(0, LIMITS.segments)
       .map(pieceOf),
     source: sourceOf(span),
-    canBeAnsweringCall: row.isModelCall && !row.isAnsweringCall,
-    canBeAnswerRoute: span.type === 'har-entry' && !request.llm,
+    corrections: correctionsOf(request, row, span),
   };
 }
 

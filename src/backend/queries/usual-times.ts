@@ -29,7 +29,7 @@ export function sampleWithin(set: TraceSet, requests: Requests, limits: { reques
 
 /** A client span and the server span below it often share a label. */
 export const stepOf = ({ rows }: Timeline, row: TimelineRow): string =>
-  [row.service, row.label, rows[row.parent]?.label].join('\n');
+  [row.service, row.label, row.round, rows[row.parent]?.label].join('\n');
 
 /** The median duration of each step in the requests that the diagnosis holds this one against, where enough of them have it. */
 export function usualTimes(explorer: Explorer, request: RequestRecord): Map<string, number> {

@@ -1,6 +1,7 @@
 import type { RequestRecord } from '../../core/model/request';
 import type { Timeline, TimelineRow } from '../../core/model/timeline';
 import { thinned } from '../../core/stats/moments';
+import { rowName } from '../../core/views/waterfall';
 import type { Queries } from '../../protocol';
 import type { Params } from '../../protocol/channel';
 import type { Rows, WaterfallRow } from '../../protocol/replies';
@@ -67,6 +68,7 @@ export function waterfallRow(
     const usualMs = usualTimes(explorer, request).get(stepOf(timeline, first)) ?? null;
     return {
       ...common,
+      name: rowName(first),
       usualMs,
       isUnusual: isUnusual(request, first, usualMs),
       critical: stretchesOf(segmentsByRow[index]!),

@@ -2,6 +2,7 @@ import type { Timeline, TimelineRow } from '../../core/model/timeline';
 import type { Span } from '../../core/store/types';
 import { message, UserError } from '../../core/text/message';
 import { barOf } from '../../core/views/bars';
+import { conversationNotes } from '../../core/views/milestones';
 import type { RowRef } from '../../protocol';
 import type { Waterfall } from '../../protocol/replies';
 import type { Range, RequestRef } from '../../protocol/view-state';
@@ -51,6 +52,7 @@ export function waterfall(explorer: Explorer, { id }: RequestRef): Waterfall {
     ttft: request.metric(request.scope),
     scope: request.scope,
     answeringRule: request.call?.rule ?? null,
+    notes: conversationNotes(request),
     bar: barOf(request),
     marks: timeline.marks,
     placedMs: fromZero(extentOf(timeline.rows)),

@@ -9,7 +9,11 @@ import { healthyTurn, type Turn } from './turn';
 export const INSTRUMENTATIONS = ['full', 'app', 'stock'] as const;
 export type Instrumentation = (typeof INSTRUMENTATIONS)[number];
 
+export type Service = 'agent' | 'voice' | 'queue';
+
 export interface Scenario {
+  /** In place of the RAG service. These have no faults, and one kind of instrumentation. */
+  readonly service?: Service;
   readonly seed: number;
   readonly requests: number;
   readonly instrumentation: Instrumentation;

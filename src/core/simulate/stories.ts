@@ -123,4 +123,24 @@ export const STORIES: readonly Story[] = [
     description: translatable('The wait rises only because more of the requests are long ones.'),
     sides: pair({ adjust: summarizeShare(0.1) }, { adjust: summarizeShare(0.3) }),
   },
+  {
+    id: 'agent',
+    title: translatable('An agent speaks at once, and answers late'),
+    description: translatable(
+      'Its first words come in half a second. The answer waits for a tool, and takes over 4 s.',
+    ),
+    sides: single({ service: 'agent', requests: 300 }),
+  },
+  {
+    id: 'voice-call',
+    title: translatable('A voice agent leaves a pause of 1.6 s'),
+    description: translatable('Half of it passes before the model is called, in deciding that the user has finished.'),
+    sides: single({ service: 'voice', requests: 180 }),
+  },
+  {
+    id: 'job-queue',
+    title: translatable('Questions wait in a job queue'),
+    description: translatable('The model is quick, but two workers cannot keep up when questions come together.'),
+    sides: single({ service: 'queue', requests: 400, meanGapMs: 1800 }),
+  },
 ];

@@ -1,5 +1,6 @@
 /** Language-model tools: a thin layer that hands the backend's evidence to an assistant. The product calls no model. */
 import * as vscode from 'vscode';
+import { MILESTONES, type Milestone } from '../../core/model/request';
 import { pairOf } from '../../protocol/comparison';
 import type { EvidenceSubject } from '../../protocol/evidence';
 import { MAIN_SET } from '../../protocol/view-state';
@@ -15,6 +16,7 @@ interface Input {
   readonly after?: readonly string[];
   readonly where?: string;
   readonly requestId?: string;
+  readonly milestone?: Milestone;
 }
 
 type Tool = (pages: Pages, input: Input, token: vscode.CancellationToken) => Promise<string>;
@@ -60,10 +62,10 @@ const aboutSet =
     const page = inFront(pages.all(), (one) => one);
     if (!page)
       throw new Error('No traces are open in TTFT Lens. Give "paths" to trace files or folders in the workspace.');
-    return ask(page.session, subjectOf(input));
+    return ask(page.session, subjectOf({ milestone: page.view.milestone, ...input }));
   };
 
-const subsetOf = ({ where = '' }: Input) => ({ set: MAIN_SET, filter: where, selection: null });
+const subsetOf = ({ where = '', milestone }: Input) => ({ set: MAIN_SET, milestone, filter: where, selection: null });
 
 const compare: Tool = async (pages, input, token) => {
   if (input.before?.length && input.after?.length) {
@@ -74,19 +76,22 @@ const compare: Tool = async (pages, input, token) => {
       names: { before: nameOf(before[0]!), after: nameOf(after[0]!) },
       byTime: false,
     } as const;
-    const pair = { source, swapped: false, filter: input.where ?? '', groupBy: null };
+    const pair = { source, swapped: false, filter: input.where ?? '', groupBy: null, milestone: input.milestone };
     return askOnce(pages, { before, after }, { kind: 'comparison', pair }, token);
   }
   const open = (input.before ?? input.after) ? undefined : inFront(pages.comparisons.all(), ({ page }) => page);
   if (!open) throw new Error('Give both "before" and "after": paths to trace files or folders in the workspace.');
   const pair = pairOf(open.source, open.page.view);
-  return ask(open.page.session, { kind: 'comparison', pair: { ...pair, filter: input.where ?? pair.filter } });
+  const { where: filter = pair.filter, milestone = pair.milestone } = input;
+  return ask(open.page.session, { kind: 'comparison', pair: { ...pair, filter, milestone } });
 };
 
 const TOOLS: Record<string, Tool> = {
   ttftLens_diagnose: aboutSet((input) => ({ kind: 'subset', ...subsetOf(input) })),
   ttftLens_explainRequest: aboutSet((input) =>
-    input.requestId ? { kind: 'request', set: MAIN_SET, id: input.requestId } : { kind: 'slowest', ...subsetOf(input) },
+    input.requestId
+      ? { kind: 'request', set: MAIN_SET, milestone: input.milestone, id: input.requestId }
+      : { kind: 'slowest', ...subsetOf(input) },
   ),
   ttftLens_compare: compare,
 };
@@ -96,8 +101,11 @@ export function registerTools(pages: Pages): vscode.Disposable[] {
   if (typeof vscode.lm?.registerTool !== 'function') return [];
   return Object.entries(TOOLS).map(([name, tool]) =>
     vscode.lm.registerTool<Input>(name, {
-      invoke: async ({ input }, token) =>
-        new vscode.LanguageModelToolResult([new vscode.LanguageModelTextPart(await tool(pages, input, token))]),
+      async invoke({ input }, token) {
+        if (input.milestone !== undefined && !MILESTONES.includes(input.milestone))
+          throw new Error(`"milestone" is one of: ${MILESTONES.join(', ')}.`);
+        return new vscode.LanguageModelToolResult([new vscode.LanguageModelTextPart(await tool(pages, input, token))]);
+      },
     }),
   );
 }

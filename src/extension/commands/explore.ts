@@ -2,7 +2,7 @@ import * as vscode from 'vscode';
 import { measureText } from '../../core/text/format';
 import { formatCount } from '../../core/text/numbers';
 import type { RequestRow } from '../../protocol/replies';
-import { MAIN_SET, SLOWEST_FIRST, subsetOf, type Subset } from '../../protocol/view-state';
+import { MAIN_SET, SLOWEST_FIRST, subsetOf, switchingTo, type Subset } from '../../protocol/view-state';
 import { pickMany, pickOne, withoutIcons } from '../dialogs/picks';
 import { t, words } from '../language';
 import type { Page } from '../pages/page';
@@ -35,7 +35,7 @@ function pickRequest(page: Page): Promise<string | undefined> {
   let searching = Promise.resolve();
   const search = async (filter: string) => {
     picker.busy = true;
-    const items = await slowestRequests(page, { set: MAIN_SET, filter, selection: null }, 50).catch(() => []);
+    const items = await slowestRequests(page, { ...subsetOf(page.view), filter, selection: null }, 50).catch(() => []);
     if (filter !== picker.value) return;
     picker.items = items;
     picker.activeItems = items.slice(0, 1);
@@ -95,4 +95,12 @@ export async function chooseColumns(page: Page): Promise<void> {
   }));
   const picked = await pickMany(items, t('Columns to show'));
   if (picked) page.show({ columns: picked.map(({ key }) => key) });
+}
+
+export async function switchMilestone(page: Page): Promise<void> {
+  if (page.view.milestone === 'final-answer') return page.show(switchingTo('first-content', page.view));
+  const countsOf = (set: string) => page.session.query('counts', { set, filter: '', selection: null, requestId: null });
+  const sets = await Promise.all(Object.keys(page.session.sets).map(countsOf));
+  if (sets.some(({ hasTwoMilestones }) => hasTwoMilestones)) page.show(switchingTo('final-answer', page.view));
+  else void vscode.window.showInformationMessage(t('In these traces, the first content is the final answer.'));
 }

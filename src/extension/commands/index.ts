@@ -8,8 +8,8 @@ import { LiveCapture } from '../new-traces/live-capture';
 import { measureEndpoint } from '../new-traces/measure-endpoint';
 import type { Page } from '../pages/page';
 import type { Pages } from '../pages/pages';
-import { editSettings } from './config-file';
-import { breakDownBy, explainSlowest, goToRequest } from './explore';
+import { editSettings, undoCorrection } from './config-file';
+import { breakDownBy, explainSlowest, goToRequest, switchMilestone } from './explore';
 import { activePageOrAsk, openFiles, openFolder, openWith } from './open';
 import { openSample } from './open-sample';
 import { readPart } from './read-part';
@@ -29,6 +29,8 @@ const PAGE_COMMANDS: Record<string, (page: Page, pages: Pages) => unknown> = {
   copyEvidence: async (page) => copyEvidence(page, await subjectInView(page)),
   exportReport,
   editSettings,
+  undoCorrection,
+  switchMilestone,
   readPart,
 };
 

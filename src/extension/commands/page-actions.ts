@@ -6,7 +6,7 @@ import { reportingErrors } from '../dialogs/messages';
 import { t } from '../language';
 import type { Page, PageActions } from '../pages/page';
 import type { Pages } from '../pages/pages';
-import { editSettings, saveCorrection } from './config-file';
+import { editSettings, saveCorrection, undoCorrection } from './config-file';
 import { breakDownBy, chooseColumns } from './explore';
 import { openFiles } from './open';
 import { openSample } from './open-sample';
@@ -25,6 +25,7 @@ export function pageActions(pages: Pages, page: Page): PageActions {
     openSample: () => openSample(pages),
     addFiles: () => openFiles(pages, sources()),
     editSettings: () => editSettings(page),
+    undoCorrection: () => undoCorrection(page),
     breakDownBy: () => breakDownBy(page),
     chooseColumns: () => chooseColumns(page),
     compareWith: () => compareWith(pages, page),

@@ -3,6 +3,8 @@ import type { Action } from '../../protocol';
 import { pairOf } from '../../protocol/comparison';
 import { comparisonOf } from '../../protocol/view-state';
 import { copyEvidence } from '../assistant/copy-evidence';
+import { undoCorrection } from '../commands/config-file';
+import { switchMilestone } from '../commands/explore';
 import { pageActions } from '../commands/page-actions';
 import { readPart } from '../commands/read-part';
 import { copyText, pickFormat, saveReport } from '../commands/share';
@@ -46,6 +48,8 @@ export const COMPARISON_COMMANDS: Partial<Record<string, (comparison: OpenCompar
   copyDiagnosis: copyComparison,
   copyEvidence: ({ page, source }) => copyEvidence(page, { kind: 'comparison', pair: pairOf(source, page.view) }),
   exportReport: exportComparison,
+  switchMilestone: ({ page }) => switchMilestone(page),
+  undoCorrection: ({ page }) => undoCorrection(page),
   readPart: ({ page }) => readPart(page),
   diagnose: ({ page }) => page.show({}, 'diagnosis'),
   showMissingEvidence: ({ page }) => page.show({}, 'missing-evidence'),

@@ -2,7 +2,7 @@ import { dirname } from 'node:path';
 import * as vscode from 'vscode';
 import type { Excerpt } from '../../core/model/excerpt';
 import { UserError, textOfError } from '../../core/text/message';
-import type { Correction, Queries, Query, Status } from '../../protocol';
+import type { ConfigChange, Queries, Query, Status } from '../../protocol';
 import { Cancelled, type CallOptions, type Params, type Reply } from '../../protocol/channel';
 import type { Environment } from '../environment';
 import { t, words } from '../language';
@@ -87,13 +87,13 @@ export class Session implements vscode.Disposable {
     return vscode.Uri.joinPath(vscode.workspace.getWorkspaceFolder(first)?.uri ?? folderOf(first), CONFIG_NAME);
   }
 
-  /** Saves a correction, reads the files by it, and gives the file that it went into. */
-  async correct(correction: Correction): Promise<vscode.Uri> {
+  /** Changes a set's ttft-lens.json, reads the files by it, and gives that file. */
+  async changeConfig(set: string, change: ConfigChange): Promise<vscode.Uri> {
     const backend = await this.backend();
-    const target = await this.configUri(correction.set);
+    const target = await this.configUri(set);
     const local = target.scheme === 'file';
-    const folder = dirname(local ? target.fsPath : this.opened.get(correction.set)!.configPath!);
-    const saved = vscode.Uri.file(await backend.call('correct', { correction, folder }));
+    const folder = dirname(local ? target.fsPath : this.opened.get(set)!.configPath!);
+    const saved = vscode.Uri.file(await backend.call('changeConfig', { set, change, folder }));
     if (!local) await vscode.workspace.fs.writeFile(target, await vscode.workspace.fs.readFile(saved));
     await this.reload();
     return target;

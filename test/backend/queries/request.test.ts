@@ -1,6 +1,9 @@
 import { readFileSync } from 'node:fs';
 import { describe, expect, it } from 'vitest';
 import { answerLine, CHAT, dayWithSpike, LONG_PROMPT, traceIdOf, traceLine, twoCalls } from '../../support/traces';
+import { english } from '../../../src/core/text/message';
+import { round, tool } from '../../core/requests/shapes';
+import { otlp, server, span, TRACE_ID } from '../../core/traces';
 import { backendWith } from './support';
 
 const id = traceIdOf(0);
@@ -112,7 +115,8 @@ describe('private values', () => {
 
 describe('corrections', () => {
   async function correct({ call, open, folder }, correction) {
-    const path = await call('correct', { folder, correction: { set: 'main', id, ...correction } });
+    const change = await call('changeFor', { set: 'main', id, ...correction });
+    const path = await call('changeConfig', { set: 'main', folder, change });
     await open();
     return JSON.parse(readFileSync(path, 'utf8'));
   }
@@ -130,6 +134,76 @@ describe('corrections', () => {
     await correct(backend, { kind: 'answering-call', index: 2 });
     const saved = await correct(backend, { kind: 'answering-call', index: 4 });
     expect(saved.answeringCalls).toEqual([{ route: '/answer', span: 'review' }]);
+  });
+
+  it('are listed, and one that is undone gives back the choice that it replaced', async () => {
+    const backend = await backendWith(twoCalls());
+    const { call, ask, open, folder } = backend;
+    const before = await correct(backend, { kind: 'answering-call', index: 2 });
+    const change = await call('changeFor', { set: 'main', id, kind: 'answering-call', index: 4 });
+    await call('changeConfig', { set: 'main', folder, change });
+    const path = await call('changeConfig', {
+      set: 'main',
+      folder,
+      change: { add: change.remove, remove: change.add },
+    });
+    expect(JSON.parse(readFileSync(path, 'utf8'))).toEqual(before);
+
+    await open();
+    const [{ entry, text }] = await ask('corrections');
+    expect(english(text)).toBe('The answering call is draft · /answer');
+    await call('changeConfig', { set: 'main', folder, change: { add: [], remove: [entry] } });
+    expect(JSON.parse(readFileSync(path, 'utf8'))).toEqual({ version: 1 });
+  });
+
+  const agentWith = (attributesOf) =>
+    otlp(
+      server('POST /agent', 0, 9000, {}, [
+        ...[0, 1, 2].map((at) =>
+          round(3000 * at, 3000 * at + 1000, {
+            chunkMs: 3000 * at + 400,
+            asks: at < 2,
+            recorded: false,
+            attributes: attributesOf(at),
+          }),
+        ),
+        tool('search', 1000, 3000),
+        tool('fetch', 4000, 6000),
+      ]),
+    );
+
+  it.each([
+    ['its place', () => ({}), 2, { position: 2 }, 3400],
+    ['being the last', () => ({}), 3, { position: -1 }, 6400],
+    [
+      'an attribute',
+      (at) => ({ 'gen_ai.agent.name': 'abc'[at] }),
+      2,
+      { attribute: 'gen_ai.agent.name', value: 'b' },
+      3400,
+    ],
+  ])("tell one of an agent's like-named calls by %s", async (_, attributesOf, position, setting, minMs) => {
+    const backend = await backendWith(agentWith(attributesOf));
+    const { rows } = await backend.ask('waterfallRows', { id: TRACE_ID });
+    const { index } = rows.find(({ callPosition }) => callPosition === position);
+    expect((await backend.ask('spanDetails', { id: TRACE_ID, index })).corrections).toEqual(['answering-call']);
+    const saved = await correct(backend, { kind: 'answering-call', id: TRACE_ID, index });
+    expect(saved.answeringCalls).toEqual([{ route: '/agent', ...setting }]);
+    expect(await backend.ask('waterfall', { id: TRACE_ID })).toMatchObject({
+      answeringRule: 'setting',
+      ttft: { minMs },
+    });
+  });
+
+  it('make spans that no producer knows model calls, and turns', async () => {
+    const exchange = (startMs) =>
+      span('exchange', startMs, startMs + 900, {}, [span('ponder', startMs + 100, startMs + 900)]);
+    const backend = await backendWith(otlp(span('visit', 0, 9000, {}, [exchange(1000), exchange(5000)])));
+    await correct(backend, { kind: 'model-call', id: TRACE_ID, index: 2 });
+    const saved = await correct(backend, { kind: 'turn', id: TRACE_ID, index: 1 });
+    expect(saved.names.spans).toEqual({ ponder: 'model-call', exchange: 'turn' });
+    const turn = { llm: true, ttft: { minMs: 100, maxMs: 900 } };
+    expect((await backend.ask('requests')).rows).toMatchObject([turn, turn]);
   });
 
   it('make a plain HAR entry an answer', async () => {

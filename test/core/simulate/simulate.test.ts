@@ -67,6 +67,31 @@ describe('each story has the figures that it claims', () => {
     expect(streaming.map(({ cause }) => cause).sort()).toEqual(['decode-stall', 'input-size']);
   });
 
+  it('agent', () => {
+    const [set] = sidesOf('agent');
+    expectAbout(percentile(msOf(set.requests, 'application'), 50), 530);
+    expect(
+      percentile(
+        set.requests.map((request) => request.metric('finalAnswer').minMs),
+        50,
+      ),
+    ).toBeGreaterThan(4000);
+    expect(diagnose(set.at('final-answer')).hypotheses.find(({ question }) => question === 'typical').subject).toBe(
+      'lookup_order',
+    );
+  });
+
+  it('voice-call', () => {
+    const [{ requests }] = sidesOf('voice-call');
+    expect(requests.filter(({ isVoice }) => isVoice)).toHaveLength(180);
+    expectAbout(percentile(msOf(requests, 'application'), 50), 1600);
+    expectAbout(percentile(msOf(requests, 'beforeModelCall'), 50), 800);
+  });
+
+  it('job-queue', () => {
+    expect(diagnose(sidesOf('job-queue')[0]).hypotheses[0]).toMatchObject({ question: 'tail', cause: 'queue-wait' });
+  });
+
   it('more-long-requests', () => {
     const meansFor = (isCounted) =>
       sidesOf('more-long-requests').map(({ requests }) => mean(msOf(requests.filter(isCounted), 'application')));

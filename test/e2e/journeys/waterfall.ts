@@ -65,15 +65,15 @@ describe('the waterfall', () => {
     await vscode.page.locator('.statusbar').getByText('Ln 3, Col 1').waitFor();
   });
 
-  it('saves "This is the answering call" and "This event is first content"', async () => {
+  it('saves a choice of the answering call and of its first content', async () => {
     const config = join(vscode.workspace, 'ttft-lens.json');
     onTestFinished(() => rmSync(config, { force: true }));
     await vscode.open('two-calls.otlp.json');
     await spanRow('chat small').click();
-    await button('This is the answering call').click();
+    await button('Use as the answering call').click();
     await textOf('.span-details').toContain('because ttft-lens.json names it');
     await vscode.lens.locator('summary', { hasText: 'began' }).click();
-    await button('This event is first content').click();
+    await button('Use as the first content').click();
     await expect
       .poll(() => JSON.parse(readFileSync(config, 'utf8')))
       .toMatchObject({
@@ -81,5 +81,36 @@ describe('the waterfall', () => {
         firstContentEvents: [{ event: 'began' }],
       });
     await textOf('h1').toContain('150 ms to send the first content');
+  });
+
+  it("switches to an agent's final answer, and undoes a correction", async () => {
+    const config = join(vscode.workspace, 'ttft-lens.json');
+    onTestFinished(() => rmSync(config, { force: true }));
+    await vscode.open('agent.otlp.jsonl');
+    await textOf('h1').toContain('400 ms to send the first content');
+    await vscode.lens.getByRole('tab', { name: 'Final answer', exact: true }).click();
+    await textOf('h1').toContain('The final answer takes at least 4.10 s');
+    await textOf('.hypothesis').toContain('The tool lookup_order');
+    await vscode.command('TTFT Lens: Switch Between First Content and Final Answer');
+    await textOf('h1').toContain('400 ms to send the first content');
+
+    const chooseLastRound = async () => {
+      await vscode.lens.getByRole('tab', { name: 'Whole request' }).click();
+      await spanRow('Round 2').click();
+      await button('Use as the answering call').click();
+      await textOf('.toolbar').toContain('Corrected');
+      expect(JSON.parse(readFileSync(config, 'utf8')).answeringCalls).toEqual([{ route: '/agent', position: -1 }]);
+    };
+    const expectUndone = async () => {
+      await textOf('.toolbar').not.toContain('Corrected');
+      expect(JSON.parse(readFileSync(config, 'utf8'))).toEqual({ version: 1 });
+    };
+    await chooseLastRound();
+    await vscode.page.locator('.notifications-toasts').getByRole('button', { name: 'Undo' }).first().click();
+    await expectUndone();
+    await chooseLastRound();
+    await button('Undo…').click();
+    await vscode.pick('The answering call is the last call');
+    await expectUndone();
   });
 });

@@ -89,7 +89,7 @@ const drained: PartRule = (input) => ({
 
 const firstSentence: PartRule = (input) => ({
   title: message('Speech waits for a whole first sentence'),
-  place: input.suspect.mainStep.name,
+  place: message('the wait for a first sentence'),
   experiment: {
     title: message('A shorter first sentence'),
     vary: message(
