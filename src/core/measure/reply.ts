@@ -1,4 +1,5 @@
 /** Reads a reply as it arrives, and keeps its times and counts. None of the answer's text is kept. */
+import { answerReader } from '../producers/streams/inline-thinking';
 import { createParser } from 'eventsource-parser';
 import { classifyEvent, readBody, type StreamEvent } from '../producers/streams';
 import type { ReplyFacts } from '../producers/streams/shape';
@@ -23,6 +24,7 @@ export class Reply {
 
   private isEventStream: boolean | undefined;
   private nowMs = 0;
+  private readonly classOf = answerReader();
   private readonly parser = createParser({
     onEvent: ({ event, data }) => {
       if (data === '[DONE]') this.isComplete = true;
@@ -55,7 +57,9 @@ export class Reply {
     this.isComplete = true;
   }
 
-  private note({ class: eventClass, kind: _kind, known: _known, ...facts }: StreamEvent, data: string): void {
+  private note(event: StreamEvent, data: string): void {
+    const { class: _class, kind: _kind, known: _known, markup: _markup, ...facts } = event;
+    const eventClass = this.classOf(event);
     Object.assign(this.facts, facts);
     this.firstChunkMs ??= this.nowMs;
     if (eventClass === 'text') this.contentMs.push(this.nowMs);

@@ -224,7 +224,10 @@ describe('a voice call', () => {
         steps.transcription - 300,
       ];
       expect(Math.max(...errorsMs.map(Math.abs))).toBeLessThan(10);
-      if (toolMs) expect(steps.tool).toBeGreaterThan(0.9 * toolMs);
+      if (toolMs)
+        expect(
+          [steps.tool - toolMs, totalsOf(turns[at])['prior-model-call'] - modelMs].every((ms) => Math.abs(ms) < 10),
+        ).toBe(true);
     });
   });
 

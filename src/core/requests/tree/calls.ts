@@ -166,19 +166,21 @@ export function callsIn(tree: readonly DraftNode[]): Map<DraftNode, DraftCall> {
   return calls;
 }
 
-/** Some SDKs keep a call's span open while the tools that it asked for run. */
-function endBeforeTools({ node }: DraftCall): void {
+/** Some SDKs keep a call's span open while the tools that it asked for run, or start them before its stream ends. */
+function endBeforeTools({ node, spans }: DraftCall): void {
   const inside = node.children.filter(isTool);
   if (inside.length > 0 && node.parent && !node.remote) move(new Map(inside.map((tool) => [tool, node.parent!])));
-  const siblings = node.parent && node.parent.children.length <= MOST_SIBLINGS ? node.parent.children : inside;
+  const layers = [node];
+  while (layers.at(-1)!.parent?.children.length === 1 && spans.includes(layers.at(-1)!.parent!))
+    layers.push(layers.at(-1)!.parent!);
+  const { parent } = layers.at(-1)!;
+  const siblings = parent && parent.children.length <= MOST_SIBLINGS ? parent.children : inside;
+  const asks = firstFact(layers, 'endsWithToolCall');
   const tools = siblings.filter(
-    (sibling) => isTool(sibling) && sibling.startMs > node.startMs && sibling.endMs <= node.endMs + SLACK_MS,
+    (tool) => isTool(tool) && tool.startMs > node.startMs && (asks || tool.endMs <= node.endMs + SLACK_MS),
   );
-  const asked =
-    node.facts.endsWithToolCall ||
-    inside.length > 0 ||
-    tools.some((tool) => node.endMs - tool.endMs < CLOSES_AFTER_TOOL_MS);
-  if (asked) for (const tool of tools) node.endMs = Math.min(node.endMs, tool.startMs);
+  if (!asks && inside.length === 0 && !tools.some((tool) => node.endMs - tool.endMs < CLOSES_AFTER_TOOL_MS)) return;
+  for (const layer of layers) for (const tool of tools) layer.endMs = Math.min(layer.endMs, tool.startMs);
 }
 
 /** An engine span with no call above it is the call, unless the only call lost it to a context that was not passed on. */
