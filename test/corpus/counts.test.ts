@@ -11,28 +11,27 @@ const published = corpus ? JSON.parse(readFileSync(join(corpus, 'public/expected
 const captured = corpus ? readdirSync(join(corpus, 'captured'), { recursive: true }) : [];
 
 describe.skipIf(!corpus)('the corpus', () => {
-  it.each(Object.entries(published).filter(([path]) => !path.startsWith('other/')))(
-    '%s gives its counts',
-    async (path, expected) => {
-      const input = await open(`public/${path}`);
-      expect(input.files).toMatchObject([{ format: expected.format, bytes: expected.bytes }]);
-      expect(input.counts).toEqual({
-        traces: expected.traces ?? 0,
-        spans: expected.distinctSpans ?? 0,
-        harEntries: expected.entries ?? 0,
-      });
-      if (expected.format === 'har') return;
+  it.each(Object.entries(published))('%s gives its counts', async (path, expected) => {
+    const input = await open(`public/${path}`);
+    expect(input.files).toMatchObject([
+      { format: expected.format.replace('sdk-dump', 'span-rows'), bytes: expected.bytes },
+    ]);
+    expect(input.counts).toEqual({
+      traces: expected.traces ?? 0,
+      spans: expected.distinctSpans ?? 0,
+      harEntries: expected.entries ?? 0,
+    });
+    if (expected.format === 'har') return;
 
-      const spans = spansOf(input);
-      const distinct = (isWanted) => new Set(spans.filter(isWanted).map((span) => `${span.trace} ${span.id}`)).size;
-      expect(distinct((span) => span.parentId === null)).toBe(expected.rootSpans);
-      expect(distinct((span) => span.parentId !== null && span.parentRow < 0)).toBe(expected.orphanSpans);
-      expect(spans.filter((span) => !span.hasEnd)).toHaveLength(expected.recordsWithoutEnd);
-      const ends = spans.filter((span) => span.hasEnd).map((span) => input.store.traceEpochMs(span.trace) + span.endMs);
-      expect(input.store.traceEpochMs(0)).toBeCloseTo(expected.earliestStartUnixNano / 1e6, 2);
-      expect(Math.max(...ends)).toBeCloseTo(expected.latestEndUnixNano / 1e6, 2);
-    },
-  );
+    const spans = spansOf(input);
+    const distinct = (isWanted) => new Set(spans.filter(isWanted).map((span) => `${span.trace} ${span.id}`)).size;
+    expect(distinct((span) => span.parentId === null)).toBe(expected.rootSpans);
+    expect(distinct((span) => span.parentId !== null && span.parentRow < 0)).toBe(expected.orphanSpans);
+    expect(spans.filter((span) => !span.hasEnd)).toHaveLength(expected.recordsWithoutEnd);
+    const ends = spans.filter((span) => span.hasEnd).map((span) => input.store.traceEpochMs(span.trace) + span.endMs);
+    expect(input.store.traceEpochMs(0)).toBeCloseTo(expected.earliestStartUnixNano / 1e6, 2);
+    expect(Math.max(...ends)).toBeCloseTo(expected.latestEndUnixNano / 1e6, 2);
+  });
 
   it.each(captured.filter((path) => /\.(jsonl|har|log|pb)$/.test(path)))('%s reads without damage', async (path) => {
     const paths = path.endsWith('logs.otlp.jsonl') ? [path, path.replace('logs.', 'traces.')] : [path];

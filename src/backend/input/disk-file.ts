@@ -4,6 +4,10 @@ import { byteSource, hashOf } from '../../core/store/utf8';
 import { message, type Text } from '../../core/text/message';
 
 const CHUNK_BYTES = 1 << 18;
+const LEAST_CHUNK_BYTES = 1 << 12;
+/** In place of a path: standard input, or standard output. */
+export const STANDARD_STREAM = '-';
+const STANDARD_INPUT = 0;
 /** How much of each end is compared to tell a file that has grown from one that was rewritten. */
 const END_BYTES = 1 << 16;
 
@@ -23,16 +27,17 @@ interface Version {
   readonly ends: string;
 }
 
+const endBuffer = byteSource(new Uint8Array(END_BYTES));
+
 function hashEnds(descriptor: number, bytes: number): string {
-  const buffer = byteSource(new Uint8Array(Math.min(bytes, END_BYTES)));
-  const { length } = buffer.bytes;
+  const length = Math.min(bytes, END_BYTES);
   const hashAt = (offset: number) =>
     hashOf(
-      buffer.view,
+      endBuffer.view,
       0,
-      attempt(() => readSync(descriptor, buffer.bytes, 0, length, offset)),
+      attempt(() => readSync(descriptor, endBuffer.bytes, 0, length, offset)),
     );
-  return `${hashAt(0)} ${hashAt(bytes - length)}`;
+  return bytes > length ? `${hashAt(0)} ${hashAt(bytes - length)}` : String(hashAt(0));
 }
 
 /** A file that is only ever opened for reading. */
@@ -53,15 +58,17 @@ export class DiskFile {
   *chunks(from = 0, onChunk?: (bytes: number) => void): Generator<Uint8Array> {
     this.close();
     const descriptor = (this.descriptor = this.open());
-    const buffer = new Uint8Array(CHUNK_BYTES);
+    // A full-sized buffer for each of many small files would be most of the memory.
+    const isSmall = from === 0 && this.bytes > 0 && this.bytes < CHUNK_BYTES;
+    const buffer = Buffer.allocUnsafe(isSmall ? Math.max(this.bytes, LEAST_CHUNK_BYTES) : CHUNK_BYTES);
     this.offset = from;
     for (;;) {
       // A pipe has no positions.
-      const length = attempt(() => readSync(descriptor, buffer, 0, CHUNK_BYTES, from === 0 ? null : this.offset));
+      const length = attempt(() => readSync(descriptor, buffer, 0, buffer.length, from === 0 ? null : this.offset));
       if (length === 0) return this.close();
       this.offset += length;
       onChunk?.(length);
-      yield buffer.subarray(0, length);
+      yield new Uint8Array(buffer.buffer, buffer.byteOffset, length);
     }
   }
 
@@ -95,6 +102,7 @@ export class DiskFile {
     const { descriptor, offset: bytes } = this;
     if (descriptor === undefined) return;
     this.descriptor = undefined;
+    if (this.location === STANDARD_STREAM) return;
     try {
       const stats = fstatSync(descriptor);
       if (stats.isFile())
@@ -105,7 +113,7 @@ export class DiskFile {
   }
 
   private open(): number {
-    return attempt(() => openSync(this.location, 'r'));
+    return this.location === STANDARD_STREAM ? STANDARD_INPUT : attempt(() => openSync(this.location, 'r'));
   }
 }
 

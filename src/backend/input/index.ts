@@ -20,6 +20,8 @@ export interface Progress {
 export interface InputOptions extends ReadOptions, YieldOptions {
   /** An earlier reading of the same paths. If the files have only grown since, only their new lines are read. */
   readonly earlier?: Input;
+  /** A file that is no input even if it lies in one of the folders, such as the report that is about to be replaced. */
+  readonly leftOut?: string;
   onProgress?(progress: Progress): void;
 }
 
@@ -105,7 +107,7 @@ function* readGrown(
 
 /** Reads files and folders as one set. Throws an `InputError` if nothing is readable, or the signal's reason. */
 export async function readInput(paths: readonly string[], options: InputOptions = {}): Promise<DiskInput> {
-  const files = await listFiles(paths, options.signal);
+  const files = await listFiles(paths, options.signal, options.leftOut);
   const earlier = options.earlier && originOf(options.earlier);
   const grown = earlier?.isResumable ? grownSources(earlier, files, options) : undefined;
   const { limits, excerpt } = options;

@@ -1,8 +1,9 @@
-import { readdir, realpath, stat } from 'node:fs/promises';
+import { readdirSync, realpathSync, statSync } from 'node:fs';
 import { join, resolve } from 'node:path';
 import { SKIPPED_NAMES } from '../../core/formats/skipped-names';
 import { message, type Text } from '../../core/text/message';
-import { describeFileError, DiskFile } from './disk-file';
+import { describeFileError, DiskFile, STANDARD_STREAM } from './disk-file';
+import { runYielding } from './run-yielding';
 
 /** A path that leads to no file, and why. */
 export interface UnreadablePath {
@@ -10,38 +11,67 @@ export interface UnreadablePath {
   readonly reason: Text;
 }
 
-/** The files at and below the paths, each once: in the order given, and within a folder by name. */
-export async function listFiles(
-  paths: readonly string[],
-  signal?: AbortSignal,
-): Promise<(DiskFile | UnreadablePath)[]> {
+interface Pending {
+  readonly path: string;
+  /** Absent for a path that was given, and not found in a folder. */
+  readonly name?: string;
+  /** Its real path, where that is known without asking. */
+  readonly location?: string;
+}
+
+/** Notes and reports, and what a write that is unfinished or was killed leaves. */
+const NO_INPUT_ENDING = /\.(md|partial)$/i;
+
+function realPathIfAny(path: string | undefined): string | undefined {
+  try {
+    return path && realpathSync.native(path);
+  } catch {
+    return undefined;
+  }
+}
+
+/** Synchronous calls, since handing each to another thread costs several times what it does. */
+function* list(paths: readonly string[], leftOut: string | undefined): Generator<void, (DiskFile | UnreadablePath)[]> {
   const found: (DiskFile | UnreadablePath)[] = [];
   const seen = new Set<string>();
 
-  async function visit(path: string, name?: string): Promise<string[]> {
-    const stats = await stat(path);
+  function visit({ path, name, location: known }: Pending): Pending[] {
+    if (path === STANDARD_STREAM) {
+      found.push(new DiskFile('standard input', STANDARD_STREAM, 0));
+      return [];
+    }
+    const stats = statSync(path);
     const isInFolder = name !== undefined;
-    if (isInFolder && (stats.isDirectory() ? name.startsWith('.') : !stats.isFile())) return [];
+    if (isInFolder && (stats.isDirectory() ? name.startsWith('.') : !stats.isFile() || NO_INPUT_ENDING.test(name)))
+      return [];
     // Links may lead to one file twice, or in a circle. A pipe has no real path.
-    const location = stats.isFile() || stats.isDirectory() ? await realpath(path) : resolve(path);
-    if (seen.has(location)) return [];
+    const location = known ?? (stats.isFile() || stats.isDirectory() ? realpathSync.native(path) : resolve(path));
+    if (seen.has(location) || (isInFolder && location === leftOut)) return [];
     seen.add(location);
-    if (stats.isDirectory()) return (await readdir(path)).filter((entry) => !SKIPPED_NAMES.has(entry)).sort();
-    found.push(new DiskFile(path, location, stats.size));
-    return [];
+    if (!stats.isDirectory()) {
+      found.push(new DiskFile(path, location, stats.size));
+      return [];
+    }
+    return readdirSync(path, { withFileTypes: true })
+      .filter((entry) => !SKIPPED_NAMES.has(entry.name))
+      .sort((a, b) => (a.name < b.name ? -1 : 1))
+      .map((entry) => ({
+        path: join(path, entry.name),
+        name: entry.name,
+        location: entry.isFile() ? join(location, entry.name) : undefined,
+      }));
   }
 
   for (const root of paths) {
     const seenBefore = seen.size;
-    const pending: { path: string; name?: string }[] = [{ path: root }];
+    const pending: Pending[] = [{ path: root }];
     for (let next = pending.pop(); next; next = pending.pop()) {
-      signal?.throwIfAborted();
-      const { path } = next;
       try {
-        for (const name of (await visit(path, next.name)).reverse()) pending.push({ path: join(path, name), name });
+        for (const below of visit(next).reverse()) pending.push(below);
       } catch (error) {
-        found.push({ path, reason: describeFileError(error) });
+        found.push({ path: next.path, reason: describeFileError(error) });
       }
+      yield;
     }
     if (found.length === 0 && seen.size > seenBefore) {
       found.push({ path: root, reason: message('The folder has no files to read.') });
@@ -49,3 +79,10 @@ export async function listFiles(
   }
   return found;
 }
+
+/** The files at and below the paths, each once: in the order given, and within a folder by name. */
+export const listFiles = (
+  paths: readonly string[],
+  signal?: AbortSignal,
+  leftOut?: string,
+): Promise<(DiskFile | UnreadablePath)[]> => runYielding(list(paths, realPathIfAny(leftOut)), { signal });

@@ -118,6 +118,19 @@ export function* scanForLongValue(
   return text;
 }
 
+/** Whether a file holds traces: in a format that is read or refused by name, or in an archive or other binary form. */
+export function* holdsTraces(file: SourceFile): Generator<void, boolean> {
+  const builder = new StoreBuilder(new Values(), undefined, { sample: 0 });
+  const reading = readFile(file, builder);
+  const isRecognised = () => builder.files.some(({ format }) => format !== '');
+  for (;;) {
+    const step = reading.next();
+    if (isRecognised()) return true;
+    if (step.done) return builder.file.isBinary;
+    yield;
+  }
+}
+
 export function* readFiles(reading: Reading, files: readonly SourceFile[]): Generator<void, Input> {
   for (const file of files) yield* reading.add(file);
   return yield* reading.finish();

@@ -7,12 +7,14 @@ import { findCompression } from './bytes/compression';
 import { findUtf16, toUtf8 } from './bytes/encoding';
 import { ByteWindow, type Chunks } from './bytes/window';
 import { isZip, unzip } from './bytes/zip';
+import { findTable, readTable } from './csv/table';
 import { Damage } from './damage';
 import { InputError } from './input-error';
 import { readText, type ResumePoint } from './json/text-reader';
 import { FIXED_LIMITS } from './limits';
 import { isFramed, readFrames } from './otlp/collector-frames';
 import { isProtobuf, readProtobuf } from './otlp/protobuf';
+import { isOwnReport } from './own-reports';
 import { describeUnreadable } from './refusal';
 import { SKIPPED_NAMES } from './skipped-names';
 
@@ -66,10 +68,18 @@ function noteDamagedArchive({ file }: StoreBuilder, offset: number): void {
 /** Each file in the archive counts as a file of its own, with a path below the archive's. */
 function* readArchive(window: ByteWindow, builder: StoreBuilder, depth: number): Generator<void> {
   const archive = builder.file;
-  for (const { name, chunks } of unzip(window, (offset) => noteDamagedArchive(builder, offset))) {
+  const reports = new Map<string, FileReport>();
+  const entries = unzip(
+    window,
+    (offset) => noteDamagedArchive(builder, offset),
+    (name) => reports.get(name)?.problems.note('checksum', { line: 0, offset: 0 }),
+  );
+  for (const { name, chunks } of entries) {
     if (name.endsWith('/') || name.split('/').some((part) => SKIPPED_NAMES.has(part))) continue;
     const path = `${archive.path}/${name.replace(/\p{C}/gu, '?')}`;
-    yield* readFile({ path, chunks: limited(chunks, builder) }, builder, depth);
+    const reading = readFile({ path, chunks: limited(chunks, builder) }, builder, depth);
+    reports.set(name, builder.file);
+    yield* reading;
     yield;
   }
   if (builder.file === archive && !archive.problems.has('damagedArchive'))
@@ -85,6 +95,7 @@ function* readContent(chunks: Chunks, builder: StoreBuilder, depth: number): Gen
 
   const unpack = findCompression(head);
   const utf16 = findUtf16(head);
+  file.isBinary ||= unpack !== undefined || isZip(head) || (!utf16 && head.includes(0));
   let outcome = NOT_PLAIN;
   if (unpack)
     yield* readContent(
@@ -99,8 +110,15 @@ function* readContent(chunks: Chunks, builder: StoreBuilder, depth: number): Gen
   else if (isFramed(head)) yield* readFrames(window, builder);
   else if (isProtobuf(head)) yield* readProtobuf(window, builder);
   else if (utf16) yield* readContent(toUtf8(window.rest(), utf16), builder, depth + 1);
-  else outcome = yield* readPlain(window.rest(), builder);
-  if (builder.file === file && file.records === 0) file.failure ??= describeUnreadable(file, head);
+  else {
+    const table = findTable(window);
+    if (table) yield* readTable(window, table, builder);
+    else outcome = yield* readPlain(window.rest(), builder);
+  }
+  if (builder.file === file && file.records === 0) {
+    file.isReport = file.format === '' && isOwnReport(head);
+    file.failure ??= describeUnreadable(file, head);
+  }
   return outcome;
 }
 

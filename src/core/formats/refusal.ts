@@ -6,6 +6,20 @@ import { aboutFile, InputError } from './input-error';
 
 const FILES_NAMED = 20;
 
+/** Each of these is the whole reason where a file gave nothing. */
+const TELLING_PROBLEMS = [
+  'sentry',
+  'datadog',
+  'xray',
+  'k6',
+  'langfuseTraces',
+  'zipkinV1',
+  'damagedArchive',
+  'timeUnit',
+  'incomplete',
+  'tableRow',
+] as const;
+
 const onlyMetrics = () => message('The file holds only metrics, and no spans. Export traces instead.');
 
 function describeText(text: string): Text | undefined {
@@ -17,23 +31,24 @@ function describeText(text: string): Text | undefined {
   if (text.startsWith('version https://git-lfs'))
     return message('The file is a Git LFS pointer. Run "git lfs pull" to get it.');
   if (text.startsWith('PAR1'))
-    return message('The file holds Parquet, which cannot be read. Export JSON lines instead.');
+    return message('The file holds Parquet, which cannot be read. Export JSON lines or CSV instead.');
   if (/^\[\s*\]$|^\{\s*\}$/.test(text)) return message('The file holds an empty JSON list or object.');
   if (/^(null|true|false|[\d.-]+|"[^\n]*")$/.test(text))
     return message('The file holds a single JSON value, not a trace.');
   // eslint-disable-next-line no-control-regex -- control characters are what marks binary data
   if (/[\0-\x08\x0e-\x1a]/.test(text)) return message('The file holds binary data in no known trace format.');
   if (/^("?[\w. ]+"?[,;\t]){3,}/.test(text)) {
-    return message('The file holds a CSV table, which cannot be read. Export JSON or JSON lines instead.');
+    return message(
+      'The file holds a CSV table, but not of spans: its header needs an id, a name, a start, and an end or a duration.',
+    );
   }
   return undefined;
 }
 
 /** `head` is the start of the file's unpacked content. */
-export function describeUnreadable({ problems, format, hasOnlyMetrics }: FileReport, head: Uint8Array): Text {
-  const specific = (['langfuseTraces', 'zipkinV1', 'damagedArchive', 'incomplete'] as const).find((kind) =>
-    problems.has(kind),
-  );
+export function describeUnreadable({ problems, format, hasOnlyMetrics, isReport }: FileReport, head: Uint8Array): Text {
+  if (isReport) return message('The file is a report by TTFT Lens. Open the traces that it was made from.');
+  const specific = TELLING_PROBLEMS.find((kind) => problems.has(kind));
   if (specific) return problems.message(specific)!;
   const described = format === '' ? describeText(decodeUtf8(head).trim()) : undefined;
   if (described) return described;

@@ -33,11 +33,14 @@ export function isoToEpochMs(text: string | undefined): number | undefined {
   return epochNs === undefined ? undefined : Number(epochNs / 1_000_000n) + Number(epochNs % 1_000_000n) / NS.millis;
 }
 
-/** ISO text, or a number since the epoch whose size shows its unit: the one that puts it between 1973 and 5138. */
+/** The unit of a number since the epoch, which its size shows: the one that puts it between 1973 and 5138. */
+export const epochUnitOf = (size: number | bigint): number =>
+  size < 1e11 ? NS.seconds : size < 1e14 ? NS.millis : size < 1e17 ? NS.micros : NS.nanos;
+
+/** ISO text, or a number since the epoch. */
 export function momentToNanos(value: unknown): bigint | undefined {
   const size = toNanos(value, NS.nanos);
-  if (size === undefined) return isoToNanos(value);
-  return toNanos(value, size < 1e11 ? NS.seconds : size < 1e14 ? NS.millis : size < 1e17 ? NS.micros : NS.nanos);
+  return size === undefined ? isoToNanos(value) : toNanos(value, epochUnitOf(size));
 }
 
 export const addNanos = (start: bigint | undefined, length: bigint | undefined): bigint | undefined =>

@@ -14,6 +14,10 @@ export class FileReport {
   leftOut = 0;
   /** Every OTLP request in it is one of metrics, even if an empty one. */
   hasOnlyMetrics = false;
+  /** A report of ours, which often lies beside the traces that it is about. */
+  isReport = false;
+  /** It is packed, or is no text for another reason. */
+  isBinary = false;
   /** Why the file, or the rest of it, cannot be read. */
   failure: Text | undefined;
 

@@ -6,7 +6,8 @@ import { ColumnStore } from './store';
 import type { Input, InputFile, Problem } from './types';
 
 /** A file that gave no record has one problem: the reason. */
-function problemsOf({ path, records, problems, failure }: FileReport): Problem[] {
+function problemsOf({ path, records, problems, failure, isReport }: FileReport): Problem[] {
+  if (isReport) return [];
   return [...(records > 0 || !failure ? problems.list(path) : []), ...(failure ? [{ path, message: failure }] : [])];
 }
 

@@ -6,6 +6,9 @@ const MESSAGES = {
   cutOff: translatable('The file is cut off at {places}. Every complete record before that was read.'),
   damaged: translatable('Damaged records were skipped: {count}, at {places}.'),
   damagedArchive: translatable('The compressed data is damaged or cut off near {places}.'),
+  checksum: translatable(
+    "The archive's checksum shows that this file is damaged, so what was read of it may be wrong.",
+  ),
   tooLarge: translatable(
     'Records of more than {recordMiB} MiB were skipped, in text with the rest of their line: {count}, at {places}. The setting is limits.recordMiB in ttft-lens.json.',
   ),
@@ -23,6 +26,35 @@ const MESSAGES = {
     'Langfuse traces without their observations were skipped: {count}, at {places}. Export the Observations table instead.',
   ),
   zipkinV1: translatable('Zipkin v1 spans were skipped: {count}, at {places}. Export them from the v2 API instead.'),
+  sentry: translatable(
+    "Sentry's own format is not read. Records skipped: {count}. Send the spans to an OpenTelemetry exporter too, and open its OTLP.",
+  ),
+  datadog: translatable(
+    "Datadog's own format is not read. Records skipped: {count}. Export OTLP instead: the Collector's datadog receiver and file exporter convert it.",
+  ),
+  xray: translatable(
+    "AWS X-Ray's own format is not read. Records skipped: {count}. Export OTLP instead: the Collector's awsxray receiver and file exporter convert it.",
+  ),
+  k6: translatable(
+    'k6 results hold metrics and no spans, and are not read. Records skipped: {count}. Export the traces of the service under test, or use "ttft-lens measure".',
+  ),
+  unreadParent: translatable(
+    'Spans whose parent cannot be read count as requests of their own: {count}, at {places}. Give its id as parent_id.',
+  ),
+  noParents: translatable(
+    'No span in this file names a parent, so each counts as a request of its own: {count}. If they have parents, export those as parent_id.',
+  ),
+  noZone: translatable(
+    'Times that name no zone were read as UTC: {count}, at {places}. Lengths are right, but the time of day may not be.',
+  ),
+  durationUnit: translatable(
+    'Durations that name no unit were read in the unit of their start time, or beside a date as milliseconds: {count}, at {places}. To be sure, name the field duration_ms, duration_us, duration_ns or duration_s.',
+  ),
+  timeUnit: translatable(
+    'Spans whose start is neither an ISO 8601 date nor a number of a known unit were skipped: {count}, at {places}. Write 2026-09-21T14:00:00.123Z, or name the unit, as in start_ms.',
+  ),
+  tableRow: translatable('Rows that do not fit the header of their table were skipped: {count}, at {places}.'),
+  unreadEvents: translatable('Spans whose events cannot be read were kept without them: {count}, at {places}.'),
   duplicate: translatable('Repeated spans are counted once: {count}, at {places}.'),
   noEnd: translatable('Spans that lack a start or an end have no known length: {count}, at {places}.'),
   noStart: translatable('Entries without a readable start time keep only their length: {count}, at {places}.'),

@@ -6,6 +6,9 @@ export type Chunks = Iterable<Uint8Array>;
 
 /** Room behind the data for a zero byte, and for reading a little past it. */
 const PADDING = 64;
+const FIRST_BYTES = 4096;
+/** A window that has grown past this gives its memory back when it starts on another stream. */
+const KEPT_BYTES = 1 << 20;
 /** A few milliseconds' reading. */
 const PAUSE_BYTES = 1 << 18;
 
@@ -14,14 +17,14 @@ const PAUSE_BYTES = 1 << 18;
  * the next `release`. `bytes[end]` is always 0, so a scan needs no check for the end until it meets a zero.
  */
 export class ByteWindow {
-  bytes = new Uint8Array(4096);
+  bytes = new Uint8Array(FIRST_BYTES);
   view = new DataView(this.bytes.buffer);
   position = 0;
   end = 0;
   mark = 0;
   /** The stream's offset of `bytes[0]`. */
   base = 0;
-  private readonly source: Iterator<Uint8Array>;
+  private source: Iterator<Uint8Array>;
   private pausedAt = 0;
 
   constructor(
@@ -29,6 +32,14 @@ export class ByteWindow {
     readonly maxRecordBytes = DEFAULT_LIMITS.recordMiB * MIB,
   ) {
     this.source = chunks[Symbol.iterator]();
+  }
+
+  /** Leaves its stream for another, whose first byte has this offset. */
+  restart(chunks: Chunks, offset = 0): void {
+    this.source = chunks[Symbol.iterator]();
+    if (this.bytes.length > KEPT_BYTES) this.view = new DataView((this.bytes = new Uint8Array(FIRST_BYTES)).buffer);
+    this.bytes[0] = this.position = this.end = this.mark = 0;
+    this.base = this.pausedAt = offset;
   }
 
   get offset(): number {

@@ -1,7 +1,9 @@
+import { byteSource } from '../../store/utf8';
 import { Decompress } from 'fzstd';
 import { FIXED_LIMITS } from '../limits';
 import { succeeds, type Unpack } from './unpack';
 import { startsWith, type ByteWindow } from './window';
+import { Xxh64 } from './xxh64';
 
 export const ZSTD_MAGIC = [0x28, 0xb5, 0x2f, 0xfd];
 
@@ -21,13 +23,18 @@ function frameHeaderLength(packed: ByteWindow): number | undefined {
   return windowBytes <= FIXED_LIMITS.zstdWindowBytes ? length : undefined;
 }
 
-/** Feeds the decoder block by block, which bounds what one step can produce. False if the frame is not whole. */
+/** Feeds the decoder block by block, which bounds what one step can produce. False unless the frame is whole and sound. */
 function* unpackFrame(packed: ByteWindow): Generator<Uint8Array, boolean> {
   const headerLength = frameHeaderLength(packed);
   if (headerLength === undefined) return false;
   const checksumLength = packed.look(5)[4]! & 4;
   const output: Uint8Array[] = [];
-  const stream = new Decompress((chunk) => output.push(chunk));
+  // fzstd does not check it, and one changed digit in a time would otherwise pass unseen.
+  const checksum = checksumLength > 0 ? new Xxh64() : undefined;
+  const stream = new Decompress((chunk) => {
+    checksum?.add(chunk);
+    output.push(chunk);
+  });
   for (let before = headerLength, isLast = false; !isLast; before = 0) {
     if (!packed.has(before + 3)) return false;
     const header = packed.view.getUint32(packed.position + before, true) & 0xffffff;
@@ -38,6 +45,7 @@ function* unpackFrame(packed: ByteWindow): Generator<Uint8Array, boolean> {
     const block = packed.take(length);
     if (!succeeds(() => stream.push(block, isLast))) return false;
     yield* output.splice(0);
+    if (isLast && checksum) return byteSource(block).view.getUint32(length - checksumLength, true) === checksum.low32();
   }
   return true;
 }

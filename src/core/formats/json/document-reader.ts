@@ -1,9 +1,9 @@
 import type { StoreBuilder } from '../../store/builder';
 import type { Place } from '../../store/problems';
 import { asDamage } from '../damage';
-import { isLoneSpan, isRequestKey, isScopeKey, isScopeListKey, OTLP_KEYS, OtlpJsonReader } from '../otlp/json';
-import { RECORD_FORMATS } from '../records';
-import { Envelope } from '../records/format';
+import { isLoneSpan, isRequestKey, isScopeKey, isScopeListKey, OTLP_KEYS, type OtlpJsonReader } from '../otlp/json';
+import { formatOf, RECORD_FORMATS } from '../records';
+import { Envelope } from '../records/envelope';
 import { RecordWriter } from '../records/writer';
 import { OPEN_ARRAY, OPEN_OBJECT, type JsonCursor } from './cursor';
 import { asObject, type JsonObject } from './values';
@@ -23,15 +23,14 @@ export class DocumentReader {
   isRecovering = false;
   otlpRequests = 0;
   private recognised = 0;
-  private readonly otlp: OtlpJsonReader;
-  private readonly out: RecordWriter;
+  readonly records: RecordWriter;
 
   constructor(
     private readonly cursor: JsonCursor,
+    private readonly otlp: OtlpJsonReader,
     private readonly builder: StoreBuilder,
   ) {
-    this.otlp = new OtlpJsonReader(cursor, builder);
-    this.out = new RecordWriter(builder);
+    this.records = new RecordWriter(builder);
   }
 
   *readDocument(): Generator<void> {
@@ -155,11 +154,11 @@ export class DocumentReader {
   }
 
   private readRecord(record: JsonObject, envelope: Envelope, place: Place, shape: Shape): void {
-    const format = RECORD_FORMATS.find((candidate) => candidate.recognises(record));
+    const format = formatOf(record);
     if (format) {
       this.found(format.name);
-      this.out.place = place;
-      format.read(record, this.out, envelope);
+      this.records.begin(record, place);
+      format.read(record, this.records, envelope);
     } else if (shape === 'record' && isLoneSpan(record)) {
       this.found('otlp-json');
       this.cursor.rewind();

@@ -6,6 +6,7 @@ import type { StoreBuilder } from '../../store/builder';
 import type { Place } from '../../store/problems';
 import type { Chunks } from '../bytes/window';
 import { asDamage, type Damage } from '../damage';
+import { OtlpJsonReader } from '../otlp/json';
 import { CLOSE_ARRAY, CLOSE_OBJECT, COMMA, JsonCursor, NEWLINE, OPEN_ARRAY, OPEN_OBJECT, QUOTE } from './cursor';
 import { DocumentReader } from './document-reader';
 import { isAtInspected, readInspected } from './inspected';
@@ -30,6 +31,17 @@ const MAY_MATTER = Uint8Array.from({ length: 256 }, (_, byte) =>
   Number([NEWLINE, OPEN_OBJECT, OPEN_ARRAY, CLOSE_ARRAY].includes(byte)),
 );
 
+/** One for all the files of a set: it is large, and what it has learnt from one file's bytes speeds up the next. */
+const readers = new WeakMap<StoreBuilder, { cursor: JsonCursor; otlp: OtlpJsonReader }>();
+
+function readerFor(builder: StoreBuilder) {
+  if (!readers.has(builder)) {
+    const cursor = new JsonCursor([], builder.limits);
+    readers.set(builder, { cursor, otlp: new OtlpJsonReader(cursor, builder) });
+  }
+  return readers.get(builder)!;
+}
+
 class TextReader {
   private readonly cursor: JsonCursor;
   private readonly documents: DocumentReader;
@@ -48,11 +60,13 @@ class TextReader {
     private readonly builder: StoreBuilder,
     from: ResumePoint,
   ) {
-    this.cursor = new JsonCursor(chunks, builder.limits);
-    this.cursor.base = from.offset;
+    const { cursor, otlp } = readerFor(builder);
+    otlp.leaveGroups();
+    this.cursor = cursor;
+    this.cursor.restart(chunks, from.offset);
     this.cursor.line = from.line;
     this.cursor.release();
-    this.documents = new DocumentReader(this.cursor, builder);
+    this.documents = new DocumentReader(cursor, otlp, builder);
     this.documents.otlpRequests = from.otlpRequests;
   }
 
@@ -75,13 +89,16 @@ class TextReader {
         this.recover(asDamage(thrown), start);
       }
     }
-    const endsCleanly = this.isAtLineStart && !documents.isRecovering;
+    const endsCleanly = this.isAtLineStart && !documents.isRecovering && !documents.records.waitsForEnd;
+    documents.records.close();
     this.endGap();
     if (this.openArrays > 0 && !file.problems.has('damaged') && !file.problems.has('cutOff')) {
       file.problems.note('cutOff', cursor.place);
     }
     if (file.format === 'otlp-json' && documents.otlpRequests > 1 && !this.sawArray) file.format = 'otlp-jsonl';
-    return endsCleanly && !this.sawArray ? { ...cursor.place, otlpRequests: documents.otlpRequests } : undefined;
+    const end = { ...cursor.place, otlpRequests: documents.otlpRequests };
+    cursor.restart([]);
+    return endsCleanly && !this.sawArray ? end : undefined;
   }
 
   private isAtObject(): boolean {

@@ -38,6 +38,11 @@ export class OtlpJsonReader {
     this.records = new RecordReader(cursor, builder);
   }
 
+  /** Before another file. */
+  leaveGroups(): void {
+    this.resource = this.scope = 0;
+  }
+
   /** The list under one of a request's keys. */
   *readResourceGroups(): Generator<void> {
     const { cursor } = this;

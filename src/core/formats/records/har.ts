@@ -2,7 +2,8 @@
 import { HAR } from '../../store/har-keys';
 import { asNumber, asObject, asObjects, asText, isObject, type JsonObject } from '../json/values';
 import { addNanos, momentToNanos, NS, toNanos } from '../time';
-import type { Envelope, RecordFormat } from './format';
+import type { Envelope } from './envelope';
+import type { RecordFormat } from './format';
 import { decodeBody } from './har-body';
 import type { EventRecord, RecordWriter } from './writer';
 

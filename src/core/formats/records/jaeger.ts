@@ -3,7 +3,8 @@ import { normalizeId } from '../../store/ids';
 import type { SpanLink } from '../../store/types';
 import { asInteger, asNumber, asObject, asObjects, asText, isObject, type JsonObject } from '../json/values';
 import { addNanos, NS, toNanos } from '../time';
-import type { Envelope, RecordFormat } from './format';
+import type { Envelope } from './envelope';
+import type { RecordFormat } from './format';
 import { FIELD_TAGS, restoreList, setOwn, taggedFields } from './tags';
 import type { EventRecord, RecordWriter } from './writer';
 

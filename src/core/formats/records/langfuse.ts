@@ -14,7 +14,8 @@ import {
 } from '../json/values';
 import { fromAnyValue } from '../otlp/json-attributes';
 import { momentToNanos } from '../time';
-import type { Envelope, RecordFormat } from './format';
+import type { Envelope } from './envelope';
+import type { RecordFormat } from './format';
 import { mapValues, restoreType } from './tags';
 import type { RecordWriter } from './writer';
 
@@ -96,6 +97,15 @@ function readScores(scores: unknown, isWanted: (score: JsonObject) => boolean = 
   );
 }
 
+/** A table export has a column for each score, which is the only kind to hold a list of numbers. */
+const scoreColumns = (row: JsonObject): JsonObject =>
+  Object.fromEntries(
+    Object.entries(row).filter(
+      ([name, values]) =>
+        name !== 'input' && name !== 'output' && Array.isArray(values) && typeof values[0] === 'number',
+    ),
+  );
+
 const readContext = (row: JsonObject): JsonObject => ({
   'langfuse.environment': nonEmpty(row.environment),
   'langfuse.release': nonEmpty(row.release),
@@ -144,7 +154,8 @@ function applyTrace(observations: Observed[], { fields }: Envelope, out: RecordW
   }
 }
 
-function readObservation(row: JsonObject, out: RecordWriter, envelope: Envelope): void {
+function readObservation(written: JsonObject, out: RecordWriter, envelope: Envelope): void {
+  const row = inCamelCase(written);
   const { attributes, resource, scope, own } = readMetadata(row);
   const startNs = momentToNanos(row.startTime);
   const [id, parentId] = [asText(row.id), asText(row.parentObservationId)];
@@ -162,6 +173,7 @@ function readObservation(row: JsonObject, out: RecordWriter, envelope: Envelope)
     endNs: momentToNanos(row.endTime) ?? (row.type === 'EVENT' ? startNs : undefined),
     attributes: {
       ...mapValues(attributes, restoreAttribute),
+      ...readScores(scoreColumns(written)),
       ...Object.fromEntries(known),
       'langfuse.observation.metadata': own,
     },
@@ -174,7 +186,13 @@ function readObservation(row: JsonObject, out: RecordWriter, envelope: Envelope)
 const hasEither = (row: JsonObject, camel: string, snake: string): boolean => camel in row || snake in row;
 
 const isObservation = (row: JsonObject): boolean =>
-  'id' in row && 'type' in row && hasEither(row, 'traceId', 'trace_id') && hasEither(row, 'startTime', 'start_time');
+  'id' in row &&
+  'type' in row &&
+  hasEither(row, 'traceId', 'trace_id') &&
+  hasEither(row, 'startTime', 'start_time') &&
+  // Other tools' rows have these four as well, but their own word for a parent.
+  !hasEither(row, 'parentId', 'parent_id') &&
+  !hasEither(row, 'parentSpanId', 'parent_span_id');
 
 const isTrace = (row: JsonObject): boolean =>
   'id' in row &&
@@ -190,5 +208,5 @@ export const langfuse: RecordFormat = {
   containers: ['data', 'trace', 'observations'],
   recognises: (record) => isObservation(record) || isTrace(record) || isTrace(asObject(record.trace)),
   read: (record, out, envelope) =>
-    isObservation(record) ? readObservation(inCamelCase(record), out, envelope) : out.note('langfuseTraces'),
+    isObservation(record) ? readObservation(record, out, envelope) : out.note('langfuseTraces'),
 };

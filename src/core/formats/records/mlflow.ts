@@ -1,6 +1,7 @@
 /** MLflow 2 and 3: `Trace.to_json()`. Attribute values stay JSON-encoded, as in MLflow's own OTLP export. */
 import { asObject, asText, unwrapJson, type JsonObject } from '../json/values';
-import type { Envelope, RecordFormat } from './format';
+import type { Envelope } from './envelope';
+import type { RecordFormat } from './format';
 import { readPythonSpan } from './python-console';
 import { mapValues } from './tags';
 import type { RecordWriter, SpanRecord } from './writer';

@@ -1,5 +1,6 @@
-/** Phoenix: rows of the spans dataframe, the UI's download, and pages of its REST API. */
+/** Phoenix: rows of the spans dataframe as JSON or CSV, the UI's download, and pages of its REST API. */
 import { asJsonText, asObject, isObject, type JsonObject } from '../json/values';
+import { toSpanKind } from '../otlp/model';
 import type { RecordFormat } from './format';
 import { readPythonSpan } from './python-console';
 import type { RecordWriter } from './writer';
@@ -28,13 +29,18 @@ function read(span: JsonObject, out: RecordWriter): void {
     .filter(([key]) => key.startsWith(COLUMN_PREFIX))
     .map(([key, value]): [string, unknown] => [key.slice(COLUMN_PREFIX.length), value]);
   const written = flatten([...Object.entries(asObject(span.attributes)), ...columns]);
+  if (typeof span.events === 'string') out.note('unreadEvents');
   out.add({ ...readPythonSpan(span), attributes: { 'openinference.span.kind': span.span_kind, ...written } });
 }
+
+/** `LLM` or `CHAIN`, where other tools' rows have `SERVER` under the same key. */
+const hasOwnKind = (span: JsonObject): boolean => 'span_kind' in span && toSpanKind(span.span_kind) === 'unspecified';
 
 export const phoenix: RecordFormat = {
   name: 'phoenix',
   containers: ['data', 'spans'],
   recognises: (record) =>
-    'context.trace_id' in record || ('span_kind' in record && ('span_id' in record || isObject(record.context))),
+    'context.trace_id' in record ||
+    (hasOwnKind(record) && 'end_time' in record && ('span_id' in record || isObject(record.context))),
   read,
 };

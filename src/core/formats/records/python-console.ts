@@ -47,6 +47,6 @@ function read(span: JsonObject, out: RecordWriter): void {
 export const pythonConsole: RecordFormat = {
   name: 'python-console',
   containers: [],
-  recognises: (record) => 'span_id' in asObject(record.context) && 'start_time' in record,
+  recognises: (record) => 'span_id' in asObject(record.context) && 'start_time' in record && !('parent' in record),
   read,
 };

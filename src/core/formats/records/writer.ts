@@ -1,12 +1,14 @@
 import type { AttributeTable } from '../../store/attribute-table';
 import type { StoreBuilder } from '../../store/builder';
+import { normalizeId } from '../../store/ids';
 import { Instant } from '../../store/instant';
 import type { Place, ProblemKind } from '../../store/problems';
 import { FLAG, SPAN_KINDS } from '../../store/tables';
 import type { InstrumentationScope, RecordType, SpanKind, SpanLink } from '../../store/types';
-import { asText, type JsonObject } from '../json/values';
+import { asText, isObject, type JsonObject } from '../json/values';
 import { STATUS_MESSAGE } from '../otlp/model';
 import { NS } from '../time';
+import { Envelope } from './envelope';
 
 export interface EventRecord {
   name: string;
@@ -57,15 +59,54 @@ const flagsOf = ({ failed, notAwaited, inParts, expectedCopy }: SpanRecord): num
   (inParts ? FLAG.inParts : 0) |
   (expectedCopy ? FLAG.expectedCopy : 0);
 
-/** What a record format writes to. */
+function isGiven(value: unknown): boolean {
+  if (Array.isArray(value)) return value.some(isGiven);
+  return isObject(value) ? Object.values(value).some(isGiven) : normalizeId(asText(value), 16) !== '';
+}
+
+/** Whether a record says something of a parent, under any spelling. */
+const mentionsParent = (record: JsonObject): boolean =>
+  Object.keys(record).some((key) => /^parent/i.test(key) && isGiven(record[key]));
+
+/** What a record format writes to. There is one for each file. */
 export class RecordWriter {
   /** Of the record being read. */
   place: Place = { line: 0, offset: 0 };
+  /** Stands around all the file's records, for what can be settled only at its end. */
+  readonly file = new Envelope();
+  private readonly checks: (() => void)[] = [];
+  private record: JsonObject = {};
   private readonly eventTime = new Instant();
   // Records repeat their service's resource, and finding that in the store costs more than the rest.
   private readonly lastResources = new Map<string, { attributes: JsonObject; resource: number }>();
 
   constructor(private readonly builder: StoreBuilder) {}
+
+  /** Names the record that the next spans come from. */
+  begin(record: JsonObject, place: Place): void {
+    this.record = record;
+    this.place = place;
+  }
+
+  /** Lines that are appended later could change how the earlier ones are read. */
+  get waitsForEnd(): boolean {
+    return this.file.hasDeferred;
+  }
+
+  /** For a check of the whole file, which changes no span. */
+  atEnd(check: () => void): void {
+    this.checks.push(check);
+  }
+
+  close(): void {
+    this.file.close();
+    for (const check of this.checks) check();
+  }
+
+  /** Tells apart the files of a set. */
+  get fileNumber(): number {
+    return this.builder.fileIndex + 1;
+  }
 
   /** A handle for the methods below, which do nothing if the span was refused. */
   add(span: SpanRecord): number {
@@ -76,6 +117,7 @@ export class RecordWriter {
     draft.trace = builder.trace(span.traceId ?? '');
     draft.id.setText(span.id ?? '');
     draft.parent.setText(span.parentId ?? '');
+    if (draft.type === 'span' && draft.parent.isEmpty && mentionsParent(this.record)) this.note('unreadParent');
     draft.name = values.strings.intern(span.name);
     draft.kind = SPAN_KINDS.indexOf(span.kind ?? 'unspecified');
     draft.flags = flagsOf(span);
