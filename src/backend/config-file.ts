@@ -1,46 +1,35 @@
 /** Finds, reads and changes `ttft-lens.json`. */
-import { readFile, rename, stat, writeFile } from 'node:fs/promises';
+import { existsSync, statSync } from 'node:fs';
 import { dirname, join, resolve } from 'node:path';
-import { CONFIG_FILE_NAME, parseConfig, parseConfigJson } from '../core/config/parse';
+import { CONFIG_FILE_NAME, editedConfigText, parseConfigText, type ConfigJson } from '../core/config/parse';
 import { DEFAULT_CONFIG, type Config } from '../core/config/schema';
-import { InputError } from '../core/formats/input-error';
-import { message } from '../core/text/message';
+import { replaceFile } from './replace-file';
+import { readTextFile } from './text-file';
 
-const isFile = async (path: string) => (await stat(path).catch(() => undefined))?.isFile() === true;
+const NEW_FILE = '{\n  "version": 1\n}\n';
+
+const isFile = (path: string) => existsSync(path) && statSync(path).isFile();
 
 /** The nearest one at or above the first of these files or folders that has one. */
 export async function findConfigFile(paths: readonly string[]): Promise<string | undefined> {
+  const tried = new Set<string>();
   for (const path of paths) {
-    for (let folder = resolve(path), below = ''; folder !== below; [below, folder] = [folder, dirname(folder)]) {
-      if (await isFile(join(folder, CONFIG_FILE_NAME))) return join(folder, CONFIG_FILE_NAME);
+    for (let folder = resolve(path); !tried.has(folder); folder = dirname(folder)) {
+      tried.add(folder);
+      if (isFile(join(folder, CONFIG_FILE_NAME))) return join(folder, CONFIG_FILE_NAME);
     }
   }
   return undefined;
 }
 
-async function readJson(path: string): Promise<unknown> {
-  const bytes = await readFile(path).catch((error: NodeJS.ErrnoException) => {
-    throw new InputError(message('{path} cannot be read ({cause}).', { path, cause: error.code ?? error.message }));
-  });
-  // A redirect in Windows PowerShell writes UTF-16.
-  return parseConfigJson(bytes.toString(bytes[0] === 0xff && bytes[1] === 0xfe ? 'utf16le' : 'utf8'), path);
-}
-
 export async function loadConfigFile(path: string | undefined): Promise<Config> {
-  return path === undefined ? DEFAULT_CONFIG : parseConfig(await readJson(path), path);
+  return path === undefined ? DEFAULT_CONFIG : parseConfigText(await readTextFile(path), path);
 }
 
 /** Changes the file, or creates it. It is left as it was if it cannot be read or the result is not valid. */
-export async function updateConfigFile(
-  path: string,
-  edit: (json: Record<string, unknown>) => Record<string, unknown>,
-): Promise<Config> {
-  const before = (await isFile(path)) ? await readJson(path) : { version: 1 };
-  parseConfig(before, path);
-  const after = edit(before as Record<string, unknown>);
-  const config = parseConfig(after, path);
-  const temporary = `${path}.${process.pid}.tmp`;
-  await writeFile(temporary, `${JSON.stringify(after, null, 2)}\n`);
-  await rename(temporary, path);
+export async function updateConfigFile(path: string, edit: (json: ConfigJson) => ConfigJson): Promise<Config> {
+  const text = editedConfigText(isFile(path) ? await readTextFile(path) : NEW_FILE, path, edit);
+  const config = parseConfigText(text, path);
+  await replaceFile(path, text);
   return config;
 }

@@ -2,6 +2,7 @@
 import { closeSync, fstatSync, ftruncateSync, openSync, readSync, writeFileSync } from 'node:fs';
 import { InputError } from '../core/formats/input-error';
 import { message } from '../core/text/message';
+import { STANDARD_STREAM } from './input/disk-file';
 
 /** Traces can hold prompts and keys. */
 const OWNER_ONLY = 0o600;
@@ -14,13 +15,14 @@ function cannotWrite(path: string, error: unknown): InputError {
 }
 
 export class LineFile {
-  private readonly descriptor: number;
+  private readonly descriptor: number | undefined;
 
-  /** Unless it may `append`, the file must be new. */
+  /** Unless it may `append`, the file must be new. The path `-` is standard output. */
   constructor(
     readonly path: string,
     { append }: { append: boolean },
   ) {
+    if (path === STANDARD_STREAM) return;
     try {
       this.descriptor = openSync(path, append ? 'a+' : 'ax+', OWNER_ONLY);
     } catch (error) {
@@ -39,6 +41,7 @@ export class LineFile {
   }
 
   append(line: string): void {
+    if (this.descriptor === undefined) return void process.stdout.write(`${line}\n`);
     const stats = fstatSync(this.descriptor);
     if (stats.isFile() && stats.nlink === 0)
       throw new InputError(message('{path} has been deleted.', { path: this.path }));
@@ -51,13 +54,13 @@ export class LineFile {
   }
 
   close(): void {
-    closeSync(this.descriptor);
+    if (this.descriptor !== undefined) closeSync(this.descriptor);
   }
 
   /** A full disk leaves half a line. */
   private cutTo(size: number): void {
     try {
-      ftruncateSync(this.descriptor, size);
+      ftruncateSync(this.descriptor!, size);
     } catch {
       // The reader skips a damaged line, and says so.
     }
@@ -65,6 +68,6 @@ export class LineFile {
 
   private textAt(position: number, length: number): string {
     const bytes = Buffer.alloc(length);
-    return bytes.toString('latin1', 0, readSync(this.descriptor, bytes, 0, length, position));
+    return bytes.toString('latin1', 0, readSync(this.descriptor!, bytes, 0, length, position));
   }
 }

@@ -21,6 +21,8 @@ export interface InputOptions {
   since?: number;
   until?: number;
   sample?: number;
+  /** Where the report will go. */
+  out?: string;
 }
 
 /** More would push the result off the screen. */
@@ -66,6 +68,7 @@ export async function readSet(paths: readonly string[], options: InputOptions): 
   const set = await openSet(paths, {
     config,
     excerpt,
+    leftOut: options.out,
     onProgress: progressShower(),
     onPause: stopIfOutOfMemory,
   }).finally(statusLine.clear);

@@ -21,10 +21,12 @@ import { parseJson } from '../core/formats/json/values';
 import { renderReport } from '../core/report';
 import { renderComparison } from '../core/report/comparison-report';
 import { isLoopback } from '../backend/capture/access';
+import { STANDARD_STREAM } from '../backend/input/disk-file';
 import { UsageError } from './exit';
 import { readSet } from './input';
 import { interruption } from './interrupt';
 import { timeoutMs, wholeNumber } from './flag-values';
+import { warningIfBare } from './bare-timeout';
 import { styleOf, write } from './output';
 import { say, statusLine, warn } from './stderr';
 
@@ -71,9 +73,8 @@ function announce(plan: Plan, variables: readonly (string | undefined)[]): void 
   }
 }
 
-function showProgress({ done, total, failures }: Tally): void {
+function showProgress({ done, total, failed }: Tally): void {
   const bar = '█'.repeat(Math.round((BAR_WIDTH * done) / total)).padEnd(BAR_WIDTH, '░');
-  const failed = Object.values(failures).reduce((sum, count) => sum + count, 0);
   statusLine.show(`${bar} ${done}/${total}${failed > 0 ? `, ${failed} failed` : ''}`);
 }
 
@@ -107,6 +108,7 @@ async function run(options: Options): Promise<void> {
     release();
   });
   summarise(tally, options.out);
+  if (options.out === STANDARD_STREAM) return;
 
   const set = await readSet([options.out], {});
   await write(reportOf(set, tally, options.json ? 'json' : 'text'), {});
@@ -128,16 +130,26 @@ export function addMeasureCommand(program: Command): void {
     .description('time streamed requests to an OpenAI-compatible or Anthropic endpoint')
     .requiredOption('--url <base>', 'the endpoint, such as http://localhost:8000/v1')
     .requiredOption('--model <name>', 'the model to ask for')
-    .requiredOption('-o, --out <file>', 'a new file for the traces, such as run.otlp.jsonl')
+    .requiredOption(
+      '-o, --out <file>',
+      'a new file for the traces, such as run.otlp.jsonl; - prints them instead of a report',
+    )
     .option('--requests <count>', 'how many to measure, in each arm', wholeNumber(1, MAX_REQUESTS), DEFAULTS.requests)
     .option('--concurrency <count>', 'how many at once', wholeNumber(1, MAX_CONCURRENCY), DEFAULTS.concurrency)
     .option('--max-tokens <count>', 'the output cap', wholeNumber(1, 1_000_000), DEFAULTS.maxTokens)
-    .option('--prompts <file>', 'one prompt a line: text, {"prompt": …} or {"messages": […]} (default: built in)')
+    .option(
+      '--prompts <file>',
+      'text lines, JSON with "prompt" or "messages", or a CSV column "prompt" (default: built in)',
+    )
     .option('--input-length <words>', 'put this much filler ahead of each prompt', wholeNumber(0, MAX_INPUT_WORDS))
     .option('--fresh', 'open each prompt of a file with random text, so that no cache has it')
     .option('--vary <what>', 'what differs between two arms; see below')
     .option('--warm-up <count>', 'unrecorded requests on each connection first', wholeNumber(0, 100), DEFAULTS.warmUp)
-    .option('--timeout <duration>', 'for each whole request (default: 60s)', timeoutMs)
+    .option(
+      '--timeout <duration>',
+      'for each whole request; a bare number is in seconds (default: 60s)',
+      warningIfBare('s', timeoutMs),
+    )
     .option('--seed <number>', "for the arms' order and the filler", wholeNumber(0, 2 ** 30 - 1), DEFAULTS.seed)
     .addOption(new Option('--api <kind>', 'the protocol (default: as the address suggests)').choices(APIS))
     .option('--body <json>', "fields to add to each request's body; null removes one", jsonObject)

@@ -1,12 +1,14 @@
 /** The options that choose a result's form and place, and the writing itself, as every command shares them. */
 import { createWriteStream } from 'node:fs';
-import { realpath } from 'node:fs/promises';
+import { stat } from 'node:fs/promises';
 import { extname } from 'node:path';
 import { Readable } from 'node:stream';
 import { pipeline } from 'node:stream/promises';
 import { Option, type Command } from 'commander';
 import type { TraceSet } from '../core/requests/trace-set';
 import { PLAIN_STYLE, type ReportFormat, type Style } from '../core/report';
+import { STANDARD_STREAM } from '../backend/input/disk-file';
+import { writeReportFile } from '../backend/replace-file';
 import { UsageError } from './exit';
 import { warn } from './stderr';
 
@@ -32,7 +34,7 @@ export const withOutputOptions = (command: Command, formats: readonly ReportForm
         formats,
       ),
     )
-    .option('-o, --out <file>', 'write to this file instead of standard output');
+    .option('-o, --out <file>', 'write to this file instead of standard output, which is also -');
 
 export function formatOf<Format extends ReportFormat>(
   { json, format, out }: OutputOptions<Format>,
@@ -45,8 +47,10 @@ export function formatOf<Format extends ReportFormat>(
   return found ?? formats[0]!;
 }
 
+const isFile = (out: string | undefined): out is string => out !== undefined && out !== STANDARD_STREAM;
+
 export function styleOf({ out }: OutputOptions): Style {
-  if (out !== undefined || !process.stdout.isTTY) return PLAIN_STYLE;
+  if (isFile(out) || !process.stdout.isTTY) return PLAIN_STYLE;
   return {
     ...PLAIN_STYLE,
     columns: Math.min(120, Math.max(50, process.stdout.columns)),
@@ -54,29 +58,31 @@ export function styleOf({ out }: OutputOptions): Style {
   };
 }
 
+async function identityOf(path: string): Promise<string | undefined> {
+  const stats = await stat(path, { bigint: true }).catch(() => undefined);
+  return stats?.isFile() ? `${stats.dev} ${stats.ino}` : undefined;
+}
+
+/** Also one that gave no record: whoever named it as an input did not mean to lose it. */
 async function refuseInput(path: string, sets: readonly TraceSet[]): Promise<void> {
-  const target = await realpath(path).catch(() => undefined);
+  const target = await identityOf(path);
   if (target === undefined) return;
   for (const { path: input } of sets.flatMap((set) => [...set.input.files, ...set.problems])) {
-    // A file inside an archive is named by a path below the archive's.
-    const source = await realpath(input).catch(() =>
-      realpath(input.replace(/(?<=\.zip)\W.*$/i, '')).catch(() => undefined),
-    );
-    if (source === target) throw new UsageError(`--out: ${path} is one of the input files, and was left as it is.`);
+    if ((await identityOf(input)) === target)
+      throw new UsageError(`--out: ${path} is one of the input files, and was left as it is.`);
   }
 }
 
-/** To the file `out`, or without one to standard output. With the flags `wx`, the file must be new. */
+/** To the file `out`, or without one to standard output. With the flags `wx`, the file must be new, and otherwise hold no traces. */
 export async function writeTo(
   out: string | undefined,
   pieces: Iterable<string>,
   flags: 'w' | 'wx' = 'w',
 ): Promise<void> {
   try {
-    const source = Readable.from(pieces);
-    await (out === undefined
-      ? pipeline(source, process.stdout, { end: false })
-      : pipeline(source, createWriteStream(out, { flags })));
+    if (!isFile(out)) await pipeline(Readable.from(pieces), process.stdout, { end: false });
+    else if (flags === 'w') await writeReportFile(out, pieces);
+    else await pipeline(Readable.from(pieces), createWriteStream(out, { flags }));
   } catch (error) {
     const { code, syscall } = error as NodeJS.ErrnoException;
     // Whoever reads the pipe has seen enough, as `head` does.
@@ -88,6 +94,6 @@ export async function writeTo(
 
 /** Writes a report on these sets, but never over one of their files. */
 export async function write(pieces: Iterable<string>, { out }: OutputOptions, ...sets: TraceSet[]): Promise<void> {
-  if (out !== undefined) await refuseInput(out, sets);
+  if (isFile(out)) await refuseInput(out, sets);
   await writeTo(out, pieces);
 }

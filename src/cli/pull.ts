@@ -4,6 +4,8 @@ import { printable } from '../core/privacy';
 import { formatCount, formatShare } from '../core/text/numbers';
 import { pull, PULL_DEFAULTS } from '../backend/pull';
 import { parseAddress, parseTags, TOKEN_VARIABLE } from '../backend/pull/settings';
+import { STANDARD_STREAM } from '../backend/input/disk-file';
+import { warningIfBare } from './bare-timeout';
 import { UsageError } from './exit';
 import { excerptIn } from './input';
 import { interruption } from './interrupt';
@@ -54,7 +56,7 @@ async function run(address: string, options: Options): Promise<void> {
         statusLine.show(`Pulling: ${formatShare(share)}, traces: ${formatCount(traces)}`),
     }).finally(statusLine.clear);
     for (const warning of warnings) warn(warning);
-    process.stdout.write(`Traces saved in ${printable(path)}: ${formatCount(traces)}\n`);
+    if (path !== STANDARD_STREAM) process.stdout.write(`Traces saved in ${printable(path)}: ${formatCount(traces)}\n`);
   } catch (error) {
     throw signal.aborted ? new UsageError('The pull was interrupted, and nothing was saved.') : error;
   } finally {
@@ -68,7 +70,7 @@ export function addPullCommand(program: Command): void {
     .description('save the traces that match a search in Jaeger')
     .argument('<url>', "the address of Jaeger's UI, such as http://localhost:16686")
     .requiredOption('--service <name>', 'a service that the traces pass through')
-    .requiredOption('-o, --out <file>', 'the new file')
+    .requiredOption('-o, --out <file>', 'the new file, or - for standard output')
     .option('--operation <name>', 'the name of a span of that service')
     .option('--tag <key=value>', 'a tag of that span; may be repeated', repeated)
     .option('--since <time>', '2026-09-21T14:00 (UTC), or 2h for a while ago (default: an hour before --until)', moment)
@@ -82,7 +84,7 @@ export function addPullCommand(program: Command): void {
     .option(
       '--timeout <duration>',
       `for each reply; a bare number is in ms (default: ${PULL_DEFAULTS.timeoutMs / 1000}s)`,
-      durationMs,
+      warningIfBare('ms', durationMs),
     )
     .action(run);
 }

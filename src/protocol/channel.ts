@@ -9,6 +9,8 @@ export type Reply<M extends CallMap<M>, K extends keyof M> = ReturnType<M[K]>;
 export interface Progress {
   /** From 0 to 1, or null where the length of the work is not known. */
   readonly share: number | null;
+  /** How the work stands, in words. */
+  readonly text?: Text;
 }
 
 export interface CallOptions {

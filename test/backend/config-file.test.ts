@@ -31,7 +31,23 @@ describe('ttft-lens.json', () => {
     expect(readJson(path)).toEqual({ preset: 'rag', answerRoutes: ['/ask'] });
   });
 
+  it('takes comments and trailing commas, and keeps them when corrections are saved', async () => {
+    writeFileSync(
+      path,
+      '{\n  // ours\n  "answerRoutes": [\n    "/a", // chat\n  ],\n  "preset": "rag", /* why */\n}\n',
+    );
+    const config = await updateConfigFile(path, (json) => ({
+      ...json,
+      answerRoutes: [...json.answerRoutes, '/b'],
+      answeringCalls: [{ span: 'answer' }],
+    }));
+    expect(config).toMatchObject({ preset: 'rag', answerRoutes: ['/a', '/b'], answeringCalls: [{ span: 'answer' }] });
+    expect(readFileSync(path, 'utf8')).toMatch(/\/\/ ours[^]*\/\/ chat[^]*\/\* why \*\//);
+  });
+
   it.each([
+    ['{\n"preset": "rag"\n"version": 1}', /line 3 is not valid JSON: comma expected/],
+    ['{\n\n"preset":"fast"}', /line 3: "preset" must be/],
     ['{"preset": ', /not valid JSON/],
     ['{"preset":"fast"}', /"preset" must be/],
     ['{"budgets":[{"limit":1}]}', /budgets\.0/],

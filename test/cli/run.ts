@@ -18,5 +18,7 @@ export function commandLine() {
   afterAll(() => rmSync(folder, { recursive: true, force: true }));
   const run = (...args) =>
     spawnSync(process.execPath, [outfile, ...args], { cwd: folder, encoding: 'utf8', maxBuffer: 1 << 28 });
-  return { folder, run };
+  const pipe = (input, ...args) =>
+    spawnSync(process.execPath, [outfile, ...args], { cwd: folder, encoding: 'utf8', input });
+  return { folder, run, pipe };
 }

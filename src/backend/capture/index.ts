@@ -1,7 +1,8 @@
 /** An OTLP/HTTP receiver on loopback that appends what it gets to a file. */
 import type { IncomingMessage, ServerResponse } from 'node:http';
 import { InputError } from '../../core/formats/input-error';
-import { message, textOfError, type Text } from '../../core/text/message';
+import { BYTES, tagOf } from '../../core/formats/otlp/wire';
+import { english, message, textOfError, type Text } from '../../core/text/message';
 import { LineFile } from '../line-file';
 import { checkAccess, originOf } from './access';
 import { isProtobuf, readExport, type Signal } from './body';
@@ -26,6 +27,7 @@ export interface Capture {
 
 /** A reason can quote the sender, so there could be any number of different ones. */
 const MAX_REASONS = 20;
+const TLS_HANDSHAKE = 0x16;
 
 function signalOf({ method, url = '' }: IncomingMessage): Signal {
   const signal = /^\/v1\/(traces|logs)\/?(\?|$)/.exec(url)?.[1] as Signal | undefined;
@@ -50,10 +52,34 @@ function acknowledge(request: IncomingMessage, response: ServerResponse): void {
   response.writeHead(200, { 'content-type': type }).end(body);
 }
 
+/** `google.rpc.Status` with only its message, which is field 2. */
+function statusAsProtobuf(text: string): Buffer {
+  const bytes = Buffer.from(text);
+  const header = [tagOf(2, BYTES)];
+  let { length } = bytes;
+  for (; length > 0x7f; length >>= 7) header.push((length & 0x7f) | 0x80);
+  return Buffer.concat([Buffer.from([...header, length]), bytes]);
+}
+
+/** OTLP asks for a `Status` in the sender's encoding. */
 function refuse(request: IncomingMessage, response: ServerResponse, refusal: Refusal): void {
-  response.writeHead(refusal.status, { 'content-type': 'application/json', 'x-content-type-options': 'nosniff' });
-  response.end(JSON.stringify({ message: refusal.message }));
+  const [type, body] = isProtobuf(request)
+    ? ['application/x-protobuf', statusAsProtobuf(refusal.message)]
+    : ['application/json', JSON.stringify({ message: refusal.message })];
+  response.writeHead(refusal.status, { 'content-type': type, 'x-content-type-options': 'nosniff' }).end(body);
   request.resume();
+}
+
+/** Why bytes that are no HTTP/1.1 came, where their start tells. The sender cannot be told, but the user can. */
+function reasonForOtherProtocol(start: Buffer): Text | undefined {
+  if (start[0] === TLS_HANDSHAKE) {
+    return message(
+      "A sender used https, as Go's exporter does by default. Give it an address that starts with http://, in OTEL_EXPORTER_OTLP_ENDPOINT.",
+    );
+  }
+  return start.toString('latin1').startsWith('PRI * HTTP/2')
+    ? message('A sender used gRPC or HTTP/2. Set OTEL_EXPORTER_OTLP_TRACES_PROTOCOL=http/protobuf for it.')
+    : undefined;
 }
 
 function checkedOrigins(origins: readonly string[]): string[] {
@@ -82,17 +108,23 @@ export async function startCapture({ path, port, allowedOrigins = [], onRefusal 
     acknowledge(request, response);
   }
 
-  const listening = await listenOnLoopback(port, (request, response) =>
-    receive(request, response).catch((error: Error) => {
-      if (request.socket.destroyed) return;
-      // Exporters retry after 503, so nothing is lost if the disk gets room again.
-      const refusal = error instanceof Refusal ? error : new Refusal(503, textOfError(error));
-      refuse(request, response, refusal);
-      if (reasons.has(refusal.message) || reasons.size >= MAX_REASONS) return;
-      reasons.add(refusal.message);
-      onRefusal?.(refusal.text);
-    }),
-  );
+  function tell(reason: Text | undefined): void {
+    if (reason === undefined || reasons.has(english(reason)) || reasons.size >= MAX_REASONS) return;
+    reasons.add(english(reason));
+    onRefusal?.(reason);
+  }
+
+  const listening = await listenOnLoopback(port, {
+    onRequest: (request, response) =>
+      receive(request, response).catch((error: Error) => {
+        if (request.socket.destroyed) return;
+        // Exporters retry after 503, so nothing is lost if the disk gets room again.
+        const refusal = error instanceof Refusal ? error : new Refusal(503, textOfError(error));
+        refuse(request, response, refusal);
+        tell(refusal.text);
+      }),
+    onOtherProtocol: (start) => tell(reasonForOtherProtocol(start)),
+  });
   // Only now, so that a busy port leaves no file behind.
   try {
     file = new LineFile(path, { append: true });

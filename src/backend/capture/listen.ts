@@ -9,10 +9,20 @@ export interface Listening {
   close(): Promise<void>;
 }
 
+interface Listener {
+  readonly onRequest: RequestListener;
+  /** Gets the first bytes of what is not HTTP/1.1. */
+  onOtherProtocol(start: Buffer): void;
+}
+
 const NO_IPV6 = ['EADDRNOTAVAIL', 'EAFNOSUPPORT'];
 
-async function listenOn(host: string, port: number, listener: RequestListener): Promise<Server> {
-  const server = createServer(listener).listen(port, host);
+async function listenOn(host: string, port: number, listener: Listener): Promise<Server> {
+  const server = createServer(listener.onRequest).listen(port, host);
+  server.on('clientError', ({ rawPacket }: Error & { rawPacket?: Buffer }, socket) => {
+    if (rawPacket) listener.onOtherProtocol(rawPacket);
+    socket.end('HTTP/1.1 400 Bad Request\r\nConnection: close\r\n\r\n', () => socket.destroy());
+  });
   await once(server, 'listening');
   return server;
 }
@@ -24,7 +34,7 @@ async function closeAll(servers: readonly Server[]): Promise<void> {
 }
 
 /** On both loopback addresses, since `localhost` may mean either. Port 0 takes any free one. */
-export async function listenOnLoopback(wantedPort: number, listener: RequestListener): Promise<Listening> {
+export async function listenOnLoopback(wantedPort: number, listener: Listener): Promise<Listening> {
   const servers: Server[] = [];
   try {
     servers.push(await listenOn('127.0.0.1', wantedPort, listener));

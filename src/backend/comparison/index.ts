@@ -1,11 +1,11 @@
 /** What the backend does for a comparison's page. */
-import { writeFile } from 'node:fs/promises';
 import { renderComparison } from '../../core/report/comparison-report';
 import type { BackendCalls } from '../../protocol';
 import type { Handlers } from '../../protocol/channel';
 import type { ComparisonQueries } from '../../protocol/comparison';
 import { refuseInput, styleOf } from '../editor/reports';
 import { comparedTree } from './call-tree';
+import { writeReportFile } from '../replace-file';
 import { openPair, type SetOf } from './open-pair';
 import { comparedRequests } from './requests';
 import { comparedKeys, comparison, splitChoices } from './summary';
@@ -26,6 +26,6 @@ export const comparisonReports = (
   async writeComparison({ pair, format, path, target, bundle }) {
     const open = openPair(setOf, pair);
     for (const explorer of Object.values(open.explorers)) refuseInput(explorer, target);
-    await writeFile(path, renderComparison(format, open.compared, pair.filter, styleOf({ bundle })));
+    await writeReportFile(path, renderComparison(format, open.compared, pair.filter, styleOf({ bundle })));
   },
 });

@@ -1,4 +1,5 @@
 /** The editor runs these in a process of their own, where no other extension's work can distort a time. */
+import { progressText } from '../../core/measure/tally';
 import { type Text } from '../../core/text/message';
 import type { Handlers } from '../../protocol/channel';
 import type { RecordingCalls } from '../../protocol/recording';
@@ -16,7 +17,7 @@ export function recordingHandlers(): Handlers<RecordingCalls> {
         path,
         keys: keys.map((key) => key ?? undefined),
         signal: measuring.signal,
-        onProgress: ({ done, total }) => onProgress({ share: done / total }),
+        onProgress: (tally) => onProgress({ share: tally.done / tally.total, text: progressText(tally) }),
       }),
     stopMeasuring: () => measuring.abort(),
     async startCapture(options) {

@@ -1,5 +1,4 @@
 /** Reports of what a page shows. The reports themselves decide what may be in them. */
-import { writeFile } from 'node:fs/promises';
 import { renderDocument, renderReport, PLAIN_STYLE, type Style } from '../../core/report';
 import { dotted } from '../../core/report/document';
 import { requestDocument } from '../../core/report/request-blocks';
@@ -9,6 +8,7 @@ import type { Params } from '../../protocol/channel';
 import type { Subject, Subset } from '../../protocol/view-state';
 import type { Explorer } from '../queries/explorer';
 import { requestsOf, diagnosisOf } from '../queries/selection';
+import { writeReportFile } from '../replace-file';
 
 /** A report names what it was narrowed by, or a few selected requests would be taken for all of them. */
 export function narrowedTo(explorer: Explorer, subset: Subset) {
@@ -46,7 +46,7 @@ export async function writeReport(explorer: Explorer, params: Params<BackendCall
     diagnosis: diagnosisOf(explorer, { kind: 'subset', ...subset }),
     waterfalls: waterfallIds.map((id) => explorer.request(id)),
   };
-  await writeFile(
+  await writeReportFile(
     path,
     renderReport(format, explorer.set, { ...narrowedTo(explorer, subset), ...forPeople }, styleOf(params)),
   );

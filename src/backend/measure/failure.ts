@@ -22,9 +22,15 @@ export function describeFailure(
       status,
     });
   }
+  if (errorType === 'timeout' || errorType === 'broken_stream')
+    return message('{address} began its reply, but did not finish it ({cause}).', { address, cause: errorType });
   const body = parseJson(reply?.errorEvent ?? reply?.whole ?? '');
   const said =
-    textIn(body, 'error', 'message') ?? textIn(body, 'error') ?? textIn(body, 'message') ?? textIn(body, 'detail');
+    textIn(body, 'error', 'message') ??
+    textIn(body, 'choices', 0, 'error', 'message') ??
+    textIn(body, 'error') ??
+    textIn(body, 'message') ??
+    textIn(body, 'detail');
   if (status === 200)
     return (
       said &&

@@ -1,16 +1,20 @@
 /** Runs a plan against its endpoints, and writes each request to the file as it ends. */
 import { randomBytes } from 'node:crypto';
 import { setMaxListeners } from 'node:events';
-import { readFile, rm } from 'node:fs/promises';
+import { rm } from 'node:fs/promises';
 import { InputError } from '../../core/formats/input-error';
 import { bodyOf, headersOf } from '../../core/measure/apis';
 import { addressOf, type Arm, type Plan } from '../../core/measure/plan';
-import { BUILT_IN_PROMPTS, parsePrompts, promptOf } from '../../core/measure/prompts';
+import { parsePrompts } from '../../core/measure/prompt-file';
+import { BUILT_IN_PROMPTS, promptOf } from '../../core/measure/prompts';
 import { countsOf, scheduleOf, warmUpOf, type Batch, type Trial } from '../../core/measure/schedule';
 import { spanLineOf } from '../../core/measure/span';
 import type { Tally } from '../../core/measure/tally';
-import { message } from '../../core/text/message';
+import { memoized } from '../../core/text/memoized';
+import { message, type Text } from '../../core/text/message';
+import { STANDARD_STREAM } from '../input/disk-file';
 import { LineFile } from '../line-file';
+import { readTextFile } from '../text-file';
 import { Connections } from './connections';
 import { CANCELLED, exchange } from './exchange';
 import { describeFailure, isFatal } from './failure';
@@ -27,12 +31,10 @@ export interface MeasureOptions {
 
 const hex = (bytes: number) => randomBytes(bytes).toString('hex');
 
-async function promptsOf({ prompts: path }: Arm) {
-  if (path === undefined) return BUILT_IN_PROMPTS;
-  const text = await readFile(path, 'utf8').catch(({ code = '' }: NodeJS.ErrnoException) => {
-    throw new InputError(message('Cannot read {path} ({code}).', { path, code }));
-  });
-  return parsePrompts(text, path);
+/** For each arm. A file is read once, since it may be standard input. */
+function promptsOf({ arms }: Plan) {
+  const read = memoized(async (path) => parsePrompts(await readTextFile(path), path));
+  return Promise.all(arms.map(({ prompts: path }) => (path === undefined ? BUILT_IN_PROMPTS : read(path))));
 }
 
 function checked(key: string | undefined): string | undefined {
@@ -59,16 +61,12 @@ async function runBatches(
 }
 
 export async function measure(plan: Plan, { path, keys, signal, onProgress }: MeasureOptions): Promise<Tally> {
-  const prepared = await Promise.all(
-    plan.arms.map(async (arm, at) => ({
-      key: checked(keys[at]),
-      prompts: await promptsOf(arm),
-    })),
-  );
+  const prepared = (await promptsOf(plan)).map((prompts, at) => ({ key: checked(keys[at]), prompts }));
   const counts = countsOf(plan);
   const tally: Tally = {
     done: 0,
     total: counts.measured + counts.warmUp,
+    failed: 0,
     recorded: 0,
     succeeded: 0,
     arms: [],
@@ -82,6 +80,9 @@ export async function measure(plan: Plan, { path, keys, signal, onProgress }: Me
   if (signal?.aborted) stop.abort();
   signal?.addEventListener('abort', () => stop.abort());
   const file = new LineFile(path, { append: false });
+
+  const warmedUp = new Set<Arm>();
+  let lastWarmUpFailure: Text | undefined;
 
   async function run(trial: Trial, lane: number): Promise<void> {
     const { arm } = trial;
@@ -109,18 +110,31 @@ export async function measure(plan: Plan, { path, keys, signal, onProgress }: Me
         tally.withoutText[reply.firstOutputMs === undefined ? 'empty' : 'afterOtherOutput']++;
       }
     } else if (isFatal(result)) throw new InputError(cause ?? '');
+    else if (errorType !== undefined) lastWarmUpFailure = cause ?? errorType;
+    else warmedUp.add(arm);
     tally.done++;
+    if (errorType !== undefined && errorType !== CANCELLED) tally.failed++;
     onProgress?.(tally);
     await connections.rest();
   }
 
   try {
     onProgress?.(tally);
-    await runBatches([...warmUpOf(plan), ...scheduleOf(plan)], stop, run);
+    for (const batch of warmUpOf(plan)) {
+      await runBatches([batch], stop, run);
+      if (stop.signal.aborted || batch.trials.every(({ arm }) => warmedUp.has(arm))) continue;
+      throw new InputError(
+        message(
+          'Every warm-up request failed, so nothing was measured. {cause} If the endpoint is only slow, raise the time-out of {timeoutMs}. To record the failures, use --warm-up 0.',
+          { cause: lastWarmUpFailure!, timeoutMs: plan.timeoutMs },
+        ),
+      );
+    }
+    await runBatches(scheduleOf(plan), stop, run);
     return tally;
   } finally {
     connections.close();
     file.close();
-    if (tally.recorded === 0) await rm(path, { force: true });
+    if (tally.recorded === 0 && path !== STANDARD_STREAM) await rm(path, { force: true });
   }
 }

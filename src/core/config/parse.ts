@@ -1,3 +1,15 @@
+/** `ttft-lens.json` as text. Like VS Code's own settings, it may have comments and trailing commas. */
+import {
+  applyEdits,
+  findNodeAtLocation,
+  getNodeValue,
+  modify,
+  parseTree,
+  printParseErrorCode,
+  type JSONPath,
+  type Node,
+  type ParseError,
+} from 'jsonc-parser/lib/esm/main.js';
 import * as v from 'valibot';
 import { InputError } from '../formats/input-error';
 import { message, type Text } from '../text/message';
@@ -5,15 +17,27 @@ import { configSchema, type Config } from './schema';
 
 export const CONFIG_FILE_NAME = 'ttft-lens.json';
 
-export function parseConfigJson(text: string, path: string): unknown {
-  try {
-    return JSON.parse(text.replace(/^\ufeff/, '').trim() || '{}');
-  } catch (error) {
-    throw new InputError(message('{path} is not valid JSON: {cause}', { path, cause: (error as Error).message }));
-  }
+type Issue = v.InferIssue<typeof configSchema>;
+export type ConfigJson = Record<string, unknown>;
+
+const placeOf = (path: string, text: string, offset: number): Text =>
+  message('{path}, line {line}', { path, line: String(text.slice(0, offset).split(/\r\n?|\n/).length) });
+
+function treeOf(text: string, path: string): Node | undefined {
+  const errors: ParseError[] = [];
+  const tree = parseTree(text, errors, { allowTrailingComma: true, allowEmptyContent: true });
+  if (!errors[0]) return tree;
+  const cause = printParseErrorCode(errors[0].error)
+    .replace(/\B[A-Z]/g, ' $&')
+    .toLowerCase();
+  throw new InputError(
+    message('{path} is not valid JSON: {cause}', { path: placeOf(path, text, errors[0].offset), cause }),
+  );
 }
 
-function problemText(issue: v.InferIssue<typeof configSchema>, path: string): Text {
+const jsonOf = (tree: Node | undefined): unknown => (tree ? getNodeValue(tree) : {});
+
+function problemText(issue: Issue, path: Text): Text {
   const { type, expected, received } = issue;
   const setting = v.getDotPath(issue);
   if (setting === null) return message('{path} must hold a JSON object.', { path });
@@ -30,8 +54,46 @@ function problemText(issue: v.InferIssue<typeof configSchema>, path: string): Te
 }
 
 /** A misspelt setting that was ignored would give a wrong result silently, so it is refused. */
-export function parseConfig(json: unknown, path: string): Config {
+export function parseConfig(json: unknown, path: string, locate: (issue: Issue) => Text = () => path): Config {
   const result = v.safeParse(configSchema, json);
   if (result.success) return result.output;
-  throw new InputError(problemText(result.issues[0], path));
+  throw new InputError(problemText(result.issues[0], locate(result.issues[0])));
+}
+
+export function parseConfigText(text: string, path: string): Config {
+  const tree = treeOf(text, path);
+  return parseConfig(jsonOf(tree), path, (issue) => {
+    const keys = (issue.path ?? []).map(({ key }) => key) as JSONPath;
+    // A setting that is missing has no place, but the object that lacks it has.
+    const node = tree && (findNodeAtLocation(tree, keys) ?? findNodeAtLocation(tree, keys.slice(0, -1)));
+    return node && keys.length > 0 ? placeOf(path, text, node.offset) : path;
+  });
+}
+
+const asJson = (value: unknown) => JSON.stringify(value);
+
+/** The text with what `edit` changes. Lists change entry by entry, so that the comments among them stay too. */
+export function editedConfigText(text: string, path: string, edit: (json: ConfigJson) => ConfigJson): string {
+  parseConfigText(text, path);
+  const before = jsonOf(treeOf(text, path)) as ConfigJson;
+  const indent = /^[ \t]+(?=")/m.exec(text)?.[0] ?? '  ';
+  const formattingOptions = { insertSpaces: indent[0] === ' ', tabSize: indent.length };
+  const set = (keys: JSONPath, value: unknown, isArrayInsertion = false) =>
+    (text = applyEdits(text, modify(text, keys, value, { formattingOptions, isArrayInsertion })));
+
+  for (const [key, value] of Object.entries(edit(before))) {
+    const old = before[key];
+    if (asJson(old) === asJson(value)) continue;
+    if (!Array.isArray(old) || !Array.isArray(value)) set([key], value);
+    else {
+      const [had, wanted] = [old.map(asJson), value.map(asJson)];
+      // An entry that takes another's place is written over it, since removing one takes the comments around it along.
+      const stale = had.flatMap((entry, at) => (wanted.includes(entry) ? [] : at));
+      const added = value.filter((entry) => !had.includes(asJson(entry)));
+      while (stale.length > 0 && added.length > 0) set([key, stale.shift()!], added.shift());
+      for (const at of stale.reverse()) set([key, at], undefined);
+      for (const entry of added) set([key, Math.min(value.indexOf(entry), old.length)], entry, true);
+    }
+  }
+  return text;
 }

@@ -1,5 +1,5 @@
 /** The request that each kind of endpoint expects. */
-import type { Api, Arm, Plan } from './plan';
+import { isAzureOpenAi, type Api, type Arm, type Plan } from './plan';
 import type { Message, Prompt } from './prompts';
 
 export const KEY_VARIABLES: Readonly<Record<Api, string>> = {
@@ -7,9 +7,7 @@ export const KEY_VARIABLES: Readonly<Record<Api, string>> = {
   anthropic: 'ANTHROPIC_API_KEY',
 };
 
-/** These refuse `max_tokens` for their newer models, and many other servers know nothing else. */
-const WANTS_COMPLETION_TOKENS = /(^|\.)(openai\.com|openai\.azure\.com)$/;
-const AZURE = /\.azure\.com$/;
+const OPENAI = /(^|\.)openai\.com$/;
 
 const textBlocks = (content: unknown): unknown[] =>
   Array.isArray(content) ? content : [{ type: 'text', text: content }];
@@ -26,7 +24,9 @@ function opened({ opening, messages }: Prompt): readonly Message[] {
 }
 
 function openAiBody(arm: Arm, prompt: Prompt, maxTokens: number): object {
-  const cap = WANTS_COMPLETION_TOKENS.test(new URL(arm.url).hostname) ? 'max_completion_tokens' : 'max_tokens';
+  const url = new URL(arm.url);
+  // These refuse `max_tokens` for their newer models, and many other servers know nothing else.
+  const cap = OPENAI.test(url.hostname) || isAzureOpenAi(url) ? 'max_completion_tokens' : 'max_tokens';
   return { messages: opened(prompt), [cap]: maxTokens, stream_options: { include_usage: true } };
 }
 
@@ -55,7 +55,7 @@ export function headersOf(arm: Arm, key: string | undefined): Record<string, str
   if (arm.api === 'anthropic') headers['anthropic-version'] = '2023-06-01';
   if (!key) return headers;
   if (arm.api === 'anthropic') headers['x-api-key'] = key;
-  else if (AZURE.test(new URL(arm.url).hostname)) headers['api-key'] = key;
+  else if (isAzureOpenAi(new URL(arm.url))) headers['api-key'] = key;
   else headers.authorization = `Bearer ${key}`;
   return headers;
 }

@@ -53,14 +53,19 @@ export interface Plan extends Omit<typeof DEFAULTS, 'concurrency'> {
 /** Providers cache no prefix under about 1,000 tokens, and some none under 4,000. */
 const CACHED_WORDS = 4500;
 
-/** The address to post to. A base with no path gets `/v1`, and a whole address is left as it is. */
+/** Azure's own model service. Any other host under `azure.com`, such as a `cloudapp`, is somebody's own server. */
+export const isAzureOpenAi = ({ hostname }: URL): boolean =>
+  /\.(openai|cognitiveservices|services\.ai)\.azure\.(com|us|cn)$/.test(hostname);
+
+/** The address to post to. A base with no path gets `/v1`, or at Azure `/openai/v1`, and a whole address is left as it is. */
 function endpointOf(base: string, chosen: Api | undefined): Pick<Arm, 'url' | 'api'> {
   if (!/^https?:\/\//i.test(base) || !URL.canParse(base)) {
     throw new InputError(message('Give the address with http:// or https://, such as http://localhost:8000/v1.'));
   }
   const url = new URL(base);
   if (url.username || url.password) throw new InputError(message('Give the key in a variable, not in the address.'));
-  const path = url.pathname.replace(/\/+$/, '');
+  const given = url.pathname.replace(/\/+$/, '');
+  const path = isAzureOpenAi(url) && chosen !== 'anthropic' && /^(\/openai)?$/.test(given) ? '/openai/v1' : given;
   const api =
     chosen ?? (/(^|\.)anthropic\.com$/.test(url.hostname) || path.endsWith('/messages') ? 'anthropic' : 'openai');
   const ending = api === 'anthropic' ? '/messages' : '/chat/completions';

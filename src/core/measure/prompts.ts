@@ -1,8 +1,5 @@
 /** The messages of each trial. */
-import { InputError } from '../formats/input-error';
-import { dig, parseJson, textIn } from '../formats/json/values';
 import { seededRandom } from '../stats/random';
-import { message } from '../text/message';
 import type { Plan } from './plan';
 import type { Trial } from './schedule';
 
@@ -17,7 +14,7 @@ export interface Prompt {
   readonly messages: readonly Message[];
 }
 
-const asked = (content: string): Message[] => [{ role: 'user', content }];
+export const asked = (content: string): Message[] => [{ role: 'user', content }];
 
 /** Each needs a long answer, so that the output cap is what ends it. */
 export const BUILT_IN_PROMPTS = ['a refrigerator', 'a suspension bridge', 'a camera', 'a piano', 'a canal lock'].map(
@@ -30,29 +27,6 @@ const WORDS =
 
 /** Lengths differ by up to this share within an arm, so that their effect can be seen apart from the arm's. */
 const LENGTH_SPREAD = 0.25;
-
-function messagesIn(line: string): readonly Message[] | undefined {
-  if (!/^(\{|\[\s*\{)/.test(line)) return asked(line);
-  const record = parseJson(line);
-  const messages = Array.isArray(record) ? record : dig(record, 'messages');
-  if (Array.isArray(messages) && messages.length > 0 && messages.every((one) => textIn(one, 'role'))) return messages;
-  const prompt = textIn(record, 'prompt');
-  return prompt === undefined ? undefined : asked(prompt);
-}
-
-/** One prompt a line: plain text, `{"prompt": "…"}` or `{"messages": […]}`. */
-export function parsePrompts(text: string, path: string): (readonly Message[])[] {
-  const prompts = text.split('\n').flatMap((line, at) => {
-    if (line.trim() === '') return [];
-    const messages = messagesIn(line.trim());
-    if (messages) return [messages];
-    throw new InputError(
-      message('{path}, line {line}: a JSON line needs "prompt" or "messages".', { path, line: String(at + 1) }),
-    );
-  });
-  if (prompts.length === 0) throw new InputError(message('{path} holds no prompts.', { path }));
-  return prompts;
-}
 
 /** The nonces are texts that no cache has seen: one for the whole run, and one for this trial. */
 export function promptOf(

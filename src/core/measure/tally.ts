@@ -5,6 +5,8 @@ export interface Tally {
   /** Requests that have ended, and all that the plan holds. Both count the warm-up. */
   done: number;
   readonly total: number;
+  /** Of those that have ended. */
+  failed: number;
   /** Requests in the file, and those of them that came to their end. */
   recorded: number;
   succeeded: number;
@@ -17,6 +19,9 @@ export interface Tally {
   /** Replies that came to their end with no text: after reasoning or a tool call, or with no output at all. */
   readonly withoutText: { afterOtherOutput: number; empty: number };
 }
+
+export const progressText = ({ done, total, failed }: Tally): Text =>
+  message('{done} of {total} done, {failed} failed', { done, total, failed });
 
 /** What kept requests from being timed to their first content, if anything did. */
 export function failuresText({ failures, firstFailure, withoutText, recorded: total }: Tally): Text | undefined {

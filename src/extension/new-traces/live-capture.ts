@@ -11,6 +11,8 @@ import { nameOf, statOf } from '../uris';
 import { newTraceFile } from './new-trace-file';
 
 const POLL_MS = 500;
+/** The file of the capture that is running. It is still there after a reload of the window, which ends the capture. */
+const RUNNING_FILE = 'capture.runningFile';
 
 export class LiveCapture implements vscode.Disposable {
   private readonly item = vscode.window.createStatusBarItem('ttftLens.capture', vscode.StatusBarAlignment.Left);
@@ -19,6 +21,7 @@ export class LiveCapture implements vscode.Disposable {
   constructor(private readonly pages: Pages) {
     this.item.name = t('TTFT Lens capture');
     this.item.command = 'ttftLens.stopCapture';
+    void reportingErrors(pages.environment, () => this.offerToResume());
   }
 
   /** Asks for the file, unless one is given. */
@@ -46,6 +49,7 @@ export class LiveCapture implements vscode.Disposable {
       this.release();
       throw error;
     });
+    await this.remember(uri);
     const address = `http://localhost:${port}`;
     this.item.tooltip = t('Receiving OTLP/HTTP at {address} into {name}. Click to stop.', {
       address,
@@ -62,12 +66,26 @@ export class LiveCapture implements vscode.Disposable {
   stop(): void {
     const uri = this.running?.uri;
     this.release();
+    void this.remember(undefined);
     if (uri) void reportingErrors(this.pages.environment, () => this.finish(uri));
   }
 
   dispose(): void {
     this.release();
     this.item.dispose();
+  }
+
+  private remember(uri: vscode.Uri | undefined): Thenable<void> {
+    return this.pages.environment.context.workspaceState.update(RUNNING_FILE, uri?.toString());
+  }
+
+  private async offerToResume(): Promise<void> {
+    const remembered = this.pages.environment.context.workspaceState.get<string>(RUNNING_FILE);
+    if (remembered === undefined) return;
+    await this.remember(undefined);
+    const uri = vscode.Uri.parse(remembered);
+    const message = t('The capture into {name} ended when the window was closed or reloaded.', { name: nameOf(uri) });
+    if (await vscode.window.showWarningMessage(asPlainText(message), t('Resume'))) await this.start(uri);
   }
 
   private release(): void {
@@ -85,7 +103,15 @@ export class LiveCapture implements vscode.Disposable {
 
   private async askForFile(): Promise<vscode.Uri | undefined> {
     const defaultUri = await newTraceFile(this.pages.environment, 'capture');
-    return vscode.window.showSaveDialog({ title: t('Capture traces into a file. They may hold prompts.'), defaultUri });
+    const title = t('Capture traces into a file. They may hold prompts.');
+    const uri = await vscode.window.showSaveDialog({ title, defaultUri });
+    if (!uri || !(await statOf(uri))?.size) return uri;
+    // The dialog has asked about overwriting, but a recording cannot be made again, so both ways are offered.
+    const [replace, append] = [t('Replace It'), t('Add to It')];
+    const question = asPlainText(t('{name} holds data already.', { name: nameOf(uri) }));
+    const answer = await vscode.window.showWarningMessage(question, { modal: true }, replace, append);
+    if (answer === replace) await vscode.workspace.fs.delete(uri);
+    return answer === undefined ? undefined : uri;
   }
 
   private async follow(backend: BackendProcess, uri: vscode.Uri): Promise<void> {

@@ -65,13 +65,14 @@ async function askVariation(settings: MeasureSettings): Edit {
   return vary || picked?.ask === null ? { vary } : undefined;
 }
 
-function countLine(settings: MeasureSettings, key: keyof typeof DEFAULTS, label: string, max: number) {
-  const value = String(settings[key] ?? DEFAULTS[key]);
+/** `unit` is what the setting holds for each 1 that is typed. */
+function countLine(settings: MeasureSettings, key: keyof typeof DEFAULTS, label: string, max: number, unit = 1) {
+  const value = String((settings[key] ?? DEFAULTS[key]) / unit);
   const isValid = (text: string) => /^[1-9]\d*$/.test(text) && Number(text) <= max;
   const problem = t('Give a whole number from {min} to {max}.', { min: 1, max });
   const edit = async (): Edit => {
     const text = await askText(label, value, (typed) => (isValid(typed) ? undefined : problem));
-    return text ? { [key]: Number(text) } : undefined;
+    return text ? { [key]: Number(text) * unit } : undefined;
   };
   return { label, description: value, edit };
 }
@@ -83,6 +84,7 @@ const linesOf = (settings: MeasureSettings) => [
   countLine(settings, 'requests', t('Requests in each arm'), MAX_REQUESTS),
   countLine(settings, 'concurrency', t('Requests at once'), MAX_CONCURRENCY),
   countLine(settings, 'maxTokens', t('Output cap, in tokens'), 1_000_000),
+  countLine(settings, 'timeoutMs', t('Time-out for each request, in seconds'), 3600, 1000),
   { label: t('Prompts'), description: basename(settings.prompts ?? '') || t('Built-in questions'), edit: askPrompts },
 ];
 

@@ -1,6 +1,7 @@
 import * as vscode from 'vscode';
 import { Cancelled, type CallOptions } from '../../protocol/channel';
 import type { Environment } from '../environment';
+import { words } from '../language';
 import { BackendProcess } from '../session/backend-process';
 
 interface Stoppable<Result> {
@@ -19,8 +20,8 @@ export async function runStoppable<Result>(
   return vscode.window.withProgress(options, async (progress, cancellation) => {
     const backend = new BackendProcess(environment);
     let shown = 0;
-    const onProgress: CallOptions['onProgress'] = ({ share }) => {
-      progress.report({ increment: 100 * (share! - shown) });
+    const onProgress: CallOptions['onProgress'] = ({ share, text }) => {
+      progress.report({ increment: 100 * (share! - shown), message: text && words(text) });
       shown = share!;
     };
     cancellation.onCancellationRequested(() => backend.call(stop, null).catch(() => {}));

@@ -1,6 +1,7 @@
 import { once } from 'node:events';
 import { existsSync, readFileSync, writeFileSync } from 'node:fs';
 import { createServer, request } from 'node:http';
+import { connect } from 'node:tls';
 import { gzipSync } from 'node:zlib';
 import { SpanKind, SpanStatusCode } from '@opentelemetry/api';
 import { OTLPLogExporter } from '@opentelemetry/exporter-logs-otlp-proto';
@@ -11,6 +12,7 @@ import { BatchSpanProcessor, NodeTracerProvider } from '@opentelemetry/sdk-trace
 import { describe, expect, it, onTestFinished } from 'vitest';
 import { startCapture } from '../../../src/backend/capture';
 import { MAX_BODY_BYTES } from '../../../src/backend/capture/body';
+import { english } from '../../../src/core/text/message';
 import { listen, scratchPath } from '../../support/loopback';
 
 const SPAN =
@@ -146,4 +148,23 @@ describe('what is refused', () => {
     await expect(startCapture({ path, port: 0 })).rejects.toThrow(/something other than OTLP/);
     expect(readFileSync(path, 'utf8')).toBe('{"log":{}}');
   });
+});
+
+it('refuses protobuf with a Status in protobuf', async () => {
+  const { url } = await capturing();
+  const headers = { 'content-type': 'application/x-protobuf' };
+  const response = await fetch(`${url}/v1/traces`, { method: 'POST', headers, body: 'nonsense' });
+  const body = Buffer.from(await response.arrayBuffer());
+  expect([response.status, response.headers.get('content-type')]).toEqual([400, headers['content-type']]);
+  expect([body[0], body[1], body.subarray(2).toString()]).toEqual([
+    0x12,
+    body.length - 2,
+    'The body is not valid OTLP protobuf.',
+  ]);
+});
+
+it('says so when a sender uses https', async () => {
+  const { port, refusals } = await capturing();
+  await once(connect(port, '127.0.0.1'), 'error');
+  expect(refusals.map(english)).toEqual([expect.stringContaining('used https')]);
 });

@@ -3,6 +3,7 @@ import { requestJson } from '../../../src/core/report/json';
 import { existsSync, readFileSync, writeFileSync } from 'node:fs';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { describe, expect, it } from 'vitest';
+import { bodyOf, headersOf } from '../../../src/core/measure/apis';
 import { planOf } from '../../../src/core/measure/plan';
 import { scheduleOf } from '../../../src/core/measure/schedule';
 import { failuresText } from '../../../src/core/measure/tally';
@@ -227,4 +228,63 @@ describe('--vary', () => {
   ])('refuses %j', (settings, message) => {
     expect(() => planOf({ url: 'http://localhost', model: 'm', ...settings })).toThrow(message);
   });
+});
+
+describe('a file of prompts', () => {
+  const TWO = ['Why, é?', 'How?'];
+  const fileOf = (name, content) => {
+    const path = scratchPath(name);
+    writeFileSync(path, content);
+    return path;
+  };
+
+  it.each([
+    ['utf16.txt', Buffer.from(`\ufeff${TWO.join('\r\n')}`, 'utf16le')],
+    ['strings.json', JSON.stringify(TWO, null, 2)],
+    ['objects.json', JSON.stringify(TWO.map((prompt) => ({ prompt })))],
+    ['table.csv', '\ufeffid,Prompt\r\n1,"Why, é?"\r\n2,How?\r\n'],
+    ['semicolons.csv', 'question;answer\nWhy, é?;no\nHow?;so\n'],
+  ])('is read as %s', async (name, content) => {
+    const { url, seen } = await endpoint();
+    await run(url, { prompts: fileOf(name, content), requests: 2 });
+    expect(seen.map(promptOf)).toEqual(TWO);
+  });
+
+  it.each([
+    ['latin.txt', Buffer.from('Why é?', 'latin1'), /not text in UTF-8/],
+    ['other.csv', 'a,b\n1,2', /no column named "prompt"/],
+    ['cut.json', '[\n"Why?",\n"Ho', /line 1/],
+    ['numbers.json', '["Why?", 2]', /item 2/],
+  ])('is refused as %s, and nothing is sent', async (name, content, reason) => {
+    const { url, seen } = await endpoint();
+    await expect(run(url, { prompts: fileOf(name, content) })).rejects.toThrow(reason);
+    expect(seen).toEqual([]);
+  });
+});
+
+it('stops when no warm-up is answered', async () => {
+  const { url, seen } = await endpoint(() => {});
+  await expect(run(url, { warmUp: 1, requests: 20, timeoutMs: 200 })).rejects.toThrow(/Every warm-up.*timeout/);
+  expect(seen.length).toBeLessThanOrEqual(1);
+});
+
+it("counts a gateway's error event as a failure", async () => {
+  const failure = {
+    error: { message: 'Provider down' },
+    choices: [{ delta: { content: '' }, finish_reason: 'error' }],
+  };
+  const { url } = await endpoint((response) => response.writeHead(200, STREAM).end(sse(failure) + sse('[DONE]')));
+  expect((await run(url)).tally).toMatchObject({ succeeded: 0, failed: 1, failures: { stream_error: 1 } });
+});
+
+it.each([
+  ['x.services.ai.azure.com', '/openai/v1/chat/completions', 'max_completion_tokens', 'api-key'],
+  ['x.cognitiveservices.azure.com', '/openai/v1/chat/completions', 'max_completion_tokens', 'api-key'],
+  ['x.westus.cloudapp.azure.com', '/v1/chat/completions', 'max_tokens', 'authorization'],
+])('plans for %s the path, the cap and the header that it wants', (host, path, cap, header) => {
+  const plan = planOf({ url: `https://${host}`, model: 'm' });
+  const [arm] = plan.arms;
+  expect(new URL(arm.url).pathname).toBe(path);
+  expect(JSON.parse(bodyOf(plan, arm, { opening: '', messages: [] }))).toHaveProperty(cap);
+  expect(headersOf(arm, KEY)).toHaveProperty(header);
 });

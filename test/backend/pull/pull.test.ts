@@ -97,3 +97,20 @@ it("takes an address as it stands in the browser's bar", () => {
   expect(() => parseAddress('localhost:16686')).toThrow('Give the address');
   expect(() => parseAddress('http://me:secret@localhost')).toThrow('use a token');
 });
+
+it('is not blocked by what a killed pull left', async () => {
+  const { url } = await jaegerMock([0]);
+  const path = scratchPath('pulled.jsonl');
+  writeFileSync(`${path}.partial`, 'half');
+  expect((await pull(searchAt(url), { path })).traces).toBe(1);
+});
+
+it('stops, and says so, where the server ignores the time range', async () => {
+  const { url: real } = await jaegerMock(everyTenth(40));
+  const all = await (await fetch(`${real}/api/traces?start=0&end=9e15&limit=40`)).text();
+  let asked = 0;
+  const url = await serve((_request, response) => response.end((asked++, all)));
+  const { traces, warnings } = await pull(searchAt(url), { path: scratchPath('pulled.jsonl'), pageSize: 40 });
+  expect([traces, warnings.map(english)]).toEqual([40, [expect.stringContaining('ignores the time range')]]);
+  expect(asked).toBeLessThan(30);
+});
