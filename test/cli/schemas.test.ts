@@ -35,8 +35,8 @@ describe('the published schemas', () => {
   });
 
   it('refuse a bound that is given as a value', () => {
-    const { request } = jsonOf('explain', SETS[0]);
+    const { request, milestone } = jsonOf('explain', SETS[0]);
     request.slices.T3 = { basis: 'bounded', ms: 40, minMs: 0, maxMs: 40 };
-    expect(faultsIn('request', request)).toEqual([expect.stringContaining('slices.T3')]);
+    expect(faultsIn('request', { ...request, milestone })).toEqual([expect.stringContaining('slices.T3')]);
   });
 });

@@ -1,3 +1,4 @@
+import { english } from '../../src/core/text/message';
 import fc from 'fast-check';
 import { describe, expect, it } from 'vitest';
 import { applyFilter, formatCondition, parseFilter } from '../../src/core/filter';
@@ -45,8 +46,8 @@ describe('a filter', () => {
   });
 
   it('says what a half-typed one lacks', () => {
-    expect(parseFilter('ttft >').error).toContain('ttft >');
-    expect(parseFilter('= 3').error).toContain('key');
+    expect(english(parseFilter('ttft >').error)).toContain('ttft >');
+    expect(english(parseFilter('= 3').error)).toContain('key');
   });
 
   it('reads back any condition that it wrote', () => {

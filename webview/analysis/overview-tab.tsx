@@ -90,6 +90,8 @@ export function OverviewTab({ view, counts }: TabProps) {
   const overview = answer.data;
   if (!overview) return <Waiting answer={answer} />;
   const whole = overview.scope === 'total' || overview.lacksFirstContent;
+  const byScope =
+    view.milestone === 'final-answer' ? t('Time to the final answer, by scope') : t('First-token time by scope');
   const budgetsLink = !view.showBudgets && (
     <Link onClick={() => show({ showBudgets: true }, 'budgets')}>{t('Check budgets')}</Link>
   );
@@ -100,7 +102,7 @@ export function OverviewTab({ view, counts }: TabProps) {
       {view.showBudgets && <Budgets view={view} />}
       {view.groupBy !== null && <Groups view={view} groupKey={view.groupBy} />}
       <div class="columns">
-        <Section title={whole ? t('What is known') : t('First-token time by scope')} actions={budgetsLink}>
+        <Section title={whole ? t('What is known') : byScope} actions={budgetsLink}>
           <MetricTable rows={overview.metrics} requests={overview.requests}>
             {overview.estimate && <EstimateRow estimate={overview.estimate} />}
           </MetricTable>

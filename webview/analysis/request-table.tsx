@@ -142,7 +142,8 @@ export function RequestTable({ view, counts }: TabProps) {
   const wait: Column = {
     key: 'ttft',
     kind: 'measure',
-    title: table.scope === 'total' ? t('Total') : t('First token'),
+    title:
+      table.scope === 'total' ? t('Total') : view.milestone === 'final-answer' ? t('Final answer') : t('First token'),
     formula: t(METRIC_NAMES[table.scope].name),
   };
   const count = formatCount(total);

@@ -42,10 +42,10 @@ export function MilestoneSwitch({ sets }: { sets: readonly (Counts | undefined)[
   if (milestone === 'first-content' && !sets.some((counts) => counts?.hasTwoMilestones)) return null;
   return (
     <div class="milestones">
-      <span class="muted">{t('Wait until')}</span>
+      <span class="muted">{t('Wait until:')}</span>
       <Tabs
         small
-        label={t('Wait until')}
+        label={t('Wait until:')}
         tabs={MILESTONES.map((key) => ({ key, title: t(MILESTONE_NAMES[key]) }))}
         active={milestone}
         onSelect={switchTo}

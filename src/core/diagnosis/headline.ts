@@ -150,8 +150,10 @@ function laterAnswersNote(set: TraceSet, later: readonly RequestRecord[], total:
   return phrase('headline.later-answers', 'in {share} the final answer begins after {wait}, in round {rounds}', args);
 }
 
+const weightOf = (requests: readonly RequestRecord[]) => requests.reduce((sum, { weight }) => sum + weight, 0);
+
 function budgetNote(set: TraceSet, requests: readonly RequestRecord[], scope: Scope): Phrase | null {
-  const share = overBudget(set.config, requests).length / requests.length;
+  const share = weightOf(overBudget(set.config, requests)) / weightOf(requests);
   if (share === 0 || requests.length === 1) return null;
   const budget = sharedBudget(set.config, requests);
   if (!budget) return phrase('headline.over-budgets', "{share} are over their route's budget", { share });
@@ -173,7 +175,10 @@ const medianOf = (requests: readonly RequestRecord[], metric: Scope | 'beforeMod
 function innerNote(requests: readonly RequestRecord[], scope: Scope): Phrase | null {
   if (isMost(requests, lacksFirstContent)) {
     const ms = medianOf(requests, 'beforeModelCall').ms;
-    return ms ? phrase('headline.before-call', '{ms} pass before the model is called', { ms }) : null;
+    if (!ms) return null;
+    return isMost(requests, ({ rounds }) => rounds > 1)
+      ? phrase('headline.before-call', '{ms} pass before the answering call is sent', { ms })
+      : phrase('headline.before-call', '{ms} pass before the model is called', { ms });
   }
   if (!isSpoken(requests, scope) && isMost(requests, (request) => request.signal === 'first-chunk')) {
     return phrase('headline.chunk-may-be-empty', 'that chunk may hold no text yet');
@@ -203,6 +208,9 @@ export function headline(set: TraceSet, requests: readonly RequestRecord[] = set
     counted.length === 1
       ? phrase('headline.one-request', '1 request')
       : phrase('headline.requests', 'median of {count} requests', { count: counted.length }),
+    counted.some(({ weight }) => weight !== counted[0]!.weight)
+      ? phrase('headline.weighted', "weighted by the traces' sampling rates")
+      : null,
     phrase('headline.scope', SCOPE_NOTES[scope], { scope }),
     later.length > 0 && !isUsual ? laterAnswersNote(set, later, counted.length, scope) : null,
     scope === 'total' ? null : budgetNote(set, counted, scope),

@@ -80,11 +80,18 @@ function brokenEarly({ requests }: Sample, { limitMs, metric }: Budget): Maybe<F
   if (metric === 'modelCall' || metric === 'engine') return null;
   const early = requests.filter((request) => (request.metric('beforeModelCall').ms ?? 0) > limitMs);
   const args = { limitMs, share: early.length / requests.length };
-  const sentence = phrase(
-    'budget.before-call',
-    'The {limitMs} budget is already broken before the model is called in {share} of the requests.',
-    args,
-  );
+  // An agent has called the model before, in an earlier round.
+  const sentence = early.some(({ rounds }) => rounds > 1)
+    ? phrase(
+        'budget.before-call',
+        'The {limitMs} budget is already broken before the answering call is sent in {share} of the requests.',
+        args,
+      )
+    : phrase(
+        'budget.before-call',
+        'The {limitMs} budget is already broken before the model is called in {share} of the requests.',
+        args,
+      );
   return args.share >= MIN_SHARE.brokenEarly && about(early, sentence);
 }
 

@@ -116,14 +116,16 @@ const isSameStep = (a: Segment, b: Segment) =>
 /** The mean of some requests' ledgers, step by step. It adds up to their mean known wait. */
 export function meanBar(requests: readonly RequestRecord[], scope: Scope): Bar {
   const totalsByLabel = new Map<string, StepTotal[]>();
+  const totalWeight = requests.reduce((sum, { weight }) => sum + weight, 0);
   let unresolvedMs = 0;
   for (const request of requests) {
-    unresolvedMs += request.unresolvedMs / requests.length;
+    const share = request.weight / totalWeight;
+    unresolvedMs += request.unresolvedMs * share;
     request.ledger(scope).forEach((segment, at, ledger) => {
       const totals = cached(totalsByLabel, segment.label, () => []);
       let total = totals.find((other) => isSameStep(other.segment, segment));
       if (!total) totals.push((total = { segment, ms: 0, place: 0, count: 0 }));
-      total.ms += segment.ms / requests.length;
+      total.ms += segment.ms * share;
       total.place += at / ledger.length;
       total.count++;
     });

@@ -1,3 +1,4 @@
+import { cumsum } from 'd3-array';
 import { lowerMs } from '../model/measure';
 import type { RequestRecord, Scope } from '../model/request';
 import { measurable } from '../model/scopes';
@@ -11,8 +12,11 @@ export const distributionTitle = (isLowerBound: boolean): Text =>
 
 /** Waits in rising order, each with the share of the requests answered within it. */
 export function distribution(requests: readonly RequestRecord[], scope: Scope): [ms: number, share: number][] {
-  const waitsMs = Float64Array.from(measurable(requests, scope), (request) => lowerMs(request.metric(scope))!).sort();
-  const stride = Math.ceil(waitsMs.length / CURVE_POINTS);
-  const ranks = Array.from(waitsMs.keys()).filter((rank) => rank % stride === 0 || rank === waitsMs.length - 1);
-  return ranks.map((rank) => [waitsMs[rank]!, (rank + 1) / waitsMs.length]);
+  const waits = measurable(requests, scope)
+    .map((request) => ({ ms: lowerMs(request.metric(scope))!, weight: request.weight }))
+    .sort((a, b) => a.ms - b.ms);
+  const answered = cumsum(waits, ({ weight }) => weight);
+  const stride = Math.ceil(waits.length / CURVE_POINTS);
+  const ranks = Array.from(waits.keys()).filter((rank) => rank % stride === 0 || rank === waits.length - 1);
+  return ranks.map((rank) => [waits[rank]!.ms, answered[rank]! / answered.at(-1)!]);
 }

@@ -50,6 +50,13 @@ export function record(index, { ledger, atMs = index * 2000, metrics = {}, unres
     metrics: { ...unknowns(METRIC_KEYS), total: measured(ms + (unresolvedMs || 1000)), [scope]: wait, ...metrics },
     slices: unknowns(SLICE_KEYS),
     ledger: ledger.map((one, row) => ({ row, ...one })),
+    openQuestions: [],
+    session: null,
+    turn: null,
+    rounds: 1,
+    isVoice: false,
+    laterSteps: [],
+    weight: 1,
     inputTokens: null,
     outputTokens: null,
     documentCount: null,
@@ -81,12 +88,15 @@ export function setOf(count, draft, { seed = 1, config = DEFAULT_CONFIG } = {}) 
     ms: (mean) => mean * (0.6 - 0.2 * Math.log((1 - random()) * (1 - random()))),
     of: (items) => items[Math.floor(random() * items.length)],
   };
-  return {
+  const set = {
     config,
+    milestone: 'first-content',
+    at: () => set,
     input: { excerpt: {} },
     simulated: false,
     requests: Array.from({ length: count }, (_, i) => record(i, draft(i, draw))),
   };
+  return set;
 }
 
 export const firstFor = (diagnosis, question) => diagnosis.hypotheses.find((one) => one.question === question);

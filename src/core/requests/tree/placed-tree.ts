@@ -60,7 +60,7 @@ function namingSpan(nodes: readonly Node[]): Node {
   return routed.find(isServer) ?? (root.facts.inBrowser ? (routed[0] ?? entered.find(isServer)) : undefined) ?? root;
 }
 
-/** "This event is first content" marks its forwarding on a server's span, and its arrival on any other. */
+/** An event that a setting names as first content marks its forwarding on a server's span, and its arrival on any other. */
 function markNamedEvents(nodes: readonly DraftNode[], names: readonly string[]): void {
   for (const name of names) {
     for (const node of nodes) {
