@@ -150,6 +150,8 @@ export interface RequestTable extends Rows<RequestRow> {
   readonly maxMs: number;
   /** First content is mostly unrecorded, so the order is by total time. */
   readonly byTotal: boolean;
+  /** Every answer is spoken. */
+  readonly isVoice: boolean;
 }
 
 export interface Waterfall {

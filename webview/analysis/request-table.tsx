@@ -1,8 +1,14 @@
 import { useEffect, useRef } from 'preact/hooks';
 import { formatCount } from '../../src/core/text/numbers';
 import { METRIC_NAMES } from '../../src/core/text/names';
-import type { Cell, Column, RequestRow, RequestTable as Table } from '../../src/protocol/replies';
-import { subsetOf, type Sort } from '../../src/protocol/view-state';
+import type {
+  Cell,
+  Column,
+  RequestRow,
+  RequestTable as Table,
+  RequestTable as RequestTableReply,
+} from '../../src/protocol/replies';
+import { subsetOf, type Sort, type ViewState } from '../../src/protocol/view-state';
 import { Icon, IconButton } from '../components/controls';
 import { Figure } from '../components/figure';
 import { Note, Section, Waiting } from '../components/section';
@@ -42,6 +48,12 @@ function fitting(columns: readonly Column[], width: number): Column[] {
 }
 
 const isNumeric = ({ kind }: Column) => kind === 'count' || kind === 'measure';
+
+function waitTitle({ scope, isVoice }: Pick<RequestTableReply, 'scope' | 'isVoice'>, { milestone }: ViewState): string {
+  if (scope === 'total') return t('Total');
+  if (milestone === 'final-answer') return t('Final answer');
+  return isVoice ? t('First audio') : t('First token');
+}
 
 function Header({ column, sort }: { column: Column; sort: Sort }) {
   const sorted = sort.column === column.key;
@@ -142,8 +154,7 @@ export function RequestTable({ view, counts }: TabProps) {
   const wait: Column = {
     key: 'ttft',
     kind: 'measure',
-    title:
-      table.scope === 'total' ? t('Total') : view.milestone === 'final-answer' ? t('Final answer') : t('First token'),
+    title: waitTitle(table, view),
     formula: t(METRIC_NAMES[table.scope].name),
   };
   const count = formatCount(total);

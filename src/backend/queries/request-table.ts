@@ -59,7 +59,7 @@ export function counts(explorer: Explorer, params: Params<Queries, 'counts'>): C
 export const requestPosition = (explorer: Explorer, params: Params<Queries, 'requestPosition'>): number =>
   sortedRequests(explorer, params, params.sort).findIndex(({ id }) => id === params.id);
 
-function scaleOf(requests: Requests, scope: Scope): { maxMs: number; byTotal: boolean } {
+function scaleOf(requests: Requests, scope: Scope): Pick<RequestTable, 'maxMs' | 'byTotal' | 'isVoice'> {
   // A long download must not flatten the bars of the model requests.
   const scaled = preferringModelCalls(requests);
   const lengthMs = (request: RequestRecord) =>
@@ -67,6 +67,7 @@ function scaleOf(requests: Requests, scope: Scope): { maxMs: number; byTotal: bo
   return {
     maxMs: scaled.reduce((most, request) => Math.max(most, lengthMs(request)), 0),
     byTotal: ranksByTotal(requests),
+    isVoice: scaled.length > 0 && scaled.every(({ isVoice }) => isVoice),
   };
 }
 

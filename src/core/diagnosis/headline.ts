@@ -100,6 +100,15 @@ function waitText(measure: Measure): Text {
 const rangeText = (measure: Measure): Text =>
   measure.basis !== 'unknown' && upperMs(measure) === null ? waitText(measure) : measureText(measure);
 
+/** Bounds this close say when the content came, whatever the first chunk held. */
+const CLOSE_BOUNDS_RATIO = 1.1;
+
+function endsAtChunk(request: RequestRecord, scope: Scope): boolean {
+  if (request.signal !== 'first-chunk') return false;
+  const wait = request.metric(scope);
+  return (upperMs(wait) ?? Infinity) > CLOSE_BOUNDS_RATIO * lowerMs(wait)!;
+}
+
 /** Audio exists only outside the model call. */
 const isSpoken = (requests: readonly RequestRecord[], scope: Scope) =>
   scope !== 'total' && !isWithin(scope, 'modelCall') && isMost(requests, ({ isVoice }) => isVoice);
@@ -108,7 +117,7 @@ const isSpoken = (requests: readonly RequestRecord[], scope: Scope) =>
 function subjectOf(requests: readonly RequestRecord[], scope: Scope, isFinalAnswer: boolean): keyof typeof ANSWERS {
   if (isFinalAnswer) return 'finalAnswer';
   if (isSpoken(requests, scope)) return 'firstAudio';
-  return isMost(requests, (request) => request.signal === 'first-chunk') ? 'firstChunk' : scope;
+  return isMost(requests, (request) => endsAtChunk(request, scope)) ? 'firstChunk' : scope;
 }
 
 function answerFor(requests: readonly RequestRecord[], scope: Scope, isFinalAnswer: boolean): Phrase {
@@ -180,7 +189,7 @@ function innerNote(requests: readonly RequestRecord[], scope: Scope): Phrase | n
       ? phrase('headline.before-call', '{ms} pass before the answering call is sent', { ms })
       : phrase('headline.before-call', '{ms} pass before the model is called', { ms });
   }
-  if (!isSpoken(requests, scope) && isMost(requests, (request) => request.signal === 'first-chunk')) {
+  if (!isSpoken(requests, scope) && isMost(requests, (request) => endsAtChunk(request, scope))) {
     return phrase('headline.chunk-may-be-empty', 'that chunk may hold no text yet');
   }
   const engineMs = scope === 'engine' ? null : medianOf(requests, 'engine').ms;

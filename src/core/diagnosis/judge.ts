@@ -1,5 +1,5 @@
 /** Turns one suspect into a hypothesis: which rule speaks, what it explains, and how strong that is. */
-import { roundMs } from '../model/measure';
+import { lowerMs, roundMs, upperMs } from '../model/measure';
 import type { Interval } from '../stats/distributions';
 import { countWeighted, mean, thinned, variance, weighted } from '../stats/moments';
 import { percentileOfSorted, sorted } from '../stats/percentile';
@@ -94,7 +94,15 @@ function spreadEvidence({ contrast, sample, suspect, ms, focusMs }: RuleInput): 
 
 function hiddenTime({ sample, affected }: RuleInput, explainsMs: number): Maybe<Finding> {
   if (sample.endsAtFirstChunk) {
-    return phrase('unresolved.larger', 'The first chunk may hold no text, so a larger wait could follow it unseen.');
+    const roomMs = mean(
+      affected
+        .map((request) => request.metric(sample.scope))
+        .map((wait) => (upperMs(wait) ?? Infinity) - lowerMs(wait)!),
+    );
+    return (
+      roomMs > explainsMs &&
+      phrase('unresolved.larger', 'The first chunk may hold no text, so a larger wait could follow it unseen.')
+    );
   }
   const ms = sample.lacksFirstContent ? mean(affected.map((request) => request.unresolvedMs)) : 0;
   return (

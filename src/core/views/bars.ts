@@ -100,11 +100,14 @@ interface StepTotal {
   count: number;
 }
 
+/** A queue comes before the model, even where its figure includes the way back. */
+const slicesOf = ({ segment: { part, slices } }: StepTotal) => (part === 'queue-wait' ? slices.slice(0, 1) : slices);
+
 /** By slice, with shared time just before the last slice that it may lie in; within a slice, in the usual order. */
 const inOrder = (a: StepTotal, b: StepTotal) =>
-  (a.segment.slices.at(-1) ?? '').localeCompare(b.segment.slices.at(-1) ?? '') ||
-  b.segment.slices.length - a.segment.slices.length ||
-  a.segment.slices.join().localeCompare(b.segment.slices.join()) ||
+  (slicesOf(a).at(-1) ?? '').localeCompare(slicesOf(b).at(-1) ?? '') ||
+  slicesOf(b).length - slicesOf(a).length ||
+  slicesOf(a).join().localeCompare(slicesOf(b).join()) ||
   a.place / a.count - b.place / b.count;
 
 const isSameStep = (a: Segment, b: Segment) =>

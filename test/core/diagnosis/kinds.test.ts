@@ -29,6 +29,13 @@ describe('a held stream', () => {
     );
   });
 
+  it("is not headed by the model's first chunk, which came long before", () => {
+    const attributes = { 'gen_ai.response.time_to_first_chunk': 0.3 };
+    const send = span('POST /a http send', 3005, 3006, { attributes: { 'asgi.event.type': 'http.response.body' } });
+    const set = open(otlp(server('POST /a', 0, 3010, {}, [chat(0, 3000, { attributes }), send])));
+    expect(english(headline(set).answer)).toMatch(/^The application takes (at least )?3.0\d s/);
+  });
+
   it('names the compression', () => {
     const messages = Array.from({ length: 10 }, () => [3020, delta({ content: 'word' })]);
     const requestHeaders = { traceparent: `00-${TRACE_ID}-${'1'.repeat(16)}-01` };

@@ -1,3 +1,4 @@
+import { LABELS } from '../../../requests/ledger/segment-names';
 import { message } from '../../../text/message';
 import { phrase } from '../../../text/phrase';
 import { about } from '../../finding';
@@ -69,9 +70,12 @@ const notStreamed: PartRule = (input) => ({
   risk: phrase('risk.streaming', 'Streamed text reaches the user before any check on the whole answer.'),
 });
 
+const includesFirstSentence = ({ suspect, sample }: RuleInput) =>
+  suspect.stepIds.some((id) => sample.table.steps[id]!.label === LABELS.modelAndFirstSentence.label);
+
 const opaqueCall: PartRule = (input) => ({
   title: input.contrast.baseline ? message('The model call is slower') : shareTitle(input, message('The model call')),
-  place: message('the model call'),
+  place: message(includesFirstSentence(input) ? 'the model call, up to its first sentence' : 'the model call'),
   evidenceAgainst: [
     sizeCaveat(input),
     input.suspect.slices.includes('T5') &&

@@ -47,7 +47,7 @@ const compression: PartRule = (input) => ({
     message('Which hop compresses'),
     phrase(
       'missing.compression',
-      'The headers do not say whether the application or a proxy compressed it. Ask each hop in turn, with curl -N --compressed -i.',
+      'The headers do not say whether the application or a proxy compressed it. Ask each hop in turn, with curl -iN --compressed.',
     ),
   ),
   experiment: {
@@ -70,6 +70,10 @@ const drained: PartRule = (input) => ({
   title: message('The application reads the whole answer before it sends any'),
   place: input.suspect.mainStep.name,
   evidenceFor: [phrase('buffering.drained', 'The model streams, but the first write follows the end of its call.')],
+  evidenceAgainst: [
+    input.suspect.slices.includes('T4') &&
+      phrase('buffering.maybe-reasoning', "The model's first text is not timed, so some of this may be reasoning."),
+  ],
   missing: missingInside(
     input,
     message('What drains the stream'),
