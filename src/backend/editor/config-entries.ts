@@ -57,6 +57,9 @@ function withValue(json: Json, key: string, value: object): Json {
   return Object.keys(value).length > 0 ? { ...json, [key]: value } : rest;
 }
 
+/** The file's objects are parsed without a prototype, and a clone gives them one. */
+const isSame = (saved: unknown, value: unknown) => isDeepStrictEqual(structuredClone(saved), value);
+
 function withEntry(json: Json, entry: ConfigEntry, isWanted: boolean): Json {
   if (entry.setting === 'spans') {
     const names = (json.names ?? {}) as { spans?: Json };
@@ -64,7 +67,7 @@ function withEntry(json: Json, entry: ConfigEntry, isWanted: boolean): Json {
     const spans = isWanted ? { ...others, [entry.name]: entry.value } : others;
     return withValue(json, 'names', withValue(names, 'spans', spans));
   }
-  const others = ((json[entry.setting] ?? []) as unknown[]).filter((item) => !isDeepStrictEqual(item, entry.value));
+  const others = ((json[entry.setting] ?? []) as unknown[]).filter((item) => !isSame(item, entry.value));
   // The first entry that matches wins.
   return withValue(json, entry.setting, isWanted ? [entry.value, ...others] : others);
 }

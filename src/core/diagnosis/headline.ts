@@ -106,7 +106,7 @@ const CLOSE_BOUNDS_RATIO = 1.1;
 function endsAtChunk(request: RequestRecord, scope: Scope): boolean {
   if (request.signal !== 'first-chunk') return false;
   const wait = request.metric(scope);
-  return (upperMs(wait) ?? Infinity) > CLOSE_BOUNDS_RATIO * lowerMs(wait)!;
+  return wait.basis !== 'bounded' || (wait.maxMs ?? Infinity) > CLOSE_BOUNDS_RATIO * wait.minMs;
 }
 
 /** Audio exists only outside the model call. */

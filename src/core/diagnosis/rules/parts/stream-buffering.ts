@@ -91,7 +91,7 @@ const drained: PartRule = (input) => ({
   risk: phrase('risk.streaming', 'Streamed text reaches the user before any check on the whole answer.'),
 });
 
-const firstSentence: PartRule = (input) => ({
+const firstSentence: PartRule = () => ({
   title: message('Speech waits for a whole first sentence'),
   place: message('the wait for a first sentence'),
   experiment: {
