@@ -51,12 +51,6 @@ export function correctionsIn({ config, requests }: TraceSet): { entry: ConfigEn
 
 type Json = Record<string, unknown>;
 
-/** Without the key where its list or map is empty, so that an undone correction leaves nothing behind. */
-function withValue(json: Json, key: string, value: object): Json {
-  const { [key]: _old, ...rest } = json;
-  return Object.keys(value).length > 0 ? { ...json, [key]: value } : rest;
-}
-
 /** The file's objects are parsed without a prototype, and a clone gives them one. */
 const isSame = (saved: unknown, value: unknown) => isDeepStrictEqual(structuredClone(saved), value);
 
@@ -65,11 +59,11 @@ function withEntry(json: Json, entry: ConfigEntry, isWanted: boolean): Json {
     const names = (json.names ?? {}) as { spans?: Json };
     const { [entry.name]: _old, ...others } = names.spans ?? {};
     const spans = isWanted ? { ...others, [entry.name]: entry.value } : others;
-    return withValue(json, 'names', withValue(names, 'spans', spans));
+    return { ...json, names: { ...names, spans } };
   }
   const others = ((json[entry.setting] ?? []) as unknown[]).filter((item) => !isSame(item, entry.value));
   // The first entry that matches wins.
-  return withValue(json, entry.setting, isWanted ? [entry.value, ...others] : others);
+  return { ...json, [entry.setting]: isWanted ? [entry.value, ...others] : others };
 }
 
 export function withChange(json: Json, { add, remove }: ConfigChange): Json {

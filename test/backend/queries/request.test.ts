@@ -153,7 +153,7 @@ describe('corrections', () => {
     const [{ entry, text }] = await ask('corrections');
     expect(english(text)).toBe('The answering call is draft · /answer');
     await call('changeConfig', { set: 'main', folder, change: { add: [], remove: [entry] } });
-    expect(JSON.parse(readFileSync(path, 'utf8'))).toEqual({ version: 1 });
+    expect(JSON.parse(readFileSync(path, 'utf8'))).toEqual({ version: 1, answeringCalls: [] });
   });
 
   const agentWith = (attributesOf) =>
@@ -204,6 +204,14 @@ describe('corrections', () => {
     expect(saved.names.spans).toEqual({ ponder: 'model-call', exchange: 'turn' });
     const turn = { llm: true, ttft: { minMs: 100, maxMs: 900 } };
     expect((await backend.ask('requests')).rows).toMatchObject([turn, turn]);
+
+    const remove = (await backend.ask('corrections')).map(({ entry }) => entry);
+    const path = await backend.call('changeConfig', {
+      set: 'main',
+      folder: backend.folder,
+      change: { add: [], remove },
+    });
+    expect(JSON.parse(readFileSync(path, 'utf8')).names.spans).toEqual({});
   });
 
   it('make a plain HAR entry an answer', async () => {

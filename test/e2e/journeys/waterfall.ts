@@ -103,7 +103,7 @@ describe('the waterfall', () => {
     };
     const expectUndone = async () => {
       await textOf('.toolbar').not.toContain('Corrected');
-      expect(JSON.parse(readFileSync(config, 'utf8'))).toEqual({ version: 1 });
+      expect(JSON.parse(readFileSync(config, 'utf8'))).toEqual({ version: 1, answeringCalls: [] });
     };
     await chooseLastRound();
     await vscode.page.locator('.notifications-toasts').getByRole('button', { name: 'Undo' }).first().click();
