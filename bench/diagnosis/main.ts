@@ -1,6 +1,6 @@
 /**
  * Measures the diagnosis on simulated sets with known faults.
- * Usage: npm run bench:diagnosis -- [--seed N] [--only single|healthy|double|smallest|speed|pairs] [--misses]
+ * Usage: npm run bench:diagnosis -- [PART…] [--seed N] [--runs N] [--misses]. Without a part, it runs all of `PARTS`.
  */
 import { parseArgs } from 'node:util';
 import { diagnose } from '../../src/core/diagnosis';
@@ -8,25 +8,33 @@ import { setFromText } from '../../src/core/open';
 import { FAULT_NAMES, simulateText, type FaultName } from '../../src/core/simulate';
 import { english } from '../../src/core/text/message';
 import { pairs } from './pairs';
-import { requireThat, Tally } from './tally';
+import { services } from './services';
+import { requireThat, Tally, type Settings } from './tally';
 import { claimsEngine, inventsCohort, run, scenarioOf, type Trial } from './trial';
 import { TRUTHS } from './truth';
+import { conversations, verdicts } from './verdicts';
 
-const { values: options } = parseArgs({
-  options: { seed: { type: 'string', default: '900000' }, only: { type: 'string' }, misses: { type: 'boolean' } },
+const { values: options, positionals } = parseArgs({
+  allowPositionals: true,
+  options: { seed: { type: 'string', default: '900000' }, runs: { type: 'string' }, misses: { type: 'boolean' } },
 });
+const settings: Settings = {
+  seed: Number(options.seed),
+  runs: options.runs === undefined ? undefined : Number(options.runs),
+  misses: options.misses ?? false,
+};
 
 const SIZES_MS = [400, 800, 1600];
 const SET_SIZES = [60, 150, 400];
 const INSTRUMENTATIONS = ['full', 'app'] as const;
 
-let seed = Number(options.seed);
+let { seed } = settings;
 
 const engineClaims = new Tally();
 
 function attempt(trial: Omit<Trial, 'seed'>) {
   const outcome = run({ ...trial, seed: ++seed });
-  if (trial.instrumentation === 'app') engineClaims.add(claimsEngine(outcome.diagnosis), 'all');
+  if (trial.instrumentation !== 'full') engineClaims.add(claimsEngine(outcome.diagnosis), 'all');
   return outcome;
 }
 
@@ -71,9 +79,50 @@ function single(): void {
   requireThat(tally.share('all') >= 0.95, 'at least 95%');
 }
 
+/** Faults before the model call, which stock instrumentation can show too. */
+const STEP_FAULTS: FaultName[] = [
+  'slow-auth',
+  'slow-embedding',
+  'slow-retrieval',
+  'slow-rerank',
+  'slow-tool',
+  'query-rewrite',
+  'untraced-work',
+];
+const HARSH_NOISE = 0.7;
+
+/** The smallest fault of `single`, with far more scatter, with fewer marks, and with both. */
+function harsh(): void {
+  const tally = new Tally();
+  const visible = FAULT_NAMES.filter(
+    (name) => TRUTHS[name].appCause !== null && TRUTHS[name].reaches.includes('cohort'),
+  );
+  const conditions = [
+    { title: 'harsh noise', names: visible, instrumentation: 'app', noise: HARSH_NOISE },
+    { title: 'stock spans', names: STEP_FAULTS, instrumentation: 'stock' },
+    { title: 'harsh noise, stock spans', names: STEP_FAULTS, instrumentation: 'stock', noise: HARSH_NOISE },
+    { title: 'stock spans, any fault', names: visible, instrumentation: 'stock' },
+  ] as const;
+  for (const { title, names, ...condition } of conditions) {
+    for (let turn = 0; turn < (settings.runs ?? 100); turn++) {
+      const name = names[turn % names.length]!;
+      const { reaches } = TRUTHS[name];
+      const reach = reaches[Math.floor(turn / names.length + turn) % reaches.length]!;
+      const outcome = attempt({ ...condition, requests: SET_SIZES[turn % 3]!, faults: [{ name, ms: 400, reach }] });
+      const [first] = outcome.answersFor(0);
+      tally.add(outcome.names(first, 0), title);
+      if (settings.misses && !outcome.names(first, 0))
+        console.log(seed, title, name, reach, '→', english(first?.title ?? ''));
+    }
+  }
+  tally.print(
+    `One fault of 400 ms, in hard conditions (harsh is σ = ${HARSH_NOISE}): the right cause and cohort come first`,
+  );
+}
+
 function healthy(): void {
   const tally = new Tally();
-  for (let i = 0; i < 400; i++) {
+  for (let i = 0; i < (settings.runs ?? 400); i++) {
     const requests = i % 100 < 2 ? 2000 : [40, ...SET_SIZES][(i >> 1) % 4]!;
     const { diagnosis } = attempt({ requests, instrumentation: INSTRUMENTATIONS[i % 2]!, faults: [] });
     tally.add(inventsCohort(diagnosis), 'all', `requests ${requests}`);
@@ -142,11 +191,27 @@ function speed(): void {
   }
 }
 
-for (const [name, section] of Object.entries({ single, healthy, double, smallest, speed })) {
-  if (!options.only || options.only === name) section();
+const PARTS: Record<string, (settings: Settings) => void> = {
+  single,
+  harsh,
+  healthy,
+  conversations,
+  double,
+  smallest,
+  speed,
+  pairs,
+  verdicts,
+  services,
+};
+
+const unknown = positionals.find((name) => !Object.hasOwn(PARTS, name));
+if (unknown) throw new Error(`No part is called ${unknown}. The parts are: ${Object.keys(PARTS).join(', ')}.`);
+for (const name of positionals.length > 0 ? positionals : Object.keys(PARTS)) {
+  // So that a part gives the same figures alone as among the others.
+  seed = settings.seed + 10_000 * Object.keys(PARTS).indexOf(name);
+  PARTS[name]!({ ...settings, seed });
 }
-if (!options.only || options.only === 'pairs') pairs(Number(options.seed), options.misses);
-if (!['speed', 'double', 'pairs'].includes(options.only ?? '')) {
+if (engineClaims.has('all')) {
   engineClaims.print("No engine data: a claim about prefill or an engine's queue");
   requireThat(engineClaims.share('all') === 0, 'none');
 }

@@ -3,14 +3,12 @@ import { bySide, compare, type Comparison } from '../../src/core/compare';
 import { setFromText } from '../../src/core/open';
 import { simulateText, type Fault, type FaultName, type Scenario, type Target } from '../../src/core/simulate';
 import { english } from '../../src/core/text/message';
-import { requireThat, Tally } from './tally';
+import { requireThat, Tally, type Settings } from './tally';
 import { TRUTHS } from './truth';
 
 type Adjust = NonNullable<Scenario['adjust']>;
 
 const SIZES = [60, 150, 400];
-/** Keeps the pairs' sets apart from those of the other measurements. */
-const SEED_OFFSET = 60_000;
 const PLANTED_MS = 150;
 const PLANTED: FaultName[] = [
   'slow-auth',
@@ -97,8 +95,8 @@ function namesFirst({ diagnosis }: Comparison, { fault, instrumentation }: PairT
   return first?.cause === expected && (first.subject ?? '').includes(subject);
 }
 
-export function pairs(firstSeed: number, showMisses = false): void {
-  let seed = firstSeed + SEED_OFFSET;
+export function pairs({ seed: firstSeed, runs, misses: showMisses }: Settings): void {
+  let seed = firstSeed;
   const measure = (
     title: string,
     count: number,
@@ -107,7 +105,7 @@ export function pairs(firstSeed: number, showMisses = false): void {
     wanted = true,
   ) => {
     const tally = new Tally();
-    for (let turn = 0; turn < count; turn++) {
+    for (let turn = 0; turn < (runs ?? count); turn++) {
       const trial = trialOf(turn);
       const result = comparePair(trial, ++seed);
       const isYes = holds(result, trial);

@@ -1,3 +1,12 @@
+/** What the command line gives each part of the benchmark. */
+export interface Settings {
+  readonly seed: number;
+  /** Of each row, in the parts that repeat one trial. */
+  readonly runs: number | undefined;
+  /** Print each run that went wrong. */
+  readonly misses: boolean;
+}
+
 /** Counts how often something holds, and prints it. */
 export class Tally {
   private readonly rows = new Map<string, { yes: number; all: number }>();
@@ -7,6 +16,10 @@ export class Tally {
       const { yes, all } = this.rows.get(key) ?? { yes: 0, all: 0 };
       this.rows.set(key, { yes: yes + Number(isYes), all: all + 1 });
     }
+  }
+
+  has(key: string): boolean {
+    return this.rows.has(key);
   }
 
   share(key: string): number {

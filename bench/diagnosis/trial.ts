@@ -19,7 +19,9 @@ import { TRUTHS, type Reach } from './truth';
 export interface Trial {
   readonly seed: number;
   readonly requests: number;
-  readonly instrumentation: 'full' | 'app';
+  readonly instrumentation: 'full' | 'app' | 'stock';
+  /** The σ of each duration's logarithm. Left out, it is mild. */
+  readonly noise?: number;
   readonly faults: readonly { readonly name: FaultName; readonly ms: number; readonly reach: Reach }[];
 }
 
@@ -49,7 +51,7 @@ function decoys(cohort: Cohort, lookalike: Cohort): Scenario['adjust'] {
   };
 }
 
-export function scenarioOf({ seed, requests, instrumentation, faults }: Trial): Scenario {
+export function scenarioOf({ seed, requests, instrumentation, faults, noise: given }: Trial): Scenario {
   const dice = new Sampler(seed + 0.5e9);
   const first = anyOf(COHORTS, dice);
   const second = anyOf(
@@ -63,7 +65,7 @@ export function scenarioOf({ seed, requests, instrumentation, faults }: Trial): 
   }));
   const [noise, meanGapMs] = [anyOf([0.15, 0.25, 0.35], dice), anyOf([1500, 6000], dice)];
   const adjust = faults.length < 2 ? decoys(first, second) : undefined;
-  return { seed, requests, instrumentation, faults: planted, noise, meanGapMs, adjust };
+  return { seed, requests, instrumentation, faults: planted, noise: given ?? noise, meanGapMs, adjust };
 }
 
 function meets(request: RequestRecord, { key, op, value }: Condition): boolean {
@@ -106,7 +108,7 @@ export function run(trial: Trial): Outcome {
     diagnosis,
     names(hypothesis, fault) {
       const { cause, appCause, subject = '' } = TRUTHS[trial.faults[fault]!.name];
-      const expected = trial.instrumentation === 'app' ? (appCause ?? cause) : cause;
+      const expected = trial.instrumentation !== 'full' ? (appCause ?? cause) : cause;
       return (
         hypothesis?.cause === expected && (hypothesis.subject ?? '').includes(subject) && hasCohort(hypothesis, fault)
       );

@@ -63,7 +63,10 @@ export function addCheckCommand(program: Command): void {
   withOutputOptions(withWaitOptions(command), FORMATS).action(async (paths: string[], options: Options) => {
     const set = await readWaits(paths, options);
     const requests = filtered(set.requests, options);
-    const check = checkBudgets(requests, limitsOf(options, set.config, requests), options);
+    const check = checkBudgets(requests, limitsOf(options, set.config, requests), {
+      hourly: options.hourly,
+      unreadFiles: set.input.unreadFiles,
+    });
     await write(
       [renderCheck(formatOf(options, FORMATS), check, set, filterTextOf(options), styleOf(options))],
       options,

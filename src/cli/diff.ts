@@ -20,6 +20,8 @@ interface Options extends WaitOptions, OutputOptions<(typeof FORMATS)[number]> {
   minChange?: number;
   minChangePercent?: number;
   failOnRegression?: boolean;
+  failOnInconclusive?: boolean;
+  full?: boolean;
 }
 
 async function readParts(paths: string[], options: Options): Promise<BySide<Side>> {
@@ -64,9 +66,16 @@ async function diff(paths: string[], options: Options): Promise<void> {
   }));
   const { minChange: minChangeMs, minChangePercent } = options;
   const compared = compare(sides, { groupBy: groupKeys(options, whole), minChangeMs, minChangePercent });
-  const report = renderComparison(formatOf(options, FORMATS), compared, filterTextOf(options), styleOf(options));
+  const report = renderComparison(
+    formatOf(options, FORMATS),
+    compared,
+    filterTextOf(options),
+    styleOf(options),
+    options.full === true,
+  );
   await write([report], options, sides.before.set, sides.after.set);
   if (options.failOnRegression && compared.hasRegression) process.exitCode = EXIT.failed;
+  else if (options.failOnInconclusive && compared.verdict === 'inconclusive') process.exitCode = EXIT.undecided;
 }
 
 export function addDiffCommand(program: Command): void {
@@ -92,6 +101,8 @@ export function addDiffCommand(program: Command): void {
     )
     .option('--min-change <duration>', 'a smaller change does not count (default: 20ms)', durationMs)
     .option('--min-change-percent <number>', 'nor does one below this share of the mean before (default: 5)', percent)
-    .option('--fail-on-regression', 'exit 1 if the first token, output speed or total time regressed');
+    .option('--fail-on-regression', 'exit 1 if the first token, output speed or total time regressed')
+    .option('--fail-on-inconclusive', 'exit 3 if the data cannot decide')
+    .option('--full', 'all figures, evidence and advice, and not only the verdict and the steps');
   withOutputOptions(withWaitOptions(command), FORMATS).action(diff);
 }

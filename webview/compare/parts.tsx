@@ -1,3 +1,4 @@
+import { CONFIDENCE } from '../../src/core/compare/types';
 import { signedMs, signedRange } from '../../src/core/compare/wording';
 import { english } from '../../src/core/text/message';
 import { sliceFill, sliceCode, sliceTitle } from '../../src/core/views/slices';
@@ -25,7 +26,12 @@ export function Parts({ comparison }: TabProps) {
   };
   const steps = parts.map(({ label, service, slices, ms, intervalMs, withinNoise }) => ({
     title: `${sliceCode(slices)} ${words(label)}`.trim(),
-    tip: tipOf(label, sliceTitle(slices), service, t('95%: {range}', { range: signedRange(intervalMs) })),
+    tip: tipOf(
+      label,
+      sliceTitle(slices),
+      service,
+      t('{confidence}%: {range}', { confidence: CONFIDENCE, range: signedRange(intervalMs) }),
+    ),
     ms,
     slices,
     withinNoise,

@@ -3,9 +3,8 @@ import { bySide, problemsOf, valuesInOrder } from '../../core/compare';
 import { INPUT_SIZE } from '../../core/compare/grouping';
 import { labelKeys } from '../../core/filter';
 import { isoTime } from '../../core/report/json';
-import { comparedBars } from '../../core/views/comparison';
+import { comparedBars, sideProblemText } from '../../core/views/comparison';
 import { distribution } from '../../core/views/distribution';
-import { problemText } from '../../core/views/problems';
 import type { ComparisonQueries, ComparisonView, SplitChoices } from '../../protocol/comparison';
 import type { Reply } from '../../protocol/channel';
 import { viewOf } from '../queries/diagnosis-view';
@@ -29,7 +28,7 @@ export function comparison(open: OpenPair): ComparisonView {
     bars: comparedBars(open.compared),
     sets: open.sets,
     filterError: open.filterError,
-    problems: capped(problemsOf(sides), MAX_PROBLEMS, problemText),
+    problems: capped(problemsOf(sides), MAX_PROBLEMS, sideProblemText),
     groups: capped(groups, MAX_GROUPS, (group) => group),
     distributions: bySide((side) => (pair ? distribution(pair.sides[side], pair.scope) : [])),
     diagnosis: findingsOf(open).view,

@@ -6,8 +6,12 @@ import { bounded, lowerMs, upperMs, type Measure } from '../model/measure';
 import { FIRST_TOKEN_SCOPES, type FirstTokenScope, type MetricKey, type RequestRecord } from '../model/request';
 import { hasScope, isFirstToken, reachedContent } from '../model/scopes';
 import { logPValueOfAtLeast } from '../stats/distributions';
+import { designEffect } from '../stats/estimator';
 import { byHour, HOUR_MS } from '../stats/hours';
-import { percentileOfMeasures } from '../stats/summary';
+import { column, weightedMean } from '../stats/moments';
+import { percentileInterval, percentileOfMeasures } from '../stats/summary';
+import { sessionsOf } from '../stats/units';
+import { effectiveCount, weightsOf } from '../stats/weights';
 import { translatable, type Text } from '../text/message';
 import { budgetsByRoute, type Limit } from './limits';
 import { whatWouldDecide } from './undecided';
@@ -29,6 +33,8 @@ export interface Hour extends Judged {
 export interface BudgetResult extends Omit<Limit, 'isOptional'>, Judged {
   /** Requests that failed before they had the figure, or were cancelled without it after the limit had passed. */
   readonly failed: number;
+  /** Where the percentile of such traffic lies: see `percentileInterval`. */
+  readonly intervalMs: readonly [low: number | null, high: number | null];
   /** What would decide it, where it is undecided. */
   readonly toDecide: Text | null;
   /** Empty in a row that is itself about one hour. */
@@ -37,6 +43,8 @@ export interface BudgetResult extends Omit<Limit, 'isOptional'>, Judged {
 
 export interface Check {
   readonly result: CheckResult;
+  /** The files that could not be read whole. Budgets that hold without them are not known to hold. */
+  readonly unreadFiles: readonly string[];
   /** A budget that holds overall but is clearly broken in some hour is followed by a row for that hour. */
   readonly budgets: readonly BudgetResult[];
 }
@@ -79,8 +87,8 @@ export function budgetFigure(request: RequestRecord, metric: MetricKey): Measure
   );
 }
 
-function judge({ percentile, limitMs }: Limit, figures: readonly Measure[]): Judged {
-  const actual = percentileOfMeasures(figures, percentile);
+function judge({ percentile, limitMs }: Limit, requests: Requests, figures: readonly Measure[]): Judged {
+  const actual = percentileOfMeasures(figures, percentile, weightsOf(requests));
   const result =
     (lowerMs(actual) ?? 0) > limitMs ? 'broken' : (upperMs(actual) ?? Infinity) <= limitMs ? 'met' : 'undecided';
   return { requests: figures.filter(({ basis }) => basis !== 'unknown').length, actual, result };
@@ -91,10 +99,27 @@ const HOUR_FALSE_ALARMS = 0.01;
 const URN = 1e7;
 
 /** An hour has few requests, and some hour of many is always unlucky. It must break the budget by more than chance. */
-function isClearlyBroken({ percentile, limitMs }: Limit, figures: readonly Measure[], hours: number): boolean {
-  const over = figures.filter((figure) => (lowerMs(figure) ?? 0) > limitMs).length;
-  const allowed = Math.max(figures.length, Math.round(URN * (1 - percentile / 100)));
-  return logPValueOfAtLeast(over, figures.length, allowed, URN) < Math.log(HOUR_FALSE_ALARMS / hours);
+function isClearlyBroken(
+  { metric, percentile, limitMs }: Limit,
+  hour: Requests,
+  all: Requests,
+  hours: number,
+): boolean {
+  const overIn = (requests: Requests) =>
+    column(requests.length, (at) => Number((lowerMs(budgetFigure(requests[at]!, metric)) ?? 0) > limitMs));
+  const [weights, sessions, inHour] = [weightsOf(hour), sessionsOf(all), new Set(hour)];
+  // One slow conversation is one piece of bad luck, however many turns it has.
+  const effect = sessions
+    ? designEffect(
+        [sessions],
+        overIn(all),
+        Uint8Array.from(all, (one) => Number(inHour.has(one))),
+      )
+    : 1;
+  const count = Math.round(effectiveCount(weights) / effect);
+  const over = Math.round(count * weightedMean(overIn(hour), weights));
+  const allowed = Math.max(count, Math.round(URN * (1 - percentile / 100)));
+  return logPValueOfAtLeast(over, count, allowed, URN) < Math.log(HOUR_FALSE_ALARMS / hours);
 }
 
 /** The requests that a budget's figure rests on: the model requests, if there are any. */
@@ -122,36 +147,66 @@ function checkOne(
   const counted = countedAmong(members, wantsAnswer);
   const figuresOf = (requests: Requests) => requests.map((request) => budgetFigure(request, limit.metric));
   const [figures, isCounted] = [figuresOf(counted), new Set(counted)];
-  const overall = judge(limit, figures);
+  const overall = judge(limit, counted, figures);
   if (isOptional && overall.requests === 0) return [];
 
   // A request that failed never got its first token, and one without the figure may have got it late.
   const gaveUpLate = (request: RequestRecord) =>
     request.status === 'cancelled' && (lowerMs(request.metric('total')) ?? 0) > limit.limitMs;
-  const failed = members.filter((one) => !isCounted.has(one) && (one.status === 'error' || gaveUpLate(one))).length;
-  const unseen = wantsAnswer ? failed + figures.length - overall.requests : 0;
-  const atWorst = judge(limit, [...figures, ...Array.from({ length: unseen }, () => bounded(0, null))]);
+  const failed = members.filter((one) => !isCounted.has(one) && (one.status === 'error' || gaveUpLate(one)));
+  const unseen = wantsAnswer ? [...failed, ...counted.filter((_, at) => figures[at]!.basis === 'unknown')] : [];
+  const atWorst = judge(limit, [...counted, ...unseen], [...figures, ...unseen.map(() => bounded(0, null))]);
   const result = overall.result === 'met' ? atWorst.result : overall.result;
-  const toDecide = result === 'undecided' ? whatWouldDecide(limit, overall, counted, unseen) : null;
+  const toDecide = result === 'undecided' ? whatWouldDecide(limit, overall, counted, unseen.length) : null;
 
-  const hours = byHour(counted).map(({ startEpochMs, requests }) => ({ startEpochMs, figures: figuresOf(requests) }));
-  const judged = hours.map((hour) => ({ startEpochMs: hour.startEpochMs, ...judge(limit, hour.figures) }));
+  const hours = byHour(counted).map(({ startEpochMs, requests }) => ({
+    startEpochMs,
+    requests,
+    figures: figuresOf(requests),
+  }));
+  const judged = hours.map((hour) => ({
+    startEpochMs: hour.startEpochMs,
+    ...judge(limit, hour.requests, hour.figures),
+  }));
   const badHours = judged.filter(
     (hour, at) =>
       hourly &&
       result !== 'broken' &&
       hour.result === 'broken' &&
-      isClearlyBroken(limit, hours[at]!.figures, hours.length),
+      isClearlyBroken(limit, hours[at]!.requests, counted, hours.length),
   );
   const rowOf = ({ startEpochMs, ...hour }: Hour): BudgetResult => {
     const from = { key: 'time', op: '>=', value: new Date(startEpochMs).toISOString() } as const;
     const until = { key: 'time', op: '<', value: new Date(startEpochMs + HOUR_MS).toISOString() } as const;
-    return { ...limit, where: [...limit.where, from, until], ...hour, failed: 0, toDecide: null, hours: [] };
+    const own = hours.find((one) => one.startEpochMs === startEpochMs)!;
+    const intervalMs = percentileInterval(own.requests, own.figures, limit.percentile);
+    return {
+      ...limit,
+      where: [...limit.where, from, until],
+      ...hour,
+      intervalMs,
+      failed: 0,
+      toDecide: null,
+      hours: [],
+    };
   };
-  return [{ ...limit, ...overall, result, failed, toDecide, hours: judged }, ...badHours.map(rowOf)];
+  const intervalMs = percentileInterval(counted, figures, limit.percentile);
+  return [
+    { ...limit, ...overall, intervalMs, result, failed: failed.length, toDecide, hours: judged },
+    ...badHours.map(rowOf),
+  ];
 }
 
-export function checkBudgets(requests: Requests, limits: readonly Limit[], { hourly = true } = {}): Check {
+interface CheckOptions {
+  readonly hourly?: boolean;
+  readonly unreadFiles?: readonly string[];
+}
+
+export function checkBudgets(
+  requests: Requests,
+  limits: readonly Limit[],
+  { hourly = true, unreadFiles = [] }: CheckOptions = {},
+): Check {
   const hasModel = requests.length === 0 || requests.some(({ llm }) => llm);
   const answers = requests.filter(onAnswerRoutes(requests));
   const budgets = limits.flatMap((limit) => {
@@ -159,5 +214,6 @@ export function checkBudgets(requests: Requests, limits: readonly Limit[], { hou
     return checkOne(limit, isForAnswers ? answers : requests, { hasModel, hourly });
   });
   const has = (wanted: CheckResult) => budgets.some(({ result }) => result === wanted);
-  return { result: has('broken') ? 'broken' : has('undecided') || budgets.length === 0 ? 'undecided' : 'met', budgets };
+  const isOpen = has('undecided') || budgets.length === 0 || unreadFiles.length > 0;
+  return { result: has('broken') ? 'broken' : isOpen ? 'undecided' : 'met', unreadFiles, budgets };
 }

@@ -29,10 +29,20 @@ function missingQuality({ pair, labels, firstToken }: Study): Maybe<MissingEvide
 /** Two recordings differ in more than what was changed on purpose. Only a run of both at once rules the rest out. */
 function matchedLoad({ pair, labels, matching, firstToken }: Study): Maybe<Finding> {
   const { verdict, reason, likeForLike, leastMs, moreRequests } = firstToken;
-  if (verdict === 'unchanged' || verdict === 'mix-shift' || reason === 'not-recorded' || reason === 'one-episode')
+  if (
+    verdict === 'unchanged' ||
+    verdict === 'mix-shift' ||
+    reason === 'not-recorded' ||
+    reason === 'unseen-step' ||
+    reason === 'one-episode'
+  )
     return null;
-  // The arms of a measured experiment have already run in alternation.
-  if (labels.some(({ key, isChanged }) => key === ARM_LABEL && isChanged)) return null;
+  // These have already run in alternation, as the arms of a measured experiment do.
+  if (
+    (matching.isInterleaved && firstToken.shift) ||
+    labels.some(({ key, isChanged }) => key === ARM_LABEL && isChanged)
+  )
+    return null;
   const [changed] = releaseChanges(labels);
   const values = changed && bySide((side) => changed.tally.valuesOn(side).find(({ value }) => value !== null)!.value!);
   const changeMs = Math.max(leastMs, Math.abs(likeForLike.ms) / 2);

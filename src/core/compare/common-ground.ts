@@ -58,7 +58,14 @@ function commonScope(sides: BySide<Requests>): Scope | null {
 }
 
 const ENGINE_PARTS = ['engine-queue', 'prefill'];
-const FROM_THE_CALL_ON = [...ENGINE_PARTS, 'model-call', 'stream-buffering', 'network', 'server-wait', 'client-render'];
+export const FROM_THE_CALL_ON = [
+  ...ENGINE_PARTS,
+  'model-call',
+  'stream-buffering',
+  'network',
+  'server-wait',
+  'client-render',
+];
 
 const endsAtFirstChunk: Test = ({ signal }) => signal === 'first-chunk';
 const isTimedToForwarding = ({ part, slices }: Segment) => part === 'model-call' && slices.includes('T5');

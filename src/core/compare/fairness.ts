@@ -1,15 +1,14 @@
 /** Whether the sides were run alike. What cannot be checked is named too. */
 import { ARM_LABEL } from '../measure/plan';
 import type { RequestRecord } from '../model/request';
-import { Matching } from '../stats/matching';
-import { mean } from '../stats/moments';
-import { median } from '../stats/percentile';
+import { mean, weightedMean } from '../stats/moments';
+import { weightedPercentiles } from '../stats/percentile';
 import { message, type Text } from '../text/message';
 import { formatCount, formatShare } from '../text/numbers';
-import type { Failures } from './failures';
+import { manyFailed, type Failures } from './failures';
 import { releaseChanges, Tally } from './label-changes';
 import type { Study } from './study';
-import { bySide, type FairnessCheck } from './types';
+import { bySide, type BySide, type FairnessCheck, type SideKey } from './types';
 import { listed, valuesText } from './wording';
 
 type Reading = Pick<FairnessCheck, 'status' | 'values'>;
@@ -19,10 +18,15 @@ const statusOf = (values: Reading['values'], differs: boolean): Reading['status'
 
 /** Chance exceeds this score for about one check in 160. A warning needs less proof than a named cause. */
 const DIFFERS_SCORE = 2.5;
+/** Shares this far apart, or amounts in this ratio, are not alike, whether or not chance made them so. */
+const FAR_APART = { share: 0.25, ratio: 1.25 };
 
 function categories(tally: Tally): Reading {
   const values = bySide((side) => (tally.valuesOn(side).some(({ value }) => value) ? valuesText(tally, side) : null));
-  const status = statusOf(values, tally.isTreatment || tally.isShifted(DIFFERS_SCORE));
+  const status = statusOf(
+    values,
+    tally.isTreatment || tally.moved >= FAR_APART.share || tally.isShifted(DIFFERS_SCORE),
+  );
   if (status !== 'same') return { values, status };
   // Shares that agree are not worth reading twice.
   const names = tally.valuesOn('after').flatMap(({ value }) => value ?? []);
@@ -31,19 +35,36 @@ function categories(tally: Tally): Reading {
 
 interface Amount {
   readonly read: (request: RequestRecord) => number | boolean | null | undefined;
-  readonly show: (values: Float64Array) => string;
+  /** `share`: of a yes or no. */
+  readonly statistic: 'median' | 'mean' | 'share';
   /** The share by which it must move. */
   readonly minShare?: number;
 }
 
-function amounts({ pair }: Study, { read, show, minShare }: Amount): Reading {
+const SHOW: Record<Amount['statistic'], (value: number) => string> = {
+  median: formatCount,
+  mean: (value) => String(Number(value.toPrecision(3))),
+  share: formatShare,
+};
+
+const isApart = ({ before, after }: BySide<number>, ratio: number) => Math.max(before / after, after / before) > ratio;
+
+function amounts({ pair, matching }: Study, { read, statistic, minShare }: Amount): Reading {
   const all = pair.column(read);
-  const values = bySide((side) => {
-    const recorded = pair.half(all, side).filter((value) => !Number.isNaN(value));
-    return recorded.length > 0 ? show(recorded) : null;
+  const figures = bySide((side) => {
+    const isRecorded = (_: number, at: number) => !Number.isNaN(all[pair.rows[side][at]!]);
+    const [recorded, weights] = [all, pair.weights].map((each) => pair.half(each, side).filter(isRecorded)) as [
+      Float64Array,
+      Float64Array,
+    ];
+    return statistic === 'median' ? weightedPercentiles(recorded, weights, [50])[0]! : weightedMean(recorded, weights);
   });
-  const ungrouped = new Matching(pair.rows, new Uint8Array(all.length));
-  return { values, status: statusOf(values, ungrouped.clearChange(all, minShare) !== null) };
+  const values = bySide((side) => (Number.isNaN(figures[side]) ? null : SHOW[statistic](figures[side])));
+  const isFarApart =
+    statistic === 'share'
+      ? Math.abs(figures.after - figures.before) >= FAR_APART.share
+      : isApart(figures, FAR_APART.ratio);
+  return { values, status: statusOf(values, isFarApart || matching.ungrouped.clearChange(all, minShare) !== null) };
 }
 
 /** Two recordings of one load always differ somewhat. */
@@ -56,8 +77,10 @@ function concurrency({ pair }: Study): Reading {
     const times = pair.sides[side].flatMap(({ startEpochMs }) => startEpochMs ?? []);
     return times.length / (times.at(-1)! - times[0]!);
   });
-  const isApart = ({ before, after }: typeof rates, ratio: number) => Math.max(before / after, after / before) > ratio;
-  const values = bySide((side) => (Number.isNaN(inFlight[side]) ? null : inFlight[side].toFixed(1)));
+  // Sampled traces do not show how many others were in flight.
+  const isUnseen = (side: SideKey) =>
+    Number.isNaN(inFlight[side]) || pair.sides[side].some(({ weight }) => weight !== 1);
+  const values = bySide((side) => (isUnseen(side) ? null : inFlight[side].toFixed(1)));
   return {
     values,
     status: statusOf(values, isApart(rates, LOAD_RATIO.arrivals) && isApart(inFlight, LOAD_RATIO.inFlight)),
@@ -70,41 +93,41 @@ function cacheHit({ labels, call, inputTokens }: RequestRecord): boolean | null 
   return call?.cachedInputTokens == null || !inputTokens ? null : call.cachedInputTokens >= inputTokens / 2;
 }
 
-export function failureCheck({ failed, totals, worse }: Failures): FairnessCheck {
+export function failureCheck(failures: Failures): FairnessCheck {
+  const { failed, totals, worse } = failures;
   const values = bySide((side) =>
     totals[side] > 0 ? `${formatCount(failed[side].length)}/${formatCount(totals[side])}` : null,
   );
-  return { id: 'failures', title: message('Failed or cancelled'), values, status: statusOf(values, worse !== null) };
+  return {
+    id: 'failures',
+    title: message('Failed or cancelled'),
+    values,
+    status: statusOf(values, worse !== null || manyFailed(failures)),
+  };
 }
-
-const showMedian = (values: Float64Array) => formatCount(median(values));
 
 export function fairnessOf(study: Study): FairnessCheck[] {
   const { pair, labels, failures } = study;
   const check = (id: string, title: Text, reading: Reading) => ({ id, title, ...reading });
-  const cap: Amount = { read: ({ call }) => call?.maxOutputTokens, show: showMedian };
+  const cap: Amount = { read: ({ call }) => call?.maxOutputTokens, statistic: 'median' };
   const quality: Amount = {
     read: (request) => request.qualityScore,
-    show: (all) => String(Number(mean(all).toPrecision(3))),
+    statistic: 'mean',
     minShare: 0.02,
   };
   const ofModel = [
-    check('model', message('Model'), categories(Tally.of(pair.sides, 'model'))),
+    check('model', message('Model'), categories(Tally.of(pair, 'model'))),
     check('output-cap', message('Output cap'), amounts(study, cap)),
-    check(
-      'cache',
-      message('Cache hit rate'),
-      amounts(study, { read: cacheHit, show: (hits) => formatShare(mean(hits)) }),
-    ),
+    check('cache', message('Cache hit rate'), amounts(study, { read: cacheHit, statistic: 'share' })),
     check(
       'input-tokens',
       message('Input tokens, median'),
-      amounts(study, { read: (one) => one.inputTokens, show: showMedian }),
+      amounts(study, { read: (one) => one.inputTokens, statistic: 'median' }),
     ),
     check(
       'output-tokens',
       message('Output tokens, median'),
-      amounts(study, { read: (one) => one.outputTokens, show: showMedian }),
+      amounts(study, { read: (one) => one.outputTokens, statistic: 'median' }),
     ),
     check('quality', message('Answer quality'), amounts(study, quality)),
   ];

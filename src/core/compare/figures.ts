@@ -2,18 +2,19 @@
 import { suspectsOf } from '../diagnosis/explain';
 import type { Suspect } from '../diagnosis/suspects';
 import { roundMs } from '../model/measure';
-import { bootstrapMeans, intervalOf } from '../stats/bootstrap';
-import { intervalAround, type Interval } from '../stats/distributions';
-import { mean } from '../stats/moments';
-import { percentileOfSorted, sorted } from '../stats/percentile';
+import type { Interval } from '../stats/distributions';
+import { MIN_REQUESTS, percentileOf } from '../stats/estimator';
+import { column, sum } from '../stats/moments';
+import { weightedPercentiles } from '../stats/percentile';
 import { message, type Text } from '../text/message';
 import { PART_NAMES } from '../text/names';
 import { nameOf } from './grouping';
+import { intervalOf } from './shifts';
 import type { Study } from './study';
 import { contrastOf } from './suspects';
-import { bySide, SIDE_KEYS, type Change, type Figure, type GroupChange, type PartChange } from './types';
+import { bySide, CONFIDENCE, type Change, type Effect, type Figure, type GroupChange, type PartChange } from './types';
 
-const rounded = ([low, high]: Interval): Interval => [roundMs(low), roundMs(high)];
+export const rounded = ([low, high]: Interval): Interval => [roundMs(low), roundMs(high)];
 
 export function changeOf({ pair, firstToken: { totalMs, likeForLike } }: Study): Change {
   return {
@@ -21,42 +22,57 @@ export function changeOf({ pair, firstToken: { totalMs, likeForLike } }: Study):
     totalMs: roundMs(totalMs),
     mixMs: roundMs(roundMs(totalMs) - roundMs(likeForLike.ms)),
     likeForLikeMs: roundMs(likeForLike.ms),
-    intervalMs: rounded(intervalAround(likeForLike, 99)),
+    intervalMs: rounded(intervalOf(likeForLike)),
   };
 }
 
-const PERCENTS = { mean: null, p50: 50, p95: 95 } as const;
-const MIN_BEYOND_PERCENTILE = 2;
+export function effectOf({ firstToken: { reason, shift, typical, likeForLike } }: Study): Effect | null {
+  if (reason === 'too-few') return null;
+  if (shift) return { of: shift.test, ms: roundMs(shift.ms), intervalMs: rounded(shift.intervalMs) };
+  const estimate = typical ?? likeForLike;
+  return { of: typical ? 'typical' : 'mean', ms: roundMs(estimate.ms), intervalMs: rounded(intervalOf(estimate)) };
+}
 
-/** A percentile moves as the share of requests below it does (Woodruff), which spares sorting each resample. */
-function resampled(waitsMs: Float64Array, percent: number | null, seed: number) {
-  const weights = new Float64Array(waitsMs.length).fill(1);
-  if (percent === null) return { ms: mean(waitsMs), draws: bootstrapMeans(waitsMs, weights, seed) };
-  const ascending = sorted(waitsMs);
-  const ms = percentileOfSorted(ascending, percent);
-  if ((waitsMs.length * (100 - percent)) / 100 < MIN_BEYOND_PERCENTILE) return { ms, draws: null };
-  const below = waitsMs.map((waitMs) => (waitMs <= ms ? 100 : 0));
-  const centre = mean(below);
-  const at = (share: number) => percentileOfSorted(ascending, Math.min(100, Math.max(0, percent + centre - share)));
-  return { ms, draws: bootstrapMeans(below, weights, seed)?.map(at) ?? null };
+function meanFigure({ pair, matching, firstToken: { means, totalMs } }: Study): Figure {
+  const all = matching.ungrouped;
+  const [low, high] = intervalOf(all.difference(pair.waitMs));
+  // Compared within blocks of time, the change is not quite the difference of the means that the row shows.
+  const intervalMs = rounded([Math.min(low, totalMs), Math.max(high, totalMs)]);
+  const ms = bySide((side) => roundMs(means[side]));
+  return { statistic: 'mean', ms, intervalMs: all.size < MIN_REQUESTS ? null : intervalMs };
+}
+
+/** Each side's interval is lopsided, so the difference takes the end of each that bears on its own (Zou and Donner). */
+function percentileFigure({ pair, firstToken: { shift } }: Study, percent: 50 | 95): Figure {
+  const { before, after } = bySide((side) =>
+    percentileOf(pair.sides[side], pair.half(pair.waitMs, side), percent, CONFIDENCE),
+  );
+  const figure = { statistic: `p${percent}`, ms: { before: roundMs(before.ms), after: roundMs(after.ms) } } as const;
+  const changeMs = after.ms - before.ms;
+  // Where this percentile decided, the verdict's own test of it gives the error.
+  if (shift?.percentile === percent) {
+    const [low, high] = shift.intervalMs;
+    return { ...figure, intervalMs: rounded([changeMs + low - shift.ms, changeMs + high - shift.ms]) };
+  }
+  if (!before.intervalMs || !after.intervalMs || before.mayBeHigher || after.mayBeHigher)
+    return { ...figure, intervalMs: null };
+  const [[beforeLow, beforeHigh], [afterLow, afterHigh]] = [before.intervalMs, after.intervalMs];
+  const downMs = Math.hypot(after.ms - afterLow, beforeHigh - before.ms);
+  const upMs = Math.hypot(afterHigh - after.ms, before.ms - beforeLow);
+  return { ...figure, intervalMs: rounded([changeMs - downMs, changeMs + upMs]) };
 }
 
 /** As recorded, with the mix in them. */
-export function figuresOf({ pair }: Study): Figure[] {
-  return (['mean', 'p50', 'p95'] as const).map((statistic) => {
-    const [before, after] = SIDE_KEYS.map((side, seed) =>
-      resampled(pair.half(pair.waitMs, side), PERCENTS[statistic], seed),
-    );
-    const draws = before!.draws && after!.draws?.map((ms, draw) => ms - before!.draws![draw]!);
-    const ms = { before: roundMs(before!.ms), after: roundMs(after!.ms) };
-    return { statistic, ms, intervalMs: draws ? rounded(intervalOf(draws)) : null };
-  });
-}
+export const figuresOf = (study: Study): Figure[] => [
+  meanFigure(study),
+  percentileFigure(study, 50),
+  percentileFigure(study, 95),
+];
 
 const MAX_PARTS = 6;
 const MIN_PART_MS = 1;
 
-function partName({ kind, part, service, mainStep }: Suspect): Text {
+export function partName({ kind, part, service, mainStep }: Suspect): Text {
   if (kind !== 'step') return service ?? '';
   if (part === 'app-step' || part === 'prior-model-call' || mainStep.step === 'reasoning') return mainStep.name;
   if (part === 'uninstrumented-gap' && service) return message('untraced code of {service}', { service });
@@ -70,7 +86,7 @@ export function partsOf(study: Study): PartChange[] {
   const suspects = suspectsOf(contrast).sort((a, b) => Math.abs(b.effectMs) - Math.abs(a.effectMs));
   const figures = (stepIds: readonly number[]) => {
     const difference = matching.difference(pair.table.column(stepIds));
-    const intervalMs = rounded(intervalAround(difference, 95));
+    const intervalMs = rounded(intervalOf(difference));
     return { stepIds, ms: roundMs(difference.ms), intervalMs, withinNoise: intervalMs[0] <= 0 && intervalMs[1] >= 0 };
   };
   const largest = suspects
@@ -92,14 +108,17 @@ export function partsOf(study: Study): PartChange[] {
   ];
 }
 
-export function groupsOf({ pair, grouping }: Study): GroupChange[] {
+export function groupsOf({ pair, grouping, matching }: Study): GroupChange[] {
+  const totals = bySide((side) => sum(pair.half(pair.weights, side)));
   const groups = grouping.groups.map((group) => {
     const sides = bySide((side) => {
-      const waitsMs = sorted(group.rows[side].map((row) => pair.waitMs[row]!));
-      if (waitsMs.length === 0) return null;
-      const at = (percent: number) => roundMs(percentileOfSorted(waitsMs, percent));
-      const share = waitsMs.length / pair.rows[side].length;
-      return { requests: waitsMs.length, share, meanMs: roundMs(mean(waitsMs)), p50Ms: at(50), p95Ms: at(95) };
+      const rows = group.rows[side];
+      if (rows.length === 0) return null;
+      const at = (values: Float64Array) => column(rows.length, (place) => values[rows[place]!]!);
+      const weights = at(pair.weights);
+      const [p50Ms, p95Ms] = weightedPercentiles(at(pair.waitMs), weights, [50, 95]).map(roundMs) as [number, number];
+      const meanMs = roundMs(matching.meanAt(rows, pair.waitMs));
+      return { requests: rows.length, share: sum(weights) / totals[side], meanMs, p50Ms, p95Ms };
     });
     return { name: nameOf(group), where: group.where, ...sides };
   });

@@ -81,7 +81,13 @@ function refine(pair: Pair, grouping: Grouping, splitter: Splitter): Grouping {
 export function matchingOf(pair: Pair, { groups }: Grouping): Matching {
   const groupOf = new Int32Array(pair.requests.length);
   groups.forEach(({ rows }, id) => SIDE_KEYS.forEach((side) => rows[side].forEach((row) => (groupOf[row] = id))));
-  return new Matching(pair.rows, groupOf);
+  const { requests, weights } = pair;
+  return new Matching(pair.rows, {
+    requests,
+    weights,
+    groupOf,
+    timesMs: pair.column((request) => request.startEpochMs),
+  });
 }
 
 /** What is left of the scores' variation within each group on each side. */

@@ -3,14 +3,13 @@ import type { Headline } from '../diagnosis';
 import { present } from '../diagnosis/finding';
 import { formatCondition } from '../filter';
 import { excerptNotes } from '../text/excerpt';
-import { intervalAround } from '../stats/distributions';
 import { message, translatable, type Text } from '../text/message';
 import { METRIC_NAMES } from '../text/names';
 import { phrase, type Phrase } from '../text/phrase';
+import { causesText, sidesAllFailed, type Failures } from './failures';
 import type { Study } from './study';
-import type { BySide, Side } from './types';
-import { isMeanSteady } from './verdict';
-import { signedMs, signedRange, VERDICT_NAMES } from './wording';
+import { CONFIDENCE, SIDE_KEYS, type BySide, type Comparison, type Effect, type Side } from './types';
+import { listed, SIDE_NAMES, signedMs, signedRange, VERDICT_NAMES } from './wording';
 
 function subjectOf({ pair, ground }: Study): Text {
   if (pair.scope === 'total') return message('request time');
@@ -22,26 +21,48 @@ function subjectOf({ pair, ground }: Study): Text {
     : message('first-token time');
 }
 
-function answerOf(study: Study): Phrase {
-  const { verdict, reason, shift, likeForLike, totalMs, moreRequests: more = 0 } = study.firstToken;
+function allFailed(failures: Failures): Phrase | null {
+  const sides = sidesAllFailed(failures);
+  const [id, causes] = ['verdict.inconclusive.all-failed', causesText(sides.flatMap((side) => failures.failed[side]))];
+  if (sides.length === 2) return phrase(id, 'Inconclusive: every request failed ({causes})', { causes });
+  return sides[0]
+    ? phrase(id, 'Inconclusive: every request in "{side}" failed ({causes})', {
+        side: message(SIDE_NAMES[sides[0]]),
+        causes,
+      })
+    : null;
+}
+
+type Decided = Pick<Comparison, 'reason' | 'effect' | 'counts'>;
+
+function answerOf(study: Study, { reason, effect }: Decided): Phrase {
+  const { verdict, shift, likeForLike, totalMs, leastMs, moreRequests: more = 0 } = study.firstToken;
+  const ms = effect?.ms ?? likeForLike.ms;
   const args = {
     verdict: message(VERDICT_NAMES[verdict]),
     subject: subjectOf(study),
-    change: signedMs(likeForLike.ms),
+    change: signedMs(ms),
+    thresholdMs: leastMs,
   };
   const id = `verdict.${verdict}.${reason}`;
   const levels = shift && { beforeMs: shift.means.before, afterMs: shift.means.after };
   switch (reason) {
     case 'mean':
+      return verdict === 'regressed'
+        ? phrase(id, 'Regressed: the same kind of request is {ms} slower', { ...args, ms })
+        : phrase(id, 'Improved: the same kind of request is {ms} faster', { ...args, ms: -ms });
     case 'typical':
       return verdict === 'regressed'
-        ? phrase(id, 'Regressed: {subject} is up {ms} like for like', { ...args, ms: likeForLike.ms })
-        : phrase(id, 'Improved: {subject} is down {ms} like for like', { ...args, ms: -likeForLike.ms });
+        ? phrase(id, 'Regressed: a typical request is {ms} slower', { ...args, ms })
+        : phrase(id, 'Improved: a typical request is {ms} faster', { ...args, ms: -ms });
+    case 'steps':
+      return verdict === 'regressed'
+        ? phrase(id, 'Regressed: the steps that changed add {ms} to a request', { ...args, ms })
+        : phrase(id, 'Improved: the steps that changed save a request {ms}', { ...args, ms: -ms });
     case 'tail':
-      return phrase(id, '{verdict} in the tail: P{percentile} of {subject} moved by {change} like for like', {
+      return phrase(id, '{verdict} in the tail: P{percentile} of {subject} moved by {change}', {
         ...args,
         ...levels,
-        change: signedMs(shift!.means.after - shift!.means.before),
         percentile: shift!.percentile!,
       });
     case 'cohort':
@@ -56,25 +77,41 @@ function answerOf(study: Study): Phrase {
         total: signedMs(totalMs),
       });
     case 'steady':
-      return isMeanSteady(study.firstToken)
-        ? phrase(id, 'Unchanged: {subject} differs by {change} like for like', args)
-        : phrase(
+      return effect?.of === 'typical'
+        ? phrase(
             id,
-            'Unchanged for typical requests: {subject} differs by {change} like for like, but a few slow ones leave the mean uncertain',
+            'Unchanged for typical requests: {subject} differs by {change}, under the threshold of {thresholdMs}, but a few slow ones leave the mean uncertain',
             args,
-          );
+          )
+        : phrase(id, 'Unchanged: {subject} differs by {change}, under the threshold of {thresholdMs}', args);
     case 'noise':
       return phrase(
         id,
         'Inconclusive: {subject} differs by {change}, within the noise; about {more} more requests a side would settle it',
         { ...args, more },
       );
+    case 'borderline':
+      return phrase(
+        id,
+        'Inconclusive: {subject} differs by {change}, and a change past the threshold of {thresholdMs} is neither shown nor ruled out; about {more} more requests a side would settle it',
+        { ...args, more },
+      );
+    case 'unseen-step':
+      return phrase(id, 'Inconclusive: {steps} may hold the answer back, and nothing records whether it does', {
+        ...args,
+        steps: listed(
+          study.laterSteps.filter((step) => step.mayHoldContent && step.changeMs > 0).map(({ label }) => label),
+        ),
+      });
     case 'too-few':
       return phrase(id, 'Inconclusive: too few like requests; record about {more} more a side', { more });
     case 'one-episode':
       return phrase(id, 'Inconclusive: the difference of {change} comes from one episode', args);
     case 'failures':
-      return phrase(id, 'Inconclusive: more requests fail, and the timings count only those that got through');
+      return (
+        allFailed(study.failures) ??
+        phrase(id, 'Inconclusive: more requests fail, and the timings count only those that got through')
+      );
     case 'left-out':
       return phrase(
         id,
@@ -120,29 +157,44 @@ function sidesNote(sides: BySide<Side>, counts: BySide<number>): Phrase[] {
   ]);
 }
 
-export function headlineOf(study: Study, sides: BySide<Side>, counts: BySide<number>, isTotalWorse: boolean): Headline {
-  const { pair, firstToken } = study;
+const EFFECTS: Record<Effect['of'], string> = {
+  mean: translatable('{subject} {change} ({confidence}%: {range})'),
+  steps: translatable('net of those steps {change} ({confidence}%: {range}); the whole wait is too noisy to show it'),
+  typical: translatable('{subject} without its outliers {change} ({confidence}%: {range})'),
+  tail: translatable('that percentile {change} ({confidence}%: {range})'),
+  cohort: translatable('those requests {change} ({confidence}%: {range})'),
+};
+
+export function headlineOf(study: Study, sides: BySide<Side>, decided: Decided, isTotalWorse: boolean): Headline {
+  const { pair, firstToken, matching } = study;
+  const { effect, counts } = decided;
   const detail = [
-    ...sidesNote(sides, counts),
-    pair.scope === 'total'
-      ? phrase('verdict.no-model', 'no model call, so total duration')
-      : phrase('verdict.scope', 'scope: {scope}', { scope: message(METRIC_NAMES[pair.scope].name) }),
-    firstToken.reason !== 'too-few' &&
-      phrase('verdict.like-for-like', 'mean like for like {change} (99%: {range})', {
-        change: signedMs(firstToken.likeForLike.ms),
-        range: signedRange(intervalAround(firstToken.likeForLike, 99)),
+    effect &&
+      phrase('verdict.like-for-like', EFFECTS[effect.of], {
+        subject: subjectOf(study),
+        change: signedMs(effect.ms),
+        confidence: CONFIDENCE,
+        range: signedRange(effect.intervalMs),
       }),
     study.grouping.keys.length > 0 &&
       phrase('verdict.mix', 'traffic mix {change}', { change: signedMs(firstToken.mix.ms) }),
+    ...sidesNote(sides, counts),
+    matching.isInterleaved && phrase('verdict.interleaved', 'run at the same time'),
+    pair.scope === 'total'
+      ? phrase('verdict.no-model', 'no model call, so total duration')
+      : phrase('verdict.scope', 'scope: {scope}', { scope: message(METRIC_NAMES[pair.scope].name) }),
   ];
-  return { answer: withOthers(answerOf(study), study, isTotalWorse), detail: present(detail) };
+  return { answer: withOthers(answerOf(study, decided), study, isTotalWorse), detail: present(detail) };
 }
 
-export function headlineWithoutFigures(sides: BySide<Side>): Headline {
+export function headlineWithoutFigures(sides: BySide<Side>, failures: Failures): Headline {
   const counts = { before: sides.before.requests.length, after: sides.after.requests.length };
-  const answer =
-    counts.before === 0 || counts.after === 0
-      ? phrase('verdict.inconclusive.empty', 'Inconclusive: one side has no requests')
-      : phrase('verdict.inconclusive.no-common-scope', 'Inconclusive: the sides have no first-token figure in common');
+  const empty = SIDE_KEYS.find((side) => counts[side] === 0);
+  const answer = empty
+    ? phrase('verdict.inconclusive.empty', 'Inconclusive: "{side}" has no requests', {
+        side: message(SIDE_NAMES[empty]),
+      })
+    : (allFailed(failures) ??
+      phrase('verdict.inconclusive.no-common-scope', 'Inconclusive: the sides have no first-token figure in common'));
   return { answer, detail: sidesNote(sides, counts) };
 }

@@ -5,13 +5,16 @@ import { hypothesisOf } from '../diagnosis/hypothesis';
 import { replacementFor } from '../diagnosis/judge';
 import type { Finding, Hypothesis } from '../diagnosis/types';
 import { ARM_LABEL } from '../measure/plan';
-import { intervalAround } from '../stats/distributions';
 import { message } from '../text/message';
 import { phrase } from '../text/phrase';
 import { cohortOfChange } from './change-cohort';
+import { driftCaveat } from './drift';
 import { releaseChanges } from './label-changes';
+import { intervalOf } from './shifts';
+import { isInHostedCall } from './steps';
 import type { Study } from './study';
 import { stepsThatMoved, type Moved } from './suspects';
+import { CONFIDENCE } from './types';
 import { changesText, promptOrQuestions } from './wording';
 
 /** What changed at the same time is a candidate, and no more than that. */
@@ -30,19 +33,23 @@ function companyOf({ labels }: Study, cause: string): { pro: Finding | null; con
   return { pro: null, con: cause === 'input-size' ? promptOrQuestions() : null };
 }
 
-/** The levels of the 95% interval on a step and of the verdict's 99%, so that the words agree with those. */
-const P_VALUE = { noise: 0.05, strong: 0.01 };
+/** The second is the level of the intervals shown. */
+const P_VALUE = { weak: 0.05, strong: 1 - CONFIDENCE / 100 };
 
 function strengthOf(
   { firstToken, ground }: Study,
   { explainsMs, where }: Hypothesis,
   moved: Moved,
+  mayBeDrift: boolean,
 ): Hypothesis['strength'] {
   const isDecided = firstToken.shift !== undefined;
-  if (firstToken.episode || (moved.pValue > P_VALUE.noise && !isDecided)) return 'weak';
+  if (firstToken.episode || (moved.pValue > P_VALUE.weak && !isDecided)) return 'weak';
   const isMost = explainsMs >= Math.abs(firstToken.likeForLike.ms) / 2;
   const isLimited =
-    ground.lacksFirstContent || moved.suspect.part === 'server-wait' || where.some(({ key }) => key === 'time');
+    mayBeDrift ||
+    ground.lacksFirstContent ||
+    moved.suspect.part === 'server-wait' ||
+    where.some(({ key }) => key === 'time');
   return isDecided && isMost && moved.pValue < P_VALUE.strong && !isLimited ? 'strong' : 'moderate';
 }
 
@@ -59,12 +66,18 @@ function asChange(
   const { hypothesis } = entry;
   const { pro, con } = isFirst ? companyOf(study, hypothesis.cause) : { pro: null, con: null };
   const scale = hypothesis.explainsMs / Math.abs(moved.difference.ms);
-  const [low, high] = intervalAround({ ...moved.difference, ms: Math.abs(moved.difference.ms) }, 95);
+  const [low, high] = intervalOf({ ...moved.difference, ms: Math.abs(moved.difference.ms) });
   const isOfTheMean = Math.abs(Math.abs(moved.difference.ms) - moved.suspect.effectMs) < 1e-3;
   const noise =
-    moved.pValue > P_VALUE.noise &&
+    moved.pValue > P_VALUE.strong &&
+    low <= 0 &&
     isOfTheMean &&
     phrase('change.within-noise', 'A change of this size is within the noise.');
+  const { part } = moved.suspect;
+  // A cause, such as longer prompts, would tie the change to the release. So would a call that is new.
+  const isHosted =
+    isInHostedCall(part) || (part === 'prior-model-call' && Math.min(...Object.values(moved.difference.means)) > 0);
+  const drift = isHosted && hypothesis.cause === part ? driftCaveat(study) : null;
   const own = (findings: readonly Finding[]) => (isFaster ? [] : findings.filter((one) => !isAboutSpread(one)));
   return {
     ...entry,
@@ -72,10 +85,11 @@ function asChange(
     hypothesis: hypothesisOf(hypothesis, {
       ...hypothesis,
       ...(isFaster && { title: message('Less time in {place}', { place: hypothesis.args.place ?? '' }) }),
-      intervalMs: isOfTheMean ? [low * scale, high * scale] : hypothesis.intervalMs,
-      strength: strengthOf(study, hypothesis, moved),
+      intervalMs: isOfTheMean ? [low * scale, high * scale] : null,
+      confidence: CONFIDENCE,
+      strength: strengthOf(study, hypothesis, moved, drift !== null),
       evidenceFor: [...own(hypothesis.evidenceFor), pro],
-      evidenceAgainst: [...own(hypothesis.evidenceAgainst), con, noise],
+      evidenceAgainst: [drift, ...own(hypothesis.evidenceAgainst), con, noise],
     }),
   };
 }

@@ -1,15 +1,21 @@
 /** What changed between two sets of requests, by how much, for whom, and whether it is real. */
 import { present } from '../diagnosis/finding';
 import { missingMarks } from '../diagnosis/missing/marks';
+import type { Diagnosis } from '../diagnosis/types';
+import { roundMs } from '../model/measure';
+import { isWeighted } from '../stats/weights';
+import { english } from '../text/message';
 import { diagnosisOf } from './advice';
-import { failuresOf, type Failures } from './failures';
+import { DRIFT_ID } from './drift';
+import { failureObservations, failuresOf, sidesAllFailed, type Failures } from './failures';
 import { failureCheck, fairnessOf } from './fairness';
-import { changeOf, figuresOf, groupsOf, partsOf } from './figures';
+import { changeOf, effectOf, figuresOf, groupsOf, partsOf } from './figures';
 import { headlineOf, headlineWithoutFigures } from './headline';
-import { failureObservation, observationsOf } from './observations';
+import { cautionsOf, leftOutValues, observationsOf } from './observations';
 import { numbered, type Pair } from './pair';
 import { studyOf } from './run-study';
 import { thresholdMs } from './shifts';
+import { stepChangesOf } from './step-changes';
 import type { Study } from './study';
 import {
   bySide,
@@ -17,7 +23,9 @@ import {
   type CompareOptions,
   type Comparison,
   type OtherChange,
+  type Reason,
   type Side,
+  type SideKey,
   type Thresholds,
 } from './types';
 import type { Decision } from './verdict';
@@ -34,9 +42,20 @@ export interface Compared extends Comparison {
   readonly pair: Pair | null;
 }
 
-/** What was wrong with the sides' files. Two parts of one set have it once. */
-export const problemsOf = ({ before, after }: BySide<Side>): Side['set']['problems'] =>
-  [...new Set([before.set, after.set])].flatMap((set) => set.problems);
+/** `side` is null where both have it, as two parts of one set do. */
+export type SideProblem = Side['set']['problems'][number] & { readonly side: SideKey | null };
+
+/** What was wrong with the sides' files, each once. */
+export function problemsOf(sides: BySide<Side>): SideProblem[] {
+  const known = new Map<string, SideProblem>();
+  for (const side of ['before', 'after'] as const) {
+    for (const problem of sides[side].set.problems) {
+      const key = `${problem.path}\n${english(problem.message)}`;
+      known.set(key, { ...problem, side: known.has(key) && known.get(key)!.side !== side ? null : side });
+    }
+  }
+  return [...known.values()];
+}
 
 const otherChange = (decision: Decision | null): OtherChange => ({
   verdict: decision?.verdict ?? 'inconclusive',
@@ -57,15 +76,22 @@ function isTotalWorse({ pair, matching, total, thresholds }: Study): boolean {
 
 function withoutFigures(sides: BySide<Side>, failures: Failures, thresholds: Thresholds): Compared {
   const missingEvidence = missingMarks(sides.before.requests).slice(0, 1);
+  const cautions = present([...failureObservations(failures), leftOutValues(sides)]);
   return {
     sides,
     pair: null,
     verdict: 'inconclusive',
-    reason: failures.worse === 'after' ? 'failures' : 'not-recorded',
+    reason: failures.worse === 'after' || sidesAllFailed(failures).length > 0 ? 'failures' : 'not-recorded',
     moreRequests: null,
     others: { timePerOutputToken: otherChange(null), total: otherChange(null) },
     hasRegression: false,
-    headline: headlineWithoutFigures(sides),
+    headline: headlineWithoutFigures(sides, failures),
+    effect: null,
+    thresholdMs: null,
+    steps: [],
+    cautions,
+    isInterleaved: false,
+    isWeighted: false,
     change: null,
     isLowerBound: false,
     thresholds,
@@ -76,7 +102,7 @@ function withoutFigures(sides: BySide<Side>, failures: Failures, thresholds: Thr
     groups: [],
     fairness: [failureCheck(failures)],
     diagnosis: {
-      observations: present([failureObservation(failures)]),
+      observations: cautions,
       hypotheses: [],
       missingEvidence,
       experiments: [],
@@ -84,6 +110,20 @@ function withoutFigures(sides: BySide<Side>, failures: Failures, thresholds: Thr
     },
   };
 }
+
+/** "Within the noise" is never said above an interval that excludes zero. */
+function reasonBeside(
+  reason: Reason,
+  figures: readonly ({ intervalMs: readonly [number, number] | null } | null)[],
+): Reason {
+  const excludesZero = figures.some(
+    (figure) => figure?.intervalMs && (figure.intervalMs[0] > 0 || figure.intervalMs[1] < 0),
+  );
+  return reason === 'noise' && excludesZero ? 'borderline' : reason;
+}
+
+/** It bears on the verdict where the likeliest cause is one that a provider's drift could be. */
+const driftCaution = ({ hypotheses }: Diagnosis) => hypotheses[0]?.evidenceAgainst.find(({ id }) => id === DRIFT_ID);
 
 export function compare(sides: BySide<Side>, options: CompareOptions = {}): Compared {
   const settings = sides.after.set.config.compare;
@@ -104,29 +144,41 @@ export function compare(sides: BySide<Side>, options: CompareOptions = {}): Comp
   });
   if (!study) return withoutFigures(sides, failures, thresholds);
   const { pair, firstToken, pace, total } = study;
-  const [counts, figures, totalIsWorse] = [
-    bySide((side) => pair.rows[side].length),
+  const counts = bySide((side) => pair.rows[side].length);
+  const [effect, figures, parts, steps] = [
+    effectOf(study),
     figuresOf(study),
-    isTotalWorse(study),
+    partsOf(study),
+    stepChangesOf(study, sides),
   ];
+  const cautions = cautionsOf(study, sides, groupBy);
+  const diagnosis = diagnosisOf(study, requests, observationsOf(study, figures, cautions));
+  const reason = reasonBeside(firstToken.reason, [effect, ...figures, ...parts, ...steps, ...diagnosis.hypotheses]);
+  const totalIsWorse = isTotalWorse(study);
   return {
     sides,
     pair,
     verdict: firstToken.verdict,
-    reason: firstToken.reason,
+    reason,
     moreRequests: firstToken.moreRequests ?? null,
     others: { timePerOutputToken: otherChange(pace), total: otherChange(pair.scope === 'total' ? firstToken : total) },
     hasRegression: firstToken.verdict === 'regressed' || pace?.verdict === 'regressed' || totalIsWorse,
-    headline: headlineOf(study, sides, counts, totalIsWorse),
+    headline: headlineOf(study, sides, { reason, effect, counts }, totalIsWorse),
+    effect,
+    thresholdMs: roundMs(firstToken.leastMs),
+    steps,
+    cautions: present([...cautions, driftCaution(diagnosis)]).map(({ requests, ...caution }) => caution),
+    isInterleaved: study.matching.isInterleaved,
+    isWeighted: isWeighted(pair.requests),
     change: changeOf(study),
     isLowerBound: pair.isLowerBound,
     thresholds,
     counts,
     figures,
-    parts: partsOf(study),
+    parts,
     groupBy: study.grouping.keys,
     groups: groupsOf(study),
     fairness: fairnessOf(study),
-    diagnosis: diagnosisOf(study, requests, observationsOf(study, figures, groupBy)),
+    diagnosis,
   };
 }

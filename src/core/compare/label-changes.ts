@@ -3,8 +3,9 @@ import { labelKeys, textOf } from '../filter';
 import { meaningOf, type KeyMeaning } from '../labels/meanings';
 import { scoreOfChiSquared } from '../stats/distributions';
 import { sum } from '../stats/moments';
+import { asCounts } from '../stats/weights';
 import type { Pair } from './pair';
-import { bySide, SIDE_KEYS, type BySide, type Requests } from './types';
+import { bySide, SIDE_KEYS, type BySide } from './types';
 
 export type Value = string | null;
 
@@ -20,18 +21,23 @@ export class Tally {
   readonly counts = new Map<Value, Record<'before' | 'after', number>>();
   readonly totals: BySide<number>;
 
-  constructor(values: BySide<readonly Value[]>) {
-    this.totals = bySide((side) => values[side].length);
+  /** Without `weights`, each value counts once. */
+  constructor(values: BySide<readonly Value[]>, weights?: BySide<Float64Array>) {
+    this.totals = bySide((side) => (weights ? sum(weights[side]) : values[side].length));
     for (const side of SIDE_KEYS) {
-      for (const value of values[side]) {
+      values[side].forEach((value, at) => {
         if (!this.counts.has(value)) this.counts.set(value, { before: 0, after: 0 });
-        this.counts.get(value)![side]++;
-      }
+        this.counts.get(value)![side] += weights?.[side][at] ?? 1;
+      });
     }
   }
 
-  static of(sides: BySide<Requests>, key: string): Tally {
-    return new Tally(bySide((side) => sides[side].map((request) => textOf(request, key))));
+  static of(pair: Pair, key: string): Tally {
+    const counts = pair.once('counts', () => bySide((side) => asCounts(pair.half(pair.weights, side))));
+    return new Tally(
+      bySide((side) => pair.sides[side].map((request) => textOf(request, key))),
+      counts,
+    );
   }
 
   /** The share of each side whose value the other side has too. */
@@ -81,9 +87,9 @@ export interface Label extends Pick<KeyMeaning, 'role' | 'topic'> {
 
 const looksLikeVersion = (value: Value) => /^(v\d+|v?\d+\.\d+)([.+-]\w+)*$/.test(value ?? '');
 
-function labelOf({ sides, traffic }: Pair, key: string): Label {
-  const tally = Tally.of(sides, key);
-  const { role: known, topic } = meaningOf(key, traffic.config);
+function labelOf(pair: Pair, key: string): Label {
+  const tally = Tally.of(pair, key);
+  const { role: known, topic } = meaningOf(key, pair.traffic.config);
   // A region may be where the users are or where the service runs, so the data must say which.
   const named = known === 'place' && topic === 'region' ? null : known;
   const role = named === null && [...tally.counts.keys()].every(looksLikeVersion) ? 'release' : named;

@@ -2,17 +2,18 @@
 import type { RankedHypothesis } from '../diagnosis/assemble';
 import { about } from '../diagnosis/finding';
 import { hypothesisOf } from '../diagnosis/hypothesis';
-import { pValueOf, intervalAround } from '../stats/distributions';
-import { mean } from '../stats/moments';
+import { pValueOf } from '../stats/distributions';
+import { mean, sum, weightedMean } from '../stats/moments';
 import { english, joined, message, type Text } from '../text/message';
 import { phrase } from '../text/phrase';
 import { INPUT_SIZE, nameOf } from './grouping';
+import { intervalOf } from './shifts';
 import type { Study } from './study';
-import { bySide, SIDE_KEYS } from './types';
+import { bySide, CONFIDENCE, SIDE_KEYS } from './types';
 import { promptOrQuestions, signedMs } from './wording';
 
 /** The value of one grouping key whose change in share does most to the mean. */
-function largestMove({ pair, grouping, firstToken }: Study) {
+function largestMove({ pair, grouping, matching, firstToken }: Study) {
   const values = new Map<string, { name: Text; rows: Record<'before' | 'after', number[]> }>();
   for (const group of grouping.groups) {
     for (const [at, name] of group.names.entries()) {
@@ -26,10 +27,11 @@ function largestMove({ pair, grouping, firstToken }: Study) {
       for (const side of SIDE_KEYS) for (const row of group.rows[side]) entry.rows[side].push(row);
     }
   }
-  const overallMs = mean(pair.waitMs);
+  const overallMs = weightedMean(pair.waitMs, pair.weights);
+  const totals = bySide((side) => sum(pair.half(pair.weights, side)));
   const moves = Array.from(values.values(), ({ name, rows }) => {
-    const shares = bySide((side) => rows[side].length / pair.rows[side].length);
-    const ms = mean([...rows.before, ...rows.after].map((row) => pair.waitMs[row]!));
+    const shares = bySide((side) => sum(rows[side].map((row) => pair.weights[row]!)) / totals[side]);
+    const ms = matching.meanAt([...rows.before, ...rows.after], pair.waitMs);
     // Of a slow group that grew and a quick one that shrank, name the slow one.
     const influence = (shares.after - shares.before) * Math.max(0, ms - overallMs) * Math.sign(firstToken.mix.ms);
     return { name, rows, shares, ms, influence };
@@ -66,7 +68,10 @@ function statementOf(study: Study) {
       beforeShare: shares.before,
       afterShare: shares.after,
       ms,
-      othersMs: mean(pair.waitMs.filter((_, row) => !others.has(row))),
+      othersMs: study.matching.meanAt(
+        pair.rowsWhere((row) => !others.has(row)),
+        pair.waitMs,
+      ),
     },
   );
   const title =
@@ -84,7 +89,7 @@ export function mixHypothesis(study: Study): RankedHypothesis | null {
   const isPartOfIt = Math.abs(mix.ms) > leastMs && mix.ms * totalMs > 0 && pValueOf(mix) < MAX_P_VALUE;
   if (verdict !== 'mix-shift' && !isPartOfIt) return null;
   const { title, finding } = statementOf(study);
-  const [low, high] = intervalAround({ ...mix, ms: Math.abs(mix.ms) }, 95);
+  const [low, high] = intervalOf({ ...mix, ms: Math.abs(mix.ms) });
   const alike = phrase('mix-shift.alike', 'Like requests differ by {change}.', { change: signedMs(likeForLike.ms) });
   return {
     hypothesis: hypothesisOf(finding, {
@@ -93,6 +98,7 @@ export function mixHypothesis(study: Study): RankedHypothesis | null {
       cause: 'mix-shift',
       explainsMs: Math.abs(mix.ms),
       intervalMs: [low, high],
+      confidence: CONFIDENCE,
       strength: verdict === 'mix-shift' && pValueOf(mix) < MAX_P_VALUE ? 'strong' : 'moderate',
       evidenceFor: [verdict === 'mix-shift' && alike],
       evidenceAgainst: [study.grouping.keys.includes(INPUT_SIZE) && promptOrQuestions()],

@@ -1,18 +1,21 @@
 /** The facts of a comparison that its tables do not show. No causes. */
-import { dayAndTime } from '../diagnosis/cohorts/describe';
+import { clockTime, dayAndTime } from '../diagnosis/cohorts/describe';
 import { about, present, type Maybe } from '../diagnosis/finding';
 import type { Finding } from '../diagnosis/types';
+import { textOf } from '../filter';
 import { estimateFirstToken } from '../stats/estimate';
+import { isWeighted } from '../stats/weights';
 import { message, translatable } from '../text/message';
 import { METRIC_NAMES } from '../text/names';
 import { formatRange } from '../text/numbers';
 import { phrase } from '../text/phrase';
 import type { Advantage } from './common-ground';
-import type { Failures } from './failures';
+import { failureObservations } from './failures';
+import { partName } from './figures';
 import { INPUT_SIZE, nameOf } from './grouping';
 import { releaseChanges } from './label-changes';
 import type { Study } from './study';
-import { bySide, SIDE_KEYS, type Figure, type SideKey } from './types';
+import { SIDE_KEYS, type BySide, type Figure, type Side, type SideKey } from './types';
 import { changesText, listed, SIDE_NAMES } from './wording';
 
 const sideName = (side: SideKey) => message(SIDE_NAMES[side]);
@@ -36,17 +39,6 @@ function percentiles({ pair }: Study, [, p50, p95]: readonly Figure[]): Finding 
         args,
       );
   return about(pair.requests, sentence);
-}
-
-export function failureObservation({ failed, totals, worse }: Failures): Maybe<Finding> {
-  if (!worse) return null;
-  const shares = bySide((side) => failed[side].length / totals[side]);
-  const sentence = phrase(
-    'change.failures',
-    'Failed or cancelled requests went from {beforeShare} to {afterShare}. Those that never got a first token are not in the timings.',
-    { beforeShare: shares.before, afterShare: shares.after },
-  );
-  return about([...failed.before, ...failed.after], sentence);
 }
 
 function leftOut({ ground, pair }: Study, side: SideKey): Maybe<Finding> {
@@ -182,27 +174,96 @@ function estimates({ pair, ground }: Study): Maybe<Finding> {
   );
 }
 
-function ignoredKeys({ grouping, labels }: Study, asked: readonly string[] = []): Maybe<Finding> {
-  const keys = labels.filter(
-    ({ key, tally }) => asked.includes(key) && tally.isTreatment && !grouping.keys.includes(key),
-  );
-  const args = { keys: keys.map(({ key }) => key).join(', ') };
-  return (
-    keys.length > 0 &&
-    phrase('change.not-a-group', 'Not grouped by {keys}: the sides share too few of its values.', args)
-  );
+function ignoredKeys({ pair, grouping, labels }: Study, asked: readonly string[] = []): Maybe<Finding>[] {
+  const ignored = asked.filter((key) => !grouping.keys.includes(key));
+  const unshared = ignored.filter((key) => labels.some((label) => label.key === key && label.tally.isTreatment));
+  const isAbsent = (key: string) =>
+    pair.requests.every((request) => (key === INPUT_SIZE ? request.inputTokens : textOf(request, key)) === null);
+  const absent = ignored.filter(isAbsent);
+  return [
+    absent.length > 0 &&
+      phrase('change.no-such-group', 'Not grouped by {keys}: no request has that label.', { keys: absent.join(', ') }),
+    unshared.length > 0 &&
+      phrase('change.not-a-group', 'Not grouped by {keys}: the sides share too few of its values.', {
+        keys: unshared.join(', '),
+      }),
+  ];
 }
 
-export const observationsOf = (study: Study, figures: readonly Figure[], groupBy?: readonly string[]): Finding[] =>
+function lastingChange({ pair, lastingChange: change }: Study): Maybe<Finding> {
+  if (!change) return null;
+  const { side, row, step, fromMs, toMs } = change;
+  const [epochMs, splitEpochMs] = [row, pair.rows.before.length].map((at) => pair.requests[at]!.startEpochMs!) as [
+    number,
+    number,
+  ];
+  const args = {
+    what: step ? partName(step) : message('the wait'),
+    fromMs,
+    toMs,
+    time: clockTime(epochMs),
+    offsetMs: Math.abs(epochMs - splitEpochMs),
+  };
+  const sentence =
+    side === 'before'
+      ? phrase(
+          'change.lasting.before',
+          'At {time} UTC, {offsetMs} before the later side begins, {what} went from {fromMs} to {toMs} and stayed there. Split at that moment to see the whole change.',
+          args,
+        )
+      : phrase(
+          'change.lasting.after',
+          'At {time} UTC, {offsetMs} into the later side, {what} went from {fromMs} to {toMs} and stayed there. Split at that moment to see the whole change.',
+          args,
+        );
+  return about(pair.requests.slice(row), sentence);
+}
+
+const unseenSteps = ({ laterSteps }: Study): Finding[] =>
+  laterSteps
+    .filter(({ mayHoldContent, changeMs }) => mayHoldContent && changeMs > 0)
+    .map(({ label, changeMs }) =>
+      phrase(
+        'change.unseen-step',
+        '{step} runs {changeMs} more a request while the answer streams, and may hold it back. Record when the first content is forwarded (t5) to find out.',
+        { step: label, changeMs },
+      ),
+    );
+
+const weights = ({ pair }: Study): Maybe<Finding> =>
+  isWeighted(pair.requests) &&
+  phrase(
+    'change.weighted',
+    'The traces were sampled unevenly. Each counts for as many requests as its sampler recorded.',
+  );
+
+const VALUES_NAMED = 10;
+
+export function leftOutValues({ after: { leftOutValues: values = [] } }: BySide<Side>): Maybe<Finding> {
+  const named = [...values.slice(0, VALUES_NAMED), ...(values.length > VALUES_NAMED ? ['…'] : [])].join(', ');
+  return values.length > 0 && phrase('change.other-values', 'Other values are left out: {values}.', { values: named });
+}
+
+/** What a reader must know before trusting the verdict. */
+export const cautionsOf = (study: Study, sides: BySide<Side>, groupBy?: readonly string[]): Finding[] =>
   present([
-    percentiles(study, figures),
-    failureObservation(study.failures),
+    ...failureObservations(study.failures),
+    ...unseenSteps(study),
+    lastingChange(study),
     ...SIDE_KEYS.map((side) => leftOut(study, side)),
     episode(study),
     ...instrumentation(study),
+    weights(study),
+    ...ignoredKeys(study, groupBy),
+    leftOutValues(sides),
+  ]);
+
+export const observationsOf = (study: Study, figures: readonly Figure[], cautions: readonly Finding[]): Finding[] =>
+  present([
+    percentiles(study, figures),
+    ...cautions,
     estimates(study),
     changedLabels(study),
     ...sizes(study),
-    ignoredKeys(study, groupBy),
     ...SIDE_KEYS.flatMap((side) => [loneGroups(study, side), loneSteps(study, side)]),
   ]);

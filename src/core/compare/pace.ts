@@ -3,13 +3,15 @@ import type { RankedHypothesis } from '../diagnosis/assemble';
 import { about } from '../diagnosis/finding';
 import { hypothesisOf } from '../diagnosis/hypothesis';
 import { steadyStreamAdvice } from '../diagnosis/rules/streaming/stalls';
-import { intervalAround } from '../stats/distributions';
 import { message } from '../text/message';
 import { phrase } from '../text/phrase';
+import { driftCaveat } from './drift';
 import { paceOf, usualLengthOf } from './pair';
 import type { Study } from './study';
+import { CONFIDENCE } from './types';
 
-export function paceHypothesis({ pair, pace, matching }: Study): RankedHypothesis | null {
+export function paceHypothesis(study: Study): RankedHypothesis | null {
+  const { pair, pace, matching } = study;
   if (pace?.verdict !== 'regressed') return null;
   const { means, ms, where, test } = pace.shift!;
   const [tokens, paceMs] = [usualLengthOf(pair), paceOf(pair)];
@@ -23,7 +25,8 @@ export function paceHypothesis({ pair, pace, matching }: Study): RankedHypothesi
           'A token takes {ms}, up from {beforeMs}. An answer of {tokens} tokens streams {extraMs} longer.',
           args,
         );
-  const [low, high] = intervalAround(pace.likeForLike, 95);
+  const [low, high] = pace.shift!.intervalMs;
+  const drift = driftCaveat(study);
   return {
     hypothesis: hypothesisOf(about(slower, sentence), {
       title: message('Tokens come more slowly'),
@@ -32,7 +35,9 @@ export function paceHypothesis({ pair, pace, matching }: Study): RankedHypothesi
       where: where ? [where] : [],
       explainsMs: args.extraMs,
       intervalMs: test === 'mean' ? [low * tokens, high * tokens] : null,
-      strength: test === 'mean' && !pair.lacksFirstContent ? 'strong' : 'moderate',
+      confidence: CONFIDENCE,
+      strength: test === 'mean' && !pair.lacksFirstContent && !drift ? 'strong' : 'moderate',
+      evidenceAgainst: [drift],
     }),
     ...steadyStreamAdvice(),
     missingEvidence: [],

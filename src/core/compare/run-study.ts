@@ -2,12 +2,16 @@
 import type { Traffic } from '../diagnosis/sample';
 import type { RequestRecord } from '../model/request';
 import { intervalAround } from '../stats/distributions';
+import { Matching } from '../stats/matching';
 import { commonGround, type CommonGround } from './common-ground';
-import { sideThatLostMore, type Failures } from './failures';
+import { sidesAllFailed, sideThatLostMore, type Failures } from './failures';
 import { groupingOf, matchingOf } from './grouping';
 import { labelsOf } from './label-changes';
+import { lastingChangeOf } from './lasting-change';
+import { laterChangesOf } from './later-steps';
 import { reconcileSteps } from './new-steps';
 import { paceOf, Pair, usualLengthOf } from './pair';
+import { stepMovesOf } from './steps';
 import type { Study } from './study';
 import { stepsThatMoved } from './suspects';
 import { bySide, type BySide, type Requests, type Thresholds } from './types';
@@ -57,15 +61,24 @@ export function studyOf({ requests, traffic, failures, thresholds, groupBy }: Se
   const pair = new Pair(reconciled, ground.scope, traffic);
   const labels = labelsOf(pair);
   const grouping = groupingOf(pair, labels, groupBy);
-  const matching = matchingOf(pair, grouping);
+  const plain = matchingOf(pair, grouping);
+  const plainSteps = stepMovesOf(pair, plain);
+  const lastingChange = lastingChangeOf(pair, plain, plainSteps, thresholds);
+  const matching = lastingChange ? new Matching(pair.rows, { ...plain.design, lastingChange }) : plain;
+  const steps = lastingChange ? { ...stepMovesOf(pair, matching), lasting: lastingChange.step } : plainSteps;
 
   const isSame = isOneRecording(pair);
   const decideOn = (values: Float64Array, limits = thresholds, among = { pair, matching }) => {
     const recorded = among.matching.where((row) => !Number.isNaN(values[row]));
-    const decision = recorded.size > 0 ? decide(among.pair, recorded, values, limits) : null;
+    const decision =
+      recorded.size > 0
+        ? decide(among.pair, recorded, values, limits, values === pair.waitMs ? steps : undefined)
+        : null;
     if (decision && isSame)
       return { ...decision, verdict: 'unchanged', reason: 'steady', moreRequests: undefined } as const;
-    return decision && failures.worse === 'after' ? onlyIfRegressed(decision, 'failures') : decision;
+    return decision && (failures.worse === 'after' || sidesAllFailed(failures).length > 0)
+      ? onlyIfRegressed(decision, 'failures')
+      : decision;
   };
   const wait = decideOn(pair.waitMs)!;
   // The least change in milliseconds is meant for a whole wait, so it is spread over an answer's tokens.
@@ -76,20 +89,27 @@ export function studyOf({ requests, traffic, failures, thresholds, groupBy }: Se
   const hasOtherEnds = ground.advantages.some(({ what }) => what === 'scope');
   const total =
     ground.scope === 'total' ? wait : hasOtherEnds ? null : decideOn(totalsOf(whole.pair), thresholds, whole);
-  const losesMore =
-    sideThatLostMore(
-      leftOut,
-      bySide((side) => whole.pair.sides[side].length),
-    ) === 'after';
+  const losesMore = sideThatLostMore(leftOut, whole.pair.sides) === 'after';
   // A wait that beats the earlier side's lower bound has surely improved.
   const isEndUnseen = ground.endsEarly === 'after' || (ground.endsEarly === 'before' && wait.verdict !== 'improved');
-  const obstacle = ground.lacksFirstContent || isEndUnseen ? 'not-recorded' : losesMore ? 'left-out' : null;
+  const laterSteps = laterChangesOf(pair, matching, wait.leastMs);
+  const mayHoldMore = laterSteps.some(({ mayHoldContent, changeMs }) => mayHoldContent && changeMs > 0);
+  const obstacle = mayHoldMore
+    ? 'unseen-step'
+    : ground.lacksFirstContent || isEndUnseen
+      ? 'not-recorded'
+      : losesMore
+        ? 'left-out'
+        : null;
   const firstToken = obstacle ? onlyIfRegressed(wait, obstacle) : wait;
   const study = {
     pair,
     ground,
     labels,
     loneSteps: lone,
+    steps,
+    laterSteps,
+    lastingChange,
     grouping,
     matching,
     failures,

@@ -1,15 +1,17 @@
-/** The ways in which a figure can move like for like. They share one budget of false alarms, 1% in all. */
+/** The ways in which a figure can move like for like. They share one budget of false alarms, under 2% in all. */
 import type { Condition } from '../model/condition';
-import { pValueOf, type Estimate } from '../stats/distributions';
+import { intervalAround, pValueOf, type Estimate, type Interval } from '../stats/distributions';
 import type { Matching } from '../stats/matching';
 import { column } from '../stats/moments';
 import type { Pair } from './pair';
-import { bySide, SIDE_KEYS, type BySide, type Thresholds } from './types';
+import { isInHostedCall, type StepMove, type StepMoves } from './steps';
+import { bySide, CONFIDENCE, SIDE_KEYS, type BySide, type Effect, type Thresholds } from './types';
 
 export interface Shift {
-  readonly test: 'mean' | 'typical' | 'tail' | 'cohort';
+  readonly test: Effect['of'];
   /** After less before, of what was tested. */
   readonly ms: number;
+  readonly intervalMs: Interval;
   readonly means: BySide<number>;
   /** Large enough to matter. */
   readonly matters: boolean;
@@ -19,8 +21,18 @@ export interface Shift {
   readonly where?: Condition;
 }
 
-/** A better tail is less news than a worse one, and a cohort counts only when it is worse. Each chance is two-sided. */
-const BUDGET = { mean: 0.004, typical: 0.0015, worseTail: 0.003, betterTail: 0.0005, cohort: 0.001 };
+/**
+ * The mean's is that of the interval shown. A better tail is less news than a worse one, and a cohort counts only when
+ * it is worse. Each chance is two-sided.
+ */
+const BUDGET = {
+  mean: 1 - CONFIDENCE / 100,
+  steps: 0.002,
+  typical: 0.0015,
+  worseTail: 0.003,
+  betterTail: 0.0005,
+  cohort: 0.001,
+};
 /** A percentile or a cohort is picked from several and wanders more than the mean, so it must move further. */
 const PICKED_MARGIN = 2;
 /** Of the threshold. */
@@ -28,30 +40,80 @@ const DRIFT_SHARE = 0.3;
 const MIN_IN_TAIL = 4;
 const MIN_IN_COHORT = 7;
 
+export const isClear = ({ matters, pValueToBudget }: Shift): boolean => matters && pValueToBudget < 1;
+
 export const thresholdMs = ({ minChangeMs, minChangePercent }: Thresholds, beforeMs: number): number =>
   Math.max(minChangeMs, (minChangePercent / 100) * beforeMs);
+
+export const intervalOf = (estimate: Estimate): Interval => intervalAround(estimate, CONFIDENCE);
+
+/** Two recordings always differ a little, so a change is tested against a small one and not against none. */
+const pValueBeyondDrift = (estimate: Estimate, leastMs: number): number =>
+  pValueOf({ ...estimate, ms: Math.max(0, Math.abs(estimate.ms) - DRIFT_SHARE * leastMs) });
 
 export function meanShifts(matching: Matching, values: Float64Array, thresholds: Thresholds): [Shift, Shift] {
   const [plain, clipped] = [matching.difference(values), matching.difference(matching.clipped(values))];
   const leastMs = thresholdMs(thresholds, plain.means.before);
-  // Two recordings always differ a little, so the change is tested against a small one and not against none.
-  const pValueBeyondDrift = (estimate: Estimate) =>
-    pValueOf({ ...estimate, ms: Math.max(0, Math.abs(estimate.ms) - DRIFT_SHARE * leastMs) });
   const agrees = Math.sign(clipped.ms) === Math.sign(plain.ms) && Math.abs(plain.ms) > leastMs;
   return [
     {
       ...plain,
       test: 'mean',
+      intervalMs: intervalOf(plain),
       matters: Math.abs(plain.ms) > leastMs,
-      pValueToBudget: pValueBeyondDrift(plain) / BUDGET.mean,
+      pValueToBudget: pValueBeyondDrift(plain, leastMs) / BUDGET.mean,
     },
     {
       ...clipped,
       test: 'typical',
+      intervalMs: intervalOf(clipped),
       matters: agrees && Math.abs(clipped.ms) > leastMs,
-      pValueToBudget: pValueBeyondDrift(clipped) / BUDGET.typical,
+      pValueToBudget: pValueBeyondDrift(clipped, leastMs) / BUDGET.typical,
     },
   ];
+}
+
+/** A step that may have given the time back counts against the others on little evidence. */
+const OPPOSING_P_VALUE = 0.05;
+
+/**
+ * The net change of the steps that moved far beyond their own noise. Time that only went from one step to another must
+ * cancel, so steps on one side only, untraced gaps, and steps that moved the other way count too.
+ */
+export function stepShifts(
+  pair: Pair,
+  matching: Matching,
+  { largest, count, lasting }: StepMoves,
+  leastMs: number,
+): Shift[] {
+  const clear = largest.filter(
+    ({ suspect, pValue }) => pValue < BUDGET.steps / count || suspect.mainStep === lasting?.mainStep,
+  );
+  const direction = Math.sign(clear.reduce((ms, { difference }) => ms + difference.ms, 0));
+  if (direction === 0) return [];
+  const counts = (move: StepMove) =>
+    clear.includes(move) ||
+    move.suspect.part === 'uninstrumented-gap' ||
+    Math.min(move.difference.means.before, move.difference.means.after) === 0 ||
+    (move.difference.ms * direction < 0 && move.pValue < OPPOSING_P_VALUE);
+  const shiftOf = (stepIds: readonly number[]): Shift => {
+    const net = matching.difference(pair.table.column(stepIds));
+    const pValueToBudget = pValueBeyondDrift(net, leastMs) / BUDGET.steps;
+    return {
+      ...net,
+      test: 'steps',
+      intervalMs: intervalOf(net),
+      matters: net.ms * direction > leastMs,
+      pValueToBudget,
+    };
+  };
+  const counted = largest.filter(counts).flatMap(({ suspect }) => suspect.stepIds);
+  const narrow = shiftOf(counted);
+  if (!isClear(narrow)) return [narrow];
+  // The figure is nearer the whole change with all of the application's steps in it, where their noise allows.
+  const own = pair.table.steps.flatMap(({ part }, id) => (isInHostedCall(part) ? [] : id));
+  const wide = shiftOf([...counted, ...own]);
+  return [isClear(wide) ? wide : narrow];
 }
 
 /** Counts which side the slowest of each group are on: a count is not thrown by how slow they are. */
@@ -71,7 +133,11 @@ export function tailShifts(matching: Matching, values: Float64Array, thresholds:
     // P99 rests on very few requests, so only the higher cut may call on it.
     const size = sizes.slice(0, cut > 95 ? 2 : 1).find(({ ms, isLarge }) => isLarge && ms * share.ms > 0);
     const pValueToBudget = pValueOf(share) / (share.ms > 0 ? BUDGET.worseTail : BUDGET.betterTail);
-    return { ...(size ?? sizes[0]!), test: 'tail', matters: size !== undefined, pValueToBudget };
+    // The percentile moves in step with the share beyond the cut, so it takes that share's relative error.
+    const { ms, percentile, means } = size ?? sizes[0]!;
+    const standardError = Math.abs((ms / share.ms) * share.standardError) || 0;
+    const intervalMs = intervalOf({ ...share, ms, standardError });
+    return { ms, percentile, means, intervalMs, test: 'tail', matters: size !== undefined, pValueToBudget };
   });
 }
 
@@ -95,14 +161,17 @@ export function cohortShifts(pair: Pair, matching: Matching, values: Float64Arra
   return cohorts.flatMap(({ rows, where }): Shift[] => {
     const within = matching.over(rows);
     if (within.size < MIN_IN_COHORT) return [];
-    const [{ ms, means }, scored] = [within.difference(values), within.difference(scores)];
+    const [plain, scored] = [within.difference(values), within.difference(scores)];
+    const [{ ms, means }, intervalMs] = [plain, intervalOf(plain)];
     const standsOut = overallMs / ms < MAX_OVERALL_SHARE;
-    const matters = standsOut && scored.ms > 0 && ms > PICKED_MARGIN * thresholdMs(thresholds, means.before);
+    const matters =
+      standsOut && scored.ms > 0 && intervalMs[0] > 0 && ms > PICKED_MARGIN * thresholdMs(thresholds, means.before);
     return [
       {
         test: 'cohort',
         where,
         ms,
+        intervalMs,
         means,
         matters,
         pValueToBudget: (pValueOf(scored) * cohorts.length) / BUDGET.cohort,

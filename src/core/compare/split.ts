@@ -35,9 +35,15 @@ export function splitBy(set: TraceSet, key: string, named: Partial<BySide<string
     throw new SplitError(message('Two different values of {key} are needed. Its values are: {known}.', { key, known }));
   }
   const groups = groupBy(set.requests, key);
+  const leftOutValues = values.filter((value) => value !== before && value !== after);
   return bySide((side) => {
     const wanted = { before, after }[side];
-    return { name: `${key} = ${wanted}`, set, requests: groups.find(({ value }) => value === wanted)!.requests };
+    return {
+      name: `${key} = ${wanted}`,
+      set,
+      requests: groups.find(({ value }) => value === wanted)!.requests,
+      leftOutValues,
+    };
   });
 }
 

@@ -4,9 +4,11 @@ import type { CommonGround } from './common-ground';
 import type { Failures } from './failures';
 import type { Grouping } from './grouping';
 import type { Label } from './label-changes';
+import type { LastingChange } from './lasting-change';
 import type { LoneStep } from './new-steps';
 import type { Pair } from './pair';
-import type { Thresholds } from './types';
+import type { StepMoves } from './steps';
+import type { StepChange, Thresholds } from './types';
 import type { Decision } from './verdict';
 
 export interface Study {
@@ -14,6 +16,9 @@ export interface Study {
   readonly ground: CommonGround;
   readonly labels: readonly Label[];
   readonly loneSteps: readonly LoneStep[];
+  readonly steps: StepMoves;
+  readonly laterSteps: readonly StepChange[];
+  readonly lastingChange: LastingChange | null;
   readonly grouping: Grouping;
   readonly matching: Matching;
   readonly failures: Failures;

@@ -3,26 +3,20 @@ import { effectOf, focusMean, type Contrast } from '../diagnosis/contrast';
 import { suspectsOf } from '../diagnosis/explain';
 import { canBeBlamed } from '../diagnosis/suspects';
 import type { Suspect } from '../diagnosis/suspects';
-import { pValueOf } from '../stats/distributions';
-import type { Difference } from '../stats/matching';
 import { mean, pick } from '../stats/moments';
 import { translatable } from '../text/message';
+import { moveOf, type StepMove } from './steps';
 import type { Study } from './study';
 import { bySide, type SideKey } from './types';
 
 const STATEMENTS = {
-  slower: translatable('Like for like, a request spends {focusMs} in {place}, up from {baselineMs}.'),
-  faster: translatable('Like for like, a request spends {baselineMs} in {place}, down from {focusMs}.'),
+  slower: translatable('The same kind of request spends {focusMs} in {place}, up from {baselineMs}.'),
+  faster: translatable('The same kind of request spends {baselineMs} in {place}, down from {focusMs}.'),
   slowerTail: translatable('The slowest tenth spend {focusMs} in {place}, up from {baselineMs}.'),
   fasterTail: translatable('The slowest tenth spend {baselineMs} in {place}, down from {focusMs}.'),
 };
 
-export interface Moved {
-  readonly suspect: Suspect;
-  /** After less before. */
-  readonly difference: Difference;
-  /** The chance of so large a move without a change. */
-  readonly pValue: number;
+export interface Moved extends StepMove {
   /** The share of the slower side's requests that take the step. */
   readonly reach: number;
   /** It takes several times as long as it did, and in more than one request. That is plain even where they are few. */
@@ -51,18 +45,14 @@ export function contrastOf({ pair, matching }: Study, slower: SideKey, isTail = 
 /** The step takes four times as long as it did, and no one request makes most of that. */
 const MULTIPLIED = { newShare: 0.75, oneRequestShare: 0.7 };
 
-export function movedOf({ pair, matching }: Study, contrast: Contrast, suspect: Suspect): Moved {
+function movedOf({ pair, matching }: Study, contrast: Contrast, suspect: Suspect): Moved {
   const ms = pair.table.column(suspect.stepIds);
-  const [difference, clipped] = [matching.difference(ms), matching.difference(matching.clipped(ms))];
-  // Where outliers make the mean unsure, the clipped mean may vouch for it, but only for a like amount.
-  const vouches = clipped.ms / difference.ms > 1 / 3;
-  const pValue = Math.min(pValueOf(difference), vouches ? pValueOf(clipped) : 1);
   const reach = mean(pick(ms, (row) => contrast.focus[row]).map((value) => Number(value > 0)));
   const largestMs = ms.reduce((most, value, row) => Math.max(most, value * contrast.focus[row]!), 0);
   const isMultiplied =
     suspect.effectMs > MULTIPLIED.newShare * focusMean(contrast, ms) &&
     largestMs < MULTIPLIED.oneRequestShare * suspect.effectMs;
-  return { suspect, difference, pValue, reach, isMultiplied };
+  return { ...moveOf(pair, matching, suspect), reach, isMultiplied };
 }
 
 const MAX_EXAMINED = 8;

@@ -7,6 +7,7 @@ import type { TraceSet } from '../requests/trace-set';
 import type { Interval } from '../stats/distributions';
 import type { BySide } from '../stats/sides';
 import type { Text } from '../text/message';
+import type { Phrase } from '../text/phrase';
 
 export { bySide, SIDE_KEYS, type BySide, type SideKey } from '../stats/sides';
 
@@ -18,6 +19,8 @@ export interface Side {
   readonly set: TraceSet;
   /** In the set's order. */
   readonly requests: Requests;
+  /** Where a label's values made the sides: those that are on neither. */
+  readonly leftOutValues?: readonly string[];
 }
 
 export interface Thresholds {
@@ -36,17 +39,52 @@ export type Verdict = 'regressed' | 'improved' | 'mix-shift' | 'unchanged' | 'in
 /** The test that decided a verdict, or why none could. */
 export type Reason =
   | 'mean'
+  | 'steps'
   | 'typical'
   | 'tail'
   | 'cohort'
   | 'mix'
   | 'steady'
+  /** No interval of the comparison excludes zero. */
   | 'noise'
+  /** Something moved, but a change past the threshold is neither shown nor ruled out. */
+  | 'borderline'
   | 'too-few'
   | 'one-episode'
   | 'failures'
   | 'left-out'
+  /** A new or slower step may hold the content back, after the last mark that is recorded. */
+  | 'unseen-step'
   | 'not-recorded';
+
+/** Of every interval of a comparison, in percent. */
+export const CONFIDENCE = 99;
+
+/** The one figure that the verdict rests on: after less before, like for like. */
+export interface Effect {
+  /** `steps`: the net change of the steps that moved. `typical`: the mean with the slowest tenth cut back. */
+  readonly of: 'mean' | 'steps' | 'typical' | 'tail' | 'cohort';
+  readonly ms: number;
+  readonly intervalMs: Interval;
+}
+
+/** A step that differs between the sides. Its times are means for each request, like for like. */
+export interface StepChange {
+  readonly label: Text;
+  readonly service: string | null;
+  /** `parallel`: it now runs beside another step. `serial`: it did, and no longer does. */
+  readonly change: 'added' | 'removed' | 'parallel' | 'serial' | 'slower' | 'faster';
+  /** That other step. */
+  readonly beside: Text | null;
+  /** Its time in the wait; or its whole duration, where it comes after the first chunk. */
+  readonly ms: BySide<number>;
+  readonly changeMs: number;
+  readonly intervalMs: Interval;
+  /** It ends after the recorded wait does, and is no part of the change. */
+  readonly afterFirstChunk: boolean;
+  /** Nothing records that the content left without waiting for it. */
+  readonly mayHoldContent: boolean;
+}
 
 /** Of the mean. Mix and like for like add up to the total. */
 export interface Change {
@@ -54,14 +92,14 @@ export interface Change {
   readonly totalMs: number;
   readonly mixMs: number;
   readonly likeForLikeMs: number;
-  /** 99%, of the like-for-like change. */
+  /** Of the like-for-like change. */
   readonly intervalMs: Interval;
 }
 
 export interface Figure {
   readonly statistic: 'mean' | 'p50' | 'p95';
   readonly ms: BySide<number>;
-  /** 95%, of the difference. Null where the requests are too few for one. */
+  /** Of the difference. Null where the requests are too few for one. */
   readonly intervalMs: Interval | null;
 }
 
@@ -73,7 +111,6 @@ export interface PartChange {
   readonly service: string | null;
   readonly slices: readonly SliceKey[];
   readonly ms: number;
-  /** 95%. */
   readonly intervalMs: Interval;
   readonly withinNoise: boolean;
   /** Its columns in the pair's step table. */
@@ -117,6 +154,18 @@ export interface Comparison {
   /** The first token or the output speed regressed, or total time did for a reason other than longer answers. */
   readonly hasRegression: boolean;
   readonly headline: Headline;
+  /** Null where the requests are too few for one. */
+  readonly effect: Effect | null;
+  /** The smallest change that counts: the larger of the two `thresholds`. */
+  readonly thresholdMs: number | null;
+  /** The largest first, and those after the first chunk last. */
+  readonly steps: readonly StepChange[];
+  /** What a reader must know before trusting the verdict. Each is in the diagnosis too. */
+  readonly cautions: readonly Phrase[];
+  /** The sides ran at the same time, so neighbouring requests were compared. */
+  readonly isInterleaved: boolean;
+  /** Some requests stand for more than others, as their sampler recorded. */
+  readonly isWeighted: boolean;
   readonly change: Change | null;
   /** The figures end where one side's knowledge does, short of the scope's end. */
   readonly isLowerBound: boolean;

@@ -1,11 +1,13 @@
 /** Decides whether one figure changed. */
 import { pValueOf, intervalAround, type Estimate } from '../stats/distributions';
-import { MIN_REQUESTS, type Difference, type Matching } from '../stats/matching';
-import { column, mean, sum, variance } from '../stats/moments';
+import { MIN_REQUESTS } from '../stats/estimator';
+import type { Difference, Matching } from '../stats/matching';
+import { column, mean } from '../stats/moments';
 import { episodeBehind, type Episode } from './episode';
 import type { Pair } from './pair';
-import { cohortShifts, meanShifts, tailShifts, thresholdMs, type Shift } from './shifts';
-import { bySide, SIDE_KEYS, type BySide, type Reason, type Thresholds, type Verdict } from './types';
+import { cohortShifts, isClear, meanShifts, stepShifts, tailShifts, thresholdMs, type Shift } from './shifts';
+import { stepMovesOf, type StepMoves } from './steps';
+import { bySide, type BySide, type Reason, type Thresholds, type Verdict } from './types';
 
 export interface Decision {
   readonly verdict: Verdict;
@@ -19,6 +21,8 @@ export interface Decision {
   readonly leastMs: number;
   /** What made it `regressed` or `improved`. */
   readonly shift?: Shift;
+  /** What made it `unchanged`, where a few slow requests leave the mean uncertain. */
+  readonly typical?: Difference;
   readonly episode?: Episode;
   readonly moreRequests?: number;
 }
@@ -32,22 +36,21 @@ const STEADY_MARGIN = 2;
 
 function figuresOf(matching: Matching, values: Float64Array, thresholds: Thresholds): Figures {
   const likeForLike = matching.difference(values);
-  const means = bySide((side) => mean(matching.allRows[side].map((row) => values[row]!)));
+  const means = bySide((side) => matching.meanAt(matching.allRows[side], values));
   const totalMs = means.after - means.before;
   // Chance alone draws a somewhat different mix each time. Its noise is that of the groups' levels.
   const levelOf = bySide((side) => matching.groupMeans(values, side));
   const levels = column(values.length, (row) =>
     mean([levelOf.before(row), levelOf.after(row)].filter(Number.isFinite)),
   );
-  const squares = SIDE_KEYS.map((side) => matching.allRows[side]).map(
-    (rows) => variance(rows.map((row) => levels[row]!)) / rows.length,
-  );
-  const mix = { ms: totalMs - likeForLike.ms, standardError: Math.sqrt(sum(squares)), degreesOfFreedom: matching.size };
+  const { ms: levelsMs, ...noise } = matching.ungrouped.difference(levels);
+  // With one group the rest is only when the sides' requests came, which is chance.
+  const mix = { ...noise, ms: Math.abs(levelsMs) < 1e-9 ? 0 : totalMs - likeForLike.ms };
   return { means, totalMs, likeForLike, mix, leastMs: thresholdMs(thresholds, likeForLike.means.before) };
 }
 
-/** Standard errors for a power of 80% (0.84), on top of the mean's test (2.88) or of the 90% interval (1.64). */
-const NEEDED_SCORE = { toFind: 3.7, toRuleOut: 2.5 };
+/** Standard errors for a power of 80% (0.84), on top of the mean's test (2.58) or of the 90% interval (1.64). */
+const NEEDED_SCORE = { toFind: 3.4, toRuleOut: 2.5 };
 
 /** To find the change seen, if it matters; otherwise to rule out one that does. */
 function moreRequestsFor({ likeForLike: { ms, standardError }, leastMs }: Figures, requests: number): number {
@@ -65,17 +68,8 @@ function moreRequestsFor({ likeForLike: { ms, standardError }, leastMs }: Figure
 }
 
 const rulesOutChange = (estimate: Estimate, leastMs: number): boolean =>
+  Math.abs(estimate.ms) <= leastMs &&
   intervalAround(estimate, 90).every((ms) => Math.abs(ms) <= STEADY_MARGIN * leastMs);
-
-export const isMeanSteady = ({ likeForLike, leastMs }: Figures): boolean => rulesOutChange(likeForLike, leastMs);
-
-/** A few very slow requests would keep a mean uncertain at any sample size, so the typical ones may decide. */
-function isSteady(figures: Figures, typical: Estimate): boolean {
-  const { likeForLike, leastMs } = figures;
-  return (
-    isMeanSteady(figures) || (rulesOutChange(typical, leastMs) && Math.abs(likeForLike.ms) <= STEADY_MARGIN * leastMs)
-  );
-}
 
 /** A mix shift fails no release, so it needs less proof than a regression does. */
 const MIX_P_VALUE = { large: 0.1, small: 0.05 };
@@ -88,16 +82,24 @@ function isMixShift({ mix, likeForLike, leastMs }: Figures): boolean {
 
 /** A regression of any kind outranks an improvement: steady beats fast on average. */
 function decisiveShift(shifts: readonly Shift[]): Shift | undefined {
-  const clear = shifts.filter(({ matters, pValueToBudget }) => matters && pValueToBudget < 1);
+  const clear = shifts.filter(isClear);
   const isTailWorse = shifts.some(
     (one) => one.test === 'tail' && one.matters && one.ms > 0 && one.pValueToBudget < 2 * SUSPICIOUS_BUDGETS,
   );
   const isMeanWorse = shifts[0]!.matters && shifts[0]!.ms > 0;
-  return clear.find(({ ms }) => ms > 0) ?? (isTailWorse || isMeanWorse ? undefined : clear[0]);
+  // Slower steps inside a wait that is clearly quicker are a trade that paid.
+  const isTrade = (one: Shift) => one.test === 'steps' && isClear(shifts[0]!) && !isMeanWorse;
+  return clear.find((one) => one.ms > 0 && !isTrade(one)) ?? (isTailWorse || isMeanWorse ? undefined : clear[0]);
 }
 
-/** `matching` holds the rows that have a value, and is not empty. */
-export function decide(pair: Pair, matching: Matching, values: Float64Array, thresholds: Thresholds): Decision {
+/** `matching` holds the rows that have a value, and is not empty. `steps` are those that the values are made of. */
+export function decide(
+  pair: Pair,
+  matching: Matching,
+  values: Float64Array,
+  thresholds: Thresholds,
+  steps?: StepMoves,
+): Decision {
   const figures = figuresOf(matching, values, thresholds);
   const undecided = {
     ...figures,
@@ -105,26 +107,25 @@ export function decide(pair: Pair, matching: Matching, values: Float64Array, thr
     moreRequests: moreRequestsFor(figures, matching.size),
   } as const;
   if (matching.size < MIN_REQUESTS) return { ...undecided, reason: 'too-few' };
+  const levelShifts = (among: Matching, moves?: StepMoves) => {
+    const [plain, typical] = meanShifts(among, values, thresholds);
+    return [plain, ...(moves ? stepShifts(pair, among, moves, figures.leastMs) : []), typical];
+  };
   const shifts = [
-    ...meanShifts(matching, values, thresholds),
+    ...levelShifts(matching, steps),
     ...tailShifts(matching, values, thresholds),
     ...cohortShifts(pair, matching, values, thresholds).sort((a, b) => a.pValueToBudget - b.pValueToBudget),
   ];
   const shift = decisiveShift(shifts);
   const { ms } = figures.likeForLike;
   const isOfTheMean = shift ? shift.ms * ms > 0 : shifts[0]!.matters;
-  const episode = isOfTheMean && episodeBehind(pair, matching, values, ms);
-  // The rest of the side may have changed too, by less than the episode but by enough.
-  const without = episode && new Set(episode.rows);
-  const rest =
-    without &&
-    meanShifts(
-      matching.where((row) => !without.has(row)),
-      values,
-      thresholds,
-    );
-  if (episode && rest && !rest.some((one) => one.matters && one.pValueToBudget < 1 && one.ms * ms > 0)) {
-    return { ...figures, verdict: 'inconclusive', reason: 'one-episode', episode };
+  const episode = isOfTheMean && !matching.design.lastingChange && episodeBehind(pair, matching, values, ms);
+  if (episode) {
+    // The rest of the side may have changed too, by less than the episode but by enough.
+    const inEpisode = new Set(episode.rows);
+    const rest = matching.where((row) => !inEpisode.has(row));
+    if (!levelShifts(rest, steps && stepMovesOf(pair, rest)).some((one) => isClear(one) && one.ms * ms > 0))
+      return { ...figures, verdict: 'inconclusive', reason: 'one-episode', episode };
   }
   if (shift) return { ...figures, verdict: shift.ms > 0 ? 'regressed' : 'improved', reason: shift.test, shift };
   const isSuspicious = (limit: number) =>
@@ -132,8 +133,13 @@ export function decide(pair: Pair, matching: Matching, values: Float64Array, thr
   // A mix shift claims less than `unchanged` does: only that the mix is most of the change.
   if (!isSuspicious(SUSPICIOUS_BUDGETS / 4) && isMixShift(figures))
     return { ...figures, verdict: 'mix-shift', reason: 'mix' };
-  if (!isSuspicious(SUSPICIOUS_BUDGETS) && isSteady(figures, matching.difference(matching.clipped(values)))) {
-    return { ...figures, verdict: 'unchanged', reason: 'steady' };
+  if (!isSuspicious(SUSPICIOUS_BUDGETS)) {
+    const steady = { ...figures, verdict: 'unchanged', reason: 'steady' } as const;
+    if (rulesOutChange(figures.likeForLike, figures.leastMs)) return steady;
+    // A few very slow requests would keep a mean uncertain at any sample size, so the typical ones may decide.
+    const typical = matching.difference(matching.clipped(values));
+    if (rulesOutChange(typical, figures.leastMs) && Math.abs(ms) <= STEADY_MARGIN * figures.leastMs)
+      return { ...steady, typical };
   }
   return { ...undecided, reason: 'noise' };
 }
@@ -143,6 +149,7 @@ export const reopened = (decision: Decision, requests: number): Decision => ({
   ...decision,
   verdict: 'inconclusive',
   reason: 'noise',
+  typical: undefined,
   moreRequests: moreRequestsFor(decision, requests),
 });
 
@@ -150,4 +157,4 @@ export const reopened = (decision: Decision, requests: number): Decision => ({
 export const onlyIfRegressed = (decision: Decision, reason: Reason): Decision =>
   decision.verdict === 'regressed'
     ? decision
-    : { ...decision, verdict: 'inconclusive', reason, shift: undefined, moreRequests: undefined };
+    : { ...decision, verdict: 'inconclusive', reason, shift: undefined, typical: undefined, moreRequests: undefined };

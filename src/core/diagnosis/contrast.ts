@@ -1,7 +1,7 @@
 /** A question put to a sample: why is this group of requests slower than that one, or as slow as it is? */
 import type { RequestRecord } from '../model/request';
-import { bootstrapMeans, intervalOf } from '../stats/bootstrap';
-import type { Interval } from '../stats/distributions';
+import { intervalAround, type Interval } from '../stats/distributions';
+import { meanOf } from '../stats/estimator';
 import { weightedMean } from '../stats/moments';
 import type { Sample } from './sample';
 import type { Hypothesis } from './types';
@@ -9,7 +9,7 @@ import type { Hypothesis } from './types';
 export interface Contrast {
   readonly sample: Sample;
   readonly question: Exclude<Hypothesis['question'], 'streaming'>;
-  /** Each row's weight in the group to explain: 0 or 1, unless a traffic mix is being evened out. */
+  /** Each row's weight in the group to explain: 0 or the request's own, unless a traffic mix is being evened out. */
   readonly focus: Float64Array;
   /** Its weight in the group that it is held against. Null where the whole wait is to be explained. */
   readonly baseline: Float64Array | null;
@@ -20,11 +20,11 @@ export interface Contrast {
   readonly statement: string;
 }
 
-/** Weight 1 for these requests, which are among the sample's. */
+/** Their own weights for these requests, which are among the sample's, and 0 for the others. */
 export function weightsFor(sample: Sample, requests: readonly RequestRecord[]): Float64Array {
   const isChosen = new Uint8Array(sample.requests.reduce((most, { index }) => Math.max(most, index), 0) + 1);
   for (const { index } of requests) isChosen[index] = 1;
-  return sample.column(({ index }) => isChosen[index]);
+  return sample.column(({ index, weight }) => isChosen[index]! * weight);
 }
 
 export const focusMean = ({ focus }: Contrast, values: Float64Array): number => weightedMean(values, focus);
@@ -43,9 +43,10 @@ export function stepEffects({ sample, focus, baseline }: Contrast): Float64Array
 }
 
 /** 95%, or null where either group is too small. */
-export function effectInterval({ focus, baseline }: Contrast, ms: Float64Array): Interval | null {
-  const draws = bootstrapMeans(ms, focus, 1);
-  if (!draws || !baseline) return draws && intervalOf(draws);
-  const against = bootstrapMeans(ms, baseline, 2);
-  return against && intervalOf(draws.map((draw, i) => draw - against[i]!));
+export function effectInterval({ sample, focus, baseline }: Contrast, ms: Float64Array): Interval | null {
+  const estimate = meanOf(sample.requests, ms, focus, baseline);
+  if (!estimate) return null;
+  const [low, high] = intervalAround(estimate, 95);
+  // A time by itself is never below zero.
+  return [baseline ? low : Math.max(0, low), high];
 }

@@ -5,7 +5,9 @@ import type { Finding, Hypothesis } from './types';
 type Stated = 'question' | 'cause' | 'explainsMs' | 'intervalMs' | 'strength';
 
 interface Claim
-  extends Pick<Hypothesis, Stated>, Partial<Pick<Hypothesis, 'title' | 'subject' | 'service' | 'slices' | 'where'>> {
+  extends
+    Pick<Hypothesis, Stated>,
+    Partial<Pick<Hypothesis, 'title' | 'subject' | 'service' | 'slices' | 'where' | 'confidence'>> {
   readonly evidenceFor?: readonly Maybe<Finding>[];
   readonly evidenceAgainst?: readonly Maybe<Finding>[];
 }

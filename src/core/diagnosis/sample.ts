@@ -4,7 +4,8 @@ import type { RequestRecord, Scope } from '../model/request';
 import { knownWaitMs, lacksFirstContent } from '../stats/cohorts';
 import { inFlightAtStart, recentArrivals } from '../stats/in-flight';
 import { thinned } from '../stats/moments';
-import { median } from '../stats/percentile';
+import { median, weightedPercentiles } from '../stats/percentile';
+import { weightsOf } from '../stats/weights';
 import { labelColumns, type LabelColumn } from './cohorts/label-columns';
 import { StepTable } from './step-table';
 
@@ -16,6 +17,8 @@ export interface Traffic {
 
 export class Sample {
   readonly waitMs: Float64Array;
+  /** How many requests each one stands for. */
+  readonly weights: Float64Array;
   /** The median wait. */
   readonly usualMs: number;
   readonly table: StepTable;
@@ -32,7 +35,8 @@ export class Sample {
     readonly traffic: Traffic,
   ) {
     this.waitMs = this.column((request) => knownWaitMs(request, scope));
-    this.usualMs = median(this.waitMs);
+    this.weights = weightsOf(requests);
+    this.usualMs = weightedPercentiles(this.waitMs, this.weights, [50])[0]!;
     this.table = new StepTable(requests, scope);
     this.lacksFirstContent = requests.length > 0 && lacksFirstContent(requests[0]!);
     this.endsAtFirstChunk = requests.filter(({ signal }) => signal === 'first-chunk').length * 2 > requests.length;

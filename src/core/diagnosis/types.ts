@@ -26,6 +26,8 @@ export interface Hypothesis extends Finding {
   readonly explainsMs: number;
   /** 95%, or null where the requests are too few for one. */
   readonly intervalMs: readonly [number, number] | null;
+  /** The interval's level in percent, where it is another: a comparison has one for all its intervals. */
+  readonly confidence?: number;
   readonly strength: 'strong' | 'moderate' | 'weak';
   readonly evidenceFor: readonly Finding[];
   readonly evidenceAgainst: readonly Finding[];

@@ -17,6 +17,7 @@ import { slowestFirst } from '../views/slowest';
 import { diagnosisBlocks } from './diagnosis-blocks';
 import { list, section, type Block, type Document, type Plot, dotted, whereText } from './document';
 import { metricSummaries, summaryAt, type ReportOptions } from './json';
+import { rankingBlocks } from './ranking';
 import { requestTable, requestTitle, waterfallOf } from './request-blocks';
 
 type Requests = readonly RequestRecord[];
@@ -147,7 +148,7 @@ export function analysisDocument(
     ...(otherMilestone ? [{ type: 'note' as const, text: message(OTHER_MILESTONE[otherMilestone]) }] : []),
     ...(bars.length > 0 ? [{ type: 'bars' as const, rows: bars }] : []),
     ...figures(set, requests),
-    ...(key === undefined ? [] : groups(requests, scope, key)),
+    ...(key === undefined ? [] : [...groups(requests, scope, key), ...rankingBlocks(requests, key)]),
     ...(medium === 'html' ? plots(requests, scope) : []),
     ...diagnosisBlocks(options.diagnosis ?? diagnose(set, requests)),
     ...(medium === 'html' ? pictures() : []),

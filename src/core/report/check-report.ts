@@ -1,15 +1,19 @@
 /** The report on budgets, for people and as the `Check` of `check --json`. */
 import type { BudgetResult, Check, CheckResult } from '../budgets';
+import { listed } from '../compare/wording';
 import { dayAndTime } from '../diagnosis/cohorts/describe';
 import { formatCondition } from '../filter';
 import { excerptNotes } from '../text/excerpt';
 import { lowerMs } from '../model/measure';
 import type { TraceSet } from '../requests/trace-set';
+import { PERCENTILE_CONFIDENCE } from '../stats/summary';
+import { isWeighted } from '../stats/weights';
 import { measureText } from '../text/format';
 import { message, joined, english, translatable, type Text } from '../text/message';
-import { formatCount, formatMs } from '../text/numbers';
+import { formatCount, formatMs, formatRange } from '../text/numbers';
 import { METRIC_NAMES } from '../text/names';
 import { milestoneNotes } from '../views/milestones';
+import { fileName } from '../views/problems';
 import { renderDocument, toJson, type DocumentFormat, type Style } from '.';
 import { problemBlocks } from './analysis-blocks';
 import { list, section, type Block, type Document, dotted, whereText } from './document';
@@ -31,8 +35,12 @@ function nameOf({ metric, percentile, where }: BudgetResult): Text {
   return joined([joined([message(METRIC_NAMES[metric].name), `P${percentile}`]), ...conditions, ...during], ', ');
 }
 
-function titleOf({ result, budgets }: Check): Text {
+function titleOf({ result, budgets, unreadFiles }: Check): Text {
   const deciding = budgets.filter((budget) => budget.result === result);
+  if (!deciding[0] && unreadFiles.length > 0)
+    return message('Undecided: traces may be missing, since {files} could not be read whole', {
+      files: listed(unreadFiles.map(fileName)),
+    });
   if (!deciding[0]) return message('Undecided: no budget applies to these requests');
   const args = {
     budget: nameOf(deciding[0]),
@@ -44,6 +52,28 @@ function titleOf({ result, budgets }: Check): Text {
   return budgets.length === 1
     ? message('Budget met: {budget} is {actual}, within {limit}', args)
     : message('All {count} budgets are met', { count: budgets.length });
+}
+
+/** A percentile with fewer requests beyond it is shaky. */
+const FEW_BEYOND = 10;
+
+function intervalNote(budget: BudgetResult): Text[] {
+  const {
+    intervalMs: [lowMs, highMs],
+    requests,
+    percentile,
+    limitMs,
+    actual,
+  } = budget;
+  const isShaky = (requests * (100 - percentile)) / 100 < FEW_BEYOND;
+  const couldFlip = actual.ms !== null && lowMs !== null && lowMs <= limitMs && (highMs ?? Infinity) > limitMs;
+  if (requests === 0 || !(isShaky || couldFlip)) return [];
+  const args = { budget: nameOf(budget), count: requests, confidence: PERCENTILE_CONFIDENCE };
+  if (lowMs === null) return [message('{budget} rests on too few requests for an interval.', args)];
+  const range = highMs === null ? message('{range} or more', { range: formatMs(lowMs) }) : formatRange(lowMs, highMs);
+  return [
+    message('{budget} rests on {count} requests. For such traffic it is {range} ({confidence}%).', { ...args, range }),
+  ];
 }
 
 /** Of many hours, the worst, in time order. */
@@ -86,6 +116,7 @@ function notesOf({ budgets }: Check, set: TraceSet, filterText?: string): Text[]
     ...excerptNotes(set.input.excerpt),
     set.requests.some(({ isVoice }) => isVoice) && message('for voice, the first content is the first audio'),
     set.requests.every(({ llm }) => !llm) && message('no model call, so total duration'),
+    isWeighted(set.requests) && message('weighted as the sampler recorded'),
     whereText(filterText),
     failed > 0 && message('failed or gave up before any content: {count}', { count: formatCount(failed) }),
     hasBadHour && message('an hour fails the check only if it is over by more than chance'),
@@ -112,6 +143,7 @@ function checkDocument(check: Check, set: TraceSet, format: DocumentFormat, filt
       align: 'lrrrl',
       rows,
     },
+    ...list(budgets.flatMap(intervalNote).map((text) => ({ text }))),
     ...section(message('What would decide it'), list(undecided)),
     ...section(message('Hour by hour'), budgets.flatMap(hourBlocks)),
     ...(format === 'text' ? [] : problemBlocks(set.problems)),
@@ -119,10 +151,12 @@ function checkDocument(check: Check, set: TraceSet, format: DocumentFormat, filt
 }
 
 /** A public contract: fields are added, never renamed or removed. */
-const checkJson = ({ result, budgets }: Check, set: TraceSet, filterText?: string) => ({
+const checkJson = ({ result, budgets, unreadFiles }: Check, set: TraceSet, filterText?: string) => ({
   schemaVersion: 1,
   milestone: set.milestone,
   result,
+  unreadFiles: unreadFiles.map(fileName),
+  isWeighted: isWeighted(set.requests),
   filter: filterText || undefined,
   budgets: budgets.map(({ hours, ...budget }) => ({
     ...budget,

@@ -1,17 +1,32 @@
-/** The report on a comparison: the verdict, the figures, what the change is made of, the groups, the five lists. */
+/**
+ * The report on a comparison. In short it is a comment on a pull request: the verdict, one interval and the steps. In
+ * full it goes on to the figures, what the change is made of, the groups and the five lists.
+ */
 import { problemsOf, SIDE_KEYS, type Compared, type FairnessCheck } from '../compare';
-import { SIDE_NAMES, signedMs, signedRange } from '../compare/wording';
-import { message, joined } from '../text/message';
-import { comparedBars, figureRows, groupCells, fairnessText } from '../views/comparison';
+import { SIDE_NAMES, signedMs } from '../compare/wording';
+import { present } from '../diagnosis/finding';
+import { message, joined, type Text } from '../text/message';
+import { formatMs } from '../text/numbers';
+import {
+  comparedBars,
+  figureRows,
+  groupCells,
+  fairnessText,
+  intervalText,
+  sideProblemText,
+  stepChangeText,
+} from '../views/comparison';
 import { distribution, distributionTitle } from '../views/distribution';
 import { milestoneNotes } from '../views/milestones';
+import { STRENGTH_NAMES } from '../views/hypotheses';
 import { sliceCode } from '../views/slices';
-import { problemBlocks } from './analysis-blocks';
 import { diagnosisBlocks } from './diagnosis-blocks';
-import { section, type Block, type Document, dotted, whereText } from './document';
+import { list, section, type Block, type Document, dotted, whereText } from './document';
 
-/** The report must fit in a comment on a pull request. */
+// The lists are kept to about a screen.
 const MOST_GROUPS = 8;
+const MOST_STEPS = 6;
+const MOST_PROBLEMS = { short: 3, full: 20 };
 const STATUS_MARKS: Record<FairnessCheck['status'], string> = { same: '✓', differs: '△', unknown: '?' };
 
 function figures(compared: Compared): Block[] {
@@ -29,7 +44,7 @@ function parts({ parts: all, change, groupBy, reason }: Compared): Block[] {
       ? message('too few requests')
       : withinNoise
         ? message('within noise')
-        : message('95%: {range}', { range: signedRange(intervalMs) }),
+        : intervalText(intervalMs),
   ]);
   const mix = groupBy.length > 0 ? [[message('Traffic mix'), signedMs(change.mixMs), '']] : [];
   return [{ type: 'table', head: [message('Part'), message('Change'), ''], align: 'lrl', rows: [...mix, ...rows] }];
@@ -70,15 +85,96 @@ function pictures(compared: Compared): Block[] {
   ];
 }
 
+/** Those after the first chunk are always shown, since no figure holds them. */
+function steps({ steps: all }: Compared, isFull: boolean): Block[] {
+  const shown = all.filter(({ afterFirstChunk }, rank) => isFull || afterFirstChunk || rank < MOST_STEPS);
+  if (shown.length === 0) return [];
+  const hasServices = new Set(shown.flatMap(({ service }) => service ?? [])).size > 1;
+  const rows = shown.map((step) => [
+    hasServices && step.service && step.service !== step.label ? joined([step.service, step.label], ': ') : step.label,
+    stepChangeText(step),
+    ...SIDE_KEYS.map((side) => (step.ms[side] > 0 ? formatMs(step.ms[side]) : '–')),
+    signedMs(step.changeMs),
+  ]);
+  const head = [message('Step'), '', message('Before'), message('After'), message('Change')];
+  const more = all.length - shown.length;
+  return [
+    { type: 'table', head, align: 'llrrr', rows },
+    ...(more > 0
+      ? [{ type: 'note' as const, text: message('Smaller steps not shown: {count}.', { count: more }) }]
+      : []),
+  ];
+}
+
+function problems({ sides }: Compared, most: number): Text[] {
+  const all = problemsOf(sides);
+  const more = all.length - most;
+  return [
+    ...all.slice(0, most).map(sideProblemText),
+    ...(more > 0 ? [message('Further problems: {count}.', { count: more })] : []),
+  ];
+}
+
+const bullets = (texts: readonly Text[]) => list(texts.map((text) => ({ text })));
+
+/** A line each: the likeliest cause, what else regressed, and what limits the verdict. */
+function remarks(compared: Compared): Text[] {
+  const { diagnosis, fairness: checks, cautions, others, hasRegression, verdict } = compared;
+  const [first] = diagnosis.hypotheses.filter(({ strength }) => strength !== 'weak');
+  const unlike = checks.filter(({ id, status }) => status === 'differs' && id !== 'failures');
+  const worse = figureRows(compared).filter(
+    ({ key }) =>
+      (key === 'timePerOutputToken' || (key === 'total' && hasRegression && verdict !== 'regressed')) &&
+      others[key].verdict === 'regressed',
+  );
+  return present([
+    first?.title &&
+      message('Likeliest cause: {title} ({strength}).', {
+        title: first.title,
+        strength: message(STRENGTH_NAMES[first.strength]),
+      }),
+    ...worse.map(({ name, figures: [before, after] }) =>
+      message('{name} went from {before} to {after}.', { name, before: before!, after: after! }),
+    ),
+    ...cautions,
+    unlike.length > 0 &&
+      message('Not alike: {conditions}.', {
+        conditions: joined(
+          unlike.map((check) => joined([check.title, fairnessText(check)])),
+          '; ',
+        ),
+      }),
+  ]);
+}
+
+export interface ComparisonOptions {
+  readonly filterText?: string;
+  /** All the evidence and advice. HTML always has it. */
+  readonly full?: boolean;
+}
+
 export function comparisonDocument(
   compared: Compared,
   medium: 'text' | 'markdown' | 'html',
-  filterText?: string,
+  { filterText, full }: ComparisonOptions,
 ): Document {
-  const { headline, sides, change } = compared;
-  return [
+  const { headline, change } = compared;
+  const isFull = full || medium === 'html';
+  const opening: Block[] = [
     { type: 'title', text: headline.answer },
-    { type: 'note', text: dotted([...milestoneNotes(sides.after.set), ...headline.detail, whereText(filterText)]) },
+    { type: 'note', text: dotted([...headline.detail, whereText(filterText)]) },
+    ...steps(compared, isFull),
+  ];
+  // A terminal gets its problems on standard error.
+  const unread = medium === 'text' ? [] : problems(compared, MOST_PROBLEMS[isFull ? 'full' : 'short']);
+  if (!isFull)
+    return [
+      ...opening,
+      ...bullets([...remarks(compared), ...unread]),
+      { type: 'note', text: message('Add --full for all figures, evidence and advice.') },
+    ];
+  return [
+    ...opening,
     ...figures(compared),
     // Without pictures, the bars would be one more table of what the next one says.
     ...(change && medium === 'html' ? pictures(compared) : []),
@@ -86,6 +182,6 @@ export function comparisonDocument(
     ...section(message('Like for like'), groups(compared)),
     ...section(message('Is the comparison fair?'), [fairness(compared)]),
     ...diagnosisBlocks(compared.diagnosis),
-    ...(medium === 'text' ? [] : problemBlocks(problemsOf(sides))),
+    ...section(message('Problems with the input'), bullets(unread)),
   ];
 }

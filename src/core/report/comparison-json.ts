@@ -1,7 +1,8 @@
 /** The `Comparison` of `diff --json`. It is a public contract: fields are added, never renamed or removed. */
-import { bySide, locate, type Compared } from '../compare';
+import { bySide, CONFIDENCE, locate, type Compared } from '../compare';
 import { roundMs } from '../model/measure';
 import { english } from '../text/message';
+import { phraseJson } from '../text/phrase';
 import { diagnosisJson, inputJson } from './json';
 
 export function comparisonJson(compared: Compared, filterText?: string) {
@@ -18,6 +19,20 @@ export function comparisonJson(compared: Compared, filterText?: string) {
     otherMeans: { timePerOutputToken: means(others.timePerOutputToken), total: means(others.total) },
     hasRegression: compared.hasRegression,
     moreRequests: compared.moreRequests,
+    confidence: CONFIDENCE,
+    effect: compared.effect,
+    thresholdMs: compared.thresholdMs,
+    steps: compared.steps.map(({ label, beside, ms, ...step }) => ({
+      label: english(label),
+      ...step,
+      beside: beside && english(beside),
+      beforeMs: ms.before,
+      afterMs: ms.after,
+    })),
+    cautions: compared.cautions.map(phraseJson),
+    isInterleaved: compared.isInterleaved,
+    isWeighted: compared.isWeighted,
+    leftOutValues: sides.after.leftOutValues ?? [],
     change: compared.change,
     isLowerBound: compared.isLowerBound,
     thresholds: compared.thresholds,

@@ -10,7 +10,8 @@ export function renderComparison(
   compared: Compared,
   filterText?: string,
   style?: Style,
+  full = true,
 ): string {
   if (format === 'json') return toJson(comparisonJson(compared, filterText));
-  return renderDocument(format, comparisonDocument(compared, format, filterText), style);
+  return renderDocument(format, comparisonDocument(compared, format, { filterText, full }), style);
 }

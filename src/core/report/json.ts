@@ -17,6 +17,7 @@ import {
 import { headlineScope, measurable, reachedContent } from '../model/scopes';
 import type { TraceSet } from '../requests/trace-set';
 import { summarizeMetric, type Summary } from '../stats/summary';
+import { ranksJson } from './ranking';
 
 type Requests = readonly RequestRecord[];
 
@@ -137,11 +138,13 @@ export function analysisJson(set: TraceSet, options: ReportOptions = {}) {
   const { requests = set.requests, filterText, groupBy: key } = options;
   const scope = headlineScope(requests);
   const estimate = estimateFirstToken(requests);
+  const ranks = key === undefined ? undefined : ranksJson(requests, key);
   const groupsBy = (by: string) =>
     groupBy(requests, by).map(({ value, requests: members }) => ({
       value,
       requests: members.length,
       ttft: { scope, ...summaryAt(members, scope) },
+      ...ranks?.get(value),
     }));
   return {
     schemaVersion: 1,

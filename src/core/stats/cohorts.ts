@@ -4,7 +4,8 @@ import { perList } from '../model/per-list';
 import type { RequestRecord, Scope } from '../model/request';
 import { measurable } from '../model/scopes';
 import { column } from './moments';
-import { percentiles } from './percentile';
+import { weightedPercentiles } from './percentile';
+import { weightsOf } from './weights';
 
 export interface Cohorts {
   /** The requests that were ranked, in the order given. */
@@ -40,16 +41,22 @@ export const comparable = perList((requests: readonly RequestRecord[], scope: Sc
 export function slowAndTypical(requests: readonly RequestRecord[], scope: Scope): Cohorts {
   const ranked = comparable(requests, scope);
   const waitsMs = column(ranked.length, (row) => knownWaitMs(ranked[row]!, scope));
-  const [p25Ms, p50Ms, p75Ms, p90Ms] = percentiles(waitsMs, [25, 50, 75, 90]) as [number, number, number, number];
+  const [p25Ms, p50Ms, p75Ms, p90Ms] = weightedPercentiles(waitsMs, weightsOf(ranked), [25, 50, 75, 90]) as [
+    number,
+    number,
+    number,
+    number,
+  ];
   const between = (fromMs: number, toMs: number) =>
     ranked.filter((_, row) => waitsMs[row]! >= fromMs && waitsMs[row]! <= toMs);
   // Where most waits are equal, as with a coarse clock, P90 is a typical wait and only those above it are slow.
   const above = p90Ms === p50Ms ? ranked.filter((_, row) => waitsMs[row]! > p90Ms) : [];
+  const middle = between(p25Ms, p75Ms);
   return {
     ranked,
     slow: above.length > 0 ? above : between(p90Ms, Infinity),
     // Two requests have no middle.
-    typical: ranked.length <= 2 ? ranked : between(p25Ms, p75Ms),
+    typical: middle.length > 0 && ranked.length > 2 ? middle : ranked,
     rankedBy: scope === 'total' ? 'total' : ranked[0] && lacksFirstContent(ranked[0]) ? 'known-part' : 'first-content',
   };
 }

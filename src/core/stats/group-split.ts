@@ -1,9 +1,12 @@
 /** How well a group of requests separates the slow values of one column from the rest, and whether chance would. */
 import { bisectLeft, bisectRight } from 'd3-array';
+import type { RequestRecord } from '../model/request';
 import { logPValueOfAtLeast } from './distributions';
-import { column, pick, sum, variance } from './moments';
+import { designEffect } from './estimator';
+import { column, sum, variance } from './moments';
 import { sorted } from './percentile';
-import { designEffect } from './related-requests';
+import { blocksOfTime, sessionsOf, type Clusters } from './units';
+import { weightsOf } from './weights';
 
 /** 1 for each request in the group. */
 export type Members = Uint8Array;
@@ -42,24 +45,32 @@ export class Splitter {
   /** A gain that a random group often reaches, and so is not worth testing. */
   readonly chanceGain: number;
   private cuts?: { sizes: number[]; firstCut: Uint8Array };
+  private units?: Clusters[];
+  private readonly weights: Float64Array;
+  private readonly weightedMs: Float64Array;
 
-  /** `ms` is in time order. `usualMs` is the whole wait that it is a part of. */
+  /** `requests` are in time order, and `ms` has a value for each. `usualMs` is the whole wait that it is a part of. */
   constructor(
+    private readonly requests: readonly RequestRecord[],
     readonly ms: Float64Array,
     readonly usualMs: number,
   ) {
     this.scores = column(ms.length, (row) => Math.log(Math.max(0, ms[row]!) + usualMs / 2 + 0.001));
+    this.weights = weightsOf(requests);
+    this.weightedMs = ms.map((value, row) => value * this.weights[row]!);
     this.totalScore = sum(this.scores);
     this.chanceGain = 3 * variance(this.scores);
   }
 
   split(members: Members): Split {
-    const { ms, scores } = this;
+    const { weightedMs: ms, weights, scores } = this;
     const count = countOf(members);
     const [insideMs, inside] = [sumOver(members, ms), sumOver(members, scores)];
     const others = ms.length - count;
     const gain = gainOf(count, inside, others, this.totalScore - inside);
-    return { members, count, insideMs: insideMs / count, outsideMs: Math.max(0, sum(ms) - insideMs) / others, gain };
+    const weight = sumOver(members, weights);
+    const outsideMs = Math.max(0, sum(ms) - insideMs) / (sum(weights) - weight);
+    return { members, count, insideMs: insideMs / weight, outsideMs, gain };
   }
 
   /** Whether the members hold too many of the largest values for chance, given how many groups were tried. */
@@ -72,12 +83,10 @@ export class Splitter {
       hits += entering[cut]!;
       logPValue = Math.min(logPValue, logPValueOfAtLeast(hits, count, size, members.length));
     });
-    const surprise = -logPValue - Math.log(groupsTried * INDEPENDENT_CUTS);
-    const needed = -Math.log(FALSE_ALARM_RATE);
-    if (!(surprise > needed)) return false;
-    // Slowness is judged outside the group, so that the effect under test does not count against itself.
-    const outside = pick(this.scores, (row) => !members[row]);
-    return surprise > needed * designEffect(outside, members);
+    const needed = Math.log((groupsTried * INDEPENDENT_CUTS) / FALSE_ALARM_RATE);
+    if (!(-logPValue > needed)) return false;
+    this.units ??= [sessionsOf(this.requests), blocksOfTime(this.requests)].filter((units) => units !== null);
+    return -logPValue > needed * designEffect(this.units, this.scores, members);
   }
 }
 

@@ -1,56 +1,84 @@
 /**
  * Like against like: the change within groups, each weighted by the mean of its shares of the two sides (Kitagawa).
- * A group that one side lacks has no change of its own, so it gets no weight.
+ * A group that one side lacks has no change of its own, so it gets no weight. Where the sides ran at the same time,
+ * each group is compared within blocks of time, as a regression with a level for each block would.
  */
+import { cached } from '../lists';
+import type { RequestRecord } from '../model/request';
 import { pValueOf, type Estimate } from './distributions';
+import { estimateOf, MIN_REQUESTS, Series, unshrunk } from './estimator';
 import { column, sum } from './moments';
-import { combined, noiseOverTime, type Series } from './noise';
-import { percentileOfSorted } from './percentile';
+import { precisionOf, sharedBlocks } from './overlap';
+import { weightedPercentiles } from './percentile';
 import { bySide, SIDE_KEYS, type BySide, type SideKey } from './sides';
 
 export interface Difference extends Estimate {
   readonly means: BySide<number>;
 }
 
-/** Rows of the pair's sample, in rising order. */
+/** Rows of the design, in rising order. */
 type Rows = readonly number[];
 
-interface Stratum extends BySide<number[]> {
-  weight: number;
+/** Each list has an entry for each row. The earlier side's rows come first, and each side's are in time order. */
+export interface Design {
+  readonly requests: readonly RequestRecord[];
+  /** NaN where there is none. */
+  readonly timesMs: Float64Array;
+  readonly weights: Float64Array;
+  readonly groupOf: ArrayLike<number>;
+  /** A lasting change inside one side, from this row on. It is a fact about the service, and does not count as noise. */
+  readonly lastingChange?: { readonly side: SideKey; readonly row: number };
 }
 
-/** Fewer on a side support no verdict. */
-export const MIN_REQUESTS = 5;
+interface Group extends BySide<number[]> {
+  /** Its part of the like-for-like change. */
+  share: number;
+}
 
-const meanAt = (rows: Rows, values: ArrayLike<number>) => rows.reduce((ms, row) => ms + values[row]!, 0) / rows.length;
+/** Requests that are compared directly: a group, or one block of time in it. */
+interface Stratum extends BySide<Rows> {
+  readonly group: Group;
+  /** Its part of its group's change. */
+  readonly share: number;
+  /** The sum of its requests' weights. */
+  readonly totals: BySide<number>;
+}
 
-function varianceAt(rows: Rows, values: ArrayLike<number>): number {
-  const centre = meanAt(rows, values);
-  return rows.reduce((squares, row) => squares + (values[row]! - centre) ** 2, 0) / (rows.length - 1);
+/** A request in a series. */
+interface Member {
+  readonly row: number;
+  readonly side: SideKey;
+  readonly stratum: number;
+  /** Its part of its side's like-for-like mean. */
+  readonly share: number;
+  readonly leverage: number;
 }
 
 export class Matching {
   /** The rows of the groups that both sides have. */
   readonly rows: BySide<Rows>;
+  /** The sides ran at the same time. */
+  readonly isInterleaved: boolean;
+  private readonly groups = new Map<number, Group>();
   private readonly strata: readonly Stratum[];
-  private readonly stratumOf = new Map<number, Stratum>();
+  private cachedUngrouped?: Matching;
+  private cachedSeries?: readonly { members: Member[]; series: Series }[];
 
-  /** `groupOf` has a group's number for each row of the sample. */
   constructor(
     readonly allRows: BySide<Rows>,
-    private readonly groupOf: ArrayLike<number>,
+    readonly design: Design,
   ) {
-    for (const side of SIDE_KEYS) {
-      for (const row of allRows[side]) {
-        if (!this.stratumOf.has(groupOf[row]!)) this.stratumOf.set(groupOf[row]!, { before: [], after: [], weight: 0 });
-        this.stratumAt(row)[side].push(row);
-      }
-    }
-    this.strata = [...this.stratumOf.values()].filter(({ before, after }) => before.length > 0 && after.length > 0);
-    const shares = this.strata.map((one) => sum(SIDE_KEYS.map((side) => one[side].length / allRows[side].length)));
+    for (const side of SIDE_KEYS)
+      for (const row of allRows[side])
+        cached(this.groups, design.groupOf[row]!, () => ({ before: [], after: [], share: 0 }))[side].push(row);
+    const matched = [...this.groups.values()].filter(({ before, after }) => before.length > 0 && after.length > 0);
+    const totals = bySide((side) => this.totalOf(allRows[side]));
+    const shares = matched.map((group) => sum(SIDE_KEYS.map((side) => this.totalOf(group[side]) / totals[side])));
     const whole = sum(shares);
-    this.strata.forEach((stratum, at) => (stratum.weight = shares[at]! / whole));
-    this.rows = bySide((side) => allRows[side].filter((row) => this.stratumAt(row).weight > 0));
+    matched.forEach((group, at) => (group.share = shares[at]! / whole));
+    this.rows = bySide((side) => allRows[side].filter((row) => this.groupAt(row).share > 0));
+    this.isInterleaved = matched.length > 0 && sharedBlocks(this.rows, design.timesMs, 1) !== null;
+    this.strata = matched.flatMap((group) => this.strataOf(group));
   }
 
   /** The matched requests of the smaller side. */
@@ -59,26 +87,57 @@ export class Matching {
   }
 
   where(passes: (row: number) => unknown): Matching {
-    return this.over(bySide((side) => this.allRows[side].filter(passes)));
+    const rows = bySide((side) => this.allRows[side].filter(passes));
+    return SIDE_KEYS.every((side) => rows[side].length === this.allRows[side].length) ? this : this.over(rows);
   }
 
   over(rows: BySide<Rows>): Matching {
-    return new Matching(rows, this.groupOf);
+    return new Matching(rows, this.design);
+  }
+
+  /** All requests as one group. */
+  get ungrouped(): Matching {
+    if (this.groups.size === 1) return this;
+    this.cachedUngrouped ??= new Matching(this.allRows, {
+      ...this.design,
+      groupOf: new Uint8Array(this.design.requests.length),
+    });
+    return this.cachedUngrouped;
   }
 
   /** Each row's weight in its side's like-for-like mean, and 0 on the other side. They add up to 1. */
   weights(side: SideKey): Float64Array {
-    const weights = new Float64Array(this.groupOf.length);
-    for (const stratum of this.strata)
-      for (const row of stratum[side]) weights[row] = stratum.weight / stratum[side].length;
+    const weights = new Float64Array(this.design.requests.length);
+    for (const { members } of this.series)
+      for (const member of members) if (member.side === side) weights[member.row] = member.share;
     return weights;
+  }
+
+  /** The weighted mean of some rows, as they were recorded. NaN for none. */
+  meanAt(rows: Rows, values: ArrayLike<number>): number {
+    const { weights } = this.design;
+    return rows.reduce((ms, row) => ms + values[row]! * weights[row]!, 0) / this.totalOf(rows);
   }
 
   /** After less before. The matching must not be empty. */
   difference(values: ArrayLike<number>): Difference {
-    const means = bySide((side) => sum(this.strata.map((one) => one.weight * meanAt(one[side], values))));
-    const { variance, degreesOfFreedom } = noiseOverTime(SIDE_KEYS.map((side) => this.series(side, values)));
-    return { ms: means.after - means.before, standardError: Math.sqrt(variance), degreesOfFreedom, means };
+    const means = bySide((side) =>
+      sum(this.strata.map((one) => one.group.share * one.share * this.meanAt(one[side], values))),
+    );
+    const levelled = this.withoutLastingChange(values);
+    const fitted = this.fit(levelled);
+    const parts = this.series.map(({ members, series }) =>
+      series.noise(
+        column(members.length, (at) => {
+          const { row, side, stratum, leverage } = members[at]!;
+          // A request that is alone on its side shows no spread, so all of its distance from the other side counts.
+          if (this.strata[stratum]!.group[side].length === 1)
+            return levelled[row]! - fitted[stratum]![side === 'before' ? 'after' : 'before'];
+          return unshrunk(levelled[row]! - fitted[stratum]![side], leverage);
+        }),
+      ),
+    );
+    return { ...estimateOf(means.after - means.before, parts), means };
   }
 
   /** The change in a count that not all requests record, where it is beyond noise and over `minShare` of it. */
@@ -92,16 +151,16 @@ export class Matching {
 
   /** For each matched row, that percentile of its group over both sides. */
   groupPercentiles(values: ArrayLike<number>, percent: number): (row: number) => number {
-    const of = ({ before, after }: Stratum) =>
-      percentileOfSorted(Float64Array.from([...before, ...after], (row) => values[row]!).sort(), percent);
-    const known = new Map(this.strata.map((stratum) => [stratum, of(stratum)]));
-    return (row) => known.get(this.stratumAt(row)) ?? NaN;
+    const of = ({ before, after, share }: Group) =>
+      share > 0 ? percentileAt(before.concat(after), values, this.design.weights, percent) : NaN;
+    const known = new Map(Array.from(this.groups.values(), (group) => [group, of(group)]));
+    return (row) => known.get(this.groupAt(row)) ?? NaN;
   }
 
   /** For each row, its group's mean on that side; NaN where the group has none there. */
   groupMeans(values: ArrayLike<number>, side: SideKey): (row: number) => number {
-    const known = new Map(Array.from(this.stratumOf.values(), (stratum) => [stratum, meanAt(stratum[side], values)]));
-    return (row) => known.get(this.stratumAt(row)) ?? NaN;
+    const known = new Map(Array.from(this.groups.values(), (group) => [group, this.meanAt(group[side], values)]));
+    return (row) => known.get(this.groupAt(row)) ?? NaN;
   }
 
   /** The values with the slowest tenth of each group cut back, so that a few outliers cannot drown a change. */
@@ -112,32 +171,98 @@ export class Matching {
 
   /** A percentile of one side at the common mix. */
   percentile(values: ArrayLike<number>, side: SideKey, percent: number): number {
-    const weights = this.weights(side);
-    const rising = this.rows[side].toSorted((a, b) => values[a]! - values[b]!);
-    let reached = 0;
-    return values[rising.find((row) => (reached += weights[row]!) >= percent / 100) ?? rising.at(-1)!]!;
+    return percentileAt(this.rows[side], values, this.weights(side), percent);
   }
 
-  private stratumAt(row: number): Stratum {
-    return this.stratumOf.get(this.groupOf[row]!)!;
+  private groupAt(row: number): Group {
+    return this.groups.get(this.design.groupOf[row]!)!;
   }
 
-  private series(side: SideKey, values: ArrayLike<number>): Series {
-    const ofStrata = this.strata.map(({ weight, before, after, [side]: rows }) => {
-      // One request shows no spread, so it borrows its group's on the other side, or failing that the pair's own.
-      const other = side === 'before' ? after : before;
-      const source = rows.length > 1 ? rows : other.length > 1 ? other : [...rows, ...other];
-      return {
-        variance: (weight ** 2 * varianceAt(source, values)) / rows.length,
-        degreesOfFreedom: source.length - 1,
-      };
-    });
-    const centreOf = this.groupMeans(values, side);
-    const influences = column(this.rows[side].length, (at) => {
-      const row = this.rows[side][at]!;
-      const stratum = this.stratumAt(row);
-      return ((values[row]! - centreOf(row)) * stratum.weight) / stratum[side].length;
-    });
-    return { influences, independent: combined(ofStrata) };
+  private totalOf(rows: Rows): number {
+    return rows.reduce((total, row) => total + this.design.weights[row]!, 0);
   }
+
+  /** Of the heaviest request to the lightest, on the side where they differ more. */
+  private weightRatioOf(group: Group): number {
+    const ratios = SIDE_KEYS.map((side) => {
+      const weights = group[side].map((row) => this.design.weights[row]!);
+      return weights.reduce((a, b) => Math.max(a, b)) / weights.reduce((a, b) => Math.min(a, b));
+    });
+    return Math.max(...ratios);
+  }
+
+  private strataOf(group: Group): Stratum[] {
+    const blocks = (this.isInterleaved && sharedBlocks(group, this.design.timesMs, this.weightRatioOf(group))) || [
+      group,
+    ];
+    const totals = blocks.map((block) => bySide((side) => this.totalOf(block[side])));
+    // A side that was sampled throughout is no more precise for standing for more requests.
+    const scale = bySide((side) => group[side].length / this.totalOf(group[side]));
+    const precisions = totals.map(({ before, after }) => precisionOf(before * scale.before, after * scale.after));
+    const whole = sum(precisions);
+    return blocks.map(({ before, after }, at) => ({
+      before,
+      after,
+      group,
+      share: precisions[at]! / whole,
+      totals: totals[at]!,
+    }));
+  }
+
+  /** Sides that ran together are one series, in which what a block's requests share cancels. */
+  private get series() {
+    if (this.cachedSeries) return this.cachedSeries;
+    const { requests, timesMs, weights } = this.design;
+    const membersOf = (side: SideKey) =>
+      this.strata.flatMap(({ group, share, totals, before, after, [side]: rows }, stratum) => {
+        const sideShare = rows.length / (before.length + after.length);
+        return rows.map((row): Member => {
+          const own = weights[row]! / totals[side];
+          const leverage = own * (sideShare + (1 - sideShare) * share);
+          return { row, side, stratum, share: group.share * share * own, leverage };
+        });
+      });
+    const lists = this.isInterleaved
+      ? [SIDE_KEYS.flatMap(membersOf).sort((a, b) => timesMs[a.row]! - timesMs[b.row]!)]
+      : SIDE_KEYS.map((side) => membersOf(side).sort((a, b) => a.row - b.row));
+    return (this.cachedSeries = lists.map((members) => ({
+      members,
+      series: new Series(
+        members.map(({ row }) => requests[row]!),
+        column(members.length, (at) => members[at]!.share * (members[at]!.side === 'after' ? 1 : -1)),
+      ),
+    })));
+  }
+
+  /** What each stratum's sides would be, if each group had one change and each stratum its own level. */
+  private fit(values: ArrayLike<number>): BySide<number>[] {
+    const means = this.strata.map((stratum) => bySide((side) => this.meanAt(stratum[side], values)));
+    const changes = new Map<Group, number>();
+    this.strata.forEach(({ group, share }, at) =>
+      changes.set(group, (changes.get(group) ?? 0) + share * (means[at]!.after - means[at]!.before)),
+    );
+    return this.strata.map(({ group, before, after }, at) => {
+      const changeMs = changes.get(group)!;
+      const levelMs =
+        (before.length * means[at]!.before + after.length * (means[at]!.after - changeMs)) /
+        (before.length + after.length);
+      return { before: levelMs, after: levelMs + changeMs };
+    });
+  }
+
+  private withoutLastingChange(values: ArrayLike<number>): ArrayLike<number> {
+    const change = this.design.lastingChange;
+    if (!change) return values;
+    const rows = this.rows[change.side];
+    const [earlier, later] = [rows.filter((row) => row < change.row), rows.filter((row) => row >= change.row)];
+    const jumpMs = this.meanAt(later, values) - this.meanAt(earlier, values) || 0;
+    const levelled = Float64Array.from(values);
+    for (const row of later) levelled[row]! -= jumpMs;
+    return levelled;
+  }
+}
+
+function percentileAt(rows: Rows, values: ArrayLike<number>, weights: Float64Array, percent: number): number {
+  const at = (list: ArrayLike<number>) => column(rows.length, (place) => list[rows[place]!]!);
+  return weightedPercentiles(at(values), at(weights), [percent])[0]!;
 }

@@ -1,8 +1,10 @@
-import { bounded, derived, lowerMs, measured, UNKNOWN, upperMs, type Measure } from '../model/measure';
+import { bounded, derived, lowerMs, measured, roundMs, UNKNOWN, upperMs, type Measure } from '../model/measure';
 import { perList } from '../model/per-list';
 import type { MetricKey, RequestRecord } from '../model/request';
-import { mean } from './moments';
-import { percentilesInPlace } from './percentile';
+import { percentileOf } from './estimator';
+import { column, mean, weightedMean } from './moments';
+import { percentilesInPlace, weightedPercentiles } from './percentile';
+import { isWeighted, weightsOf } from './weights';
 
 /** Where some figures are bounded, each statistic lies between that of the minima and that of the maxima. */
 export interface Summary {
@@ -18,8 +20,14 @@ export interface Summary {
 const SUMMARY_PERCENTS = [50, 90, 95, 99];
 
 /** The mean of `count` measures, and then their rising `percents`. A set has hundreds of thousands of each figure. */
-function statistics(count: number, measureAt: (at: number) => Measure, percents: readonly number[]) {
+function statistics(
+  count: number,
+  measureAt: (at: number) => Measure,
+  percents: readonly number[],
+  weights?: Float64Array,
+) {
   const lows = new Float64Array(count);
+  const knownWeights = weights?.slice();
   /** Made at the first bound, since most metrics have none. */
   let highs: Float64Array | undefined;
   let n = 0;
@@ -36,9 +44,14 @@ function statistics(count: number, measureAt: (at: number) => Measure, percents:
     }
     if (measure.basis !== 'measured') isMeasured = false;
     if (highs) highs[n] = upperMs(measure) ?? Infinity;
+    if (knownWeights) knownWeights[n] = weights![at]!;
     lows[n++] = lowerMs(measure)!;
   }
-  const figuresOf = (values: Float64Array) => [mean(values), ...percentilesInPlace(values, percents)];
+  const counted = knownWeights?.subarray(0, n);
+  const figuresOf = (values: Float64Array) =>
+    counted
+      ? [weightedMean(values, counted), ...weightedPercentiles(values, counted, percents)]
+      : [mean(values), ...percentilesInPlace(values, percents)];
   const minima = figuresOf(lows.subarray(0, n));
   const maxima = highs ? figuresOf(highs.subarray(0, n)) : minima;
   const measures = minima.map((minMs, at) => {
@@ -50,18 +63,51 @@ function statistics(count: number, measureAt: (at: number) => Measure, percents:
   return { n, measures };
 }
 
-function summaryOf(count: number, measureAt: (at: number) => Measure): Summary {
-  const { n, measures } = statistics(count, measureAt, SUMMARY_PERCENTS);
+function summaryOf(count: number, measureAt: (at: number) => Measure, weights?: Float64Array): Summary {
+  const { n, measures } = statistics(count, measureAt, SUMMARY_PERCENTS, weights);
   const [mean, p50, p90, p95, p99] = measures as [Measure, Measure, Measure, Measure, Measure];
   return { n, p50, p90, p95, p99, mean };
 }
 
-export const summarize = (measures: readonly Measure[]): Summary => summaryOf(measures.length, (at) => measures[at]!);
+/** `weights` has one for each measure, such as `weightsOf` their requests. */
+export const summarize = (measures: readonly Measure[], weights?: Float64Array): Summary =>
+  summaryOf(measures.length, (at) => measures[at]!, weights);
 
 export const summarizeMetric = perList((requests: readonly RequestRecord[], metric: MetricKey) =>
-  summaryOf(requests.length, (at) => requests[at]!.metric(metric)),
+  summaryOf(
+    requests.length,
+    (at) => requests[at]!.metric(metric),
+    isWeighted(requests) ? weightsOf(requests) : undefined,
+  ),
 );
 
 /** Any percentile from 0 to 100, by the rules of `summarize`. */
-export const percentileOfMeasures = (measures: readonly Measure[], percent: number): Measure =>
-  statistics(measures.length, (at) => measures[at]!, [percent]).measures[1]!;
+export const percentileOfMeasures = (measures: readonly Measure[], percent: number, weights?: Float64Array): Measure =>
+  statistics(measures.length, (at) => measures[at]!, [percent], weights).measures[1]!;
+
+/** Of a percentile's interval, in percent. */
+export const PERCENTILE_CONFIDENCE = 95;
+
+/**
+ * Where the percentile of the traffic lies, of which these requests are a sample. `measures` has one for each request,
+ * in time order. An end is null where the requests are too few to set it, or their figures have none.
+ */
+export function percentileInterval(
+  requests: readonly RequestRecord[],
+  measures: readonly Measure[],
+  percent: number,
+): [low: number | null, high: number | null] {
+  const isKnown = (_: unknown, at: number) => measures[at]!.basis !== 'unknown';
+  const [counted, known] = [requests.filter(isKnown), measures.filter(isKnown)];
+  const estimate = (end: (measure: Measure) => number | null) =>
+    percentileOf(
+      counted,
+      column(known.length, (at) => end(known[at]!) ?? Infinity),
+      percent,
+      PERCENTILE_CONFIDENCE,
+    );
+  const least = estimate(lowerMs);
+  const most = known.some(({ basis }) => basis === 'bounded') ? estimate(upperMs) : least;
+  const highMs = most.mayBeHigher ? Infinity : most.intervalMs![1];
+  return [least.intervalMs && roundMs(least.intervalMs[0]), Number.isFinite(highMs) ? roundMs(highMs) : null];
+}

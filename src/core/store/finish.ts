@@ -11,6 +11,11 @@ function problemsOf({ path, records, problems, failure, isReport }: FileReport):
   return [...(records > 0 || !failure ? problems.list(path) : []), ...(failure ? [{ path, message: failure }] : [])];
 }
 
+const LOSSES = ['cutOff', 'damaged', 'damagedArchive', 'checksum', 'tooLarge', 'tooDeep'] as const;
+
+const mayHaveLostTraces = ({ failure, problems, isReport, hasOnlyMetrics }: FileReport): boolean =>
+  !isReport && !hasOnlyMetrics && (failure !== undefined || LOSSES.some((kind) => problems.has(kind)));
+
 /** Turns what was read into the input that everything downstream sees. Yields now and then.
  * More may be read afterwards, which can mend what is amiss now, so the problems of linking go into copies of the reports. */
 export function* finish({ tables, files: asRead, selector, excerpt }: StoreBuilder): Generator<void, Input> {
@@ -29,6 +34,7 @@ export function* finish({ tables, files: asRead, selector, excerpt }: StoreBuild
     store: new ColumnStore(tables, layout, fileIndexes),
     files,
     problems: reports.flatMap(problemsOf),
+    unreadFiles: reports.filter(mayHaveLostTraces).map(({ path }) => path),
     excerpt,
     counts: {
       traces: layout.traceIdCount,

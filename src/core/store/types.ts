@@ -154,6 +154,8 @@ export interface Input {
   readonly store: SpanStore;
   readonly files: readonly InputFile[];
   readonly problems: readonly Problem[];
+  /** The paths of those that could not be read, or not to their end, so that traces may be missing. */
+  readonly unreadFiles: readonly string[];
   /** Which traces were asked for. Every result must say so. */
   readonly excerpt: Excerpt;
   /** As read: a repeated span once, and no trace made up for a HAR entry or a beacon. */

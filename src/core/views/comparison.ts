@@ -1,6 +1,8 @@
 /** A comparison's bars and the cells of its tables, which reports and the editor share. */
-import type { Compared } from '../compare';
+import type { Compared, SideProblem } from '../compare';
 import {
+  CONFIDENCE,
+  type StepChange,
   SIDE_KEYS,
   type BySide,
   type Comparison,
@@ -9,11 +11,16 @@ import {
   type GroupFigures,
   bySide,
 } from '../compare/types';
-import { signedMs, signedRange, VERDICT_NAMES } from '../compare/wording';
-import { message, joined, english, type Text } from '../text/message';
+import { SIDE_NAMES, signedMs, signedRange, VERDICT_NAMES } from '../compare/wording';
+import type { Interval } from '../stats/distributions';
+import { message, joined, english, translatable, type Text } from '../text/message';
 import { formatMs, formatShare } from '../text/numbers';
 import { METRIC_NAMES } from '../text/names';
 import { type Bar, meanBar } from './bars';
+import { problemText } from './problems';
+
+export const intervalText = (intervalMs: Interval): Text =>
+  message('{confidence}%: {range}', { confidence: CONFIDENCE, range: signedRange(intervalMs) });
 
 export interface FigureRow {
   readonly key: Comparison['figures'][number]['statistic'] | keyof Comparison['others'];
@@ -40,7 +47,7 @@ export function figureRows({
     key: statistic,
     name: names[statistic],
     figures: cells(ms, isLowerBound ? '≥ ' : ''),
-    remark: intervalMs ? message('95%: {range}', { range: signedRange(intervalMs) }) : message('too few requests'),
+    remark: intervalMs ? intervalText(intervalMs) : message('too few requests'),
   }));
   const rest = (['timePerOutputToken', 'total'] as const).map((key) => {
     const { ms, verdict } = others[key];
@@ -72,3 +79,21 @@ export function fairnessText({ values }: FairnessCheck): Text {
   const [before, after] = SIDE_KEYS.map((side) => values[side] ?? message('not recorded')) as [Text, Text];
   return english(before) === english(after) ? before : joined([before, after], ' → ');
 }
+
+const STEP_CHANGES: Record<StepChange['change'], string> = {
+  added: translatable('added'),
+  removed: translatable('removed'),
+  parallel: translatable('now runs beside {beside}'),
+  serial: translatable('no longer runs beside {beside}'),
+  slower: translatable('slower'),
+  faster: translatable('faster'),
+};
+
+/** What happened to the step, in a few words. */
+export function stepChangeText({ change, beside, afterFirstChunk }: StepChange): Text {
+  const what = message(STEP_CHANGES[change], { beside: beside ?? '' });
+  return afterFirstChunk ? message('{what}, after the first chunk', { what }) : what;
+}
+
+export const sideProblemText = (problem: SideProblem): Text =>
+  problem.side ? joined([message(SIDE_NAMES[problem.side]), problemText(problem)], ', ') : problemText(problem);

@@ -16,7 +16,11 @@ export const STRENGTH_NAMES: Record<Hypothesis['strength'], string> = {
   weak: translatable('weak evidence'),
 };
 
-export const explainsText = ({ explainsMs: ms, intervalMs }: Pick<Hypothesis, 'explainsMs' | 'intervalMs'>): Text =>
+export const explainsText = ({
+  explainsMs: ms,
+  intervalMs,
+  confidence = 95,
+}: Pick<Hypothesis, 'explainsMs' | 'intervalMs' | 'confidence'>): Text =>
   intervalMs
-    ? message('explains {ms} (95%: {range})', { ms, range: formatRange(...intervalMs) })
+    ? message('explains {ms} ({confidence}%: {range})', { ms, confidence, range: formatRange(...intervalMs) })
     : message('explains {ms}', { ms });

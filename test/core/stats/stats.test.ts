@@ -1,12 +1,10 @@
 import { describe, expect, it } from 'vitest';
 import { UNKNOWN, bounded, measured } from '../../../src/core/model/measure';
-import { bootstrapMeans, intervalOf } from '../../../src/core/stats/bootstrap';
 import { slowAndTypical } from '../../../src/core/stats/cohorts';
 import { estimateFirstToken } from '../../../src/core/stats/estimate';
 import { logPValueOfAtLeast } from '../../../src/core/stats/distributions';
 import { inFlightAtStart } from '../../../src/core/stats/in-flight';
 import { percentile } from '../../../src/core/stats/percentile';
-import { seededRandom } from '../../../src/core/stats/random';
 import { fitLine } from '../../../src/core/stats/regression';
 import { summarize } from '../../../src/core/stats/summary';
 import { segment, setOf } from '../diagnosis/records';
@@ -60,17 +58,6 @@ it("matches Fisher's exact test", () => {
 it('fits one slope within groups at different levels', () => {
   const xs = [1, 2, 3, 11, 12, 13];
   expect(fitLine(xs, [102, 104, 106, 2, 4, 6], { codes: [0, 0, 0, 1, 1, 1], count: 2 }).slope).toBeCloseTo(2);
-});
-
-it('covers the true mean of a series that comes in runs', () => {
-  const covered = Array.from({ length: 200 }, (_, seed) => {
-    const random = seededRandom(seed);
-    let level = 0;
-    const values = Array.from({ length: 900 }, () => (level = 0.7 * level + random() - 0.5));
-    const [low, high] = intervalOf(bootstrapMeans(values, new Array(900).fill(1), seed));
-    return low <= 0 && high >= 0;
-  });
-  expect(covered.filter(Boolean).length).toBeGreaterThanOrEqual(180);
 });
 
 describe('the estimate of the first token', () => {

@@ -84,14 +84,18 @@ function slowCodes({ codes, values }: LabelColumn, { scores, totalScore: total, 
   return gainWith([first!]) > chanceGain ? chosen : [];
 }
 
-function labelCohort(label: LabelColumn, splitter: Splitter, groupsTried: number): Cohort | null {
+function labelCohort({ requests }: Search, label: LabelColumn, splitter: Splitter, groupsTried: number): Cohort | null {
   const { key, values, codes } = label;
   const [first, ...more] = slowCodes(label, splitter);
   if (first === undefined) return null;
   const alone = splitter.split(membersWith(label, [first]));
   if (!matters(alone, splitter.usualMs, LABEL_BAR)) return null;
   const isConfirmedAmong = (code: number, isKept: (row: number) => boolean) => {
-    const among = new Splitter(pick(splitter.ms, isKept), splitter.usualMs);
+    const among = new Splitter(
+      requests.filter((_, row) => isKept(row)),
+      pick(splitter.ms, isKept),
+      splitter.usualMs,
+    );
     const split = among.split(membersWith(label, [code]).filter((_, row) => isKept(row)));
     return matters(split, splitter.usualMs, LABEL_BAR) && among.isBeyondChance(split, values.length);
   };
@@ -119,9 +123,10 @@ function overlap(a: Members, b: Members): number {
   return both / either;
 }
 
-function bestLabel({ labels, preferred }: Search, splitter: Splitter): Cohort | null {
+function bestLabel(search: Search, splitter: Splitter): Cohort | null {
+  const { labels, preferred } = search;
   const groupsTried = labels.reduce((count, label) => count + label.values.length, 0);
-  const cohorts = labels.flatMap((label) => labelCohort(label, splitter, groupsTried) ?? []);
+  const cohorts = labels.flatMap((label) => labelCohort(search, label, splitter, groupsTried) ?? []);
   const [top] = cohorts.sort((a, b) => b.gain - a.gain);
   if (!top) return null;
   const alike = cohorts.filter(
@@ -176,7 +181,7 @@ function narrowed(cohort: Cohort, search: Search, splitter: Splitter): Cohort {
     ms: search.ms.filter(isMember),
     labels: search.labels.map((label) => ({ ...label, codes: label.codes.filter(isMember) })),
   };
-  const [inner] = simpleCohorts(within, new Splitter(within.ms, search.usualMs));
+  const [inner] = simpleCohorts(within, new Splitter(within.requests, within.ms, search.usualMs));
   if (!inner || inner.where[0]!.key === cohort.where[0]!.key) return cohort;
   if (inner.outsideMs - cohort.outsideMs > MAX_REMAINDER_SHARE * (inner.insideMs - cohort.outsideMs)) return cohort;
   let next = 0;
@@ -187,6 +192,6 @@ function narrowed(cohort: Cohort, search: Search, splitter: Splitter): Cohort {
 
 /** The best label and the best window that are large enough to matter and beyond chance, the better one first. */
 export function findCohorts(search: Search): Cohort[] {
-  const splitter = new Splitter(search.ms, search.usualMs);
+  const splitter = new Splitter(search.requests, search.ms, search.usualMs);
   return simpleCohorts(search, splitter).map((cohort, i) => (i === 0 ? narrowed(cohort, search, splitter) : cohort));
 }

@@ -5,7 +5,7 @@ import { ARM_LABEL } from '../../measure/plan';
 import { correlation, mean, pick, thinned } from '../../stats/moments';
 import { percentileOfSorted, sorted } from '../../stats/percentile';
 import { CLEAR_SCORE, fitLine, rises, type Groups, type Line } from '../../stats/regression';
-import { countEpisodes } from '../../stats/related-requests';
+import { countEpisodes } from '../../stats/units';
 import { phrase } from '../../text/phrase';
 import { about } from '../finding';
 import type { Sample } from '../sample';

@@ -1,6 +1,7 @@
 /** What the rules about the answer after its first token share. */
 import type { Preset } from '../../../budgets';
-import { bootstrapMeans, intervalOf } from '../../../stats/bootstrap';
+import { intervalAround } from '../../../stats/distributions';
+import { meanOf } from '../../../stats/estimator';
 import { pick, variance, weightedMean } from '../../../stats/moments';
 import type { Phrase } from '../../../text/phrase';
 import { episodeOf, type RankedHypothesis } from '../../assemble';
@@ -46,9 +47,10 @@ export interface StreamFinding extends RuleOutput {
 export function streamHypothesis({ sample, usualMs }: Streams, finding: StreamFinding): RankedHypothesis {
   const { cause, ms, affected, cohort, experiment, risk } = finding;
   const requests = sample.where((row) => affected[row]);
-  const explainsMs = weightedMean(ms, affected);
-  const draws = cohort?.window ? null : bootstrapMeans(ms, affected, 1);
-  const interval = draws && intervalOf(draws);
+  const weights = affected.map((isAffected, row) => isAffected * sample.requests[row]!.weight);
+  const explainsMs = weightedMean(ms, weights);
+  const estimate = cohort?.window ? null : meanOf(sample.requests, ms, weights);
+  const interval = estimate && intervalAround(estimate, 95);
   const confined = cohort ? cohortEvidence(sample, finding.cohortMs ?? ms, cohort) : { pro: [], con: [] };
   const isStrong = requests.length >= 10 && explainsMs >= usualMs / 2 && !cohort?.window && !sample.lacksFirstContent;
   return {

@@ -1,0 +1,51 @@
+/** Each step's own change. A step is far less noisy than the whole wait, so it can show what the total cannot. */
+import { rankSuspects, type Suspect } from '../diagnosis/suspects';
+import type { Part } from '../model/request';
+import { pValueOf } from '../stats/distributions';
+import type { Difference, Matching } from '../stats/matching';
+import type { Pair } from './pair';
+import { bySide } from './types';
+
+export interface StepMove {
+  readonly suspect: Suspect;
+  readonly difference: Difference;
+  /** The chance of so large a move without a change. */
+  readonly pValue: number;
+}
+
+export interface StepMoves {
+  /** The largest first. */
+  readonly largest: readonly StepMove[];
+  /** How many steps they were picked from. */
+  readonly count: number;
+  /** The one in which a change point shows a lasting change, which needs no other proof. */
+  readonly lasting?: Suspect | null;
+}
+
+/** Each costs a pass over the requests, so the work must not grow with the number of services. */
+const MOST_EXAMINED = 12;
+const MIN_MOVE_MS = 1;
+
+/** Time inside someone else's model or service, which varies by itself from one hour to the next. */
+export const isInHostedCall = (part: Part): boolean => part === 'model-call' || part === 'server-wait';
+
+export function moveOf(pair: Pair, matching: Matching, suspect: Suspect): StepMove {
+  const ms = pair.table.column(suspect.stepIds);
+  const [difference, clipped] = [matching.difference(ms), matching.difference(matching.clipped(ms))];
+  // Where outliers make the mean unsure, the clipped mean may vouch for it, but only for a like amount.
+  const vouches = clipped.ms / difference.ms > 1 / 3;
+  return { suspect, difference, pValue: Math.min(pValueOf(difference), vouches ? pValueOf(clipped) : 1) };
+}
+
+export function stepMovesOf(pair: Pair, matching: Matching): StepMoves {
+  const means = bySide((side) => pair.table.means(matching.weights(side)));
+  const changesMs = means.after.map((ms, id) => ms - means.before[id]!);
+  // An application's steps stand for themselves. In a system without a model, a fault spreads over a service's steps.
+  const all = rankSuspects(pair.table.steps, changesMs, () => pair.scope === 'total');
+  const largest = all
+    .filter(({ effectMs }) => Math.abs(effectMs) >= MIN_MOVE_MS)
+    .sort((a, b) => Math.abs(b.effectMs) - Math.abs(a.effectMs))
+    .slice(0, MOST_EXAMINED)
+    .map((suspect) => moveOf(pair, matching, suspect));
+  return { largest, count: all.length };
+}
