@@ -69,7 +69,7 @@ export function backendHandlers(): Handlers<BackendCalls> {
         const configPath = await findConfigFile(paths);
         const saved = await loadConfigFile(configPath);
         const config = { ...saved, compare: { ...saved.compare, ...thresholds } };
-        const earlier = sets.get(name)?.set.input;
+        const earlier = sets.get(name)?.set;
         const set = await openSet(paths, { config, excerpt, earlier, signal, onProgress: atIntervals(onProgress) });
         sets.set(name, new Explorer(set, configPath, original));
         return {

@@ -8,14 +8,19 @@ import { readInput, type InputOptions } from './input';
 import { runYielding } from './input/run-yielding';
 import { tuneV8 } from './tune-v8';
 
-export interface OpenOptions extends Omit<InputOptions, 'digests' | 'limits'> {
+export interface OpenOptions extends Omit<InputOptions, 'digests' | 'limits' | 'earlier'> {
   /** Where this is left out, the nearest `ttft-lens.json` is used. */
   readonly config?: Config;
+  /** A set of the same paths, which this one replaces. If the files have only grown, only what is new is worked out. */
+  readonly earlier?: TraceSet;
 }
 
-export async function openSet(paths: readonly string[], { config, ...options }: OpenOptions = {}): Promise<TraceSet> {
+export async function openSet(
+  paths: readonly string[],
+  { config, earlier, ...options }: OpenOptions = {},
+): Promise<TraceSet> {
   tuneV8();
   const settings = config ?? (await loadConfigFile(await findConfigFile(paths)));
-  const input = await readInput(paths, { ...options, digests, limits: settings.limits });
-  return runYielding(buildSetInSteps(input, settings), options);
+  const input = await readInput(paths, { ...options, earlier: earlier?.input, digests, limits: settings.limits });
+  return runYielding(buildSetInSteps(input, settings, earlier), options);
 }

@@ -39,6 +39,8 @@ interface Source {
 export class Reading {
   private readonly builder: StoreBuilder;
   private readonly sources: Source[] = [];
+  /** As it was last finished. */
+  private store: Input['store'] | undefined;
   /** Each is what was read of one source in one go. */
   private readonly stretches: { source: number; firstLongValue: number; firstOrdinal: number }[] = [];
 
@@ -69,7 +71,8 @@ export class Reading {
     if (builder.tables.records.length === 0 && builder.files.every(({ leftOut }) => leftOut === 0)) {
       throw nothingReadable(builder.files.filter((file) => file.failure ?? file.records > 0));
     }
-    const input = yield* finish(builder);
+    const input = yield* finish(builder, this.store);
+    this.store = input.store;
     if (input.store.rowCount > 0) return input;
     const paths = input.files
       .slice(0, PATHS_NAMED)

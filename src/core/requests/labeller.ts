@@ -1,4 +1,5 @@
 /** The labels that requests are grouped and filtered by. Requests with the same labels share one object. */
+import type { IdFolding } from './id-folding';
 import { meaningOf, type Topic } from '../labels/meanings';
 import type { Config } from '../config/schema';
 import { cached } from '../lists';
@@ -63,7 +64,11 @@ function isInLedger({ span }: Node, ledger: Rebuilt['ledger']): boolean {
 
 /** The labels of some requests. */
 interface LabelSet {
+  readonly found: Readonly<Record<string, string>>;
+  /** Those that the whole set shows to be labels. The requests hold this object, and `prune` fills it. */
   readonly labels: Record<string, string>;
+  /** What had been decided when it was filled. */
+  filledFor?: string;
   requests: number;
 }
 
@@ -75,7 +80,7 @@ interface NumberedKey extends LabelKey {
 export class Labeller {
   /** By the numbers of all that the labels were made from. */
   private readonly bySignature = new SignatureTable<LabelSet>();
-  private readonly labelSets: LabelSet[] = [];
+  private readonly labelSets = new Map<object, LabelSet>();
   private readonly numbers = new Map<unknown, number>();
   private numberCount = 0;
   private readonly keys = new Map<string, NumberedKey | null>();
@@ -101,22 +106,38 @@ export class Labeller {
       previous = node;
     }
     let labelSet = bySignature.find();
-    if (!labelSet)
-      this.labelSets.push((labelSet = bySignature.keep({ labels: this.collect(own, nodes), requests: 0 })));
+    if (!labelSet) {
+      labelSet = bySignature.keep({ found: this.collect(own, nodes), labels: {}, requests: 0 });
+      this.labelSets.set(labelSet.labels, labelSet);
+    }
     labelSet.requests++;
     return labelSet.labels;
   }
 
+  /** For a request that is being rebuilt. */
+  release(labels: object): void {
+    this.labelSets.get(labels)!.requests--;
+  }
+
   /** Only the whole set shows which keys have few values, and whether those repeat. */
-  prune(): void {
+  prune(folding: IdFolding): void {
     const counts = new Map<string, number>();
-    for (const { labels, requests } of this.labelSets)
-      for (const key in labels) counts.set(key, (counts.get(key) ?? 0) + requests);
+    for (const { found, requests } of this.labelSets.values())
+      for (const key in found) counts.set(key, (counts.get(key) ?? 0) + requests);
+    const kept = new Set<string>();
     for (const [key, { values, unproven }] of this.seen) {
       const repeats = counts.get(key)! >= Math.max(FEWEST_REQUESTS, 2 * values.size);
       const isFew = ![...this.tooMany].some((many) => key === many || key.endsWith(`.${many}`));
-      if (key === 'route' || (isFew && (repeats || (!unproven && values.size <= FEW_VALUES)))) continue;
-      for (const { labels } of this.labelSets) delete labels![key];
+      if (key === 'route' || (isFew && (repeats || (!unproven && values.size <= FEW_VALUES)))) kept.add(key);
+    }
+    const decided = [folding.idCount, ...kept].join();
+    for (const labelSet of this.labelSets.values()) {
+      const { found, labels, filledFor } = labelSet;
+      if (filledFor === decided) continue;
+      for (const key in labels) delete labels[key];
+      for (const key in found)
+        if (kept.has(key)) labels[key] = key === 'route' ? folding.fold(found[key]!) : found[key]!;
+      labelSet.filledFor = decided;
     }
   }
 

@@ -1,4 +1,5 @@
 /** The ledgers of a whole set. A day has millions of segments, so they live in columns. */
+import type { IdFolding } from './id-folding';
 import type { Scope, Segment, SegmentKind } from '../model/request';
 import { isWithin } from '../model/scopes';
 import { doubles, integers } from '../store/column';
@@ -19,6 +20,9 @@ const MOST_KINDS_SEARCHED = 32;
 /** What segments have in common, which is all but their time and their span, is kept once. */
 export class LedgerTable {
   private readonly kinds: SegmentKind[] = [];
+  /** The same, with the set's ids folded. */
+  private shown: readonly SegmentKind[] = this.kinds;
+  private readonly uses: number[] = [];
   private readonly kindsByLabel = new Map<string, number[]>();
   /** Those of the last ledger, which the next mostly repeats. */
   private readonly lastKinds: number[] = [];
@@ -37,6 +41,7 @@ export class LedgerTable {
       if (at >= lastKinds.length || !isSameKind(this.kinds[lastKinds[at]!]!, segment))
         lastKinds[at] = this.kindOf(segment);
       this.kind.push(lastKinds[at]!);
+      this.uses[lastKinds[at]!] = (this.uses[lastKinds[at]!] ?? 0) + 1;
       this.row.push(segment.row);
       this.ms.push(segment.ms);
     }
@@ -45,12 +50,23 @@ export class LedgerTable {
   read(start: number, end: number, within: Scope): Segment[] {
     const ledger: Segment[] = [];
     for (let at = start; at < end; at++) {
-      const { part, label, name, service, slices, scope, step, caller, evidence } = this.kinds[this.kind.get(at)]!;
+      const { part, label, name, service, slices, scope, step, caller, evidence } = this.shown[this.kind.get(at)]!;
       if (within !== 'total' && !isWithin(scope, within)) continue;
       const [ms, row] = [this.ms.get(at), this.row.get(at)];
       ledger.push({ part, label, name, service, slices, ms, scope, row, step, caller, evidence });
     }
     return ledger;
+  }
+
+  /** Adds how often each step's label is used. */
+  countNames(counts: Map<string, number>): void {
+    this.kinds.forEach(({ label }, kind) => {
+      counts.set(label, (counts.get(label) ?? 0) + this.uses[kind]!);
+    });
+  }
+
+  fold(folding: IdFolding): void {
+    this.shown = this.kinds.map((kind) => ({ ...folding.foldStep(kind), evidence: folding.fold(kind.evidence) }));
   }
 
   private kindOf(segment: Segment): number {

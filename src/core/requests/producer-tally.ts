@@ -21,8 +21,13 @@ export class ProducerTally {
     return cached(this.lists, ids.join(), () => ids.sort());
   }
 
+  remove(nodes: readonly Node[]): void {
+    for (const { facts } of nodes)
+      for (const id of facts.producers) this.spanCounts.set(id, this.spanCounts.get(id)! - 1);
+  }
+
   totals(): Sources['producers'] {
-    const found = PRODUCERS.filter(({ id }) => this.spanCounts.has(id));
+    const found = PRODUCERS.filter(({ id }) => this.spanCounts.get(id));
     return found.map(({ id, title }) => ({ id, title, spans: this.spanCounts.get(id)! }));
   }
 }

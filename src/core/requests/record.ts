@@ -1,4 +1,5 @@
 /** What is kept of a request once its tree is gone. */
+import type { IdFolding } from './id-folding';
 import type { Config } from '../config/schema';
 import type { Milestone } from '../model/request';
 import { samplingWeightOf } from '../producers/conventions/sampling';
@@ -102,7 +103,7 @@ export class StoredRequest implements RequestRecord {
   index = -1;
   readonly id;
   readonly traceId;
-  readonly name;
+  name;
   readonly llm;
   readonly startEpochMs;
   readonly status;
@@ -112,11 +113,11 @@ export class StoredRequest implements RequestRecord {
   readonly signal;
   readonly openQuestions;
   readonly session;
-  turn;
+  turn: number | null = null;
   readonly weight;
   readonly rounds;
   readonly isVoice;
-  readonly laterSteps;
+  laterSteps;
   readonly inputTokens;
   readonly outputTokens;
   readonly documentCount;
@@ -130,6 +131,7 @@ export class StoredRequest implements RequestRecord {
   readonly producers;
   readonly language;
   readonly rootRows;
+  readonly #ownTurn: number | undefined;
   readonly #tables: Shared;
   readonly #metricRow: number;
   readonly #ledgerStart: number;
@@ -154,7 +156,7 @@ export class StoredRequest implements RequestRecord {
     this.signal = wait.signal;
     this.openQuestions = openQuestionsOf(readings);
     this.session = common.session;
-    this.turn = root.facts.turnNumber ?? null;
+    this.#ownTurn = root.facts.turnNumber;
     this.weight = samplingWeightOf(root.span) ?? samplingWeightOf((application[0] ?? main).span) ?? 1;
     this.rounds = common.rounds;
     this.isVoice = tree.isVoice;
@@ -192,6 +194,15 @@ export class StoredRequest implements RequestRecord {
     this.#ledgerEnd = ledgers.length;
     this.#sliceLimits = sliceLimitsOf(rebuilt);
     this.#slices = slices;
+  }
+
+  /** Takes what only the whole set shows. `turn` is its place in its session, where the producer gives no number. */
+  settle(index: number, turn: number | null, folding: IdFolding): void {
+    this.index = index;
+    this.turn = this.#ownTurn ?? turn;
+    if (folding.idCount === 0) return;
+    this.name = folding.fold(this.name);
+    if (this.laterSteps.length > 0) this.laterSteps = this.laterSteps.map((step) => folding.foldStep(step));
   }
 
   metric(key: MetricKey): Measure {

@@ -1,6 +1,5 @@
-/** Which conversation a request belongs to, and its place there. */
+/** Which conversation a request belongs to. */
 import type { Config } from '../config/schema';
-import { groupInto } from '../lists';
 import { sessionIdOf } from '../producers/conventions/sessions';
 import { byteSource, encodeUtf8, hashOf } from '../store/utf8';
 import { memoized } from '../text/memoized';
@@ -17,11 +16,4 @@ const keyOf = memoized((id) =>
 export function sessionOf({ nodes, conversation }: PlacedTree, config: Config): string | null {
   const id = sessionIdOf(nodes, config) ?? conversation;
   return id === undefined ? null : keyOf(id);
-}
-
-/** Numbers each session's model requests, which are given by their start. A producer's own number stands. */
-export function numberTurns(requests: readonly { session: string | null; llm: boolean; turn: number | null }[]): void {
-  const turns = requests.filter(({ session, llm }) => session !== null && llm);
-  for (const members of groupInto(turns, ({ session }) => session).values())
-    members.forEach((request, at) => (request.turn ??= at + 1));
 }

@@ -1,4 +1,5 @@
 /** Lays a rebuilt request out for the waterfall. */
+import type { IdFolding } from './id-folding';
 import type { Call } from './tree/calls';
 import { addTo } from '../lists';
 import { roundMs } from '../model/measure';
@@ -129,7 +130,7 @@ function selfMsOf(node: Node): number {
 }
 
 /** `loop` holds the calls of the request's tool loop. */
-export function layOut(rebuilt: Rebuilt, loop: readonly Call[]): Timeline {
+export function layOut(rebuilt: Rebuilt, loop: readonly Call[], folding: IdFolding): Timeline {
   const {
     answer,
     ledger,
@@ -140,7 +141,7 @@ export function layOut(rebuilt: Rebuilt, loop: readonly Call[]): Timeline {
   const reported = new Set<Placed>();
   const segmentsOf = new Map<Node, Placed[]>();
   const segments = ledger.map((draft) => {
-    const { node, fromServerTiming, ...segment } = draft;
+    const { node, fromServerTiming, ...segment } = folding.foldStep(draft);
     const placed = { ...segment, startMs: roundMs(reachedMs) };
     reachedMs += segment.ms;
     if (isReported(draft)) reported.add(placed);
@@ -179,6 +180,7 @@ export function layOut(rebuilt: Rebuilt, loop: readonly Call[]): Timeline {
     row.onCriticalPath = all.length > 0 || onChain.has(node);
     row.isModelCall = calls.has(node);
     row.isAnsweringCall = node === answer?.call.node;
+    row.name = row.label = folding.fold(row.label);
     row.round = rounds.get(node) ?? null;
     row.callPosition = positions.get(node) ?? null;
     rows.push(row);

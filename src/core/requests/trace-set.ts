@@ -1,3 +1,4 @@
+import type { IdFolding } from './id-folding';
 import type { Config } from '../config/schema';
 import type { Input, Problem } from '../store/types';
 import type { Milestone, RequestRecord } from '../model/request';
@@ -17,6 +18,8 @@ export interface TraceSet {
   readonly sources: Sources;
   /** The simulator wrote it, and every view says so. */
   readonly simulated: boolean;
+  /** The ids that the set shows in its span names and routes. */
+  readonly folding: IdFolding;
   /** The same requests, in the same order, up to a milestone. One whose milestones are the same is one record in both. */
   at(milestone: Milestone): TraceSet;
   /** A set keeps no trees, so this builds the request's again. */

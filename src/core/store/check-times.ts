@@ -1,7 +1,7 @@
 import type { FileReport } from './file-report';
 import { NANOS_PER_SECOND } from './instant';
 import type { Layout } from './link';
-import type { Place, ProblemKind } from './problems';
+import type { Note } from './problems';
 import type { Tables } from './tables';
 
 /** What a time must be multiplied by if it was written in a coarser or a finer unit than its field has. */
@@ -33,11 +33,7 @@ function repairUnit({ records, events }: Tables, event: number, record: number):
 }
 
 /** Repairs event times that are in the wrong unit, and drops events that have none. Each is noted only the first time. */
-export function checkEventTimes(
-  tables: Tables,
-  layout: Layout,
-  note: (file: number, kind: ProblemKind, place: Place) => void,
-): void {
+export function checkEventTimes(tables: Tables, layout: Layout, note: Note): void {
   const { records, events } = tables;
   for (let event = 0; event < events.length; event++) {
     const owner = events.owner.get(event);
@@ -57,7 +53,7 @@ export function checkEventTimes(
 export function checkSpanEnds({ records }: Tables, layout: Layout, files: readonly FileReport[]): void {
   for (let row = 0; row < layout.recordOfRow.length; row++) {
     const record = layout.recordOfRow[row]!;
-    if (records.hasEnd(record)) continue;
+    if (records.hasEnd(record) || layout.rowOfRecord[record] !== row) continue;
     const kind = records.durationNs.get(record) < 0 ? 'negative' : 'noEnd';
     files[records.file.get(record)]!.problems.note(kind, records.place(record));
   }

@@ -1,9 +1,9 @@
 import type { StoreBuilder } from './builder';
 import { checkEventTimes, checkSpanEnds } from './check-times';
 import type { FileReport } from './file-report';
-import { link } from './link';
+import { canGrow, link } from './link';
 import { ColumnStore } from './store';
-import type { Input, InputFile, Problem } from './types';
+import type { Input, InputFile, Problem, SpanStore } from './types';
 
 /** A file that gave no record has one problem: the reason. */
 function problemsOf({ path, records, problems, failure, isReport }: FileReport): Problem[] {
@@ -18,9 +18,14 @@ const mayHaveLostTraces = ({ failure, problems, isReport, hasOnlyMetrics }: File
 
 /** Turns what was read into the input that everything downstream sees. Yields now and then.
  * More may be read afterwards, which can mend what is amiss now, so the problems of linking go into copies of the reports. */
-export function* finish({ tables, files: asRead, selector, excerpt }: StoreBuilder): Generator<void, Input> {
+export function* finish(
+  { tables, files: asRead, selector, excerpt }: StoreBuilder,
+  earlier?: SpanStore,
+): Generator<void, Input> {
   const reports = asRead.map((report) => report.copy());
-  const layout = yield* link(tables, reports, selector);
+  // Whether a selector keeps a trace may change with any later span.
+  const before = earlier instanceof ColumnStore && !selector && canGrow(earlier.layout) ? earlier : undefined;
+  const layout = yield* link(tables, reports, selector, before?.layout);
   checkEventTimes(tables, layout, (file, kind, place) => {
     for (const list of [asRead, reports]) list[file]!.problems.note(kind, place);
   });
@@ -32,6 +37,7 @@ export function* finish({ tables, files: asRead, selector, excerpt }: StoreBuild
   );
   return {
     store: new ColumnStore(tables, layout, fileIndexes),
+    keptTraceCount: before && `${before.fileIndexes}` === `${fileIndexes}` ? before.traceCount : undefined,
     files,
     problems: reports.flatMap(problemsOf),
     unreadFiles: reports.filter(mayHaveLostTraces).map(({ path }) => path),

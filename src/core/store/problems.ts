@@ -77,6 +77,9 @@ export interface Place {
   readonly offset: number;
 }
 
+/** Notes a problem in the file with this index. */
+export type Note = (file: number, kind: ProblemKind, place: Place) => void;
+
 const PLACES_SHOWN = 3;
 
 const describePlace = ({ line, offset }: Place): Text =>

@@ -1,5 +1,5 @@
 /** Several records with one id: a span exported twice, or the halves and late fragments of a Zipkin span. */
-import type { FileReport } from './file-report';
+import type { Place, ProblemKind } from './problems';
 import { FLAG, type RecordTable, type Tables } from './tables';
 
 /** More records than this with one id are repeats, whatever they hold. */
@@ -57,10 +57,19 @@ function merge(tables: Tables, host: number, fragment: number): void {
   tables.amend(host, (into) => into.copy(records.attributesStart.get(fragment), records.attributesEnd.get(fragment)));
 }
 
+/** What linking found in one trace. */
+export interface Findings {
+  readonly problems: [file: number, kind: ProblemKind, place: Place][];
+  /** For each record that its own file has already: that file. */
+  readonly repeatedIn: number[];
+  /** The rows beyond one for each id, where a span was recorded in parts. */
+  extraRows: number;
+}
+
 /** The records that stay, out of several with one id. `hostOf` learns which one each fragment was merged into. */
 export function resolveRepeats(
   tables: Tables,
-  files: readonly FileReport[],
+  found: Findings,
   sameId: number[],
   hostOf: Map<number, number>,
 ): number[] {
@@ -70,14 +79,14 @@ export function resolveRepeats(
     const isFragment = records.has(record, FLAG.inParts) && !records.hasEnd(record) && index < MAX_PARTS;
     const host = isFragment ? findHost(records, parts, record) : undefined;
     const kept = host ?? (index < MAX_PARTS ? parts.find((part) => isCopy(records, part, record)) : parts[0]);
-    const file = files[records.file.get(record)]!;
-    if (parts.length > 0 && records.file.get(kept ?? parts[0]!) === records.file.get(record)) file.spans--;
+    const file = records.file.get(record);
+    if (parts.length > 0 && records.file.get(kept ?? parts[0]!) === file) found.repeatedIn.push(file);
     if (kept === undefined) parts.push(record);
     else if (host !== undefined) {
       merge(tables, host, record);
       hostOf.set(record, host);
     } else if (records.has(record, FLAG.expectedCopy) === records.has(kept, FLAG.expectedCopy)) {
-      file.problems.note('duplicate', records.place(record));
+      found.problems.push([file, 'duplicate', records.place(record)]);
     }
   }
   return parts;

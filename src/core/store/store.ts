@@ -199,6 +199,10 @@ export class ColumnStore implements SpanStore {
     tables.links.owner.toArray().forEach((record, link) => addTo(this.linksByRow, layout.rowOfRecord[record]!, link));
   }
 
+  get replacedTraces(): ReadonlySet<number> {
+    return this.layout.replaced;
+  }
+
   /** The record whose start is the trace's 0. */
   originOf(trace: number): number {
     return this.layout.recordOfRow[this.layout.firstRowOfTrace[trace]!]!;
@@ -233,7 +237,9 @@ export class ColumnStore implements SpanStore {
     this.layout.recordOfRow.forEach((record, row) => {
       const parent = this.layout.parentOfRecord[record]!;
       const isSent = parent >= 0 && records.kind(parent) === 'producer';
-      if (isSent || records.kind(record) === 'consumer' || this.linksByRow.has(row)) rows.push(row);
+      const mayTakeOver =
+        isSent || records.kind(record) === 'consumer' || (this.linksByRow.size > 0 && this.linksByRow.has(row));
+      if (mayTakeOver && this.layout.rowOfRecord[record] === row) rows.push(row);
     });
     return rows;
   }

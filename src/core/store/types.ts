@@ -108,6 +108,8 @@ export interface SpanStore {
   /** Rows of every record type. A span exported twice has one. */
   readonly rowCount: number;
   readonly traceCount: number;
+  /** Traces that have since gained spans, and so stand again under a later number. Skip these. */
+  readonly replacedTraces: ReadonlySet<number>;
   traceId(trace: number): string | null;
   /** Without decoding it. */
   hasTraceId(trace: number): boolean;
@@ -152,6 +154,8 @@ export interface InputFile {
 /** Everything read from a set of files. */
 export interface Input {
   readonly store: SpanStore;
+  /** Where the files have only grown since an earlier input: how many traces that had. They keep their numbers and rows. */
+  readonly keptTraceCount?: number;
   readonly files: readonly InputFile[];
   readonly problems: readonly Problem[];
   /** The paths of those that could not be read, or not to their end, so that traces may be missing. */

@@ -5,6 +5,6 @@ export const wildcard = memoized(
   (pattern) => new RegExp(`^${pattern.replace(/[\\^$.+?()[\]{}|]/g, '\\$&').replace(/\*+/g, '.*')}$`),
 );
 
-/** A setting that names no route holds for all. */
+/** A setting that names no route holds for all. `{id}` stands for any id, folded yet or not. */
 export const matchesRoute = (pattern: string | undefined, route: string | null | undefined): boolean =>
-  pattern === undefined || wildcard(pattern).test(route ?? '');
+  pattern === undefined || wildcard(pattern.replaceAll('{id}', '*')).test(route ?? '');

@@ -13,7 +13,10 @@ const attributesOf = (number) => [
 const line = (number, fields = {}) =>
   `${JSON.stringify(otlpRequest([otlpSpan(number, { attributes: attributesOf(number), ...fields })]))}\n`;
 const contentOf = (input) => ({
-  spans: dump(input),
+  // A trace that grows gets new rows, after all the others.
+  spans: dump(input)
+    .map(({ parentRow, ...span }) => ({ ...span, parent: parentRow < 0 ? null : input.store.span(parentRow).id }))
+    .sort((a, b) => `${a.traceId} ${a.id}`.localeCompare(`${b.traceId} ${b.id}`)),
   files: input.files,
   problems: input.problems,
   counts: input.counts,

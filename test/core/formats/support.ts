@@ -18,7 +18,10 @@ const toBytes = (content) =>
 export const read = (...contents) =>
   readChunks(contents.map((content, index) => ({ path: `file-${index}`, chunks: [toBytes(content)] })));
 
-export const spansOf = ({ store }) => Array.from({ length: store.rowCount }, (_, row) => store.span(row));
+export const spansOf = ({ store }) =>
+  Array.from({ length: store.rowCount }, (_, row) => store.span(row)).filter(
+    ({ trace }) => !store.replacedTraces.has(trace),
+  );
 export const namesOf = (input) => spansOf(input).map((span) => span.name);
 export const messagesOf = (input) => input.problems.map((problem) => english(problem.message));
 

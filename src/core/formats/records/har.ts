@@ -61,13 +61,13 @@ function readHeaders(prefix: string, headers: unknown): Record<string, string> {
   return joined;
 }
 
-function toEvent(name: string, message: JsonObject): EventRecord {
+function toEvent(name: string, message: JsonObject, data = message.data): EventRecord {
   const timeNs = momentToNanos(message.time);
   return {
     name,
     // Epoch seconds in a double are good to a microsecond. The digits after that are noise.
     timeNs: timeNs === undefined ? undefined : ((timeNs + 500n) / 1000n) * 1000n,
-    attributes: { [HAR.messageName]: asText(message.eventName) || undefined, [HAR.messageData]: message.data },
+    attributes: { [HAR.messageName]: asText(message.eventName) || undefined, [HAR.messageData]: data ?? undefined },
   };
 }
 
@@ -78,6 +78,18 @@ function ifTimedWithin(events: EventRecord[], startNs: bigint, endNs: bigint, ou
   if (events.every(isWithin)) return events;
   out.note('messageClock', events.length);
   return [];
+}
+
+/** Whether the body is these very messages, one line of data each. Their text then need not be read and kept twice. */
+function repeatsMessages(body: string | undefined, messages: readonly JsonObject[]): boolean {
+  let at = 0;
+  for (const { data } of body === undefined ? [] : messages) {
+    at = body!.indexOf('data:', at) + 'data:'.length;
+    if (body![at] === ' ') at++;
+    if (typeof data !== 'string' || !body!.startsWith(data, at) || !/[\r\n]/.test(body![(at += data.length)] ?? '\n'))
+      return false;
+  }
+  return at > 0 && !body!.includes('data:', at);
 }
 
 function toEventStream(messages: JsonObject[]): string | undefined {
@@ -135,9 +147,11 @@ function read(entry: JsonObject, out: RecordWriter, log: Envelope): void {
   const mayHaveSslBeside = totalAddsSsl(entry, timings);
 
   const sent = asObjects(entry._eventSourceMessages);
+  const body = decodeBody(content, out);
+  const isRepeated = repeatsMessages(body, sent);
   const streamEndNs = origin + (timings.receive && totalNs ? totalNs : OPEN_ENDED_NS);
   const streamed = ifTimedWithin(
-    sent.map((message) => toEvent(HAR.serverSentEvent, message)),
+    sent.map((message) => toEvent(HAR.serverSentEvent, message, isRepeated ? null : message.data)),
     origin,
     streamEndNs,
     out,
@@ -171,7 +185,7 @@ function read(entry: JsonObject, out: RecordWriter, log: Envelope): void {
       [HAR.error]: error || undefined,
       [HAR.fromCache]: isFromCache(entry, response) || undefined,
       [HAR.requestBody]: readRequestBody(asObject(request.postData)),
-      [HAR.responseBody]: decodeBody(content, out) ?? (streamed.length === 0 ? toEventStream(sent) : undefined),
+      [HAR.responseBody]: body ?? (streamed.length === 0 ? toEventStream(sent) : undefined),
     },
   });
   if (startNs === undefined) out.note('noStart');

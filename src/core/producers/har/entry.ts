@@ -1,7 +1,7 @@
 /** A HAR entry: the client's view of one exchange. */
 import type { Config } from '../../config/schema';
 import { HAR } from '../../store/har-keys';
-import type { Span } from '../../store/types';
+import type { Span, SpanEvent } from '../../store/types';
 import { matchesRoute } from '../../text/wildcard';
 import { addSignal, type SpanFacts } from '../facts';
 import { readGatewayHeaders } from '../gateways/headers';
@@ -61,18 +61,39 @@ function readTraceLink(span: Span, facts: SpanFacts, serverTiming: string): void
 }
 
 /** A sanitised export has each message's time but not its data, so the body's events stand in for them, in order. */
-function timedMessages(span: Span, body: StreamSummary | undefined, firstByteMs: number | undefined): Message[] {
-  const events = span.events().filter((event) => event.name === HAR.serverSentEvent);
+function summariesOf(events: readonly SpanEvent[], body: StreamSummary | undefined): readonly EventSummary[] {
   // A last event that no blank line follows is in the body but was never dispatched.
   const extra = (body?.events.length ?? -1) - events.length;
   const paired = (extra === 0 || extra === 1) && !events.some((event) => event.get(HAR.messageData) !== undefined);
+  return paired ? body!.events : events.map(summarizeMessage);
+}
+
+const streamedEventsOf = (span: Span) => span.events().filter((event) => event.name === HAR.serverSentEvent);
+
+/** An entry's messages, sent or received, with what each holds. */
+export function messagesOf(span: Span): Map<SpanEvent, EventSummary> {
+  const streamed = streamedEventsOf(span);
+  const events = streamed.length > 0 ? streamed : span.events();
+  const summaries = summariesOf(events, streamed.length > 0 ? summaryOf(span) : undefined);
+  return new Map(events.map((event, at) => [event, summaries[at]!]));
+}
+
+function timedMessages(span: Span, body: StreamSummary | undefined, firstByteMs: number | undefined): Message[] {
+  const events = streamedEventsOf(span);
+  const summaries = summariesOf(events, body);
   const lengthMs = span.endMs - span.startMs;
   return events.map((event, index) => {
     const atMs = event.timeMs - span.startMs;
     // Events from before DevTools followed the stream carry the request's start; other tools write another clock.
     const possible = atMs >= (firstByteMs ?? 0) - MESSAGE_SLACK_MS && atMs <= lengthMs + MESSAGE_SLACK_MS;
-    const summary = paired ? body!.events[index]! : summarizeMessage(event);
-    return { ...summary, atMs: possible ? Math.min(Math.max(atMs, firstByteMs ?? 0), lengthMs) : null };
+    const { class: eventClass, kind, known, markup } = summaries[index]!;
+    return {
+      class: eventClass,
+      kind,
+      known,
+      markup,
+      atMs: possible ? Math.min(Math.max(atMs, firstByteMs ?? 0), lengthMs) : null,
+    };
   });
 }
 

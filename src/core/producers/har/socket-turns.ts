@@ -1,4 +1,5 @@
 /** The turns of a WebSocket: each question, typed or spoken, that is answered by a run of text or audio. */
+import type { EventSummary } from './stream-digest';
 import type { Config } from '../../config/schema';
 import { groupInto } from '../../lists';
 import { HAR } from '../../store/har-keys';
@@ -6,8 +7,8 @@ import type { Span, SpanEvent } from '../../store/types';
 import { matchesRoute } from '../../text/wildcard';
 import { blankFacts, type SpanFacts } from '../facts';
 import { isControlFrame } from '../streams';
-import { eventsNamedFor } from './entry';
-import { contentOf, mayBeText, readMessages, readReply, replyOf, summarizeMessage, type Message } from './messages';
+import { eventsNamedFor, messagesOf } from './entry';
+import { contentOf, mayBeText, readMessages, readReply, replyOf, type Message } from './messages';
 
 export interface SocketTurn {
   readonly startMs: number;
@@ -37,13 +38,14 @@ export const socketMessagesOf = (span: Span): SpanEvent[] =>
 /** Reads the answer among a channel's messages into `facts`, and returns when it ended. Undefined where there is none. */
 export function readAnswer(
   received: readonly SpanEvent[],
+  summaries: ReadonlyMap<SpanEvent, EventSummary>,
   fromMs: number,
   facts: SpanFacts,
   config: Config,
   evidence = EVIDENCE,
 ): number | undefined {
   const route = facts.http?.route;
-  const messages: Message[] = received.map((event) => ({ ...summarizeMessage(event), atMs: event.timeMs - fromMs }));
+  const messages: Message[] = received.map((event) => ({ ...summaries.get(event)!, atMs: event.timeMs - fromMs }));
   // A spoken answer's transcript comes ahead of its sound.
   const isSpoken = messages.some(({ kind }) => AUDIO_KINDS.includes(kind));
   const namedEvents = isSpoken ? AUDIO_KINDS : eventsNamedFor(config, route);
@@ -69,11 +71,11 @@ interface Exchange {
   isAnswered: boolean;
 }
 
-function exchangesOf(span: Span): Exchange[] {
+function exchangesOf(summaries: ReadonlyMap<SpanEvent, EventSummary>): Exchange[] {
   const exchanges: Exchange[] = [];
-  for (const event of span.events()) {
+  for (const [event, { kind, class: eventClass }] of summaries) {
     if (isControl(event)) continue;
-    const [open, { kind, class: eventClass }] = [exchanges.at(-1), summarizeMessage(event)];
+    const open = exchanges.at(-1);
     if (event.name === HAR.socketReceived && kind !== SPEECH_STOPPED) {
       open?.received.push(event);
       if (open && eventClass === 'text') open.isAnswered = true;
@@ -92,7 +94,8 @@ function exchangesOf(span: Span): Exchange[] {
 }
 
 /** When the client asked something over the socket itself, on the span's axis. */
-export const questionTimesMs = (span: Span): number[] => exchangesOf(span).map(({ start }) => start.timeMs);
+export const questionTimesMs = (summaries: ReadonlyMap<SpanEvent, EventSummary>): number[] =>
+  exchangesOf(summaries).map(({ start }) => start.timeMs);
 
 /** `claimed` says of a moment that what came then answers a question which was asked outside the socket. */
 export function socketTurns(
@@ -101,16 +104,18 @@ export function socketTurns(
   config: Config,
   claimed: (timeMs: number) => boolean,
 ): SocketTurn[] {
-  const exchanges = exchangesOf(span);
+  const summaries = messagesOf(span);
+  const exchanges = exchangesOf(summaries);
   const session = exchanges.length > 0 ? replyOf(span.events()) : {};
   return exchanges.flatMap(({ start, received }) => {
     const { producers, http, label } = entry;
     const facts: SpanFacts = { ...blankFacts(producers), http, label, inBrowser: true, model: session.model };
     // The server says that speech has stopped only after a silence, which the user has waited through too.
-    const silenceMs = (summarizeMessage(start).kind === SPEECH_STOPPED && session.silenceMs) || 0;
+    const silenceMs = (summaries.get(start)!.kind === SPEECH_STOPPED && session.silenceMs) || 0;
     const startMs = start.timeMs - silenceMs;
     const lengthMs = readAnswer(
       received.filter(({ timeMs }) => !claimed(timeMs)),
+      summaries,
       startMs,
       facts,
       config,

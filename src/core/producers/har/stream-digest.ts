@@ -41,6 +41,8 @@ const REPLY_KEYS = [
   'evidence',
 ] as const satisfies readonly (keyof ReplyFacts)[];
 
+const IS_REPLY_KEY = new Set<string>(REPLY_KEYS);
+
 /** One number for each event, with a hexadecimal digit each for its class, its mark-up and whether its shape was known. */
 const pack = (event: StreamEvent, kindIndex: number) =>
   kindIndex * 0x1000 +
@@ -63,7 +65,7 @@ function digestEvents(events: readonly StreamEvent[]): Record<string, Scalar | r
   const kinds = new Map<string, number>();
   const reply: Record<string, unknown> = {};
   const packed = events.map((event) => {
-    for (const key of REPLY_KEYS) reply[key] = event[key] ?? reply[key];
+    for (const key in event) if (IS_REPLY_KEY.has(key)) reply[key] = event[key as keyof StreamEvent];
     if (!kinds.has(event.kind)) kinds.set(event.kind, kinds.size);
     return pack(event, kinds.get(event.kind)!);
   });

@@ -1,4 +1,5 @@
 /** A product's own stream. Nothing says which event is the answer, so its events are judged by their names. */
+import { memoized } from '../../text/memoized';
 import { usageIn } from '../usage';
 import { dig, isObject, textIn } from '../../formats/json/values';
 import type { EventClass, ReadEvent } from './shape';
@@ -56,10 +57,12 @@ export function nameOf(sseName: string, event: unknown): string {
   return TYPE_KEYS.map((key) => textIn(event, key)).find((type) => type !== undefined) ?? '';
 }
 
+const kindOfFields = memoized((fields) => `{${fields.split(',').sort().slice(0, 8).join()}}`);
+
 /** Like events have the same name or, with none, the same fields. */
 export function kindOf(name: string, event: unknown): string {
   if (name !== '' || typeof event !== 'object' || event === null) return name;
-  return `{${Object.keys(event).sort().slice(0, 8).join()}}`;
+  return kindOfFields(Object.keys(event).join());
 }
 
 export const classOfName = (name: string): EventClass | undefined => NAMED.find(([pattern]) => pattern.test(name))?.[1];

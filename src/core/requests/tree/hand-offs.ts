@@ -61,7 +61,8 @@ export class HandOffs {
   private readonly byConsumer = new Map<number, Message[]>();
   /** By trace: the consumers that are not to stay below their recorded parents. */
   private readonly consumerRows = new Map<number, Set<number>>();
-  private readonly involved = new Set<number>();
+  /** The traces whose requests depend on other traces. */
+  readonly involved = new Set<number>();
   private readonly keptConsumers = new Map<number, Map<number, DraftNode>>();
   private traceOfId: Map<string | null, number> | undefined;
   private readonly rowsById = new Map<number, Map<string, number>>();
@@ -89,11 +90,6 @@ export class HandOffs {
     for (const group of groupInto(crossings, ({ clocks }) => clocks).values()) boundWaits(group);
     this.traceOfId = undefined;
     this.rowsById.clear();
-  }
-
-  /** Whether the trace's requests depend on other traces. */
-  involves(trace: number): boolean {
-    return this.involved.has(trace);
   }
 
   /** Moves every consumer below its producers: out of this trace's trees, and into them from other traces. */

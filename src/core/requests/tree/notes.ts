@@ -1,4 +1,5 @@
 /** What rebuilding the trees repaired or noticed, gathered over a whole set. */
+import { cached, groupInto } from '../../lists';
 import type { Input, Problem, Span } from '../../store/types';
 import { percentile } from '../../stats/percentile';
 import { formatCount } from '../../text/numbers';
@@ -23,25 +24,26 @@ const MESSAGES = {
 };
 const PLACES_SHOWN = 3;
 
-export class Notes {
-  private readonly found = new Map<
-    string,
-    { kind: keyof typeof MESSAGES; file: number; count: number; first: Span[] }
-  >();
-  private readonly offsets = new Map<string, { caller: string; callee: string; offsetsMs: number[] }>();
+interface Noted {
+  readonly problems: { kind: keyof typeof MESSAGES; file: number; row: number }[];
+  readonly offsets: { caller: string; callee: string; offsetMs: number }[];
+}
 
-  problem(kind: keyof typeof MESSAGES, span: Span): void {
-    const key = `${span.file} ${kind}`;
-    const entry = this.found.get(key) ?? { kind, file: span.file, count: 0, first: [] };
-    this.found.set(key, entry);
-    if (entry.count++ < PLACES_SHOWN) entry.first.push(span);
+export class Notes {
+  /** The trace that is being rebuilt. */
+  trace = 0;
+  private readonly byTrace = new Map<number, Noted>();
+
+  problem(kind: keyof typeof MESSAGES, { file, row }: Span): void {
+    this.current().problems.push({ kind, file, row });
   }
 
   clockOffset(caller: string, callee: string, offsetMs: number): void {
-    const key = `${caller}\n${callee}`;
-    const entry = this.offsets.get(key) ?? { caller, callee, offsetsMs: [] };
-    this.offsets.set(key, entry);
-    entry.offsetsMs.push(offsetMs);
+    this.current().offsets.push({ caller, callee, offsetMs });
+  }
+
+  forget(trace: number): void {
+    this.byTrace.delete(trace);
   }
 
   problems({ files, store }: Input): Problem[] {
@@ -50,18 +52,33 @@ export class Notes {
         span: safeName(span.id),
         trace: safeName(store.traceId(span.trace) ?? '-'),
       });
-    return [...this.found.values()].map(({ kind, file, count, first }) => ({
-      path: files[file]!.path,
-      message: message(MESSAGES[kind], { count: formatCount(count), places: joined(first.map(placeOf), ', ') }),
-    }));
+    const all = [...this.byTrace.values()].flatMap(({ problems }) => problems);
+    return Array.from(groupInto(all, ({ file, kind }) => `${file} ${kind}`).values(), (like) => {
+      const places = joined(
+        like.slice(0, PLACES_SHOWN).map(({ row }) => placeOf(store.span(row))),
+        ', ',
+      );
+      return {
+        path: files[like[0]!.file]!.path,
+        message: message(MESSAGES[like[0]!.kind], { count: formatCount(like.length), places }),
+      };
+    });
   }
 
   clockOffsets(): Sources['clockOffsets'] {
-    return [...this.offsets.values()].map(({ caller, callee, offsetsMs }) => ({
-      caller,
-      callee,
-      offsetMs: percentile(offsetsMs, 50),
-      requests: offsetsMs.length,
+    const all = [...this.byTrace.values()].flatMap(({ offsets }) => offsets);
+    return Array.from(groupInto(all, ({ caller, callee }) => `${caller}\n${callee}`).values(), (like) => ({
+      caller: like[0]!.caller,
+      callee: like[0]!.callee,
+      offsetMs: percentile(
+        like.map(({ offsetMs }) => offsetMs),
+        50,
+      ),
+      requests: like.length,
     }));
+  }
+
+  private current(): Noted {
+    return cached(this.byTrace, this.trace, () => ({ problems: [], offsets: [] }));
   }
 }

@@ -1,4 +1,5 @@
 /** An answer that comes over a socket or a standing event stream, after the POST that asked for it has ended. */
+import { messagesOf } from '../../producers/har/entry';
 import type { Config } from '../../config/schema';
 import { addTo } from '../../lists';
 import type { SpanFacts } from '../../producers/facts';
@@ -14,11 +15,13 @@ function channelOf(node: DraftNode) {
   const isEventStream = node.facts.http?.method === 'GET' && node.span.shape.eventNames.includes(HAR.serverSentEvent);
   if (node.epochMs === null || !(isEventStream || node.span.shape.eventNames.includes(HAR.socketReceived))) return [];
   const originMs = node.epochMs - node.startMs;
+  const summaries = messagesOf(node.span);
   return {
     node,
+    summaries,
     originMs,
     messages: isEventStream ? node.span.events() : socketMessagesOf(node.span),
-    askedEpochMs: isEventStream ? [] : questionTimesMs(node.span).map((ms) => originMs + ms),
+    askedEpochMs: isEventStream ? [] : questionTimesMs(summaries).map((ms) => originMs + ms),
     evidence: isEventStream ? '_eventSourceMessages' : '_webSocketMessages',
   };
 }
@@ -35,7 +38,7 @@ export class PushedAnswers {
     const channels = asking.length > 0 ? entries.flatMap(channelOf) : [];
     asking.forEach((ask, at) => {
       const askedMs = ask.epochMs!;
-      for (const { node, originMs, messages, askedEpochMs, evidence } of channels) {
+      for (const { node, originMs, messages, summaries, askedEpochMs, evidence } of channels) {
         if (node.span.file !== ask.span.file || askedEpochMs.some((ms) => Math.abs(ms - askedMs) < SAME_QUESTION_MS))
           continue;
         const nextMs = Math.min(
@@ -45,7 +48,7 @@ export class PushedAnswers {
         const [fromMs, untilMs] = [askedMs - originMs, nextMs - originMs];
         const facts = { ...ask.facts, signals: undefined };
         const received = messages.filter(({ timeMs }) => timeMs >= fromMs && timeMs < untilMs);
-        const lengthMs = readAnswer(received, fromMs, facts, config, evidence);
+        const lengthMs = readAnswer(received, summaries, fromMs, facts, config, evidence);
         if (lengthMs === undefined) continue;
         this.answers.set(ask.span.row, { facts, lengthMs: Math.max(lengthMs, lengthOf(ask)) });
         addTo(this.claims, node.span.row, [fromMs, untilMs]);
