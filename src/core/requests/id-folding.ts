@@ -5,8 +5,9 @@
 import { addTo } from '../lists';
 import type { Text } from '../model/text';
 
-/** A UUID is one word, whatever its groups look like. */
-const WORD = /[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}|[\p{L}\p{N}]+/giu;
+const FOLDED = '{id}';
+/** A UUID is one word, whatever its groups look like, and so is an id that is folded already. */
+const WORD = /\{id\}|[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}|[\p{L}\p{N}]+/giu;
 const METHOD = /^(GET|POST|PUT|PATCH|DELETE|HEAD|OPTIONS)$/;
 
 /** Few teams number or version a name in this many ways, and use each so seldom. */
@@ -33,7 +34,7 @@ export class IdFolding {
     for (const [name, count] of uses.size >= WITH_DIGITS[0]!.fewestValues ? uses : []) {
       const words = name.match(WORD) ?? [];
       // Any other word with a digit may be a second id.
-      const pattern = words.map((word) => (hasDigit(word) ? '#' : word));
+      const pattern = words.map((word) => (hasDigit(word) || word === FOLDED ? '#' : word));
       const hasFixedWord = (at: number) =>
         pattern.some((word, other) => other !== at && word !== '#' && !METHOD.test(word));
       words.forEach((word, at) => {
@@ -61,7 +62,7 @@ export class IdFolding {
     return name.replace(WORD, (word) => {
       const isId = this.ids.has(`${previous} ${word}`);
       previous = word;
-      return isId ? '{id}' : word;
+      return isId ? FOLDED : word;
     });
   }
 
