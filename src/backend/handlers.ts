@@ -1,6 +1,7 @@
 import { join } from 'node:path';
 import { CONFIG_FILE_NAME } from '../core/config/parse';
 import { codeLocationOf } from '../core/requests/code-location';
+import { isForSharing } from '../core/report';
 import { message, UserError, textOfError, type Text } from '../core/text/message';
 import type { BackendCalls } from '../protocol';
 import { type CallOptions, type Handlers } from '../protocol/channel';
@@ -59,6 +60,7 @@ export function backendHandlers(): Handlers<BackendCalls> {
     if (!found) throw new UserError(message('The files have not been read yet.'));
     return found.at(milestone);
   };
+  const shareableSetOf = (ref: SetRef) => setOf(ref).shareable();
   const queries = queryHandlers(setOf);
   const queue = new QueryQueue();
 
@@ -99,10 +101,10 @@ export function backendHandlers(): Handlers<BackendCalls> {
       return path;
     },
 
-    markdown: (subject) => markdownOf(setOf(subject), subject),
-    writeReport: (params) => writeReport(setOf(params), params),
-    ...comparisonReports(setOf),
-    ...evidenceHandlers(setOf),
+    markdown: (subject) => markdownOf(shareableSetOf(subject), subject),
+    writeReport: (params) => writeReport(isForSharing(params.format) ? shareableSetOf(params) : setOf(params), params),
+    ...comparisonReports(setOf, shareableSetOf),
+    ...evidenceHandlers(shareableSetOf),
     ...lazyRecordingHandlers(),
     ...pullHandlers(),
     stories,

@@ -3,6 +3,8 @@ import { english } from '../core/text/message';
 import type { Command } from 'commander';
 import { excerptOf, excerptWords } from '../core/text/excerpt';
 import type { TraceSet } from '../core/requests/trace-set';
+import { isForSharing } from '../core/report';
+import { shareable } from '../core/requests/shareable';
 import { printable } from '../core/privacy';
 import type { Excerpt } from '../core/model/excerpt';
 import { isWhole } from '../core/store/excerpt';
@@ -13,6 +15,7 @@ import { openSet } from '../backend/open-set';
 import { UsageError } from './exit';
 import { moment, repeated, share } from './flag-values';
 import { stopIfOutOfMemory } from './memory';
+import { formatAskedFor, type OutputOptions } from './output';
 import { say, statusLine, warn } from './stderr';
 
 export interface InputOptions {
@@ -21,8 +24,6 @@ export interface InputOptions {
   since?: number;
   until?: number;
   sample?: number;
-  /** Where the report will go. */
-  out?: string;
 }
 
 /** More would push the result off the screen. */
@@ -62,7 +63,8 @@ function progressShower(): (progress: Progress) => void {
   };
 }
 
-export async function readSet(paths: readonly string[], options: InputOptions): Promise<TraceSet> {
+/** As the report that was asked for may show it. */
+export async function readSet(paths: readonly string[], options: InputOptions & OutputOptions): Promise<TraceSet> {
   const config = await loadConfigFile(options.config ?? (await findConfigFile([...paths, '.'])));
   const excerpt = excerptIn(options);
   const set = await openSet(paths, {
@@ -77,5 +79,5 @@ export async function readSet(paths: readonly string[], options: InputOptions): 
     warn(`${printable(path)}: ${english(message)}`);
   const more = set.problems.length - PROBLEMS_SHOWN;
   if (more > 0) warn(`and ${more} more; analyze --json lists them all.`);
-  return set;
+  return isForSharing(formatAskedFor(options)) ? shareable(set) : set;
 }

@@ -36,14 +36,17 @@ export const withOutputOptions = (command: Command, formats: readonly ReportForm
     )
     .option('-o, --out <file>', 'write to this file instead of standard output, which is also -');
 
+export const formatAskedFor = ({ json, format, out }: OutputOptions): ReportFormat | undefined =>
+  format ?? (json ? 'json' : BY_EXTENSION.get(extname(out ?? '').toLowerCase()));
+
 export function formatOf<Format extends ReportFormat>(
-  { json, format, out }: OutputOptions<Format>,
+  options: OutputOptions<Format>,
   formats: readonly Format[],
 ): Format {
-  const wanted = format ?? (json ? 'json' : BY_EXTENSION.get(extname(out ?? '').toLowerCase()));
+  const wanted = formatAskedFor(options);
   const found = formats.find((one) => one === wanted);
   if (wanted && !found)
-    warn(`this command writes no ${wanted}, so ${out} gets ${formats[0]}. It has: ${formats.join(', ')}.`);
+    warn(`this command writes no ${wanted}, so ${options.out} gets ${formats[0]}. It has: ${formats.join(', ')}.`);
   return found ?? formats[0]!;
 }
 

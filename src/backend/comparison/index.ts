@@ -1,4 +1,5 @@
 /** What the backend does for a comparison's page. */
+import { isForSharing } from '../../core/report';
 import { renderComparison } from '../../core/report/comparison-report';
 import type { BackendCalls } from '../../protocol';
 import type { Handlers } from '../../protocol/channel';
@@ -20,11 +21,12 @@ export const comparisonQueries = (setOf: SetOf): Handlers<ComparisonQueries> => 
 
 export const comparisonReports = (
   setOf: SetOf,
+  shareableSetOf: SetOf,
 ): Handlers<Pick<BackendCalls, 'comparisonMarkdown' | 'writeComparison'>> => ({
   comparisonMarkdown: (pair) =>
-    renderComparison('markdown', openPair(setOf, pair).compared, pair.filter, styleOf(pair)),
+    renderComparison('markdown', openPair(shareableSetOf, pair).compared, pair.filter, styleOf(pair)),
   async writeComparison({ pair, format, path, target, bundle }) {
-    const open = openPair(setOf, pair);
+    const open = openPair(isForSharing(format) ? shareableSetOf : setOf, pair);
     for (const explorer of Object.values(open.explorers)) refuseInput(explorer, target);
     await writeReportFile(path, renderComparison(format, open.compared, pair.filter, styleOf({ bundle })));
   },

@@ -38,7 +38,9 @@ function sidesOf(setOf: SetOf, { source, milestone }: PairRef): BySide<NamedSide
 export function openPair(setOf: SetOf, ref: PairRef): OpenPair {
   // The set that is read last holds the memory, so a new reading of either forgets it.
   const keeper = setOf({ set: ref.source.kind === 'sets' ? 'after' : WHOLE_SET, milestone: ref.milestone });
-  const key = [ref.source, ref.swapped, ref.filter, ref.groupBy];
+  // Only the other set may have stand-ins, and then this one keeps both views of the pair.
+  const isMasked = ref.source.kind === 'sets' && setOf({ set: 'before' }).unmasked !== undefined;
+  const key = [isMasked, ref.source, ref.swapped, ref.filter, ref.groupBy];
   return keeper.remember('pair', key, () => {
     const whole = ref.swapped ? swap(sidesOf(setOf, ref)) : sidesOf(setOf, ref);
     const filter = parseFilter(ref.filter);

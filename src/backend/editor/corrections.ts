@@ -1,7 +1,6 @@
 /** "Use as the answering call" and its like, as entries of ttft-lens.json. That file is shared, so nothing private goes in. */
 import type { Config } from '../../core/config/schema';
-import { safeName } from '../../core/privacy';
-import { isLabelShaped } from '../../core/privacy/attributes';
+import { isLabelShaped, safeName } from '../../core/privacy';
 import { textAt } from '../../core/producers/values';
 import type { Call } from '../../core/requests/tree/calls';
 import { chainTo, labelOf, type Node } from '../../core/requests/tree/node';

@@ -1,5 +1,6 @@
 /** Reports of what a page shows. The reports themselves decide what may be in them. */
-import { renderDocument, renderReport, PLAIN_STYLE, type Style } from '../../core/report';
+import { shareableFilter } from '../../core/filter/shareable';
+import { isForSharing, renderDocument, renderReport, PLAIN_STYLE, type Style } from '../../core/report';
 import { dotted } from '../../core/report/document';
 import { requestDocument } from '../../core/report/request-blocks';
 import { message, languageOf, UserError } from '../../core/text/message';
@@ -15,7 +16,8 @@ export function narrowedTo(explorer: Explorer, subset: Subset) {
   const requests = requestsOf(explorer, subset);
   const counts = { count: requests.length, all: explorer.filtered(subset.filter).requests.length };
   const selected = subset.selection && message('{count} of {all} selected', counts);
-  return { requests, filterText: selected ? dotted([subset.filter, selected]) : subset.filter };
+  const filter = shareableFilter(subset.filter, explorer.set);
+  return { requests, filterText: selected ? dotted([filter, selected]) : filter };
 }
 
 export const styleOf = ({ bundle }: InLanguage): Style => ({ ...PLAIN_STYLE, language: languageOf(bundle) });
@@ -42,7 +44,7 @@ export async function writeReport(explorer: Explorer, params: Params<BackendCall
   const { format, path, target, waterfallIds, ...subset } = params;
   refuseInput(explorer, target);
   // JSON diagnoses the requests that it holds, as the command line's does. A report for people says what the page says.
-  const forPeople = (format === 'markdown' || format === 'html') && {
+  const forPeople = isForSharing(format) && {
     diagnosis: diagnosisOf(explorer, { kind: 'subset', ...subset }),
     waterfalls: waterfallIds.map((id) => explorer.request(id)),
   };

@@ -5,6 +5,7 @@ import { headlineScope, measurable } from '../../core/model/scopes';
 import type { Timeline } from '../../core/model/timeline';
 import type { TraceSet } from '../../core/requests/trace-set';
 import { timelineOf } from '../../core/requests';
+import { shareable } from '../../core/requests/shareable';
 import { message, UserError, type Text } from '../../core/text/message';
 import { Recent } from './recent';
 
@@ -36,7 +37,16 @@ export class Explorer {
     readonly configPath?: string,
     /** Gives a copied file's own name back. */
     readonly original: (path: string) => string = (path) => path,
+    /** For a shareable view: the explorer of the page, where selections were made. */
+    readonly unmasked?: Explorer,
   ) {}
+
+  /** The same set as Markdown, HTML and assistants see it. */
+  shareable(): Explorer {
+    const view = shareable(this.set);
+    if (view === this.set) return this;
+    return this.remember('shareable', [], () => new Explorer(view, this.configPath, this.original, this));
+  }
 
   /** The same set up to a milestone, with memories of its own. */
   at(milestone: Milestone = 'first-content'): Explorer {

@@ -43,9 +43,12 @@ function resolve(explorer: Explorer, filtered: Filtered, selection: Selection): 
 }
 
 /** The selected requests, or all that pass the filter where nothing is selected. */
-export function requestsOf(explorer: Explorer, { filter, selection }: Subset): Requests {
+export function requestsOf(explorer: Explorer, subset: Subset): Requests {
+  const { filter, selection } = subset;
   const filtered = explorer.filtered(filter);
   if (!selection) return filtered.requests;
+  const { unmasked, set } = explorer;
+  if (unmasked) return requestsOf(unmasked, subset).map(({ index }) => set.requests[index]!);
   return explorer.remember('selected', [filter, selection], () => resolve(explorer, filtered, selection));
 }
 

@@ -2,7 +2,8 @@
 import type { Config } from '../../core/config/schema';
 import type { OpenQuestion, RequestRecord } from '../../core/model/request';
 import type { TimelineRow } from '../../core/model/timeline';
-import { isPublic, isPublicEventName, printable, safeName } from '../../core/privacy';
+import { isPublic } from '../../core/labels/values';
+import { isPublicEventName, printable, safeName } from '../../core/privacy';
 import { codeLocationOf } from '../../core/requests/code-location';
 import type { Attributes, AttributeValue, Span, SpanEvent } from '../../core/store/types';
 import { message, UserError } from '../../core/text/message';

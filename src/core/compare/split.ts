@@ -3,6 +3,7 @@ import { dayAndTime } from '../diagnosis/cohorts/describe';
 import { groupBy, matching, unknownKeyMessage } from '../filter';
 import type { TraceSet } from '../requests/trace-set';
 import { message, UserError } from '../text/message';
+import { isSameValue } from '../text/stand-in';
 import { bySide, type BySide, type Side } from './types';
 
 /** The set cannot be split as asked. The message says why. */
@@ -18,10 +19,11 @@ export function valuesInOrder({ requests }: TraceSet, key: string): string[] {
 }
 
 /** Values that are not named are chosen by when they first appear: the last two, the earlier as "before". */
-export function splitBy(set: TraceSet, key: string, named: Partial<BySide<string>> = {}): BySide<Side> {
+export function splitBy(set: TraceSet, key: string, written: Partial<BySide<string>> = {}): BySide<Side> {
   const problem = unknownKeyMessage(set.requests, key);
   if (problem !== null) throw new SplitError(problem);
   const values = valuesInOrder(set, key);
+  const named = bySide((side) => values.find((value) => isSameValue(value, written[side] ?? '')) ?? written[side]);
   const known = values.slice(0, VALUES_LISTED).join(', ');
   const unknown = [named.before, named.after].find((value) => value !== undefined && !values.includes(value));
   if (unknown !== undefined) {

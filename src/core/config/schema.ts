@@ -24,6 +24,7 @@ const SPAN_MEANINGS = [
   'transcription',
   'synthesis',
   'approval',
+  'private',
 ] as const;
 
 const EVENT_MEANINGS = [

@@ -4,7 +4,7 @@ import type { Condition } from '../model/condition';
 import { lowerMs, upperMs } from '../model/measure';
 import type { RequestRecord } from '../model/request';
 import { memoized } from '../text/memoized';
-import { wildcard } from '../text/wildcard';
+import { matchesValue } from '../text/wildcard';
 import { message, type Text } from '../text/message';
 import { DURATION_FIELDS, NUMBER_FIELDS, TEXT_FIELDS, textOf } from './fields';
 import type { Filter } from './parse';
@@ -39,11 +39,10 @@ function testOf(condition: Condition): Test {
     };
   }
   if (op === '=' || op === '!=') {
-    const pattern = wildcard(String(value));
-    const matches = memoized((text) => pattern.test(text));
+    const matches = memoized((text) => matchesValue(String(value), text));
     if (!count) {
       return (request) => {
-        const text = textOf(request, key);
+        const text = request.unmaskedLabels?.[key] ?? textOf(request, key);
         return (text !== null && matches(text)) === (op === '=');
       };
     }
@@ -61,7 +60,9 @@ function mentioning(word: string): Test {
   const labelsHave = new Map<RequestRecord['labels'], boolean>();
   return (request) => {
     if (has(request.id) || nameHas(request.name) || word === request.status) return true;
-    const isInLabels = cached(labelsHave, request.labels, (labels) => Object.values(labels).some(has));
+    const isInLabels = cached(labelsHave, request.unmaskedLabels ?? request.labels, (labels) =>
+      Object.values(labels).some(has),
+    );
     return isInLabels || request.ledger().some(({ label }) => nameHas(label));
   };
 }

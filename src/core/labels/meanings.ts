@@ -1,7 +1,8 @@
 /** The one table of what an attribute's or a label's key means. `names.attributes` in `ttft-lens.json` overrules it. */
 import { declaresLabel, LABEL_ROLES, type Config, type LabelRole } from '../config/schema';
-import { classOfKey } from '../privacy';
 import { memoized } from '../text/memoized';
+import { classOfKey } from './key-classes';
+import { patternOf, wordsOf } from './key-words';
 
 /** What a key is about, for the rules that look for one kind of label. */
 export type Topic = 'cache' | 'prompt' | 'index' | 'model' | 'provider' | 'version' | 'instance' | 'region' | 'device';
@@ -17,7 +18,7 @@ export interface KeyMeaning {
 }
 
 interface Row extends Partial<KeyMeaning> {
-  /** Whole words or phrases of the key, each also in the plural. `=` marks one that must be the whole key. */
+  /** As `patternOf` takes them. */
   readonly words: string;
 }
 
@@ -63,25 +64,6 @@ const TABLE: readonly Row[] = [
 /** An id of one of these is shared by many requests. Any other id names a single thing, and groups nothing. */
 const GROUPS = `tenant, org, organization, team, workspace, project, host, instance, node, pod, index, model, region, zone,
   cluster, shard, worker`;
-
-/** Ids that are often written as one word, as in `userid`. */
-const JOINED_ID =
-  /\b(user|session|request|req|trace|span|account|customer|client|device|order|message|msg|thread|conversation|chat|run|job|correlation|tenant|org)id\b/;
-
-/** `ragIndex.version_2` becomes `rag index version 2`. */
-const wordsOf = (key: string) =>
-  key
-    .replace(/([a-z])([A-Z])/g, '$1 $2')
-    .replace(/[^a-z0-9]+/gi, ' ')
-    .toLowerCase()
-    .replace(JOINED_ID, '$1 id');
-
-function patternOf(list: string): RegExp {
-  const phrases = list
-    .split(/,\s*/)
-    .map((words) => (words.startsWith('=') ? `^${words.slice(1)}$` : `\\b${words}s?\\b`));
-  return new RegExp(phrases.join('|'));
-}
 
 const ROWS = TABLE.map((row) => ({ ...row, pattern: patternOf(row.words) }));
 const GROUP = patternOf(GROUPS);
@@ -152,6 +134,13 @@ export function eligibilityOf(key: string, config: Config): Eligibility {
   const isUsable = /^[\w.:/-]{1,64}$/.test(key) && !(key in Object.prototype) && !EXCHANGE_KEY.test(key);
   if (!isUsable || keyClass === 'secret' || keyClass === 'private' || builtInMeaning(key).role === 'id') return 'never';
   return keyClass === 'unknown' ? 'unproven' : 'known';
+}
+
+/** Whether the table or the team vouches for a label's key, so that its text may go into what is made to be shared. */
+export function isKnownKey(key: string, config: Config): boolean {
+  if (declaresLabel(declaredMeaning(key, config)) || key === 'service' || STANDARD_LABELS.has(key)) return true;
+  const { role, topic } = builtInMeaning(key);
+  return role !== null || topic !== null || classOfKey(key) === 'dimension';
 }
 
 /** Whether a key belongs to a standard namespace: any span of its kind has it, so its mere presence tells nothing. */

@@ -1,6 +1,7 @@
 /** Each source of telemetry that `producers/` can read. The ids are public: the JSON output has them. */
 export type ProducerId =
   | 'asgi'
+  | 'aws-sdk'
   | 'beacon'
   | 'dynamo'
   | 'envoy'
@@ -22,7 +23,9 @@ export type ProducerId =
   | 'pipecat'
   | 'plain-names'
   | 'pydantic-ai'
+  | 'sdk-methods'
   | 'sglang'
+  | 'strands'
   | 'tensorrt-llm'
   | 'tgi'
   | 'triton'

@@ -187,6 +187,8 @@ export interface RequestRecord {
    * product adds `route`, `service`, `model`, `provider`, `connection` (new, reused) and `cache` (hit, miss).
    */
   readonly labels: Readonly<Record<string, string>>;
+  /** Where `labels` has stand-ins: the real values, for filters alone. */
+  readonly unmaskedLabels?: Readonly<Record<string, string>>;
   /** The widest scope whose start is known, or `total` without a model call. The figure at it is the request's TTFT. */
   readonly scope: Scope;
   /** Time after the ledger's end in which the first content came, where neither t4 nor a forwarded chunk was seen. */

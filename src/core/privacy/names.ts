@@ -1,11 +1,14 @@
 /** Span names, routes and servers' messages, made safe to print anywhere. */
 import { memoized } from '../text/memoized';
-import { isSecretShaped, looksRandom, withoutSecrets } from './secrets';
+import { isSecretShaped, looksLikeToken, looksRandom, withoutHomeFolder, withoutSecrets } from './secrets';
+import { statementSummaryOf } from './statements';
 
 /** About one line of a terminal. */
 const LONGEST_NAME = 120;
 /** Words that people choose as a label or a part of a path are shorter. Longer text is content or a token. */
-export const LONGEST_LABEL = 64;
+const LONGEST_LABEL = 64;
+/** A statement may have a long comment or list of columns before its table. */
+const LONGEST_STATEMENT = 4096;
 /** More words than this are a sentence. */
 const MAX_NAME_WORDS = 4;
 /** Control characters steer a terminal, and direction marks disguise what stands beside them. */
@@ -25,6 +28,7 @@ function isId(segment: string): boolean {
   if (/^(\d+|(?=.*\d)[0-9a-f]{8,}|[a-z]{1,8}[-_]?\d{4,})$/i.test(segment)) return true;
   return (
     looksRandom(segment) ||
+    looksLikeToken(segment) ||
     isSecretShaped(segment) ||
     segment.length > LONGEST_LABEL ||
     /%[0-9a-f]{2}|\w\+\w|\s/i.test(segment)
@@ -33,23 +37,34 @@ function isId(segment: string): boolean {
 
 const foldIds = (path: string) => path.replace(/[^/]+/g, (segment) => (isId(segment) ? '{id}' : segment));
 
+/** What follows one of these in a path is how the caller proves who it is. Slack's starts with a team's id. */
+const BEFORE_SECRET = /\/(?:\w*hook\w*|tokens?|secrets?|invites?|services(?=\/T[A-Z\d]{2,}\/))(?=\/)/i;
+/** Short lower-case words, a version, or a route's own placeholder. */
+const PLAIN_SEGMENT = /^([a-z]{1,12}([-_.][a-z]{1,12}){0,2}|v\d+|[{:<*].*)$/;
+
+function foldSecretTail(path: string): string {
+  const found = BEFORE_SECRET.exec(path);
+  const end = found ? found.index + found[0].length : path.length;
+  return (
+    path.slice(0, end) +
+    path.slice(end).replace(/[^/]+/g, (segment) => (PLAIN_SEGMENT.test(segment) ? segment : '{id}'))
+  );
+}
+
 const shorten = (text: string) => (text.length > LONGEST_NAME ? `${text.slice(0, LONGEST_NAME - 1)}…` : text);
 
 /** A path with no query string, and `{id}` in place of each id. */
-export const safeRoute = memoized((path) => shorten(printable(foldIds(path.split(/[?#;]/, 1)[0]!))));
+export const safeRoute = memoized((path) => shorten(printable(foldIds(foldSecretTail(path.split(/[?#;]/, 1)[0]!)))));
 
-/** Double quotes and digits are also found in identifiers, so they count only where a value stands. */
-const SQL_LITERAL = /'(?:[^']|'')*'?|(?<=(?:[=<>]|\blike) ?)"[^"]*(?:"(?!\.)|$)|(?<=[=<>(,] ?)-?\d[\d.]*/gi;
-
-/** A name with no query string, credentials, SQL literal or control character, and with ids in its paths folded. */
+/** A name with no query string, credentials, home folder or control character, cut short if it is a statement, and with ids in its paths folded. */
 export const safeName = memoized((name) => {
-  const text = name
-    .slice(0, 4 * LONGEST_NAME)
+  const text = withoutHomeFolder(
+    statementSummaryOf(name.slice(0, LONGEST_STATEMENT)) ?? name.slice(0, 4 * LONGEST_NAME),
+  )
     .replace(/:\/\/[^/\s@]*@/g, '://')
     .replace(/(^|\s)(\w+:\/\/[^/\s?]*)?(\/\S*)/g, (_, before, origin = '', path) => before + origin + safeRoute(path))
     .replace(/\?[\w%.-]+=\S*/g, '');
-  const isSql = /^\s*(select|insert|update|delete|with)\s/i.test(text);
-  return shorten(printable(withoutSecrets(isSql ? text.replace(SQL_LITERAL, '?') : text))).trim();
+  return shorten(printable(withoutSecrets(text))).trim();
 });
 
 /** Some producers put the prompt into an event's name. A sentence is not a name, so it stays masked. */
@@ -58,3 +73,11 @@ export const isPublicEventName = (name: string): boolean =>
   name.split(/\s+/).length <= MAX_NAME_WORDS &&
   !/[:="?]\s*\S+\s/.test(name) &&
   !isSecretShaped(name);
+
+/** Short, on one line, at most a few words, and not shaped like a secret. */
+export const isLabelShaped = memoized(
+  (text) =>
+    text.length <= LONGEST_LABEL &&
+    /^[\p{L}\p{N}_.:/@+#~()[\]{}-]+( [\p{L}\p{N}_.()+-]+){0,2}$/u.test(text) &&
+    !isSecretShaped(text),
+);

@@ -27,3 +27,20 @@ export const withoutSecrets = (text: string): string => text.replace(SECRET, 'â€
 
 export const isSecretShaped = (text: string): boolean =>
   withoutSecrets(text) !== text || /secret|passw(or)?d|api[-_]?key/i.test(text);
+
+/** In words joined by their capitals, as in `getUserProfile`, a run of small letters is longer than this on average. */
+const WORD_LIKE_RUN = 2.5;
+
+/** A random string of both cases, which may have few digits or none. */
+export function looksLikeToken(text: string): boolean {
+  if (!/^[\w-]{20,}$/.test(text)) return false;
+  const runs = text.match(/[a-z]+/g) ?? [];
+  return runs.length >= 5 && /[A-Z]/.test(text) && runs.join('').length < WORD_LIKE_RUN * runs.length;
+}
+
+/** After an HTTP method or a host, `/home/â€¦` is a route. */
+const HOME_FOLDER =
+  /(?<![\w.]|\b(?:GET|POST|PUT|PATCH|DELETE) )(?:\/(?:mnt|data|export|var|nfs|System\/Volumes\/Data)(?:\/\w+)?)?\/(?:home|Users)\/[^/\s]+(?=\/)|\b[A-Za-z]:[\\/]+Users[\\/]+[^\\/]+(?=[\\/])/g;
+
+/** A home folder is named after its owner. */
+export const withoutHomeFolder = (text: string): string => text.replace(HOME_FOLDER, '~');

@@ -11,8 +11,10 @@ export const beacon: Producer = {
     // `downloadTransitMs` may contain the queue and the prefill, so the wait is taken from the total instead.
     const totalMs = span.endMs - span.startMs;
     const upTo = (ms: number) => Math.min(ms, totalMs);
-    const fetchMs = upTo(amountAt(span, 'clientPreflightMs') ?? 0);
-    Object.assign(facts, { isTurn: true, inBrowser: true, label: 'beacon', fetchMs, paintedMs: totalMs });
+    const preflightMs = amountAt(span, 'clientPreflightMs');
+    const fetchMs = upTo(preflightMs ?? 0);
+    Object.assign(facts, { isTurn: true, inBrowser: true, label: 'beacon', paintedMs: totalMs });
+    if (preflightMs !== undefined) facts.fetchMs = fetchMs;
 
     const [dnsMs, connectMs] = [amountAt(span, 'dnsTimeMs'), amountAt(span, 'tcpTlsTimeMs')];
     if (dnsMs !== undefined && connectMs !== undefined) {

@@ -68,6 +68,8 @@ export interface EngineFacts {
   readonly queueMs?: number;
   readonly prefillMs?: number;
   readonly decodeMs?: number;
+  /** Where prefill and decoding run on separate workers, and the span says which it is. */
+  readonly worker?: 'prefill' | 'decode';
   /** The queue figure also holds the loading of the model. */
   readonly queueIncludesLoad?: boolean;
   readonly evidence: string;
@@ -122,6 +124,8 @@ export interface SpanFacts {
   step?: Step;
   /** Where the span's name says too little, such as `POST`. */
   label?: string;
+  /** The team has declared its name private. */
+  hidesName?: boolean;
   http?: HttpFacts;
   httpVersion?: string;
   isDatabaseCall?: boolean;
@@ -148,6 +152,8 @@ export interface SpanFacts {
   reasons?: boolean;
   /** The span closes when the stream opens, so its end says nothing of the stream's. */
   endsBeforeStream?: boolean;
+  /** Nothing says whether the span covers the stream, so unless the reply came whole, its end bounds nothing. */
+  mayEndBeforeStream?: boolean;
   /** The node of an agent graph that it ran in. */
   graphNode?: string;
   signals?: Signal[];
@@ -219,6 +225,7 @@ export const blankFacts = (producers: readonly ProducerId[]): SpanFacts =>
     role: undefined,
     step: undefined,
     label: undefined,
+    hidesName: undefined,
     http: undefined,
     httpVersion: undefined,
     isDatabaseCall: undefined,
@@ -238,6 +245,7 @@ export const blankFacts = (producers: readonly ProducerId[]): SpanFacts =>
     hasText: undefined,
     reasons: undefined,
     endsBeforeStream: undefined,
+    mayEndBeforeStream: undefined,
     graphNode: undefined,
     signals: undefined,
     withholdsEmptyChunks: undefined,

@@ -6,11 +6,12 @@ import type { Digest, Digests, Span } from '../store/types';
 import { beacon } from './beacon';
 import { asgi } from './conventions/asgi';
 import { browser } from './conventions/browser';
-import { readFailure, readStates } from './conventions/common-states';
+import { readFailure, readStates, readStreamFlag } from './conventions/common-states';
 import { readCustomNames } from './conventions/custom-names';
 import { database } from './conventions/database';
 import { genAi } from './conventions/gen-ai';
 import { http } from './conventions/http';
+import { awsSdk, sdkMethods } from './conventions/plain-calls';
 import { APPROVAL, plainNames, wordsOfName } from './conventions/plain-names';
 import { readFirstAudio } from './conventions/speech';
 import { toolNameOf } from './conventions/tools';
@@ -34,6 +35,7 @@ import { openInference } from './libraries/openinference';
 import { openLit } from './libraries/openlit';
 import { openLlmetry } from './libraries/openllmetry';
 import { pydanticAi } from './libraries/pydantic-ai';
+import { strands } from './libraries/strands';
 import { vercelAi } from './libraries/vercel-ai';
 import { liveKit } from './voice/livekit';
 import { pipecat } from './voice/pipecat';
@@ -44,6 +46,8 @@ export const PRODUCERS: readonly Producer[] = [
   http,
   database,
   browser,
+  awsSdk,
+  sdkMethods,
   genAi,
   openLlmetry,
   openInference,
@@ -51,6 +55,7 @@ export const PRODUCERS: readonly Producer[] = [
   vercelAi,
   liteLlm,
   openLit,
+  strands,
   mlflow,
   langSmith,
   pydanticAi,
@@ -101,6 +106,7 @@ function readFacts(span: Span, plan: Plan, context: ReadContext): SpanFacts {
     else producer.read(span, facts, context);
   }
   readStates(span, facts);
+  if (facts.role === 'model-call') readStreamFlag(span, facts);
   if (span.failed) readFailure(span, facts);
   // A tool that asks a person is that person's time.
   if (facts.step === 'tool' && APPROVAL.test(wordsOfName(toolNameOf(span) ?? span.name))) facts.step = 'approval';

@@ -1,4 +1,5 @@
 import type { Compared } from '../compare';
+import { shareableFilter } from '../filter/shareable';
 import { renderDocument, toJson, type DocumentFormat, type Style } from '.';
 import { comparisonDocument } from './comparison-blocks';
 import { comparisonJson } from './comparison-json';
@@ -13,5 +14,6 @@ export function renderComparison(
   full = true,
 ): string {
   if (format === 'json') return toJson(comparisonJson(compared, filterText));
-  return renderDocument(format, comparisonDocument(compared, format, { filterText, full }), style);
+  const shownFilter = filterText && shareableFilter(filterText, compared.sides.before.set, compared.sides.after.set);
+  return renderDocument(format, comparisonDocument(compared, format, { filterText: shownFilter, full }), style);
 }

@@ -20,6 +20,8 @@ export interface TraceSet {
   readonly simulated: boolean;
   /** The ids that the set shows in its span names and routes. */
   readonly folding: IdFolding;
+  /** In a `shareable` view: the labels whose values are stand-ins. */
+  readonly maskedKeys?: ReadonlySet<string>;
   /** The same requests, in the same order, up to a milestone. One whose milestones are the same is one record in both. */
   at(milestone: Milestone): TraceSet;
   /** A set keeps no trees, so this builds the request's again. */

@@ -1,5 +1,6 @@
 import { describe, expect, it } from 'vitest';
-import { isPublic, isPublicEventName, safeName } from '../../../src/core/privacy';
+import { isPublic } from '../../../src/core/labels/values';
+import { isPublicEventName, safeName } from '../../../src/core/privacy';
 import { renderReport } from '../../../src/core/report';
 import { chat, open, otlp, post, server, span } from '../traces';
 
@@ -128,10 +129,7 @@ describe('secrets in unusual places', () => {
     expect(JSON.stringify(set.requests[0].labels)).not.toContain('CANARY');
   });
 
-  it.each([
-    'chat llama3:8b',
-    'chat claude-3-5-sonnet@20240620',
-    'token generation',
-    'SELECT "a"."b" FROM t1 WHERE "a"."c" = "d"."e"',
-  ])('leave %s as it is', (name) => expect(safeName(name)).toBe(name));
+  it.each(['chat llama3:8b', 'chat claude-3-5-sonnet@20240620', 'token generation'])('leave %s as it is', (name) =>
+    expect(safeName(name)).toBe(name),
+  );
 });

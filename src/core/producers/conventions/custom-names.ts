@@ -2,13 +2,14 @@
 import type { AttributeMeaning, Config, EventMeaning, SpanMeaning } from '../../config/schema';
 import type { Span } from '../../store/types';
 import { wildcard } from '../../text/wildcard';
-import { readChunkEvents } from '../events';
+import { readChunkEvents, readFirstEvent } from '../events';
 import { addSignal, type SpanFacts } from '../facts';
 import { amountAt, flagAt, secondsToMs, textAt } from '../values';
 import { classify } from './gen-ai';
 
 function applySpanMeaning(facts: SpanFacts, meaning: SpanMeaning): void {
-  if (meaning === 'wait-for-first-content') facts.role = 'first-content-wait';
+  if (meaning === 'private') facts.hidesName = true;
+  else if (meaning === 'wait-for-first-content') facts.role = 'first-content-wait';
   else if (meaning === 'gateway-queue' || meaning === 'ignore' || meaning === 'turn') facts.role = meaning;
   else classify(facts, meaning);
 }
@@ -16,8 +17,8 @@ function applySpanMeaning(facts: SpanFacts, meaning: SpanMeaning): void {
 function applyEventMeaning(span: Span, facts: SpanFacts, name: string, meaning: EventMeaning): void {
   const atMs = span.eventMs(name);
   if (atMs === undefined) return;
-  if (meaning === 'first-content-received') addSignal(facts, 'content', atMs, name);
-  else if (meaning === 'first-chunk-received') addSignal(facts, 'chunk', atMs, name);
+  if (meaning === 'first-content-received') readFirstEvent(span, facts, name, 'content');
+  else if (meaning === 'first-chunk-received') readFirstEvent(span, facts, name, 'chunk');
   else if (meaning === 'first-content-forwarded') facts.forwardedMs = atMs;
   else if (meaning === 'last-content-forwarded') facts.lastForwardedMs = atMs;
   else if (meaning === 'first-content-painted') facts.paintedMs = atMs;

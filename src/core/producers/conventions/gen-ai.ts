@@ -9,7 +9,7 @@ import type { Producer } from '../producer';
 import { amountAt, firstAmount, firstFlag, firstText, plus, presentKeys, secondsToMs } from '../values';
 
 const GENERATING =
-  /^(chat|chat[._]completions?|text_completion|a?completion|generate_content|llm_request|a?responses)$/;
+  /^(chat|chat[._]completions?|text_completion|a?completion|generate_content|llm([._](request|call))?|call_llm|a?responses|converse)$/;
 const STEPS: readonly [RegExp, Step][] = [
   [/embed/, 'embedding'],
   [/retriev|search_memory/, 'retrieval'],
@@ -61,6 +61,8 @@ const keysIn = perShape((shape) =>
     reasoning: [
       'gen_ai.usage.reasoning.output_tokens',
       'gen_ai.usage.reasoning_tokens',
+      'gen_ai.usage.details.reasoning_tokens',
+      'gen_ai.usage.details.thoughts_tokens',
       'gen_ai.usage.completion_tokens_details.reasoning_tokens',
     ],
     chunkSeconds: ['gen_ai.response.time_to_first_chunk', 'gen_ai.client.operation.time_to_first_chunk'],

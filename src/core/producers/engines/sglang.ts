@@ -19,7 +19,13 @@ export const sglang: Producer = {
     else if (/(^| )Req /.test(span.name) || firstTokenMs !== undefined) {
       // Its `time_in_model_prefill` includes the queue, so the two come from the stage spans or stay unknown.
       const decodeMs = latencyMs(span, 'time_in_model_decode');
-      markAsEngine(facts, { firstTokenMs, decodeMs, evidence: 'gen_ai.latency.*, prefill_waiting, prefill_forward' });
+      const worker = (['prefill', 'decode'] as const).find((name) => span.name.startsWith(`${name} `));
+      markAsEngine(facts, {
+        firstTokenMs,
+        decodeMs,
+        worker,
+        evidence: 'gen_ai.latency.*, prefill_waiting, prefill_forward',
+      });
       facts.label = span.name.replace(/Req \S+/, 'Req').trim();
     }
   },

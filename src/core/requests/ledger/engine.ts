@@ -2,34 +2,68 @@
 import type { SliceKey } from '../../model/request';
 import type { EngineFacts } from '../../producers/facts';
 import { coveredMs, lengthOf, preorder, type Node } from '../tree/node';
+import { prefillWorkerOf } from '../tree/workers';
 import { LABELS, MISSING, PART_LABELS } from './segment-names';
 import { draft, type Wait } from './wait';
 
 /** Ollama's figure mixes waiting with loading the model. Nobody waits this long for a runner that is loaded and idle. */
 export const COLD_LOAD_MS = 500;
 
+/** The wait between two events, in the longest of an ensemble's steps: the model, and not its tokenizer. */
+function queueBetweenEventsMs(below: readonly Node[]): number | undefined {
+  const queued = below
+    .filter(({ facts }) => facts.queueStartMs !== undefined)
+    .sort((a, b) => lengthOf(b) - lengthOf(a));
+  for (const step of queued) {
+    const computing = [step, ...step.children].find(({ facts }) => facts.computeStartMs !== undefined);
+    if (!computing) continue;
+    const queueMs = computing.startMs + computing.facts.computeStartMs! - step.startMs - step.facts.queueStartMs!;
+    return queueMs >= 0 ? queueMs : undefined;
+  }
+  return undefined;
+}
+
 /** Adds what the engine's child spans say. Stages repeat for each rank, so they are united, never summed. */
-export function engineFactsOf(node: Node): EngineFacts {
+function withStages(node: Node): EngineFacts {
   const engine = node.facts.engine!;
   if (node.children.length === 0) return engine;
   const below = preorder(node);
   const stages = (role: string) => below.filter((stage) => stage.facts.role === role);
   const [queues, prefills] = [stages('engine-queue-stage'), stages('prefill-stage')];
-  const timeOf = (key: 'queueStartMs' | 'computeStartMs') => {
-    const holder = below.find(({ facts }) => facts[key] !== undefined);
-    return holder ? holder.startMs + holder.facts[key]! : NaN;
-  };
-  const betweenEventsMs = timeOf('computeStartMs') - timeOf('queueStartMs');
   return {
     ...engine,
-    queueMs: engine.queueMs ?? (queues[0] ? coveredMs(queues) : betweenEventsMs >= 0 ? betweenEventsMs : undefined),
+    queueMs: engine.queueMs ?? (queues[0] ? coveredMs(queues) : queueBetweenEventsMs(below)),
     prefillMs: engine.prefillMs ?? (prefills[0] && coveredMs(prefills)),
   };
 }
 
+interface EngineAccount extends EngineFacts {
+  /** How much of it passed on another worker, before the span began. */
+  readonly earlierMs?: number;
+}
+
+const sum = (a: number | undefined, b: number | undefined) => (a === undefined || b === undefined ? undefined : a + b);
+
+/** The whole call's account, also where another worker did the prefill. */
+export function engineFactsOf(node: Node): EngineAccount {
+  const own = withStages(node);
+  const worker = prefillWorkerOf(node);
+  if (!worker) return own;
+  const { firstTokenMs, queueMs, prefillMs } = withStages(worker);
+  // This one was started beside the other, and its own time to the first token includes waiting for it.
+  if (own.worker === 'decode') return { ...own, queueMs, prefillMs };
+  return {
+    ...own,
+    firstTokenMs: sum(firstTokenMs, own.firstTokenMs),
+    queueMs: sum(queueMs, own.queueMs),
+    prefillMs: sum(prefillMs, own.prefillMs),
+    earlierMs: firstTokenMs ?? lengthOf(worker),
+  };
+}
+
 /** `node` is the engine's span, or the record that carries its report. */
-export function addEngine(wait: Wait, node: Node, engine: EngineFacts): void {
-  const { firstTokenMs, evidence } = engine;
+export function addEngine(wait: Wait, node: Node, engine: EngineAccount): void {
+  const { firstTokenMs, evidence, earlierMs = 0 } = engine;
   const limitMs = firstTokenMs ?? Infinity;
   const queueMs = Math.min(engine.queueMs ?? 0, limitMs);
   const restMs = firstTokenMs === undefined ? undefined : firstTokenMs - queueMs;
@@ -56,13 +90,13 @@ export function addEngine(wait: Wait, node: Node, engine: EngineFacts): void {
     {
       exact,
       minMs: firstTokenMs ?? 0,
-      maxMs: isSpan && node.span.hasEnd ? Math.max(lengthOf(node), wait.minMs) : null,
+      maxMs: isSpan && node.span.hasEnd ? Math.max(earlierMs + lengthOf(node), wait.minMs) : null,
       signal: exact || (isSpan && prefillMs !== undefined) ? 'content' : 'none',
       evidence,
       missing: MISSING.engineFirstToken,
     },
     (slices, ms) => draft('model-call', LABELS.queueAndPrefill, node, slices, ms, evidence),
   );
-  if (isSpan) wait.pin(node);
+  if (isSpan) wait.pin(node, earlierMs);
   wait.close();
 }

@@ -13,7 +13,8 @@ export function streamEndMs({ node }: Call): number | null {
   const { facts, span } = node;
   const isHttpSpan = facts.role === undefined && facts.http !== undefined;
   if (!span.hasEnd || facts.endsBeforeStream || (isHttpSpan && facts.http!.endsAt !== 'body')) return null;
-  return node.endMs;
+  // A count of output tokens is known only at the stream's end.
+  return facts.mayEndBeforeStream && facts.streamed !== false && !facts.outputTokens ? null : node.endMs;
 }
 
 export const reasons = (nodes: readonly Node[]): boolean =>

@@ -39,6 +39,7 @@ function outsideMsOf({ wait, client, application, gateways }: Layers): number | 
 }
 
 function seesFrom({ wait, client, application }: Layers): SliceLimits['seesFrom'] {
+  if (client?.fetch.span.type === 'beacon' && client.fetch.facts.fetchMs === undefined) return 'fetch';
   if (client) return client.trigger ? 'key-press' : 'fetch';
   if (application[0]) return beginsUnseen(application[0]) ? 'unknown-arrival' : 'arrival';
   return wait.at('modelCall') && !wait.at('engine') && !wait.at('client') ? 'model-call' : 'arrival';

@@ -1,6 +1,6 @@
 /** A step goes by the name that its team would use: the tool `lookup_order`, not the `POST /orders` inside it. */
 import type { Step } from '../../model/request';
-import { toolNameOf } from '../../producers/conventions/tools';
+import { shownToolNameOf } from '../../producers/conventions/tools';
 import { memoized } from '../../text/memoized';
 import { labelOf, lengthOf, type Node } from '../tree/node';
 import { approvalName, LABELS, type StepName } from './segment-names';
@@ -39,13 +39,13 @@ export function wrappedBy(node: Node, isCall: (node: Node) => boolean): Node | u
   return isLeaf && (inner.facts.http !== undefined || node.facts.step === 'tool') ? inner : undefined;
 }
 
-const ownName = (node: Node) => (node.facts.step === 'tool' && toolNameOf(node.span)) || labelOf(node);
+const ownName = (node: Node) => (node.facts.step === 'tool' && shownToolNameOf(node)) || labelOf(node);
 
 const inTool = memoized((tool) => memoized((step) => `${tool} › ${step}`));
 
 /** `tool` is the tool that the span ran in, if any. */
 export function stepNameOf(node: Node, step: Step | null, tool: Node | null): string | StepName {
-  if (step === 'approval') return approvalName(toolNameOf(node.span) ?? labelOf(node));
+  if (step === 'approval') return approvalName(shownToolNameOf(node) ?? labelOf(node));
   if (step === 'end-of-turn') return LABELS.endOfTurn;
   const [name, toolName] = [ownName(node), tool && ownName(tool)];
   return toolName === null || toolName === name ? name : inTool(toolName)(name);

@@ -1,5 +1,5 @@
 /** Turns a critical path into ledger segments. */
-import { toolNameOf } from '../../producers/conventions/tools';
+import { shownToolNameOf } from '../../producers/conventions/tools';
 import { stepNameOf, wrappedBy } from './step-names';
 import { message } from '../../text/message';
 import type { Part, SliceKey, Step } from '../../model/request';
@@ -63,7 +63,7 @@ function gapSegment(
   if (owner === 'client') return make('client-preflight', LABELS.beforeFetch, T1);
   if (owner === 'gateway') return make('gateway-queue', PART_LABELS['gateway-queue']);
   if (owner === 'engine') return make('engine-queue', LABELS.engineIntake);
-  return make('uninstrumented-gap', piece.next ? gapLabel(toolNameOf(piece.next.span) ?? labelOf(piece.next)) : last);
+  return make('uninstrumented-gap', piece.next ? gapLabel(shownToolNameOf(piece.next) ?? labelOf(piece.next)) : last);
 }
 
 /** Rounding at both ends of a span makes up to 2.5 ms. In a very short request or span, that much is real time. */

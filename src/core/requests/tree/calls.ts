@@ -4,6 +4,7 @@ import type { SpanFacts } from '../../producers/facts';
 import {
   ancestorsOf,
   byStart,
+  encloses,
   isServer,
   latestEndMs,
   lengthOf,
@@ -14,6 +15,7 @@ import {
   type DraftNode,
   type Node,
 } from './node';
+import { prefillsFor } from './workers';
 
 export interface Call<N extends Node = Node> {
   /** The innermost span that covers all its attempts. */
@@ -53,8 +55,12 @@ const waitsForContent = ({ facts }: DraftNode) => facts.role === 'first-content-
 const isEngine = ({ facts }: DraftNode) => facts.role === 'engine';
 const isTool = ({ facts }: DraftNode) => facts.step === 'tool' || facts.step === 'approval';
 
+/** Written after the fact, to record a call's text or usage. No call returns within the resolution of its clock. */
+const isMarker = (node: DraftNode) =>
+  lengthOf(node) <= SLACK_MS && node.span.hasEnd && !node.missing && !node.facts.failed && node.children.length === 0;
+
 const isSdkSpan = (node: DraftNode) =>
-  node.facts.role === 'model-call' ||
+  (node.facts.role === 'model-call' && !isMarker(node)) ||
   (reportsFirstChunk(node) && !isServer(node)) ||
   node.children.some(waitsForContent);
 
@@ -154,15 +160,59 @@ function addCalls(nodes: readonly DraftNode[], calls: Map<DraftNode, DraftCall>)
 const looksLikeCall = (node: DraftNode) => isSdkSpan(node) || isModelRequest(node);
 const hidesChildren = (node: DraftNode) => node.children.length > 0 && servesNoText(node);
 
+const isHandMade = ({ facts }: DraftNode) => facts.producers.every((id) => id === 'plain-names' || id === 'ttft-marks');
+
+/** A span that is started by hand is not made current in Python, so the SDK's span for the same call lies beside it. */
+function adoptSdkSpans(tree: readonly DraftNode[]): boolean {
+  const adopted = new Map<DraftNode, DraftNode>();
+  for (const node of tree) {
+    const siblings = node.parent?.children ?? NO_NODES;
+    if (siblings.length < 2 || siblings.length > MOST_SIBLINGS || node.children.length > 0) continue;
+    if (node.missing || !isSdkSpan(node) || !isHandMade(node)) continue;
+    const inside = siblings.filter(
+      (other) =>
+        looksLikeCall(other) &&
+        !isHandMade(other) &&
+        other.clock === node.clock &&
+        encloses(node, other) &&
+        other.startMs - node.startMs <= SDK_OVERHEAD_MS,
+    );
+    if (inside.length === 1) adopted.set(inside[0]!, node);
+  }
+  if (adopted.size > 0) move(adopted);
+  return adopted.size > 0;
+}
+
+/** No other kind of service has these routes, as it may have `/v1/messages`. */
+const MODEL_ONLY_ROUTE = /chat\/completions|generateContent|converse/i;
+
+/**
+ * A trace of a model's route with no span of a call, as a gateway writes. The call is the request that was passed on,
+ * which ends with the server's span, or else that span itself.
+ */
+function callBehindRoute(nodes: readonly DraftNode[]): DraftNode | undefined {
+  const server = nodes.findLast((node) => node.facts.http?.toModel === true && isServer(node));
+  if (!server || nodes.some(({ facts }) => facts.cacheHit || facts.forwardedMs !== undefined)) return undefined;
+  const passedOn = preorder(server).findLast(
+    ({ span, facts, endMs }) =>
+      span.kind === 'client' && !facts.step && !facts.isDatabaseCall && server.endMs - endMs <= SDK_OVERHEAD_MS,
+  );
+  const isSure = MODEL_ONLY_ROUTE.test(server.facts.http!.route ?? '');
+  return passedOn && (isSure || 2 * lengthOf(passedOn) > lengthOf(server)) ? passedOn : isSure ? server : undefined;
+}
+
 /** Every call in a tree, which is given in preorder, also those that a proxy makes on behalf of another. */
 export function callsIn(tree: readonly DraftNode[]): Map<DraftNode, DraftCall> {
-  const nodes = tree.some(hidesChildren) ? preorder(tree[0]!, (node) => !servesNoText(node)) : tree;
+  const isRearranged = tree.find(looksLikeCall) !== tree.findLast(looksLikeCall) && adoptSdkSpans(tree);
+  const nodes = isRearranged || tree.some(hidesChildren) ? preorder(tree[0]!, (node) => !servesNoText(node)) : tree;
   const calls = new Map<DraftNode, DraftCall>();
   const first = nodes.find(looksLikeCall);
   if (first !== nodes.findLast(looksLikeCall)) addCalls(nodes, calls);
   else if (first) calls.set(first, toCall(first, isSdkSpan(first) ? NO_NODES : [first], NO_NODES));
   if (nodes.some(isTool)) calls.forEach(endBeforeTools);
   if (nodes.some(isEngine)) addEngines(nodes, calls);
+  const relayed = calls.size === 0 ? callBehindRoute(nodes) : undefined;
+  if (relayed) calls.set(relayed, toCall(relayed, NO_NODES, NO_NODES));
   return calls;
 }
 
@@ -192,7 +242,10 @@ function addEngines(nodes: readonly DraftNode[], calls: Map<DraftNode, DraftCall
     const call = calls.get(answered[0]!)!;
     return move(new Map([[strays[0]!, call.attempts.at(-1) ?? call.node]]));
   }
-  for (const stray of strays) calls.set(stray, toCall(stray, [], []));
+  // The two workers of one call are one call.
+  const isWorkerOfAnother = (stray: DraftNode) =>
+    strays.length === 2 && strays.some((other) => prefillsFor(stray, other));
+  for (const stray of strays) if (!isWorkerOfAnother(stray)) calls.set(stray, toCall(stray, [], []));
 }
 
 /** A gateway passes the request on under the route that it came in on, and the server behind it makes the real call. */
@@ -226,7 +279,10 @@ export function innermostOf(call: Call, calls: ReadonlyMap<Node, Call>): Node {
     const serving = preorder(from, (node) => !isServing(node) && node.facts.step === undefined && !node.handOff).filter(
       isServing,
     );
-    const next = serving.sort(byStart).findLast((node) => !node.facts.failed) ?? serving.at(-1);
+    const answered = serving.sort(byStart).filter((node) => !node.facts.failed);
+    const [earlier, last] = [answered.at(-2), answered.at(-1)];
+    // Workers have clocks of their own, so the one that prefills may seem the later.
+    const next = (earlier && prefillsFor(last!, earlier) ? earlier : last) ?? serving.at(-1);
     if (!next) break;
     innermost = next;
   }

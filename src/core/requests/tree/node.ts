@@ -7,6 +7,7 @@ import { blankFacts, type SpanFacts } from '../../producers/facts';
 import type { ReadContext } from '../../producers/producer';
 import { perShape } from '../../store/per-shape';
 import type { Span, SpanStore } from '../../store/types';
+import { hidePrivateNames } from './private-names';
 
 /** Span starts are often whole milliseconds, so steps in a sequence may overlap by this much. */
 export const SLACK_MS = 1;
@@ -113,7 +114,9 @@ export function nodeAt(store: SpanStore, row: number, config: Config): DraftNode
 
 export function nodeOf(span: Span, context: ReadContext): DraftNode {
   const { originEpochMs } = context;
-  return createNode(span, factsOf(span, context), originEpochMs === null ? null : originEpochMs + span.startMs);
+  const node = createNode(span, factsOf(span, context), originEpochMs === null ? null : originEpochMs + span.startMs);
+  hidePrivateNames(node, context.config);
+  return node;
 }
 
 export function link(parent: DraftNode, child: DraftNode): void {
@@ -125,7 +128,14 @@ export function link(parent: DraftNode, child: DraftNode): void {
 export function standIn(neighbour: Node, facts: Partial<SpanFacts>, startMs: number, endMs: number): DraftNode {
   const epochMs = neighbour.epochMs === null ? null : neighbour.epochMs + startMs - neighbour.startMs;
   const node = createNode(neighbour.span, { ...blankFacts([]), ...facts }, epochMs, true);
-  return Object.assign(node, { startMs, endMs, sentMs: startMs, awaited: true, clock: neighbour.clock });
+  return Object.assign(node, {
+    startMs,
+    endMs,
+    sentMs: startMs,
+    awaited: true,
+    clock: neighbour.clock,
+    service: neighbour.service,
+  });
 }
 
 /** Makes each node the top of a tree of its own. */

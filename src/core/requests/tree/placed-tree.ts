@@ -2,7 +2,7 @@
 import type { Step } from '../../model/request';
 import { wasAskedByModel } from '../../producers/conventions/tools';
 import type { Config } from '../../config/schema';
-import { addSignal } from '../../producers/facts';
+import { readFirstEvent } from '../../producers/events';
 import { eventsNamedFor } from '../../producers/har/entry';
 import { callsIn, outermostCalls, type Call } from './calls';
 import { place } from './clocks';
@@ -66,7 +66,7 @@ function markNamedEvents(nodes: readonly DraftNode[], names: readonly string[]):
     for (const node of nodes) {
       const atMs = node.missing ? undefined : node.span.eventMs(name);
       if (isServer(node)) node.facts.forwardedMs = atMs ?? node.facts.forwardedMs;
-      else addSignal(node.facts, 'content', atMs, name);
+      else if (!node.missing) readFirstEvent(node.span, node.facts, name, 'content');
     }
   }
 }

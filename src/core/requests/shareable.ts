@@ -1,0 +1,57 @@
+/**
+ * A set as Markdown, HTML and assistants see it. No list of private keys is complete, so the rule is turned round here:
+ * a label keeps its text only under a key that is known, and any other gets a stand-in. Whatever is then worked out
+ * from the view, by any rule or report, cannot hold the text.
+ */
+import { isKnownKey } from '../labels/meanings';
+import { cached } from '../lists';
+import type { RequestRecord } from '../model/request';
+import { isStandIn, standInFor } from '../text/stand-in';
+import type { TraceSet } from './trace-set';
+
+type Labels = RequestRecord['labels'];
+
+/** A number is a label only under a known key, so these are all that is not text. */
+const isText = (value: string) => value !== 'true' && value !== 'false' && !isStandIn(value);
+
+/** Another service's label has that service's name in front, whose words must not vouch for it. */
+function ownKeyOf(key: string, labels: Labels): string {
+  const rest = key.slice(key.indexOf('.') + 1);
+  return rest.includes('.') && Object.hasOwn(labels, rest) ? rest : key;
+}
+
+function masked(request: RequestRecord, labels: Labels): RequestRecord {
+  return {
+    ...request,
+    labels,
+    unmaskedLabels: request.labels,
+    metric: (key) => request.metric(key),
+    slice: (key) => request.slice(key),
+    ledger: (scope) => request.ledger(scope),
+  };
+}
+
+function viewOf(set: TraceSet): TraceSet {
+  const maskedKeys = new Set<string>();
+  const copies = new Map<Labels, Labels>();
+  for (const { labels } of set.requests) {
+    if (copies.has(labels)) continue;
+    const hidden = Object.keys(labels).filter(
+      (key) => isText(labels[key]!) && !isKnownKey(ownKeyOf(key, labels), set.config),
+    );
+    for (const key of hidden) maskedKeys.add(key);
+    copies.set(labels, { ...labels, ...Object.fromEntries(hidden.map((key) => [key, standInFor(labels[key]!)])) });
+  }
+  if (maskedKeys.size === 0) return set;
+  return {
+    ...set,
+    maskedKeys,
+    requests: set.requests.map((request) => masked(request, copies.get(request.labels)!)),
+    at: (milestone) => shareable(set.at(milestone)),
+  };
+}
+
+const views = new WeakMap<TraceSet, TraceSet>();
+
+/** The set itself, where it has nothing to hide. Its requests keep their order and their `index`. */
+export const shareable = (set: TraceSet): TraceSet => (set.maskedKeys ? set : cached(views, set, viewOf));
