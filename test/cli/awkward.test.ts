@@ -1,7 +1,7 @@
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, it } from 'vitest';
-import { admits, expectLedgerToAddUp } from '../core/traces';
+import { admits } from '../core/traces';
 import { commandLine } from './run';
 
 const fixtures = join(import.meta.dirname, '../fixtures/awkward');
@@ -28,5 +28,8 @@ it.each(cases)('$file: $about', ({ file, exit = 0, equals = {}, problems, notInL
   if (problems)
     expect([outputs.analysis.input.problems.length > 0, analyzed.stderr.includes('warning')]).toEqual([true, true]);
   expect(requests[0].ledger.map(({ label }) => label)).not.toContain(notInLedger);
-  requests.forEach(expectLedgerToAddUp);
+  for (const { ledger, ttft } of requests) {
+    expect(ledger.reduce((sum, { ms }) => sum + ms, 0)).toBeCloseTo(ttft.ms ?? ttft.minMs, 2);
+    expect(ledger.every(({ ms }) => ms > 0)).toBe(true);
+  }
 });
