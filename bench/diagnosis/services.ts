@@ -4,8 +4,8 @@ import { setFromText } from '../../src/core/open';
 import { seededRandom } from '../../src/core/stats/random';
 import { requireThat } from './tally';
 
-const REQUESTS = 100;
-const SERVICES = [50, 500];
+const REQUESTS = 60;
+const SERVICES = [20, 200];
 
 /** Zipkin spans of a gateway that calls each service in turn. After the release, the first is slower. */
 function tracesOf(services: number, isAfter: boolean): string {

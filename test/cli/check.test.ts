@@ -13,6 +13,13 @@ const trace = server('POST /answer', 0, 900, { events: [['ttft.first_content.for
 writeFileSync(join(folder, 'one.json'), otlp(trace));
 
 describe('check', () => {
+  it('is undecided where a file could not be read, unless the rest already break a budget', () => {
+    writeFileSync(join(folder, 'cut.json'), otlp(trace).slice(0, 200));
+    const check = (limit) => run('check', 'one.json', 'cut.json', '--metric', 'application', '--limit', limit);
+    expect(check('1s')).toMatchObject({ status: 3, stdout: expect.stringMatching(/^Undecided.*cut\.json/) });
+    expect(check('100ms').status).toBe(1);
+  });
+
   it.each([
     [['--limit', '1s', '--percentile', '0.95'], 'such as 95'],
     [['--metric', 'timePerOutputToken'], 'Give --limit'],

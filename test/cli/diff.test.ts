@@ -46,6 +46,21 @@ describe('diff', () => {
     expect(statusOf('mon.jsonl', 'tue.jsonl', '--fail-on-regression', '--min-change', '2s')).toBe(0);
   });
 
+  it('can refuse to pass what it could not decide', () => {
+    const few = ['mon.jsonl', 'tue.jsonl', '--sample', '3%'];
+    expect([[], ['--fail-on-inconclusive']].map((flags) => run('diff', ...few, ...flags).status)).toEqual([0, 3]);
+    expect(run('diff', 'mon.jsonl', 'tue.jsonl', '--fail-on-inconclusive').status).toBe(0);
+  });
+
+  it('writes a comment that fits a screen: the verdict, one interval and the steps', () => {
+    const markdown = (...flags) => run('diff', 'mon.jsonl', 'tue.jsonl', '--format', 'markdown', ...flags).stdout;
+    const comment = markdown();
+    expect(comment).toMatch(/^## Regressed[^]*\| retrieve_documents \| slower \|/);
+    expect(comment.match(/99%/g)).toHaveLength(1);
+    expect(comment.split('\n').length).toBeLessThan(20);
+    expect(markdown('--full')).toContain('### Hypotheses');
+  });
+
   it('splits one set by a label or at a moment, and says which side is which', () => {
     const both = ['tue.jsonl', 'mon.jsonl'];
     const { change } = diff('mon.jsonl', 'tue.jsonl');
@@ -63,7 +78,7 @@ describe('diff', () => {
   });
 
   it.each(['report.md', 'report.html'])('keeps text from a trace as text in %s', (name) => {
-    run('diff', 'mon.jsonl', 'tue.jsonl', '-o', name);
+    run('diff', 'mon.jsonl', 'tue.jsonl', '--full', '-o', name);
     const report = readFileSync(join(folder, name), 'utf8');
     expect(report).toMatch(/&(lt|#60);img/);
     expect(report).not.toContain('<img>');

@@ -3,6 +3,7 @@ import { textOf } from '../filter';
 import type { Condition } from '../model/condition';
 import type { RequestRecord } from '../model/request';
 import { scoreOfChiSquared } from '../stats/distributions';
+import { designEffect } from '../stats/estimator';
 import { Matching } from '../stats/matching';
 import { mean, sum } from '../stats/moments';
 import { joined, message, type Text } from '../text/message';
@@ -109,7 +110,13 @@ function predictiveScore(pair: Pair, coarse: Grouping, fine: Grouping): number {
   const [gain, degreesOfFreedom] = [was.squares - is.squares, scores.length - is.cells];
   if (degreesOfFreedom < is.cells || is.cells === was.cells || !(gain > MIN_EXPLAINED_SHARE * was.squares + 1e-9))
     return -Infinity;
-  return scoreOfChiSquared(gain / (is.squares / degreesOfFreedom), is.cells - was.cells);
+  // Any label of whole conversations seems to predict their turns (Rao and Scott).
+  const members = new Uint8Array(scores.length);
+  fine.groups.forEach(({ rows }, id) =>
+    SIDE_KEYS.forEach((side) => rows[side].forEach((row) => (members[row] = id % 2))),
+  );
+  const effect = pair.sessions ? designEffect([pair.sessions], scores, members) : 1;
+  return scoreOfChiSquared(gain / effect / (is.squares / degreesOfFreedom), is.cells - was.cells);
 }
 
 /** Chance moves a label's shares this far about one time in 40. */

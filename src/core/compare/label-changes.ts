@@ -2,6 +2,7 @@
 import { labelKeys, textOf } from '../filter';
 import { meaningOf, type KeyMeaning } from '../labels/meanings';
 import { scoreOfChiSquared } from '../stats/distributions';
+import { clumpingOf } from '../stats/estimator';
 import { sum } from '../stats/moments';
 import { asCounts } from '../stats/weights';
 import type { Pair } from './pair';
@@ -34,9 +35,17 @@ export class Tally {
 
   static of(pair: Pair, key: string): Tally {
     const counts = pair.once('counts', () => bySide((side) => asCounts(pair.half(pair.weights, side))));
+    const values = pair.requests.map((request) => textOf(request, key));
+    // A label of whole conversations has moved only as surely as their number shows.
+    const clumping = pair.sessions
+      ? clumpingOf(
+          pair.sessions,
+          Uint8Array.from(values, (value) => Number(value === values[0])),
+        )
+      : 1;
     return new Tally(
-      bySide((side) => pair.sides[side].map((request) => textOf(request, key))),
-      counts,
+      bySide((side) => pair.rows[side].map((row) => values[row]!)),
+      bySide((side) => counts[side].map((count) => count / clumping)),
     );
   }
 

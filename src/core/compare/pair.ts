@@ -3,6 +3,7 @@ import { Sample, type Traffic } from '../diagnosis/sample';
 import type { RequestRecord, Scope } from '../model/request';
 import { column } from '../stats/moments';
 import { median } from '../stats/percentile';
+import { sessionsOf, type Clusters } from '../stats/units';
 import { revised } from './revised';
 import { bySide, SIDE_KEYS, type BySide, type Requests, type Side, type SideKey } from './types';
 
@@ -36,6 +37,10 @@ export class Pair extends Sample {
 
   sideOf(row: number): SideKey {
     return row < this.sides.before.length ? 'before' : 'after';
+  }
+
+  get sessions(): Clusters | null {
+    return this.once('sessions', () => sessionsOf(this.requests));
   }
 
   /** One side's part of a column. */

@@ -73,8 +73,8 @@ export function meanShifts(matching: Matching, values: Float64Array, thresholds:
   ];
 }
 
-/** A step that may have given the time back counts against the others on little evidence. */
-const OPPOSING_P_VALUE = 0.05;
+/** A step that may have given the time back counts against the others on little evidence. The model's noise needs more. */
+const OPPOSING_P_VALUE = { step: 0.05, hostedCall: 0.01 };
 
 /**
  * The net change of the steps that moved far beyond their own noise. Time that only went from one step to another must
@@ -95,7 +95,8 @@ export function stepShifts(
     clear.includes(move) ||
     move.suspect.part === 'uninstrumented-gap' ||
     Math.min(move.difference.means.before, move.difference.means.after) === 0 ||
-    (move.difference.ms * direction < 0 && move.pValue < OPPOSING_P_VALUE);
+    (move.difference.ms * direction < 0 &&
+      move.pValue < OPPOSING_P_VALUE[isInHostedCall(move.suspect.part) ? 'hostedCall' : 'step']);
   const shiftOf = (stepIds: readonly number[]): Shift => {
     const net = matching.difference(pair.table.column(stepIds));
     const pValueToBudget = pValueBeyondDrift(net, leastMs) / BUDGET.steps;
@@ -158,7 +159,13 @@ export function cohortShifts(pair: Pair, matching: Matching, values: Float64Arra
   const scores = values.map((ms) => Math.log(ms + thresholds.minChangeMs + 0.001));
   // A cohort that moved no more than everyone did is the mean's to judge.
   const overallMs = matching.difference(values).ms;
+  const wasMs = matching.groupMeans(values, 'before');
+  const excess = values.map((ms, row) => ms - wasMs(row));
   return cohorts.flatMap(({ rows, where }): Shift[] => {
+    // Every service brings labels of its own, so only a cohort that could matter is given the whole estimator.
+    const roughMs = matching.meanAt(rows.after, excess) - matching.meanAt(rows.before, excess);
+    const leastMs = thresholdMs(thresholds, matching.meanAt(rows.before, values));
+    if (roughMs < Math.max(overallMs, leastMs)) return [];
     const within = matching.over(rows);
     if (within.size < MIN_IN_COHORT) return [];
     const [plain, scored] = [within.difference(values), within.difference(scores)];

@@ -20,7 +20,7 @@ export interface Noise {
 const squared = (values: Float64Array) => values.map((value) => value * value);
 
 interface Level extends Clusters {
-  /** A heavy cluster pulls the fit towards itself, which this undoes. */
+  /** For each request. A cluster that is much of its cell pulls the cell's mean towards itself, which this undoes. */
   readonly scales: Float64Array;
   readonly degreesOfFreedom: number;
 }
@@ -28,17 +28,27 @@ interface Level extends Clusters {
 /** Keeps the correction finite where one cluster is nearly everything. */
 const MOST_LEVERAGE = 0.95;
 
-function levelOf(clusters: Clusters | null, coefficients: Float64Array): Level | null {
+function levelOf(clusters: Clusters | null, coefficients: Float64Array, cells: Clusters): Level | null {
   if (!clusters) return null;
-  const sizes = sumsBy(clusters, coefficients.map(Math.abs));
-  const whole = sum(sizes);
-  const scales = sizes.map((size) => 1 / Math.sqrt(1 - Math.min(MOST_LEVERAGE, size / whole)));
+  const sizes = coefficients.map(Math.abs);
+  const [ofCells, ofParts] = [sumsBy(cells, sizes), new Map<number, number>()];
+  const partAt = (at: number) => clusters.codes[at]! * cells.count + cells.codes[at]!;
+  sizes.forEach((size, at) => ofParts.set(partAt(at), (ofParts.get(partAt(at)) ?? 0) + size));
+  const scales = sizes.map((size, at) => {
+    const whole = ofCells[cells.codes[at]!]!;
+    const pull = ofParts.get(partAt(at))! / whole;
+    // The residual has been corrected for the request's own pull already. A whole cell has none that scaling could restore.
+    return pull > 1 - 1e-9 ? 1 : unshrunk(1, pull) / unshrunk(1, size / whole);
+  });
   const degreesOfFreedom = Math.max(1, effectiveCount(sumsBy(clusters, squared(coefficients))) - 1);
   return { ...clusters, scales, degreesOfFreedom };
 }
 
 const errorsAt = (level: Level, influences: Float64Array) =>
-  sumsBy(level, influences).map((total, cluster) => total * level.scales[cluster]!);
+  sumsBy(
+    level,
+    influences.map((influence, at) => influence * level.scales[at]!),
+  );
 
 const MOST_CARRY_OVER = 0.7;
 
@@ -63,12 +73,14 @@ export class Series {
   private readonly blocks: Level | null;
   private readonly degreesOfFreedom: number;
 
+  /** `cells` are the requests that share a fitted mean: by default, all of them. */
   constructor(
     requests: Requests,
     private readonly coefficients: Float64Array,
+    cells: Clusters = { codes: new Int32Array(requests.length), count: 1 },
   ) {
-    this.sessions = levelOf(sessionsOf(requests), coefficients);
-    this.blocks = levelOf(blocksOfTime(requests), coefficients);
+    this.sessions = levelOf(sessionsOf(requests), coefficients, cells);
+    this.blocks = levelOf(blocksOfTime(requests), coefficients, cells);
     this.degreesOfFreedom = Math.max(1, effectiveCount(squared(coefficients)) - 1);
   }
 
@@ -190,12 +202,17 @@ function agreementWithin(clusters: Clusters, deviations: Float64Array, isCounted
  */
 export function designEffect(levels: readonly Clusters[], slowness: Float64Array, members: Uint8Array): number {
   const isOutside = column(members.length, (row) => 1 - members[row]!);
-  const [level, share] = [weightedMean(slowness, isOutside), mean(members)];
+  const level = weightedMean(slowness, isOutside);
   const deviations = slowness.map((value, row) => (value - level) * isOutside[row]!);
-  const membership = column(members.length, (row) => members[row]! - share);
-  const effects = levels.map((clusters) => {
-    const clumping = sum(squared(sumsBy(clusters, membership))) / sum(squared(membership));
-    return 1 + agreementWithin(clusters, deviations, isOutside) * (clumping - 1) || 1;
-  });
+  const effects = levels.map(
+    (clusters) => 1 + agreementWithin(clusters, deviations, isOutside) * (clumpingOf(clusters, members) - 1) || 1,
+  );
   return Math.max(1, ...effects);
+}
+
+/** How many requests count as one in a group's share: the clusters' size where each is wholly in it or out of it. */
+export function clumpingOf(clusters: Clusters, members: Uint8Array): number {
+  const share = mean(members);
+  const deviations = column(members.length, (row) => members[row]! - share);
+  return Math.max(1, sum(squared(sumsBy(clusters, deviations))) / sum(squared(deviations)) || 1);
 }

@@ -52,6 +52,10 @@ interface Member {
   /** Its part of its side's like-for-like mean. */
   readonly share: number;
   readonly leverage: number;
+  /** Numbers its side of its group. */
+  readonly cell: number;
+  /** That is one request, or one session of several. It shows no spread, so its error is how its group differs from the rest. */
+  readonly isAlone: boolean;
 }
 
 export class Matching {
@@ -124,20 +128,23 @@ export class Matching {
     const means = bySide((side) =>
       sum(this.strata.map((one) => one.group.share * one.share * this.meanAt(one[side], values))),
     );
+    const ms = means.after - means.before;
     const levelled = this.withoutLastingChange(values);
     const fitted = this.fit(levelled);
     const parts = this.series.map(({ members, series }) =>
       series.noise(
         column(members.length, (at) => {
-          const { row, side, stratum, leverage } = members[at]!;
-          // A request that is alone on its side shows no spread, so all of its distance from the other side counts.
-          if (this.strata[stratum]!.group[side].length === 1)
-            return levelled[row]! - fitted[stratum]![side === 'before' ? 'after' : 'before'];
+          const { row, side, stratum, leverage, isAlone } = members[at]!;
+          if (isAlone) {
+            const { share } = this.strata[stratum]!.group;
+            const distanceMs = levelled[row]! - fitted[stratum]![side === 'before' ? 'after' : 'before'];
+            return share < 1 ? (distanceMs - (side === 'after' ? ms : -ms)) / (1 - share) : distanceMs;
+          }
           return unshrunk(levelled[row]! - fitted[stratum]![side], leverage);
         }),
       ),
     );
-    return { ...estimateOf(means.after - means.before, parts), means };
+    return { ...estimateOf(ms, parts), means };
   }
 
   /** The change in a count that not all requests record, where it is beyond noise and over `minShare` of it. */
@@ -213,15 +220,31 @@ export class Matching {
   private get series() {
     if (this.cachedSeries) return this.cachedSeries;
     const { requests, timesMs, weights } = this.design;
-    const membersOf = (side: SideKey) =>
-      this.strata.flatMap(({ group, share, totals, before, after, [side]: rows }, stratum) => {
+    const membersOf = (side: SideKey) => {
+      const areOne = (rows: Rows) =>
+        rows.every(
+          (row, at) =>
+            at === 0 || (requests[row]!.session !== null && requests[row]!.session === requests[rows[0]!]!.session),
+        );
+      const hasOneSession = areOne(this.rows[side]);
+      const cells = new Map(
+        Array.from(this.groups.values(), (group, at) => [
+          group,
+          {
+            cell: 2 * at + SIDE_KEYS.indexOf(side),
+            isAlone: group[side].length === 1 || (!hasOneSession && areOne(group[side])),
+          },
+        ]),
+      );
+      return this.strata.flatMap(({ group, share, totals, before, after, [side]: rows }, stratum) => {
         const sideShare = rows.length / (before.length + after.length);
         return rows.map((row): Member => {
           const own = weights[row]! / totals[side];
           const leverage = own * (sideShare + (1 - sideShare) * share);
-          return { row, side, stratum, share: group.share * share * own, leverage };
+          return { row, side, stratum, share: group.share * share * own, leverage, ...cells.get(group)! };
         });
       });
+    };
     const lists = this.isInterleaved
       ? [SIDE_KEYS.flatMap(membersOf).sort((a, b) => timesMs[a.row]! - timesMs[b.row]!)]
       : SIDE_KEYS.map((side) => membersOf(side).sort((a, b) => a.row - b.row));
@@ -230,6 +253,7 @@ export class Matching {
       series: new Series(
         members.map(({ row }) => requests[row]!),
         column(members.length, (at) => members[at]!.share * (members[at]!.side === 'after' ? 1 : -1)),
+        { codes: Int32Array.from(members, ({ cell }) => cell), count: 2 * this.groups.size },
       ),
     })));
   }

@@ -13,6 +13,17 @@ const application = (limitMs, percentile) => [limitOf(limitMs, { metric: 'applic
 const ramp = requestsOf(101, (index) => ({ ms: 100 + index }));
 
 describe('a budget', () => {
+  it('counts each request for as many as it stands for', () => {
+    // The slow half of the traces are 1% of the traffic.
+    const sampled = requestsOf(100, (index) => (index % 2 ? { ms: 2000 } : { ms: 100, weight: 99 }));
+    expect(checkBudgets(sampled, application(500)).result).toBe('met');
+  });
+
+  it('has no upper end to its percentile where the requests are few', () => {
+    const [{ intervalMs }] = checkBudgets(ramp.slice(0, 20), application(500)).budgets;
+    expect(intervalMs).toEqual([expect.any(Number), null]);
+  });
+
   it('is met up to its limit, and broken beyond it', () => {
     expect(checkBudgets(ramp, application(195))).toMatchObject({
       result: 'met',

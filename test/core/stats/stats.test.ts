@@ -65,7 +65,7 @@ describe('the estimate of the first token', () => {
     setOf(200, (_, draw) => {
       const outputTokens = tokensOf(draw);
       const durationMs = draw.ms(600) + 25 * (outputTokens - 1);
-      return { ledger: [], unresolvedMs: durationMs, outputTokens, call: { durationMs, streamed: true } };
+      return { ledger: [], unresolvedMs: durationMs, outputTokens, call: { durationMs, outputTokens, streamed: true } };
     }).requests;
 
   it('recovers the wait before the output', () => {

@@ -10,7 +10,7 @@ const TABS = ['Compare', 'Groups', 'Call tree', 'Two requests'];
 /** The later file is selected first: the order comes from the traces. */
 async function compareFromExplorer() {
   await vscode.contextMenu(['v2.json', 'v1.json'], 'Compare with TTFT Lens');
-  await textOf('h1').toContain('Regressed: first-token time is up 300 ms');
+  await textOf('h1').toContain('Regressed: the same kind of request is 300 ms slower');
   await vscode.page.getByRole('tab', { name: /v1\.json ↔ v2\.json/ }).waitFor();
 }
 
