@@ -19,6 +19,7 @@ const CORE = [
   'budgets',
   'diagnosis',
   'compare',
+  'what-if',
   'views',
   'report',
 ];

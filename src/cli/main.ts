@@ -14,11 +14,13 @@ import { addPullCommand } from './pull';
 import { addRequestsCommand } from './requests';
 import { addSimulateCommand } from './simulate';
 import { say } from './stderr';
+import { addWhatIfCommand } from './what-if';
 
 const COMMANDS = [
   addAnalyzeCommand,
   addRequestsCommand,
   addExplainCommand,
+  addWhatIfCommand,
   addDiffCommand,
   addCheckCommand,
   addMeasureCommand,

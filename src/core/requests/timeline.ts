@@ -141,7 +141,7 @@ export function layOut(rebuilt: Rebuilt, loop: readonly Call[], folding: IdFoldi
   const reported = new Set<Placed>();
   const segmentsOf = new Map<Node, Placed[]>();
   const segments = ledger.map((draft) => {
-    const { node, fromServerTiming, ...segment } = folding.foldStep(draft);
+    const { node, walk, fromServerTiming, ...segment } = folding.foldStep(draft);
     const placed = { ...segment, startMs: roundMs(reachedMs) };
     reachedMs += segment.ms;
     if (isReported(draft)) reported.add(placed);

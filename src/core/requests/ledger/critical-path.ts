@@ -31,7 +31,7 @@ interface Frame {
 const byEnd = (a: Node, b: Node) => Math.round((a.endMs - b.endMs) * 1000) || b.startMs - a.startMs || byId(a, b);
 
 /** A span may be closed this share of its length after the work that waited for it has begun. */
-const LATE_CLOSE_SHARE = 0.05;
+export const LATE_CLOSE_SHARE = 0.05;
 
 const isAwaited = (node: Node) => node.awaited;
 

@@ -134,7 +134,7 @@ export function heldBySpans(
   return segments.map((segment, at) => {
     const { part, node, ms, evidence } = segment;
     if (part !== 'uninstrumented-gap')
-      return { ...segment, slices: draft(part, '', node, slices, ms, evidence).slices };
+      return { ...segment, walk: null, slices: draft(part, '', node, slices, ms, evidence).slices };
     if (!hasText && at === 0) return remainderOf(node, slices, ms, evidence);
     return draft(
       'stream-buffering',

@@ -28,7 +28,8 @@ function calleeOf(node: Node): Node | undefined {
   return isCaller && awaited.every((child) => child.remote) ? awaited[0] : undefined;
 }
 
-function spanSegment(piece: Piece, node: Node, owner: Owner, calls: ReadonlyMap<Node, Call>): SegmentDraft {
+/** What to call a span's own time. */
+export function spanSegment(piece: Piece, node: Node, owner: Owner, calls: ReadonlyMap<Node, Call>): SegmentDraft {
   const [label, ms, call] = [labelOf(node), piece.endMs - piece.startMs, calls.get(node)];
   const ownStep = node.facts.step === 'tool' || node.facts.step === 'approval' ? node.facts.step : undefined;
   const step = ownStep ?? wrappedBy(node, (inner) => calls.has(inner))?.facts.step ?? piece.step;
@@ -50,7 +51,8 @@ function spanSegment(piece: Piece, node: Node, owner: Owner, calls: ReadonlyMap<
   return hop;
 }
 
-function gapSegment(
+/** What to call time between spans. `previous` is the segment before it. */
+export function gapSegment(
   piece: Piece,
   holder: Node,
   owner: Owner,
@@ -122,18 +124,8 @@ export interface Walk {
   readonly calls: ReadonlyMap<Node, Call>;
 }
 
-export function walkSteps({
-  ancestors,
-  beyond,
-  call,
-  startMs,
-  endMs,
-  waitMs = 0,
-  owner,
-  lastGap,
-  calls,
-}: Walk): SegmentDraft[] {
-  if (endMs <= startMs) return [];
+/** The spans that a walk may pass through, and which of them are one step whatever is below them. */
+export function spansOfWalk({ ancestors, beyond, call, owner, calls }: Walk) {
   const candidates: Node[] = call?.preparation.slice() ?? [];
   for (let depth = 0; depth < ancestors.length; depth++) {
     const below = depth + 1 < ancestors.length ? ancestors[depth + 1] : beyond;
@@ -148,6 +140,13 @@ export function walkSteps({
     isAttempt(node) ||
     node.facts.step === 'approval' ||
     wrappedBy(node, isCall) !== undefined;
+  return { candidates, isAttempt, isWhole };
+}
+
+export function walkSteps(walk: Walk): SegmentDraft[] {
+  const { ancestors, beyond, startMs, endMs, waitMs = 0, owner, lastGap, calls } = walk;
+  if (endMs <= startMs) return [];
+  const { candidates, isAttempt, isWhole } = spansOfWalk(walk);
   const pieces = criticalPath(candidates, startMs, endMs, isWhole);
 
   const segments: SegmentDraft[] = [];
@@ -160,5 +159,6 @@ export function walkSteps({
     else if (isAttempt(node)) segments.push(draft('retries', LABELS.failedAttempt, node, T3, ms, labelOf(node)));
     else segments.push(spanSegment(piece, node, owner, calls));
   }
+  for (const segment of segments) segment.walk = walk;
   return compact(segments, pieces, endMs - startMs + waitMs);
 }

@@ -24,6 +24,8 @@ export type SegmentDraft = { -readonly [K in keyof Segment]: Segment[K] } & {
   fromServerTiming: boolean;
   /** The span whose time it is. */
   node: Node;
+  /** The `Walk` along a critical path that found it, if one did. A replay goes through the same spans. */
+  walk: object | null;
 };
 
 export function draft(
@@ -49,6 +51,7 @@ export function draft(
     evidence,
     fromServerTiming: false,
     node,
+    walk: null,
   };
 }
 
