@@ -1,9 +1,10 @@
-/** The benchmark's files, each written when it is firstDay needed. */
+/** The benchmark's files, each written when it is first needed. */
 import { closeSync, existsSync, mkdirSync, openSync, renameSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { gzipSync } from 'node:zlib';
+import { simulate } from '../../src/core/simulate';
 import { toProtobuf } from './protobuf';
-import { chain, distinctValues, fan, har, largeAttribute } from './shapes';
+import { chain, distinctValues, fan, har, largeAttribute, manyServices, streamsHar } from './shapes';
 import { traffic } from './traffic';
 
 function* each<Piece>(pieces: Iterable<string>, convert: (piece: string) => Piece): Generator<Piece> {
@@ -25,7 +26,21 @@ function* document(batches: Iterable<string>): Generator<string> {
 let dayBatches: string[] | undefined;
 const day = () => (dayBatches ??= [...traffic(1)]);
 
+const SMALL_FILES = 10_000;
+/** One request's trace on each line. */
+const smallTraces = () =>
+  each(
+    simulate({ seed: 1, instrumentation: 'full', faults: [], requests: SMALL_FILES, meanGapMs: 1000 }),
+    (line) => `${line}\n`,
+  );
+
 const FILES = {
+  'small-traces.jsonl': smallTraces,
+  'streams.har': () => streamsHar(100, 4000),
+  'services-before.jsonl': () => manyServices(20, 0),
+  'services-after.jsonl': () => manyServices(20, 1),
+  'ten-times-services-before.jsonl': () => manyServices(200, 0),
+  'ten-times-services-after.jsonl': () => manyServices(200, 1),
   'day.json': () => document(day()),
   'day.jsonl': () => lines(day()),
   'next-day.jsonl': () => lines(traffic(1, 1)),
@@ -49,6 +64,17 @@ export function fileIn(folder: string, name: FileName): string {
   const descriptor = openSync(`${path}.partial`, 'w');
   for (const piece of FILES[name]()) writeFileSync(descriptor, piece);
   closeSync(descriptor);
+  renameSync(`${path}.partial`, path);
+  return path;
+}
+
+/** A folder with the bytes of `small-traces.jsonl`, a file for each trace. */
+export function smallFilesIn(folder: string): string {
+  const path = join(folder, 'small-traces');
+  if (existsSync(path)) return path;
+  mkdirSync(`${path}.partial`, { recursive: true });
+  let number = 0;
+  for (const line of smallTraces()) writeFileSync(join(`${path}.partial`, `${number++}.json`), line);
   renameSync(`${path}.partial`, path);
   return path;
 }

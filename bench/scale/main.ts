@@ -7,7 +7,7 @@ import { packageExtension, ROOT, which } from '../../scripts/lib/run.mjs';
 import { JAEGER } from '../../test/support/jaeger';
 import { costOf, costOfNode, medianCost, type Cost } from './cost';
 import { editorTimesMs } from './editor';
-import { fileIn, type FileName } from './files';
+import { fileIn, smallFilesIn, type FileName } from './files';
 import { reportResponsiveness } from './responsiveness';
 import { waterfallTimesMs } from './waterfall';
 
@@ -89,6 +89,21 @@ const PARTS: Record<string, () => unknown> = {
       [`\`JSON.parse\` of a HAR with large bodies, ${sizeOf('session.har')}`]: () => parse('session.har'),
       '`analyze` of that HAR': () => analyze('session.har'),
     }),
+  'small-files': () =>
+    printCosts({
+      [`10,000 traces in one file, ${sizeOf('small-traces.jsonl')}`]: () => analyze('small-traces.jsonl'),
+      'The same bytes in 10,000 files': () => costOfNode(cli, 'analyze', smallFilesIn(folder), '--json'),
+    }),
+  streams: () =>
+    printCosts({
+      [`\`JSON.parse\` of a HAR of long event streams, ${sizeOf('streams.har')}`]: () => parse('streams.har'),
+      '`analyze` of that HAR': () => analyze('streams.har'),
+    }),
+  services() {
+    const diff = (name: 'services' | 'ten-times-services') =>
+      costOfNode(cli, 'diff', file(`${name}-before.jsonl`), file(`${name}-after.jsonl`), '--json');
+    printCosts({ '`diff` with 20 services': () => diff('services'), 'With 200': () => diff('ten-times-services') });
+  },
   tenfold() {
     // Writing the large file may have pushed it out of the page cache, where the small one is.
     costOfNode('-e', 'fs.createReadStream(process.argv[1]).resume()', file('ten-days.json'));
@@ -110,8 +125,12 @@ const PARTS: Record<string, () => unknown> = {
   async editor() {
     const timesMs = await editorTimesMs(bundle('backend'), file('million.jsonl'));
     printTable(
-      ['Step', 'Time'],
-      Object.entries(timesMs).map(([title, ms]) => [title, ms < 1000 ? `${Math.round(ms)} ms` : seconds(ms)]),
+      ['Step', 'Time', 'Against opening'],
+      Object.entries(timesMs).map(([title, ms]) => [
+        title,
+        ms < 1000 ? `${Math.round(ms)} ms` : seconds(ms),
+        (ms / timesMs.Open).toFixed(3),
+      ]),
     );
   },
   async responsiveness() {

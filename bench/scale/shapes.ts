@@ -6,14 +6,14 @@ import { sentence } from './words';
 export const START_MICROS = 1_790_000_000_000_000;
 export const spanId = (number: number) => (number + 1).toString(16).padStart(16, '0');
 
-function spanLine(
+function spanOf(
   trace: number,
   number: number,
   parent: number,
   [fromMicros, toMicros]: number[],
   attributes: object[] = [],
 ) {
-  const span = {
+  return {
     traceId: spanId(trace).repeat(2),
     spanId: spanId(number),
     parentSpanId: parent < 0 ? undefined : spanId(parent),
@@ -22,8 +22,10 @@ function spanLine(
     endTimeUnixNano: `${START_MICROS + toMicros}000`,
     attributes,
   };
-  return `${JSON.stringify({ resourceSpans: [{ scopeSpans: [{ spans: [span] }] }] })}\n`;
 }
+
+const spanLine = (...span: Parameters<typeof spanOf>) =>
+  `${JSON.stringify({ resourceSpans: [{ scopeSpans: [{ spans: [spanOf(...span)] }] }] })}\n`;
 
 export function* chain(depth: number): Generator<string> {
   for (let at = 0; at < depth; at++) yield spanLine(0, at, at - 1, [at, 2 * depth - at]);
@@ -49,6 +51,75 @@ export function* distinctValues(count: number): Generator<string> {
       keys.map((key) => text(key, `${key}-${at}`)),
     );
   }
+}
+
+const REQUESTS_A_SIDE = 200;
+
+/** Each request calls every service in turn, and then the model. On the later side, one service is slower. */
+export function* manyServices(services: number, side: 0 | 1): Generator<string> {
+  const random = seededRandom(side + 1);
+  for (let request = 0; request < REQUESTS_A_SIDE; request++) {
+    const trace = side * REQUESTS_A_SIDE + request;
+    const startMicros = 10_000_000 * trace;
+    const group = (service: string, number: number, parent: number, [from, to]: number[], fields: object) => {
+      const span = { ...spanOf(trace, number, parent, [startMicros + from, startMicros + to]), ...fields };
+      return { resource: { attributes: [text('service.name', service)] }, scopeSpans: [{ spans: [span] }] };
+    };
+    const resourceSpans = [];
+    let at = 1000;
+    for (let service = 1; service <= services; service++) {
+      const endMicros = at + Math.round(4000 + 4000 * random()) + (service === 1 ? 100_000 * side : 0);
+      const name = `Lookup${service}`;
+      resourceSpans.push(
+        group('app', 2 * service, 0, [at, endMicros], { name, kind: 3 }),
+        group(`service-${service}`, 2 * service + 1, 2 * service, [at + 500, endMicros - 500], { name, kind: 2 }),
+      );
+      at = endMicros;
+    }
+    const firstMicros = START_MICROS + startMicros + at + Math.round(200_000 + 50_000 * random());
+    const events = [{ name: 'ttft.first_content.received', timeUnixNano: `${firstMicros}000` }];
+    resourceSpans.push(
+      group('app', 1, 0, [at, at + 900_000], {
+        name: 'chat',
+        attributes: [text('gen_ai.operation.name', 'chat')],
+        events,
+      }),
+      group('app', 0, -1, [0, at + 901_000], { name: 'POST /answer', kind: 2 }),
+    );
+    yield `${JSON.stringify({ resourceSpans })}\n`;
+  }
+}
+
+/** Chrome's recording of long answers: each chunk is in the body, and again as a timed message. */
+export function* streamsHar(answers: number, chunks: number): Generator<string> {
+  const random = seededRandom(1);
+  yield '{"log":{"version":"1.2","creator":{"name":"WebInspector"},"entries":[';
+  for (let at = 0; at < answers; at++) {
+    const startMs = START_MICROS / 1000 + 100_000 * at;
+    const messages = Array.from({ length: chunks }, (_, number) => ({
+      time: (startMs + 400 + 20 * number) / 1000,
+      eventName: 'message',
+      eventId: '',
+      data: JSON.stringify({
+        object: 'chat.completion.chunk',
+        choices: [{ index: 0, delta: { content: sentence(random, 1) } }],
+      }),
+    }));
+    const entry = {
+      startedDateTime: new Date(startMs).toISOString(),
+      time: 400 + 20 * chunks,
+      request: { method: 'POST', url: 'https://chat.example/v1/chat/completions', headers: [] },
+      response: {
+        status: 200,
+        headers: [],
+        content: { mimeType: 'text/event-stream', text: messages.map(({ data }) => `data: ${data}\n\n`).join('') },
+      },
+      timings: { send: 0, wait: 300, receive: 100 + 20 * chunks },
+      _eventSourceMessages: messages,
+    };
+    yield `${at > 0 ? ',' : ''}${JSON.stringify(entry)}`;
+  }
+  yield ']}}';
 }
 
 /** A browser's recording: each streamed answer comes with a script of about 400 kB. */

@@ -1,7 +1,8 @@
 /** Finds, reads and changes `ttft-lens.json`. */
 import { existsSync, statSync } from 'node:fs';
 import { dirname, join, resolve } from 'node:path';
-import { CONFIG_FILE_NAME, editedConfigText, parseConfigText, type ConfigJson } from '../core/config/parse';
+import { editedConfigText, type ConfigJson } from '../core/config/edit';
+import { CONFIG_FILE_NAME, parseConfigText } from '../core/config/parse';
 import { DEFAULT_CONFIG, type Config } from '../core/config/schema';
 import { replaceFile } from './replace-file';
 import { readTextFile } from './text-file';

@@ -46,6 +46,19 @@ describe('ttft-lens.json', () => {
   });
 
   it.each([
+    ['a name added', { names: { spans: { a: 'tool', b: 'auth', c: 'turn' } }, answerRoutes: ['/a', '/b'] }],
+    ['a name taken back', { names: { spans: { a: 'tool' } }, answerRoutes: ['/a', '/b'] }],
+    ['entries in another order', { names: { spans: { b: 'auth' } }, answerRoutes: ['/b', '/c', '/a'] }],
+    ['everything emptied', { names: { spans: {} }, answerRoutes: [] }],
+  ])('keeps every comment with %s', async (_, wanted) => {
+    const spans = '"spans": {\r\n// 1\r\n"a": "tool", // 2\r\n"b": "auth" // 3\r\n}';
+    writeFileSync(path, `{"names": {${spans}},\r\n"answerRoutes": ["/a" /* 4 */, "/b", /* 5 */]}`);
+    const { names, answerRoutes } = await updateConfigFile(path, () => wanted);
+    expect({ names: { spans: names.spans }, answerRoutes }).toEqual(wanted);
+    expect(readFileSync(path, 'utf8').match(/\d/g).join('')).toBe('12345');
+  });
+
+  it.each([
     ['{\n"preset": "rag"\n"version": 1}', /line 3 is not valid JSON: comma expected/],
     ['{\n\n"preset":"fast"}', /line 3: "preset" must be/],
     ['{"preset": ', /not valid JSON/],

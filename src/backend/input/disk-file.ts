@@ -4,7 +4,8 @@ import { byteSource, hashOf } from '../../core/store/utf8';
 import { message, type Text } from '../../core/text/message';
 
 const CHUNK_BYTES = 1 << 18;
-const LEAST_CHUNK_BYTES = 1 << 12;
+/** One for all files, since readers copy a chunk as they get it. */
+const chunkBuffer = new Uint8Array(CHUNK_BYTES);
 /** In place of a path: standard input, or standard output. */
 export const STANDARD_STREAM = '-';
 const STANDARD_INPUT = 0;
@@ -58,17 +59,14 @@ export class DiskFile {
   *chunks(from = 0, onChunk?: (bytes: number) => void): Generator<Uint8Array> {
     this.close();
     const descriptor = (this.descriptor = this.open());
-    // A full-sized buffer for each of many small files would be most of the memory.
-    const isSmall = from === 0 && this.bytes > 0 && this.bytes < CHUNK_BYTES;
-    const buffer = Buffer.allocUnsafe(isSmall ? Math.max(this.bytes, LEAST_CHUNK_BYTES) : CHUNK_BYTES);
     this.offset = from;
     for (;;) {
       // A pipe has no positions.
-      const length = attempt(() => readSync(descriptor, buffer, 0, buffer.length, from === 0 ? null : this.offset));
+      const length = attempt(() => readSync(descriptor, chunkBuffer, 0, CHUNK_BYTES, from === 0 ? null : this.offset));
       if (length === 0) return this.close();
       this.offset += length;
       onChunk?.(length);
-      yield new Uint8Array(buffer.buffer, buffer.byteOffset, length);
+      yield chunkBuffer.subarray(0, length);
     }
   }
 

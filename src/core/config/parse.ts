@@ -1,9 +1,7 @@
 /** `ttft-lens.json` as text. Like VS Code's own settings, it may have comments and trailing commas. */
 import {
-  applyEdits,
   findNodeAtLocation,
   getNodeValue,
-  modify,
   parseTree,
   printParseErrorCode,
   type JSONPath,
@@ -18,7 +16,6 @@ import { configSchema, type Config } from './schema';
 export const CONFIG_FILE_NAME = 'ttft-lens.json';
 
 type Issue = v.InferIssue<typeof configSchema>;
-export type ConfigJson = Record<string, unknown>;
 
 const placeOf = (path: string, text: string, offset: number): Text =>
   message('{path}, line {line}', { path, line: String(text.slice(0, offset).split(/\r\n?|\n/).length) });
@@ -68,32 +65,4 @@ export function parseConfigText(text: string, path: string): Config {
     const node = tree && (findNodeAtLocation(tree, keys) ?? findNodeAtLocation(tree, keys.slice(0, -1)));
     return node && keys.length > 0 ? placeOf(path, text, node.offset) : path;
   });
-}
-
-const asJson = (value: unknown) => JSON.stringify(value);
-
-/** The text with what `edit` changes. Lists change entry by entry, so that the comments among them stay too. */
-export function editedConfigText(text: string, path: string, edit: (json: ConfigJson) => ConfigJson): string {
-  parseConfigText(text, path);
-  const before = jsonOf(treeOf(text, path)) as ConfigJson;
-  const indent = /^[ \t]+(?=")/m.exec(text)?.[0] ?? '  ';
-  const formattingOptions = { insertSpaces: indent[0] === ' ', tabSize: indent.length };
-  const set = (keys: JSONPath, value: unknown, isArrayInsertion = false) =>
-    (text = applyEdits(text, modify(text, keys, value, { formattingOptions, isArrayInsertion })));
-
-  for (const [key, value] of Object.entries(edit(before))) {
-    const old = before[key];
-    if (asJson(old) === asJson(value)) continue;
-    if (!Array.isArray(old) || !Array.isArray(value)) set([key], value);
-    else {
-      const [had, wanted] = [old.map(asJson), value.map(asJson)];
-      // An entry that takes another's place is written over it, since removing one takes the comments around it along.
-      const stale = had.flatMap((entry, at) => (wanted.includes(entry) ? [] : at));
-      const added = value.filter((entry) => !had.includes(asJson(entry)));
-      while (stale.length > 0 && added.length > 0) set([key, stale.shift()!], added.shift());
-      for (const at of stale.reverse()) set([key, at], undefined);
-      for (const entry of added) set([key, Math.min(value.indexOf(entry), old.length)], entry, true);
-    }
-  }
-  return text;
 }

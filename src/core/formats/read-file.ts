@@ -1,4 +1,5 @@
 /** Takes off one layer after another, each recognised by its first bytes, until records appear. */
+import { cached } from '../lists';
 import type { StoreBuilder } from '../store/builder';
 import type { FileReport } from '../store/file-report';
 import { LimitExceeded, MIB } from '../store/limits';
@@ -86,11 +87,21 @@ function* readArchive(window: ByteWindow, builder: StoreBuilder, depth: number):
     archive.failure = message('The archive has no files to read.');
 }
 
+/** The files of a set follow one another through one window. What is unpacked from them needs another beside it. */
+const outerWindows = new WeakMap<StoreBuilder, ByteWindow>();
+
+function windowOn(chunks: Chunks, builder: StoreBuilder, depth: number): ByteWindow {
+  const create = () => new ByteWindow([], builder.limits.recordMiB * MIB);
+  const window = depth === 0 ? cached(outerWindows, builder, create) : create();
+  window.restart(chunks);
+  return window;
+}
+
 function* readContent(chunks: Chunks, builder: StoreBuilder, depth: number): Generator<void, ReadOutcome> {
   if (depth > FIXED_LIMITS.packingDepth)
     throw new InputError(message('The file has too many archives inside one another.'));
   const { file } = builder;
-  const window = new ByteWindow(chunks, builder.limits.recordMiB * MIB);
+  const window = windowOn(chunks, builder, depth);
   const head = window.look(HEAD_BYTES).slice();
 
   const unpack = findCompression(head);

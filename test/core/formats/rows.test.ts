@@ -200,6 +200,7 @@ describe('tables', () => {
   it.each([
     ['as exported', LANGFUSE.join('\n')],
     ['from a spreadsheet', `\ufeffObservations\r\n\r\n${LANGFUSE.join('\r\n')}\r\n,,,,,,,,,\r\n`],
+    ['with quotes escaped as in JSON', LANGFUSE.join('\n').replace('two\nlines,', String.raw`\"two\", lines,`)],
     ['in UTF-16', Buffer.from(`\ufeff${LANGFUSE.join('\n')}`, 'utf16le')],
   ])("read Langfuse's %s", (_, file) => {
     const input = read(file);
@@ -207,6 +208,12 @@ describe('tables', () => {
     const [root, child] = spansOf(input);
     expect(root.get('langfuse.score.helpfulness')).toBe(0.9);
     expect(child.get('langfuse.observation.usage_details')).toBe('{"input":12}');
+  });
+
+  it('read decimal commas between semicolons', () => {
+    expect(treeOf(read('id;parent;name;start_ms;duration_ms\na;;answer;0;900,5\n'))).toEqual([
+      ['answer', -1, 0, 900.5],
+    ]);
   });
 
   it("read Phoenix's, whose lists are as Python prints them", () => {

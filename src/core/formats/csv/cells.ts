@@ -22,7 +22,9 @@ function fromPrinted(text: string): unknown {
   }
 }
 
-export function cellValue(text: string): unknown {
+export function cellValue(text: string, delimiter: string): unknown {
+  // A spreadsheet writes semicolons where the comma is the decimal mark.
+  if (delimiter === ';' && /^\d+,\d+$/.test(text)) return text.replace(',', '.');
   if (NO_VALUE.test(text)) return null;
   if (/^(true|false)$/i.test(text)) return text.toLowerCase() === 'true';
   // Langfuse writes even a plain string as JSON.

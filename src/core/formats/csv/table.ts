@@ -1,5 +1,5 @@
 /** CSV and its kin. Each row becomes a record, and goes to the format that recognises the header. */
-import { dsvFormat, type DSV } from 'd3-dsv';
+import { dsvFormat } from 'd3-dsv';
 import type { StoreBuilder } from '../../store/builder';
 import { decodeUtf8 } from '../../store/utf8';
 import type { ByteWindow } from '../bytes/window';
@@ -10,7 +10,7 @@ import type { RecordFormat } from '../records/format';
 import { RecordWriter } from '../records/writer';
 import { cellValue } from './cells';
 
-const DIALECTS = [',', ';', '\t', '|'].map((delimiter) => dsvFormat(delimiter));
+const DELIMITERS = [',', ';', '\t', '|'];
 /** Enough for a header with a column for each attribute. */
 const HEAD_BYTES = 1 << 16;
 /** A spreadsheet may have a title and empty rows above the header. */
@@ -18,15 +18,15 @@ const MAX_LINES_ABOVE = 10;
 const RETURN = 0x0d;
 
 export interface Table {
-  readonly dialect: DSV;
+  readonly delimiter: string;
   readonly columns: readonly string[];
   readonly format: RecordFormat;
   /** Counting from 1. */
   readonly headerLine: number;
 }
 
-const cellsOf = (dialect: DSV, row: string): string[] =>
-  (dialect.parseRows(row.replace(/^\ufeff/, ''))[0] ?? []).map((cell) => cell.trim());
+const cellsOf = (delimiter: string, row: string): string[] =>
+  (dsvFormat(delimiter).parseRows(row.replace(/^\ufeff/, ''))[0] ?? []).map((cell) => cell.trim());
 
 /** The table that the window starts with, if its header is that of a known format. */
 export function findTable(window: ByteWindow): Table | undefined {
@@ -34,10 +34,10 @@ export function findTable(window: ByteWindow): Table | undefined {
   const lines = decodeUtf8(window.look(HEAD_BYTES)).split(/\r\n?|\n/, MAX_LINES_ABOVE + 1);
   for (const [at, line] of lines.entries()) {
     if (line.includes('{')) continue;
-    for (const dialect of DIALECTS) {
-      const columns = cellsOf(dialect, line);
+    for (const delimiter of DELIMITERS) {
+      const columns = cellsOf(delimiter, line);
       const format = formatOf(Object.fromEntries(columns.map((column) => [column, null])));
-      if (format) return { dialect, columns, format, headerLine: at + 1 };
+      if (format) return { delimiter, columns, format, headerLine: at + 1 };
     }
   }
   return undefined;
@@ -58,19 +58,20 @@ function passRow(window: ByteWindow, heedsQuotes: boolean): { lines: number; isC
 }
 
 export function* readTable(window: ByteWindow, table: Table, builder: StoreBuilder): Generator<void> {
-  const { dialect, columns, format, headerLine } = table;
+  const { delimiter, columns, format, headerLine } = table;
   const { file } = builder;
   const out = new RecordWriter(builder);
   file.format = format.name;
-  // ClickHouse's tab-separated text quotes nothing, so a quote in it is only a character.
-  const heedsQuotes = !(format.name === 'clickhouse' && dialect === DIALECTS[2]);
   for (let line = 1; window.has(1); window.release()) {
     if (window.isPauseDue()) yield;
     const place = { line, offset: window.offset };
-    const { lines, isCut } = passRow(window, heedsQuotes && line > headerLine);
+    const { lines, isCut } = passRow(window, line > headerLine);
     line += lines;
     if (place.line <= headerLine) continue;
-    const cells = cellsOf(dialect, decodeUtf8(window.bytes, window.mark, window.position));
+    const row = decodeUtf8(window.bytes, window.mark, window.position);
+    let cells = cellsOf(delimiter, row);
+    // Langfuse's earlier exports escape a quote as JSON does.
+    if (cells.length !== columns.length) cells = cellsOf(delimiter, row.replaceAll('\\"', '""'));
     // Files that were joined repeat their header.
     if (cells.every((cell) => cell === '') || cells.every((cell, at) => cell === columns[at])) continue;
     const lacksCells = cells.length <= columns.findLastIndex((column) => column !== '');
@@ -79,7 +80,7 @@ export function* readTable(window: ByteWindow, table: Table, builder: StoreBuild
       file.problems.note('tableRow', place);
     else {
       const record = Object.fromEntries(
-        columns.flatMap((column, at) => (column ? [[column, cellValue(cells[at]!)]] : [])),
+        columns.flatMap((column, at) => (column ? [[column, cellValue(cells[at]!, delimiter)]] : [])),
       );
       const outside = new Envelope();
       out.begin(record, place);

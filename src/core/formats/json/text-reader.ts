@@ -2,6 +2,7 @@
  * Text is read as a series of JSON objects with anything between them. That covers one document, an array, JSON lines,
  * objects printed one after another, a program's log lines among them, and whatever follows a damaged place.
  */
+import { cached } from '../../lists';
 import type { StoreBuilder } from '../../store/builder';
 import type { Place } from '../../store/problems';
 import type { Chunks } from '../bytes/window';
@@ -34,13 +35,11 @@ const MAY_MATTER = Uint8Array.from({ length: 256 }, (_, byte) =>
 /** One for all the files of a set: it is large, and what it has learnt from one file's bytes speeds up the next. */
 const readers = new WeakMap<StoreBuilder, { cursor: JsonCursor; otlp: OtlpJsonReader }>();
 
-function readerFor(builder: StoreBuilder) {
-  if (!readers.has(builder)) {
+const readerFor = (builder: StoreBuilder) =>
+  cached(readers, builder, () => {
     const cursor = new JsonCursor([], builder.limits);
-    readers.set(builder, { cursor, otlp: new OtlpJsonReader(cursor, builder) });
-  }
-  return readers.get(builder)!;
-}
+    return { cursor, otlp: new OtlpJsonReader(cursor, builder) };
+  });
 
 class TextReader {
   private readonly cursor: JsonCursor;

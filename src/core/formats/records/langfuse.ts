@@ -187,7 +187,8 @@ const hasEither = (row: JsonObject, camel: string, snake: string): boolean => ca
 
 const isObservation = (row: JsonObject): boolean =>
   'id' in row &&
-  'type' in row &&
+  // Its first table of generations had no type.
+  ('type' in row || ('traceName' in row && 'timeToFirstToken' in row)) &&
   hasEither(row, 'traceId', 'trace_id') &&
   hasEither(row, 'startTime', 'start_time') &&
   // Other tools' rows have these four as well, but their own word for a parent.

@@ -47,8 +47,11 @@ function readModelCall(run: JsonObject, extra: JsonObject): JsonObject {
     // The server writes 0 for a count that was not recorded.
     'gen_ai.usage.input_tokens': asNumber(usage.input_tokens ?? run.prompt_tokens) || undefined,
     'gen_ai.usage.output_tokens': asNumber(usage.output_tokens ?? run.completion_tokens) || undefined,
-    'gen_ai.usage.cache_read.input_tokens': dig(usage, 'input_token_details', 'cache_read'),
-    'gen_ai.usage.reasoning.output_tokens': dig(usage, 'output_token_details', 'reasoning'),
+    'gen_ai.usage.cache_read.input_tokens': dig(usage.input_token_details ?? run.prompt_token_details, 'cache_read'),
+    'gen_ai.usage.reasoning.output_tokens': dig(
+      usage.output_token_details ?? run.completion_token_details,
+      'reasoning',
+    ),
     'langsmith.request.streaming': dig(unwrapJson(run.inputs), 'stream'),
   };
 }
