@@ -53,6 +53,9 @@ const MESSAGES = {
   timeUnit: translatable(
     'Spans whose start is neither an ISO 8601 date nor a number of a known unit were skipped: {count}, at {places}. Write 2026-09-21T14:00:00.123Z, or name the unit, as in start_ms.',
   ),
+  thousands: translatable(
+    'Rows with a number such as 1.200 were read with its point as the decimal mark: {count}, at {places}. If it separates thousands, export the table without that.',
+  ),
   tableRow: translatable('Rows that do not fit the header of their table were skipped: {count}, at {places}.'),
   unreadEvents: translatable('Spans whose events cannot be read were kept without them: {count}, at {places}.'),
   duplicate: translatable('Repeated spans are counted once: {count}, at {places}.'),

@@ -210,7 +210,10 @@ describe('tables', () => {
     expect(child.get('langfuse.observation.usage_details')).toBe('{"input":12}');
   });
 
-  it('read decimal commas between semicolons', () => {
+  it('read decimal commas between semicolons, and warn of what may be thousands', () => {
+    expect(messagesOf(read('id;parent;name;start_ms;duration_ms\na;;answer;0;1.200'))).toEqual([
+      expect.stringMatching(/thousands/),
+    ]);
     expect(treeOf(read('id;parent;name;start_ms;duration_ms\na;;answer;0;900,5\n'))).toEqual([
       ['answer', -1, 0, 900.5],
     ]);

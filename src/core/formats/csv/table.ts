@@ -15,6 +15,8 @@ const DELIMITERS = [',', ';', '\t', '|'];
 const HEAD_BYTES = 1 << 16;
 /** A spreadsheet may have a title and empty rows above the header. */
 const MAX_LINES_ABOVE = 10;
+/** Where a spreadsheet writes semicolons, a point may separate thousands. */
+const MAY_GROUP_THOUSANDS = /^[1-9]\d{0,2}\.\d{3}$/;
 const RETURN = 0x0d;
 
 export interface Table {
@@ -82,6 +84,8 @@ export function* readTable(window: ByteWindow, table: Table, builder: StoreBuild
       const record = Object.fromEntries(
         columns.flatMap((column, at) => (column ? [[column, cellValue(cells[at]!, delimiter)]] : [])),
       );
+      if (delimiter === ';' && cells.some((cell) => MAY_GROUP_THOUSANDS.test(cell)))
+        file.problems.note('thousands', place);
       const outside = new Envelope();
       out.begin(record, place);
       format.read(record, out, outside);
