@@ -118,9 +118,9 @@ describe.skipIf(!corpus)('the recordings', () => {
     "finds the browser's T1, T2 and queue in %s %s",
     async (...files) => {
       for (const [request, row] of await pairs('browser', ...files)) {
-        expectNear(request.slice('T1').ms, row.slice('T1'), 20);
-        expectNear(request.slice('T2').ms, row.slice('T2'), 20);
-        expectNear(totalsOf(request)['gateway-queue'], row.slice('T3'), 20);
+        expectNear(request.slice('T1').ms, row.slices.T1, 20);
+        expectNear(request.slice('T2').ms, row.slices.T2, 20);
+        expectNear(totalsOf(request)['gateway-queue'], row.slices.T3, 20);
         expect(admits(request.metric('client'), trueFigures(row).client, NOISE_MS)).toBe(true);
       }
     },
@@ -135,7 +135,7 @@ describe.skipIf(!corpus)('the recordings', () => {
       const requests = modelRequests(setFromText(texts));
       expect(requests).toHaveLength(24);
       truthOf('browser').forEach((row, at) => {
-        expectNear(requests[at].slice('T2').ms, row.slice('T2'), 20);
+        expectNear(requests[at].slice('T2').ms, row.slices.T2, 20);
         expect(admits(requests[at].metric('client'), trueFigures(row).client, NOISE_MS)).toBe(true);
         expect(requests[at].metric('modelCall').basis).toBe(texts.length === 1 ? 'unknown' : 'measured');
       });
