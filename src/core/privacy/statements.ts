@@ -34,8 +34,11 @@ const DOCUMENT_QUERY = /^([\w.$]+)\s*\(?\s*[[{]\s*[[{]?\s*["']?[\w$.]+["']?\s*:/
 const KEY_COMMAND =
   /^(GET|SET(?:EX|NX)?|DEL|EXISTS|EXPIRE|INCR|M[GS]ET|H[GS]ET\w*|[LR]PUSH|[SZ]ADD|PUBLISH) (?!\/|\w+:\/\/)[\w.-]+:(?!\d+(\/|$))\S/;
 
+const HTTP_DELETE = /^DELETE (\/(?!\* )|\w+:\/\/)/i;
+
 /** `SELECT users`, or nothing for a name that is no statement. */
 export function statementSummaryOf(name: string): string | undefined {
+  if (HTTP_DELETE.test(name)) return undefined;
   const text = name.replace(COMMENTS, ' ');
   for (const { opening, toTable } of VERBS) {
     const [found, prefix, verb] = opening.exec(text) ?? [];
@@ -46,8 +49,8 @@ export function statementSummaryOf(name: string): string | undefined {
     // A step may be named `call tool 'search'` or `call search(query)`, but a procedure's name has a mark in it.
     const isProcedure = !/^(call|exec)/i.test(verb!) || /[_.]/.test(table ?? '') || /^\s+\w+\s*\(\s*['"\d]/.test(rest);
     const isStatement = isShouted
-      ? SYNTAX.test(rest) || rest.trim().includes(' ')
-      : SYNTAX.test(rest) && isProcedure && (table !== undefined || /^select$/i.test(verb!) || rest.includes('='));
+      ? SYNTAX.test(rest) || rest.trim().includes(' ') || text !== name
+      : SYNTAX.test(rest) && isProcedure && (table !== undefined || /^select$/i.test(verb!) || /= ?['"]/.test(rest));
     if (isStatement) return `${prefix}${verb!.toUpperCase()} ${table ?? ''}`.trim();
   }
   return (DOCUMENT_QUERY.exec(text) ?? KEY_COMMAND.exec(text))?.[1];

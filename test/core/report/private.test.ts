@@ -32,6 +32,7 @@ it.each([
   ["pg.query:INSERT INTO users (name) VALUES ('Okafor')", 'pg.query:INSERT users'],
   ['update users set name = $$Okafor$$', 'UPDATE users'],
   ['users.find({"name": "Okafor"})', 'users.find'],
+  ['SELECT 1 /* for Okafor */', 'SELECT'],
   ['HGET profile:okafor name', 'HGET'],
   [
     'POST https://hooks.example/services/T0AB/B0CD/abcdefghijklmnopqrstuvwx',
@@ -44,6 +45,8 @@ it.each([
 
 it.each([
   'SELECT shop.orders',
+  'DELETE /items/{id} http send',
+  'create agent mode=fast',
   'select tool from list',
   'update profile (async)',
   "call tool 'search'",

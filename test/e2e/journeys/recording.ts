@@ -40,6 +40,25 @@ describe('recording', () => {
     await expect.poll(() => send('{}').catch(() => 'refused')).toBe('refused');
   });
 
+  it('Start Capture asks what to do with a file that has data, and offers to resume after a reload', async () => {
+    const path = join(vscode.workspace, 'again.otlp.jsonl');
+    write(path, `${answerLine(5, 900)}\n`);
+    await vscode.command('Notifications: Clear All Notifications');
+    await vscode.command('TTFT Lens: Start Capture');
+    await vscode.enterPath('again.otlp.jsonl');
+    await vscode.page.getByRole('dialog').getByRole('button', { name: 'Replace It' }).click();
+    const [address] = /http:\/\/localhost:\d+/.exec(await notice('Send OTLP/HTTP to').innerText());
+    await fetch(`${address}/v1/traces`, { method: 'POST', body: answerLine(0, 100) });
+    await textOf('h1').toContain('400 ms');
+    expect(readFileSync(path, 'utf8').trim().split('\n')).toHaveLength(1);
+
+    await vscode.reload();
+    await notice('ended when the window was closed or reloaded').waitFor();
+    await vscode.page.locator('.notifications-toasts').getByRole('button', { name: 'Resume' }).click();
+    await statusItem().click();
+    await statusItem().waitFor({ state: 'hidden' });
+  });
+
   it('Start Capture says that a port is busy', async () => {
     const port = await listen(createServer());
     await startCapture(port, 'busy.otlp.jsonl');
@@ -88,6 +107,7 @@ describe('recording', () => {
     await vscode.pick('Send no key');
     await vscode.page.getByRole('dialog').getByRole('button', { name: 'Send' }).click();
     await expect.poll(() => seen.length).toBe(5);
+    await notice('4 of 21 done, 0 failed').waitFor();
 
     await vscode.page.locator('.notifications-toasts').getByRole('button', { name: 'Cancel' }).click();
     await textOf('.request-table h2').toBe('REQUESTS · 4');

@@ -90,10 +90,10 @@ function readScores(scores: unknown, isWanted: (score: JsonObject) => boolean = 
     ? Object.entries(scores).map(([name, values]) => ({ name, value: Array.isArray(values) ? values[0] : values }))
     : asObjects(scores).map(inCamelCase);
   const numeric = (listed as JsonObject[]).filter(
-    (score) => typeof score.value === 'number' && score.dataType !== 'CATEGORICAL',
+    (score) => asNumber(score.value) !== undefined && score.dataType !== 'CATEGORICAL',
   );
   return Object.fromEntries(
-    numeric.filter(isWanted).map((score) => [`langfuse.score.${asText(score.name)}`, score.value]),
+    numeric.filter(isWanted).map((score) => [`langfuse.score.${asText(score.name)}`, asNumber(score.value)]),
   );
 }
 
