@@ -11,6 +11,7 @@ const FORMATS = ['text', 'json', 'markdown', 'html', 'csv'] as const;
 
 interface Options extends WaitOptions, OutputOptions {
   groupBy?: string;
+  full?: boolean;
   waterfall?: string[];
 }
 
@@ -19,6 +20,7 @@ export function addAnalyzeCommand(program: Command): void {
     .command('analyze')
     .description('say where the wait for the first token went, and what to try next')
     .argument('<path...>', 'trace files or folders, which make one set')
+    .option('--full', 'all figures, evidence and advice, and not only the first screen')
     .option('--group-by <label>', 'also give P50 and P95 for each value of a label')
     .option('--waterfall <id>', 'a request to draw in the HTML report; may be repeated', repeated);
   withOutputOptions(withWaitOptions(command), FORMATS).action(async (paths: string[], options: Options) => {
@@ -32,6 +34,7 @@ export function addAnalyzeCommand(program: Command): void {
       requests: filtered(set.requests, options),
       filterText: filterTextOf(options),
       groupBy,
+      isBrief: !options.full,
       waterfalls: options.waterfall?.map((id) => requestById(set.requests, id)),
     };
     await write(renderReport(format, set, report, styleOf(options)), options, set);

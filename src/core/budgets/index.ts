@@ -11,6 +11,7 @@ export {
 export {
   budgetFor,
   configuredLimits,
+  isGuideline,
   limitOf,
   limitsFor,
   presetLimits,

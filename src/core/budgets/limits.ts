@@ -73,6 +73,9 @@ export function configuredLimits({ budgets, preset }: Config, target?: Target): 
   return [...own, ...rest];
 }
 
+/** Nobody has set a budget or chosen a preset, so the limit is only what chat commonly aims for. */
+export const isGuideline = ({ budgets, preset }: Config): boolean => budgets.length === 0 && preset === 'chat';
+
 /** The first-token limit that a headline, a plot or a list of requests is held against. */
 export interface Budget extends Pick<Limit, 'percentile' | 'limitMs'> {
   readonly metric: FirstTokenScope;

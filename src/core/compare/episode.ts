@@ -32,7 +32,7 @@ export function episodeBehind(pair: Pair, matching: Matching, values: Float64Arr
   const others = scores.filter((_, at) => at < run.from || at >= run.to);
   if (percentile(scores.subarray(run.from, run.to), 30) < median(others) + Math.log(MIN_SLOWDOWN)) return null;
   const timeAt = (at: number) => pair.requests[rows[at]!]!.startEpochMs ?? NaN;
-  const window = { fromEpochMs: timeAt(run.from), toEpochMs: timeAt(run.to - 1) };
+  const window = { fromEpochMs: timeAt(run.from), toEpochMs: timeAt(run.to - 1), isOngoing: false };
   if (!(window.toEpochMs - window.fromEpochMs < MAX_TIME_SHARE * (timeAt(rows.length - 1) - timeAt(0)))) return null;
   const rest = matching.where((row) => row < rows[run.from]! || row > rows[run.to - 1]!);
   const restMs = rest.size > 0 ? rest.difference(values).ms : changeMs;

@@ -4,7 +4,7 @@ import { english, message, type Text } from '../text/message';
 import { phrase, type Phrase } from '../text/phrase';
 import { conditionsText, labelConditions } from './cohorts/describe';
 import type { Cohort, Window } from './cohorts/search';
-import { distinctBy, paragraph, present } from './finding';
+import { distinctBy, paragraph } from './finding';
 import { measureCommand } from './measure-command';
 import type { Advice, MissingEvidence } from './rules/rule';
 import type { Diagnosis, Finding, Hypothesis } from './types';
@@ -14,9 +14,15 @@ export interface RankedHypothesis extends Advice {
   readonly missingEvidence: readonly MissingEvidence[];
   /** The standard deviation of the time in question among the affected requests. */
   readonly spreadMs: number;
+  /** It says something that would not fit any set. Left out: unless it is weak. */
+  readonly singlesOut?: boolean;
+  /** Where it is about a step or a service: each request's time there, and who is in its cohort. */
+  readonly suspect?: { readonly name: Text; readonly ms: Float64Array; readonly members?: Cohort['members'] };
   /** Where it is confined to a window: how it reads once an earlier hypothesis has described that episode. */
   readonly episode?: { readonly window: Window; readonly title: Text; readonly sentence: Phrase };
 }
+
+const singlesOut = (entry: RankedHypothesis) => entry.singlesOut ?? entry.hypothesis.strength !== 'weak';
 
 export function episodeOf(cohort: Cohort | null, title: Text, sentence: Phrase): RankedHypothesis['episode'] {
   if (!cohort?.window || labelConditions(cohort).length > 0) return undefined;
@@ -42,7 +48,8 @@ function tellingEachEpisodeOnce(ranked: readonly RankedHypothesis[]): Hypothesis
 const MAX_ADVICE = 3;
 const MAX_MISSING = 4;
 
-function experimentOf({ hypothesis, experiment, spreadMs }: RankedHypothesis): Finding {
+function experimentOf(entry: RankedHypothesis): Finding {
+  const { hypothesis, experiment, spreadMs } = entry;
   const { title, vary, hold, refutedIf, measurement } = experiment;
   const changeMs = hypothesis.explainsMs / 2;
   const count = sampleSize(spreadMs, changeMs);
@@ -53,12 +60,19 @@ function experimentOf({ hypothesis, experiment, spreadMs }: RankedHypothesis): F
       phrase('experiment.cohort', 'Use requests where {cohort}.', { cohort: conditionsText(labels) }),
     hold ?? phrase('experiment.hold', 'Hold fixed: questions, model, output cap, concurrency and cache state.'),
     phrase('experiment.size', 'Run {count} requests a side.', { count }),
+    !refutedIf && phrase('experiment.expected', 'Expect up to {ms} less.', { ms: hypothesis.explainsMs }),
     refutedIf ?? phrase('experiment.refuted', 'Refuted if the sides differ by less than {changeMs}.', { changeMs }),
     measurement &&
       phrase('experiment.command', 'This command times it against an OpenAI-compatible or Anthropic endpoint.'),
   ];
   const snippet = measurement && measureCommand(measurement, count);
-  return { ...paragraph(`experiment.${hypothesis.cause}`, sentences), title, requests: hypothesis.requests, snippet };
+  return {
+    ...paragraph(`experiment.${hypothesis.cause}`, sentences),
+    title,
+    requests: hypothesis.requests,
+    snippet,
+    isGeneral: !singlesOut(entry),
+  };
 }
 
 /** These say the same of whichever hypothesis they stand under. */
@@ -71,9 +85,11 @@ function withoutRepeats(hypotheses: readonly Hypothesis[]): Hypothesis[] {
     const key = (finding: Finding) =>
       (GENERAL_CAVEATS.includes(finding.id) ? '' : `${hypothesis.cause} ${hypothesis.subject} `) + english(finding);
     const fresh = (findings: readonly Finding[]) => findings.filter((one) => !said.has(key(one)) && said.add(key(one)));
+    const evidenceFor = fresh(hypothesis.evidenceFor);
     return {
       ...hypothesis,
-      evidenceFor: fresh(hypothesis.evidenceFor),
+      // Its strength rests on something, even if that was said before.
+      evidenceFor: evidenceFor.length > 0 ? evidenceFor : hypothesis.evidenceFor.slice(0, 1),
       evidenceAgainst: fresh(hypothesis.evidenceAgainst),
     };
   });
@@ -106,11 +122,17 @@ export function assemble(
   missingEvidence: readonly MissingEvidence[],
 ): Diagnosis {
   const acted = worthActingOn(ranked);
+  const advised = ranked.map((entry) =>
+    singlesOut(entry) ? { ...entry, hypothesis: { ...entry.hypothesis, toTry: entry.experiment.vary } } : entry,
+  );
   return {
     observations,
-    hypotheses: withoutRepeats(tellingEachEpisodeOnce(ranked)),
+    hypotheses: withoutRepeats(tellingEachEpisodeOnce(advised)),
     missingEvidence: orderedBySize([...missingEvidence, ...acted.flatMap((entry) => entry.missingEvidence)]),
     experiments: acted.map(experimentOf),
-    risks: distinctBy(present(acted.map((entry) => entry.risk)), (risk) => risk.id),
+    risks: distinctBy(
+      acted.map((entry) => ({ ...entry.risk, isGeneral: !singlesOut(entry) })),
+      (risk) => risk.id,
+    ),
   };
 }

@@ -18,6 +18,8 @@ export interface Contrast {
    * `{wholeMs}` (the wait, or the difference) and `{share}` (the part's share of that).
    */
   readonly statement: string;
+  /** In its place where the baseline has next to none of the part. */
+  readonly statementIfAbsent?: string;
 }
 
 /** Their own weights for these requests, which are among the sample's, and 0 for the others. */

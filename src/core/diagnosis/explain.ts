@@ -39,6 +39,8 @@ export function suspectsOf(contrast: Contrast): Suspect[] {
   return rankSuspects(sample.table.steps, effectsMs, isOneProblem);
 }
 
+export type CohortFinder = typeof confiningCohort;
+
 export function ruleInputFor(contrast: Contrast, suspect: Suspect, cohortOf = confiningCohort): RuleInput {
   const { sample, focus } = contrast;
   const ms = sample.table.column(suspect.stepIds);
@@ -84,7 +86,7 @@ function isWorthListing(
 }
 
 /** The contrast's hypotheses, by the milliseconds that they explain. */
-export function explain(contrast: Contrast): RankedHypothesis[] {
+export function explain(contrast: Contrast, cohortOf?: CohortFinder): RankedHypothesis[] {
   const wholeMs = effectOf(contrast, contrast.sample.waitMs);
   // Only against a baseline does a cohort earn a small suspect its line.
   const leastMs = (contrast.baseline ? MIN_EXAMINED_SHARE : MIN_SHARE / 2) * wholeMs;
@@ -92,7 +94,7 @@ export function explain(contrast: Contrast): RankedHypothesis[] {
     .filter(canBeBlamed)
     .filter(({ effectMs }, rank) => effectMs > 0 && (rank === 0 || effectMs >= leastMs))
     .slice(0, MAX_SUSPECTS)
-    .map((suspect) => ruleInputFor(contrast, suspect))
+    .map((suspect) => ruleInputFor(contrast, suspect, cohortOf))
     .filter(({ cohort, suspect }, rank) => rank === 0 || cohort || suspect.effectMs >= (MIN_SHARE / 2) * wholeMs)
     .map((input) => ({ input, replacement: replacementFor(input) }));
   const ranked = mergeSharedCauses(examined).sort((a, b) => b.hypothesis.explainsMs - a.hypothesis.explainsMs);

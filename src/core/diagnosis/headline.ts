@@ -1,5 +1,5 @@
 /** The answer in one sentence, and the line under it. */
-import { overBudget, sharedBudget } from '../budgets';
+import { isGuideline, overBudget, sharedBudget } from '../budgets';
 import { atMilestone, withLaterAnswer } from '../filter';
 import { excerptNotes } from '../text/excerpt';
 import { lowerMs, upperMs, type Measure } from '../model/measure';
@@ -163,7 +163,7 @@ const weightOf = (requests: readonly RequestRecord[]) => requests.reduce((sum, {
 
 function budgetNote(set: TraceSet, requests: readonly RequestRecord[], scope: Scope): Phrase | null {
   const share = weightOf(overBudget(set.config, requests)) / weightOf(requests);
-  if (share === 0 || requests.length === 1) return null;
+  if (share === 0 || requests.length === 1 || isGuideline(set.config)) return null;
   const budget = sharedBudget(set.config, requests);
   if (!budget) return phrase('headline.over-budgets', "{share} are over their route's budget", { share });
   const args = { share, limitMs: budget.limitMs };

@@ -11,6 +11,7 @@ import { effectOf, weightsFor, type Contrast } from './contrast';
 import { approvals } from './conversations';
 import { explain } from './explain';
 import { about, present } from './finding';
+import { incidentFact, incidentsOf } from './incidents';
 import { missingMarks } from './missing/marks';
 import { meanWaitMs, MIN_REQUESTS_FOR_TAIL, observe } from './observations';
 import { independentSteps } from './rules/independent-steps';
@@ -33,6 +34,15 @@ const STATEMENTS = {
   requestAlone: translatable('This request spent {focusMs} of a known {wholeMs} in {place}.'),
 };
 
+/** For a step that the others do not have, or that ends beside a longer one in them. */
+const IF_ABSENT: Readonly<Record<string, string>> = {
+  [STATEMENTS.tail]: translatable('The slowest requests spend {focusMs} in {place}. Typical ones hardly wait for it.'),
+  [STATEMENTS.selection]: translatable(
+    'The selected requests spend {focusMs} in {place}. The others hardly wait for it.',
+  ),
+  [STATEMENTS.request]: translatable('This request spent {focusMs} in {place}. Like requests hardly wait for it.'),
+};
+
 /** A group that is slower by less than this share of the usual wait needs no explanation. */
 const MIN_DIFFERENCE_SHARE = 0.1;
 const MIN_PEERS = 5;
@@ -48,7 +58,14 @@ const inTimeOrder = (requests: Requests): Requests =>
 function whySlower(sample: Sample, group: Requests, others: Requests, statement: string): RankedHypothesis[] {
   if (group.length === 0 || others.length === 0) return [];
   const [focus, baseline] = [weightsFor(sample, group), weightsFor(sample, others)];
-  const contrast: Contrast = { sample, question: 'tail', focus, baseline, statement };
+  const contrast: Contrast = {
+    sample,
+    question: 'tail',
+    focus,
+    baseline,
+    statement,
+    statementIfAbsent: IF_ABSENT[statement],
+  };
   return effectOf(contrast, sample.waitMs) > MIN_DIFFERENCE_SHARE * sample.usualMs ? explain(contrast) : [];
 }
 
@@ -66,12 +83,26 @@ function whySoLong(sample: Sample, group: Requests, statement: string): RankedHy
   );
 }
 
+/** An incident holds during against before, which says more than the slowest tenth of the same requests can. */
+function withIncidents(told: RankedHypothesis[], tail: RankedHypothesis[]): RankedHypothesis[] {
+  if (told.length === 0) return tail;
+  const isNew = ({ hypothesis }: RankedHypothesis) =>
+    hypothesis.strength !== 'weak' &&
+    hypothesis.where.every(({ key }) => key !== 'time') &&
+    told.every((other) => other.hypothesis.subject !== hypothesis.subject);
+  return [...told, ...tail.filter(isNew)];
+}
+
 export function diagnose(set: TraceSet, requests: Requests = set.requests): Diagnosis {
   const scope = headlineScope(requests);
   const cohorts = slowAndTypical(inTimeOrder(requests), scope);
   const { ranked, slow, typical } = cohorts;
   const sample = new Sample(ranked, scope, set);
-  const tail = ranked.length < MIN_REQUESTS_FOR_TAIL ? [] : whySlower(sample, slow, typical, STATEMENTS.tail);
+  const incidents = incidentsOf(sample);
+  const tail = withIncidents(
+    incidents.flatMap((one) => one.ranked),
+    ranked.length < MIN_REQUESTS_FOR_TAIL ? [] : whySlower(sample, slow, typical, STATEMENTS.tail),
+  );
   const usual = whySoLong(sample, typical, sample.isLowerBound ? STATEMENTS.typicalKnownPart : STATEMENTS.typical);
   // A tail that is only ordinary scatter matters less than what everyone waits for.
   const first = tail[0]?.hypothesis;
@@ -84,7 +115,14 @@ export function diagnose(set: TraceSet, requests: Requests = set.requests): Diag
     ...(isTailFirst ? [...tail, ...usual] : [...usual, ...tail]),
     ...streamingHypotheses(sample, PRESETS[set.config.preset]),
   ];
-  return assemble(observe(set.config, sample, cohorts, requests), hypotheses, missingMarks(requests));
+  const facts = [
+    ...incidents.map(({ incident }) => incidentFact(sample, incident)),
+    ...observe(set.config, sample, cohorts, requests),
+  ];
+  return {
+    ...assemble(facts, hypotheses, missingMarks(requests)),
+    incidents: incidents.map(({ incident }) => incident),
+  };
 }
 
 /** Why the selected requests are slower than the rest; if they are not, where their own wait goes. */

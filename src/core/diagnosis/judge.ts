@@ -12,7 +12,7 @@ import { baselineMean, effectInterval, effectOf } from './contrast';
 import { about, paragraph, present, type Maybe } from './finding';
 import { hypothesisOf } from './hypothesis';
 import { CAUSE_RULES, PART_RULES } from './rules';
-import type { RuleInput, CauseRule, Explanation } from './rules/rule';
+import type { RuleInput, CauseRule, Explanation, RuleOutput } from './rules/rule';
 import type { Finding, Hypothesis } from './types';
 
 export interface Replacement {
@@ -64,25 +64,38 @@ function spreadEvidence({ contrast, sample, suspect, ms, focusMs }: RuleInput): 
 } {
   const { focus, baseline } = contrast;
   const total = countWeighted(focus);
-  if (total < 2) return { pro: null, con: null };
   if (!baseline) {
+    if (total < 2) return { pro: null, con: null };
     const rivalsMs = sample.table.longestOutside(suspect.stepIds);
     const led = sample.where((row) => ms[row]! > rivalsMs[row]!);
     const counts = { count: led.length, total: ms.length };
     const sentence = phrase('spread.longest', 'It is the longest part in {count} of {total} requests.', counts);
-    return { pro: led.length >= ms.length / 4 && about(led, sentence), con: null };
+    if (led.length >= ms.length / 4) return { pro: about(led, sentence), con: null };
+    const having = sample.where((row) => ms[row]! > 0);
+    const args = { count: having.length, total: ms.length };
+    return {
+      pro: about(having, phrase('spread.present', '{count} of {total} requests wait for it.', args)),
+      con: null,
+    };
   }
-  const usual = sorted(thinned(weighted(ms, baseline)));
-  const limitMs = percentileOfSorted(usual, 90);
+  const usualLimit = (values: Float64Array) => percentileOfSorted(sorted(thinned(weighted(values, baseline))), 90);
+  const baselineMs = baselineMean(contrast, ms);
+  // Where the others have none of it, any time at all would be above their P90.
+  const limitMs = Math.max(usualLimit(ms), baselineMs + (focusMs - baselineMs) / 4);
   const above = sample.where((row) => focus[row] && ms[row]! > limitMs);
   // A large slow cohort reaches into the baseline, whose P90 is then no sign of what is normal.
-  const normalMs = Math.min(limitMs, (baselineMean(contrast, ms) + focusMs) / 2);
-  const below = sample.where((row) => focus[row] && ms[row]! <= normalMs);
-  const pro = phrase('spread.above', 'Unusually long there (over {limitMs}): {count} of these {total} requests.', {
-    limitMs,
-    count: above.length,
-    total,
-  });
+  const normalMs = Math.min(limitMs, (baselineMs + focusMs) / 2);
+  // A selection can hold requests that are not slow at all.
+  const slowMs = Math.max(
+    usualLimit(sample.waitMs),
+    baselineMean(contrast, sample.waitMs) + (focusMs - baselineMs) / 2,
+  );
+  const below = sample.where((row) => focus[row] && ms[row]! <= normalMs && sample.waitMs[row]! > slowMs);
+  const args = { limitMs, count: above.length, total };
+  const pro =
+    total < 2
+      ? phrase('spread.above', 'Nine in ten like requests spend under {limitMs} there.', args)
+      : phrase('spread.above', '{count} of these {total} requests spend over {limitMs} there.', args);
   const con = phrase('spread.below', 'It is normal in {share} of them, which are slow for another reason.', {
     share: below.length / total,
   });
@@ -121,6 +134,20 @@ function usualSpreadMs(ms: Float64Array): number {
 }
 
 const MAX_EVIDENCE = 3;
+/** A step that usually ends beside a longer one has next to no time in the usual ledger, though it does run. */
+const ABSENT_SHARE = 0.02;
+/** Every wait has a longest step. Only with this much of the wait does that say something about the set. */
+const NOTABLE_SHARE = { step: 1 / 3, model: 0.7 };
+
+function singlesOut(input: RuleInput, output: RuleOutput, { strength, explainsMs }: Hypothesis, share: number) {
+  const { contrast, sample, suspect, cohort } = input;
+  if (cohort || (strength === 'strong' && contrast.baseline)) return true;
+  if (!output.isAnyStepAdvice) return strength !== 'weak' || (!contrast.baseline && share >= NOTABLE_SHARE.step);
+  // The slowest tenth of any set is slower somewhere.
+  if (contrast.baseline)
+    return strength !== 'weak' && (contrast.question !== 'tail' || explainsMs > sample.usualMs / 2);
+  return share >= NOTABLE_SHARE[suspect.part === 'app-step' ? 'step' : 'model'];
+}
 
 export function judge(input: RuleInput, replacement: Replacement | null): RankedHypothesis {
   const { contrast, sample, suspect, ms, focusMs, cohort, affected } = input;
@@ -140,8 +167,9 @@ export function judge(input: RuleInput, replacement: Replacement | null): Ranked
     ? message('{place} and the steps that slow with it', { place: part.place })
     : part.place;
   const figures = { place, focusMs, baselineMs: baselineMean(contrast, ms), wholeMs, share: effectMs / wholeMs };
+  const isAbsent = figures.baselineMs < ABSENT_SHARE * focusMs;
   const sentences = [
-    phrase(cause, contrast.statement, figures),
+    phrase(cause, (isAbsent && contrast.statementIfAbsent) || contrast.statement, figures),
     explanation?.relation,
     cohort && episodeSentence(sample, cohort),
   ];
@@ -149,7 +177,10 @@ export function judge(input: RuleInput, replacement: Replacement | null): Ranked
   const spread = spreadEvidence(input);
   const pro = present([...confined.pro, ...(output.evidenceFor ?? [])]);
   const con = present([...confined.con, ...(output.evidenceAgainst ?? []), hiddenTime(input, explainsMs), spread.con]);
-  const hypothesis = hypothesisOf(about(affected, paragraph(cause, sentences)), {
+  const strength = strengthOf(input, explainsMs / wholeMs, interval);
+  // The text of an episode counts all its requests.
+  const behind = cohort?.window ? sample.where((row) => cohort.members[row]) : affected;
+  const hypothesis = hypothesisOf(about(behind, paragraph(cause, sentences)), {
     title: titleWithin(output.title, sample, cohort),
     question: contrast.question,
     cause,
@@ -159,7 +190,7 @@ export function judge(input: RuleInput, replacement: Replacement | null): Ranked
     where: cohort?.where,
     explainsMs,
     intervalMs: interval,
-    strength: strengthOf(input, explainsMs / wholeMs, interval),
+    strength,
     evidenceFor: present([...pro, pro.length < 2 && spread.pro]).slice(0, MAX_EVIDENCE),
     evidenceAgainst: con.slice(0, MAX_EVIDENCE),
   });
@@ -167,6 +198,9 @@ export function judge(input: RuleInput, replacement: Replacement | null): Ranked
     hypothesis,
     experiment: output.experiment,
     risk: output.risk,
+    isAnyStepAdvice: output.isAnyStepAdvice,
+    singlesOut: singlesOut(input, output, hypothesis, explainsMs / wholeMs),
+    suspect: { name: suspect.kind === 'step' ? part.place : (suspect.service ?? place), ms, members: cohort?.members },
     missingEvidence: present([explanation && 'missing' in explanation ? explanation.missing : part.missing]),
     spreadMs: contrast.baseline
       ? Math.sqrt(variance(weighted(ms, cohort?.members ?? contrast.focus)))

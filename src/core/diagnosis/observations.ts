@@ -1,5 +1,5 @@
 /** Facts about a set, with figures and sample sizes. No causes. */
-import { leastWaitMs, overBudget, PERCEIVED_LIMITS_MS, sharedBudget, type Budget } from '../budgets';
+import { isGuideline, leastWaitMs, overBudget, PERCEIVED_LIMITS_MS, sharedBudget, type Budget } from '../budgets';
 import type { Config } from '../config/schema';
 import { pushAll } from '../lists';
 import { onAnswerRoutes } from '../model/answer-routes';
@@ -146,6 +146,12 @@ function budgetFacts(config: Config, sample: Sample): Maybe<Finding>[] {
   ];
 }
 
+const asGuideline = (fact: Finding): Finding => ({
+  ...fact,
+  followedBy: [message('That budget is only a guideline: set your own in ttft-lens.json.')],
+  isGeneral: true,
+});
+
 function givenUp({ requests, scope }: Sample): Maybe<Finding> {
   if (scope !== 'perceived' && scope !== 'client') return null;
   const limitMs = PERCEIVED_LIMITS_MS.givenUp;
@@ -255,7 +261,7 @@ export function observe(config: Config, sample: Sample, cohorts: Cohorts, all: R
     estimate(sample),
     longerCalls(sample),
     spikes(sample) || givenUp(sample),
-    ...budgetFacts(config, sample),
     ...exceptions(sample, all),
+    ...present(budgetFacts(config, sample)).map((fact) => (isGuideline(config) ? asGuideline(fact) : fact)),
   ]);
 }

@@ -1,7 +1,7 @@
 /** The five lists, the same for a set, a selection, one request or a comparison. */
 import type { Condition } from '../model/condition';
 import type { SliceKey } from '../model/request';
-import type { Text } from '../text/message';
+import type { Message, Text } from '../text/message';
 import type { Phrase } from '../text/phrase';
 
 export interface Finding extends Phrase {
@@ -11,11 +11,14 @@ export interface Finding extends Phrase {
   readonly requests?: readonly number[];
   /** Lines to add to the application, or a command to run. Of a trace's text they hold only a model's checked name. */
   readonly snippet?: { readonly language: string; readonly code: string };
+  /** It would fit almost any set, so screens leave it out. */
+  readonly isGeneral?: boolean;
 }
 
 export interface Hypothesis extends Finding {
   readonly question: 'tail' | 'typical' | 'change' | 'streaming';
-  /** A ledger part, or `input-size`, `cache-miss`, `cold-start`, `load`, `serial-steps`, `mix-shift`, `decode-stall`. */
+  /** A ledger part, or `input-size`, `cache-miss`, `cold-start`, `load`, `host-contention`,
+   * `serial-steps`, `mix-shift`, `decode-stall`. */
   readonly cause: string;
   /** The ledger label and its service, where it is about one. */
   readonly subject: string | null;
@@ -31,9 +34,36 @@ export interface Hypothesis extends Finding {
   readonly strength: 'strong' | 'moderate' | 'weak';
   readonly evidenceFor: readonly Finding[];
   readonly evidenceAgainst: readonly Finding[];
+  /** What its experiment varies. Only a hypothesis that singles something out has it. */
+  readonly toTry?: Message;
+}
+
+/** A change over time in a step, or in the whole wait. All its times are means. */
+export interface Incident extends Pick<Hypothesis, 'subject' | 'service' | 'where'> {
+  /** When its first and its last request began. The second is null while it goes on. */
+  readonly fromEpochMs: number;
+  readonly untilEpochMs: number | null;
+  /** Of the step or the service that slowed most. */
+  readonly name: Text;
+  /** The time there: before, and during it among the requests that `where` names. */
+  readonly beforeMs: number;
+  readonly duringMs: number;
+  readonly waitBeforeMs: number;
+  readonly waitDuringMs: number;
+  /** Those two are only the recorded part of the wait. */
+  readonly isLowerBound: boolean;
+  /** What ran or changed with it, the likeliest first. */
+  readonly alongside: readonly Finding[];
+  /** `RequestRecord.index` of the requests. */
+  readonly before: readonly number[];
+  readonly during: readonly number[];
+  /** A typical request during it, and the store row of the suspect's span there. */
+  readonly example: { readonly request: number; readonly row: number | null };
 }
 
 export interface Diagnosis {
+  /** The largest first. Only a whole set is searched for them. */
+  readonly incidents?: readonly Incident[];
   readonly observations: readonly Finding[];
   /** Best first within each question. */
   readonly hypotheses: readonly Hypothesis[];

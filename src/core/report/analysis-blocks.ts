@@ -1,20 +1,24 @@
-/** The report on a set: the answer, the bars, the figures, the five lists. */
+/** The report on a set: the answer, the bars, the steps, the figures, the five lists. */
 import { measureText } from '../text/format';
-import { message, translatable, type Text } from '../text/message';
+import { joined, message, translatable, type Text } from '../text/message';
 import { lowerMs } from '../model/measure';
-import { diagnose, estimateFirstToken, headline } from '../diagnosis';
+import { diagnose, estimateFirstToken } from '../diagnosis';
+import { present } from '../diagnosis/finding';
 import { groupBy, withLaterAnswer } from '../filter';
 import { METRIC_KEYS, type Milestone, type RequestRecord, type Scope } from '../model/request';
 import { headlineScope, measurable } from '../model/scopes';
 import type { TraceSet } from '../requests/trace-set';
-import { formatCount, formatRange } from '../text/numbers';
+import { formatCount, formatMs, formatRange } from '../text/numbers';
 import { METRIC_NAMES } from '../text/names';
 import { linearAxis, timeAxis, dotCells } from '../views/axes';
-import { cohortBars } from '../views/bars';
+import { answerOf, type Answer } from '../views/answer';
 import { distribution, distributionTitle } from '../views/distribution';
 import { problemText } from '../views/problems';
 import { slowestFirst } from '../views/slowest';
-import { diagnosisBlocks } from './diagnosis-blocks';
+import { sliceCode } from '../views/slices';
+import { stepList, stepNote } from '../views/steps';
+import { Recording } from '../what-if';
+import { briefDiagnosisBlocks, diagnosisBlocks } from './diagnosis-blocks';
 import { list, section, type Block, type Document, type Plot, dotted, whereText } from './document';
 import { metricSummaries, summaryAt, type ReportOptions } from './json';
 import { rankingBlocks } from './ranking';
@@ -28,6 +32,7 @@ const MIN_REQUESTS_FOR_PLOTS = 10;
 const MOST_GROUPS = 30;
 const MOST_PROBLEMS = 20;
 const SLOWEST_LISTED = 10;
+const BRIEF_STEPS = 6;
 
 const OTHER_MILESTONE: Record<Milestone, string> = {
   'final-answer': translatable('What follows is about the first content. For the rest, use --milestone final-answer.'),
@@ -128,6 +133,20 @@ export function problemBlocks(problems: TraceSet['problems']): Block[] {
   );
 }
 
+function stepBlocks({ steps }: Answer, total: number, most?: number): Block[] {
+  const { listed, rest } = stepList(steps, most);
+  const rows = listed.map((step) => [
+    joined([sliceCode(step.slices), step.name]),
+    measureText(step.time.p50),
+    measureText(step.time.p95),
+    formatMs(step.savedMsIfFree),
+    stepNote(step, total) ?? '',
+  ]);
+  const head = [message('Step'), message('Typical'), 'P95', message('Saved if it took no time'), ''];
+  if (rows.length === 0) return [];
+  return [{ type: 'table', head, align: 'lrrrl', rows }, ...(rest ? [{ type: 'note' as const, text: rest }] : [])];
+}
+
 /** `medium` decides how much is shown: a terminal gets its problems on standard error, and only HTML has pictures. */
 export function analysisDocument(
   set: TraceSet,
@@ -135,22 +154,28 @@ export function analysisDocument(
   medium: 'text' | 'markdown' | 'html',
 ): Document {
   const { requests = set.requests, filterText, groupBy: key } = options;
-  const scope = headlineScope(requests);
-  const { answer, detail, otherMilestone } = headline(set, requests);
-  const bars = cohortBars(requests, scope);
+  const isBrief = options.isBrief === true && medium !== 'html';
+  const diagnosis = options.diagnosis ?? diagnose(set, requests);
+  const recording = new Recording(set, requests);
+  const { scope, counted } = recording;
+  const answer = answerOf(set, requests, diagnosis, recording);
+  const { title, why, toTry, detail, bars, otherMilestone } = answer;
+  const hint = otherMilestone && OTHER_MILESTONE[otherMilestone];
   const pictures = (): Block[] => [
     ...section(message('Slowest requests'), [requestTable(slowestFirst(requests).slice(0, SLOWEST_LISTED), scope)]),
     ...section(message('Waterfalls'), waterfalls(set, requests, options.waterfalls)),
   ];
   return [
-    { type: 'title', text: answer },
+    { type: 'title', text: title },
+    ...present([why, toTry]).map((text): Block => ({ type: 'paragraph', text })),
     { type: 'note', text: dotted([...detail, whereText(filterText)]) },
-    ...(otherMilestone ? [{ type: 'note' as const, text: message(OTHER_MILESTONE[otherMilestone]) }] : []),
-    ...(bars.length > 0 ? [{ type: 'bars' as const, rows: bars }] : []),
-    ...figures(set, requests),
+    ...(hint && options.isBrief !== undefined ? [{ type: 'note' as const, text: message(hint) }] : []),
+    ...(bars.length > 0 ? [{ type: 'bars' as const, rows: bars, isBrief }] : []),
+    ...stepBlocks(answer, counted.length, isBrief ? BRIEF_STEPS : undefined),
+    ...(isBrief ? [] : figures(set, requests)),
     ...(key === undefined ? [] : [...groups(requests, scope, key), ...rankingBlocks(requests, key)]),
     ...(medium === 'html' ? plots(requests, scope) : []),
-    ...diagnosisBlocks(options.diagnosis ?? diagnose(set, requests)),
+    ...(isBrief ? briefDiagnosisBlocks(diagnosis) : diagnosisBlocks(diagnosis)),
     ...(medium === 'html' ? pictures() : []),
     ...(medium === 'text' ? [] : problemBlocks(set.problems)),
   ];

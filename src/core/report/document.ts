@@ -35,10 +35,15 @@ export interface Table {
 }
 
 export type Block =
-  | { readonly type: 'title' | 'heading' | 'subheading' | 'note'; readonly text: Text }
+  | { readonly type: 'title' | 'heading' | 'subheading' | 'paragraph' | 'note'; readonly text: Text }
   | Table
   | { readonly type: 'list'; readonly numbered?: boolean; readonly items: readonly Item[] }
-  | { readonly type: 'bars'; readonly rows: readonly { readonly name: Text; readonly bar: Bar }[] }
+  /** In a terminal, brief bars have no table of slices under them. */
+  | {
+      readonly type: 'bars';
+      readonly rows: readonly { readonly name: Text; readonly bar: Bar }[];
+      readonly isBrief?: boolean;
+    }
   | { readonly type: 'waterfall'; readonly timeline: Timeline; readonly unresolvedMs: number }
   /** Drawn in HTML only. */
   | Plot;

@@ -3,7 +3,7 @@ import { english, type Text } from '../text/message';
 import { phraseJson } from '../text/phrase';
 import { excerptJson } from '../text/excerpt';
 import { diagnose, estimateFirstToken, headline } from '../diagnosis';
-import type { Diagnosis, Finding, Hypothesis } from '../diagnosis/types';
+import type { Diagnosis, Finding, Hypothesis, Incident } from '../diagnosis/types';
 import { atMilestone, groupBy } from '../filter';
 import { roundMs, type Measure } from '../model/measure';
 import {
@@ -17,6 +17,8 @@ import {
 import { headlineScope, measurable, reachedContent } from '../model/scopes';
 import type { TraceSet } from '../requests/trace-set';
 import { summarizeMetric, type Summary } from '../stats/summary';
+import { answerOf, summaryOf } from '../views/answer';
+import { Recording, type StepCost } from '../what-if';
 import { ranksJson } from './ranking';
 
 type Requests = readonly RequestRecord[];
@@ -98,6 +100,37 @@ export function diagnosisJson(diagnosis: Diagnosis, idOf: (index: number) => str
   };
 }
 
+const stepJson = ({ label, service, slices, requests, time, savedMsIfFree }: StepCost) => ({
+  label,
+  service,
+  slices,
+  requests,
+  time,
+  savedMsIfFree,
+});
+
+const incidentJson = ({
+  fromEpochMs,
+  untilEpochMs,
+  subject,
+  service,
+  where,
+  beforeMs,
+  duringMs,
+  alongside,
+  during,
+}: Incident) => ({
+  from: isoTime(fromEpochMs)!,
+  until: isoTime(untilEpochMs),
+  subject,
+  service,
+  where,
+  beforeMs,
+  duringMs,
+  requests: during.length,
+  alongside: alongside.map(english),
+});
+
 export const summaryAt = (requests: Requests, scope: Scope): Summary =>
   summarizeMetric(measurable(requests, scope), scope);
 
@@ -130,6 +163,11 @@ export interface ReportOptions {
   /** In place of the requests' own, such as that of a selection against the rest. */
   readonly diagnosis?: Diagnosis;
   readonly groupBy?: string;
+  /**
+   * Text and Markdown then fit a screen, without the evidence and the advice that would fit any set. Only the command
+   * line gives it, and only then does a report name flags.
+   */
+  readonly isBrief?: boolean;
   /** Drawn in the HTML report. By default the slowest request and a typical one. */
   readonly waterfalls?: Requests;
 }
@@ -139,6 +177,8 @@ export function analysisJson(set: TraceSet, options: ReportOptions = {}) {
   const scope = headlineScope(requests);
   const estimate = estimateFirstToken(requests);
   const ranks = key === undefined ? undefined : ranksJson(requests, key);
+  const diagnosis = options.diagnosis ?? diagnose(set, requests);
+  const answer = answerOf(set, requests, diagnosis, new Recording(set, requests));
   const groupsBy = (by: string) =>
     groupBy(requests, by).map(({ value, requests: members }) => ({
       value,
@@ -152,6 +192,7 @@ export function analysisJson(set: TraceSet, options: ReportOptions = {}) {
     input: inputJson(set),
     filter: filterText ? { text: english(filterText), requests: requests.length } : undefined,
     headline: english(headline(set, requests).answer),
+    summary: english(summaryOf(answer)),
     ttft: { scope, ...summaryAt(requests, scope) },
     metrics: metricSummaries(set, requests),
     estimate: estimate
@@ -159,7 +200,9 @@ export function analysisJson(set: TraceSet, options: ReportOptions = {}) {
       : undefined,
     groupBy: key,
     groups: key === undefined ? undefined : groupsBy(key),
+    steps: answer.steps.map(stepJson),
+    incidents: (diagnosis.incidents ?? []).map(incidentJson),
     sources: set.sources,
-    diagnosis: diagnosisJson(options.diagnosis ?? diagnose(set, requests), (index) => set.requests[index]!.id),
+    diagnosis: diagnosisJson(diagnosis, (index) => set.requests[index]!.id),
   };
 }

@@ -27,6 +27,8 @@ function isBurst({ requests }: Pick<Sample, 'requests'>, count: number, { fromEp
 export function episodeSentence(sample: Pick<Sample, 'requests'>, { count, window }: Cohort): Phrase | null {
   if (!window) return null;
   const args = { count, spanMs: window.toEpochMs - window.fromEpochMs, from: dayAndTime(window.fromEpochMs) };
+  if (window.isOngoing && !isBurst(sample, count, window))
+    return phrase('cohort.ongoing', 'It began at {from} UTC, and goes on: {count} requests so far.', args);
   return isBurst(sample, count, window)
     ? phrase('cohort.burst', 'This is one burst: {count} requests arrived within {spanMs}, at {from} UTC.', args)
     : phrase('cohort.period', 'This is one episode: {count} requests over {spanMs}, from {from} UTC.', args);
@@ -39,7 +41,8 @@ export function titleWithin(title: Text, sample: Pick<Sample, 'requests'>, cohor
   const labels = conditionsText(labelConditions(cohort));
   if (labels || !window) return message('{title}, where {cohort}', { title, cohort: labels });
   const [from, to] = [clockTime(window.fromEpochMs), clockTime(window.toEpochMs)];
-  return isBurst(sample, count, window)
-    ? message('{title}, in one burst at {from} UTC', { title, from })
+  if (isBurst(sample, count, window)) return message('{title}, in one burst at {from} UTC', { title, from });
+  return window.isOngoing
+    ? message('{title}, since {from} UTC', { title, from })
     : message('{title}, from {from} to {to} UTC', { title, from, to });
 }

@@ -12,7 +12,7 @@ export function cohortEvidence(sample: Sample, ms: Float64Array, cohort: Cohort)
   const labels = conditionsText(labelConditions(cohort));
   const args = { count, insideMs, outsideMs };
   const contrast = cohort.window
-    ? phrase('cohort.window', 'It averages {insideMs} during the episode, and {outsideMs} at other times.', args)
+    ? phrase('cohort.window', 'It averages {insideMs} in that period, and {outsideMs} at other times.', args)
     : phrase(
         'cohort.label',
         'It averages {insideMs} in the {count} requests where {cohort}, and {outsideMs} elsewhere.',
@@ -42,7 +42,7 @@ export function cohortEvidence(sample: Sample, ms: Float64Array, cohort: Cohort)
             count: outsiders.length,
           }),
         ),
-      cohort.window &&
+      cohort.window?.isOngoing === false &&
         phrase('cohort.one-episode', 'One episode does not show that it will recur, or that capacity is short.'),
     ]),
   };

@@ -10,7 +10,14 @@ import type { LabelColumn } from './label-columns';
 export interface Window {
   readonly fromEpochMs: number;
   readonly toEpochMs: number;
+  /** It reaches the last request, so its end is not known. */
+  readonly isOngoing: boolean;
 }
+
+export const windowConditions = ({ fromEpochMs, toEpochMs }: Window): Condition[] => [
+  { key: 'time', op: '>=', value: new Date(Math.floor(fromEpochMs)).toISOString() },
+  { key: 'time', op: '<=', value: new Date(Math.ceil(toEpochMs)).toISOString() },
+];
 
 export interface Cohort extends Split {
   readonly where: readonly Condition[];
@@ -155,11 +162,8 @@ function bestWindow({ requests, usualMs }: Search, splitter: Splitter): Cohort |
   // Trouble that comes back is not confined to a window.
   const second = slowestRun(pick(splitter.scores, (row) => !split.members[row]));
   if (second && second.gain > RECURRENCE_SHARE * run.gain) return null;
-  const where: Condition[] = [
-    { key: 'time', op: '>=', value: new Date(Math.floor(fromEpochMs)).toISOString() },
-    { key: 'time', op: '<=', value: new Date(Math.ceil(toEpochMs)).toISOString() },
-  ];
-  return { ...split, where, window: { fromEpochMs, toEpochMs }, twins: [], alsoSlow: [] };
+  const window = { fromEpochMs, toEpochMs, isOngoing: run.to === requests.length };
+  return { ...split, where: windowConditions(window), window, twins: [], alsoSlow: [] };
 }
 
 function simpleCohorts(search: Search, splitter: Splitter): Cohort[] {

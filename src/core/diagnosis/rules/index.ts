@@ -2,6 +2,7 @@
 import type { Part } from '../../model/request';
 import { cacheMiss } from './causes/cache-miss';
 import { coldStart } from './causes/cold-start';
+import { hostContention } from './causes/host-contention';
 import { inputSize } from './causes/input-size';
 import { load } from './causes/load';
 import { proxyBuffering } from './causes/proxy-buffering';
@@ -42,4 +43,12 @@ export const PART_RULES: Record<Part, PartRule> = {
 };
 
 /** The most specific first: the first that accounts for over half of a part replaces it. */
-export const CAUSE_RULES: readonly CauseRule[] = [coldStart, cacheMiss, proxyBuffering, serialSteps, inputSize, load];
+export const CAUSE_RULES: readonly CauseRule[] = [
+  coldStart,
+  cacheMiss,
+  proxyBuffering,
+  serialSteps,
+  inputSize,
+  load,
+  hostContention,
+];

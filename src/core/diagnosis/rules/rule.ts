@@ -48,6 +48,8 @@ export interface Experiment {
 export interface Advice {
   readonly experiment: Experiment;
   readonly risk: Phrase;
+  /** It is what could be said of this kind of step in any set, slow or not. */
+  readonly isAnyStepAdvice?: boolean;
 }
 
 /** All that a rule has to say about a suspect, beyond the figures that every hypothesis has. */

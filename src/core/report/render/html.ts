@@ -55,6 +55,8 @@ function blockMarkup(block: Block): Markup {
       return markup`<h2>${block.text}</h2>`;
     case 'subheading':
       return markup`<h3>${block.text}</h3>`;
+    case 'paragraph':
+      return markup`<p>${block.text}</p>`;
     case 'note':
       return markup`<p class="note">${block.text}</p>`;
     case 'list':

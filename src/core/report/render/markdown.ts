@@ -40,7 +40,7 @@ function itemLines({ title, aside, text, details = [], snippet }: Item, bullet: 
   return lines.map((line, at) => (at === 0 ? bullet : ' '.repeat(bullet.length)) + line);
 }
 
-const HEADING_MARKS = { title: '## ', heading: '### ', subheading: '#### ', note: '' };
+const HEADING_MARKS = { title: '## ', heading: '### ', subheading: '#### ', paragraph: '', note: '' };
 
 function linesOf(block: Block, words: Language): string[] {
   switch (block.type) {

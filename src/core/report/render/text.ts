@@ -1,8 +1,8 @@
 /** A report for a terminal. Control characters from a trace never reach it. */
 import { printable } from '../../privacy';
 import { joined, type Text } from '../../text/message';
-import { type Bar, barLengthMs, runsOf } from '../../views/bars';
-import { sliceCode } from '../../views/slices';
+import { formatMs } from '../../text/numbers';
+import { type Bar, barLengthMs, knownMs } from '../../views/bars';
 import { beginsBeforeWait, durationText, rowName } from '../../views/waterfall';
 import { type Block, type Document, type Item, type Table, type Style } from '../document';
 import { barsAsTable, waterfallView } from './shared';
@@ -55,25 +55,40 @@ function itemLines({ title, aside, text, details = [], snippet }: Item, bullet: 
   ];
 }
 
+/** Fewer letters of a name say nothing. */
+const SHORTEST_CAPTION = 4;
+
+function fitted(name: string, width: number): string {
+  if (widthOf(name) <= width) return name;
+  const letters = [...name].slice(0, width - 1);
+  while (widthOf(letters.join('')) >= width && letters.length > 0) letters.pop();
+  return width <= SHORTEST_CAPTION ? '' : `${letters.join('')}…`;
+}
+
 function barLine({ pieces, unresolvedMs }: Bar, cellsPerMs: number, style: Style): string {
   let reachedMs = 0;
   const cellsOf = (ms: number) =>
     Math.round((reachedMs += ms) * cellsPerMs) - Math.round((reachedMs - ms) * cellsPerMs);
-  const drawn = runsOf(pieces).map(({ slices, ms }) => {
-    const [cells, name, fill] = [cellsOf(ms), sliceCode(slices), slices.length === 1 ? '█' : '▒'];
-    return paint(style, SLICE_COLORS[slices.at(-1)!], (cells > name.length ? name : '').padEnd(cells, fill));
+  const drawn = pieces.map(({ name, slices, ms }) => {
+    const [cells, fill] = [cellsOf(ms), slices.length === 1 ? '█' : '▒'];
+    const caption = fitted(printable(style.language(name ?? '')), cells - 1);
+    // The edge shows where a step begins, also without colours.
+    const drawing = cells < 2 ? fill.repeat(cells) : `▏${caption}${fill.repeat(cells - 1 - widthOf(caption))}`;
+    return paint(style, SLICE_COLORS[slices.at(-1)!], drawing);
   });
   return drawn.join('') + paint(style, DIM, '░'.repeat(cellsOf(unresolvedMs)));
 }
 
-function barsLines(rows: readonly { name: Text; bar: Bar }[], style: Style): string[] {
+function barsLines({ rows, isBrief }: Extract<Block, { type: 'bars' }>, style: Style): string[] {
   const nameWidth = Math.max(...rows.map(({ name }) => widthOf(style.language(name)))) + 2;
-  const cellsPerMs =
-    Math.max(10, style.columns - nameWidth) / Math.max(1e-3, ...rows.map(({ bar }) => barLengthMs(bar)));
+  const totals = rows.map(({ bar }) => ` ${formatMs(knownMs(bar))}${bar.unresolvedMs > 0 ? '+' : ''}`);
+  const cells = Math.max(10, style.columns - nameWidth - Math.max(...totals.map(widthOf)));
+  const cellsPerMs = cells / Math.max(1e-3, ...rows.map(({ bar }) => barLengthMs(bar)));
   const lines = rows.map(
-    ({ name, bar }) => pad(printable(style.language(name)), nameWidth) + barLine(bar, cellsPerMs, style),
+    ({ name, bar }, at) =>
+      pad(printable(style.language(name)), nameWidth) + barLine(bar, cellsPerMs, style) + totals[at],
   );
-  return [...lines, '', ...tableLines(barsAsTable(rows), style)];
+  return isBrief ? lines : [...lines, '', ...tableLines(barsAsTable(rows), style)];
 }
 
 export function waterfallLines(
@@ -105,6 +120,7 @@ function linesOf(block: Block, style: Style): string[] {
     case 'heading':
       return ['', ...wrap(style.language(block.text).toUpperCase(), style, '', BOLD)];
     case 'subheading':
+    case 'paragraph':
       return wrap(block.text, style);
     case 'note':
       return wrap(block.text, style, '', DIM);
@@ -113,7 +129,7 @@ function linesOf(block: Block, style: Style): string[] {
     case 'table':
       return tableLines(block, style);
     case 'bars':
-      return barsLines(block.rows, style);
+      return barsLines(block, style);
     case 'waterfall':
       return waterfallLines(block, style);
     case 'plot':

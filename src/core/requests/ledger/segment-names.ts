@@ -10,10 +10,11 @@ export type StepName = Pick<Segment, 'label' | 'name'>;
 export const named = (name: Text): StepName => ({ label: english(name), name });
 
 /** For a segment that goes by its part alone. */
-export const PART_LABELS = Object.fromEntries(PARTS.map((part) => [part, named(message(PART_NAMES[part]))])) as Record<
-  Part,
-  StepName
->;
+export const PART_LABELS = {
+  ...Object.fromEntries(PARTS.map((part) => [part, named(message(PART_NAMES[part]))])),
+  // Its label says all that it includes, which is too long for a bar or a table.
+  'model-call': { label: PART_NAMES['model-call'], name: message('model call') },
+} as Record<Part, StepName>;
 
 export const LABELS = {
   beforeFetch: named(message('key press to fetch')),

@@ -6,6 +6,7 @@ import { spanSnippet } from '../../missing/snippets';
 import { CLOSE_CORRELATION } from '../relations';
 import { missingInside, shareTitle, type RuleInput, type PartRule } from '../rule';
 import { extraRelay } from './gateway-queue';
+import { isPoolWait, poolWait } from './pool';
 
 /** What each kind of step is called, what to try on it, and what that could cost. */
 const REMEDIES: Partial<Record<Step, { kind: string; vary: string; risk: string }>> = {
@@ -88,7 +89,7 @@ function documentEvidence({ sample, ms, suspect }: RuleInput) {
   );
 }
 
-const wholeService: PartRule = (input) => {
+export const wholeService: PartRule = (input) => {
   const { kind, mainStep, stepIds } = input.suspect;
   const service = input.suspect.service ?? '';
   return {
@@ -143,6 +144,7 @@ const oneStep: PartRule = (input) => {
   return {
     title: input.contrast.baseline ? message('{name} is slow', { name }) : shareTitle(input, name),
     place: label,
+    isAnyStepAdvice: !holdsText && !caller,
     evidenceFor: [
       holdsText &&
         phrase('step.holds-text', 'It runs after the model has begun to answer, and the text leaves when it ends.'),
@@ -169,4 +171,8 @@ const oneStep: PartRule = (input) => {
   };
 };
 
-export const appStep: PartRule = (input) => (input.suspect.kind === 'step' ? oneStep : wholeService)(input);
+export const appStep: PartRule = (input) => {
+  const { kind, mainStep } = input.suspect;
+  if (kind !== 'step') return wholeService(input);
+  return (isPoolWait(mainStep.label) ? poolWait : oneStep)(input);
+};

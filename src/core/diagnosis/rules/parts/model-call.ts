@@ -76,6 +76,7 @@ const includesFirstSentence = ({ suspect, sample }: RuleInput) =>
 const opaqueCall: PartRule = (input) => ({
   title: input.contrast.baseline ? message('The model call is slower') : shareTitle(input, message('The model call')),
   place: message(includesFirstSentence(input) ? 'the model call, up to its first sentence' : 'the model call'),
+  isAnyStepAdvice: true,
   evidenceAgainst: [
     sizeCaveat(input),
     input.suspect.slices.includes('T5') &&

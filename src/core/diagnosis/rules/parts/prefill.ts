@@ -6,6 +6,7 @@ import { missingInside, shareTitle, type PartRule } from '../rule';
 export const prefill: PartRule = (input) => ({
   title: input.contrast.baseline ? message('Prefill is slower') : shareTitle(input, message('Prefill')),
   place: message('prefill'),
+  isAnyStepAdvice: true,
   evidenceAgainst: [sizeCaveat(input)],
   missing:
     missingInputSize(input) ??

@@ -1,0 +1,140 @@
+/** The first screen: what is going on, why, and what to try first. */
+import { headline } from '../diagnosis';
+import { clockTime, conditionsText } from '../diagnosis/cohorts/describe';
+import type { Diagnosis, Hypothesis, Incident } from '../diagnosis/types';
+import type { Milestone, RequestRecord } from '../model/request';
+import type { TraceSet } from '../requests/trace-set';
+import { joined, message, translatable, type Text } from '../text/message';
+import { formatMs } from '../text/numbers';
+import { stepCosts, type Change, type Recording, type StepCost } from '../what-if';
+import { canBeChanged } from '../what-if/target';
+import { cohortBars, meanBar, type Bar } from './bars';
+
+export interface Answer {
+  /** What is going on, without a full stop: the largest incident, or else the headline. */
+  readonly title: Text;
+  /** Short items for one line. Under an incident, the first is the headline. */
+  readonly detail: readonly Text[];
+  readonly otherMilestone: Milestone | null;
+  readonly why: Text | null;
+  readonly toTry: Text | null;
+  /** The change that `toTry` estimates, where it is one that can be replayed. */
+  readonly change: Change | null;
+  /** Before and during the incident, or else typical and slowest. */
+  readonly bars: readonly { readonly name: Text; readonly requests: number; readonly bar: Bar }[];
+  /** The largest saving first. */
+  readonly steps: readonly StepCost[];
+}
+
+/** A saving below this share of the wait is not worth trying first. */
+const LEAST_SAVING_SHARE = 0.03;
+const HALF = 0.5;
+
+function incidentTitle({ fromEpochMs, untilEpochMs, waitBeforeMs, waitDuringMs, isLowerBound }: Incident): Text {
+  const args = {
+    from: clockTime(fromEpochMs),
+    until: clockTime(untilEpochMs ?? fromEpochMs),
+    wait: message(isLowerBound ? 'the recorded wait' : 'the wait'),
+    ms: waitDuringMs,
+    beforeMs: waitBeforeMs,
+  };
+  return untilEpochMs === null
+    ? message('Since {from} UTC {wait} averages {ms}, up from {beforeMs}, and it has not recovered', args)
+    : message('From {from} to {until} UTC {wait} averaged {ms}, up from {beforeMs}, and then it recovered', args);
+}
+
+/** For a mark on a plot. */
+export const incidentMark = ({ fromEpochMs, untilEpochMs }: Incident): Text =>
+  untilEpochMs === null
+    ? message('since {from}, ongoing', { from: clockTime(fromEpochMs) })
+    : message('{from} to {until}', { from: clockTime(fromEpochMs), until: clockTime(untilEpochMs) });
+
+function incidentWhy({ name, subject, beforeMs, duringMs, where, alongside }: Incident): Text {
+  const what =
+    subject === null ? message('The steps of {name} together', { name }) : message('The time in {name}', { name });
+  const change = message('{what} went from {beforeMs} to {duringMs}', { what, beforeMs, duringMs });
+  const whole =
+    where.length > 0 ? message('{title}, where {cohort}', { title: change, cohort: conditionsText(where) }) : change;
+  return alongside[0]
+    ? message('{change}; {alongside}', { change: whole, alongside: alongside[0] })
+    : message('{change}.', { change: whole });
+}
+
+function incidentBars(set: TraceSet, { scope }: Recording, incident: Incident): Answer['bars'] {
+  const bar = (name: Text, indexes: readonly number[]) => {
+    const requests = indexes.map((index) => set.requests[index]!);
+    return { name, requests: requests.length, bar: meanBar(requests, scope) };
+  };
+  return [
+    bar(message('Before {time}', { time: clockTime(incident.fromEpochMs) }), incident.before),
+    bar(message(incident.untilEpochMs === null ? 'Since then' : 'During'), incident.during),
+  ];
+}
+
+const LIKELY: Record<Hypothesis['question'], string> = {
+  tail: translatable('Likeliest cause of the slow ones: {title} ({size}).'),
+  typical: translatable('Largest cause: {title} ({size}).'),
+  change: translatable('Largest cause: {title} ({size}).'),
+  streaming: translatable('After the first token: {title} ({size}).'),
+};
+
+function whyOf(lead: Hypothesis | undefined, steps: readonly StepCost[]): Text | null {
+  const [largest] = steps;
+  if (lead) {
+    const step = steps.find(({ label, part }) => label === lead.subject && part === 'app-step');
+    const size = step ? message('{ms} in {name}', { ms: lead.explainsMs, name: step.name }) : formatMs(lead.explainsMs);
+    return message(LIKELY[lead.question], { title: lead.title ?? lead, size });
+  }
+  if (!largest) return null;
+  const args = { name: largest.name, ms: largest.savedMsIfFree };
+  return message('Nothing stands out as a fault; the largest part is {name} ({ms}).', args);
+}
+
+/** Halving the step that the lead is about, or else the largest that the application can change. */
+function halving(recording: Recording, steps: readonly StepCost[], lead: Hypothesis | undefined) {
+  const step = steps.find((one) => canBeChanged(one) && (!lead || one.label === lead.subject));
+  if (!step) return null;
+  const change: Change = { type: 'scale', step: step.label, share: HALF };
+  const savedMs = recording.meanSavedMs(recording.waitsMs([change]));
+  const meanMs = recording.meanSavedMs(recording.recordedMs.map(() => 0));
+  return savedMs < LEAST_SAVING_SHARE * meanMs ? null : { change, name: step.name, savedMs };
+}
+
+export function answerOf(
+  set: TraceSet,
+  requests: readonly RequestRecord[],
+  diagnosis: Diagnosis,
+  recording: Recording,
+  steps: readonly StepCost[] = stepCosts(recording),
+): Answer {
+  const { answer, detail, otherMilestone } = headline(set, requests);
+  const incident = diagnosis.incidents?.[0];
+  const lead = diagnosis.hypotheses.find(({ toTry }) => toTry);
+  const isAboutAll = !lead || (lead.question === 'typical' && lead.cause === 'app-step');
+  const half = isAboutAll && !incident ? halving(recording, steps, lead) : null;
+  const estimate =
+    half &&
+    message('Halving {name} would save an estimated {savedMs} a request.', { name: half.name, savedMs: half.savedMs });
+  const advice = lead?.toTry && message('Try first: {advice}', { advice: lead.toTry });
+  return {
+    title: incident ? incidentTitle(incident) : answer,
+    detail: incident ? [answer, ...detail] : detail,
+    otherMilestone,
+    why: incident ? incidentWhy(incident) : whyOf(lead, steps),
+    toTry: estimate ?? advice ?? null,
+    change: half?.change ?? null,
+    bars: incident ? incidentBars(set, recording, incident) : cohortBars(requests, recording.scope),
+    steps,
+  };
+}
+
+export const summaryOf = ({ title, why, toTry }: Answer): Text =>
+  joined([message('{change}.', { change: title }), why, toTry].filter((sentence) => sentence !== null));
+
+/** The lists without what would fit any set. */
+export const withoutGeneralAdvice = (diagnosis: Diagnosis): Diagnosis => ({
+  ...diagnosis,
+  observations: diagnosis.observations.filter(({ isGeneral }) => !isGeneral),
+  experiments: diagnosis.experiments.filter(({ isGeneral }) => !isGeneral),
+  risks: diagnosis.risks.filter(({ isGeneral }) => !isGeneral),
+});
