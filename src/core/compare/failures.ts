@@ -4,8 +4,7 @@ import type { Finding } from '../diagnosis/types';
 import { onAnswerRoutes } from '../model/answer-routes';
 import type { RequestRecord } from '../model/request';
 import { logPValueOfAtLeast } from '../stats/distributions';
-import { sum } from '../stats/moments';
-import { effectiveCount, weightsOf } from '../stats/weights';
+import { effectiveCount, shareAmong, weightsOf } from '../stats/weights';
 import { joined, message, type Text } from '../text/message';
 import { formatCount } from '../text/numbers';
 import { phrase } from '../text/phrase';
@@ -25,7 +24,7 @@ const MAX_P_VALUE = 0.025;
 const MIN_RISE = 0.01;
 
 const sharesOf = (some: BySide<Requests>, all: BySide<Requests>) =>
-  bySide((side) => sum(weightsOf(some[side])) / sum(weightsOf(all[side])) || 0);
+  bySide((side) => shareAmong(some[side], all[side]) || 0);
 
 /** The side that has clearly more of its requests among `lost`. */
 export function sideThatLostMore(lost: BySide<Requests>, all: BySide<Requests>): SideKey | null {

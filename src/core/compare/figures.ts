@@ -3,7 +3,7 @@ import { suspectsOf } from '../diagnosis/explain';
 import type { Suspect } from '../diagnosis/suspects';
 import { roundMs } from '../model/measure';
 import type { Interval } from '../stats/distributions';
-import { MIN_REQUESTS, percentileOf } from '../stats/estimator';
+import { MIN_REQUESTS, percentileDifference, percentileOf } from '../stats/estimator';
 import { column, sum } from '../stats/moments';
 import { weightedPercentiles } from '../stats/percentile';
 import { message, type Text } from '../text/message';
@@ -42,7 +42,6 @@ function meanFigure({ pair, matching, firstToken: { means, totalMs } }: Study): 
   return { statistic: 'mean', ms, intervalMs: all.size < MIN_REQUESTS ? null : intervalMs };
 }
 
-/** Each side's interval is lopsided, so the difference takes the end of each that bears on its own (Zou and Donner). */
 function percentileFigure({ pair, firstToken: { shift } }: Study, percent: 50 | 95): Figure {
   const { before, after } = bySide((side) =>
     percentileOf(pair.sides[side], pair.half(pair.waitMs, side), percent, CONFIDENCE),
@@ -54,12 +53,8 @@ function percentileFigure({ pair, firstToken: { shift } }: Study, percent: 50 | 
     const [low, high] = shift.intervalMs;
     return { ...figure, intervalMs: rounded([changeMs + low - shift.ms, changeMs + high - shift.ms]) };
   }
-  if (!before.intervalMs || !after.intervalMs || before.mayBeHigher || after.mayBeHigher)
-    return { ...figure, intervalMs: null };
-  const [[beforeLow, beforeHigh], [afterLow, afterHigh]] = [before.intervalMs, after.intervalMs];
-  const downMs = Math.hypot(after.ms - afterLow, beforeHigh - before.ms);
-  const upMs = Math.hypot(afterHigh - after.ms, before.ms - beforeLow);
-  return { ...figure, intervalMs: rounded([changeMs - downMs, changeMs + upMs]) };
+  const intervalMs = before.mayBeHigher || after.mayBeHigher ? null : percentileDifference(before, after);
+  return { ...figure, intervalMs: intervalMs && rounded(intervalMs) };
 }
 
 /** As recorded, with the mix in them. */

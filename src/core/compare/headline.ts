@@ -160,7 +160,7 @@ function sidesNote(sides: BySide<Side>, counts: BySide<number>): Phrase[] {
 const EFFECTS: Record<Effect['of'], string> = {
   mean: translatable('{subject} {change} ({confidence}%: {range})'),
   steps: translatable('net of those steps {change} ({confidence}%: {range}); the whole wait is too noisy to show it'),
-  typical: translatable('{subject} without its outliers {change} ({confidence}%: {range})'),
+  typical: translatable('{subject} of typical requests {change} ({confidence}%: {range})'),
   tail: translatable('that percentile {change} ({confidence}%: {range})'),
   cohort: translatable('those requests {change} ({confidence}%: {range})'),
 };

@@ -59,9 +59,9 @@ export class Pair extends Sample {
   /** Two recordings may overlap in time without having shared a server. */
   private sideBySide(figure: 'inFlight' | 'arrivals'): Float64Array {
     return this.once(figure, () => {
-      const [before, after] = SIDE_KEYS.map(
-        (side) => new Sample(this.sides[side], this.scope, this.traffics[side])[figure],
-      );
+      const sampleOf = (side: SideKey) =>
+        this.once(side, () => new Sample(this.sides[side], this.scope, this.traffics[side]));
+      const [before, after] = SIDE_KEYS.map((side) => sampleOf(side)[figure]);
       return column(this.requests.length, (row) => before![row] ?? after![row - before!.length]!);
     });
   }

@@ -5,7 +5,7 @@ import { lowerMs } from '../model/measure';
 import type { RequestRecord, Scope, Segment } from '../model/request';
 import { hasScope, headlineScope, reachedContent } from '../model/scopes';
 import { lacksFirstContent } from '../stats/cohorts';
-import { percentileOf, type PercentileEstimate } from '../stats/estimator';
+import { percentileDifference, percentileOf, type PercentileEstimate } from '../stats/estimator';
 import { sum } from '../stats/moments';
 import { FROM_THE_CALL_ON } from './common-ground';
 import type { Requests } from './types';
@@ -30,7 +30,7 @@ export interface Ranking {
   readonly groups: readonly RankedGroup[];
 }
 
-/** Of each group's interval. Two such intervals miss each other by chance less than once in a hundred. */
+/** Of each group's interval, and of the difference between two. */
 export const RANK_CONFIDENCE = 95;
 
 /** Without a model call a failed request has a duration, but it did not serve anyone. */
@@ -46,6 +46,12 @@ function lastSharedMark(answered: readonly Requests[], scope: Scope): Ranking['u
     answered.some((members) => members.filter(test).length * 2 > members.length);
   if (inSomeGroup(lacksFirstContent)) return 'model-call';
   return inSomeGroup((request) => request.metric(scope).ms === null) ? 'model-reply' : 'end';
+}
+
+function isClearlyQuicker(one: PercentileEstimate, other: PercentileEstimate): boolean {
+  const difference = percentileDifference(one, other);
+  // A figure that falls on a failure has no difference, but its interval may still lie wholly above.
+  return difference !== null && (difference[0] > 0 || one.intervalMs![1] < other.intervalMs![0]);
 }
 
 /** `requests` are in time order. */
@@ -68,8 +74,8 @@ export function rankGroups(requests: Requests, key: string, percentile = 95): Ra
   const figures = groups.map(({ counted }) =>
     counted.length > 0 ? percentileOf(counted, Float64Array.from(counted, waitMs), percentile, RANK_CONFIDENCE) : null,
   );
-  const rankOf = ({ intervalMs }: PercentileEstimate) =>
-    1 + figures.filter((other) => intervalMs && other?.intervalMs && other.intervalMs[1] < intervalMs[0]).length;
+  const rankOf = (figure: PercentileEstimate) =>
+    1 + figures.filter((other) => other && isClearlyQuicker(other, figure)).length;
   const ranked = groups.map(({ value, requests: members, counted, answered }, at): RankedGroup => {
     const figure = figures[at]!;
     return {

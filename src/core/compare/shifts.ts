@@ -3,6 +3,7 @@ import type { Condition } from '../model/condition';
 import { intervalAround, pValueOf, type Estimate, type Interval } from '../stats/distributions';
 import type { Matching } from '../stats/matching';
 import { column } from '../stats/moments';
+import { outsideBursts } from './bursts';
 import type { Pair } from './pair';
 import { isInHostedCall, type StepMove, type StepMoves } from './steps';
 import { bySide, CONFIDENCE, SIDE_KEYS, type BySide, type Effect, type Thresholds } from './types';
@@ -51,10 +52,17 @@ export const intervalOf = (estimate: Estimate): Interval => intervalAround(estim
 const pValueBeyondDrift = (estimate: Estimate, leastMs: number): number =>
   pValueOf({ ...estimate, ms: Math.max(0, Math.abs(estimate.ms) - DRIFT_SHARE * leastMs) });
 
-export function meanShifts(matching: Matching, values: Float64Array, thresholds: Thresholds): [Shift, Shift] {
-  const [plain, clipped] = [matching.difference(values), matching.difference(matching.clipped(values))];
+export function meanShifts(
+  pair: Pair,
+  matching: Matching,
+  values: Float64Array,
+  thresholds: Thresholds,
+): [Shift, Shift] {
+  const calm = outsideBursts(pair, matching);
+  const [plain, clipped] = [matching.difference(values), calm.difference(calm.clipped(values))];
   const leastMs = thresholdMs(thresholds, plain.means.before);
-  const agrees = Math.sign(clipped.ms) === Math.sign(plain.ms) && Math.abs(plain.ms) > leastMs;
+  const uncutMs = calm === matching ? plain.ms : calm.difference(values).ms;
+  const agrees = uncutMs * Math.sign(clipped.ms) > leastMs;
   return [
     {
       ...plain,
@@ -99,7 +107,8 @@ export function stepShifts(
       move.pValue < OPPOSING_P_VALUE[isInHostedCall(move.suspect.part) ? 'hostedCall' : 'step']);
   const shiftOf = (stepIds: readonly number[]): Shift => {
     const net = matching.difference(pair.table.column(stepIds));
-    const pValueToBudget = pValueBeyondDrift(net, leastMs) / BUDGET.steps;
+    // The steps' budget is spent on finding one that moved. Their sum is then held to the interval shown.
+    const pValueToBudget = pValueBeyondDrift(net, leastMs) / BUDGET.mean;
     return {
       ...net,
       test: 'steps',

@@ -31,10 +31,15 @@ export const isInHostedCall = (part: Part): boolean => part === 'model-call' || 
 
 export function moveOf(pair: Pair, matching: Matching, suspect: Suspect): StepMove {
   const ms = pair.table.column(suspect.stepIds);
-  const [difference, clipped] = [matching.difference(ms), matching.difference(matching.clipped(ms))];
-  // Where outliers make the mean unsure, the clipped mean may vouch for it, but only for a like amount.
-  const vouches = clipped.ms / difference.ms > 1 / 3;
-  return { suspect, difference, pValue: Math.min(pValueOf(difference), vouches ? pValueOf(clipped) : 1) };
+  const difference = matching.difference(ms);
+  // Where outliers make the mean unsure, the ratio may vouch for it. The offset keeps a step of next to nothing from having one.
+  const offsetMs = Math.max(MIN_MOVE_MS, Math.abs(difference.ms) / 4);
+  const ratio = matching.difference(ms.map((value) => Math.log(Math.max(0, value) + offsetMs)));
+  return {
+    suspect,
+    difference,
+    pValue: Math.min(pValueOf(difference), ratio.ms * difference.ms > 0 ? pValueOf(ratio) : 1),
+  };
 }
 
 export function stepMovesOf(pair: Pair, matching: Matching): StepMoves {

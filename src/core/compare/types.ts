@@ -62,7 +62,7 @@ export const CONFIDENCE = 99;
 
 /** The one figure that the verdict rests on: after less before, like for like. */
 export interface Effect {
-  /** `steps`: the net change of the steps that moved. `typical`: the mean with the slowest tenth cut back. */
+  /** `steps`: the net change of the steps that moved. `typical`: the mean without outliers, or bursts. */
   readonly of: 'mean' | 'steps' | 'typical' | 'tail' | 'cohort';
   readonly ms: number;
   readonly intervalMs: Interval;

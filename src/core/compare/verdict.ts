@@ -108,7 +108,7 @@ export function decide(
   } as const;
   if (matching.size < MIN_REQUESTS) return { ...undecided, reason: 'too-few' };
   const levelShifts = (among: Matching, moves?: StepMoves) => {
-    const [plain, typical] = meanShifts(among, values, thresholds);
+    const [plain, typical] = meanShifts(pair, among, values, thresholds);
     return [plain, ...(moves ? stepShifts(pair, among, moves, figures.leastMs) : []), typical];
   };
   const shifts = [

@@ -7,9 +7,10 @@ import type { RequestRecord } from '../model/request';
 import { knownWaitMs, type Cohorts } from '../stats/cohorts';
 import { estimateFirstToken } from '../stats/estimate';
 import { byHour } from '../stats/hours';
-import { mean } from '../stats/moments';
-import { median, percentile } from '../stats/percentile';
+import { weightedMean } from '../stats/moments';
+import { median, percentile, weightedPercentiles } from '../stats/percentile';
 import { fitLine, rises } from '../stats/regression';
+import { shareAmong, weightsOf } from '../stats/weights';
 import { message } from '../text/message';
 import { METRIC_NAMES } from '../text/names';
 import { formatRange } from '../text/numbers';
@@ -30,7 +31,10 @@ const MIN_REQUESTS_AN_HOUR = 20;
 const SPIKE_FACTOR = 3;
 
 export const meanWaitMs = ({ scope }: Sample, requests: Requests): number =>
-  mean(requests.map((request) => knownWaitMs(request, scope)));
+  weightedMean(
+    requests.map((request) => knownWaitMs(request, scope)),
+    weightsOf(requests),
+  );
 
 function tail(sample: Sample, { slow, typical }: Cohorts): Maybe<Finding> {
   const total = sample.requests.length;
@@ -60,7 +64,7 @@ function spikes(sample: Sample): Maybe<Finding> {
   const rows = sample.rowsWhere((row) => waitMs[row]! > SPIKE_FACTOR * usualMs);
   if (rows.length < Math.max(3, waitMs.length / 100) || sample.lacksFirstContent || usualMs === 0) return null;
   const args = {
-    meanMs: mean(waitMs),
+    meanMs: sample.meanWhere(waitMs),
     count: rows.length,
     limitMs: SPIKE_FACTOR * usualMs,
     maxMs: percentile(waitMs, 100),
@@ -79,7 +83,7 @@ const MIN_SHARE = { brokenEarly: 0.05, givenUp: 0.01 };
 function brokenEarly({ requests }: Sample, { limitMs, metric }: Budget): Maybe<Finding> {
   if (metric === 'modelCall' || metric === 'engine') return null;
   const early = requests.filter((request) => (request.metric('beforeModelCall').ms ?? 0) > limitMs);
-  const args = { limitMs, share: early.length / requests.length };
+  const args = { limitMs, share: shareAmong(early, requests) };
   // An agent has called the model before, in an earlier round.
   const sentence = early.some(({ rounds }) => rounds > 1)
     ? phrase(
@@ -99,8 +103,9 @@ function brokenHours({ requests }: Sample, budget: Budget): Maybe<Finding> {
   const hours = byHour(requests)
     .filter((hour) => hour.requests.length >= MIN_REQUESTS_AN_HOUR)
     .map((hour) => {
-      const waitsMs = hour.requests.map((request) => leastWaitMs(request, budget.metric) ?? 0);
-      return { ...hour, p50Ms: median(waitsMs), tailMs: percentile(waitsMs, budget.percentile) };
+      const waitsMs = Float64Array.from(hour.requests, (request) => leastWaitMs(request, budget.metric) ?? 0);
+      const at = (percent: number) => weightedPercentiles(waitsMs, weightsOf(hour.requests), [percent])[0]!;
+      return { ...hour, p50Ms: at(50), tailMs: at(budget.percentile) };
     });
   const broken = hours.filter((hour) => hour.tailMs > budget.limitMs).sort((a, b) => b.tailMs - a.tailMs);
   if (hours.length < 2 || broken.length === 0) return null;
@@ -156,7 +161,7 @@ function givenUp({ requests, scope }: Sample): Maybe<Finding> {
   if (scope !== 'perceived' && scope !== 'client') return null;
   const limitMs = PERCEIVED_LIMITS_MS.givenUp;
   const late = requests.filter((request) => knownWaitMs(request, scope) > limitMs);
-  const share = late.length / requests.length;
+  const share = shareAmong(late, requests);
   const sentence = requests.every((request) => request.metric(scope).ms !== null)
     ? phrase('given-up', '{share} wait over {limitMs}, by when many people give up.', { share, limitMs })
     : phrase('given-up', 'At least {share} wait over {limitMs}, by when many people give up.', { share, limitMs });

@@ -3,7 +3,7 @@ import type { Config } from '../config/schema';
 import type { RequestRecord, Scope } from '../model/request';
 import { knownWaitMs, lacksFirstContent } from '../stats/cohorts';
 import { inFlightAtStart, recentArrivals } from '../stats/in-flight';
-import { thinned } from '../stats/moments';
+import { thinned, weightedMean } from '../stats/moments';
 import { median, weightedPercentiles } from '../stats/percentile';
 import { weightsOf } from '../stats/weights';
 import { labelColumns, type LabelColumn } from './cohorts/label-columns';
@@ -74,6 +74,14 @@ export class Sample {
     const values = new Float64Array(requests.length);
     for (let row = 0; row < requests.length; row++) values[row] = +(valueOf(requests[row]!) ?? NaN);
     return values;
+  }
+
+  /** The mean of a column over the rows that pass, each counting for the requests that it stands for. */
+  meanWhere(values: ArrayLike<number>, passes: (row: number) => unknown = () => true): number {
+    return weightedMean(
+      values,
+      this.weights.map((weight, row) => (passes(row) ? weight : 0)),
+    );
   }
 
   rowsWhere(passes: (row: number) => unknown): number[] {

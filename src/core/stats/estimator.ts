@@ -181,6 +181,17 @@ export function percentileOf(
   return { ms, intervalMs: [lowMs, mayBeHigher ? slowestMs : highMs], mayBeHigher };
 }
 
+/** Of `after` less `before`. Each one's interval is lopsided, so each end takes the ends that bear on it (Zou and Donner). */
+export function percentileDifference(before: PercentileEstimate, after: PercentileEstimate): Interval | null {
+  if (!before.intervalMs || !after.intervalMs) return null;
+  const [[beforeLow, beforeHigh], [afterLow, afterHigh]] = [before.intervalMs, after.intervalMs];
+  const ms = after.ms - before.ms;
+  return [
+    ms - Math.hypot(after.ms - afterLow, beforeHigh - before.ms),
+    ms + Math.hypot(afterHigh - after.ms, before.ms - beforeLow),
+  ];
+}
+
 function wilson(share: number, count: number, score: number): Interval {
   const pull = score ** 2 / count;
   const margin = Math.sqrt(pull * share * (1 - share) + pull ** 2 / 4);

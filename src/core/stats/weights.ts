@@ -10,6 +10,9 @@ export const weightsOf = (requests: Requests): Float64Array => column(requests.l
 export const isWeighted = (requests: Requests): boolean =>
   requests.some(({ weight }) => weight !== requests[0]!.weight);
 
+/** The share of the traffic that `some` of `all` stand for. */
+export const shareAmong = (some: Requests, all: Requests): number => sum(weightsOf(some)) / sum(weightsOf(all));
+
 /** How many values of equal weight would say as much (Kish). */
 export const effectiveCount = (weights: Float64Array): number =>
   sum(weights) ** 2 / sum(weights.map((weight) => weight ** 2)) || 0;

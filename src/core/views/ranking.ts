@@ -28,7 +28,7 @@ const UP_TO: Record<Ranking['upTo'], string | null> = {
 
 export function rankingNote({ percentile, upTo }: Pick<Ranking, 'percentile' | 'upTo'>): Text {
   const rule = message(
-    'Ranked at P{percentile}, with retries included and failures counted as late. A rank is one more than the number whose {confidence}% interval lies wholly below.',
+    'Ranked at P{percentile}, with retries included and failures counted as late. A rank is one more than the number that are clearly quicker ({confidence}%).',
     { percentile, confidence: RANK_CONFIDENCE },
   );
   return UP_TO[upTo] ? joined([rule, message(UP_TO[upTo])]) : rule;

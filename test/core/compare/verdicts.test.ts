@@ -77,6 +77,16 @@ describe('a verdict', () => {
     expect(widthOf(together)).toBeLessThan(widthOf(apart) / 2);
   });
 
+  it('sees past bursts to the requests between them', () => {
+    const { verdict, effect } = compare(sidesOf('bursts', 2, 'model call'));
+    expect([verdict, effect.of, effect.intervalMs[0] < 200, effect.intervalMs[1] > 200]).toEqual([
+      'regressed',
+      'typical',
+      true,
+      true,
+    ]);
+  });
+
   const noisyModel = (turn, draw) => (turn.callMs = 300 * Math.exp(1.5 * normal(draw)));
 
   it('rests on the steps where the model is too noisy for the total, by their net change', () => {

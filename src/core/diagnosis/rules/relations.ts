@@ -2,7 +2,7 @@
 import { bisectLeft } from 'd3-array';
 import { cached } from '../../lists';
 import { ARM_LABEL } from '../../measure/plan';
-import { correlation, mean, pick, thinned } from '../../stats/moments';
+import { correlation, thinned } from '../../stats/moments';
 import { percentileOfSorted, sorted } from '../../stats/percentile';
 import { CLEAR_SCORE, fitLine, rises, type Groups, type Line } from '../../stats/regression';
 import { countEpisodes } from '../../stats/units';
@@ -50,7 +50,7 @@ const MIN_FLAG_RATIO = 1.25;
 /** What a yes-or-no fact costs the requests that have it. `flags` holds 1, 0, or NaN where it is not recorded. */
 export function costOfFlag(input: RuleInput, flags: Float64Array) {
   if (!flags.includes(1) || !flags.includes(0)) return null;
-  const meanWhere = (flag: number) => mean(pick(input.ms, (row) => flags[row] === flag));
+  const meanWhere = (flag: number) => input.sample.meanWhere(input.ms, (row) => flags[row] === flag);
   const [withMs, withoutMs] = [meanWhere(1), meanWhere(0)];
   const relation = withMs > MIN_FLAG_RATIO * withoutMs && relationTo(input, flags);
   if (!relation) return null;
@@ -110,8 +110,8 @@ export function loadRelation({ sample, ms, cohort }: RuleInput): LoadRelation {
     return { isRecurring: false, evidence: null, caveat };
   }
   const busyRows = sample.rowsWhere((row) => inFlight[row]! >= limit);
-  const busyMs = mean(busyRows.map((row) => ms[row]!));
-  const quietMs = mean(pick(ms, (row) => inFlight[row]! < limit));
+  const busyMs = sample.meanWhere(ms, (row) => inFlight[row]! >= limit);
+  const quietMs = sample.meanWhere(ms, (row) => inFlight[row]! < limit);
   const slowRows = busyRows.filter((row) => ms[row]! > (busyMs + quietMs) / 2);
   const episodes = cohort?.window ? 1 : countEpisodes(wasSet ? placesInTime(sample, slowRows) : slowRows);
   const args = { busyMs, quietMs, inFlight: Math.ceil(limit), episodes };

@@ -37,7 +37,7 @@ function explainMisses(input: RuleInput, misses: Float64Array, isPrefix: boolean
   const cost = costOfFlag(input, misses);
   if (!cost) return null;
   const { ms, flagged, withMs, withoutMs, caveat } = cost;
-  const share = flagged.length / misses.filter((flag) => flag >= 0).length;
+  const share = input.sample.meanWhere(misses, (row) => misses[row]! >= 0);
   return {
     ms,
     title: isPrefix ? message('The prompt prefix misses the cache') : message('Cache misses are slow'),

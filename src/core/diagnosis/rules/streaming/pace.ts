@@ -1,5 +1,5 @@
 import { PRESETS } from '../../../budgets';
-import { mean, pick, variance } from '../../../stats/moments';
+import { variance } from '../../../stats/moments';
 import { chunkGapsMs } from '../../../stats/stalls';
 import { message } from '../../../text/message';
 import { phrase } from '../../../text/phrase';
@@ -19,9 +19,13 @@ export const slowPace: StreamRule = (streams) => {
     paceMs.map((ms) => ms * usualLength),
   );
   const affected = cohort ? Float64Array.from(cohort.members) : paceMs.map((ms) => Number(ms > targetMs + toleranceMs));
-  if (!cohort && mean(affected) < MIN_SHARE) return null;
+  if (!cohort && streams.sample.meanWhere(affected) < MIN_SHARE) return null;
   const usualMs = cohort ? cohort.outsideMs / usualLength : targetMs;
-  const args = { ms: mean(pick(paceMs, (row) => affected[row])), usualMs, share: mean(affected) };
+  const args = {
+    ms: streams.sample.meanWhere(paceMs, (row) => affected[row]),
+    usualMs,
+    share: streams.sample.meanWhere(affected),
+  };
   const length = phrase(
     'pace.length',
     'An answer of the median length, {tokens} tokens, takes {extraMs} longer to stream.',
@@ -65,14 +69,14 @@ export const unevenPace: StreamRule = (streams) => {
   const { toleranceMs } = preset.betweenTokens;
   const jitterMs = sample.column(({ chunks }) => (chunks[0] ? Math.sqrt(variance(chunkGapsMs(chunks[0]))) : 0));
   const affected = jitterMs.map((ms, row) => Number(ms > toleranceMs && stallMs[row] === 0));
-  if (mean(affected) < MIN_SHARE) return null;
+  if (streams.sample.meanWhere(affected) < MIN_SHARE) return null;
   const uneven = sample.where((row) => affected[row]);
-  const ms = mean(pick(jitterMs, (row) => affected[row]));
+  const ms = streams.sample.meanWhere(jitterMs, (row) => affected[row]);
   return streamHypothesis(streams, {
     cause: 'decode-stall',
     title: message('The gaps between chunks are uneven'),
     sentence: phrase('decode-stall.uneven', 'In {share} of the answers the gaps vary by ±{ms}.', {
-      share: mean(affected),
+      share: streams.sample.meanWhere(affected),
       ms,
     }),
     ms: jitterMs,

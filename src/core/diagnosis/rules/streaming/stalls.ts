@@ -1,4 +1,4 @@
-import { mean, pick } from '../../../stats/moments';
+import { pick } from '../../../stats/moments';
 import { median } from '../../../stats/percentile';
 import { message } from '../../../text/message';
 import { phrase } from '../../../text/phrase';
@@ -27,7 +27,7 @@ export const steadyStreamAdvice = (): Advice => ({
 export const stalls: StreamRule = (streams) => {
   const { sample, stallMs } = streams;
   const affected = stallMs.map((ms) => Number(ms > 0));
-  if (mean(affected) < MIN_SHARE) return null;
+  if (streams.sample.meanWhere(affected) < MIN_SHARE) return null;
   const [stalled, smooth] = [1, 0].map((flag) => sample.where((row) => affected[row] === flag));
   const [tokens, others] = [stalled!, smooth!].map((group) => medianOf(group, (request) => request.inputTokens));
   const ms = median(pick(stallMs, (row) => affected[row]));
@@ -36,7 +36,7 @@ export const stalls: StreamRule = (streams) => {
     cause: 'decode-stall',
     title: message('The answer stalls after it has begun'),
     sentence: phrase('decode-stall', '{share} of the answers pause mid-stream, for a median {ms}.', {
-      share: mean(affected),
+      share: streams.sample.meanWhere(affected),
       ms,
     }),
     ms: stallMs,
