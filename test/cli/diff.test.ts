@@ -47,7 +47,7 @@ describe('diff', () => {
   });
 
   it('can refuse to pass what it could not decide', () => {
-    const few = ['mon.jsonl', 'tue.jsonl', '--sample', '3%'];
+    const few = ['mon.jsonl', 'tue.jsonl', '--where', 'ttft < 1ms'];
     expect([[], ['--fail-on-inconclusive']].map((flags) => run('diff', ...few, ...flags).status)).toEqual([0, 3]);
     expect(run('diff', 'mon.jsonl', 'tue.jsonl', '--fail-on-inconclusive').status).toBe(0);
   });

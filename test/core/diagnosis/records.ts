@@ -1,7 +1,6 @@
 /** Requests built by hand, with names and noise that owe nothing to the simulator. */
 import { DEFAULT_CONFIG } from '../../../src/core/config/schema';
 import { UNKNOWN, bounded, measured } from '../../../src/core/model/measure';
-import { METRIC_KEYS, SLICE_KEYS } from '../../../src/core/model/request';
 import { isWithin } from '../../../src/core/model/scopes';
 import { seededRandom } from '../../../src/core/stats/random';
 import { english } from '../../../src/core/text/message';
@@ -25,17 +24,17 @@ export const segment = (part, label, ms, more = {}) => ({
 });
 
 /** With `unresolvedMs`, first content is not recorded. */
-export function record(index, { ledger, atMs = index * 2000, metrics = {}, unresolvedMs = 0, llm = true, ...more }) {
+export function record(
+  index,
+  { ledger, atMs = index * 2000, metrics = {}, slices = {}, unresolvedMs = 0, llm = true, ...more },
+) {
   const ms = ledger.reduce((total, one) => total + one.ms, 0);
   const wait = unresolvedMs ? bounded(ms, ms + unresolvedMs) : measured(ms);
   const scope = llm ? 'application' : 'total';
-  const unknowns = (keys) => Object.fromEntries(keys.map((key) => [key, UNKNOWN]));
-  const {
-    metrics: all,
-    slices,
-    ledger: segments,
-    ...fields
-  } = {
+  const all = { total: measured(ms + (unresolvedMs || 1000)), [scope]: wait, ...metrics };
+  const segments = ledger.map((one, row) => ({ row, ...one }));
+  const own = more.scope ?? scope;
+  return {
     index,
     id: `r${index}`,
     traceId: null,
@@ -47,9 +46,6 @@ export function record(index, { ledger, atMs = index * 2000, metrics = {}, unres
     scope,
     unresolvedMs,
     signal: unresolvedMs || !llm ? 'none' : 'content',
-    metrics: { ...unknowns(METRIC_KEYS), total: measured(ms + (unresolvedMs || 1000)), [scope]: wait, ...metrics },
-    slices: unknowns(SLICE_KEYS),
-    ledger: ledger.map((one, row) => ({ row, ...one })),
     openQuestions: [],
     session: null,
     turn: null,
@@ -70,13 +66,10 @@ export function record(index, { ledger, atMs = index * 2000, metrics = {}, unres
     producers: [],
     language: null,
     rootRows: [],
+    metric: (key) => all[key] ?? UNKNOWN,
+    slice: (key) => slices[key] ?? UNKNOWN,
+    ledger: (within = own) => (within === own ? segments : segments.filter((one) => isWithin(one.scope, within))),
     ...more,
-  };
-  return {
-    ...fields,
-    metric: (key) => all[key],
-    slice: (key) => slices[key],
-    ledger: (within = fields.scope) => segments.filter((one) => within === fields.scope || isWithin(one.scope, within)),
   };
 }
 
