@@ -4,7 +4,7 @@ import { join } from 'node:path';
 import { gzipSync } from 'node:zlib';
 import { simulate } from '../../src/core/simulate';
 import { toProtobuf } from './protobuf';
-import { chain, distinctValues, fan, har, largeAttribute, manyServices, streamsHar } from './shapes';
+import { chain, distinctValues, fan, har, largeAttribute, streamsHar } from './shapes';
 import { traffic } from './traffic';
 
 function* each<Piece>(pieces: Iterable<string>, convert: (piece: string) => Piece): Generator<Piece> {
@@ -37,10 +37,6 @@ const smallTraces = () =>
 const FILES = {
   'small-traces.jsonl': smallTraces,
   'streams.har': () => streamsHar(100, 4000),
-  'services-before.jsonl': () => manyServices(20, 0),
-  'services-after.jsonl': () => manyServices(20, 1),
-  'ten-times-services-before.jsonl': () => manyServices(200, 0),
-  'ten-times-services-after.jsonl': () => manyServices(200, 1),
   'day.json': () => document(day()),
   'day.jsonl': () => lines(day()),
   'next-day.jsonl': () => lines(traffic(1, 1)),

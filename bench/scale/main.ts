@@ -5,6 +5,7 @@ import { join } from 'node:path';
 import { buildSync } from 'esbuild';
 import { packageExtension, ROOT, which } from '../../scripts/lib/run.mjs';
 import { JAEGER } from '../../test/support/jaeger';
+import { services } from '../diagnosis/services';
 import { costOf, costOfNode, medianCost, type Cost } from './cost';
 import { editorTimesMs } from './editor';
 import { fileIn, smallFilesIn, type FileName } from './files';
@@ -99,11 +100,7 @@ const PARTS: Record<string, () => unknown> = {
       [`\`JSON.parse\` of a HAR of long event streams, ${sizeOf('streams.har')}`]: () => parse('streams.har'),
       '`analyze` of that HAR': () => analyze('streams.har'),
     }),
-  services() {
-    const diff = (name: 'services' | 'ten-times-services') =>
-      costOfNode(cli, 'diff', file(`${name}-before.jsonl`), file(`${name}-after.jsonl`), '--json');
-    printCosts({ '`diff` with 20 services': () => diff('services'), 'With 200': () => diff('ten-times-services') });
-  },
+  services,
   tenfold() {
     // Writing the large file may have pushed it out of the page cache, where the small one is.
     costOfNode('-e', 'fs.createReadStream(process.argv[1]).resume()', file('ten-days.json'));

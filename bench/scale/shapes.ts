@@ -6,14 +6,14 @@ import { sentence } from './words';
 export const START_MICROS = 1_790_000_000_000_000;
 export const spanId = (number: number) => (number + 1).toString(16).padStart(16, '0');
 
-function spanOf(
+function spanLine(
   trace: number,
   number: number,
   parent: number,
   [fromMicros, toMicros]: number[],
   attributes: object[] = [],
 ) {
-  return {
+  const span = {
     traceId: spanId(trace).repeat(2),
     spanId: spanId(number),
     parentSpanId: parent < 0 ? undefined : spanId(parent),
@@ -22,10 +22,8 @@ function spanOf(
     endTimeUnixNano: `${START_MICROS + toMicros}000`,
     attributes,
   };
+  return `${JSON.stringify({ resourceSpans: [{ scopeSpans: [{ spans: [span] }] }] })}\n`;
 }
-
-const spanLine = (...span: Parameters<typeof spanOf>) =>
-  `${JSON.stringify({ resourceSpans: [{ scopeSpans: [{ spans: [spanOf(...span)] }] }] })}\n`;
 
 export function* chain(depth: number): Generator<string> {
   for (let at = 0; at < depth; at++) yield spanLine(0, at, at - 1, [at, 2 * depth - at]);
@@ -50,43 +48,6 @@ export function* distinctValues(count: number): Generator<string> {
       [1000 * at, 1000 * at + 500 + (at % 997)],
       keys.map((key) => text(key, `${key}-${at}`)),
     );
-  }
-}
-
-const REQUESTS_A_SIDE = 200;
-
-/** Each request calls every service in turn, and then the model. On the later side, one service is slower. */
-export function* manyServices(services: number, side: 0 | 1): Generator<string> {
-  const random = seededRandom(side + 1);
-  for (let request = 0; request < REQUESTS_A_SIDE; request++) {
-    const trace = side * REQUESTS_A_SIDE + request;
-    const startMicros = 10_000_000 * trace;
-    const group = (service: string, number: number, parent: number, [from, to]: number[], fields: object) => {
-      const span = { ...spanOf(trace, number, parent, [startMicros + from, startMicros + to]), ...fields };
-      return { resource: { attributes: [text('service.name', service)] }, scopeSpans: [{ spans: [span] }] };
-    };
-    const resourceSpans = [];
-    let at = 1000;
-    for (let service = 1; service <= services; service++) {
-      const endMicros = at + Math.round(4000 + 4000 * random()) + (service === 1 ? 100_000 * side : 0);
-      const name = `Lookup${service}`;
-      resourceSpans.push(
-        group('app', 2 * service, 0, [at, endMicros], { name, kind: 3 }),
-        group(`service-${service}`, 2 * service + 1, 2 * service, [at + 500, endMicros - 500], { name, kind: 2 }),
-      );
-      at = endMicros;
-    }
-    const firstMicros = START_MICROS + startMicros + at + Math.round(200_000 + 50_000 * random());
-    const events = [{ name: 'ttft.first_content.received', timeUnixNano: `${firstMicros}000` }];
-    resourceSpans.push(
-      group('app', 1, 0, [at, at + 900_000], {
-        name: 'chat',
-        attributes: [text('gen_ai.operation.name', 'chat')],
-        events,
-      }),
-      group('app', 0, -1, [0, at + 901_000], { name: 'POST /answer', kind: 2 }),
-    );
-    yield `${JSON.stringify({ resourceSpans })}\n`;
   }
 }
 
