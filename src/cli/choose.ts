@@ -1,5 +1,12 @@
 /** From the flags that name requests and labels to those in a set. */
-import { applyFilter, filterProblem, parseFilter, unknownKeyMessage } from '../core/filter';
+import {
+  applyFilter,
+  filterProblem,
+  parseFilter,
+  undecidedCount,
+  undecidedText,
+  unknownKeyMessage,
+} from '../core/filter';
 import { DURATION_FIELDS, NUMBER_FIELDS, TEXT_FIELDS } from '../core/filter/fields';
 import type { RequestRecord } from '../core/model/request';
 import { english } from '../core/text/message';
@@ -16,6 +23,8 @@ export function filtered(requests: readonly RequestRecord[], options: InputOptio
   if (problem !== null) throw new UsageError(`--where: ${english(problem)}`);
   const matches = applyFilter(requests, filter);
   if (matches.length === 0 && options.where) warn('no request matches --where.');
+  const undecided = undecidedCount(requests, filter, matches);
+  if (undecided > 0) warn(`--where: ${english(undecidedText(undecided))}`);
   return matches;
 }
 

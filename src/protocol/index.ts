@@ -18,6 +18,7 @@ import type { Window } from './replies';
 import type {
   ColumnKey,
   Landmark,
+  Listed,
   PlotKey,
   RequestRef,
   RowOptions,
@@ -26,15 +27,23 @@ import type {
   Subset,
   ViewState,
 } from './view-state';
+import type { WhatIfQueries } from './what-if';
 
 /** One row of a request's waterfall. */
 export interface RowRef extends RequestRef {
   readonly index: number;
 }
 
+/** Which requests a table lists, and in which order. */
+export interface Listing extends Subset {
+  readonly sort: Sort;
+  /** Leaves out the requests with no model call, as the figures do, unless none has one. */
+  readonly onlyModelRequests?: boolean;
+}
+
 /** What a page may ask the backend. None of it changes or writes anything. */
-export interface Queries extends ComparisonQueries {
-  counts(params: Subset & { requestId: string | null }): R.Counts;
+export interface Queries extends ComparisonQueries, WhatIfQueries {
+  counts(params: Subset & { requestId: string | null; listed?: Listed | null }): R.Counts;
   completions(params: { set: string; text: string }): R.Completion[];
   overview(params: Subset): R.Overview;
   groups(params: Subset & { key: string }): R.Capped<R.Group>;
@@ -42,10 +51,10 @@ export interface Queries extends ComparisonQueries {
   budgets(params: Subset): R.Capped<R.BudgetRow>;
   plot(params: Subset & { plot: PlotKey }): R.Plot;
   columns(params: { set: string }): { available: R.Column[]; usual: ColumnKey[] };
-  requests(params: Subset & Window & { sort: Sort; columns: readonly ColumnKey[] | null }): R.RequestTable;
+  requests(params: Listing & Window & { columns: readonly ColumnKey[] | null }): R.RequestTable;
   requestId(params: { set: string; index: number }): string;
   /** Its place in the sorted table, or -1. */
-  requestPosition(params: Subset & { sort: Sort; id: string }): number;
+  requestPosition(params: Listing & { id: string }): number;
   waterfall(params: RequestRef): R.Waterfall;
   waterfallRows(params: RequestRef & RowOptions & Window): R.Rows<R.WaterfallRow>;
   spanDetails(params: RowRef): R.SpanDetails;
@@ -146,6 +155,7 @@ export type Action =
   | 'breakDownBy'
   | 'chooseColumns'
   | 'compareWith'
+  | 'copyWhatIfCommand'
   | 'exportReport';
 
 export interface HostCalls {

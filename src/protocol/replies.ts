@@ -42,6 +42,8 @@ export interface MetricRow {
 export interface Counts {
   readonly all: number;
   readonly filtered: number;
+  /** Left out only because their figure is a bound, or unknown. */
+  readonly mayMatch: number;
   readonly selected: number | null;
   readonly simulated: boolean;
   /** Some request's final answer is not its first content. */
@@ -145,6 +147,8 @@ export interface RequestRow {
 
 export interface RequestTable extends Rows<RequestRow> {
   readonly columns: readonly Column[];
+  /** How many have no model call, whether or not they are listed. Zero where none has one. */
+  readonly others: number;
   readonly scope: Scope;
   /** The length of the longest bar. */
   readonly maxMs: number;
@@ -160,6 +164,7 @@ export interface Waterfall {
   readonly ttft: Measure;
   readonly scope: Scope;
   readonly answeringRule: AnsweringRule | null;
+  readonly isVoice: boolean;
   /** Its session, turn and rounds, where it has them. */
   readonly notes: readonly Text[];
   readonly bar: Bar;
@@ -234,10 +239,11 @@ export interface CallTreeRow {
   readonly collapsed: boolean;
   readonly slices: readonly SliceKey[];
   readonly requestShare: number;
-  // Means over all the requests, so that they add up.
+  // Means over the requests that have it.
   readonly calls: number;
   readonly durationMs: number;
   readonly selfMs: number;
+  // Means over all the requests, so that they add up.
   readonly ownCriticalMs: number;
   readonly criticalMs: number;
   /** The request in which it takes longest. */
@@ -293,7 +299,9 @@ export interface FindingView {
 }
 
 export interface HypothesisView
-  extends FindingView, Pick<Hypothesis, 'question' | 'slices' | 'explainsMs' | 'intervalMs' | 'strength'> {
+  extends
+    FindingView,
+    Pick<Hypothesis, 'question' | 'cause' | 'subject' | 'slices' | 'explainsMs' | 'intervalMs' | 'strength'> {
   readonly evidenceFor: readonly FindingView[];
   readonly evidenceAgainst: readonly FindingView[];
 }

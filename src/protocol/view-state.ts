@@ -5,6 +5,7 @@ import type { MetricKey, Milestone } from '../core/model/request';
 import type { Excerpt } from '../core/model/excerpt';
 
 import type { Range } from '../core/views/axes';
+import type { Change, Target } from '../core/what-if';
 
 export type { Range };
 
@@ -29,6 +30,9 @@ export type Selection =
     }
   | { readonly kind: 'group'; readonly key: string; readonly value: string | null }
   | { readonly kind: 'finding'; readonly handle: FindingHandle; readonly title: string };
+
+/** The requests behind a finding about a request or a selection. The table lists them, and that subject stays. */
+export type Listed = Extract<Selection, { kind: 'finding' }>;
 
 /** One of the backend's sets, with its waits up to a milestone: the first content, where none is given. */
 export interface SetRef {
@@ -98,13 +102,29 @@ export interface ComparisonState {
   readonly waterfalls: BySide<WaterfallState>;
 }
 
-export type Tab = 'overview' | 'requests' | 'callTree' | 'streaming' | 'sources' | 'diagnosis';
+/** A change in the what-if tab's list. */
+export interface Trial {
+  readonly change: Change;
+  readonly isOn: boolean;
+}
+
+export interface WhatIfState {
+  readonly trials: readonly Trial[];
+  readonly target: Target | null;
+  /** The changes are those that the backend finds for the target, until the user edits one. */
+  readonly isSeeking: boolean;
+}
+
+export type Tab = 'overview' | 'requests' | 'whatIf' | 'callTree' | 'streaming' | 'sources' | 'diagnosis';
 
 export interface ViewState {
   readonly tab: Tab;
   readonly milestone: Milestone;
   readonly filter: string;
   readonly selection: Selection | null;
+  readonly listed: Listed | null;
+  /** The table also lists the requests with no model call. */
+  readonly listsAll: boolean;
   /** Null follows the slowest request. */
   readonly requestId: string | null;
   readonly groupBy: string | null;
@@ -115,6 +135,9 @@ export interface ViewState {
   readonly diagnosisOf: 'set' | 'selection' | 'request';
   readonly showBudgets: boolean;
   readonly waterfall: WaterfallState;
+  /** Keys of the call tree's rows. */
+  readonly collapsedSteps: readonly string[];
+  readonly whatIf: WhatIfState;
   /** The part of the traces that is read. The page only keeps it, for when the window is restored. */
   readonly excerpt?: Excerpt;
   /** A comparison's page shares the filter and the milestone, and keeps all else here. */
@@ -157,6 +180,8 @@ export const INITIAL_VIEW: ViewState = {
   milestone: 'first-content',
   filter: '',
   selection: null,
+  listed: null,
+  listsAll: false,
   requestId: null,
   groupBy: null,
   plot: 'time',
@@ -165,6 +190,8 @@ export const INITIAL_VIEW: ViewState = {
   diagnosisOf: 'set',
   showBudgets: false,
   waterfall: INITIAL_WATERFALL,
+  collapsedSteps: [],
+  whatIf: { trials: [], target: null, isSeeking: false },
 };
 
 export const subsetOf = ({ milestone, filter, selection }: ViewState): Subset => ({
@@ -174,12 +201,25 @@ export const subsetOf = ({ milestone, filter, selection }: ViewState): Subset =>
   selection,
 });
 
+export const countsIn = (view: ViewState) => ({ ...subsetOf(view), requestId: view.requestId, listed: view.listed });
+
+/** Opens the what-if tab on this one change. Earlier ones stay in its list, turned off. */
+export function trying(change: Change, { whatIf }: ViewState): Partial<ViewState> {
+  const earlier = whatIf.trials.filter((trial) => topicOf(trial.change) !== topicOf(change));
+  const trials = [{ change, isOn: true }, ...earlier.map((trial) => ({ ...trial, isOn: false }))];
+  return { tab: 'whatIf', whatIf: { ...whatIf, trials, isSeeking: false } };
+}
+
+/** Changes with one topic are settings of the same thing, so the list holds only one of them. */
+export const topicOf = (change: Change): string =>
+  JSON.stringify('step' in change ? change.step : 'steps' in change ? change.steps : null);
+
 export const requestIn = ({ milestone }: ViewState, id: string): RequestRef => ({ set: MAIN_SET, milestone, id });
 
 /** A selection, a zoom and a waterfall's rows are of one milestone's figures, so they start again. */
 export function switchingTo(milestone: Milestone, view: ViewState): Partial<ViewState> {
   const comparison = view.comparison && { ...view.comparison, behind: null, waterfalls: INITIAL_COMPARISON.waterfalls };
-  return { milestone, selection: null, waterfall: { ...view.waterfall, requestId: null }, comparison };
+  return { milestone, selection: null, listed: null, waterfall: { ...view.waterfall, requestId: null }, comparison };
 }
 
 /** What the diagnosis panel is about, given the request on show. It falls back on the set. */

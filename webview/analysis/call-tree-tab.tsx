@@ -1,4 +1,3 @@
-import { useState } from 'preact/hooks';
 import { formatCount, formatMs, formatShare } from '../../src/core/text/numbers';
 import { sliceFill, sliceTitle } from '../../src/core/views/slices';
 import type { CallTreeRow } from '../../src/protocol/replies';
@@ -14,7 +13,7 @@ import { show } from '../host';
 import { t } from '../language';
 import type { TabProps } from './state';
 
-const openWorst = (row: CallTreeRow) => show({ tab: 'requests', requestId: row.worstRequestId });
+const openWorst = (row: CallTreeRow) => show({ tab: 'requests', requestId: row.worstRequestId }, 'waterfall');
 
 function Cells({ row, maxMs }: { row: CallTreeRow; maxMs: number }) {
   const width = (ms: number) => `${maxMs > 0 ? (100 * ms) / maxMs : 0}%`;
@@ -48,7 +47,7 @@ function Cells({ row, maxMs }: { row: CallTreeRow; maxMs: number }) {
 /** The spans of all the selected requests, merged by their path from the root. */
 export function CallTreeTab({ view }: TabProps) {
   const list = useVirtualRows(ROW_HEIGHT);
-  const [collapsed, setCollapsed] = useState<string[]>([]);
+  const collapsed = view.collapsedSteps;
   const answer = useQuery('callTree', { ...subsetOf(view), collapsed, ...list.window });
   const tree = answer.data;
   if (!tree) return <Waiting answer={answer} />;
@@ -56,9 +55,9 @@ export function CallTreeTab({ view }: TabProps) {
     [t('Step'), '', ''],
     [t('Of the wait'), 'number', t('Its share of the critical path, with all below it')],
     [t('Share'), '', t('In colour: its own share. In grey: that of the steps below it.')],
-    [t('Duration'), 'number', t('From its start to its end, on the critical path or not')],
+    [t('Duration'), 'number', t('In a request that has it: all its calls, on the critical path or not')],
     [t('Self time'), 'number', t('Its duration less what its children cover')],
-    [t('Calls'), 'number', t('Spans in each request')],
+    [t('Calls'), 'number', t('Spans in a request that has it')],
     [t('Found in'), 'number', t('The share of requests that have it')],
   ] as const;
   const figures = { count: formatCount(tree.merged), all: formatCount(tree.requests) };
@@ -75,7 +74,7 @@ export function CallTreeTab({ view }: TabProps) {
       </div>
       <StepGrid
         {...{ list, tree, headers }}
-        onToggle={(key) => setCollapsed(toggled(collapsed, key))}
+        onToggle={(key) => show({ collapsedSteps: toggled(collapsed, key) })}
         cellsOf={(row) => <Cells row={row} maxMs={tree.maxMs} />}
         onOpen={openWorst}
       />

@@ -1,11 +1,29 @@
 import { subjectOf, type ViewState } from '../../src/protocol/view-state';
-import { IconButton, Tabs } from '../components/controls';
+import { Icon, IconButton, Link, Tabs } from '../components/controls';
 import { DiagnosisLists } from '../components/diagnosis-lists';
-import { useLandmark, Waiting } from '../components/section';
+import { Settling, useLandmark, Waiting } from '../components/section';
 import { useQuery } from '../hooks/use-query';
 import { show, tell } from '../host';
-import { t } from '../language';
+import { t, words } from '../language';
+import { useWaysIn } from '../what-if/state';
 import { showRequestsOf, type TabProps } from './state';
+
+/** Where the diagnosis is a tab, the gist of an explanation that was just asked for. */
+export function ExplanationStrip({ view, counts }: TabProps) {
+  const subject = subjectOf(view, counts.requestId);
+  const diagnosis = useQuery('diagnosis', subject.kind === 'request' || subject.selection ? subject : null).data;
+  const first = diagnosis?.hypotheses[0] ?? diagnosis?.observations[0];
+  if (!first) return null;
+  return (
+    <div class="strip explanation" role="status">
+      <Icon name="lightbulb" />
+      <p>
+        {first.title && <b>{words(first.title)}. </b>}
+        {words(first.text)} <Link onClick={() => show({}, 'diagnosis')}>{t('Show the diagnosis')}</Link>
+      </p>
+    </div>
+  );
+}
 
 export function DiagnosisPanel({ view, counts }: TabProps) {
   const subject = subjectOf(view, counts.requestId);
@@ -16,6 +34,7 @@ export function DiagnosisPanel({ view, counts }: TabProps) {
     ...(view.selection ? [{ key: 'selection' as const, title: t('Selection') }] : []),
     ...(counts.requestId !== null ? [{ key: 'request' as const, title: t('This request') }] : []),
   ];
+  const { ofHypothesis } = useWaysIn(view);
   const panel = useLandmark<HTMLDivElement>('diagnosis');
   const questions = {
     set: {},
@@ -41,12 +60,15 @@ export function DiagnosisPanel({ view, counts }: TabProps) {
       </div>
       {answer.error && <Waiting answer={answer} />}
       {answer.data && (
-        <DiagnosisLists
-          diagnosis={answer.data}
-          questions={questions}
-          firstQuestion={view.tab === 'streaming' ? 'streaming' : undefined}
-          onShow={showRequestsOf}
-        />
+        <Settling isPending={answer.pending}>
+          <DiagnosisLists
+            diagnosis={answer.data}
+            questions={questions}
+            firstQuestion={view.tab === 'streaming' ? 'streaming' : undefined}
+            onShow={showRequestsOf}
+            whatIfOf={ofHypothesis}
+          />
+        </Settling>
       )}
     </div>
   );

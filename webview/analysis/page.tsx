@@ -1,17 +1,19 @@
 import { useEffect } from 'preact/hooks';
+import { undecidedText } from '../../src/core/filter/parse';
 import { formatCount } from '../../src/core/text/numbers';
 import type { Counts } from '../../src/protocol/replies';
-import { MAIN_SET, subsetOf, type Tab, type ViewState } from '../../src/protocol/view-state';
+import { countsIn, MAIN_SET, type Tab, type ViewState } from '../../src/protocol/view-state';
 import { Button, Tabs } from '../components/controls';
 import { FilterBox } from '../components/filter-box';
 import { DataChips, MilestoneSwitch, PageWarnings, useIsNarrow } from '../components/page-frame';
-import { Waiting } from '../components/section';
+import { Settling, Waiting, Warning } from '../components/section';
 import { useQuery } from '../hooks/use-query';
 import { act, landmarkStore, show, viewStore } from '../host';
-import { t } from '../language';
+import { t, words } from '../language';
 import { useStore } from '../store';
+import { WhatIfNotes, WhatIfTab } from '../what-if/tab';
 import { CallTreeTab } from './call-tree-tab';
-import { DiagnosisPanel } from './diagnosis-panel';
+import { DiagnosisPanel, ExplanationStrip } from './diagnosis-panel';
 import { OverviewTab } from './overview-tab';
 import { RequestsTab } from './requests-tab';
 import { SelectionStrip } from './selection-strip';
@@ -22,17 +24,19 @@ import { StreamingTab } from './streaming-tab';
 const TABS = {
   overview: OverviewTab,
   requests: RequestsTab,
+  whatIf: WhatIfTab,
   callTree: CallTreeTab,
   streaming: StreamingTab,
   sources: SourcesTab,
   diagnosis: DiagnosisPanel,
-} satisfies Record<Tab, (props: TabProps) => unknown>;
+} satisfies Record<Tab, (props: TabProps & { narrow: boolean }) => unknown>;
 
 function Toolbar({ view, counts, tab, narrow }: { view: ViewState; counts?: Counts; tab: Tab; narrow: boolean }) {
   const tabs: { key: Tab; title: string; badge?: number }[] = [
     { key: 'overview', title: t('Overview') },
     ...(narrow ? [{ key: 'diagnosis' as const, title: t('Diagnosis') }] : []),
     { key: 'requests', title: t('Requests') },
+    { key: 'whatIf', title: t('What if') },
     { key: 'callTree', title: t('Call tree') },
     { key: 'streaming', title: t('Streaming') },
     { key: 'sources', title: t('Sources'), badge: counts?.problems },
@@ -47,7 +51,7 @@ function Toolbar({ view, counts, tab, narrow }: { view: ViewState; counts?: Coun
           set={MAIN_SET}
           filter={view.filter}
           invalid={Boolean(counts?.filterError)}
-          onChange={(filter) => show({ filter })}
+          onChange={(filter) => show({ filter, listed: null })}
         />
         {counts && view.filter && (
           <span class="number muted" role="status">
@@ -103,36 +107,41 @@ export function AnalysisPage() {
   const view = useStore(viewStore);
   const landmark = useStore(landmarkStore);
   const { ref, narrow } = useIsNarrow();
-  const answer = useQuery('counts', { ...subsetOf(view), requestId: view.requestId });
+  const answer = useQuery('counts', countsIn(view));
   const counts = answer.data;
   const tab = view.tab === 'diagnosis' && !narrow ? 'overview' : view.tab;
   const Content = TABS[tab];
 
   useEffect(() => {
-    if (narrow && (landmark === 'diagnosis' || landmark === 'missing-evidence')) show({ tab: 'diagnosis' });
+    if (landmark !== 'diagnosis' && landmark !== 'missing-evidence') return;
+    if (narrow || tab === 'whatIf') show({ tab: narrow ? 'diagnosis' : 'overview' });
   }, [narrow, landmark]);
 
   return (
     <div ref={ref} class="page">
       <Toolbar {...{ view, counts, tab, narrow }} />
       <PageWarnings filterError={counts?.filterError} />
+      {counts && counts.mayMatch > 0 && <Warning>{words(undecidedText(counts.mayMatch))}</Warning>}
       {counts && view.selection && <SelectionStrip selection={view.selection} counts={counts} />}
+      {counts && narrow && tab !== 'diagnosis' && tab !== 'whatIf' && <ExplanationStrip {...{ view, counts }} />}
       {!counts && <Waiting answer={answer} />}
       {counts && (
-        <div class="page-body">
-          <main key={tab} class={`content ${tab}`} tabIndex={0}>
-            {counts.filtered === 0 && tab !== 'sources' ? (
-              <NoRequests counts={counts} />
-            ) : (
-              <Content view={view} counts={counts} />
+        <Settling isPending={answer.pending}>
+          <div class="page-body">
+            <main key={tab} class={`content ${tab}`} tabIndex={0}>
+              {counts.filtered === 0 && tab !== 'sources' ? (
+                <NoRequests counts={counts} />
+              ) : (
+                <Content {...{ view, counts, narrow }} />
+              )}
+            </main>
+            {!narrow && counts.filtered > 0 && (
+              <aside class="side" aria-label={t('Diagnosis')} tabIndex={0}>
+                {tab === 'whatIf' ? <WhatIfNotes view={view} /> : <DiagnosisPanel view={view} counts={counts} />}
+              </aside>
             )}
-          </main>
-          {!narrow && counts.filtered > 0 && (
-            <aside class="side" aria-label={t('Diagnosis')} tabIndex={0}>
-              <DiagnosisPanel view={view} counts={counts} />
-            </aside>
-          )}
-        </div>
+          </div>
+        </Settling>
       )}
     </div>
   );

@@ -4,6 +4,7 @@ import { METRIC_NAMES } from '../../src/core/text/names';
 import type { Plot } from '../../src/protocol/replies';
 import { MAIN_SET, subsetOf, type PlotKey, type ViewState } from '../../src/protocol/view-state';
 import { Note, Waiting } from '../components/section';
+import { FillLegend } from '../components/slice-legend';
 import { useQuery } from '../hooks/use-query';
 import { ask, show } from '../host';
 import { t } from '../language';
@@ -46,6 +47,7 @@ export function RequestPlot({ view, plot: key }: { view: ViewState; plot: PlotKe
   const { selection } = view;
   const label = t(axes, { figure: t(METRIC_NAMES[plot.scope].name) });
   const guides = guidesOf(key, plot);
+  const slices = plot.dots.flatMap(({ slice }) => (slice ? [[slice]] : []));
   const [step] = plot.trend;
   return (
     <>
@@ -56,7 +58,7 @@ export function RequestPlot({ view, plot: key }: { view: ViewState; plot: PlotKe
         onRegion={(region) => (region || selection) && select(region && { kind: 'region', plot: key, ...region })}
         onDot={async ({ index, selected }) => {
           const requestId = await ask('requestId', { set: MAIN_SET, index });
-          show({ requestId, selection: selected ? selection : null, diagnosisOf: 'request' });
+          show({ requestId, listed: null, selection: selected ? selection : null, diagnosisOf: 'request' });
         }}
       />
       <div class="legend small">
@@ -72,6 +74,8 @@ export function RequestPlot({ view, plot: key }: { view: ViewState; plot: PlotKe
           ) : (
             <Key mark="ring">{t('lower bound')}</Key>
           ))}
+        {slices.length > 0 && <span>{t('Slow requests, by where they lost time:')}</span>}
+        <FillLegend fills={slices} />
         {(plot.x.log || plot.y.log) && <span>{t('log scale')}</span>}
         <span class="hint">{t('Drag to explain')}</span>
       </div>

@@ -9,7 +9,7 @@ import type {
   RequestTable as RequestTableReply,
 } from '../../src/protocol/replies';
 import { subsetOf, type Sort, type ViewState } from '../../src/protocol/view-state';
-import { Icon, IconButton } from '../components/controls';
+import { Icon, IconButton, Link } from '../components/controls';
 import { Figure } from '../components/figure';
 import { Note, Section, Waiting } from '../components/section';
 import { SliceBar } from '../components/slice-bar';
@@ -120,8 +120,9 @@ function Cells({ row, table }: { row: RequestRow; table: Table }) {
 
 export function RequestTable({ view, counts }: TabProps) {
   const list = useVirtualRows(ROW_HEIGHT);
-  const { sort, columns } = view;
-  const params = { ...subsetOf(view), sort };
+  const { sort, columns, listed, listsAll } = view;
+  const subset = { ...subsetOf(view), ...(listed && { filter: '', selection: listed }) };
+  const params = { ...subset, sort, onlyModelRequests: !listsAll };
   const answer = useQuery('requests', { ...params, columns, ...list.window });
   const table =
     answer.data && (columns ? answer.data : { ...answer.data, columns: fitting(answer.data.columns, list.width) });
@@ -158,20 +159,29 @@ export function RequestTable({ view, counts }: TabProps) {
     formula: t(METRIC_NAMES[table.scope].name),
   };
   const count = formatCount(total);
+  const title = listed
+    ? t('Requests behind the finding · {count}', { count })
+    : view.selection
+      ? t('Selected requests · {count}', { count })
+      : t('Requests · {count}', { count });
   const actions = (
     <>
       {table.byTotal && sort.column === wait.key && (
         <span class="aside">{t('Ordered by total time, since first content is not recorded.')}</span>
       )}
+      {table.others > 0 && (
+        <Link onClick={() => show({ listsAll: !listsAll })}>
+          {listsAll
+            ? t('Hide the {count} with no model call', { count: formatCount(table.others) })
+            : t('Show {count} more with no model call', { count: formatCount(table.others) })}
+        </Link>
+      )}
+      {listed && <Link onClick={() => show({ listed: null })}>{t('Back to the full list')}</Link>}
       <IconButton icon="settings" label={t('Choose columns…')} onClick={() => act('chooseColumns')} />
     </>
   );
   return (
-    <Section
-      class="request-table"
-      title={view.selection ? t('Selected requests · {count}', { count }) : t('Requests · {count}', { count })}
-      actions={actions}
-    >
+    <Section class="request-table" title={title} actions={actions}>
       {total === 0 && <Note>{t('The selection holds no request.')}</Note>}
       <VirtualGrid
         {...{ list, table, onKeyDown }}

@@ -1,12 +1,34 @@
+import type { ComponentChildren } from 'preact';
 import { requestIn, type RowOptions } from '../../src/protocol/view-state';
 import { useQuery } from '../hooks/use-query';
 import { show } from '../host';
 import { t } from '../language';
 import { WaterfallView } from '../waterfall/waterfall-view';
+import { useWaysIn } from '../what-if/state';
 import { RequestTable } from './request-table';
 import type { TabProps } from './state';
 
 const ALL_ROWS: RowOptions = { search: '', criticalOnly: false, collapsed: [], unfolded: [] };
+
+/** The waterfall of the request on show. */
+export function RequestWaterfall({
+  view,
+  counts,
+  ...head
+}: TabProps & { title: string; children?: ComponentChildren }) {
+  const { ofStep } = useWaysIn(view);
+  if (counts.requestId === null) return null;
+  return (
+    <WaterfallView
+      {...head}
+      request={requestIn(view, counts.requestId)}
+      state={view.waterfall}
+      whatIfOf={ofStep}
+      // Working in a request pins it, so that a slower one in a growing file does not take its place.
+      onChange={(waterfall) => show({ waterfall, requestId: waterfall.requestId })}
+    />
+  );
+}
 
 export function RequestsTab({ view, counts }: TabProps) {
   // The backend answers one query at a time, and a lone request's waterfall matters more than its row in the table.
@@ -15,15 +37,7 @@ export function RequestsTab({ view, counts }: TabProps) {
   return (
     <>
       {(rows.data || !rows.pending) && <RequestTable view={view} counts={counts} />}
-      {counts.requestId !== null && (
-        <WaterfallView
-          title={t('Selected request')}
-          request={requestIn(view, counts.requestId)}
-          state={view.waterfall}
-          // Working in a request pins it, so that a slower one in a growing file does not take its place.
-          onChange={(waterfall) => show({ waterfall, requestId: waterfall.requestId })}
-        />
-      )}
+      <RequestWaterfall {...{ view, counts }} title={t('Selected request')} />
     </>
   );
 }

@@ -53,9 +53,10 @@ interface CardProps extends Linking {
   readonly rank: number;
   /** Whether its evidence shows at first. */
   readonly open: boolean;
+  readonly onWhatIf?: (() => void) | null;
 }
 
-function HypothesisCard({ hypothesis, rank, open, onShow }: CardProps) {
+function HypothesisCard({ hypothesis, rank, open, onShow, onWhatIf }: CardProps) {
   const { title, slices, strength, evidenceFor, evidenceAgainst } = hypothesis;
   const evidence = (findings: readonly FindingView[], lead: string) =>
     findings.map((finding) => <FindingText finding={finding} lead={<b>{lead} </b>} onShow={onShow} />);
@@ -73,6 +74,7 @@ function HypothesisCard({ hypothesis, rank, open, onShow }: CardProps) {
         )}
         <span class={`chip ${strength}`}>{t(STRENGTH_NAMES[strength])}</span>
         <span class="muted">{words(explainsText(hypothesis))}</span>
+        {onWhatIf && <Link onClick={onWhatIf}>{t('What if…')}</Link>}
       </div>
       <FindingText finding={title ? hypothesis : { ...hypothesis, title: hypothesis.text, text: '' }} onShow={onShow} />
       {evidenceFor.length + evidenceAgainst.length > 0 && (
@@ -132,10 +134,12 @@ interface DiagnosisListsProps extends Linking {
   /** Other words for a question, where the subject is not a whole set. */
   readonly questions?: Partial<Record<Question, string>>;
   readonly firstQuestion?: Question;
+  /** What opens an estimate of acting on a hypothesis, where there is one. */
+  readonly whatIfOf?: (hypothesis: HypothesisView) => (() => void) | null;
 }
 
 /** The five lists, for a set, a selection, a request or a comparison. */
-export function DiagnosisLists({ diagnosis, questions, firstQuestion, onShow }: DiagnosisListsProps) {
+export function DiagnosisLists({ diagnosis, questions, firstQuestion, whatIfOf, onShow }: DiagnosisListsProps) {
   const { hypotheses } = diagnosis;
   // The diagnosis puts the question that matters most first.
   const asked = [...new Set(hypotheses.map(({ question }) => question))].sort(
@@ -145,7 +149,12 @@ export function DiagnosisLists({ diagnosis, questions, firstQuestion, onShow }: 
     hypotheses
       .filter((hypothesis) => hypothesis.question === question)
       .map((hypothesis, index) => (
-        <HypothesisCard {...{ hypothesis, onShow }} rank={index + 1} open={index === 0 && question === asked[0]} />
+        <HypothesisCard
+          {...{ hypothesis, onShow }}
+          onWhatIf={whatIfOf?.(hypothesis)}
+          rank={index + 1}
+          open={index === 0 && question === asked[0]}
+        />
       ));
   const nothing = t('Nothing to report.');
   return (

@@ -9,7 +9,7 @@ export interface LabelledBar {
   readonly bar: Bar;
   /** The bar is a lower bound of the wait. */
   readonly atLeast: boolean;
-  onClick(): void;
+  readonly onClick?: () => void;
 }
 
 /** A few bars on one scale, such as the typical and the slowest requests. */
@@ -20,9 +20,13 @@ export function LabelledBars({ bars }: { bars: readonly LabelledBar[] }) {
     <div class="labelled-bars">
       {bars.map(({ label, tip, bar, atLeast, onClick }, index) => (
         <>
-          <button type="button" class="figure" data-tip={tip} onClick={onClick}>
-            {label}
-          </button>
+          {onClick ? (
+            <button type="button" class="figure" data-tip={tip} onClick={onClick}>
+              {label}
+            </button>
+          ) : (
+            <span data-tip={tip}>{label}</span>
+          )}
           <div ref={index === 0 ? track.ref : undefined}>
             <SliceBar bar={bar} maxMs={maxMs} width={track.width} />
           </div>

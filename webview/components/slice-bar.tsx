@@ -25,28 +25,25 @@ function Caption({ options, width }: { options: readonly string[]; width: number
   return text ? <span class="caption">{text}</span> : null;
 }
 
-/** A step that is this much of its run is named without a time of its own, which would repeat the run's. */
-const WHOLE_RUN_SHARE = 0.98;
-
 const pieceName = ({ name }: BarPiece) => words(name ?? message('Smaller steps'));
 
 /** `POST /collections/docs/search` is `search` where there is little room. */
 const lastWord = (label: string) => label.split(/[/ ]/).findLast((word) => /^\w/.test(word)) ?? label;
 
+/** A name cut shorter than this says nothing. */
+const LEAST_NAME_CHARS = 6;
+
+/** The longest first: a name matters more than a time, which the bar's length shows too. */
 function pieceCaptions(piece: BarPiece): string[] {
-  const [label, { ms }] = [pieceName(piece), piece];
+  if (piece.name === null) return [];
+  const label = pieceName(piece);
   const names = label.includes('/') ? [label, lastWord(label)] : [label];
-  return [...names.map((name) => `${name} ${formatMs(ms)}`), formatMs(ms)];
+  const last = names.at(-1)!;
+  const cut = Array.from({ length: last.length - LEAST_NAME_CHARS }, (_, at) => `${last.slice(0, -1 - at).trim()}…`);
+  return [...names.map((name) => `${name} ${formatMs(piece.ms)}`), last, ...cut];
 }
 
-function runCaptions({ slices, pieces, ms }: Run): string[] {
-  const code = sliceCode(slices);
-  const total = `${code} ${formatMs(ms)}`;
-  const main = pieces.find((piece) => piece.ms > ms / 2);
-  if (!main?.name) return [total, code];
-  const names = main.ms > WHOLE_RUN_SHARE * ms ? [pieceName(main)] : pieceCaptions(main).slice(0, -1);
-  return [...names.map((name) => `${total} · ${name}`), total, code];
-}
+const runCaptions = ({ slices, ms }: Run): string[] => [`${sliceCode(slices)} ${formatMs(ms)}`, sliceCode(slices)];
 
 export const pieceTip = ({ name, part, slices, ms, evidence }: BarPiece): string =>
   tipOf(
@@ -81,8 +78,10 @@ export function SliceBar({ bar, maxMs, fromMs = 0, width }: SliceBarProps) {
     ...runs.map(({ slices, ms }) => `${sliceCode(slices)} ${formatMs(ms)}`),
     ...(bar.unresolvedMs > 0 ? [somewhere] : []),
   ];
-  // One slice alone says little, so its steps are named instead.
-  const bySteps = runs.length === 1 && bar.pieces.some(({ name }) => name !== null);
+  // A run is called by its slice only where none of its steps has room for a name.
+  const namesSteps = (pieces: readonly Drawn[]) =>
+    width !== undefined &&
+    pieces.some((piece) => pieceCaptions(piece).some((text) => textWidth(text) <= pixels(piece.drawnMs)));
   return (
     <div
       class={width === undefined ? 'slice-bar' : 'slice-bar tall'}
@@ -97,10 +96,10 @@ export function SliceBar({ bar, maxMs, fromMs = 0, width }: SliceBarProps) {
         >
           {run.pieces.map((piece) => (
             <div class="piece" style={{ width: percent(piece.drawnMs, run.drawnMs) }} data-tip={pieceTip(piece)}>
-              {bySteps && <Caption width={pixels(piece.drawnMs)} options={pieceCaptions(piece)} />}
+              {width !== undefined && <Caption width={pixels(piece.drawnMs)} options={pieceCaptions(piece)} />}
             </div>
           ))}
-          {!bySteps && <Caption width={pixels(run.drawnMs)} options={runCaptions(run)} />}
+          {!namesSteps(run.pieces) && <Caption width={pixels(run.drawnMs)} options={runCaptions(run)} />}
         </div>
       ))}
       {unresolvedMs > 0 && (

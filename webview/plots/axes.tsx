@@ -64,11 +64,21 @@ export const within = (x: number, text: string, width: number): number =>
 export function RulerLabels({ rangeMs, width }: { rangeMs: Range; width: number }) {
   const axis = { domain: rangeMs, log: false };
   const x = scaleOf(axis, [0, width]);
-  return ticksOf(axis, 'ms', Math.max(2, Math.floor(width / 110))).map(({ value, text }) => (
+  return spaced(ticksOf(axis, 'ms', Math.max(2, Math.floor(width / 110))), x, width).map(({ value, text }) => (
     <span class="axis-label" style={{ left: `${within(x(value), text, width)}px` }}>
       {text}
     </span>
   ));
+}
+
+/** Every second, third or later tick, where labels would touch. */
+function spaced(ticks: readonly Tick[], x: Scale, width: number): readonly Tick[] {
+  const touch = (a: Tick, b: Tick) =>
+    within(x(b.value), b.text, width) - within(x(a.value), a.text, width) < (textWidth(a.text) + textWidth(b.text)) / 2;
+  for (let stride = 1; ; stride++) {
+    const kept = ticks.filter((_, at) => at % stride === 0);
+    if (!kept.some((tick, at) => at > 0 && touch(kept[at - 1]!, tick))) return kept;
+  }
 }
 
 interface AxesProps {
@@ -90,7 +100,7 @@ export const Axes = ({ area, width, x, y, xTicks, yTicks }: AxesProps) => (
         </text>
       </g>
     ))}
-    {xTicks.map(({ value, text }) => (
+    {spaced(xTicks, x, width).map(({ value, text }) => (
       <g transform={`translate(0 ${area.y[1]})`}>
         <line x1={x(value)} x2={x(value)} y2={4} />
         <text x={within(x(value), text, width)} y={16} text-anchor="middle">

@@ -54,7 +54,7 @@ function dotTip({ x, y, yMax, count, slice }: Dot, unit: Unit): string {
   );
 }
 
-function Guides({
+export function Guides({
   guides,
   scale,
   area,

@@ -12,7 +12,7 @@ export const paintDots =
       const [left, top] = [x(dot.x), y(dot.y)];
       const usual =
         dots.length < 100 || dot.slice || dot.selected ? 1 : Math.min(0.8, 0.45 + Math.log10(dot.count) / 5);
-      const alpha = hasSelection && !dot.selected ? 0.18 : usual;
+      const alpha = hasSelection && !dot.selected ? 0.4 : usual;
       context.fillStyle = context.strokeStyle = color(dot.slice ?? 'dot');
       if (dot.yMax) {
         context.globalAlpha = alpha * (dots.length < 100 ? 0.5 : 0.15);

@@ -21,6 +21,7 @@ export const MARK_NAMES: Record<MarkKey, string> = {
 
 interface MarksProps {
   readonly marks: readonly TimelineMark[];
+  readonly isVoice: boolean;
   readonly x: (ms: number) => number;
   readonly width: number;
 }
@@ -30,8 +31,12 @@ const shown = ({ marks, x, width }: MarksProps) =>
 
 const markText = ({ key, exact }: TimelineMark) => (exact ? key : `${key}≥`);
 
-const markTip = ({ key, atMs, exact, evidence }: TimelineMark) =>
-  tipOf(`${key} ${exact ? '=' : '≥'} ${formatMs(atMs)}: ${t(MARK_NAMES[key])}`, evidenceLine(evidence));
+/** A spoken turn's wait begins at t0, whether or not a request arrives then. */
+const markName = (key: MarkKey, isVoice: boolean) =>
+  isVoice && key === 't0' ? t("the user's turn ends, and the wait begins") : t(MARK_NAMES[key]);
+
+const markTip = ({ key, atMs, exact, evidence }: TimelineMark, isVoice: boolean) =>
+  tipOf(`${key} ${exact ? '=' : '≥'} ${formatMs(atMs)}: ${markName(key, isVoice)}`, evidenceLine(evidence));
 
 /** Labels that would overlap are pushed aside, first to the right and then back from the edge. */
 export function MarkLabels(props: MarksProps) {
@@ -42,7 +47,12 @@ export function MarkLabels(props: MarksProps) {
   labels.reduce((edge, label) => (label.left = Math.max(label.left, edge + label.half)) + label.half, -Infinity);
   labels.reduceRight((edge, label) => (label.left = Math.min(label.left, edge - label.half)) - label.half, props.width);
   return labels.map(({ mark, text, left }) => (
-    <span class="axis-label mark-label" style={{ left: `${left}px` }} tabIndex={0} data-tip={markTip(mark)}>
+    <span
+      class="axis-label mark-label"
+      style={{ left: `${left}px` }}
+      tabIndex={0}
+      data-tip={markTip(mark, props.isVoice)}
+    >
       {text}
     </span>
   ));

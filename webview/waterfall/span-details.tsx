@@ -90,12 +90,14 @@ function Events({ span, events }: { span: RowRef; events: SpanDetails['events'] 
 interface PaneProps {
   readonly span: RowRef;
   readonly answeringRule: AnsweringRule | null;
+  readonly whatIfOf?: (label: string) => (() => void) | null;
   onClose(): void;
 }
 
-export function SpanDetailsPane({ span, answeringRule, onClose }: PaneProps) {
+export function SpanDetailsPane({ span, answeringRule, whatIfOf, onClose }: PaneProps) {
   const answer = useQuery('spanDetails', span);
   const details = answer.data;
+  const onWhatIf = details && whatIfOf?.(details.row.label);
   const head = useRef<HTMLDivElement>(null);
   useEffect(() => void head.current?.scrollIntoView({ block: 'nearest' }), []);
   return (
@@ -115,6 +117,11 @@ export function SpanDetailsPane({ span, answeringRule, onClose }: PaneProps) {
                 onClick={() => tell('openSource', span)}
               >
                 {details.source}
+              </Button>
+            )}
+            {onWhatIf && (
+              <Button icon="beaker" tip={t('Estimate what changing this step would save')} onClick={onWhatIf}>
+                {t('What if…')}
               </Button>
             )}
             {details.corrections.map((kind) => (

@@ -32,6 +32,31 @@ function rowTip(row: WaterfallRow): string {
   );
 }
 
+type Events = WaterfallRow['events'];
+
+/** Marks nearer than this would run together. */
+const EVENT_PIXELS = 14;
+const EVENTS_NAMED = 5;
+
+/** The events in view, with those that would touch gathered under one mark. */
+function clustersOf(events: Events, at: (ms: number) => number, width: number): Events[] {
+  const clusters: Events[number][][] = [];
+  for (const event of events.toSorted((a, b) => a.atMs - b.atMs)) {
+    const [left, last] = [at(event.atMs), clusters.at(-1)];
+    if (left < -1 || left > width + 1) continue;
+    if (last && left - at(last[0]!.atMs) < EVENT_PIXELS) last.push(event);
+    else clusters.push([event]);
+  }
+  return clusters;
+}
+
+const eventsTip = (events: Events): string =>
+  tipOf(
+    events.length > 1 && t('Several events. Zoom in to tell them apart.'),
+    ...events.slice(0, EVENTS_NAMED).map(({ name, atMs }) => `${words(name)} · ${formatMs(atMs)}`),
+    events.length > EVENTS_NAMED && '…',
+  );
+
 /** After the bar if there is room, else before it, else over its end. */
 function besideBar(left: number, right: number, width: number, text: string) {
   const room = textWidth(text) + 8;
@@ -108,11 +133,11 @@ export function SpanRow({
           <div class="span-bar critical" style={{ ...box(rangeMs), background: sliceFill(slices) }} />
         ))}
         {row.isAnsweringCall && unresolvedMs && <div class="span-bar critical unresolved" style={box(unresolvedMs)} />}
-        {row.events.map(({ name, atMs, isLog }) => (
+        {clustersOf(row.events, at, width).map((events) => (
           <div
-            class={isLog ? 'event log' : 'event'}
-            style={{ left: `${clipped(atMs)}px` }}
-            data-tip={`${words(name)} · ${formatMs(atMs)}`}
+            class={events.length > 1 ? 'event several' : events[0]!.isLog ? 'event log' : 'event'}
+            style={{ left: `${at(events[0]!.atMs)}px` }}
+            data-tip={eventsTip(events)}
           />
         ))}
         {unusual && (

@@ -90,7 +90,7 @@ export function SpanTree({ request, waterfall, state, wholeMs, shownMs, onChange
     onZoom(moved([fromMs, fromMs + (durationMs ?? 0)], wholeMs, 1.1, 0));
   }
 
-  const marks = { marks: waterfall.marks, x, width };
+  const marks = { marks: waterfall.marks, isVoice: waterfall.isVoice, x, width };
   const ledgerMs = barLengthMs(waterfall.bar);
   const { unresolvedMs } = waterfall.bar;
   return (

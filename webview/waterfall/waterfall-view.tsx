@@ -1,8 +1,9 @@
+import type { ComponentChildren } from 'preact';
 import { barLengthMs } from '../../src/core/views/bars';
 import type { Waterfall } from '../../src/protocol/replies';
 import type { Range, RequestRef, WaterfallState } from '../../src/protocol/view-state';
 import { Icon, IconButton, Link, Tabs } from '../components/controls';
-import { Section, Waiting } from '../components/section';
+import { Section, Settling, Waiting } from '../components/section';
 import { SliceLegend } from '../components/slice-legend';
 import { useQuery } from '../hooks/use-query';
 import { tell } from '../host';
@@ -32,11 +33,16 @@ interface WaterfallViewProps {
   readonly state: WaterfallState;
   /** The axis shows at least this much, so that two waterfalls can share a scale. */
   readonly leastWaitMs?: number;
+  /** What opens an estimate of changing the step of this label, where there is one. */
+  readonly whatIfOf?: (label: string) => (() => void) | null;
+  /** Which request to show. */
+  readonly children?: ComponentChildren;
   onChange(state: WaterfallState): void;
 }
 
 /** One request's spans on a time axis, with its ledger and the details of the selected span. */
-export function WaterfallView({ title, request, state: saved, leastWaitMs = 0, onChange }: WaterfallViewProps) {
+export function WaterfallView(props: WaterfallViewProps) {
+  const { title, request, state: saved, leastWaitMs = 0, whatIfOf, children, onChange } = props;
   const answer = useQuery('waterfall', request);
   const waterfall = answer.data;
   if (!waterfall) return <Waiting answer={answer} />;
@@ -94,39 +100,42 @@ export function WaterfallView({ title, request, state: saved, leastWaitMs = 0, o
   );
   const id = waterfall.traceId ?? waterfall.id;
   return (
-    <Section class="waterfall" title={title} actions={actions} landmark="waterfall">
-      <div class="waterfall-body">
-        <SpanTree key={shown.id} request={shown} {...{ waterfall, state, wholeMs, shownMs }} onChange={change} />
-        {state.selectedRow !== null && (
-          <SpanDetailsPane
-            key={`${shown.id} ${state.selectedRow}`}
-            span={{ ...shown, index: state.selectedRow }}
-            answeringRule={waterfall.answeringRule}
-            onClose={() => change({ selectedRow: null })}
-          />
-        )}
-      </div>
-      <div class="legend small footnote">
-        <SliceLegend bars={[waterfall.bar]} />
-      </div>
-      <p class="note footnote">
-        <Link tip={t('Copy this id')} onClick={() => tell('copy', { text: id })}>
-          {id}
-        </Link>
-        {' · '}
-        {waterfall.notes.map((note) => `${words(note)} · `)}
-        {t('Colour marks the critical path, which is inferred from timing.')}{' '}
-        {waterfall.shifted && (
-          <>
-            {state.placeClocks
-              ? t('Spans from other clocks are placed inside their callers.')
-              : t('Spans are drawn as their own clocks recorded them.')}{' '}
-            <Link onClick={() => change({ placeClocks: !state.placeClocks, zoomMs: null })}>
-              {state.placeClocks ? t('Draw them as recorded') : t('Place them')}
-            </Link>
-          </>
-        )}
-      </p>
-    </Section>
+    <Settling isPending={answer.pending}>
+      <Section class="waterfall" title={title} beside={children} actions={actions} landmark="waterfall">
+        <div class="waterfall-body">
+          <SpanTree key={shown.id} request={shown} {...{ waterfall, state, wholeMs, shownMs }} onChange={change} />
+          {state.selectedRow !== null && (
+            <SpanDetailsPane
+              key={`${shown.id} ${state.selectedRow}`}
+              span={{ ...shown, index: state.selectedRow }}
+              answeringRule={waterfall.answeringRule}
+              whatIfOf={whatIfOf}
+              onClose={() => change({ selectedRow: null })}
+            />
+          )}
+        </div>
+        <div class="legend small footnote">
+          <SliceLegend bars={[waterfall.bar]} />
+        </div>
+        <p class="note footnote">
+          <Link tip={t('Copy this id')} onClick={() => tell('copy', { text: id })}>
+            {id}
+          </Link>
+          {' · '}
+          {waterfall.notes.map((note) => `${words(note)} · `)}
+          {t('Colour marks the critical path, which is inferred from timing.')}{' '}
+          {waterfall.shifted && (
+            <>
+              {state.placeClocks
+                ? t('Spans from other clocks are placed inside their callers.')
+                : t('Spans are drawn as their own clocks recorded them.')}{' '}
+              <Link onClick={() => change({ placeClocks: !state.placeClocks, zoomMs: null })}>
+                {state.placeClocks ? t('Draw them as recorded') : t('Place them')}
+              </Link>
+            </>
+          )}
+        </p>
+      </Section>
+    </Settling>
   );
 }

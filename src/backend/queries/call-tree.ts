@@ -2,8 +2,9 @@
 import { cached } from '../../core/lists';
 import type { RequestRecord, SliceKey } from '../../core/model/request';
 import { type Timeline, type TimelineRow } from '../../core/model/timeline';
+import { INPUT_EVENTS } from '../../core/producers/conventions/browser';
 import { timelineOf } from '../../core/requests';
-import type { Text } from '../../core/text/message';
+import { message, type Text } from '../../core/text/message';
 import { rowName } from '../../core/views/waterfall';
 import type { Queries } from '../../protocol';
 import type { Params } from '../../protocol/channel';
@@ -40,11 +41,14 @@ export class MergedStep {
   ) {}
 
   child(row: TimelineRow): MergedStep {
-    const { label, service, round } = row;
+    const { service, round } = row;
+    // Enter and the Send button start the same work, which two roots would split in two.
+    const isInput = row.parent < 0 && INPUT_EVENTS.test(row.label);
+    const [label, name] = isInput ? ['\ninput', message('Key press or click')] : [row.label, rowName(row)];
     return cached(
       this.children,
       `${service}\n${label}${round === null ? '' : `\n${round}`}`,
-      (id) => new MergedStep(hashOf(`${this.key}\n${id}`), this.depth + 1, rowName(row), service),
+      (id) => new MergedStep(hashOf(`${this.key}\n${id}`), this.depth + 1, name, service),
     );
   }
 }
@@ -119,9 +123,9 @@ export function callTree(explorer: Explorer, params: Params<Queries, 'callTree'>
     hasChildren: step.children.size > 0,
     collapsed: collapsed.has(step.key),
     requestShare: step.requests / merged,
-    calls: step.calls / merged,
-    durationMs: step.durationMs / merged,
-    selfMs: step.selfMs / merged,
+    calls: step.calls / step.requests,
+    durationMs: step.durationMs / step.requests,
+    selfMs: step.selfMs / step.requests,
     ownCriticalMs: step.ownCriticalMs / merged,
     criticalMs: step.criticalMs / merged,
     worstRequestId: step.worst.requestId,

@@ -31,7 +31,7 @@ export function viewOf(diagnosis: Diagnosis, subject: Subject) {
     const about = [question, cause, source.service, source.subject].join('/');
     return {
       ...finding(about)(source),
-      ...{ question, slices, explainsMs, intervalMs, strength },
+      ...{ question, cause, subject: source.subject, slices, explainsMs, intervalMs, strength },
       evidenceFor: source.evidenceFor.map(finding(`${about}/for`)),
       evidenceAgainst: source.evidenceAgainst.map(finding(`${about}/against`)),
     };

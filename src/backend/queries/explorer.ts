@@ -1,4 +1,4 @@
-import { applyFilter, filterProblem, parseFilter } from '../../core/filter';
+import { applyFilter, filterProblem, parseFilter, undecidedCount } from '../../core/filter';
 import { cached } from '../../core/lists';
 import type { Milestone, RequestRecord, Scope } from '../../core/model/request';
 import { headlineScope, measurable } from '../../core/model/scopes';
@@ -26,6 +26,7 @@ export interface Filtered {
   /** Those that figures at that scope rest on. */
   readonly counted: Requests;
   readonly error: Text | null;
+  readonly mayMatch: number;
 }
 
 /** A set that is being looked at. It remembers recent work, so that scrolling and switching views cost little. */
@@ -69,7 +70,8 @@ export class Explorer {
       const requests = applyFilter(this.set.requests, parsed);
       const error = filterProblem(this.set.requests, parsed);
       const scope = headlineScope(requests);
-      return { text: filter, requests, error, scope, counted: measurable(requests, scope) };
+      const mayMatch = undecidedCount(this.set.requests, parsed, requests);
+      return { text: filter, requests, error, mayMatch, scope, counted: measurable(requests, scope) };
     });
   }
 

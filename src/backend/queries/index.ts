@@ -20,9 +20,10 @@ import { reveal, spanDetails } from './span-details';
 import { requestStream, streaming } from './streaming';
 import { waterfall } from './waterfall';
 import { waterfallRows } from './waterfall-rows';
+import { changeable, estimate } from './what-if';
 
 /** These wait until the others have been answered. */
-export const SLOW_QUERIES: ReadonlySet<keyof Queries> = new Set(['diagnosis']);
+export const SLOW_QUERIES: ReadonlySet<keyof Queries> = new Set(['diagnosis', 'changeable']);
 
 export function queryHandlers(setOf: (params: SetRef) => Explorer): Handlers<Queries> {
   const onSet =
@@ -33,6 +34,7 @@ export function queryHandlers(setOf: (params: SetRef) => Explorer): Handlers<Que
     ...comparisonQueries(setOf),
     budgets: onSet(budgets),
     callTree: onSet(callTree),
+    changeable: onSet(changeable),
     columns: onSet(columns),
     completions: onSet(completions),
     corrections: (params) => correctionsIn(setOf(params).set),
@@ -52,5 +54,6 @@ export function queryHandlers(setOf: (params: SetRef) => Explorer): Handlers<Que
     streaming: onSet(streaming),
     waterfall: onSet(waterfall),
     waterfallRows: onSet(waterfallRows),
+    whatIf: onSet(estimate),
   };
 }

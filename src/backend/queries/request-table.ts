@@ -4,7 +4,7 @@ import { lowerMs } from '../../core/model/measure';
 import type { RequestRecord, Scope } from '../../core/model/request';
 import { barOf } from '../../core/views/bars';
 import { byWait, scopeFor, ranksByTotal } from '../../core/views/slowest';
-import type { Queries } from '../../protocol';
+import type { Listing, Queries } from '../../protocol';
 import type { Params } from '../../protocol/channel';
 import type { Counts, RequestTable } from '../../protocol/replies';
 import { SLOWEST_FIRST, type Sort, type Subset } from '../../protocol/view-state';
@@ -36,13 +36,23 @@ function sortedRequests(explorer: Explorer, subset: Subset, { column, descending
   });
 }
 
+function listedRequests(explorer: Explorer, listing: Listing): { listed: Requests; others: number } {
+  const sorted = sortedRequests(explorer, listing, listing.sort);
+  const { filter, selection, sort } = listing;
+  const answers = explorer.remember('sorted answers', [filter, selection, sort], () => preferringModelCalls(sorted));
+  return { listed: listing.onlyModelRequests ? answers : sorted, others: sorted.length - answers.length };
+}
+
 export function counts(explorer: Explorer, params: Params<Queries, 'counts'>): Counts {
-  const { requests: filtered, error } = explorer.filtered(params.filter);
+  const { requests: filtered, error, mayMatch } = explorer.filtered(params.filter);
   const shown = requestsOf(explorer, params);
-  const wanted = params.requestId === null ? undefined : shown.find(({ id }) => id === params.requestId);
+  // A finding's requests can lie outside the selection and the filter.
+  const open = params.listed ? explorer.set.requests : shown;
+  const wanted = params.requestId === null ? undefined : open.find(({ id }) => id === params.requestId);
   return {
     all: explorer.set.requests.length,
     filtered: filtered.length,
+    mayMatch,
     selected: params.selection && shown.length,
     simulated: explorer.set.simulated,
     ...explorer.remember('about the set', [], () => ({
@@ -57,7 +67,7 @@ export function counts(explorer: Explorer, params: Params<Queries, 'counts'>): C
 }
 
 export const requestPosition = (explorer: Explorer, params: Params<Queries, 'requestPosition'>): number =>
-  sortedRequests(explorer, params, params.sort).findIndex(({ id }) => id === params.id);
+  listedRequests(explorer, params).listed.findIndex(({ id }) => id === params.id);
 
 function scaleOf(requests: Requests, scope: Scope): Pick<RequestTable, 'maxMs' | 'byTotal' | 'isVoice'> {
   // A long download must not flatten the bars of the model requests.
@@ -73,9 +83,9 @@ function scaleOf(requests: Requests, scope: Scope): Pick<RequestTable, 'maxMs' |
 
 export function requests(explorer: Explorer, params: Params<Queries, 'requests'>): RequestTable {
   const { scope } = explorer.filtered(params.filter);
-  const sorted = sortedRequests(explorer, params, params.sort);
+  const { listed, others } = listedRequests(explorer, params);
   const readers = (params.columns ?? columns(explorer).usual).flatMap((key) => columnOf(key) ?? []);
-  const rows = rowsIn(sorted, params, (request) => {
+  const rows = rowsIn(listed, params, (request) => {
     const { id, name, llm, status, labels } = request;
     const own = scopeFor(request, scope);
     const cells = readers.map((reader) => reader.cellOf(request));
@@ -91,6 +101,6 @@ export function requests(explorer: Explorer, params: Params<Queries, 'requests'>
       bar: barOf(request, own),
     };
   });
-  const scale = explorer.remember('table scale', [params.filter, params.selection], () => scaleOf(sorted, scope));
-  return { ...rows, ...scale, scope, columns: readers.map(describeColumn) };
+  const scale = explorer.remember('table scale', [params.filter, params.selection], () => scaleOf(listed, scope));
+  return { ...rows, ...scale, scope, others, columns: readers.map(describeColumn) };
 }

@@ -52,6 +52,7 @@ export function waterfall(explorer: Explorer, { id }: RequestRef): Waterfall {
     ttft: request.metric(request.scope),
     scope: request.scope,
     answeringRule: request.call?.rule ?? null,
+    isVoice: request.isVoice,
     notes: conversationNotes(request),
     bar: barOf(request),
     marks: timeline.marks,

@@ -7,11 +7,11 @@ import { memoized } from '../text/memoized';
 import { matchesValue } from '../text/wildcard';
 import { message, type Text } from '../text/message';
 import { DURATION_FIELDS, NUMBER_FIELDS, TEXT_FIELDS, textOf } from './fields';
-import type { Filter } from './parse';
+import { alternativesOf, type Filter } from './parse';
 
 export { textOf } from './fields';
 export { atMilestone, withLaterAnswer } from './milestones';
-export { formatCondition, parseFilter, type Filter } from './parse';
+export { durationMsOf, formatCondition, parseFilter, undecidedText, type Filter } from './parse';
 
 type Requests = readonly RequestRecord[];
 type Test = (request: RequestRecord) => boolean;
@@ -23,10 +23,15 @@ function certainly(op: Condition['op'], low: number, high: number, limit: number
   return op === '<' ? high < limit : op === '<=' ? high <= limit : op === '>' ? low > limit : low >= limit;
 }
 
+const OPPOSITES = { '=': '!=', '!=': '=', '<': '>=', '<=': '>', '>': '<=', '>=': '<' } as const;
+
+/** By the length of a time as typed: `time = 2026-09-21 14:00` is that whole minute. */
+const PRECISIONS_MS: Record<number, number> = { 10: 86_400_000, 16: 60_000, 19: 1000 };
+
 /** A time with no zone is UTC, as every time that the product prints is. */
 function numberOf({ key, value }: Condition): number {
   if (typeof value === 'number' || key !== 'time') return Number(value);
-  return Date.parse(/T[\d:.]+$/.test(value) ? `${value}Z` : value);
+  return Date.parse(value.replace(/[ T]([\d:.]+)$/, 'T$1Z'));
 }
 
 function testOf(condition: Condition): Test {
@@ -37,6 +42,10 @@ function testOf(condition: Condition): Test {
       const measure = duration(request);
       return measure.basis !== 'unknown' && certainly(op, lowerMs(measure)!, upperMs(measure) ?? Infinity, limit);
     };
+  }
+  if (key === 'time' && (op === '=' || op === '!=')) {
+    const untilMs = limit + (PRECISIONS_MS[String(value).replace(/Z$/, '').length] ?? 1);
+    return ({ startEpochMs: at }) => at !== null && (at >= limit && at < untilMs) === (op === '=');
   }
   if (op === '=' || op === '!=') {
     const matches = memoized((text) => matchesValue(String(value), text));
@@ -72,10 +81,30 @@ export function matching(requests: Requests, conditions: readonly Condition[]): 
   return requests.filter((request) => tests.every((test) => test(request)));
 }
 
-export function applyFilter(requests: Requests, { conditions, words }: Filter): Requests {
-  if (conditions.length === 0 && words.length === 0) return requests;
-  const matches = matching(requests, conditions);
-  return words.reduce((kept, word) => kept.filter(mentioning(word)), matches);
+function passing(requests: Requests, filter: Filter, testFor: (condition: Condition) => Test): Requests {
+  const sides = alternativesOf(filter).map(({ conditions, words }) => [
+    ...conditions.map(testFor),
+    ...words.map(mentioning),
+  ]);
+  if (sides[0]!.length === 0) return requests;
+  return requests.filter((request) => sides.some((tests) => tests.every((test) => test(request))));
+}
+
+export const applyFilter = (requests: Requests, filter: Filter): Requests => passing(requests, filter, testOf);
+
+/** A model request may pass a condition on a duration unless it certainly fails it. */
+function lenientTestOf(condition: Condition): Test {
+  const passes = testOf(condition);
+  if (!DURATION_FIELDS.has(condition.key) || Number.isNaN(numberOf(condition))) return passes;
+  const fails = testOf({ ...condition, op: OPPOSITES[condition.op] });
+  return (request) => (request.llm ? !fails(request) : passes(request));
+}
+
+/** How many requests besides the filter's `matches` might pass it, had their durations been recorded exactly. */
+export function undecidedCount(requests: Requests, filter: Filter, matches: Requests): number {
+  const keys = alternativesOf(filter).flatMap(({ conditions }) => conditions.map(({ key }) => key));
+  if (!keys.some((key) => DURATION_FIELDS.has(key))) return 0;
+  return passing(requests, filter, lenientTestOf).length - matches.length;
 }
 
 /** Counts that make groups, which read best in their own order. */
@@ -139,8 +168,9 @@ export function unknownKeyMessage(requests: Requests, key: string): Text | null 
 }
 
 /** What is wrong with a filter for these requests: its syntax, a key that none has, or a value that is no number. */
-export function filterProblem(requests: Requests, { conditions, error }: Filter): Text | null {
-  for (const condition of error === null ? conditions : []) {
+export function filterProblem(requests: Requests, filter: Filter): Text | null {
+  if (filter.error !== null) return filter.error;
+  for (const condition of alternativesOf(filter).flatMap(({ conditions }) => conditions)) {
     const { key, op, value } = condition;
     const needsNumber = DURATION_FIELDS.has(key) || NUMBER_FIELDS.has(key) || (op !== '=' && op !== '!=');
     const problem = unknownKeyMessage(requests, key);
@@ -150,5 +180,5 @@ export function filterProblem(requests: Requests, { conditions, error }: Filter)
       ? message('"{value}" is not a time such as 2026-09-21T14:00.', { value })
       : message('"{key}" is compared with a number, such as 800 or 1.5s, not with "{value}".', { key, value });
   }
-  return error;
+  return null;
 }

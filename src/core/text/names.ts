@@ -10,7 +10,7 @@ export const METRIC_NAMES: Record<MetricKey, { name: string; formula: string }> 
   engine: { name: translatable('Engine'), formula: translatable('arrival → first token') },
   total: { name: translatable('Whole request'), formula: translatable('start → end') },
   beforeModelCall: { name: translatable('Before the model call'), formula: 't3 − t0' },
-  retrieval: { name: translatable('Retrieval'), formula: 't2 − t1' },
+  retrieval: { name: translatable('Retrieval'), formula: translatable('t2 − t1, without embedding and reranking') },
   contextAssembly: { name: translatable('Context assembly'), formula: 't3 − t2' },
   forwarding: { name: translatable('Forwarding'), formula: 't5 − t4' },
   firstOutput: { name: translatable('First output'), formula: translatable('start → first reasoning or text') },

@@ -8,7 +8,11 @@ const STRIPE_PX = 4;
 /** As CSS, for the page and the HTML report. */
 export function sliceFill(slices: readonly SliceKey[]): string {
   if (slices.length <= 1) return `var(--${slices[0] ?? 'span'})`;
-  const stripes = slices.map((slice, index) => `var(--${slice}) ${index * STRIPE_PX}px ${(index + 1) * STRIPE_PX}px`);
+  // Greyed, since full colours side by side glare on a wide bar.
+  const stripes = slices.map(
+    (slice, index) =>
+      `color-mix(in srgb, var(--${slice}) 45%, gray) ${index * STRIPE_PX}px ${(index + 1) * STRIPE_PX}px`,
+  );
   return `repeating-linear-gradient(135deg, ${stripes.join(', ')})`;
 }
 

@@ -58,7 +58,7 @@ export function changeText(change: Change, nameOf: (step: string) => Text): Text
 }
 
 /** Quoted for a POSIX shell, since a step's name comes from a trace. */
-const quoted = (text: string) => (/^[\w.,=%/:+-]+$/.test(text) ? text : `'${text.replaceAll("'", `'\\''`)}'`);
+export const quoted = (text: string) => (/^[\w.,=%/:+-]+$/.test(text) ? text : `'${text.replaceAll("'", `'\\''`)}'`);
 
 /** The flag of `ttft-lens what-if` that makes this change. */
 export function changeFlag(change: Change): string {

@@ -24,7 +24,10 @@ export async function slowestRequests(page: Page, subset: Subset, count: number)
 export async function explainSlowest(page: Page): Promise<void> {
   const [slowest] = await slowestRequests(page, subsetOf(page.view), 1);
   if (!slowest) throw new Error(t('No request matches the filter.'));
-  page.show({ tab: 'requests', sort: SLOWEST_FIRST, requestId: slowest.id, diagnosisOf: 'request' }, 'waterfall');
+  page.show(
+    { tab: 'requests', listed: null, sort: SLOWEST_FIRST, requestId: slowest.id, diagnosisOf: 'request' },
+    'waterfall',
+  );
 }
 
 /** The backend searches as the user types, so the list never holds more than a screenful. */
@@ -37,6 +40,7 @@ function pickRequest(page: Page): Promise<string | undefined> {
     picker.busy = true;
     const items = await slowestRequests(page, { ...subsetOf(page.view), filter, selection: null }, 50).catch(() => []);
     if (filter !== picker.value) return;
+    picker.title = items.length === 0 ? t('No request matches. An id can be cut short.') : undefined;
     picker.items = items;
     picker.activeItems = items.slice(0, 1);
     picker.busy = false;
@@ -45,11 +49,14 @@ function pickRequest(page: Page): Promise<string | undefined> {
     let accepted = false;
     picker.onDidChangeValue((filter) => void (searching = search(filter)));
     picker.onDidAccept(async () => {
-      accepted = true;
       // Enter right after pasting an id means its match, not the list from before.
       const stale = picker.busy;
       await searching;
-      resolve((stale ? picker.items : picker.selectedItems)[0]?.id);
+      const [chosen] = stale ? picker.items : picker.selectedItems;
+      // With no match the list stays open, and its title says so.
+      accepted = chosen !== undefined;
+      if (!chosen) return;
+      resolve(chosen.id);
       picker.dispose();
     });
     picker.onDidHide(() => {
@@ -68,7 +75,7 @@ export async function goToRequest(page: Page): Promise<void> {
   if (requestId === undefined) return;
   const shown = await page.session.query('counts', { ...subsetOf(page.view), requestId });
   const widen = shown.requestId === requestId ? {} : { filter: '', selection: null };
-  page.show({ ...widen, tab: 'requests', requestId, diagnosisOf: 'request' }, 'waterfall');
+  page.show({ ...widen, tab: 'requests', listed: null, requestId, diagnosisOf: 'request' }, 'waterfall');
 }
 
 export async function breakDownBy(page: Page): Promise<void> {

@@ -14,6 +14,7 @@ import { activePageOrAsk, openFiles, openFolder, openWith } from './open';
 import { openSample } from './open-sample';
 import { readPart } from './read-part';
 import { copyDiagnosis, exportReport, subjectInView } from './share';
+import { askWhatIf } from './what-if';
 
 /** Each works on the active set, or asks for one. */
 const PAGE_COMMANDS: Record<string, (page: Page, pages: Pages) => unknown> = {
@@ -22,6 +23,7 @@ const PAGE_COMMANDS: Record<string, (page: Page, pages: Pages) => unknown> = {
   explainSlowest,
   goToRequest,
   breakDownBy,
+  whatIf: askWhatIf,
   checkBudgets: (page) => page.show({ tab: 'overview', showBudgets: true }, 'budgets'),
   showMissingEvidence: (page) => page.show({ diagnosisOf: 'set' }, 'missing-evidence'),
   analyzeStreaming: (page) => page.show({ tab: 'streaming', diagnosisOf: 'set' }),

@@ -1,8 +1,9 @@
 import * as vscode from 'vscode';
+import { MAIN_SET } from '../../protocol/view-state';
 import { pickOne, withoutIcons } from '../dialogs/picks';
 import { t } from '../language';
 import type { Pages } from '../pages/pages';
-import { distinct, folderOf, isUri } from '../uris';
+import { distinct, folderOf, isUri, setName } from '../uris';
 import { openSample, type Choice, type Opening } from './open-sample';
 
 /** The Explorer passes the clicked item and the selection, the editor title its file, and the palette nothing. */
@@ -32,10 +33,13 @@ export async function openFolder(pages: Pages): Opening {
 export async function activePageOrAsk(pages: Pages): Opening {
   const open = pages.all();
   const visible = open.filter((page) => page.panel.visible);
-  const active = open.find((page) => page.panel.active) ?? (visible.length === 1 ? visible[0] : undefined);
+  const active = open.find((page) => page.panel.active) ?? [visible, open].find(({ length }) => length === 1)?.[0];
   if (active) return active;
   const choices: Choice[] = [
-    ...open.map((page) => ({ label: `$(pulse) ${withoutIcons(page.panel.title)}`, open: async () => page })),
+    ...open.map((page) => ({
+      label: `$(pulse) ${withoutIcons(setName(page.session.sets[MAIN_SET]!))}`,
+      open: async () => page,
+    })),
     { label: `$(go-to-file) ${t('Open trace files…')}`, open: () => openFiles(pages) },
     { label: `$(folder-opened) ${t('Open a folder…')}`, open: () => openFolder(pages) },
     { label: `$(beaker) ${t('Open a sample…')}`, open: () => openSample(pages) },

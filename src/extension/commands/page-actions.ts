@@ -12,6 +12,7 @@ import { openFiles } from './open';
 import { openSample } from './open-sample';
 import { openSource } from './open-source';
 import { copyDiagnosis, copyText, exportReport } from './share';
+import { copyWhatIfCommand } from './what-if';
 
 /** The whole list of what a webview can make the editor do. */
 export function pageActions(pages: Pages, page: Page): PageActions {
@@ -23,12 +24,16 @@ export function pageActions(pages: Pages, page: Page): PageActions {
     openAsText: () => vscode.commands.executeCommand('vscode.openWith', sources()[0], 'default'),
     openFiles: () => openFiles(pages),
     openSample: () => openSample(pages),
-    addFiles: () => openFiles(pages, sources()),
+    addFiles: async () => {
+      const { filter, milestone, groupBy, whatIf } = page.view;
+      (await openFiles(pages, sources()))?.show({ filter, milestone, groupBy, whatIf });
+    },
     editSettings: () => editSettings(page),
     undoCorrection: () => undoCorrection(page),
     breakDownBy: () => breakDownBy(page),
     chooseColumns: () => chooseColumns(page),
     compareWith: () => compareWith(pages, page),
+    copyWhatIfCommand: () => copyWhatIfCommand(page),
     exportReport: () => exportReport(page),
   };
   const run = (work: () => unknown) => reportingErrors(page.environment, work);

@@ -3,7 +3,7 @@ import * as vscode from 'vscode';
 import { translatable } from '../../core/text/message';
 import { formatCount } from '../../core/text/numbers';
 import { type ReportFormat, type InLanguage } from '../../protocol';
-import { subjectOf, subsetOf, type Subject } from '../../protocol/view-state';
+import { countsIn, subjectOf, subsetOf, type Subject } from '../../protocol/view-state';
 import { asPlainText, showDone } from '../dialogs/messages';
 import { pickMany, pickOne } from '../dialogs/picks';
 import { editorBundle, t } from '../language';
@@ -35,8 +35,7 @@ export async function copyText(text: string, confirmation: string): Promise<void
   showDone(confirmation);
 }
 
-const countsOf = (page: Page) =>
-  page.session.query('counts', { ...subsetOf(page.view), requestId: page.view.requestId });
+const countsOf = (page: Page) => page.session.query('counts', countsIn(page.view));
 
 /** What the diagnosis panel is about. */
 export const subjectInView = async (page: Page): Promise<Subject> =>

@@ -5,7 +5,7 @@ import type { Producer } from '../producer';
 import { textAt } from '../values';
 
 const SCOPES = /instrumentation-(fetch|xml-http-request|user-interaction|long-task|document-load)$/;
-const INPUT_EVENTS = /^(click|keydown|keypress|keyup|submit|pointer(down|up)|mouse(down|up)|touch(start|end))$/;
+export const INPUT_EVENTS = /^(click|keydown|keypress|keyup|submit|pointer(down|up)|mouse(down|up)|touch(start|end))$/;
 
 function readNetwork(span: Span, facts: SpanFacts): void {
   const fetchStartMs = span.eventMs('fetchStart') ?? 0;
