@@ -46,6 +46,8 @@ export interface Queries extends ComparisonQueries, WhatIfQueries {
   counts(params: Subset & { requestId: string | null; listed?: Listed | null }): R.Counts;
   completions(params: { set: string; text: string }): R.Completion[];
   overview(params: Subset): R.Overview;
+  summary(params: Subset): R.Summary;
+  steps(params: Subset): R.StepTable;
   groups(params: Subset & { key: string }): R.Capped<R.Group>;
   groupKeys(params: Subset): { key: string; values: number }[];
   budgets(params: Subset): R.Capped<R.BudgetRow>;

@@ -7,8 +7,10 @@ import type { TimelineMark, TimelineRow } from '../core/model/timeline';
 import type { Sources } from '../core/model/sources';
 import type { Input, InputFile, Problem } from '../core/store/types';
 import type { Text } from '../core/text/message';
+import type { Answer } from '../core/views/answer';
 import { type Axis, type Bin } from '../core/views/axes';
 import { type Bar, type BarPiece, type CohortBar } from '../core/views/bars';
+import type { StepCost } from '../core/what-if';
 import type { ColumnKey, FindingHandle, Range, Selection } from './view-state';
 
 /** Which rows of a long list are asked for. */
@@ -74,6 +76,43 @@ export interface Overview {
   readonly estimate: { readonly ms: number; readonly intervalMs: Range } | null;
 }
 
+/** A request, and one of its waterfall's rows. */
+export interface SpanPlace {
+  readonly requestId: string;
+  readonly index: number | null;
+}
+
+export interface IncidentView {
+  /** One that goes on has no end. */
+  readonly fromEpochMs: number;
+  readonly untilEpochMs: number | null;
+  readonly mark: Text;
+  /** Of the step that slowed. */
+  readonly name: Text;
+  /** That step, in a typical request during it. */
+  readonly suspect: SpanPlace;
+}
+
+/** What the first screen says once the diagnosis is done. */
+export interface Summary extends Pick<Answer, 'title' | 'why' | 'toTry' | 'change' | 'bars'> {
+  /** The largest first. The title and the bars are about that one. */
+  readonly incidents: readonly IncidentView[];
+  /** Requests that stand for many. */
+  readonly examples: readonly { readonly name: Text; readonly requestId: string }[];
+}
+
+export interface StepRow extends Pick<StepCost, 'label' | 'name' | 'service' | 'slices' | 'savedMsIfFree'> {
+  readonly p50Ms: number;
+  readonly p95Ms: number;
+  readonly note: Text | null;
+}
+
+export interface StepTable {
+  readonly rows: readonly StepRow[];
+  /** Says how many are left out. */
+  readonly rest: Text | null;
+}
+
 export interface Group {
   readonly value: string | null;
   readonly requests: number;
@@ -120,6 +159,8 @@ export interface Plot {
   /** Percentiles of equal stretches of time. */
   readonly trend: readonly { readonly range: Range; readonly p50Ms: number; readonly p95Ms: number }[];
   readonly budgetMs: number | null;
+  /** Nobody set that budget. */
+  readonly isGuideline: boolean;
   /** The budget's own scope, where that is narrower than what is plotted: a dot above its line may still meet it. */
   readonly budgetScope: Scope | null;
 }

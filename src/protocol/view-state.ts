@@ -21,6 +21,8 @@ export type Selection =
   | { readonly kind: 'region'; readonly plot: PlotKey; readonly x: Range; readonly y: Range | null }
   | { readonly kind: 'cohort'; readonly cohort: 'typical' | 'slow' }
   | { readonly kind: 'percentile'; readonly metric: MetricKey; readonly percentile: number }
+  /** `rank` is its place among the set's incidents. */
+  | { readonly kind: 'incident'; readonly rank: number; readonly side: 'before' | 'during'; readonly title: string }
   | { readonly kind: 'over-budget' }
   | {
       readonly kind: 'over';

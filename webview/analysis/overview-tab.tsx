@@ -1,78 +1,23 @@
-import { formatCount, formatMs, formatRange } from '../../src/core/text/numbers';
-import type { Overview } from '../../src/protocol/replies';
-import { subsetOf, type PlotKey } from '../../src/protocol/view-state';
+import { formatMs, formatRange } from '../../src/core/text/numbers';
+import type { Overview, Summary } from '../../src/protocol/replies';
+import { subsetOf, type PlotKey, type ViewState } from '../../src/protocol/view-state';
 import { Link, Tabs } from '../components/controls';
-import { LabelledBars } from '../components/labelled-bars';
-import { switchTo } from '../components/page-frame';
-import { Section, Waiting } from '../components/section';
-import { SliceLegend } from '../components/slice-legend';
+import { Settling, Waiting } from '../components/section';
 import { tipOf } from '../components/tooltip';
 import { useQuery } from '../hooks/use-query';
-import { act, show } from '../host';
+import { show } from '../host';
 import { t, words } from '../language';
 import { PLOT_KINDS } from '../plots/plot-kinds';
 import { Budgets } from './budgets';
 import { Groups } from './groups';
 import { MetricTable } from './metric-table';
 import { RequestPlot } from './request-plot';
-import { RequestsTab } from './requests-tab';
-import { select, type TabProps } from './state';
+import { RequestWaterfall } from './requests-tab';
+import type { TabProps } from './state';
+import { Steps } from './steps';
+import { Bars, Sentences } from './summary';
 
 const PLOTS: readonly PlotKey[] = ['time', 'distribution', 'inputTokens', 'inFlight'];
-
-function Headline({ overview }: { overview: Overview }) {
-  const { headline, detail, uncounted, lacksFirstContent, otherMilestone } = overview;
-  const items = [
-    ...detail.map(({ text, selects }) =>
-      selects ? <Link onClick={() => select(selects)}>{words(text)}</Link> : words(text),
-    ),
-    uncounted > 0 && t('{count} more with no first token to count', { count: formatCount(uncounted) }),
-    otherMilestone && (
-      <Link onClick={() => switchTo(otherMilestone)}>
-        {otherMilestone === 'final-answer'
-          ? t('see the wait for the final answer')
-          : t('see the wait for the first content')}
-      </Link>
-    ),
-    lacksFirstContent && (
-      <Link onClick={() => show({ diagnosisOf: 'set' }, 'missing-evidence')}>{t('how to record the rest')}</Link>
-    ),
-  ];
-  return (
-    <div>
-      <h1>{words(headline)}</h1>
-      <p class="subline">{items.filter(Boolean).map((item, index) => [index > 0 && ' · ', item])}</p>
-    </div>
-  );
-}
-
-function CohortBars({ overview: { cohorts, scope, metrics, unknownSlices } }: { overview: Overview }) {
-  const atLeast = metrics.find(({ metric }) => metric === scope)?.p50.basis === 'bounded';
-  const bars = cohorts.map(({ cohort, name, requests, bar }) => ({
-    bar,
-    atLeast,
-    label: words(name),
-    tip:
-      cohort === 'slow'
-        ? t('The mean of the {count} at P90 and above', { count: formatCount(requests) })
-        : t('The mean of the middle half: {count} in all', { count: formatCount(requests) }),
-    onClick: () => select({ kind: 'cohort', cohort }),
-  }));
-  return (
-    <div>
-      <LabelledBars bars={bars} />
-      <div class="legend">
-        <SliceLegend bars={cohorts.map(({ bar }) => bar)} />
-        {unknownSlices.length > 0 && (
-          <span>
-            {t('Not recorded: {slices}.', { slices: unknownSlices.join(', ') })}{' '}
-            {unknownSlices.includes('T2') && <Link onClick={() => act('addFiles')}>{t('Add a HAR…')}</Link>}
-          </span>
-        )}
-      </div>
-    </div>
-  );
-}
 
 const EstimateRow = ({ estimate: { ms, intervalMs } }: { estimate: NonNullable<Overview['estimate']> }) => (
   <tr data-tip={tipOf(t('An estimate, not a measurement'), t("From the call's duration against its output tokens."))}>
@@ -85,29 +30,52 @@ const EstimateRow = ({ estimate: { ms, intervalMs } }: { estimate: NonNullable<O
   </tr>
 );
 
-export function OverviewTab({ view, counts }: TabProps) {
-  const answer = useQuery('overview', { ...subsetOf(view), selection: null });
-  const overview = answer.data;
-  if (!overview) return <Waiting answer={answer} />;
+function Scopes({ view, overview }: { view: ViewState; overview: Overview }) {
   const whole = overview.scope === 'total' || overview.lacksFirstContent;
   const byScope =
     view.milestone === 'final-answer' ? t('Time to the final answer, by scope') : t('First-token time by scope');
-  const budgetsLink = !view.showBudgets && (
-    <Link onClick={() => show({ showBudgets: true }, 'budgets')}>{t('Check budgets')}</Link>
+  return (
+    <details class="scopes">
+      <summary>{whole ? t('What is known') : byScope}</summary>
+      <MetricTable rows={overview.metrics} requests={overview.requests}>
+        {overview.estimate && <EstimateRow estimate={overview.estimate} />}
+      </MetricTable>
+      {!view.showBudgets && <Link onClick={() => show({ showBudgets: true }, 'budgets')}>{t('Check budgets')}</Link>}
+    </details>
   );
+}
+
+/** Chooses the request below. With none chosen it is the slowest. */
+function Examples({ view, counts, examples }: TabProps & { examples: Summary['examples'] }) {
+  const tabs = [
+    { key: '', title: view.selection ? t('Slowest selected') : t('Slowest') },
+    ...examples.map(({ name, requestId }) => ({ key: requestId, title: words(name) })),
+  ];
+  const active = view.requestId === counts.requestId ? (view.requestId ?? '') : '';
+  if (!tabs.some(({ key }) => key === active)) tabs.push({ key: active, title: t('Chosen') });
+  const choose = (key: string) => show(key === '' ? { requestId: null } : { requestId: key, selection: null });
   return (
     <>
-      <Headline overview={overview} />
-      {overview.cohorts.length > 0 && <CohortBars overview={overview} />}
+      <Tabs small label={t('Which request')} tabs={tabs} active={active} onSelect={choose} />
+      <Link onClick={() => show({ tab: 'requests' })}>{t('List them')}</Link>
+    </>
+  );
+}
+
+export function OverviewTab({ view, counts }: TabProps) {
+  const filtered = { ...subsetOf(view), selection: null };
+  const answer = useQuery('overview', filtered);
+  const summary = useQuery('summary', filtered);
+  const overview = answer.data;
+  if (!overview) return <Waiting answer={answer} />;
+  return (
+    <Settling isPending={summary.pending}>
+      <Sentences overview={overview} answer={summary} />
+      <Bars overview={overview} summary={summary.data} />
       {view.showBudgets && <Budgets view={view} />}
       {view.groupBy !== null && <Groups view={view} groupKey={view.groupBy} />}
       <div class="columns">
-        <Section title={whole ? t('What is known') : byScope} actions={budgetsLink}>
-          <MetricTable rows={overview.metrics} requests={overview.requests}>
-            {overview.estimate && <EstimateRow estimate={overview.estimate} />}
-          </MetricTable>
-        </Section>
-        <section class="section" aria-label={t('Plots')}>
+        <section class="section plots" aria-label={t('Plots')}>
           <div class="section-head">
             <Tabs
               small
@@ -117,10 +85,16 @@ export function OverviewTab({ view, counts }: TabProps) {
               onSelect={(plot) => show({ plot })}
             />
           </div>
-          <RequestPlot key={view.plot} view={view} plot={view.plot} />
+          <RequestPlot key={view.plot} view={view} plot={view.plot} incidents={summary.data?.incidents} />
         </section>
+        <div>
+          <Steps view={view} />
+          <Scopes view={view} overview={overview} />
+        </div>
       </div>
-      <RequestsTab view={view} counts={counts} />
-    </>
+      <RequestWaterfall {...{ view, counts }} title={t('One request')}>
+        {counts.filtered > 1 && <Examples {...{ view, counts }} examples={summary.data?.examples ?? []} />}
+      </RequestWaterfall>
+    </Settling>
   );
 }

@@ -1,25 +1,27 @@
 import { PERCEIVED_LIMITS_MS } from '../../src/core/budgets/presets';
 import { formatMs } from '../../src/core/text/numbers';
 import { METRIC_NAMES } from '../../src/core/text/names';
-import type { Plot } from '../../src/protocol/replies';
+import type { IncidentView, Plot } from '../../src/protocol/replies';
 import { MAIN_SET, subsetOf, type PlotKey, type ViewState } from '../../src/protocol/view-state';
 import { Note, Waiting } from '../components/section';
 import { FillLegend } from '../components/slice-legend';
 import { useQuery } from '../hooks/use-query';
 import { ask, show } from '../host';
-import { t } from '../language';
+import { t, words } from '../language';
 import { Chart, type Guide } from '../plots/chart';
 import { PLOT_KINDS } from '../plots/plot-kinds';
 import { select } from './state';
 
-function budgetLabel(ms: number, scope: Plot['budgetScope']): string {
-  const label = t('{limit} budget', { limit: formatMs(ms) });
-  return scope ? `${label} (${t(METRIC_NAMES[scope].name)})` : label;
+function budgetLabel(ms: number, { budgetScope, isGuideline }: Plot): string {
+  const limit = formatMs(ms);
+  const label = isGuideline ? t('{limit} guideline', { limit }) : t('{limit} budget', { limit });
+  return budgetScope ? `${label} (${t(METRIC_NAMES[budgetScope].name)})` : label;
 }
 
-function guidesOf(key: PlotKey, { budgetMs, budgetScope, scope }: Plot): Guide[] {
+function guidesOf(key: PlotKey, plot: Plot): Guide[] {
+  const { budgetMs, scope } = plot;
   const budget: Guide[] =
-    budgetMs === null ? [] : [{ kind: 'budget', ms: budgetMs, label: budgetLabel(budgetMs, budgetScope) }];
+    budgetMs === null ? [] : [{ kind: 'budget', ms: budgetMs, label: budgetLabel(budgetMs, plot) }];
   if (key !== 'distribution' || scope === 'total') return budget;
   return [
     ...budget,
@@ -36,8 +38,14 @@ const Key = ({ mark, children }: { mark: string; children: string }) => (
   </span>
 );
 
+interface RequestPlotProps {
+  readonly view: ViewState;
+  readonly plot: PlotKey;
+  readonly incidents?: readonly IncidentView[];
+}
+
 /** A plot of the filtered requests. Dragging selects some, and a click on one opens it. */
-export function RequestPlot({ view, plot: key }: { view: ViewState; plot: PlotKey }) {
+export function RequestPlot({ view, plot: key, incidents = [] }: RequestPlotProps) {
   const answer = useQuery('plot', { ...subsetOf(view), plot: key });
   const plot = answer.data;
   const { axes, xUnit, whenEmpty } = PLOT_KINDS[key];
@@ -48,11 +56,15 @@ export function RequestPlot({ view, plot: key }: { view: ViewState; plot: PlotKe
   const label = t(axes, { figure: t(METRIC_NAMES[plot.scope].name) });
   const guides = guidesOf(key, plot);
   const slices = plot.dots.flatMap(({ slice }) => (slice ? [[slice]] : []));
+  const stretches = (xUnit === 'time' ? incidents : []).map(({ fromEpochMs, untilEpochMs, mark }) => ({
+    range: [fromEpochMs, untilEpochMs ?? plot.x.domain[1]] as const,
+    label: words(mark),
+  }));
   const [step] = plot.trend;
   return (
     <>
       <Chart
-        {...{ label, plot, xUnit, guides }}
+        {...{ label, plot, xUnit, guides, stretches }}
         hasSelection={selection !== null}
         region={selection?.kind === 'region' && selection.plot === key ? selection : null}
         onRegion={(region) => (region || selection) && select(region && { kind: 'region', plot: key, ...region })}

@@ -28,6 +28,7 @@ function describe(selection: Selection): string {
       return `${t(METRIC_NAMES[selection.metric].name)} > ${formatMs(selection.limitMs)}`;
     case 'group':
       return `${selection.key} = ${groupName(selection.value)}`;
+    case 'incident':
     case 'finding':
       return selection.title;
   }

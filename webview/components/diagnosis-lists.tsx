@@ -51,12 +51,10 @@ function FindingText({ finding, lead, onShow }: Linking & { finding: FindingView
 interface CardProps extends Linking {
   readonly hypothesis: HypothesisView;
   readonly rank: number;
-  /** Whether its evidence shows at first. */
-  readonly open: boolean;
   readonly onWhatIf?: (() => void) | null;
 }
 
-function HypothesisCard({ hypothesis, rank, open, onShow, onWhatIf }: CardProps) {
+function HypothesisCard({ hypothesis, rank, onShow, onWhatIf }: CardProps) {
   const { title, slices, strength, evidenceFor, evidenceAgainst } = hypothesis;
   const evidence = (findings: readonly FindingView[], lead: string) =>
     findings.map((finding) => <FindingText finding={finding} lead={<b>{lead} </b>} onShow={onShow} />);
@@ -78,7 +76,7 @@ function HypothesisCard({ hypothesis, rank, open, onShow, onWhatIf }: CardProps)
       </div>
       <FindingText finding={title ? hypothesis : { ...hypothesis, title: hypothesis.text, text: '' }} onShow={onShow} />
       {evidenceFor.length + evidenceAgainst.length > 0 && (
-        <details open={open}>
+        <details>
           <summary>
             {t('Evidence: {pro} for, {contra} against', { pro: evidenceFor.length, contra: evidenceAgainst.length })}
           </summary>
@@ -114,13 +112,20 @@ interface FindingsProps extends Linking {
   readonly first?: number;
 }
 
-function Findings({ title, findings, none, cards, landmark, first = Infinity, onShow }: FindingsProps) {
-  const items = findings.map((finding) => (
-    <div class={cards ? 'card' : 'finding'}>
-      {finding.title && <h3>{words(finding.title)}</h3>}
-      <FindingText finding={finding} onShow={onShow} />
-    </div>
-  ));
+function Findings({ title, findings, none, cards, landmark, first = 2, onShow }: FindingsProps) {
+  const items = findings.map((finding) =>
+    finding.title && !cards ? (
+      <details class="finding titled">
+        <summary>{words(finding.title)}</summary>
+        <FindingText finding={finding} onShow={onShow} />
+      </details>
+    ) : (
+      <div class={cards ? 'card' : 'finding'}>
+        {finding.title && <h3>{words(finding.title)}</h3>}
+        <FindingText finding={finding} onShow={onShow} />
+      </div>
+    ),
+  );
   return (
     <Section title={title} landmark={landmark}>
       {findings.length === 0 && <Note>{none}</Note>}
@@ -149,17 +154,12 @@ export function DiagnosisLists({ diagnosis, questions, firstQuestion, whatIfOf, 
     hypotheses
       .filter((hypothesis) => hypothesis.question === question)
       .map((hypothesis, index) => (
-        <HypothesisCard
-          {...{ hypothesis, onShow }}
-          onWhatIf={whatIfOf?.(hypothesis)}
-          rank={index + 1}
-          open={index === 0 && question === asked[0]}
-        />
+        <HypothesisCard {...{ hypothesis, onShow }} onWhatIf={whatIfOf?.(hypothesis)} rank={index + 1} />
       ));
   const nothing = t('Nothing to report.');
   return (
     <>
-      <Findings title={t('Observations')} findings={diagnosis.observations} none={nothing} first={3} onShow={onShow} />
+      <Findings title={t('Observations')} findings={diagnosis.observations} none={nothing} onShow={onShow} />
       <Section title={t('Hypotheses')}>
         {hypotheses.length === 0 && <Note>{t('The data supports none.')}</Note>}
         {asked.map((question) => (
@@ -167,13 +167,14 @@ export function DiagnosisLists({ diagnosis, questions, firstQuestion, whatIfOf, 
             <h3 class="question">
               <Icon name="question" /> {questions?.[question] ?? t(QUESTION_NAMES[question])}
             </h3>
-            <FirstFew count={2} items={cardsFor(question)} />
+            <FirstFew count={question === asked[0] ? 2 : 1} items={cardsFor(question)} />
           </div>
         ))}
       </Section>
       <Findings
         title={t('Missing evidence')}
         landmark="missing-evidence"
+        first={3}
         findings={diagnosis.missingEvidence}
         none={nothing}
         onShow={onShow}
@@ -183,6 +184,7 @@ export function DiagnosisLists({ diagnosis, questions, firstQuestion, whatIfOf, 
         findings={diagnosis.experiments}
         none={nothing}
         cards
+        first={1}
         onShow={onShow}
       />
       <Findings title={t('Operational risks')} findings={diagnosis.risks} none={nothing} onShow={onShow} />

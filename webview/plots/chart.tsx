@@ -13,7 +13,7 @@ import { textWidth } from '../text';
 import { Axes, formatValue, scaleOf, ticksOf, type Scale, type Unit } from './axes';
 import { paintBins, paintDots } from './paint';
 
-const MARGIN = { left: 50, right: 8, top: 8, bottom: 20 };
+const MARGIN = { left: 50, right: 8, top: 16, bottom: 20 };
 /** How far a pointer may miss a dot, or stray in a flat drag. */
 const NEAR_PIXELS = 8;
 /** The arrow keys select among this many bands. */
@@ -31,11 +31,18 @@ export interface Guide {
   readonly kind: 'budget' | 'perception';
 }
 
+/** A marked part of the x axis, such as an incident. */
+interface Stretch {
+  readonly range: Range;
+  readonly label: string;
+}
+
 interface ChartProps {
   readonly label: string;
   readonly plot: Pick<Plot, 'x' | 'y' | 'dots' | 'bins' | 'trend'>;
   readonly xUnit: Unit;
   readonly guides: readonly Guide[];
+  readonly stretches?: readonly Stretch[];
   readonly hasSelection: boolean;
   readonly region: Region | null;
   /** Without it the chart only shows. */
@@ -85,6 +92,27 @@ export function Guides({
   });
 }
 
+/** Labels go above the plot, where they hide no dot. One that would run into an earlier one is left out. */
+function Stretches({ stretches, x, area }: { stretches: readonly Stretch[]; x: Scale; area: Box }) {
+  const taken: Range[] = [];
+  return stretches.map(({ range, label }) => {
+    const [left, right] = [x(range[0]), x(range[1])];
+    const from = Math.min(left, area.x[1] - textWidth(label) + 10);
+    const isFree = taken.every(([start, end]) => from > end || from + textWidth(label) < start);
+    if (isFree) taken.push([from, from + textWidth(label)]);
+    return (
+      <g class="stretch">
+        <rect x={left} width={Math.max(2, right - left)} y={area.y[0]} height={area.y[1] - area.y[0]} />
+        {isFree && (
+          <text x={from} y={area.y[0] - 4}>
+            {label}
+          </text>
+        )}
+      </g>
+    );
+  });
+}
+
 function Trend({ trend, x, y }: { trend: Plot['trend']; x: Scale; y: Scale }) {
   // A stretch with no requests breaks the line.
   const pathOf = (key: 'p50Ms' | 'p95Ms') =>
@@ -103,7 +131,8 @@ function Trend({ trend, x, y }: { trend: Plot['trend']; x: Scale; y: Scale }) {
 }
 
 /** Dots or bins on a canvas, under axes and a brush. */
-export function Chart({ label, plot, xUnit, guides, hasSelection, region, onRegion, onDot }: ChartProps) {
+export function Chart(props: ChartProps) {
+  const { label, plot, xUnit, guides, stretches = [], hasSelection, region, onRegion, onDot } = props;
   const { ref, width, height } = useSize();
   const [tip, setTip] = useState<string>();
   const histogram = plot.bins.length > 0;
@@ -184,6 +213,7 @@ export function Chart({ label, plot, xUnit, guides, hasSelection, region, onRegi
             area={area}
             upright={histogram}
           />
+          <Stretches {...{ stretches, x, area }} />
           <Trend trend={plot.trend} x={x} y={y} />
           {onRegion && <g ref={brush} class="brush" />}
         </svg>

@@ -1,5 +1,5 @@
 import { scaleLinear } from 'd3';
-import { useId, useRef } from 'preact/hooks';
+import { useEffect, useId, useRef } from 'preact/hooks';
 import { measureText } from '../../src/core/text/format';
 import { barLengthMs } from '../../src/core/views/bars';
 import type { Waterfall, WaterfallRow } from '../../src/protocol/replies';
@@ -55,6 +55,13 @@ export function SpanTree({ request, waterfall, state, wholeMs, shownMs, onChange
   const selectedAt = rows.findIndex(({ index }) => index === state.selectedRow);
   const cursor = useRef(-1);
   if (selectedAt >= 0) cursor.current = from + selectedAt;
+  // A link from elsewhere in the page can select a row that is out of sight.
+  const revealed = useRef<number | null>(null);
+  useEffect(() => {
+    if (selectedAt < 0 || revealed.current === state.selectedRow) return;
+    revealed.current = state.selectedRow;
+    list.reveal(from + selectedAt);
+  });
 
   const toggle = ({ index, repeats }: WaterfallRow) =>
     onChange(repeats > 1 ? { unfolded: [...unfolded, index] } : { collapsed: toggled(collapsed, index) });

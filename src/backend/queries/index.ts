@@ -7,23 +7,23 @@ import { correctionsIn } from '../editor/config-entries';
 import { budgets } from './budgets';
 import { callTree } from './call-tree';
 import { columns } from './columns';
-import { viewOf } from './diagnosis-view';
 import type { Explorer } from './explorer';
 import { completions } from './completions';
 import { groupKeys, groups } from './groups';
 import { overview } from './overview';
 import { plot } from './plot';
 import { counts, requestPosition, requests } from './request-table';
-import { diagnosisOf } from './selection';
+import { listsOf } from './selection';
 import { sources } from './sources';
 import { reveal, spanDetails } from './span-details';
 import { requestStream, streaming } from './streaming';
+import { steps, summary } from './summary';
 import { waterfall } from './waterfall';
 import { waterfallRows } from './waterfall-rows';
 import { changeable, estimate } from './what-if';
 
 /** These wait until the others have been answered. */
-export const SLOW_QUERIES: ReadonlySet<keyof Queries> = new Set(['diagnosis', 'changeable']);
+export const SLOW_QUERIES: ReadonlySet<keyof Queries> = new Set(['diagnosis', 'summary', 'steps', 'changeable']);
 
 export function queryHandlers(setOf: (params: SetRef) => Explorer): Handlers<Queries> {
   const onSet =
@@ -39,7 +39,7 @@ export function queryHandlers(setOf: (params: SetRef) => Explorer): Handlers<Que
     completions: onSet(completions),
     corrections: (params) => correctionsIn(setOf(params).set),
     counts: onSet(counts),
-    diagnosis: (subject) => viewOf(diagnosisOf(setOf(subject), subject), subject).view,
+    diagnosis: (subject) => listsOf(setOf(subject), subject).view,
     groupKeys: onSet(groupKeys),
     groups: onSet(groups),
     overview: onSet(overview),
@@ -51,7 +51,9 @@ export function queryHandlers(setOf: (params: SetRef) => Explorer): Handlers<Que
     reveal: onSet(reveal),
     sources: onSet(sources),
     spanDetails: onSet(spanDetails),
+    steps: onSet(steps),
     streaming: onSet(streaming),
+    summary: onSet(summary),
     waterfall: onSet(waterfall),
     waterfallRows: onSet(waterfallRows),
     whatIf: onSet(estimate),

@@ -1,4 +1,4 @@
-import { sharedBudget } from '../../core/budgets';
+import { isGuideline, sharedBudget } from '../../core/budgets';
 import { cached, groupInto } from '../../core/lists';
 import { lowerMs, upperMs } from '../../core/model/measure';
 import { SLICE_KEYS, type RequestRecord, type SliceKey } from '../../core/model/request';
@@ -102,6 +102,7 @@ function layoutOf(explorer: Explorer, filtered: Filtered, key: PlotKey): Layout 
     requests: requests.length,
     bounded: bounds.length,
     budgetMs,
+    isGuideline: isGuideline(explorer.set.config),
     budgetScope: budget && !isWithin(filtered.scope, budget.metric) ? budget.metric : null,
     x: NO_AXIS,
     y: NO_AXIS,

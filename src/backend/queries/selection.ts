@@ -6,6 +6,7 @@ import { matching, textOf } from '../../core/filter';
 import { lowerMs } from '../../core/model/measure';
 import { slowAndTypical } from '../../core/stats/cohorts';
 import { percentileOfMeasures } from '../../core/stats/summary';
+import { withoutGeneralAdvice } from '../../core/views/answer';
 import { type Range, type Selection, type Subset, type FindingHandle, type Subject } from '../../protocol/view-state';
 import { viewOf } from './diagnosis-view';
 import type { Explorer, Filtered, Requests } from './explorer';
@@ -26,6 +27,11 @@ function resolve(explorer: Explorer, filtered: Filtered, selection: Selection): 
       const measures = counted.map((request) => request.metric(selection.metric));
       const fromMs = lowerMs(percentileOfMeasures(measures, selection.percentile)) ?? Infinity;
       return counted.filter((_, index) => (lowerMs(measures[index]!) ?? -Infinity) >= fromMs);
+    }
+    case 'incident': {
+      const { incidents } = diagnosisOf(explorer, { kind: 'subset', set: '', filter: filtered.text, selection: null });
+      const indexes = new Set(incidents?.[selection.rank]?.[selection.side]);
+      return requests.filter(({ index }) => indexes.has(index));
     }
     case 'over-budget':
       return overBudget(explorer.set.config, counted);
@@ -71,8 +77,12 @@ export function diagnosisOf(explorer: Explorer, subject: Subject): Diagnosis {
   });
 }
 
+/** The lists as a page shows them. */
+export const listsOf = (explorer: Explorer, subject: Subject) =>
+  viewOf(withoutGeneralAdvice(diagnosisOf(explorer, subject)), subject);
+
 /** None where the finding no longer holds. */
 function findingRequests(explorer: Explorer, { subject, key }: FindingHandle): readonly number[] {
   if (subject.kind === 'request' && !explorer.set.requests.some(({ id }) => id === subject.id)) return [];
-  return viewOf(diagnosisOf(explorer, subject), subject).requestsByKey.get(key) ?? [];
+  return listsOf(explorer, subject).requestsByKey.get(key) ?? [];
 }
