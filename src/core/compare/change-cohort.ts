@@ -7,6 +7,12 @@ import type { Study } from './study';
 /** Outside a cohort, the step may have changed by this share of the change inside it at most. */
 const MAX_SPILL = 0.25;
 
+function codesAt(codes: Uint8Array, rows: readonly number[]): Uint8Array {
+  const picked = new Uint8Array(rows.length);
+  for (let at = 0; at < rows.length; at++) picked[at] = codes[rows[at]!]!;
+  return picked;
+}
+
 /** `ms` is each request's time in the step. */
 export function cohortOfChange({ pair, matching }: Study, ms: Float64Array): Cohort | null {
   const wasMs = matching.groupMeans(ms, 'before');
@@ -19,7 +25,7 @@ export function cohortOfChange({ pair, matching }: Study, ms: Float64Array): Coh
   const searched = isNew ? matching.rows.after : rows;
   const candidates = findCohorts({
     requests: pair.at(searched),
-    labels: labels.map((label) => ({ ...label, codes: Uint8Array.from(searched, (row) => label.codes[row]!) })),
+    labels: labels.map((label) => ({ ...label, codes: codesAt(label.codes, searched) })),
     ms: column(searched.length, (at) => Math.max(0, levelMs + excessOf(searched[at]!))),
     usualMs: Math.min(pair.usualMs, matching.percentile(pair.waitMs, 'before', 50)),
   });

@@ -3,12 +3,15 @@ import { about, present } from '../diagnosis/finding';
 import type { Finding } from '../diagnosis/types';
 import { onAnswerRoutes } from '../model/answer-routes';
 import type { RequestRecord } from '../model/request';
+import { textAt } from '../producers/values';
+import type { TraceSet } from '../requests/trace-set';
 import { logPValueOfAtLeast } from '../stats/distributions';
+import { thinned } from '../stats/moments';
 import { effectiveCount, shareAmong, weightsOf } from '../stats/weights';
-import { joined, message, type Text } from '../text/message';
-import { formatCount } from '../text/numbers';
+import { message, type Text } from '../text/message';
 import { phrase } from '../text/phrase';
-import { bySide, SIDE_KEYS, type BySide, type Requests, type SideKey } from './types';
+import { locate } from './pair';
+import { bySide, SIDE_KEYS, type BySide, type Requests, type Side, type SideKey } from './types';
 import { listed, SIDE_NAMES } from './wording';
 
 export interface Failures {
@@ -16,6 +19,8 @@ export interface Failures {
   readonly totals: BySide<number>;
   /** By weight, since samplers often keep every failure. */
   readonly shares: BySide<number>;
+  /** Why they failed, the most common first. Null stands for no cause on record. */
+  readonly causes: BySide<readonly (string | null)[]>;
   /** The side with clearly more. */
   readonly worse: SideKey | null;
 }
@@ -42,12 +47,41 @@ export function sideThatLostMore(lost: BySide<Requests>, all: BySide<Requests>):
   return logPValue < Math.log(MAX_P_VALUE) && Math.abs(rise) >= MIN_RISE ? side : null;
 }
 
-export function failuresOf(sides: BySide<Requests>): Failures {
+/** Each takes a call tree to read, and a few show the usual causes. */
+const CAUSES_READ = 40;
+/** A code or a class name. Anything longer may be a message, which can hold private text. */
+const ERROR_TYPE = /^[\w.:-]{1,60}$/;
+
+function causeOf(set: TraceSet, request: RequestRecord): string | null {
+  if (request.status === 'cancelled') return request.status;
+  // The last attempt's own failure is deeper and later than the 500 that the application made of it.
+  const nodes = request.rootRows.length > 0 ? set.treeOf(request).nodes.toReversed() : [];
+  for (const { facts, span, missing } of nodes) {
+    const type = missing ? undefined : textAt(span, 'error.type');
+    const status = facts.http?.status ?? Number(type);
+    if (status >= 400) return `HTTP ${status}`;
+    if (type && ERROR_TYPE.test(type)) return type;
+  }
+  return null;
+}
+
+function causesOf(sides: BySide<Side>, failed: Requests): (string | null)[] {
+  const causes = thinned(failed, CAUSES_READ).map(({ index }) => {
+    const { side, request } = locate(sides, index);
+    return causeOf(sides[side].set, request);
+  });
+  const countOf = (cause: string | null) => causes.filter((one) => one === cause).length;
+  return [...new Set(causes)].sort((a, b) => countOf(b) - countOf(a));
+}
+
+/** `sides` are the requests of `recorded`, as `numbered` gives them. */
+export function failuresOf(recorded: BySide<Side>, sides: BySide<Requests>): Failures {
   const isTurn = onAnswerRoutes([...sides.before, ...sides.after]);
   const turns = bySide((side) => sides[side].filter(isTurn));
   const failed = bySide((side) => turns[side].filter(({ status }) => status !== 'ok'));
   const totals = bySide((side) => turns[side].length);
-  return { failed, totals, shares: sharesOf(failed, turns), worse: sideThatLostMore(failed, turns) };
+  const causes = bySide((side) => causesOf(recorded, failed[side]));
+  return { failed, totals, causes, shares: sharesOf(failed, turns), worse: sideThatLostMore(failed, turns) };
 }
 
 /** The sides on which no request got through. */
@@ -59,20 +93,11 @@ const MANY_FAILED_SHARE = 0.1;
 
 export const manyFailed = ({ shares }: Failures): boolean => Math.max(shares.before, shares.after) >= MANY_FAILED_SHARE;
 
-function causeOf({ labels, status, call }: RequestRecord): string | null {
-  const codes = [labels['error.type'], labels['http.response.status_code'], labels['http.status_code']];
-  const httpError = codes.find((code) => /^[45]\d\d$/.test(code ?? '')) ?? (call?.rateLimited ? '429' : undefined);
-  return httpError ? `HTTP ${httpError}` : (labels['error.type'] ?? (status === 'cancelled' ? status : null));
-}
-
-/** `HTTP 401 × 18, timeout × 2`, the most common first. */
-export function causesText(failed: Requests): Text {
-  const counts = new Map<string | null, number>();
-  for (const cause of failed.map(causeOf)) counts.set(cause, (counts.get(cause) ?? 0) + 1);
+/** `HTTP 401, timeout`. */
+export function causesText({ causes }: Failures, sides: readonly SideKey[]): Text {
   const nameOf = (cause: string | null) =>
     cause === null ? message('no cause recorded') : cause === 'cancelled' ? message('cancelled') : cause;
-  const named = [...counts].sort(([, a], [, b]) => b - a);
-  return listed(named.map(([cause, count]) => joined([nameOf(cause), formatCount(count)], ' × ')));
+  return listed([...new Set(sides.flatMap((side) => causes[side]))].map(nameOf));
 }
 
 export function failureObservations(failures: Failures): Finding[] {
@@ -81,14 +106,14 @@ export function failureObservations(failures: Failures): Finding[] {
   const change = phrase(
     'change.failures',
     'Failed or cancelled requests went from {beforeShare} to {afterShare} ({causes}). Those that never got a first token are not in the timings.',
-    { beforeShare: shares.before, afterShare: shares.after, causes: causesText(all) },
+    { beforeShare: shares.before, afterShare: shares.after, causes: causesText(failures, ['after', 'before']) },
   );
   const wholly = sidesAllFailed(failures).map((side) =>
     about(
       failed[side],
       phrase('change.all-failed', 'Every request in "{side}" failed: {causes}.', {
         side: message(SIDE_NAMES[side]),
-        causes: causesText(failed[side]),
+        causes: causesText(failures, [side]),
       }),
     ),
   );

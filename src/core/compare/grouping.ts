@@ -63,7 +63,7 @@ function bySize({ requests }: Pair): Splitter {
 
 function splitGroup({ requests }: Pair, group: Group, splitter: Splitter): Group[] {
   const values = bySide((side) => group.rows[side].map((row) => splitter.valueOf(requests[row]!)));
-  const tally = new Tally(values);
+  const tally = Tally.ofValues(values);
   if (tally.counts.size < 2 || values.before.length === 0 || values.after.length === 0 || tally.isTreatment)
     return [group];
   const parts = new Map(Array.from(tally.counts.keys(), (value) => [value, bySide((): number[] => [])]));

@@ -23,7 +23,7 @@ function subjectOf({ pair, ground }: Study): Text {
 
 function allFailed(failures: Failures): Phrase | null {
   const sides = sidesAllFailed(failures);
-  const [id, causes] = ['verdict.inconclusive.all-failed', causesText(sides.flatMap((side) => failures.failed[side]))];
+  const [id, causes] = ['verdict.inconclusive.all-failed', causesText(failures, sides)];
   if (sides.length === 2) return phrase(id, 'Inconclusive: every request failed ({causes})', { causes });
   return sides[0]
     ? phrase(id, 'Inconclusive: every request in "{side}" failed ({causes})', {

@@ -134,7 +134,7 @@ export function compare(sides: BySide<Side>, options: CompareOptions = {}): Comp
   } = options;
   const thresholds = { minChangeMs, minChangePercent };
   const requests = numbered(sides);
-  const failures = failuresOf(requests);
+  const failures = failuresOf(sides, requests);
   const study = studyOf({
     requests,
     traffic: bySide((side) => sides[side].set),

@@ -1,12 +1,13 @@
 /** What a label is to a comparison: what the traffic is, what a release changes, or what served the request. */
-import { labelKeys, textOf } from '../filter';
+import { labelKeys } from '../filter';
 import { meaningOf, type KeyMeaning } from '../labels/meanings';
+import { addTo, cached } from '../lists';
 import { scoreOfChiSquared } from '../stats/distributions';
 import { clumpingOf } from '../stats/estimator';
 import { sum } from '../stats/moments';
 import { asCounts } from '../stats/weights';
 import type { Pair } from './pair';
-import { bySide, SIDE_KEYS, type BySide } from './types';
+import { bySide, SIDE_KEYS, type BySide, type SideKey } from './types';
 
 export type Value = string | null;
 
@@ -17,35 +18,54 @@ const MIN_MOVED_SHARE = 0.1;
 /** Chance exceeds this score for about one label in 700. */
 const CHANGED_SCORE = 3;
 
+type Counts = Map<Value, Record<SideKey, number>>;
+
+function add(counts: Counts, value: Value, side: SideKey, count: number): void {
+  cached(counts, value, () => ({ before: 0, after: 0 }))[side] += count;
+}
+
+function labelIndexOf(pair: Pair) {
+  const counts = bySide((side) => asCounts(pair.half(pair.weights, side)));
+  const rowsByKey = new Map<string, number[]>();
+  pair.requests.forEach(({ labels }, row) => Object.keys(labels).forEach((key) => addTo(rowsByKey, key, row)));
+  return { weights: [...counts.before, ...counts.after], totals: bySide((side) => sum(counts[side])), rowsByKey };
+}
+
 /** How often each side has each value. */
 export class Tally {
-  readonly counts = new Map<Value, Record<'before' | 'after', number>>();
-  readonly totals: BySide<number>;
+  private constructor(
+    readonly counts: ReadonlyMap<Value, BySide<number>>,
+    readonly totals: BySide<number>,
+  ) {}
 
-  /** Without `weights`, each value counts once. */
-  constructor(values: BySide<readonly Value[]>, weights?: BySide<Float64Array>) {
-    this.totals = bySide((side) => (weights ? sum(weights[side]) : values[side].length));
-    for (const side of SIDE_KEYS) {
-      values[side].forEach((value, at) => {
-        if (!this.counts.has(value)) this.counts.set(value, { before: 0, after: 0 });
-        this.counts.get(value)![side] += weights?.[side][at] ?? 1;
-      });
-    }
+  static ofValues(values: BySide<readonly Value[]>): Tally {
+    const counts: Counts = new Map();
+    for (const side of SIDE_KEYS) for (const value of values[side]) add(counts, value, side, 1);
+    return new Tally(
+      counts,
+      bySide((side) => values[side].length),
+    );
   }
 
+  /** It reads only the requests that have the label: each service brings its own, and few requests pass each. */
   static of(pair: Pair, key: string): Tally {
-    const counts = pair.once('counts', () => bySide((side) => asCounts(pair.half(pair.weights, side))));
-    const values = pair.requests.map((request) => textOf(request, key));
+    const { weights, totals, rowsByKey } = pair.once('labelIndex', () => labelIndexOf(pair));
+    const rows = rowsByKey.get(key) ?? [];
+    const valueAt = (row: number) => pair.requests[row]!.labels[key]!;
     // A label of whole conversations has moved only as surely as their number shows.
-    const clumping = pair.sessions
-      ? clumpingOf(
-          pair.sessions,
-          Uint8Array.from(values, (value) => Number(value === values[0])),
-        )
-      : 1;
+    const isLikeFirst = () =>
+      Uint8Array.from(pair.requests, ({ labels }) => Number(labels[key] === valueAt(rows[0] ?? 0)));
+    const clumping = pair.sessions ? clumpingOf(pair.sessions, isLikeFirst()) : 1;
+    const counts: Counts = new Map();
+    for (const row of rows) add(counts, valueAt(row), pair.sideOf(row), weights[row]! / clumping);
+    for (const side of SIDE_KEYS) {
+      const own = rows.filter((row) => pair.sideOf(row) === side);
+      const rest = totals[side] - sum(own.map((row) => weights[row]!));
+      if (own.length < pair.rows[side].length) add(counts, null, side, rest / clumping);
+    }
     return new Tally(
-      bySide((side) => pair.rows[side].map((row) => values[row]!)),
-      bySide((side) => counts[side].map((count) => count / clumping)),
+      counts,
+      bySide((side) => totals[side] / clumping),
     );
   }
 

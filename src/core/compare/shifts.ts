@@ -160,7 +160,8 @@ export function cohortShifts(pair: Pair, matching: Matching, values: Float64Arra
     .filter(({ role }) => role !== 'outcome')
     .flatMap(({ key, values: names, codes }) => {
       const members = names.map(() => bySide((): number[] => []));
-      for (const side of SIDE_KEYS) for (const row of matching.rows[side]) members[codes[row]! - 1]?.[side].push(row);
+      for (const side of SIDE_KEYS)
+        for (const row of matching.rows[side]) if (codes[row]) members[codes[row] - 1]![side].push(row);
       return members.map((rows, at) => ({ rows, where: { key, op: '=', value: names[at]! } as Condition }));
     })
     .filter(({ rows }) => Math.min(rows.before.length, rows.after.length) >= MIN_IN_COHORT);

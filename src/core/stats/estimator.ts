@@ -57,6 +57,8 @@ function noiseOverTime(blocks: Level, influences: Float64Array, unrelated: Noise
   const errors = errorsAt(blocks, influences);
   const variance = sum(squared(errors));
   if (!(variance > unrelated.variance)) return unrelated;
+  // Within its own standard error of what unrelated requests give, the excess is allowed for but is no sign of spells.
+  if (variance < unrelated.variance * (1 + Math.sqrt(2 / blocks.degreesOfFreedom))) return { ...unrelated, variance };
   const seen = sum(errors.map((error, at) => error * (errors[at + 1] ?? 0))) / variance;
   // Few blocks understate their correlation. And only what a block's requests share can carry over to the next.
   const corrected = seen + (1 + 3 * seen) / blocks.count;

@@ -8,7 +8,7 @@ import type { RequestRecord } from '../model/request';
 import { pValueOf, type Estimate } from './distributions';
 import { estimateOf, MIN_REQUESTS, Series, unshrunk } from './estimator';
 import { column, sum } from './moments';
-import { precisionOf, sharedBlocks } from './overlap';
+import { precisionOf, ranTogether, sharedBlocks } from './overlap';
 import { weightedPercentiles } from './percentile';
 import { bySide, SIDE_KEYS, type BySide, type SideKey } from './sides';
 
@@ -81,7 +81,7 @@ export class Matching {
     const whole = sum(shares);
     matched.forEach((group, at) => (group.share = shares[at]! / whole));
     this.rows = bySide((side) => allRows[side].filter((row) => this.groupAt(row).share > 0));
-    this.isInterleaved = matched.length > 0 && sharedBlocks(this.rows, design.timesMs, 1) !== null;
+    this.isInterleaved = matched.length > 0 && ranTogether(this.rows, design.timesMs);
     this.strata = matched.flatMap((group) => this.strataOf(group));
   }
 

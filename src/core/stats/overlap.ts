@@ -31,19 +31,12 @@ function withBothSides(blocks: readonly BySide<number[]>[]): BySide<number[]>[] 
   return kept;
 }
 
-/**
- * The shortest blocks of time that hold both sides, or null where the sides did not run together. `weightRatio` is
- * that of the heaviest request to the lightest: a block must be long enough to hold some of each.
- */
-export function sharedBlocks(
-  rows: BySide<Rows>,
-  timesMs: ArrayLike<number>,
-  weightRatio: number,
-): BySide<number[]>[] | null {
+/** The shortest blocks of time, from `fewest` requests up, that hold both sides. Null where there are none. */
+function blocksFrom(rows: BySide<Rows>, timesMs: ArrayLike<number>, fewest: number): BySide<number[]>[] | null {
   const span = bySide((side) => ({ fromMs: timesMs[rows[side][0]!]!, toMs: timesMs[rows[side].at(-1)!]! }));
   if (!(span.before.fromMs < span.after.toMs && span.after.fromMs < span.before.toMs)) return null;
   const all = inTimeOrder(rows, timesMs);
-  for (let size = FEWEST_IN_BLOCK * weightRatio; size * FEWEST_BLOCKS <= all.length; size *= 2) {
+  for (let size = fewest; size * FEWEST_BLOCKS <= all.length; size *= 2) {
     const blocks = [bySide((): number[] => [])];
     all.forEach((row, at) => {
       const { before, after } = blocks.at(-1)!;
@@ -56,3 +49,13 @@ export function sharedBlocks(
   }
   return null;
 }
+
+/** Whether the sides ran at the same time. A short experiment does so too, though it is too small for blocks. */
+export function ranTogether(rows: BySide<Rows>, timesMs: ArrayLike<number>): boolean {
+  const aQuarter = Math.floor((rows.before.length + rows.after.length) / FEWEST_BLOCKS);
+  return blocksFrom(rows, timesMs, Math.max(2, Math.min(FEWEST_IN_BLOCK, aQuarter))) !== null;
+}
+
+/** `weightRatio` is that of the heaviest request to the lightest: a block must be long enough to hold some of each. */
+export const sharedBlocks = (rows: BySide<Rows>, timesMs: ArrayLike<number>, weightRatio: number) =>
+  blocksFrom(rows, timesMs, FEWEST_IN_BLOCK * weightRatio);

@@ -187,13 +187,11 @@ describe('what limits a comparison', () => {
   });
 
   it('includes that every request failed, and why', () => {
-    const both = (turn) => {
-      turn.labels['error.type'] = '401';
-      turn.more = { status: 'error', signal: 'none' };
-    };
-    const result = compared({ count: 20, both });
+    const refused = chat(10, 50, { failed: true, attributes: { 'error.type': '401' } });
+    const set = setFromText(otlp(server('POST /ask', 0, 60, { failed: true }, [refused])));
+    const result = compare(bySide((name) => ({ name, set, requests: set.requests })));
     expect([result.reason, fairness(result, 'failures')]).toEqual(['failures', 'differs']);
-    expect(english(result.headline.answer)).toBe('Inconclusive: every request failed (HTTP 401 × 40)');
+    expect(english(result.headline.answer)).toBe('Inconclusive: every request failed (HTTP 401)');
   });
 
   it('includes a group that matches nothing', () => {
