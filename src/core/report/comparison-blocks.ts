@@ -162,7 +162,10 @@ export function comparisonDocument(
   const isFull = full || medium === 'html';
   const opening: Block[] = [
     { type: 'title', text: headline.answer },
-    { type: 'note', text: dotted([...headline.detail, whereText(filterText)]) },
+    {
+      type: 'note',
+      text: dotted([...milestoneNotes(compared.sides.after.set), ...headline.detail, whereText(filterText)]),
+    },
     ...steps(compared, isFull),
   ];
   // A terminal gets its problems on standard error.
