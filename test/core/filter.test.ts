@@ -1,7 +1,7 @@
 import { english } from '../../src/core/text/message';
 import fc from 'fast-check';
 import { describe, expect, it } from 'vitest';
-import { applyFilter, formatCondition, parseFilter } from '../../src/core/filter';
+import { applyFilter, formatCondition, parseFilter, undecidedCount } from '../../src/core/filter';
 import { chat, EPOCH_MS, open, otlp, server } from './traces';
 
 describe('a filter', () => {
@@ -28,6 +28,8 @@ describe('a filter', () => {
     request(3, '/sum', '2'),
   ]);
 
+  const asInTable = (ms) => new Date(EPOCH_MS + ms).toISOString().slice(0, 19).replace('T', ' ');
+
   it.each([
     ['', [1, 2, 3]],
     ['route = /answer', [1, 2]],
@@ -39,6 +41,14 @@ describe('a filter', () => {
     ['ttft < 1s', [1]],
     ['T6 >= 0', []],
     [`time >= ${new Date(EPOCH_MS + 120_000).toISOString()}`, [2, 3]],
+    [`time >= ${asInTable(120_000)}`, [2, 3]],
+    [`time = ${asInTable(120_000).slice(0, 16)}, route = /answer`, [2]],
+    [asInTable(180_000), [3]],
+    ['route = /answer, inputTokens > 100', [2]],
+    ['route=/answer,inputTokens>100,', [2]],
+    ["name = 'POST /sum'", [3]],
+    ['route = /sum OR route = /answer inputTokens = 100', [1, 3]],
+    ['route = /sum or', [3]],
     ['3333', [3]],
     ['SUM ttft >', [3]],
   ])('%j keeps only what certainly matches', (text, numbers) => {
@@ -48,6 +58,18 @@ describe('a filter', () => {
   it('says what a half-typed one lacks', () => {
     expect(english(parseFilter('ttft >').error)).toContain('ttft >');
     expect(english(parseFilter('= 3').error)).toContain('key');
+    expect(english(parseFilter('route = /sum OR').error)).toContain('each side');
+  });
+
+  it.each([
+    ['ttft > 1s', 2],
+    ['ttft > 1s route = /sum', 1],
+    ['ttft > 5s', 0],
+    ['ttft > 0.5s', 0],
+    ['route = /sum', 0],
+  ])('counts what bounds leave open in %j', (text, count) => {
+    const filter = parseFilter(text);
+    expect(undecidedCount(requests, filter, applyFilter(requests, filter))).toBe(count);
   });
 
   it('reads back any condition that it wrote', () => {

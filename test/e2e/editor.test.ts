@@ -1,5 +1,6 @@
 /** The packaged extension in a real VS Code. The journeys are one test file, so that they share one running editor. */
 import './journeys/opening';
+import './journeys/answering';
 import './journeys/exploring';
 import './journeys/waterfall';
 import './journeys/palette';

@@ -12,6 +12,7 @@ const FILES = {
   'agent.otlp.jsonl': agentTraces(),
   'day.otlp.jsonl': dayWithSpike(),
   'growing.otlp.jsonl': dayWithSpike(),
+  'slowed.otlp.jsonl': day(0, 100) + day(40, 800),
   'hostile.otlp.json': fixture('awkward/hostile-text.json'),
   'login.otlp.json': fixture('awkward/login-page.json'),
   'chat.har': fixture('awkward/role-then-reasoning.har'),

@@ -6,14 +6,14 @@ import { THEMES, WIDE } from '../../support/workbench';
 import { faults } from '../faults';
 import { button, filterBy, spanRow, textOf, vscode } from '../vscode';
 
-const TABS = ['Overview', 'Requests', 'Call tree', 'Streaming', 'Sources'];
+const TABS = ['Overview', 'Requests', 'What if', 'Call tree', 'Streaming', 'Sources'];
 
 describe('belonging in VS Code', () => {
   it('keeps the filter, selection and zoom through a hidden tab, a growing file and a reload', async () => {
     await vscode.open('growing.otlp.jsonl');
     await filterBy('cloud.region = us');
-    await textOf('.request-table h2').toBe('REQUESTS · 90');
-    await button('8% are over the 500 ms budget').click();
+    await textOf('.toolbar').toContain('90 of 120');
+    await button(/^8% are over the 500 ms/).click();
     await textOf('.strip').toContain('7 of 90 selected');
     await button('Zoom in').click();
     await textOf('.ruler').toMatch(/^[1-9]/);

@@ -55,6 +55,7 @@ describe('exploring', () => {
     await textOf('[role=option]').toMatch(/^us .* eu /);
     await box.press('ArrowDown');
     await box.press('Enter');
+    await vscode.tab('Requests');
     await textOf('.request-table h2').toBe('REQUESTS · 90');
 
     await vscode.lens.getByRole('grid').press('End');
@@ -66,6 +67,7 @@ describe('exploring', () => {
 
   it('sorts by a chosen column, and keeps only the rows in view', async () => {
     await vscode.open('day.otlp.jsonl');
+    await vscode.tab('Requests');
     await button('Choose columns').click();
     await vscode.pick('Retrieval');
     await vscode.page.getByRole('button', { name: 'OK' }).click();

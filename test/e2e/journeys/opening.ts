@@ -4,7 +4,8 @@ import { button, textOf, vscode } from '../vscode';
 describe('opening', () => {
   it('shows the answer first when a trace file is clicked', async () => {
     await vscode.open('day.otlp.jsonl');
-    await textOf('h1').toMatch(/400 ms.*2\.40 s at P95/);
+    await textOf('h1').toMatch(/2\.40 s, up from 400 ms, and then it recovered/);
+    await textOf('.subline').toMatch(/400 ms.*2\.40 s at P95/);
     await textOf('.span-tree').toMatch(/t0.*t3.*t4.*retrieve_documents 2\.10 s usually 100 ms/);
     await textOf('.side').toMatch(
       /OBSERVATIONS.*HYPOTHESES.*MISSING EVIDENCE.*SUGGESTED EXPERIMENTS.*OPERATIONAL RISKS/,
@@ -25,6 +26,7 @@ describe('opening', () => {
 
   it('says how the requests are ordered where first content is not recorded', async () => {
     await vscode.open('unmarked.otlp.json');
+    await vscode.tab('Requests');
     await textOf('.request-table .section-head').toContain('Ordered by total time');
   });
 

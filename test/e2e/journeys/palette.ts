@@ -4,6 +4,13 @@ import { spanRow, textOf, vscode } from '../vscode';
 
 const run = (title: string) => vscode.command(`TTFT Lens: ${title}`);
 
+function expectMissingEvidenceInView() {
+  const section = vscode.lens.getByRole('region', { name: 'Missing evidence' });
+  return expect
+    .poll(() => section.evaluate((element) => element.getBoundingClientRect().bottom < innerHeight))
+    .toBe(true);
+}
+
 describe('the palette', () => {
   it('Open Trace Files and Open Trace Folder', async () => {
     await run('Open Trace Files');
@@ -27,12 +34,18 @@ describe('the palette', () => {
     await vscode.open('day.otlp.jsonl');
     await run('Go to Request');
     await vscode.choice('POST /answer').waitFor();
+    await vscode.input.fill('no-such-id');
+    await vscode.page.keyboard.press('Enter');
+    await vscode.page.locator('.quick-input-title').getByText('No request matches').waitFor();
     await vscode.input.fill(traceIdOf(7));
     await vscode.page.keyboard.press('Enter');
     await textOf('.waterfall').toContain(traceIdOf(7));
     await run('Explain Slowest Request');
     await textOf('.span-tree').toContain('Where 2.40 s went');
     await textOf('.hypothesis').toContain('This request spent 2.10 s in retrieve_documents');
+    await run('Show Missing Evidence');
+    await textOf('.diagnosis-head [aria-selected=true]').toBe('All');
+    await expectMissingEvidenceInView();
   });
 
   it('Break Down By, Check Budgets and Analyze Streaming', async () => {
@@ -53,11 +66,7 @@ describe('the palette', () => {
     await vscode.inExplorer('monday.json').dblclick();
     await vscode.page.locator('.monaco-editor .view-lines').getByText('resourceSpans').first().waitFor();
     await run('Show Missing Evidence');
-    await vscode.pick('day.otlp.jsonl');
-    const heading = vscode.lens.getByRole('heading', { name: 'Missing evidence' });
-    await expect
-      .poll(() => heading.evaluate((element) => element.getBoundingClientRect().bottom < innerHeight))
-      .toBe(true);
+    await expectMissingEvidenceInView();
   });
 
   it('Copy Diagnosis as Markdown', async () => {

@@ -110,6 +110,7 @@ describe('recording', () => {
     await notice('4 of 21 done, 0 failed').waitFor();
 
     await vscode.page.locator('.notifications-toasts').getByRole('button', { name: 'Cancel' }).click();
+    await vscode.tab('Requests');
     await textOf('.request-table h2').toBe('REQUESTS · 4');
     expect(await vscode.lens.getByRole('img', { name: 'Cancelled' }).count()).toBe(1);
     expect(seen).toHaveLength(5);

@@ -32,7 +32,7 @@ describe('sharing', () => {
   it('exports the filtered requests as HTML that needs no network, and as CSV', async () => {
     await vscode.open('day.otlp.jsonl');
     await filterBy('cloud.region = eu');
-    await textOf('.request-table h2').toBe('REQUESTS · 30');
+    await textOf('.toolbar').toContain('30 of 120');
 
     const path = await exportAs('HTML', 'report.html');
     const { page, requests } = await openInBrowser(path);
@@ -50,7 +50,7 @@ describe('sharing', () => {
     await spanRow(markup).click();
     await textOf('.span-details').toMatch(/<img src=x.*__proto__.*constructor/);
     await textOf('.hypothesis').toContain(markup);
-    for (const tab of ['Requests', 'Streaming', 'Sources', 'Call tree']) {
+    for (const tab of ['Requests', 'What if', 'Streaming', 'Sources', 'Call tree']) {
       await vscode.tab(tab);
       await vscode.untilShown();
       expect(await vscode.lens.locator('#root img, #root script').count()).toBe(0);

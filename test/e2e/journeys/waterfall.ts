@@ -40,7 +40,7 @@ describe('the waterfall', () => {
 
   it('says where a figure came from', async () => {
     await vscode.open('day.otlp.jsonl');
-    await spanRow('chat small').waitFor();
+    await vscode.lens.getByText('First-token time by scope').click();
     await vscode.lens
       .getByRole('row', { name: /^Model call/ })
       .getByRole('button')
