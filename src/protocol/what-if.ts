@@ -13,6 +13,8 @@ export interface TrialRow extends Trial {
 }
 
 export interface Estimate extends WhatIfView, Pick<WhatIf, 'assumptions' | 'experiment' | 'risks'> {
+  /** Only a part of the wait is recorded. */
+  readonly isLowerBound: boolean;
   /** The user's own, then a few suggestions. */
   readonly trials: readonly TrialRow[];
   /** The user's target, or else one to offer. */

@@ -19,8 +19,9 @@ function Row({ step: { label, name, service, slices, note, p50Ms, p95Ms, savedMs
   const title = (
     <div class="with-icons" data-tip={tipOf(name, service, sliceTitle(slices), note)}>
       <span class="swatch" style={{ background: sliceFill(slices) }} />
-      <span class="clip">
-        {words(name)} {note && <span class="aside">{words(note)}</span>}
+      <span class="step-name">
+        <span class="clip">{words(name)}</span>
+        {note && <span class="aside clip">{words(note)}</span>}
       </span>
     </div>
   );

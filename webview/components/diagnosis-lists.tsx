@@ -51,13 +51,18 @@ function FindingText({ finding, lead, onShow }: Linking & { finding: FindingView
 interface CardProps extends Linking {
   readonly hypothesis: HypothesisView;
   readonly rank: number;
+  /** Its text is folded away with its evidence. */
+  readonly isBrief: boolean;
   readonly onWhatIf?: (() => void) | null;
 }
 
-function HypothesisCard({ hypothesis, rank, onShow, onWhatIf }: CardProps) {
+function HypothesisCard({ hypothesis, rank, isBrief, onShow, onWhatIf }: CardProps) {
   const { title, slices, strength, evidenceFor, evidenceAgainst } = hypothesis;
   const evidence = (findings: readonly FindingView[], lead: string) =>
     findings.map((finding) => <FindingText finding={finding} lead={<b>{lead} </b>} onShow={onShow} />);
+  const text = (
+    <FindingText finding={title ? hypothesis : { ...hypothesis, title: hypothesis.text, text: '' }} onShow={onShow} />
+  );
   return (
     <article class="card hypothesis">
       <h4>
@@ -74,12 +79,13 @@ function HypothesisCard({ hypothesis, rank, onShow, onWhatIf }: CardProps) {
         <span class="muted">{words(explainsText(hypothesis))}</span>
         {onWhatIf && <Link onClick={onWhatIf}>{t('What if…')}</Link>}
       </div>
-      <FindingText finding={title ? hypothesis : { ...hypothesis, title: hypothesis.text, text: '' }} onShow={onShow} />
-      {evidenceFor.length + evidenceAgainst.length > 0 && (
+      {!isBrief && text}
+      {(isBrief || evidenceFor.length + evidenceAgainst.length > 0) && (
         <details>
           <summary>
             {t('Evidence: {pro} for, {contra} against', { pro: evidenceFor.length, contra: evidenceAgainst.length })}
           </summary>
+          {isBrief && text}
           {evidence(evidenceFor, t('For:'))}
           {evidence(evidenceAgainst, t('Against:'))}
         </details>
@@ -154,7 +160,12 @@ export function DiagnosisLists({ diagnosis, questions, firstQuestion, whatIfOf, 
     hypotheses
       .filter((hypothesis) => hypothesis.question === question)
       .map((hypothesis, index) => (
-        <HypothesisCard {...{ hypothesis, onShow }} onWhatIf={whatIfOf?.(hypothesis)} rank={index + 1} />
+        <HypothesisCard
+          {...{ hypothesis, onShow }}
+          onWhatIf={whatIfOf?.(hypothesis)}
+          rank={index + 1}
+          isBrief={question !== asked[0] || (question === 'typical' && index > 0)}
+        />
       ));
   const nothing = t('Nothing to report.');
   return (

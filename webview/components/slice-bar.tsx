@@ -31,7 +31,7 @@ const pieceName = ({ name }: BarPiece) => words(name ?? message('Smaller steps')
 const lastWord = (label: string) => label.split(/[/ ]/).findLast((word) => /^\w/.test(word)) ?? label;
 
 /** A name cut shorter than this says nothing. */
-const LEAST_NAME_CHARS = 6;
+const LEAST_NAME_CHARS = 5;
 
 /** The longest first: a name matters more than a time, which the bar's length shows too. */
 function pieceCaptions(piece: BarPiece): string[] {
@@ -91,7 +91,7 @@ export function SliceBar({ bar, maxMs, fromMs = 0, width }: SliceBarProps) {
       {fromMs < 0 && <div class="run" style={{ width: percent(-fromMs, maxMs) }} />}
       {runs.map((run) => (
         <div
-          class={run.slices.length > 1 ? 'run shared' : 'run'}
+          class={`run ${run.slices.length > 1 ? 'shared' : ''} ${namesSteps(run.pieces) ? 'named' : ''}`}
           style={{ width: percent(run.drawnMs, maxMs), background: sliceFill(run.slices) }}
         >
           {run.pieces.map((piece) => (

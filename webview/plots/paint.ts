@@ -3,19 +3,22 @@ import type { Dot } from '../../src/protocol/replies';
 import type { Painter } from '../hooks/use-canvas';
 import type { Scale } from './axes';
 
+/** So few hardly overlap, and are drawn large and solid. */
+const FEW_DOTS = 250;
+
 /** A bounded figure is a ring at its minimum, with a line up to its maximum. */
 export const paintDots =
   (dots: readonly Dot[], x: Scale, y: Scale, hasSelection: boolean): Painter =>
   (context, color) => {
-    const radius = dots.length < 100 ? 3 : dots.length < 2000 ? 2 : 1.5;
+    const isFew = dots.length < FEW_DOTS;
+    const radius = isFew ? 3 : dots.length < 2000 ? 2 : 1.5;
     for (const dot of dots) {
       const [left, top] = [x(dot.x), y(dot.y)];
-      const usual =
-        dots.length < 100 || dot.slice || dot.selected ? 1 : Math.min(0.8, 0.45 + Math.log10(dot.count) / 5);
+      const usual = isFew || dot.slice || dot.selected ? 1 : Math.min(0.8, 0.45 + Math.log10(dot.count) / 5);
       const alpha = hasSelection && !dot.selected ? 0.4 : usual;
       context.fillStyle = context.strokeStyle = color(dot.slice ?? 'dot');
       if (dot.yMax) {
-        context.globalAlpha = alpha * (dots.length < 100 ? 0.5 : 0.15);
+        context.globalAlpha = alpha * (isFew ? 0.3 : 0.15);
         context.fillRect(left - 0.5, y(dot.yMax), 1, Math.max(0, top - radius - y(dot.yMax)));
       }
       context.globalAlpha = alpha;

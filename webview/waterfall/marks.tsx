@@ -32,11 +32,11 @@ const shown = ({ marks, x, width }: MarksProps) =>
 const markText = ({ key, exact }: TimelineMark) => (exact ? key : `${key}≥`);
 
 /** A spoken turn's wait begins at t0, whether or not a request arrives then. */
-const markName = (key: MarkKey, isVoice: boolean) =>
-  isVoice && key === 't0' ? t("the user's turn ends, and the wait begins") : t(MARK_NAMES[key]);
+const markName = (key: MarkKey, atMs: number, isVoice: boolean) =>
+  isVoice && key === 't0' && atMs === 0 ? t('the wait for the spoken answer begins') : t(MARK_NAMES[key]);
 
 const markTip = ({ key, atMs, exact, evidence }: TimelineMark, isVoice: boolean) =>
-  tipOf(`${key} ${exact ? '=' : '≥'} ${formatMs(atMs)}: ${markName(key, isVoice)}`, evidenceLine(evidence));
+  tipOf(`${key} ${exact ? '=' : '≥'} ${formatMs(atMs)}: ${markName(key, atMs, isVoice)}`, evidenceLine(evidence));
 
 /** Labels that would overlap are pushed aside, first to the right and then back from the edge. */
 export function MarkLabels(props: MarksProps) {

@@ -55,12 +55,16 @@ export function SpanTree({ request, waterfall, state, wholeMs, shownMs, onChange
   const selectedAt = rows.findIndex(({ index }) => index === state.selectedRow);
   const cursor = useRef(-1);
   if (selectedAt >= 0) cursor.current = from + selectedAt;
-  // A link from elsewhere in the page can select a row that is out of sight.
+  // A link from elsewhere in the page can select a row that is out of sight, before there are any rows to scroll to.
   const revealed = useRef<number | null>(null);
+  const cameSelected = useRef(state.selectedRow !== null);
   useEffect(() => {
     if (selectedAt < 0 || revealed.current === state.selectedRow) return;
     revealed.current = state.selectedRow;
     list.reveal(from + selectedAt);
+    if (cameSelected.current)
+      document.getElementById(`${id}-${state.selectedRow}`)?.scrollIntoView({ block: 'center' });
+    cameSelected.current = false;
   });
 
   const toggle = ({ index, repeats }: WaterfallRow) =>

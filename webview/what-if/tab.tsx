@@ -89,7 +89,7 @@ export function WhatIfTab({ view, narrow }: { view: ViewState; narrow: boolean }
               bar,
               label: words(name),
               tip: t('The mean of the replayed requests'),
-              atLeast: bar.unresolvedMs > 0,
+              atLeast: estimate.isLowerBound,
             }))}
           />
           <div class="legend">

@@ -80,14 +80,15 @@ function trendOf({ xs, ys }: Points, { domain: [from, to] }: Axis): Plot['trend'
   const wantedMs = (to - from) / Math.min(WANTED_TREND_STEPS, xs.length / WANTED_TREND_REQUESTS);
   const stepMs =
     TREND_STEPS_MS.find((ms) => ms >= wantedMs) ?? HOUR_MS * Math.ceil((to - from) / HOUR_MS / MAX_TREND_STEPS);
-  return [...groupInto([...xs.keys()], (point) => Math.floor(xs[point]! / stepMs))]
+  const trend = [...groupInto([...xs.keys()], (point) => Math.floor(xs[point]! / stepMs))]
     .sort(([a], [b]) => a - b)
     .filter(([, members]) => members.length >= MIN_TREND_REQUESTS)
     .map(([step, members]) => {
       const waitsMs = members.map((point) => ys[point]!);
       const [p50Ms, p95Ms] = percentiles(waitsMs, [50, 95]) as [number, number];
-      return { range: [step * stepMs, (step + 1) * stepMs], p50Ms, p95Ms };
+      return { range: [step * stepMs, (step + 1) * stepMs], p50Ms, p95Ms } as const;
     });
+  return trend.length < MIN_TREND_STEPS ? [] : trend;
 }
 
 function layoutOf(explorer: Explorer, filtered: Filtered, key: PlotKey): Layout {

@@ -96,6 +96,7 @@ function estimateOf(explorer: Explorer, params: Subset & WhatIfState): Estimate 
   return {
     ...whatIfView(recording, result),
     ...{ trials, assumptions, experiment, risks },
+    isLowerBound: result.before.mean.basis === 'bounded',
     target: target ?? offeredTarget(explorer, recording),
   };
 }

@@ -180,7 +180,19 @@ describe('queries about a set', () => {
   it.each(AWKWARD)('answers every query on %s, and on none of its requests', async (name) => {
     const { ask, received } = await backendWith(fixture(`awkward/${name}`));
     for (const filter of ['', 'no-such-word']) {
-      for (const query of ['counts', 'overview', 'requests', 'callTree', 'streaming', 'sources', 'budgets', 'columns'])
+      for (const query of [
+        'counts',
+        'overview',
+        'requests',
+        'callTree',
+        'streaming',
+        'sources',
+        'budgets',
+        'columns',
+        'summary',
+        'steps',
+        'changeable',
+      ])
         await ask(query, { filter });
       await ask('diagnosis', { kind: 'subset', filter });
       for (const plot of ['time', 'distribution', 'inputTokens', 'inFlight']) {

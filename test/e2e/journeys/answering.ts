@@ -16,6 +16,8 @@ describe('the first screen', () => {
     await button('Show its span').click();
     await textOf('.span-details h3').toBe('retrieve_documents');
     await textOf('.span-tree .row[aria-selected=true]').toContain('retrieve_documents 800 ms');
+    const isInView = (row: Element) => row.getBoundingClientRect().bottom < innerHeight;
+    await expect.poll(() => spanRow('retrieve_documents').evaluate(isInView)).toBe(true);
 
     await vscode.lens.getByRole('tab', { name: 'Typical before it' }).click();
     await textOf('.span-tree').toContain('Where 400 ms went');
