@@ -121,11 +121,12 @@ function harsh(): void {
 }
 
 function healthy(): void {
-  const tally = new Tally();
+  const [tally, incidents] = [new Tally(), new Tally()];
   for (let i = 0; i < (settings.runs ?? 400); i++) {
     const requests = i % 100 < 2 ? 2000 : [40, ...SET_SIZES][(i >> 1) % 4]!;
     const { diagnosis } = attempt({ requests, instrumentation: INSTRUMENTATIONS[i % 2]!, faults: [] });
     tally.add(inventsCohort(diagnosis), 'all', `requests ${requests}`);
+    incidents.add(diagnosis.incidents!.length > 0, 'all');
     if (inventsCohort(diagnosis) && options.misses)
       console.log(
         seed,
@@ -134,6 +135,8 @@ function healthy(): void {
   }
   tally.print('No fault: a cohort is named all the same');
   requireThat(tally.share('all') <= 0.02, 'at most 2%');
+  incidents.print('No fault: an incident is named all the same');
+  requireThat(incidents.share('all') <= 0.02, 'at most 2%');
 }
 
 function double(): void {

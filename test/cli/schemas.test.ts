@@ -28,6 +28,7 @@ describe('the published schemas', () => {
   it.each(SETS)('hold for every output on %s', (path) => {
     expect(faultsIn('analysis', jsonOf('analyze', path, '--group-by', 'route'))).toEqual([]);
     expect(faultsIn('explanation', jsonOf('explain', path))).toEqual([]);
+    expect(faultsIn('what-if', jsonOf('what-if', path, '--target', '300ms'))).toEqual([]);
     expect(faultsIn('check', jsonOf('check', path))).toEqual([]);
     expect(faultsIn('comparison', jsonOf('diff', SETS[0], path))).toEqual([]);
     const lines = run('requests', path, '--json').stdout.trim().split('\n');

@@ -42,9 +42,10 @@ it("names the budget's scope where the headline's is wider", () => {
     metrics: { perceived: measured(1000), client: measured(600) },
   }));
   expect(english(observation(set, 'budget.hours'))).toMatch(/scope: Client.*P50 600 ms/i);
-  expect(english(headline(set, set.requests).detail.find(({ id }) => id === 'headline.over-budget'))).toMatch(
-    /client/i,
-  );
+  const noteOf = (config) =>
+    headline({ ...set, config }, set.requests).detail.find(({ id }) => id === 'headline.over-budget');
+  expect(english(noteOf({ ...set.config, preset: 'rag' }))).toMatch(/client/i);
+  expect(noteOf(set.config), 'a guideline does not lead the page').toBeUndefined();
 });
 
 it('gives lower bounds as such', () => {

@@ -24,7 +24,8 @@ const FALSE_ALARM_RATE = 0.01;
 /** Load drifts in healthy services too, so a rise must be large, both for its series and for the whole wait. */
 const LEAST_RISE = { ratio: 1.4, ofWait: 0.25, ms: 20 };
 /** A series that rises more often follows something that recurs, such as load. */
-const MOST_PERIODS = 3;
+const MOST_PERIODS = 2;
+const MOST_INCIDENTS = 3;
 /** A few conversations in a row can be slow on their own account. */
 const FEWEST_SESSIONS = 4;
 /** A step's own series has sharper edges than the whole wait, so it wins where it holds most of the rise. */
@@ -115,7 +116,7 @@ export function slowPeriods(sample: Sample): Period[] {
   for (const rise of rises.filter((one) => spansSessions(sample, one)).sort((a, b) => b.merit - a.merit))
     if (kept.every(({ from, to }) => rise.to <= from || to <= rise.from)) kept.push(rise);
   // The period before one incident must not take in an earlier one that another series found.
-  return kept.slice(0, MOST_PERIODS).map(({ since, from, to }) => {
+  return kept.slice(0, MOST_INCIDENTS).map(({ since, from, to }) => {
     const earlierEnds = kept.map((other) => other.to).filter((end) => end + FEWEST_REQUESTS <= from);
     return { since: Math.max(since, ...earlierEnds), from, to };
   });

@@ -2,7 +2,7 @@
 import { scaleLinear, scaleUtc } from 'd3-scale';
 import { message, type Text } from '../../text/message';
 import { formatCount, formatMs, formatShare } from '../../text/numbers';
-import { type Bar, barLengthMs, runsOf } from '../../views/bars';
+import { type Bar, barLengthMs } from '../../views/bars';
 import { sliceFill, sliceTitle } from '../../views/slices';
 import { beginsBeforeWait, durationText, rowName } from '../../views/waterfall';
 import { type Block, type Plot, dotted } from '../document';
@@ -17,14 +17,10 @@ const UNRESOLVED = message('Unresolved: holds the first content');
 
 function track({ pieces, unresolvedMs }: Bar, scaleMs: number): Markup {
   const percent = (ms: number) => (100 * ms) / scaleMs;
-  const drawn = runsOf(pieces).map(({ slices, ms, pieces: steps }) => {
-    const caption =
-      percent(ms) > MIN_CAPTION_PERCENT && slices.length === 1 && markup`<b>${slices[0]} ${formatMs(ms)}</b>`;
-    const parts = steps.map(
-      (step) =>
-        markup`<i style="width:${(100 * step.ms) / (ms || 1)}%" title="${dotted([sliceTitle(slices), step.name, formatMs(step.ms)])}"></i>`,
-    );
-    return markup`<span style="width:${percent(ms)}%;background:${sliceFill(slices)}">${parts}${caption}</span>`;
+  const drawn = pieces.map(({ slices, name, ms }) => {
+    const caption = percent(ms) > MIN_CAPTION_PERCENT && markup`<b>${name ?? sliceTitle(slices)}</b>`;
+    const title = dotted([sliceTitle(slices), name, formatMs(ms)]);
+    return markup`<span style="width:${percent(ms)}%;background:${sliceFill(slices)}" title="${title}">${caption}</span>`;
   });
   const title = dotted([UNRESOLVED, formatMs(unresolvedMs)]);
   const unresolved =

@@ -19,8 +19,7 @@ th, td { text-align: left; padding: .25em 1.2em .25em 0; border-bottom: 1px soli
 .bars { display: grid; grid-template-columns: max-content 1fr; gap: 4px 12px; align-items: center; margin-top: 1.2em }
 .bar { display: flex; height: 24px; overflow: hidden }
 .bar span { flex: none; color: #111; font-size: 12px; line-height: 24px; text-indent: 5px; white-space: nowrap; overflow: hidden }
-.bar > span { position: relative; display: flex } .bar i { flex: none } .bar i + i { box-shadow: inset 1px 0 #0003 }
-.bar b { position: absolute; font-weight: normal; pointer-events: none }
+.bar span + span { box-shadow: inset 1px 0 #0005 } .bar b { font-weight: normal }
 .unresolved { background: repeating-linear-gradient(45deg, var(--T4) 0 2px, transparent 2px 7px) }
 .legend { font-size: 12px } .legend span { margin-right: 1.2em; display: inline-block }
 .legend i { display: inline-block; width: 10px; height: 10px; margin-right: 5px }
