@@ -192,6 +192,8 @@ export class Replay {
       ms = Math.max(0, this.endOfLast(task.endsAfter) + this.between(task.kindAtEnd, task.tailMs));
     } else if (task === this.graph.prefill) {
       ms = Math.max(0, ms - (this.edits.savedMsPerToken * uncachedTokensOf(this.graph) || 0));
+    } else {
+      ms = this.between(task.kindAtEnd, ms);
     }
     this.innerMs[task.index] = ms;
     return (this.lengthsMs[task.index] = this.changed(task, ms));

@@ -3,7 +3,7 @@ import { errorsOnGraph } from '../../../bench/what-if/graphs';
 import { lowerMs } from '../../../src/core/model/measure';
 import { english } from '../../../src/core/text/message';
 import { Recording, stepCosts, whatIf } from '../../../src/core/what-if';
-import { chat, open, otlp, server, span } from '../traces';
+import { chat, open, otlp, post, server, span } from '../traces';
 
 /** profile 100, then web 400 beside wiki 250, then rerank 200, then the model: 200 ms and 0.1 ms a token. */
 function recording({ isForwarded = true } = {}) {
@@ -90,6 +90,17 @@ it('lists a step off the critical path, with nothing to save', () => {
     stepCosts(recorded).map((step) => [step.label, [step.time.p50.ms, step.savedMsIfFree]]),
   );
   expect(costs).toMatchObject({ search_web: [400, 150], search_wiki: [250, 0], rerank: [200, 200] });
+});
+
+it("saves a gateway's own time, which has no span", () => {
+  const app = server('POST /ask', 150, 1000, { service: 'app' }, [chat(160, 990, { firstContentMs: 500 })]);
+  const root = server('POST /api', 0, 1001, { service: 'gateway' }, [
+    post('http://app.test/ask', 150, 1001, {}, [app]),
+  ]);
+  expect(whatIf(new Recording(open(otlp(root))), [{ type: 'remove', step: 'gateway queue' }]).savedMs).toBeCloseTo(
+    150,
+    -1,
+  );
 });
 
 it.each([0, 1, 2, 3, 4, 5, 6, 7])('comes close to the change really made on random call graph %d', (seed) => {
