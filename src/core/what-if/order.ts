@@ -80,11 +80,17 @@ export function inferOrder(graphs: readonly Graph[]): PairCount[] {
     const keys = keysOf(children);
     children.forEach((task, at) => {
       const from = Math.max(0, at - NEIGHBOURS);
-      task.waitsFor = children
-        .slice(from, at)
-        .filter(
-          (first, place) => isAwaited(first) && follows(task, first) && holds(pairOf(keys, children, from + place, at)),
-        );
+      const isEarlier = (first: Task) => isAwaited(first) && follows(task, first);
+      const neighbours = children.slice(from, at);
+      task.waitsFor = neighbours.filter(
+        (first, place) => isEarlier(first) && holds(pairOf(keys, children, from + place, at)),
+      );
+      // A step that is usually too short to be placed, such as a wait for a pool, shows its place where it is long.
+      if (task.startMs - latestEndMs(task.waitsFor) > CLOSELY_MS)
+        task.waitsFor = [
+          ...task.waitsFor,
+          ...neighbours.filter((first) => isEarlier(first) && task.startMs - endOf(first) <= CLOSELY_MS),
+        ];
       task.lagMs = task.startMs - latestEndMs(task.waitsFor);
     });
     parent.endsAfter = children.filter(isAwaited);

@@ -103,6 +103,21 @@ it("saves a gateway's own time, which has no span", () => {
   );
 });
 
+it('saves the wait for a pool, which is usually shorter than a tick of the clock', () => {
+  const traces = Array.from({ length: 20 }, (_, i) => {
+    const [at, waitMs] = [i * 10_000, i < 5 ? 800 : 0];
+    const root = server('POST /ask', at, at + 2000, {}, [
+      span('pool.acquire', at + 1, at + 1.1 + waitMs),
+      span('query', at + 1 + waitMs, at + 21 + waitMs),
+      chat(at + 21 + waitMs, at + 1900, { firstContentMs: at + 421 + waitMs }),
+    ]);
+    return otlp(root, (i + 1).toString(16).padStart(32, '0'));
+  });
+  expect(
+    whatIf(new Recording(open(traces.join('\n'))), [{ type: 'remove', step: 'pool.acquire' }]).savedMs,
+  ).toBeCloseTo(200, -1);
+});
+
 it.each([0, 1, 2, 3, 4, 5, 6, 7])('comes close to the change really made on random call graph %d', (seed) => {
   const errors = errorsOnGraph(seed);
   expect(errors.mean).toBeLessThan(0.05);
