@@ -17,7 +17,7 @@ packageExtension();
 const vscode = await Workbench.start({ [FILE]: traces });
 try {
   const { page, lens } = vscode;
-  await page.setViewportSize({ width: 1560, height: 1240 });
+  await page.setViewportSize({ width: 1560, height: 1180 });
   await vscode.open(FILE);
   await vscode.command('View: Toggle Primary Side Bar Visibility');
   for (const part of ['.hypothesis', '.chart .stretch', '.steps .link', '.span-tree .row'])

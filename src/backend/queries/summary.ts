@@ -1,6 +1,6 @@
 /** The parts of the first screen that wait for the diagnosis or for a replay. */
 import type { Incident } from '../../core/diagnosis/types';
-import { message, type Text } from '../../core/text/message';
+import { joined, message, type Text } from '../../core/text/message';
 import { answerOf, incidentMark } from '../../core/views/answer';
 import { byWait } from '../../core/views/slowest';
 import { stepList, stepNote } from '../../core/views/steps';
@@ -55,7 +55,11 @@ export function steps(explorer: Explorer, subset: Subset): StepTable {
   const { listed, rest } = stepList(costs);
   const rows = listed.map((step) => {
     const { label, name, service, slices, savedMsIfFree, time } = step;
-    const note = stepNote(step, recording.counted.length);
+    const hasNamesake = listed.some((other) => other !== step && other.label === label);
+    const notes = [hasNamesake ? service : null, stepNote(step, recording.counted.length)].flatMap(
+      (text) => text ?? [],
+    );
+    const note = notes.length > 0 ? joined(notes, ' · ') : null;
     return { label, name, service, slices, savedMsIfFree, note, p50Ms: time.p50.ms!, p95Ms: time.p95.ms! };
   });
   return { rows, rest };

@@ -25,6 +25,9 @@ describe('the palette', () => {
   it('Diagnose asks for a set where none is open', async () => {
     await run('Diagnose');
     await vscode.pick('Open a sample');
+    // The list draws only the samples that are in view.
+    await vscode.choice('simulated').waitFor();
+    await vscode.input.fill('small RAG');
     await vscode.pick('A small RAG application');
     await textOf('.subline').toContain('24 requests');
     await textOf('.hypothesis').toContain('explains');
