@@ -8,11 +8,11 @@ import { headlineScope, isWithin, measurable } from '../model/scopes';
 import type { TraceSet } from '../requests/trace-set';
 import { lacksFirstContent } from '../stats/cohorts';
 import { median } from '../stats/percentile';
-import { summarizeMetric } from '../stats/summary';
+import { percentileInterval, summarizeMetric } from '../stats/summary';
 import { measureText } from '../text/format';
 import { message, translatable, type Text } from '../text/message';
 import { METRIC_NAMES } from '../text/names';
-import { formatMs } from '../text/numbers';
+import { formatMs, formatRange } from '../text/numbers';
 import { phrase, type Phrase } from '../text/phrase';
 
 export interface Headline {
@@ -177,6 +177,22 @@ function budgetNote(set: TraceSet, requests: readonly RequestRecord[], scope: Sc
     : phrase('headline.over-budget-at-least', 'at least {share} are over the {limitMs} budget', args);
 }
 
+/** With more requests, the doubt of a P95 is small beside the figure. */
+const MOST_REQUESTS_FOR_P95_NOTE = 100;
+
+function p95Note(requests: readonly RequestRecord[], scope: Scope): Phrase | null {
+  const { length } = requests;
+  if (length < MIN_REQUESTS_FOR_P95 || length > MOST_REQUESTS_FOR_P95_NOTE) return null;
+  const waits = requests.map((request) => request.metric(scope));
+  // A wait that is only bounded is said to be so already.
+  if (waits.some(({ ms }) => ms === null)) return null;
+  const [lowMs, highMs] = percentileInterval(requests, waits, 95);
+  if (lowMs === null) return null;
+  return highMs === null
+    ? phrase('headline.p95-interval', 'from so few, P95 may be anything from {lowMs} up', { lowMs })
+    : phrase('headline.p95-interval', 'from so few, P95 may be {range}', { range: formatRange(lowMs, highMs) });
+}
+
 const medianOf = (requests: readonly RequestRecord[], metric: Scope | 'beforeModelCall') =>
   summarizeMetric(requests, metric).p50;
 
@@ -217,6 +233,7 @@ export function headline(set: TraceSet, requests: readonly RequestRecord[] = set
     counted.length === 1
       ? phrase('headline.one-request', '1 request')
       : phrase('headline.requests', 'median of {count} requests', { count: counted.length }),
+    p95Note(counted, scope),
     counted.some(({ weight }) => weight !== counted[0]!.weight)
       ? phrase('headline.weighted', "weighted by the traces' sampling rates")
       : null,

@@ -42,7 +42,8 @@ const finite = (ms: number) => (Number.isFinite(ms) ? roundMs(ms) : null);
 export function ranksJson(requests: Requests, key: string) {
   const { percentile, upTo, groups } = rankGroups(requests, key);
   const fieldsOf = ({ rank, failed, figure }: RankedGroup) => ({
-    rank,
+    // With too few requests for an interval, a group is behind no one only for lack of evidence.
+    rank: figure?.intervalMs ? rank : null,
     failed,
     rankedBy: figure && { percentile, upTo, ms: finite(figure.ms), intervalMs: figure.intervalMs?.map(finite) ?? null },
   });

@@ -73,8 +73,8 @@ function incidentBars(set: TraceSet, { scope }: Recording, incident: Incident): 
 
 const LIKELY: Record<Hypothesis['question'], string> = {
   tail: translatable('Likeliest cause of the slow ones: {title} ({size}).'),
-  typical: translatable('Largest cause: {title} ({size}).'),
-  change: translatable('Largest cause: {title} ({size}).'),
+  typical: translatable('What stands out: {title} ({size}).'),
+  change: translatable('What stands out: {title} ({size}).'),
   streaming: translatable('After the first token: {title} ({size}).'),
 };
 
