@@ -13,7 +13,7 @@ import { inferOrder, type PairCount } from './order';
 import { editsOf, Replay, uncachedTokensOf, type Edits } from './replay';
 
 /** With this many requests, a saving's interval is a few percent wide. The tasks are capped for traces of many spans. */
-const SAMPLE = { requests: 1000, tasks: 40_000, fewest: 30 };
+const SAMPLE = { requests: 500, tasks: 20_000, fewest: 30 };
 /** A slope from fewer requests is chance. */
 const FEWEST_FOR_SLOPE = 12;
 
