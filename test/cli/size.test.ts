@@ -114,7 +114,9 @@ describe('part of the traces', { timeout: 60_000 }, () => {
   it('is named in every row of CSV and of JSON lines', () => {
     const rows = (format) =>
       run('requests', 'day.jsonl', '--sample', '0.5', '--format', format).stdout.trim().split(/\r?\n/);
-    expect(new Set(rows('csv').map((row) => row.split(',').at(-1)))).toEqual(new Set(['sample', '0.5']));
+    const cells = rows('csv').map((row) => row.split(','));
+    const fromEnd = cells[0].indexOf('sample') - cells[0].length;
+    expect(new Set(cells.map((row) => row.at(fromEnd)))).toEqual(new Set(['sample', '0.5']));
     expect(new Set(rows('json').map((row) => JSON.parse(row).sample))).toEqual(new Set([0.5]));
   });
 

@@ -1,7 +1,7 @@
 /** One server's layer, be it the application or a gateway: its steps before the call, and its forwarding after. */
 import { holdingSegments, remainderOf, synthesisOf, type Holding } from './holding';
 import { streamEndMs } from './model-call';
-import { mayHaveNoContent, type Call } from '../tree/calls';
+import { mayHaveNoContent } from '../tree/calls';
 import { pushAll } from '../../lists';
 import type { Signal } from '../../producers/facts';
 import {

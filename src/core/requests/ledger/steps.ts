@@ -2,7 +2,7 @@
 import { shownToolNameOf } from '../../producers/conventions/tools';
 import { stepNameOf, wrappedBy } from './step-names';
 import { message } from '../../text/message';
-import type { Part, SliceKey, Step } from '../../model/request';
+import type { Part, SliceKey } from '../../model/request';
 import { safeName } from '../../privacy';
 import { memoized } from '../../text/memoized';
 import { firstFact, type Call } from '../tree/calls';
