@@ -65,14 +65,21 @@ export function backendHandlers(): Handlers<BackendCalls> {
   const queue = new QueryQueue();
 
   return {
-    async open({ set: name, paths, aliases, thresholds, excerpt }, { signal, onProgress }) {
+    async open({ set: name, paths, aliases, thresholds, excerpt, mayBeEmpty }, { signal, onProgress }) {
       const original = (text: string) => aliases.reduce((result, [copy, uri]) => result.split(copy).join(uri), text);
       try {
         const configPath = await findConfigFile(paths);
         const saved = await loadConfigFile(configPath);
         const config = { ...saved, compare: { ...saved.compare, ...thresholds } };
         const earlier = sets.get(name)?.set;
-        const set = await openSet(paths, { config, excerpt, earlier, signal, onProgress: atIntervals(onProgress) });
+        const set = await openSet(paths, {
+          config,
+          excerpt,
+          mayBeEmpty,
+          earlier,
+          signal,
+          onProgress: atIntervals(onProgress),
+        });
         sets.set(name, new Explorer(set, configPath, original));
         return {
           requests: set.requests.length,

@@ -3,13 +3,14 @@ import { Option, type Command } from 'commander';
 import { bySide, compare, sideNames, splitAt, splitBy, SplitError, type BySide, type Side } from '../core/compare';
 import { INPUT_SIZE } from '../core/compare/grouping';
 import { renderComparison } from '../core/report/comparison-report';
+import { comparisonCsvLines } from '../core/report/csv';
 import { filtered, filterTextOf, checkLabel } from './choose';
 import { EXIT, UsageError } from './exit';
 import { readWaits, withWaitOptions, type WaitOptions } from './milestone';
 import { durationMs, percent } from './flag-values';
 import { formatOf, styleOf, withOutputOptions, write, type OutputOptions } from './output';
 
-const FORMATS = ['text', 'json', 'markdown', 'html'] as const;
+const FORMATS = ['text', 'json', 'markdown', 'html', 'csv'] as const;
 
 interface Options extends WaitOptions, OutputOptions<(typeof FORMATS)[number]> {
   splitBy?: string;
@@ -66,14 +67,12 @@ async function diff(paths: string[], options: Options): Promise<void> {
   }));
   const { minChange: minChangeMs, minChangePercent } = options;
   const compared = compare(sides, { groupBy: groupKeys(options, whole), minChangeMs, minChangePercent });
-  const report = renderComparison(
-    formatOf(options, FORMATS),
-    compared,
-    filterTextOf(options),
-    styleOf(options),
-    options.full === true,
-  );
-  await write([report], options, sides.before.set, sides.after.set);
+  const format = formatOf(options, FORMATS);
+  const report =
+    format === 'csv'
+      ? comparisonCsvLines(sides)
+      : [renderComparison(format, compared, filterTextOf(options), styleOf(options), { full: options.full === true })];
+  await write(report, options, sides.before.set, sides.after.set);
   if (options.failOnRegression && compared.hasRegression) process.exitCode = EXIT.failed;
   else if (options.failOnInconclusive && compared.verdict === 'inconclusive') process.exitCode = EXIT.undecided;
 }

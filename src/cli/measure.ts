@@ -11,6 +11,7 @@ import {
   MAX_INPUT_WORDS,
   MAX_REQUESTS,
   planOf,
+  rankingKeyOf,
   type MeasureSettings,
   type Plan,
 } from '../core/measure/plan';
@@ -68,6 +69,9 @@ function announce(plan: Plan, variables: readonly (string | undefined)[]): void 
   const { measured, warmUp } = countsOf(plan);
   const first = warmUp > 0 ? `, after ${warmUp} to warm up,` : '';
   say(`Sending ${requestsText(measured)}${first} to ${[...new Set(targets)].join(' and ')}.`);
+  if (plan.arms.length > 2 && (plan.varies === 'url' || plan.varies === 'prompts')) {
+    for (const arm of plan.arms) say(`${arm.name} is ${plan.varies === 'url' ? addressOf(arm) : arm.prompts}`);
+  }
   if (plan.arms.some(({ url }, at) => variables[at] && url.startsWith('http:') && !isLoopback(new URL(url).host))) {
     warn('the key travels unencrypted. --no-key sends none.');
   }
@@ -86,9 +90,13 @@ function summarise(tally: Tally, out: string): void {
   if (tally.succeeded === 0) throw new UsageError('No request came to its end.');
 }
 
-/** A run that was stopped early may hold only one of its arms. */
-function reportOf(set: TraceSet, { arms: [before, after] }: Tally, format: 'text' | 'json'): Iterable<string> {
-  if (after === undefined) return renderReport(format, set, { requests: set.requests, filterText: '' }, styleOf({}));
+/** Two arms are compared, and more are ranked. A run that was stopped early may hold only some of its arms. */
+function reportOf(set: TraceSet, plan: Plan, { arms }: Tally, format: 'text' | 'json'): Iterable<string> {
+  if (arms.length !== 2) {
+    const groupBy = arms.length > 2 ? rankingKeyOf(plan) : undefined;
+    return renderReport(format, set, { requests: set.requests, filterText: '', groupBy }, styleOf({}));
+  }
+  const [before, after] = arms;
   return [renderComparison(format, compare(splitBy(set, ARM_LABEL, { before, after })), '', styleOf({}))];
 }
 
@@ -111,18 +119,18 @@ async function run(options: Options): Promise<void> {
   if (options.out === STANDARD_STREAM) return;
 
   const set = await readSet([options.out], {});
-  await write(reportOf(set, tally, options.json ? 'json' : 'text'), {});
+  await write(reportOf(set, plan, tally, options.json ? 'json' : 'text'), {});
 }
 
 const VARY_HELP = `
---vary runs two arms in random order, and compares the second with the first:
+--vary runs an arm for each value, in random order. It compares two, and ranks more:
   connection                 a warm connection, and a new one for each request
-  input-length[=200,2000]    two lengths of prompt, in words
-  concurrency[=1,4]          two numbers of requests at once
+  input-length[=200,2000]    lengths of prompt, in words
+  concurrency[=1,4]          numbers of requests at once
   cache                      one long prefix for all, and a fresh one for each request
-  url=OTHER                  --url, and another address, such as a gateway's
-  model=OTHER                --model, and another model
-  prompts=OTHER              --prompts, and another file`;
+  url=OTHER[,OTHER...]       --url, and other addresses, such as a gateway's
+  model=OTHER[,OTHER...]     --model, and other models
+  prompts=OTHER              --prompts, and another file; repeat --vary for more`;
 
 export function addMeasureCommand(program: Command): void {
   program
@@ -143,7 +151,7 @@ export function addMeasureCommand(program: Command): void {
     )
     .option('--input-length <words>', 'put this much filler ahead of each prompt', wholeNumber(0, MAX_INPUT_WORDS))
     .option('--fresh', 'open each prompt of a file with random text, so that no cache has it')
-    .option('--vary <what>', 'what differs between two arms; see below')
+    .option('--vary <what>', 'what differs between the arms; see below', (text, all: string[] = []) => [...all, text])
     .option('--warm-up <count>', 'unrecorded requests on each connection first', wholeNumber(0, 100), DEFAULTS.warmUp)
     .option(
       '--timeout <duration>',
@@ -154,9 +162,9 @@ export function addMeasureCommand(program: Command): void {
     .addOption(new Option('--api <kind>', 'the protocol (default: as the address suggests)').choices(APIS))
     .option('--body <json>', "fields to add to each request's body; null removes one", jsonObject)
     .option('--key-env <name>', 'the variable that holds the key (default: OPENAI_API_KEY or ANTHROPIC_API_KEY)')
-    .option('--other-key-env <name>', 'the same for the second address of --vary url')
+    .option('--other-key-env <name>', 'the same for the other addresses of --vary url')
     .addOption(new Option('--no-key', 'send no key, even if the default variable is set').conflicts('keyEnv'))
-    .option('--json', 'print an Analysis, or with --vary a Comparison')
+    .option('--json', 'print an Analysis, or with two arms a Comparison')
     .addHelpText('after', VARY_HELP)
     .action(run);
 }

@@ -2,7 +2,7 @@
 import type { BySide, Comparison, GroupChange, SideKey } from '../core/compare/types';
 import type { Measure } from '../core/model/measure';
 import type { Milestone, SliceKey } from '../core/model/request';
-import { joined, type Text } from '../core/text/message';
+import { joined, message, type Text } from '../core/text/message';
 import type { Bar } from '../core/views/bars';
 import { type Capped, type DiagnosisView, type Rows, type Window } from './replies';
 import { type ViewState, comparisonOf, type Behind, type ComparisonState } from './view-state';
@@ -16,7 +16,24 @@ export type PairSource =
 
 export const WHOLE_SET = 'whole';
 
-export const pairTitle = ({ before, after }: BySide<Text>): Text => joined([before, after], ' ↔ ');
+/** For the tab. `names` are those of two sets in the order of the sides, which is known only once both are read. */
+export function pairTitle(source: PairSource, swapped = false, names?: BySide<Text>): Text {
+  const both = ({ before, after }: BySide<Text>, isTurned: boolean) =>
+    joined(isTurned ? [after, before] : [before, after], ' ↔ ');
+  switch (source.kind) {
+    case 'sets':
+      return names ? both(names, false) : both(source.names, swapped);
+    case 'label':
+      return joined([source.key, both(source.values, swapped)], ': ');
+    case 'time': {
+      const { time } = source;
+      return swapped ? message('From ↔ until {time}', { time }) : message('Until ↔ from {time}', { time });
+    }
+  }
+}
+
+/** What decides the two requests that the page draws. */
+export type ShownRequests = Pick<ComparisonState, 'behind' | 'requestIds'>;
 
 /** All that a comparison depends on. */
 export interface PairRef extends Pick<ComparisonState, 'swapped' | 'groupBy'> {
@@ -36,6 +53,8 @@ export interface ComparisonView extends Omit<Comparison, 'diagnosis' | 'groups'>
   /** The backend's set that each side's requests are in. */
   readonly sets: BySide<string>;
   readonly filterError: Text | null;
+  /** Only a stretch of time or a sample was read. */
+  readonly isExcerpt: boolean;
   readonly problems: Capped<Text>;
   readonly groups: Capped<GroupChange>;
   /** Waits in rising order, each with the share of the requests answered within it. */
@@ -46,6 +65,7 @@ export interface ComparisonView extends Omit<Comparison, 'diagnosis' | 'groups'>
 export interface ComparedRequest {
   readonly id: string;
   readonly name: string;
+  readonly startEpochMs: number | null;
   readonly failed: boolean;
   /** The figure that the list is ordered by. */
   readonly figure: Measure;

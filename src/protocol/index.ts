@@ -9,7 +9,7 @@ import type { Config, SpanMeaning } from '../core/config/schema';
 import type { Excerpt } from '../core/model/excerpt';
 import { type Text, type Bundle } from '../core/text/message';
 import type { Params, Reply } from './channel';
-import type { ComparisonQueries, PairRef, PairSource } from './comparison';
+import type { ComparisonQueries, PairRef, PairSource, ShownRequests } from './comparison';
 import type { EvidenceCalls } from './evidence';
 import type { PullCalls } from './pull';
 import type { RecordingCalls } from './recording';
@@ -49,6 +49,8 @@ export interface Queries extends ComparisonQueries, WhatIfQueries {
   summary(params: Subset): R.Summary;
   steps(params: Subset): R.StepTable;
   groups(params: Subset & { key: string }): R.Capped<R.Group>;
+  /** Null with too few groups to rank. */
+  ranking(params: Subset & { key: string }): R.RankingView | null;
   groupKeys(params: Subset): { key: string; values: number }[];
   budgets(params: Subset): R.Capped<R.BudgetRow>;
   plot(params: Subset & { plot: PlotKey }): R.Plot;
@@ -112,6 +114,8 @@ export interface BackendCalls extends PullCalls, EvidenceCalls, RecordingCalls {
     /** The editor's settings, which overrule those of ttft-lens.json. */
     thresholds?: Partial<Thresholds>;
     excerpt?: Excerpt;
+    /** A comparison says itself that the excerpt has left a side without traces. */
+    mayBeEmpty?: boolean;
   }): {
     requests: number;
     spans: number;
@@ -130,7 +134,7 @@ export interface BackendCalls extends PullCalls, EvidenceCalls, RecordingCalls {
   ): void;
   comparisonMarkdown(params: PairRef & InLanguage): string;
   writeComparison(
-    params: InLanguage & { pair: PairRef; format: Exclude<ReportFormat, 'csv'>; path: string; target: string },
+    params: InLanguage & { pair: PairRef; format: ReportFormat; shown?: ShownRequests; path: string; target: string },
   ): void;
   stories(params: null): Story[];
   writeStory(params: { id: string; side: string; path: string }): void;
@@ -157,6 +161,7 @@ export type Action =
   | 'breakDownBy'
   | 'chooseColumns'
   | 'compareWith'
+  | 'readPart'
   | 'copyWhatIfCommand'
   | 'exportReport';
 

@@ -121,6 +121,22 @@ export interface Group {
   readonly bar: Bar;
 }
 
+export interface RankingView extends Capped<RankRow> {
+  readonly percentile: number;
+  /** How they were ranked. */
+  readonly note: Text;
+}
+
+/** Its figures are in words, since one that falls on a failure is no number. */
+export interface RankRow {
+  readonly value: string | null;
+  /** Null where the requests are too few to tell. */
+  readonly rank: number | null;
+  readonly failed: number;
+  readonly figure: Text;
+  readonly interval: Text;
+}
+
 export interface BudgetRow {
   readonly metric: MetricKey;
   readonly percentile: number;

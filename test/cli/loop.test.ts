@@ -64,6 +64,17 @@ describe('measure', () => {
     }
   });
 
+  it('runs every model that it is given, and ranks them', async () => {
+    const { url } = await endpoint((response, { body }) =>
+      sleep(body.model === 'large' ? 100 : 0).then(() => answer(response)),
+    );
+    const args = measuring(url, 'models.otlp.jsonl', '--vary', 'model=large,mid', '--vary', 'model=tiny', '--json');
+    const { groups } = JSON.parse((await start([...args, '--concurrency', '4']).ended()).stdout);
+    expect(groups.map(({ value }) => value).sort()).toEqual(['large', 'mid', 'small', 'tiny']);
+    for (const { rank } of groups) expect(rank).toBeGreaterThanOrEqual(1);
+    expect(requestsIn('models.otlp.jsonl')).toHaveLength(80);
+  });
+
   it('finds load behind one slot', async () => {
     let slot = Promise.resolve();
     const { url } = await endpoint((response) => (slot = slot.then(() => sleep(80)).then(() => answer(response))));

@@ -10,6 +10,7 @@ import { t, words } from '../language';
 import { PLOT_KINDS } from '../plots/plot-kinds';
 import { Budgets } from './budgets';
 import { Groups } from './groups';
+import { Ranking } from './ranking';
 import { MetricTable } from './metric-table';
 import { RequestPlot } from './request-plot';
 import { RequestWaterfall } from './requests-tab';
@@ -74,6 +75,7 @@ export function OverviewTab({ view, counts }: TabProps) {
       <Bars overview={overview} summary={summary.data} />
       {view.showBudgets && <Budgets view={view} />}
       {view.groupBy !== null && <Groups view={view} groupKey={view.groupBy} />}
+      {view.groupBy !== null && <Ranking view={view} groupKey={view.groupBy} />}
       <div class="columns">
         <section class="section plots" aria-label={t('Plots')}>
           <div class="section-head">

@@ -94,7 +94,7 @@ export function ComparisonPage() {
   }, [landmark]);
 
   // Which set is the earlier is known only once both are read, and the user can swap them.
-  const title = comparison && pair.source.kind === 'sets' && words(pairTitle(comparison.names));
+  const title = comparison && words(pairTitle(pair.source, state.swapped, comparison.names));
   useEffect(() => void (title && tell('setTitle', { title })), [title]);
 
   return (

@@ -14,6 +14,7 @@ import { useQuery } from '../hooks/use-query';
 import { ROW_HEIGHT, useVirtualRows } from '../hooks/use-virtual-rows';
 import { ask } from '../host';
 import { t, words } from '../language';
+import { formatValue } from '../plots/axes';
 import { WaterfallView } from '../waterfall/waterfall-view';
 import { change, showBehind, type TabProps } from './state';
 
@@ -37,11 +38,26 @@ function figureTitle(behind: Behind | null, { isWidened }: ComparedRequests): st
   return behind?.kind === 'metric' || behind?.kind === 'failed' ? t('Total') : t('Wait');
 }
 
-const Cells = ({ row: { id, name, failed, figure, bar }, maxMs }: { row: ComparedRequest; maxMs: number }) => (
+/** Both ends, since some producers' ids differ only at one of them. */
+const shortId = (id: string) => (id.length > 9 ? `${id.slice(0, 4)}…${id.slice(-4)}` : id);
+
+const Cells = ({
+  row: { id, name, startEpochMs, failed, figure, bar },
+  maxMs,
+}: {
+  row: ComparedRequest;
+  maxMs: number;
+}) => (
   <>
     <div role="gridcell" class="with-icons" data-tip={`${name}\n${id}`}>
       {failed && <Icon name="error" label={t('Failed or cancelled')} />}
       <span class="clip">{name}</span>
+    </div>
+    <div role="gridcell" class="muted" data-tip={id}>
+      <span class="clip">{shortId(id)}</span>
+    </div>
+    <div role="gridcell" class="muted">
+      {startEpochMs === null ? '–' : formatValue('time', startEpochMs).slice('YYYY-'.length)}
     </div>
     <div role="gridcell" class="number">
       <Figure measure={figure} />
@@ -81,6 +97,8 @@ function RequestList({ state, comparison, side, list, params, table }: SideProps
         cellsOf={(row) => <Cells row={row} maxMs={table.maxMs} />}
       >
         <div role="columnheader">{t('Request')}</div>
+        <div role="columnheader">{t('Id')}</div>
+        <div role="columnheader">{t('Started (UTC)')}</div>
         <div role="columnheader" class="number">
           {figureTitle(state.behind, table)}
         </div>

@@ -22,9 +22,11 @@ export function showBehind(
   change({ tab: 'requests', behind, requestIds });
 }
 
-export function swapSides({ swapped, requestIds, waterfalls }: ComparisonState): void {
+export function swapSides({ swapped, behind, requestIds, waterfalls }: ComparisonState): void {
   change({
     swapped: !swapped,
+    // A finding and its title hold in one direction only.
+    behind: behind?.kind === 'finding' ? null : behind,
     requestIds: { before: requestIds.after, after: requestIds.before },
     waterfalls: { before: waterfalls.after, after: waterfalls.before },
   });

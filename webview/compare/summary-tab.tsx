@@ -1,6 +1,7 @@
 import { SIDE_KEYS, type FairnessCheck, type Verdict } from '../../src/core/compare/types';
 import { SIDE_NAMES } from '../../src/core/compare/wording';
 import { translatable } from '../../src/core/text/message';
+import { formatMs } from '../../src/core/text/numbers';
 import { figureRows, fairnessText, type FigureRow } from '../../src/core/views/comparison';
 import type { Behind } from '../../src/protocol/view-state';
 import { Icon, Link } from '../components/controls';
@@ -8,12 +9,14 @@ import { LabelledBars } from '../components/labelled-bars';
 import { More, Note, Section } from '../components/section';
 import { SliceLegend } from '../components/slice-legend';
 import { Table, TableRow } from '../components/table';
+import { act, show } from '../host';
 import { t, words } from '../language';
 import { unbroken } from '../text';
 import { Distributions } from './distributions';
 import { Groups } from './groups';
 import { Parts } from './parts';
 import { showBehind, type TabProps } from './state';
+import { Steps } from './steps';
 
 /** The Groups tab has the rest. */
 const GROUPS_SHOWN = 5;
@@ -106,16 +109,61 @@ function Bars({ comparison: { bars, names, isLowerBound } }: TabProps) {
   );
 }
 
-export function SummaryTab(props: TabProps) {
-  const { headline, verdict, hasRegression, change, problems } = props.comparison;
+/** The verdict, its one interval, the threshold, and what a reader must know before trusting it. */
+function Answer({ comparison }: TabProps) {
+  const { headline, verdict, hasRegression, thresholdMs, thresholds, cautions } = comparison;
+  const shown = hasRegression ? 'regressed' : verdict;
+  return (
+    <div>
+      <h1 class={`verdict ${shown}`}>
+        <Icon name={VERDICT_ICONS[shown]} /> {unbroken(words(headline.answer))}
+      </h1>
+      <p class="muted">{unbroken(headline.detail.map(words).join(' · '))}</p>
+      {thresholdMs !== null && (
+        <p class="muted threshold">
+          {t('A change counts from {threshold}: the larger of {least} and {percent}% of the mean before.', {
+            threshold: formatMs(thresholdMs),
+            least: formatMs(thresholds.minChangeMs),
+            percent: String(thresholds.minChangePercent),
+          })}
+        </p>
+      )}
+      {cautions.map((caution) => (
+        <p class="caution">
+          <Icon name="warning" /> <span>{words(caution)}</span>
+        </p>
+      ))}
+    </div>
+  );
+}
+
+/** What may have left a side without requests, and the way back. */
+function Narrowing({ pair: { filter }, comparison: { isExcerpt } }: TabProps) {
   return (
     <>
-      <div>
-        <h1 class={`verdict ${hasRegression ? 'regressed' : verdict}`}>
-          <Icon name={VERDICT_ICONS[hasRegression ? 'regressed' : verdict]} /> {unbroken(words(headline.answer))}
-        </h1>
-        <p class="muted">{unbroken(headline.detail.map(words).join(' · '))}</p>
-      </div>
+      {filter !== '' && (
+        <Note>
+          {t('The filter holds for both sides.')}{' '}
+          <Link onClick={() => show({ filter: '' })}>{t('Clear the filter')}</Link>
+        </Note>
+      )}
+      {isExcerpt && (
+        <Note>
+          {t('Only a part of the traces was read, on both sides.')}{' '}
+          <Link onClick={() => act('readPart')}>{t('Change…')}</Link>
+        </Note>
+      )}
+    </>
+  );
+}
+
+export function SummaryTab(props: TabProps) {
+  const { change, problems } = props.comparison;
+  return (
+    <>
+      <Answer {...props} />
+      {!change && <Narrowing {...props} />}
+      <Steps {...props} />
       {change && <Bars {...props} />}
       {change && (
         <div class="columns">

@@ -1,5 +1,5 @@
 /** From a page's description of a pair to its comparison. */
-import { bySide, compare, splitAt, splitBy, type BySide, type Compared, type Side } from '../../core/compare';
+import { bySide, compare, sidesAround, sidesWith, type BySide, type Compared, type Side } from '../../core/compare';
 import { applyFilter, filterProblem, parseFilter } from '../../core/filter';
 import type { Text } from '../../core/text/message';
 import { WHOLE_SET, type PairRef } from '../../protocol/comparison';
@@ -31,7 +31,8 @@ function sidesOf(setOf: SetOf, { source, milestone }: PairRef): BySide<NamedSide
     return source.byTime && startOf(sides.after) < startOf(sides.before) ? swap(sides) : sides;
   }
   const { set } = setOf({ set: WHOLE_SET, milestone });
-  const parts = source.kind === 'label' ? splitBy(set, source.key, source.values) : splitAt(set, source.time);
+  // The split was checked when it was chosen. A time range may since have emptied a side, which the verdict then says.
+  const parts = source.kind === 'label' ? sidesWith(set, source.key, source.values) : sidesAround(set, source.time);
   return bySide((side) => ({ ...parts[side], setName: WHOLE_SET }));
 }
 

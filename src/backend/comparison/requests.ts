@@ -79,23 +79,35 @@ function listsOf(open: OpenPair, behind: Behind | null) {
   });
 }
 
+/** The request of a list that is drawn: the one with this id, or else a typical one. */
+export function chosenIn(
+  open: OpenPair,
+  side: SideKey,
+  behind: Behind | null,
+  id: string | null,
+): ComparedRequests['chosen'] {
+  const { entries } = listsOf(open, behind).lists[side];
+  const wanted = id === null ? -1 : entries.findIndex(({ request }) => request.id === id);
+  // The last of those at or above a percentile is the request that it stands for.
+  const usual = behind?.kind === 'percentile' ? entries.length - 1 : entries.length >> 1;
+  const position = wanted >= 0 ? wanted : usual;
+  return entries[position] ? { id: entries[position].request.id, position } : null;
+}
+
 export function comparedRequests(
   open: OpenPair,
   params: Params<ComparisonQueries, 'comparedRequests'>,
 ): ComparedRequests {
   const { lists, scopeOf, maxMs } = listsOf(open, params.behind);
   const { entries, isWidened } = lists[params.side];
-  const wanted = params.id === null ? -1 : entries.findIndex(({ request }) => request.id === params.id);
-  // The last of those at or above a percentile is the request that it stands for.
-  const usual = params.behind?.kind === 'percentile' ? entries.length - 1 : entries.length >> 1;
-  const position = wanted >= 0 ? wanted : usual;
   const rows = rowsIn(entries, params, ({ request, figure }) => ({
     id: request.id,
     name: request.name,
+    startEpochMs: request.startEpochMs,
     failed: request.status !== 'ok',
     figure,
     bar: barOf(request, scopeOf(request)),
   }));
-  const chosen = entries[position] ? { id: entries[position].request.id, position } : null;
+  const chosen = chosenIn(open, params.side, params.behind, params.id);
   return { ...rows, isWidened, chosen, maxMs };
 }

@@ -3,6 +3,7 @@ import { bySide, problemsOf, valuesInOrder } from '../../core/compare';
 import { INPUT_SIZE } from '../../core/compare/grouping';
 import { labelKeys } from '../../core/filter';
 import { isoTime } from '../../core/report/json';
+import { isWhole } from '../../core/store/excerpt';
 import { comparedBars, sideProblemText } from '../../core/views/comparison';
 import { distribution } from '../../core/views/distribution';
 import type { ComparisonQueries, ComparisonView, SplitChoices } from '../../protocol/comparison';
@@ -28,6 +29,7 @@ export function comparison(open: OpenPair): ComparisonView {
     bars: comparedBars(open.compared),
     sets: open.sets,
     filterError: open.filterError,
+    isExcerpt: !isWhole(sides.after.set.input.excerpt),
     problems: capped(problemsOf(sides), MAX_PROBLEMS, sideProblemText),
     groups: capped(groups, MAX_GROUPS, (group) => group),
     distributions: bySide((side) => (pair ? distribution(pair.sides[side], pair.scope) : [])),

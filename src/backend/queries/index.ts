@@ -12,6 +12,7 @@ import { completions } from './completions';
 import { groupKeys, groups } from './groups';
 import { overview } from './overview';
 import { plot } from './plot';
+import { ranking } from './ranking';
 import { counts, requestPosition, requests } from './request-table';
 import { listsOf } from './selection';
 import { sources } from './sources';
@@ -44,6 +45,7 @@ export function queryHandlers(setOf: (params: SetRef) => Explorer): Handlers<Que
     groups: onSet(groups),
     overview: onSet(overview),
     plot: onSet(plot),
+    ranking: onSet(ranking),
     requestId: (params) => setOf(params).set.requests[params.index]?.id ?? '',
     requestPosition: onSet(requestPosition),
     requests: onSet(requests),

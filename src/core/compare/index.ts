@@ -32,7 +32,7 @@ import type { Decision } from './verdict';
 
 export { locate } from './pair';
 export { sideNames } from './names';
-export { splitAt, splitBy, SplitError, valuesInOrder } from './split';
+export { sidesAround, sidesWith, splitAt, splitBy, SplitError, valuesInOrder } from './split';
 export * from './types';
 
 /** A comparison, with the requests that it rests on as it read them. */

@@ -36,26 +36,38 @@ export function splitBy(set: TraceSet, key: string, written: Partial<BySide<stri
   if (before === undefined || after === undefined || before === after) {
     throw new SplitError(message('Two different values of {key} are needed. Its values are: {known}.', { key, known }));
   }
-  const groups = groupBy(set.requests, key);
-  const leftOutValues = values.filter((value) => value !== before && value !== after);
-  return bySide((side) => {
-    const wanted = { before, after }[side];
-    return {
-      name: `${key} = ${wanted}`,
-      set,
-      requests: groups.find(({ value }) => value === wanted)!.requests,
-      leftOutValues,
-    };
-  });
+  return sidesWith(set, key, { before, after });
 }
 
-/** `time` is as the filter takes it: ISO 8601, in UTC unless it names a zone. */
-export function splitAt(set: TraceSet, time: string): BySide<Side> {
-  const value = time.trim().replace(' ', 'T');
-  const requests = bySide((side) =>
-    matching(set.requests, [{ key: 'time', op: side === 'before' ? '<' : '>=', value }]),
+/** The requests with each of two values. Either side may be empty. */
+export function sidesWith(set: TraceSet, key: string, written: BySide<string>): BySide<Side> {
+  const groups = groupBy(set.requests, key);
+  const own = bySide((side) => groups.find(({ value }) => value !== null && isSameValue(value, written[side])));
+  const leftOutValues = valuesInOrder(set, key).filter(
+    (value) => value !== own.before?.value && value !== own.after?.value,
   );
-  if (requests.before.length === 0 || requests.after.length === 0) {
+  return bySide((side) => ({
+    name: `${key} = ${own[side]?.value ?? written[side]}`,
+    set,
+    requests: own[side]?.requests ?? [],
+    leftOutValues,
+  }));
+}
+
+/** Until and from a moment, which is ISO 8601, in UTC unless it names a zone. Either side may be empty. */
+export function sidesAround(set: TraceSet, time: string): BySide<Side> {
+  const value = time.trim().replace(' ', 'T');
+  const names = { before: message('until {time}', { time }), after: message('from {time}', { time }) };
+  return bySide((side) => ({
+    name: names[side],
+    set,
+    requests: matching(set.requests, [{ key: 'time', op: side === 'before' ? '<' : '>=', value }]),
+  }));
+}
+
+export function splitAt(set: TraceSet, time: string): BySide<Side> {
+  const sides = sidesAround(set, time);
+  if (sides.before.requests.length === 0 || sides.after.requests.length === 0) {
     const times = set.requests.flatMap(({ startEpochMs }) => startEpochMs ?? []);
     if (times.length === 0) throw new SplitError(message('These requests have no start times.'));
     const [from, to] = [times[0]!, times.at(-1)!].map((epochMs) => dayAndTime(epochMs).replace(' ', 'T'));
@@ -63,6 +75,5 @@ export function splitAt(set: TraceSet, time: string): BySide<Side> {
       message('"{time}" is not a time between {from} and {to} UTC.', { time, from: from!, to: to! }),
     );
   }
-  const names = { before: message('until {time}', { time }), after: message('from {time}', { time }) };
-  return bySide((side) => ({ name: names[side], set, requests: requests[side] }));
+  return sides;
 }

@@ -20,6 +20,8 @@ export interface ReadOptions {
   readonly digests?: Digests;
   readonly limits?: Limits;
   readonly excerpt?: Excerpt;
+  /** An excerpt that holds no trace is then no error, as on one side of a comparison. */
+  readonly mayBeEmpty?: boolean;
 }
 
 /** Where a long value is: its source file, its number among that file's long values, and the offset of its JSON string there, if known. */
@@ -44,7 +46,10 @@ export class Reading {
   /** Each is what was read of one source in one go. */
   private readonly stretches: { source: number; firstLongValue: number; firstOrdinal: number }[] = [];
 
-  constructor({ digests, limits, excerpt }: ReadOptions) {
+  private readonly mayBeEmpty: boolean;
+
+  constructor({ digests, limits, excerpt, mayBeEmpty = false }: ReadOptions) {
+    this.mayBeEmpty = mayBeEmpty;
     this.builder = new StoreBuilder(new Values(digests), limits, excerpt);
   }
 
@@ -73,7 +78,7 @@ export class Reading {
     }
     const input = yield* finish(builder, this.store);
     this.store = input.store;
-    if (input.store.rowCount > 0) return input;
+    if (input.store.rowCount > 0 || this.mayBeEmpty) return input;
     const paths = input.files
       .slice(0, PATHS_NAMED)
       .map(({ path }) => path)

@@ -1,11 +1,11 @@
-/** What a measurement sends: one arm, or two that differ in one thing. */
+/** What a measurement sends: one arm, or several that differ in one thing. */
 import { InputError } from '../formats/input-error';
 import { message } from '../text/message';
 
 export const APIS = ['openai', 'anthropic'] as const;
 export type Api = (typeof APIS)[number];
 
-/** The label that tells the two arms apart. */
+/** The label that tells the arms apart. */
 export const ARM_LABEL = 'experiment.arm';
 export const MEASURING_SERVICE = 'ttft-lens-measure';
 
@@ -23,7 +23,8 @@ export interface MeasureSettings extends Partial<typeof DEFAULTS> {
   readonly prompts?: string;
   readonly inputLength?: number;
   readonly fresh?: boolean;
-  readonly vary?: string;
+  /** `what` or `what=values`. Several of them name one thing, and their values add up. */
+  readonly vary?: string | readonly string[];
   /** Merged into each request's body. A null removes that field. */
   readonly body?: Readonly<Record<string, unknown>>;
 }
@@ -74,58 +75,82 @@ function endpointOf(base: string, chosen: Api | undefined): Pick<Arm, 'url' | 'a
   return { url: url.href, api };
 }
 
-function twoNumbers(what: string, text: string, max: number): number[] {
-  const numbers = text.split(',').map((part) => (/^\s*\d+\s*$/.test(part) ? Number(part) : NaN));
-  if (numbers.length === 2 && numbers[0] !== numbers[1] && numbers.every((one) => one >= 1 && one <= max))
-    return numbers;
+function numbersOf(what: string, texts: readonly string[], usual: number[], max: number): number[] {
+  if (texts.length === 0) return usual;
+  const numbers = texts
+    .flatMap((text) => text.split(','))
+    .map((part) => (/^\s*\d+\s*$/.test(part) ? Number(part) : NaN));
+  const areDifferent = numbers.length > 1 && new Set(numbers).size === numbers.length;
+  if (areDifferent && numbers.every((one) => one >= 1 && one <= max)) return numbers;
   throw new InputError(
-    message('To vary {what}, give two different whole numbers from 1 to {max}, as in {what}=1,4.', {
+    message('To vary {what}, give two or more different whole numbers from 1 to {max}, as in {what}=1,4.', {
       what,
       max: String(max),
     }),
   );
 }
 
-function other(what: string, value: string | undefined): string {
-  if (value) return value;
-  throw new InputError(message('To vary {what}, name the other one, as in {what}=OTHER.', { what }));
+/**
+ * The baseline, and an arm for each other value. A list may name the baseline's value too. Alone, that value is a
+ * second arm, which shows how far two runs of one thing differ.
+ */
+function armsFor(
+  what: string,
+  baseline: string | undefined,
+  values: readonly string[],
+  changeOf: (value: string) => Partial<Arm>,
+): Partial<Arm>[] {
+  if (values.length === 0 || values.includes('')) {
+    throw new InputError(message('To vary {what}, name the other one, as in {what}=OTHER.', { what }));
+  }
+  const distinct = [...new Set(values)];
+  const others = distinct.length > 1 ? distinct.filter((value) => value !== baseline) : distinct;
+  return [{}, ...others.map(changeOf)].map((change, at) => ({ name: `${what}-${at + 1}`, ...change }));
 }
 
-type Variation = (value: string | undefined, settings: MeasureSettings) => Partial<Arm>[];
+const splitAll = (texts: readonly string[], separator: RegExp) => texts.flatMap((text) => text.split(separator));
+
+/** `texts` are what follows each `what=`. */
+type Variation = (texts: readonly string[], settings: MeasureSettings) => Partial<Arm>[];
 
 const VARIATIONS: Readonly<Record<string, Variation>> = {
   connection: () => [{ name: 'warm' }, { name: 'cold', connection: 'cold' }],
-  'input-length': (value = '200,2000') =>
-    twoNumbers('input-length', value, MAX_INPUT_WORDS).map((inputLength) => ({
+  'input-length': (texts) =>
+    numbersOf('input-length', texts, [200, 2000], MAX_INPUT_WORDS).map((inputLength) => ({
       name: `length-${inputLength}`,
       inputLength,
       prefix: 'fresh',
     })),
-  concurrency: (value = '1,4') =>
-    twoNumbers('concurrency', value, MAX_CONCURRENCY).map((concurrency) => ({
+  concurrency: (texts) =>
+    numbersOf('concurrency', texts, [1, 4], MAX_CONCURRENCY).map((concurrency) => ({
       name: `concurrency-${concurrency}`,
       concurrency,
     })),
   cache: (_, { inputLength = CACHED_WORDS }) =>
     (['cached', 'fresh'] as const).map((prefix) => ({ name: prefix, prefix, inputLength })),
-  url: (value, { api }) => [{ name: 'url-1' }, { name: 'url-2', ...endpointOf(other('url', value), api) }],
-  model: (value) => [{ name: 'model-1' }, { name: 'model-2', model: other('model', value) }],
-  prompts: (value) => [{ name: 'prompts-1' }, { name: 'prompts-2', prompts: other('prompts', value) }],
+  // An address may hold a comma of its own, and so may a path.
+  url: (texts, { url, api }) =>
+    armsFor('url', url, splitAll(texts, /,\s*(?=https?:\/\/)/i), (one) => endpointOf(one, api)),
+  model: (texts, { model }) => armsFor('model', model, splitAll(texts, /\s*,\s*/), (one) => ({ model: one })),
+  prompts: (texts, { prompts }) => armsFor('prompts', prompts, texts, (one) => ({ prompts: one })),
 };
 
 function variationOf(settings: MeasureSettings): { varies?: string; changes: Partial<Arm>[] } {
-  if (settings.vary === undefined) return { changes: [{}] };
-  const [, varies = '', value] = /^([^=]*)(?:=(.*))?$/s.exec(settings.vary)!;
+  const given = [settings.vary ?? []].flat().map((text) => /^([^=]*)(?:=(.*))?$/s.exec(text)!);
+  const [varies, another] = new Set(given.map(([, what]) => what!));
+  if (varies === undefined) return { changes: [{}] };
   if (!Object.hasOwn(VARIATIONS, varies)) {
     throw new InputError(message('What can be varied: {names}.', { names: Object.keys(VARIATIONS).join(', ') }));
   }
-  if (value !== undefined && (varies === 'connection' || varies === 'cache')) {
+  if (another !== undefined) throw new InputError(message('Vary one thing in a run, or a change has no one cause.'));
+  const texts = given.flatMap(([, , text]) => text ?? []);
+  if (texts.length > 0 && (varies === 'connection' || varies === 'cache')) {
     throw new InputError(message('To vary {what}, give no value.', { what: varies }));
   }
   if (varies === 'prompts' && settings.prompts === undefined) {
     throw new InputError(message('To vary the prompts, give a prompt file for the first arm too.'));
   }
-  return { varies, changes: VARIATIONS[varies]!(value, settings) };
+  return { varies, changes: VARIATIONS[varies]!(texts, settings) };
 }
 
 /** Throws an `InputError` that says what to mend. */
@@ -154,6 +179,9 @@ export function planOf(settings: MeasureSettings): Plan {
     seed: setting('seed'),
   };
 }
+
+/** The label that a ranking of the arms goes by. A model's name says more than its arm's. */
+export const rankingKeyOf = ({ varies }: Plan): string => (varies === 'model' ? 'model' : ARM_LABEL);
 
 /** Without the query string, which may hold a key. */
 export const addressOf = ({ url }: Arm): string => url.replace(/[?#].*/s, '');

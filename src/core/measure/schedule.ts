@@ -1,5 +1,5 @@
-/** The order of the requests. Arms alternate at random, so that a drift in the service falls on both alike. */
-import { seededRandom } from '../stats/random';
+/** The order of the requests. Arms alternate at random, so that a drift in the service falls on all alike. */
+import { seededRandom, type Random } from '../stats/random';
 import type { Arm, Plan } from './plan';
 
 export interface Trial {
@@ -27,6 +27,16 @@ export const warmUpOf = ({ arms, warmUp, requests }: Plan): Batch[] =>
     trials: trialsOf(arm, -warmUp * Math.min(arm.concurrency, requests), 0),
   }));
 
+/** Fisher and Yates: every order is equally likely. */
+function shuffled(arms: readonly Arm[], random: Random): Arm[] {
+  const order = [...arms];
+  for (let last = order.length - 1; last > 0; last--) {
+    const at = Math.floor(random() * (last + 1));
+    [order[last], order[at]] = [order[at]!, order[last]!];
+  }
+  return order;
+}
+
 export function scheduleOf({ arms, requests, seed, varies }: Plan): Batch[] {
   const random = seededRandom(seed);
   // Arms of different concurrency cannot be in flight together, so they alternate in blocks.
@@ -35,7 +45,7 @@ export function scheduleOf({ arms, requests, seed, varies }: Plan): Batch[] {
   const batches: Batch[] = [];
   for (let from = 0; from < requests; from += size) {
     // The baseline opens the file, which is how a comparison knows it later.
-    for (const arm of from > 0 && random() < 0.5 ? arms.toReversed() : arms) {
+    for (const arm of from > 0 ? shuffled(arms, random) : arms) {
       batches.push({ concurrency: arm.concurrency, trials: trialsOf(arm, from, Math.min(requests, from + size)) });
     }
   }

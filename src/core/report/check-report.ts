@@ -35,12 +35,14 @@ function nameOf({ metric, percentile, where }: BudgetResult): Text {
   return joined([joined([message(METRIC_NAMES[metric].name), `P${percentile}`]), ...conditions, ...during], ', ');
 }
 
+export const unreadFilesText = (paths: readonly string[]): Text =>
+  message('Undecided: traces may be missing, since {files} could not be read whole', {
+    files: listed(paths.map(fileName)),
+  });
+
 function titleOf({ result, budgets, unreadFiles }: Check): Text {
   const deciding = budgets.filter((budget) => budget.result === result);
-  if (!deciding[0] && unreadFiles.length > 0)
-    return message('Undecided: traces may be missing, since {files} could not be read whole', {
-      files: listed(unreadFiles.map(fileName)),
-    });
+  if (!deciding[0] && unreadFiles.length > 0) return unreadFilesText(unreadFiles);
   if (!deciding[0]) return message('Undecided: no budget applies to these requests');
   const args = {
     budget: nameOf(deciding[0]),

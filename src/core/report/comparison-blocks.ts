@@ -2,11 +2,12 @@
  * The report on a comparison. In short it is a comment on a pull request: the verdict, one interval and the steps. In
  * full it goes on to the figures, what the change is made of, the groups and the five lists.
  */
-import { problemsOf, SIDE_KEYS, type Compared, type FairnessCheck } from '../compare';
+import { problemsOf, SIDE_KEYS, type BySide, type Compared, type FairnessCheck, type SideKey } from '../compare';
 import { SIDE_NAMES, signedMs } from '../compare/wording';
 import { present } from '../diagnosis/finding';
+import { lowerMs } from '../model/measure';
+import type { RequestRecord } from '../model/request';
 import { message, joined, type Text } from '../text/message';
-import { formatMs } from '../text/numbers';
 import {
   comparedBars,
   figureRows,
@@ -15,6 +16,8 @@ import {
   intervalText,
   sideProblemText,
   stepChangeText,
+  stepNamer,
+  stepTimeText,
 } from '../views/comparison';
 import { distribution, distributionTitle } from '../views/distribution';
 import { milestoneNotes } from '../views/milestones';
@@ -22,6 +25,9 @@ import { STRENGTH_NAMES } from '../views/hypotheses';
 import { sliceCode } from '../views/slices';
 import { diagnosisBlocks } from './diagnosis-blocks';
 import { list, section, type Block, type Document, dotted, whereText } from './document';
+import { isoTime } from './json';
+import { waterfallView } from './render/shared';
+import { requestTitle, waterfallOf } from './request-blocks';
 
 // The lists are kept to about a screen.
 const MOST_GROUPS = 8;
@@ -78,6 +84,7 @@ function pictures(compared: Compared): Block[] {
   const series = SIDE_KEYS.map((side) => ({
     name: message(SIDE_NAMES[side]),
     points: distribution(pair.sides[side], pair.scope),
+    side,
   }));
   return [
     { type: 'bars', rows },
@@ -85,15 +92,42 @@ function pictures(compared: Compared): Block[] {
   ];
 }
 
+/** The id of the request with the side's median wait. */
+function typicalId({ pair }: Compared, side: SideKey): string | undefined {
+  if (!pair) return undefined;
+  const waitMs = (request: RequestRecord) => lowerMs(request.metric(pair.scope)) ?? 0;
+  const slowestFirst = pair.sides[side].toSorted((a, b) => waitMs(b) - waitMs(a));
+  return slowestFirst[slowestFirst.length >> 1]?.id;
+}
+
+/** One request from each side, on one scale. */
+function waterfalls(compared: Compared, ids: ComparisonOptions['waterfallIds']): Block[] {
+  const drawn = SIDE_KEYS.flatMap((side) => {
+    const { set, requests } = compared.sides[side];
+    const typical = typicalId(compared, side);
+    const request = requests.find(({ id }) => id === (ids?.[side] ?? typical));
+    return request ? [{ side, request, isTypical: request.id === typical, block: waterfallOf(set, request) }] : [];
+  });
+  const scaleMs = Math.max(...drawn.map(({ block }) => waterfallView(block.timeline, block.unresolvedMs).untilMs));
+  return drawn.flatMap(({ side, request, isTypical, block }): Block[] => [
+    { type: 'subheading', text: dotted([message(SIDE_NAMES[side]), requestTitle(request)]) },
+    {
+      type: 'note',
+      text: dotted([isTypical && message('the median wait of its side'), request.id, isoTime(request.startEpochMs)]),
+    },
+    { ...block, scaleMs },
+  ]);
+}
+
 /** Those after the first chunk are always shown, since no figure holds them. */
 function steps({ steps: all }: Compared, isFull: boolean): Block[] {
   const shown = all.filter(({ afterFirstChunk }, rank) => isFull || afterFirstChunk || rank < MOST_STEPS);
   if (shown.length === 0) return [];
-  const hasServices = new Set(shown.flatMap(({ service }) => service ?? [])).size > 1;
+  const nameOf = stepNamer(shown);
   const rows = shown.map((step) => [
-    hasServices && step.service && step.service !== step.label ? joined([step.service, step.label], ': ') : step.label,
+    nameOf(step),
     stepChangeText(step),
-    ...SIDE_KEYS.map((side) => (step.ms[side] > 0 ? formatMs(step.ms[side]) : '–')),
+    ...SIDE_KEYS.map((side) => stepTimeText(step, side)),
     signedMs(step.changeMs),
   ]);
   const head = [message('Step'), '', message('Before'), message('After'), message('Change')];
@@ -151,12 +185,14 @@ export interface ComparisonOptions {
   readonly filterText?: string;
   /** All the evidence and advice. HTML always has it. */
   readonly full?: boolean;
+  /** The requests that HTML draws. Where a side names none, it is the one with the median wait. */
+  readonly waterfallIds?: BySide<string | null>;
 }
 
 export function comparisonDocument(
   compared: Compared,
   medium: 'text' | 'markdown' | 'html',
-  { filterText, full }: ComparisonOptions,
+  { filterText, full, waterfallIds }: ComparisonOptions,
 ): Document {
   const { headline, change } = compared;
   const isFull = full || medium === 'html';
@@ -185,6 +221,7 @@ export function comparisonDocument(
     ...section(message('Like for like'), groups(compared)),
     ...section(message('Is the comparison fair?'), [fairness(compared)]),
     ...diagnosisBlocks(compared.diagnosis),
+    ...(medium === 'html' ? section(message('Two requests'), waterfalls(compared, waterfallIds)) : []),
     ...section(message('Problems with the input'), bullets(unread)),
   ];
 }

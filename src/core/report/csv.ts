@@ -1,4 +1,5 @@
 /** Requests as CSV. Each figure has three columns, so that a bound is never taken for a value. */
+import { SIDE_KEYS, type BySide, type Side } from '../compare/types';
 import { labelKeys, textOf } from '../filter';
 import type { Measure } from '../model/measure';
 import { METRIC_KEYS, SLICE_KEYS, type RequestRecord } from '../model/request';
@@ -56,12 +57,27 @@ const laterColumns = ({ milestone }: TraceSet): Column[] => [
 ];
 
 /** Where only a share of the traces was read, that share gets a column. */
-export function* csvLines(requests: readonly RequestRecord[], set: TraceSet): Generator<string> {
+function columnsOf(requests: readonly RequestRecord[], set: TraceSet): Column[] {
   const { sample } = set.input.excerpt;
   const labels = labelKeys(requests).map((key): Column => [`label.${key}`, (request) => textOf(request, key)]);
   const columns = [...COLUMNS, ...labels];
   if (sample !== undefined) columns.push(['sample', () => sample]);
-  columns.push(...laterColumns(set));
-  yield `${columns.map(([name]) => cell(name)).join()}\r\n`;
-  for (const request of requests) yield `${columns.map(([, read]) => cell(read(request))).join()}\r\n`;
+  return [...columns, ...laterColumns(set)];
+}
+
+const line = (cells: readonly Cell[]) => `${cells.map(cell).join()}\r\n`;
+
+export function* csvLines(requests: readonly RequestRecord[], set: TraceSet): Generator<string> {
+  const columns = columnsOf(requests, set);
+  yield line(columns.map(([name]) => name));
+  for (const request of requests) yield line(columns.map(([, read]) => read(request)));
+}
+
+/** The requests of both sides under one head, each with its `side`. */
+export function* comparisonCsvLines(sides: BySide<Side>): Generator<string> {
+  const columns = columnsOf([...sides.before.requests, ...sides.after.requests], sides.after.set);
+  yield line(['side', ...columns.map(([name]) => name)]);
+  for (const side of SIDE_KEYS) {
+    for (const request of sides[side].requests) yield line([side, ...columns.map(([, read]) => read(request))]);
+  }
 }

@@ -1,5 +1,6 @@
 /** A report as plain blocks. A renderer gives each text its words in one language, and escapes them for its medium. */
 import type { Timeline } from '../model/timeline';
+import type { SideKey } from '../stats/sides';
 import { message, joined, english, type Text, type Language } from '../text/message';
 import type { Bar } from '../views/bars';
 
@@ -15,6 +16,8 @@ export interface Item {
 export interface Series {
   readonly name: Text;
   readonly points: readonly (readonly [x: number, y: number])[];
+  /** A comparison's side is drawn in grey or black, since the colours stand for slices. */
+  readonly side?: SideKey;
 }
 
 export interface Plot {
@@ -44,7 +47,13 @@ export type Block =
       readonly rows: readonly { readonly name: Text; readonly bar: Bar }[];
       readonly isBrief?: boolean;
     }
-  | { readonly type: 'waterfall'; readonly timeline: Timeline; readonly unresolvedMs: number }
+  /** Waterfalls with one `scaleMs` share a time axis in HTML. */
+  | {
+      readonly type: 'waterfall';
+      readonly timeline: Timeline;
+      readonly unresolvedMs: number;
+      readonly scaleMs?: number;
+    }
   /** Drawn in HTML only. */
   | Plot;
 

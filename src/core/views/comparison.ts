@@ -5,6 +5,7 @@ import {
   type StepChange,
   SIDE_KEYS,
   type BySide,
+  type SideKey,
   type Comparison,
   type FairnessCheck,
   type GroupChange,
@@ -94,6 +95,14 @@ export function stepChangeText({ change, beside, afterFirstChunk }: StepChange):
   const what = message(STEP_CHANGES[change], { beside: beside ?? '' });
   return afterFirstChunk ? message('{what}, after the first chunk', { what }) : what;
 }
+
+/** Names a step among these: with its service, where they are of several. */
+export function stepNamer(steps: readonly StepChange[]): (step: StepChange) => Text {
+  const hasServices = new Set(steps.flatMap(({ service }) => service ?? [])).size > 1;
+  return ({ service, label }) => (hasServices && service && service !== label ? joined([service, label], ': ') : label);
+}
+
+export const stepTimeText = ({ ms }: StepChange, side: SideKey): string => (ms[side] > 0 ? formatMs(ms[side]) : '–');
 
 export const sideProblemText = (problem: SideProblem): Text =>
   problem.side ? joined([message(SIDE_NAMES[problem.side]), problemText(problem)], ', ') : problemText(problem);

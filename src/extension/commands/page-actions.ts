@@ -11,6 +11,7 @@ import { breakDownBy, chooseColumns } from './explore';
 import { openFiles } from './open';
 import { openSample } from './open-sample';
 import { openSource } from './open-source';
+import { readPart } from './read-part';
 import { copyDiagnosis, copyText, exportReport } from './share';
 import { copyWhatIfCommand } from './what-if';
 
@@ -32,6 +33,7 @@ export function pageActions(pages: Pages, page: Page): PageActions {
     undoCorrection: () => undoCorrection(page),
     breakDownBy: () => breakDownBy(page),
     chooseColumns: () => chooseColumns(page),
+    readPart: () => readPart(page),
     compareWith: () => compareWith(pages, page),
     copyWhatIfCommand: () => copyWhatIfCommand(page),
     exportReport: () => exportReport(page),

@@ -34,11 +34,17 @@ async function copyComparison({ page, source }: OpenComparison): Promise<void> {
 }
 
 async function exportComparison({ page, source }: OpenComparison): Promise<void> {
-  const choice = await pickFormat(t('Export the comparison, without private values'), ['html', 'markdown', 'json']);
+  const choice = await pickFormat(t('Export the comparison, without private values'), [
+    'html',
+    'markdown',
+    'csv',
+    'json',
+  ]);
   if (!choice) return;
   const pair = pairOf(source, page.view);
+  const { behind, requestIds } = comparisonOf(page.view);
   await saveReport(page, choice, (backend, place) =>
-    backend.call('writeComparison', { pair, format: choice.format, ...place }),
+    backend.call('writeComparison', { pair, format: choice.format, shown: { behind, requestIds }, ...place }),
   );
 }
 

@@ -1,8 +1,10 @@
 import * as vscode from 'vscode';
+import type { Excerpt } from '../../core/model/excerpt';
 import type { SavedPage } from '../../protocol';
 import { pairTitle, type PairSource } from '../../protocol/comparison';
+import { switchingTo, type ViewState } from '../../protocol/view-state';
 import type { Environment } from '../environment';
-import { t, words } from '../language';
+import { words } from '../language';
 import { Page, type PageActions } from '../pages/page';
 import { Session } from '../session/session';
 
@@ -15,10 +17,10 @@ export interface OpenComparison {
   readonly source: PairSource;
 }
 
-function titleOf(source: PairSource): string {
-  if (source.kind === 'time') return t('Until ↔ from {time}', source);
-  return source.kind === 'label' ? `${source.key}: ${words(pairTitle(source.values))}` : words(pairTitle(source.names));
-}
+/** What a comparison takes over from the page that it was started in. */
+export type Carried = Pick<ViewState, 'filter' | 'milestone'> & { readonly excerpt: Excerpt };
+
+const titleOf = (source: PairSource) => words(pairTitle(source));
 
 const mapUris = <From, To>(sets: Readonly<Record<string, readonly From[]>>, convert: (uri: From) => To) =>
   Object.fromEntries(Object.entries(sets).map(([name, uris]) => [name, uris.map((uri) => convert(uri))]));
@@ -55,15 +57,14 @@ export class Comparisons implements vscode.Disposable {
   }
 
   /** Opens the comparison, or shows the page that has it. */
-  show(sets: Sets, source: PairSource): void {
-    const existing = this.open.get(this.keyOf(sets, source));
-    if (existing) existing.page.panel.reveal();
-    else
-      this.attach(
-        vscode.window.createWebviewPanel(COMPARISON_PANEL, titleOf(source), vscode.ViewColumn.Active),
-        sets,
-        source,
-      );
+  show(sets: Sets, source: PairSource, carried?: Carried): void {
+    const newPanel = () =>
+      vscode.window.createWebviewPanel(COMPARISON_PANEL, titleOf(source), vscode.ViewColumn.Active);
+    const page = this.open.get(this.keyOf(sets, source))?.page ?? this.attach(newPanel(), sets, source);
+    if (!carried) return page.panel.reveal();
+    const { filter, milestone, excerpt } = carried;
+    page.show({ ...(milestone !== page.view.milestone && switchingTo(milestone, page.view)), filter });
+    if (JSON.stringify(excerpt) !== JSON.stringify(page.session.excerpt)) void page.readExcerpt(excerpt);
   }
 
   dispose(): void {
@@ -75,7 +76,7 @@ export class Comparisons implements vscode.Disposable {
     return JSON.stringify([mapUris(sets, String), source]);
   }
 
-  private attach(panel: vscode.WebviewPanel, sets: Sets, source: PairSource): void {
+  private attach(panel: vscode.WebviewPanel, sets: Sets, source: PairSource): Page {
     const { environment } = this;
     const pair = { sets: mapUris(sets, String), source };
     const setup = { kind: 'comparison', title: titleOf(source), sources: [], isOneFile: false, pair } as const;
@@ -84,5 +85,6 @@ export class Comparisons implements vscode.Disposable {
     const key = this.keyOf(sets, source);
     this.open.set(key, { page, source });
     panel.onDidDispose(() => this.open.delete(key));
+    return page;
   }
 }

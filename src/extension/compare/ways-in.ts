@@ -2,21 +2,23 @@
 import * as vscode from 'vscode';
 import { sideNames } from '../../core/compare/names';
 import { bySide, type BySide } from '../../core/compare/types';
-import { WHOLE_SET, type SplitChoices } from '../../protocol/comparison';
+import { WHOLE_SET, type PairSource, type SplitChoices } from '../../protocol/comparison';
 import { MAIN_SET } from '../../protocol/view-state';
 import { pickOne, withoutIcons } from '../dialogs/picks';
 import { t } from '../language';
 import type { Page } from '../pages/page';
 import type { Pages } from '../pages/pages';
 import { isUri, nameOf, setName } from '../uris';
+import type { Carried } from './comparisons';
 
 type Uris = readonly vscode.Uri[];
+type ShowSplit = (source: PairSource) => void;
 type Choice = vscode.QuickPickItem & { choose(): PromiseLike<Uris | void> | Uris };
 
-function compareSets(pages: Pages, sets: BySide<Uris>, byTime = false): void {
+function compareSets(pages: Pages, sets: BySide<Uris>, byTime = false, carried?: Carried): void {
   const ends = sideNames(bySide((side) => sets[side][0]!.path));
   const names = bySide((side) => setName(sets[side], ends[side]));
-  pages.comparisons.show(sets, { kind: 'sets', names, byTime });
+  pages.comparisons.show(sets, { kind: 'sets', names, byTime }, carried);
 }
 
 async function pickSet(pages: Pages, title: string, except?: Page, more: readonly Choice[] = []): Promise<Uris | void> {
@@ -73,7 +75,7 @@ async function pickValue(values: readonly string[], placeHolder: string): Promis
   return (items.length === 1 ? items[0] : await pickOne(items, placeHolder))?.value;
 }
 
-async function splitByLabel(pages: Pages, uris: Uris, { labels }: SplitChoices): Promise<void> {
+async function splitByLabel(show: ShowSplit, { labels }: SplitChoices): Promise<void> {
   const items = labels.map((label) => ({
     ...label,
     label: withoutIcons(label.key),
@@ -88,15 +90,10 @@ async function splitByLabel(pages: Pages, uris: Uris, { labels }: SplitChoices):
     values.filter((value) => value !== before),
     t('After: a value of {key}', { key }),
   );
-  if (after !== undefined)
-    pages.comparisons.show({ [WHOLE_SET]: uris }, { kind: 'label', key, values: { before, after } });
+  if (after !== undefined) show({ kind: 'label', key, values: { before, after } });
 }
 
-async function splitAtTime(
-  pages: Pages,
-  uris: Uris,
-  [from, middle, to]: NonNullable<SplitChoices['times']>,
-): Promise<void> {
+async function splitAtTime(show: ShowSplit, [from, middle, to]: NonNullable<SplitChoices['times']>): Promise<void> {
   const prompt = t('A moment between {from} and {to} UTC, such as that of a release', { from, to });
   const epochMsOf = (text: string) =>
     Date.parse(
@@ -112,23 +109,35 @@ async function splitAtTime(
     ignoreFocusOut: true,
     validateInput: (text) => (isInside(text) ? null : prompt),
   });
-  if (time) pages.comparisons.show({ [WHOLE_SET]: uris }, { kind: 'time', time: time.trim() });
+  if (time) show({ kind: 'time', time: time.trim() });
 }
 
-/** Holds an open set against another, or one part of it against another part. */
+/** Holds an open set against another, or one part of it against another part, with the page's filter and sample. */
 export async function compareWith(pages: Pages, page: Page): Promise<void> {
   const uris = page.session.sets[MAIN_SET]!;
   const choices = await page.session.query('splitChoices', { set: MAIN_SET });
   const { labels, times } = choices;
+  const carried = { filter: page.view.filter, milestone: page.view.milestone, excerpt: page.session.excerpt };
+  const showSplit: ShowSplit = (source) => pages.comparisons.show({ [WHOLE_SET]: uris }, source, carried);
   const byLabel = {
     label: `$(tag) ${t('Itself, split by a label…')}`,
-    choose: () => splitByLabel(pages, uris, choices),
+    choose: () => splitByLabel(showSplit, choices),
   };
   const atTime = times && {
     label: `$(history) ${t('Itself, split at a moment…')}`,
-    choose: () => splitAtTime(pages, uris, times),
+    choose: () => splitAtTime(showSplit, times),
   };
   const splits = [...(labels.length > 0 ? [byLabel] : []), ...(atTime ? [atTime] : [])];
   const other = await pickSet(pages, t('Compare {name} with', { name: page.panel.title }), page, splits);
-  if (other) compareSets(pages, { before: other, after: uris }, true);
+  if (!other) return;
+  // Both sides are read alike, and another recording seldom has traces in this one's stretch of time.
+  const { sample, sinceEpochMs, untilEpochMs } = carried.excerpt;
+  compareSets(pages, { before: other, after: uris }, true, { ...carried, excerpt: { sample } });
+  if ((sinceEpochMs ?? untilEpochMs) !== undefined) {
+    void vscode.window.showInformationMessage(
+      t(
+        'The comparison does not keep the time range, which would hold for both sets. To set one, use "Read Part of the Traces…".',
+      ),
+    );
+  }
 }

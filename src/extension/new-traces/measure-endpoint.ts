@@ -1,7 +1,7 @@
 /** "Measure an Endpoint…": asks what to send, shows where it will go, sends it, and opens the result. */
 import * as vscode from 'vscode';
 import { KEY_VARIABLES } from '../../core/measure/apis';
-import { addressOf, ARM_LABEL, planOf, type MeasureSettings, type Plan } from '../../core/measure/plan';
+import { addressOf, ARM_LABEL, planOf, rankingKeyOf, type MeasureSettings, type Plan } from '../../core/measure/plan';
 import { countsOf } from '../../core/measure/schedule';
 import { failuresText } from '../../core/measure/tally';
 import { WHOLE_SET } from '../../protocol/comparison';
@@ -70,7 +70,9 @@ export async function measureEndpoint(pages: Pages): Promise<void> {
   const failures = failuresText(tally);
   if (failures) void vscode.window.showWarningMessage(asPlainText(words(failures)));
   const [before, after] = tally.arms;
-  if (before && after) {
+  if (tally.arms.length > 2) {
+    (await pages.openSet([uri]))?.show({ groupBy: rankingKeyOf(plan) }, 'groups');
+  } else if (before && after) {
     pages.comparisons.show({ [WHOLE_SET]: [uri] }, { kind: 'label', key: ARM_LABEL, values: { before, after } });
   } else if (tally.recorded > 0) await pages.openSet([uri]);
 }

@@ -50,14 +50,20 @@ async function askVariation(settings: MeasureSettings): Edit {
   const choices = [
     { label: t('Nothing'), ask: null },
     { label: t('A warm connection against a new one'), ask: async () => 'connection' },
-    { label: t('Two lengths of prompt'), ask: withValue('input-length', t('Two lengths, in words'), '200,2000') },
+    {
+      label: t('Two lengths of prompt'),
+      ask: withValue('input-length', t('Two or more lengths, in words'), '200,2000'),
+    },
     {
       label: t('Two levels of concurrency'),
-      ask: withValue('concurrency', t('Two numbers of requests at once'), '1,4'),
+      ask: withValue('concurrency', t('Two or more numbers of requests at once'), '1,4'),
     },
     { label: t('A cached prefix against a fresh one'), ask: async () => 'cache' },
-    { label: t('Another address, such as a gateway'), ask: withValue('url', t('The other address')) },
-    { label: t('Another model'), ask: withValue('model', t("The other model's name")) },
+    {
+      label: t('Another address, such as a gateway'),
+      ask: withValue('url', t('The other address, or several with commas between')),
+    },
+    { label: t('Another model'), ask: withValue('model', t("The other model's name, or several with commas between")) },
     { label: t('Another prompt file'), ask: () => askFile().then((path) => path && `prompts=${path}`) },
   ];
   const picked = await pickOne(choices, t('What should differ between two arms?'));
@@ -80,7 +86,7 @@ function countLine(settings: MeasureSettings, key: keyof typeof DEFAULTS, label:
 const linesOf = (settings: MeasureSettings) => [
   { label: t('Address'), description: settings.url, edit: askUrl },
   { label: t('Model'), description: settings.model, edit: askModel },
-  { label: t('Vary'), description: settings.vary ?? t('Nothing'), edit: askVariation },
+  { label: t('Vary'), description: settings.vary?.toString() ?? t('Nothing'), edit: askVariation },
   countLine(settings, 'requests', t('Requests in each arm'), MAX_REQUESTS),
   countLine(settings, 'concurrency', t('Requests at once'), MAX_CONCURRENCY),
   countLine(settings, 'maxTokens', t('Output cap, in tokens'), 1_000_000),

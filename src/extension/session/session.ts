@@ -4,6 +4,7 @@ import type { Excerpt } from '../../core/model/excerpt';
 import { UserError, textOfError } from '../../core/text/message';
 import type { ConfigChange, Queries, Query, Status } from '../../protocol';
 import { Cancelled, type CallOptions, type Params, type Reply } from '../../protocol/channel';
+import { MAIN_SET } from '../../protocol/view-state';
 import type { Environment } from '../environment';
 import { t, words } from '../language';
 import { setting, thresholdSettings } from '../settings';
@@ -129,7 +130,14 @@ export class Session implements vscode.Disposable {
       const onProgress: CallOptions['onProgress'] = ({ share }) => {
         if (this.status.state === 'loading') this.setStatus({ state: 'loading', share });
       };
-      const params = { set, paths, aliases: copies.aliases, thresholds: thresholdSettings(), excerpt: this.excerpt };
+      const params = {
+        set,
+        paths,
+        aliases: copies.aliases,
+        thresholds: thresholdSettings(),
+        excerpt: this.excerpt,
+        mayBeEmpty: set !== MAIN_SET,
+      };
       const read = await backend.call('open', params, { onProgress });
       this.opened.get(set)?.copies.dispose();
       this.opened.set(set, { copies, configPath: read.configPath });

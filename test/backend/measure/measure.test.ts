@@ -166,6 +166,38 @@ describe('--vary', () => {
     expect(orderOf(1)).not.toBe(orderOf(2));
   });
 
+  it.each([
+    ['model=b,c', 'model', ['a', 'b', 'c']],
+    [['model=b', 'model=c, d'], 'model', ['a', 'b', 'c', 'd']],
+    ['model=b,a,c', 'model', ['a', 'b', 'c']],
+    ['model=a', 'model', ['a', 'a']],
+    ['concurrency=1,2,8', 'concurrency', [1, 2, 8]],
+    [['input-length=10', 'input-length=20,30'], 'inputLength', [10, 20, 30]],
+    [['prompts=q,1.txt', 'prompts=r.txt'], 'prompts', ['p.txt', 'q,1.txt', 'r.txt']],
+  ])('gives %j an arm for each value', (vary, field, values) => {
+    const { arms } = planOf({ url: 'http://localhost', model: 'a', prompts: 'p.txt', vary });
+    expect(arms.map((arm) => arm[field])).toEqual(values);
+    expect(new Set(arms.map(({ name }) => name)).size).toBe(values.length);
+  });
+
+  it('splits addresses only where another begins', () => {
+    const { arms } = planOf({
+      url: 'http://localhost',
+      model: 'a',
+      vary: 'url=http://localhost:1/a,b,http://localhost:2',
+    });
+    expect(arms.map(({ url }) => new URL(url).port)).toEqual(['', '1', '2']);
+  });
+
+  it('runs three arms in every order', () => {
+    const [{ trials }] = scheduleOf(planOf({ url: 'http://localhost', model: 'a', vary: 'model=b,c', requests: 60 }));
+    const rounds = trials
+      .map(({ arm }) => arm.model)
+      .join('')
+      .match(/.../g);
+    expect([...new Set(rounds)].sort()).toEqual(['abc', 'acb', 'bac', 'bca', 'cab', 'cba']);
+  });
+
   it('connection: reuses one connection, or opens one for each request', async () => {
     const { url, seen } = await endpoint();
     const { requests } = await run(url, { vary: 'connection', requests: 4, warmUp: 1 });
@@ -221,7 +253,8 @@ describe('--vary', () => {
 
   it.each([
     [{ vary: 'colour' }, /What can be varied/],
-    [{ vary: 'concurrency=2,2' }, /two different whole numbers/],
+    [{ vary: 'concurrency=2,2' }, /two or more different whole numbers/],
+    [{ vary: ['model=large', 'cache'] }, /one thing in a run/],
     [{ vary: 'model' }, /name the other one/],
     [{ url: 'localhost:8000' }, /with http:\/\//],
     [{ url: 'http://me:word@localhost' }, /not in the address/],

@@ -1,9 +1,11 @@
-import { mkdtempSync, rmSync, writeFileSync } from 'node:fs';
+import { mkdtempSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { afterAll, describe, expect, it } from 'vitest';
 import { backendHandlers } from '../../../src/backend/handlers';
-import { day, traceLine } from '../../support/traces';
+import { english } from '../../../src/core/text/message';
+import { pairTitle } from '../../../src/protocol/comparison';
+import { answerLine, day, START_EPOCH_MS, traceIdOf, traceLine } from '../../support/traces';
 
 const folder = mkdtempSync(join(tmpdir(), 'ttft-pair-'));
 afterAll(() => rmSync(folder, { recursive: true }));
@@ -16,11 +18,14 @@ const pair = {
   groupBy: null,
 };
 
-async function backendWith(texts, thresholds) {
+async function backendWith(texts, thresholds?, excerpt?) {
   const backend = backendHandlers();
   const open = (set, text) => {
     writeFileSync(join(folder, `${set}.jsonl`), text);
-    return backend.open({ set, paths: [join(folder, `${set}.jsonl`)], aliases: [], thresholds }, options);
+    return backend.open(
+      { set, paths: [join(folder, `${set}.jsonl`)], aliases: [], thresholds, excerpt, mayBeEmpty: true },
+      options,
+    );
   };
   for (const [set, text] of Object.entries(texts)) await open(set, text);
   const ask = (name, params) => backend.query({ name, params: { ...pair, from: 0, count: 100, ...params } }, options);
@@ -70,7 +75,8 @@ describe("a comparison's queries", () => {
         { name: 'changed', ms: [500, 500 + slowMs] },
         { name: 'inner', ms: [500, 500 + slowMs], parent: 2 },
         ...Array.from({ length: 50 }, (_, at) => ({
-          name: `part-${'x'.repeat(at + 1)}`,
+          // Names that share a stem would be folded into one step.
+          name: `${'ghijklmnop'[at % 10]}${'qrstu'[Math.floor(at / 10)]}`,
           ms: [10 * at, 10 * at + 10],
           parent: 1,
         })),
@@ -84,6 +90,61 @@ describe("a comparison's queries", () => {
       ['inner', 300],
     ]);
     expect((await ask('comparedTree', { toggled: [rows[1].key] })).total).toBe(54);
+  });
+
+  it('say which side a time range has emptied', async () => {
+    const excerpt = { sinceEpochMs: START_EPOCH_MS + 3_600_000 };
+    const two = await backendWith(DAYS, undefined, excerpt);
+    const one = await backendWith({ whole: DAYS.before + DAYS.after }, undefined, excerpt);
+    const byLabel = { kind: 'label', key: 'cloud.region', values: { before: 'mars', after: 'eu' } };
+    for (const [{ ask }, source] of [
+      [two, pair.source],
+      [one, { kind: 'time', time: '2026-01-12T09:30' }],
+      [one, byLabel],
+    ]) {
+      const { headline, isExcerpt } = await ask('comparison', { source });
+      expect([english(headline.answer), isExcerpt]).toEqual(['Inconclusive: "Before" has no requests', true]);
+      expect((await ask('comparedRequests', { source, side: 'before', behind: null, id: null })).total).toBe(0);
+    }
+  });
+
+  it('name the sides in the order of a swap', async () => {
+    const { names } = await (await backendWith(DAYS)).ask('comparison', { swapped: true });
+    const titles = [
+      pairTitle(pair.source, true, names),
+      pairTitle({ kind: 'label', key: 'version', values: { before: '1', after: '2' } }, true),
+      pairTitle({ kind: 'time', time: '09:30' }, true),
+    ];
+    expect(titles.map(english)).toEqual(['b ↔ a', 'version: 2 ↔ 1', 'From ↔ until 09:30']);
+  });
+
+  async function exported(texts, format, more = {}) {
+    const path = join(folder, `report.${format}`);
+    await (await backendWith(texts)).backend.writeComparison({ pair, format, path, target: path, bundle: {}, ...more });
+    return readFileSync(path, 'utf8');
+  }
+
+  it('export each request of both sides as CSV', async () => {
+    const [head, ...rows] = (await exported(DAYS, 'csv'))
+      .trim()
+      .split('\r\n')
+      .map((line) => line.split(','));
+    expect(rows.map((row) => `${row[head.indexOf('side')]} ${row[head.indexOf('ttftMs')]}`)).toEqual([
+      ...Array(40).fill('before 400'),
+      ...Array(40).fill('after 700'),
+    ]);
+  });
+
+  it('draw the two requests on show in the HTML, on one scale, and the sides in no colour of a slice', async () => {
+    const shown = { behind: null, requestIds: { before: null, after: traceIdOf(2000) } };
+    const html = await exported({ ...DAYS, after: DAYS.after + answerLine(2000, 1300) }, 'html', { shown });
+    const waterfalls = html.split('<div class="waterfall">').slice(1);
+    const [before, after] = waterfalls.map((part) =>
+      Number(/retrieve_documents <small>.*?width:([\d.]+)%/s.exec(part)[1]),
+    );
+    expect([waterfalls.length, html.includes(traceIdOf(2000))]).toEqual([2, true]);
+    expect(after / before).toBeCloseTo(1300 / 100, 0);
+    expect(html).not.toMatch(/stroke="var\(--T\d\)"|CANARY/);
   });
 
   it('never write a report over an input', async () => {

@@ -18,6 +18,8 @@ describe('comparing', () => {
   it('compares two files from the Explorer, and leads from the change to two waterfalls', async () => {
     await compareFromExplorer();
     await textOf('.hypothesis').toMatch(/400 ms in retrieve_documents, up from 100 ms/);
+    await textOf('.threshold').toContain('A change counts from 20');
+    await textOf('.changed-steps tbody').toBe('retrieve_documents 100 ms 400 ms +300 ms slower');
     await vscode.tab('Call tree');
     await textOf('.call-tree .row').toMatch(/retrieve_documents rag-api \+300 ms \+300 ms 100 ms 400 ms/);
     const scroller = vscode.lens.locator('.call-tree .scroller');
@@ -26,6 +28,7 @@ describe('comparing', () => {
     await button('T3 retrieve_documents').click();
     await textOf('.one-side:first-child .span-tree').toMatch(/retrieve_documents\D*100 ms/);
     await textOf('.one-side:last-child .span-tree').toMatch(/retrieve_documents\D*400 ms/);
+    await textOf('.one-side:first-child .request-table .row').toMatch(/a000…\d+f 01-12 09:0\d:\d0/);
     const rulers = vscode.lens.locator('.ruler');
     await expect.poll(async () => new Set(await rulers.allInnerTexts()).size).toBe(1);
   });
@@ -40,7 +43,7 @@ describe('comparing', () => {
     await textOf('.groups tbody').toMatch(/us 30 → 30.*eu 10 → 10/);
     await filterBy('inputTokens < 1005');
     const unchanged = async () => {
-      await textOf('h1').toContain('Improved: first-token time is down 300 ms');
+      await textOf('h1').toContain('Improved: the same kind of request is 300 ms faster');
       await textOf('.content').toMatch(/v2\.json \(2\d requests\).*Grouped by cloud\.region, as you chose/);
     };
     await unchanged();
@@ -88,6 +91,25 @@ describe('comparing', () => {
     await vscode.page.keyboard.press('Enter');
     await textOf('.content').toContain('until 2026-01-12T09:05 (30 requests)');
     await textOf('h1').toContain('one episode');
+  });
+
+  it("keeps the open set's filter, names a swapped split, and says which side a time range has emptied", async () => {
+    await vscode.open('v2.json');
+    await filterBy('inputTokens < 1005');
+    await button('Compare with…').click();
+    await vscode.pick('split by a label');
+    await vscode.pick('cloud.region');
+    await textOf('.content').toMatch(/cloud\.region = eu \(\d requests\)/);
+    await button('Swap').click();
+    await vscode.page.getByRole('tab', { name: /cloud\.region: us ↔ eu/ }).waitFor();
+    await vscode.command('TTFT Lens: Read Part of the Traces');
+    await vscode.pick(/^Since/);
+    await vscode.page.locator('.quick-input-widget').getByText('A time such as').first().waitFor();
+    await vscode.input.fill('2026-01-12T11:53');
+    await vscode.page.keyboard.press('Enter');
+    await vscode.pick('Continue');
+    await textOf('h1').toMatch(/"(Before|After)" has no requests/);
+    await textOf('.content').toContain('Only a part of the traces was read');
   });
 
   it('opens a sample that is a pair as a comparison', async () => {

@@ -42,9 +42,9 @@ export function barsMarkup(rows: readonly { name: Text; bar: Bar }[]): Markup {
   return markup`<div class="bars">${lines}</div><p class="legend">${legend}</p>`;
 }
 
-export function waterfallMarkup({ timeline, unresolvedMs }: Extract<Block, { type: 'waterfall' }>): Markup {
+export function waterfallMarkup({ timeline, unresolvedMs, scaleMs }: Extract<Block, { type: 'waterfall' }>): Markup {
   const { rows, untilMs, note } = waterfallView(timeline, unresolvedMs);
-  const percent = (ms: number) => Math.min(100, Math.max(0, (100 * ms) / untilMs));
+  const percent = (ms: number) => Math.min(100, Math.max(0, (100 * ms) / (scaleMs ?? untilMs)));
   const marks = timeline.marks
     .filter(
       ({ atMs }, at, all) =>
@@ -60,13 +60,14 @@ export function waterfallMarkup({ timeline, unresolvedMs }: Extract<Block, { typ
     return markup`<div class="name" style="padding-left:${Math.min(row.depth, 15) * 10}px">${rowName(row)} <small>${row.service}</small></div>
 <div class="r">${durationText(row)}</div><div class="lane"><span style="left:${left}%;width:${right - left}%;background:${fill}"></span>${beginsBeforeWait(row) && markup`<b style="left:0">«</b>`}</div>`;
   });
-  const ledger = track({ pieces: timeline.segments.filter(({ ms }) => ms > 0), unresolvedMs }, untilMs);
+  const ledger = track({ pieces: timeline.segments.filter(({ ms }) => ms > 0), unresolvedMs }, scaleMs ?? untilMs);
   return markup`<div class="waterfall"><div></div><div></div><div class="lane">${marks}</div>
 <div>${message('Critical path')}</div><div></div>${ledger}${lines}</div>${note && markup`<p class="note">${note}</p>`}`;
 }
 
 const [WIDTH, HEIGHT, LEFT, BOTTOM, MARGIN] = [460, 220, 56, 24, 14];
 const SERIES_COLORS = ['var(--T3)', 'var(--T2)'];
+const SIDE_COLORS = { before: '#999', after: 'CanvasText' };
 const TICK_FORMATS = { ms: formatMs, count: formatCount, share: formatShare };
 
 export function plotMarkup({ title, mark, x, y, series }: Plot): Markup {
@@ -93,15 +94,14 @@ export function plotMarkup({ title, mark, x, y, series }: Plot): Markup {
       ([value, text]) => markup`<text x="${xScale(value)}" y="${HEIGHT - 6}" text-anchor="middle">${text}</text>`,
     ),
   ];
+  const colors = series.map(({ side }, at) => (side ? SIDE_COLORS[side] : SERIES_COLORS[at % 2]));
   const paths = series.map(({ points: own }, at) => {
     const steps = own.map(
       ([px, py], index) =>
         markup`${mark === 'dots' || index === 0 ? 'M' : 'L'}${xScale(px)} ${yScale(py)}${mark === 'dots' && 'h0'}`,
     );
-    return markup`<path class="${mark}" stroke="${SERIES_COLORS[at % 2]}" d="${steps}"/>`;
+    return markup`<path class="${mark}" stroke="${colors[at]}" d="${steps}"/>`;
   });
-  const legend = series.map(
-    ({ name }, at) => markup`<span><i style="background:${SERIES_COLORS[at % 2]}"></i>${name}</span>`,
-  );
+  const legend = series.map(({ name }, at) => markup`<span><i style="background:${colors[at]}"></i>${name}</span>`);
   return markup`<figure><figcaption>${title}</figcaption><svg viewBox="0 0 ${WIDTH} ${HEIGHT}" role="img" aria-label="${title}">${axes}${paths}</svg><p class="legend">${legend}</p></figure>`;
 }
