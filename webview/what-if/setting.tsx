@@ -24,10 +24,10 @@ interface NumberBoxProps {
 }
 
 /** Passes on each valid number as it is typed, and leaves anything else in the box. */
-export function NumberBox({ label, value, step, max = Infinity, onChange }: NumberBoxProps) {
+export function NumberBox({ label, value, step, max, onChange }: NumberBoxProps) {
   const [text, setText] = useState(String(value));
   useEffect(() => setText((typed) => (typed !== '' && Number(typed) === value ? typed : String(value))), [value]);
-  const isValid = (typed: string) => typed !== '' && Number(typed) >= 0 && Number(typed) <= max;
+  const isValid = (typed: string) => typed !== '' && Number(typed) >= 0 && Number(typed) <= (max ?? Infinity);
   return (
     <input
       type="number"

@@ -13,7 +13,8 @@ describe('belonging in VS Code', () => {
     await vscode.open('growing.otlp.jsonl');
     await filterBy('cloud.region = us');
     await textOf('.toolbar').toContain('90 of 120');
-    await button(/^8% are over the 500 ms/).click();
+    await vscode.lens.getByText('First-token time by scope').click();
+    await vscode.lens.locator('.scopes').getByRole('button', { name: '2.40 s' }).first().click();
     await textOf('.strip').toContain('7 of 90 selected');
     await button('Zoom in').click();
     await textOf('.ruler').toMatch(/^[1-9]/);

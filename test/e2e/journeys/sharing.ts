@@ -49,7 +49,7 @@ describe('sharing', () => {
     await vscode.open('hostile.otlp.json');
     await spanRow(markup).click();
     await textOf('.span-details').toMatch(/<img src=x.*__proto__.*constructor/);
-    await textOf('.hypothesis').toContain(markup);
+    await textOf('.steps').toContain(markup);
     for (const tab of ['Requests', 'What if', 'Streaming', 'Sources', 'Call tree']) {
       await vscode.tab(tab);
       await vscode.untilShown();
