@@ -358,7 +358,10 @@ export interface FindingView {
 export interface HypothesisView
   extends
     FindingView,
-    Pick<Hypothesis, 'question' | 'cause' | 'subject' | 'slices' | 'explainsMs' | 'intervalMs' | 'strength'> {
+    Pick<
+      Hypothesis,
+      'question' | 'cause' | 'subject' | 'slices' | 'explainsMs' | 'intervalMs' | 'confidence' | 'strength'
+    > {
   readonly evidenceFor: readonly FindingView[];
   readonly evidenceAgainst: readonly FindingView[];
 }

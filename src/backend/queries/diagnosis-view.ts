@@ -27,11 +27,11 @@ export function viewOf(diagnosis: Diagnosis, subject: Subject) {
       };
     };
   const hypothesis = (source: Hypothesis) => {
-    const { question, cause, slices, explainsMs, intervalMs, strength } = source;
+    const { question, cause, slices, explainsMs, intervalMs, confidence, strength } = source;
     const about = [question, cause, source.service, source.subject].join('/');
     return {
       ...finding(about)(source),
-      ...{ question, cause, subject: source.subject, slices, explainsMs, intervalMs, strength },
+      ...{ question, cause, subject: source.subject, slices, explainsMs, intervalMs, confidence, strength },
       evidenceFor: source.evidenceFor.map(finding(`${about}/for`)),
       evidenceAgainst: source.evidenceAgainst.map(finding(`${about}/against`)),
     };

@@ -56,6 +56,11 @@ describe("a comparison's queries", () => {
     expect(await listOf('before', { kind: 'finding', key })).toMatchObject({ total: 40, isWidened: true });
   });
 
+  it("give a hypothesis's interval the comparison's confidence", async () => {
+    const { diagnosis } = await (await backendWith(DAYS)).ask('comparison');
+    expect(diagnosis.hypotheses[0].confidence).toBe(99);
+  });
+
   it('answer when the filter leaves nothing', async () => {
     const { ask } = await backendWith(DAYS);
     const filter = 'cloud.region = mars';
