@@ -84,7 +84,6 @@ describe('comparing', () => {
     await vscode.pick('cloud.region');
     await textOf('.content').toContain('cloud.region = eu (30 requests) → cloud.region = us (90)');
     await vscode.command('TTFT Lens: Compare With');
-    await vscode.pick('day.otlp.jsonl');
     await vscode.pick('split at a moment');
     await vscode.page.getByText('A moment between').waitFor();
     await vscode.input.fill('2026-01-12T09:05');
@@ -94,7 +93,8 @@ describe('comparing', () => {
   });
 
   it("keeps the open set's filter, names a swapped split, and says which side a time range has emptied", async () => {
-    await vscode.open('v2.json');
+    await vscode.contextMenu(['v2.json'], 'Open with TTFT Lens');
+    await vscode.untilShown();
     await filterBy('inputTokens < 1005');
     await button('Compare with…').click();
     await vscode.pick('split by a label');
@@ -108,7 +108,7 @@ describe('comparing', () => {
     await vscode.input.fill('2026-01-12T11:53');
     await vscode.page.keyboard.press('Enter');
     await vscode.pick('Continue');
-    await textOf('h1').toMatch(/"(Before|After)" has no requests/);
+    await textOf('h1').toContain('"After" has no requests');
     await textOf('.content').toContain('Only a part of the traces was read');
   });
 
