@@ -41,14 +41,15 @@ describe('every front end', () => {
     expect(JSON.parse(evidence).request.id).toBe(traceIdOf(2));
   });
 
-  it("labels a slice with all its time, not with one step's", async () => {
+  it('names the steps in a bar, each with its own time', async () => {
     const steps = [
       { name: 'embed', ms: [0, 246] },
       { name: 'search', ms: [246, 605] },
     ];
     const html = await htmlOf(answer(0, 905, [...steps, chat(605, 905)]));
     // Once in the mean bar, and once in the waterfall.
-    expect(html.match(/(?<=>)T3 \d+ ms/g)).toEqual(['T3 605 ms', 'T3 605 ms']);
+    const pieces = ['embed · 246 ms', 'search · 359 ms'];
+    expect(html.match(/\w+ · \d+ ms(?="><b>(embed|search))/g)).toEqual([...pieces, ...pieces]);
   });
 
   it.each([
