@@ -104,7 +104,7 @@ export function ComparisonPage() {
       <div class="working">{(answer.pending || answer.error) && <Waiting answer={answer} />}</div>
       {comparison && (
         <div class="page-body">
-          <main key={tab} class={`content ${tab}`} tabIndex={0}>
+          <main key={tab} class={tab === 'requests' ? 'content requests' : 'content'} tabIndex={0}>
             <Content {...{ pair, state, comparison }} />
           </main>
           {/* Two waterfalls need the whole width. */}

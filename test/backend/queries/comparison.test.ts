@@ -61,6 +61,14 @@ describe("a comparison's queries", () => {
     expect(diagnosis.hypotheses[0].confidence).toBe(99);
   });
 
+  it('name the side of a problem, and do not tick much longer prompts as alike', async () => {
+    const longer = DAYS.after.replace(/"intValue":100(\d)/g, '"intValue":300$1');
+    const { ask } = await backendWith({ ...DAYS, after: longer + answerLine(2000, 400).slice(0, 90) });
+    const { problems, fairness } = await ask('comparison');
+    expect(problems.items.map(english)).toEqual([expect.stringMatching(/^After, .*after\.jsonl/)]);
+    expect(fairness.find(({ id }) => id === 'input-tokens').status).toBe('differs');
+  });
+
   it('answer when the filter leaves nothing', async () => {
     const { ask } = await backendWith(DAYS);
     const filter = 'cloud.region = mars';
