@@ -2,6 +2,7 @@
 import { headline } from '../diagnosis';
 import { clockTime, conditionsText } from '../diagnosis/cohorts/describe';
 import type { Diagnosis, Hypothesis, Incident } from '../diagnosis/types';
+import { withLaterAnswer } from '../filter';
 import type { Milestone, RequestRecord } from '../model/request';
 import type { TraceSet } from '../requests/trace-set';
 import { joined, message, translatable, type Text } from '../text/message';
@@ -116,13 +117,22 @@ export function answerOf(
     half &&
     message('Halving {name} would save an estimated {savedMs} a request.', { name: half.name, savedMs: half.savedMs });
   const advice = lead?.toTry && message('Try first: {advice}', { advice: lead.toTry });
+  // An agent's first words are a plain model call, and what can be changed comes after them.
+  const isLaterLonger =
+    otherMilestone === 'final-answer' &&
+    !incident &&
+    (!lead || lead.cause === 'model-call') &&
+    withLaterAnswer(set, requests).length * 2 > recording.counted.length;
+  const later = isLaterLonger
+    ? message('Try first: look at the wait for the final answer, which holds the tools and the later rounds.')
+    : null;
   return {
     title: incident ? incidentTitle(incident) : answer,
     detail: incident ? [answer, ...detail] : detail,
     otherMilestone,
     why: incident ? incidentWhy(incident) : whyOf(lead, steps),
-    toTry: estimate ?? advice ?? null,
-    change: half?.change ?? null,
+    toTry: later ?? estimate ?? advice ?? null,
+    change: later ? null : (half?.change ?? null),
     bars: incident ? incidentBars(set, recording, incident) : cohortBars(requests, recording.scope),
     steps,
   };

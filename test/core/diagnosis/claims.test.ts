@@ -44,7 +44,9 @@ it("names the budget's scope where the headline's is wider", () => {
   expect(english(observation(set, 'budget.hours'))).toMatch(/scope: Client.*P50 600 ms/i);
   const noteOf = (config) =>
     headline({ ...set, config }, set.requests).detail.find(({ id }) => id === 'headline.over-budget');
-  expect(english(noteOf({ ...set.config, preset: 'rag' }))).toMatch(/client/i);
+  expect(english(noteOf({ ...set.config, budgets: [{ metric: 'client', percentile: 95, limitMs: 500 }] }))).toMatch(
+    /client/i,
+  );
   expect(noteOf(set.config), 'a guideline does not lead the page').toBeUndefined();
 });
 
