@@ -19,7 +19,11 @@ const SPANS_A_REQUEST = 6;
 async function firstTextMs(url: string): Promise<number> {
   const startMs = performance.now();
   const body = JSON.stringify({ question: 'How long is a refund?' });
-  const reply = await fetch(`${url}/api/chat`, { method: 'POST', headers: { 'content-type': 'application/json' }, body });
+  const reply = await fetch(`${url}/api/chat`, {
+    method: 'POST',
+    headers: { 'content-type': 'application/json' },
+    body,
+  });
   let ms = NaN;
   for await (const text of reply.body!.pipeThrough(new TextDecoderStream()))
     if (Number.isNaN(ms) && text.includes('"type":"text"')) ms = performance.now() - startMs;
@@ -55,8 +59,15 @@ export async function errorsOnExample(): Promise<{ mean: number; p95: number }[]
     const { after } = whatIf(recording, [change]);
     Object.assign(example.delaysMs, DELAYS_MS, delaysMs);
     const realMs = await timesMs(example.url, REQUESTS);
-    const [meanMs, p95Ms, realMeanMs, realP95Ms] = [lowerMs(after.mean)!, lowerMs(after.p95)!, mean(realMs), percentile(realMs, 95)];
-    console.log(`  ${changeFlag(change)}: mean ${meanMs.toFixed(0)} ms, really ${realMeanMs.toFixed(0)}; P95 ${p95Ms.toFixed(0)} ms, really ${realP95Ms.toFixed(0)}`);
+    const [meanMs, p95Ms, realMeanMs, realP95Ms] = [
+      lowerMs(after.mean)!,
+      lowerMs(after.p95)!,
+      mean(realMs),
+      percentile(realMs, 95),
+    ];
+    console.log(
+      `  ${changeFlag(change)}: mean ${meanMs.toFixed(0)} ms, really ${realMeanMs.toFixed(0)}; P95 ${p95Ms.toFixed(0)} ms, really ${realP95Ms.toFixed(0)}`,
+    );
     errors.push({ mean: Math.abs(meanMs / realMeanMs - 1), p95: Math.abs(p95Ms / realP95Ms - 1) });
   }
   await example.stop();

@@ -9,7 +9,10 @@ const percent = (share: number) => `${(100 * share).toFixed(1)}%`;
 const isWanted = (part: string) => process.argv.length === 2 || process.argv.includes(part);
 
 function judge(errors: readonly { mean: number; p95: number }[]): void {
-  for (const [key, limit] of [['mean', 0.05], ['p95', 0.1]] as const) {
+  for (const [key, limit] of [
+    ['mean', 0.05],
+    ['p95', 0.1],
+  ] as const) {
     const shares = errors.map((error) => error[key]);
     console.log(`  ${key}: median error ${percent(median(shares))}, largest ${percent(Math.max(...shares))}`);
     requireThat(Math.max(...shares) <= limit, `within ${percent(limit)}`);
