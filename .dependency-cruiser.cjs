@@ -11,6 +11,7 @@ const CORE = [
   'config',
   'privacy',
   'labels',
+  'series',
   'producers',
   'requests',
   'filter',
