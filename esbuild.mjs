@@ -17,11 +17,36 @@ const shared = {
 const node = { ...shared, platform: 'node', format: 'cjs', target: 'node20' };
 const probe = { ...shared, format: 'esm', target: 'es2022', external: ['@opentelemetry/api'] };
 
+// The MCP SDK is as large as the rest of the command line. In a file of its own, it slows no other command's start.
+const MCP_SDK = {
+  file: 'mcp-sdk.cjs',
+  modules: ['@modelcontextprotocol/server', '@modelcontextprotocol/server/stdio'],
+};
+const withoutMcpSdk = {
+  alias: Object.fromEntries(MCP_SDK.modules.map((name) => [name, `./${MCP_SDK.file}`])),
+  external: [`./${MCP_SDK.file}`],
+};
+
 const bundles = [
   { ...probe, entryPoints: ['src/probes/browser/index.ts'], outfile: 'dist/probes/browser.js', minify: !debug },
   { ...probe, entryPoints: ['src/probes/server/index.ts'], outfile: 'dist/probes/server.js' },
   { ...probe, entryPoints: ['src/probes/server/index.ts'], outfile: 'dist/probes/server.cjs', format: 'cjs' },
-  { ...node, entryPoints: ['src/cli/main.ts'], outfile: 'dist/cli.cjs', banner: { js: '#!/usr/bin/env node' } },
+  {
+    ...node,
+    stdin: {
+      contents: MCP_SDK.modules.map((name) => `export * from '${name}';`).join(''),
+      resolveDir: import.meta.dirname,
+    },
+    outfile: `dist/${MCP_SDK.file}`,
+    minify: !debug,
+  },
+  {
+    ...node,
+    ...withoutMcpSdk,
+    entryPoints: ['src/cli/main.ts'],
+    outfile: 'dist/cli.cjs',
+    banner: { js: '#!/usr/bin/env node' },
+  },
   { ...node, entryPoints: ['src/extension/main.ts'], outfile: 'dist/extension.cjs', external: ['vscode'] },
   { ...node, entryPoints: ['src/backend/main.ts'], outfile: 'dist/backend.cjs' },
   {

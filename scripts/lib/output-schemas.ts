@@ -130,6 +130,7 @@ export const OUTPUT_SCHEMAS = {
         slices: array(string()),
         time: Summary,
         ...all(['requests', 'savedMsIfFree'], number()),
+        code: optional(object({ path: string(), line: nullable(number()), within: optional(string()) })),
       }),
     ),
     incidents: array(

@@ -11,7 +11,7 @@ import { comparisonReports } from './comparison';
 import { findConfigFile, loadConfigFile, updateConfigFile } from './config-file';
 import { withChange } from './editor/config-entries';
 import { changeFor } from './editor/corrections';
-import { evidenceHandlers } from './editor/evidence';
+import { evidenceHandlers } from './assistant/evidence';
 import type { Progress } from './input';
 import { openSet } from './open-set';
 import { pullHandlers } from './editor/pulling';

@@ -9,6 +9,7 @@ import { addCheckCommand } from './check';
 import { addDiffCommand } from './diff';
 import { EXIT, UsageError } from './exit';
 import { addExplainCommand } from './explain';
+import { addMcpCommand } from './mcp';
 import { addMeasureCommand } from './measure';
 import { addPullCommand } from './pull';
 import { addRequestsCommand } from './requests';
@@ -27,6 +28,7 @@ const COMMANDS = [
   addCaptureCommand,
   addPullCommand,
   addSimulateCommand,
+  addMcpCommand,
 ];
 
 function statusAfter(error: unknown): number {

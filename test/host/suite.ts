@@ -100,6 +100,10 @@ const TESTS: Record<string, () => Promise<void>> = {
     const compared = await invoke('compare', { before: ['day.otlp.jsonl'], after: [file('day.otlp.jsonl').fsPath] });
     assert.equal(compared.change.totalMs, 0);
     await assert.rejects(invoke('diagnose', { where: 'colour = red' }), /colour/);
+    const [step] = set.steps;
+    const estimate = await invoke('whatIf', { remove: [step.label] });
+    assert(Math.abs(estimate.savedMs - step.savedMsIfFree) < 1);
+    await assert.rejects(invoke('whatIf', {}), /Give a change/);
 
     await execute('ttftLens.copyEvidence');
     const copied = await vscode.env.clipboard.readText();

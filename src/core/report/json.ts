@@ -15,6 +15,7 @@ import {
   type Scope,
 } from '../model/request';
 import { headlineScope, measurable, reachedContent } from '../model/scopes';
+import { codeOfSteps, type CodeOfStep } from '../requests/step-code';
 import type { TraceSet } from '../requests/trace-set';
 import { summarizeMetric, type Summary } from '../stats/summary';
 import { answerOf, summaryOf } from '../views/answer';
@@ -100,13 +101,14 @@ export function diagnosisJson(diagnosis: Diagnosis, idOf: (index: number) => str
   };
 }
 
-const stepJson = ({ label, service, slices, requests, time, savedMsIfFree }: StepCost) => ({
+const stepJson = ({ label, service, slices, requests, time, savedMsIfFree }: StepCost, codeOf: CodeOfStep) => ({
   label,
   service,
   slices,
   requests,
   time,
   savedMsIfFree,
+  code: codeOf(label, service),
 });
 
 const incidentJson = ({
@@ -179,6 +181,7 @@ export function analysisJson(set: TraceSet, options: ReportOptions = {}) {
   const ranks = key === undefined ? undefined : ranksJson(requests, key);
   const diagnosis = options.diagnosis ?? diagnose(set, requests);
   const answer = answerOf(set, requests, diagnosis, new Recording(set, requests));
+  const codeOf = codeOfSteps(set, requests);
   const groupsBy = (by: string) =>
     groupBy(requests, by).map(({ value, requests: members }) => ({
       value,
@@ -200,7 +203,7 @@ export function analysisJson(set: TraceSet, options: ReportOptions = {}) {
       : undefined,
     groupBy: key,
     groups: key === undefined ? undefined : groupsBy(key),
-    steps: answer.steps.map(stepJson),
+    steps: answer.steps.map((step) => stepJson(step, codeOf)),
     incidents: (diagnosis.incidents ?? []).map(incidentJson),
     sources: set.sources,
     diagnosis: diagnosisJson(diagnosis, (index) => set.requests[index]!.id),

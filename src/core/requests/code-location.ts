@@ -9,9 +9,11 @@ export interface CodeLocation {
   readonly column: number | null;
 }
 
+export const PATH_KEYS = ['code.file.path', 'code.filepath'] as const;
+
 /** Where in the source a span was made, under the current attribute names or the older ones. */
 export function codeLocationOf(span: Attributes): CodeLocation | null {
-  const path = textAt(span, 'code.file.path', 'code.filepath');
+  const path = textAt(span, ...PATH_KEYS);
   if (path === undefined) return null;
   return {
     path,
