@@ -5,6 +5,7 @@ import { mkdtempSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
+import { OTLPTraceExporter as GrpcExporter } from '@opentelemetry/exporter-trace-otlp-grpc';
 import { OTLPTraceExporter as JsonExporter } from '@opentelemetry/exporter-trace-otlp-http';
 import { OTLPTraceExporter as ProtobufExporter } from '@opentelemetry/exporter-trace-otlp-proto';
 import { BatchSpanProcessor, NodeTracerProvider } from '@opentelemetry/sdk-trace-node';
@@ -28,11 +29,14 @@ async function send(provider: NodeTracerProvider): Promise<number> {
 
 build();
 const folder = mkdtempSync(join(tmpdir(), 'ttft-bench-'));
-for (const [name, Exporter] of Object.entries({ JSON: JsonExporter, protobuf: ProtobufExporter })) {
+for (const [name, Exporter] of Object.entries({ JSON: JsonExporter, protobuf: ProtobufExporter, gRPC: GrpcExporter })) {
   const path = join(folder, `${name}.otlp.jsonl`);
   const capture = spawn(process.execPath, [CLI, 'capture', '--port', '0', '--out', path]);
-  const [url] = /http:\S+/.exec(String((await once(capture.stderr, 'data'))[0]))!;
-  const processor = new BatchSpanProcessor(new Exporter({ url: `${url}/v1/traces` }));
+  let said = '';
+  while (!said.includes('OTLP/gRPC')) said += (await once(capture.stderr, 'data'))[0];
+  const url =
+    name === 'gRPC' ? `http://127.0.0.1:${/port (\d+)/.exec(said)![1]}` : `${/http:\S+/.exec(said)![0]}/v1/traces`;
+  const processor = new BatchSpanProcessor(new Exporter({ url }));
   const reached = await send(new NodeTracerProvider({ spanProcessors: [processor] })).finally(() =>
     capture.kill('SIGKILL'),
   );

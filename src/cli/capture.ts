@@ -1,10 +1,10 @@
-/** `ttft-lens capture`: receives OTLP/HTTP on loopback, and appends it to a file until it is stopped. */
+/** `ttft-lens capture`: receives OTLP on loopback, and appends it to a file until it is stopped. */
 import { english, type Text } from '../core/text/message';
 import { once } from 'node:events';
 import type { Command } from 'commander';
 import { formatCount } from '../core/text/numbers';
 import type { Capture } from '../backend/capture';
-import { OTLP_HTTP_PORT } from '../backend/capture/access';
+import { OTLP_GRPC_PORT, OTLP_HTTP_PORT } from '../backend/capture/access';
 import { interruption } from './interrupt';
 import { repeated, wholeNumber } from './flag-values';
 import { say, statusLine, warn } from './stderr';
@@ -12,6 +12,8 @@ import { say, statusLine, warn } from './stderr';
 interface Options {
   out: string;
   port: number;
+  grpcPort?: number;
+  grpc: boolean;
   allowOrigin?: string[];
 }
 
@@ -19,16 +21,24 @@ const STATUS_EVERY_MS = 500;
 
 const tally = ({ counts }: Capture) => `${formatCount(counts.spans)} spans and ${formatCount(counts.logs)} log records`;
 
-async function capture({ out, port, allowOrigin }: Options): Promise<void> {
+async function capture({ out, port, grpc, grpcPort, allowOrigin }: Options): Promise<void> {
   const onRefusal = (reason: Text) => {
     statusLine.clear();
     warn(`a request was refused: ${english(reason)}`);
   };
   // Node's HTTP modules would slow the start of every other command.
   const { startCapture } = await import('../backend/capture');
-  const running = await startCapture({ path: out, port, allowedOrigins: allowOrigin, onRefusal });
+  const running = await startCapture({
+    path: out,
+    port,
+    grpcPort: grpc ? (grpcPort ?? 'usual') : undefined,
+    allowedOrigins: allowOrigin,
+    onRefusal,
+  });
   const { signal } = interruption();
   say(`Receiving OTLP/HTTP at http://127.0.0.1:${running.port} and appending it to ${out}. Ctrl-C stops.`);
+  if (running.grpcPort !== null) say(`Receiving OTLP/gRPC on port ${running.grpcPort}, without TLS.`);
+  if (running.grpcProblem) warn(running.grpcProblem);
   const timer = setInterval(() => statusLine.show(tally(running)), STATUS_EVERY_MS);
   await once(signal, 'abort');
   clearInterval(timer);
@@ -40,9 +50,20 @@ async function capture({ out, port, allowOrigin }: Options): Promise<void> {
 export function addCaptureCommand(program: Command): void {
   program
     .command('capture')
-    .description('receive OTLP/HTTP traces and logs on this machine, and append them to a file')
+    .description('receive OTLP traces and logs on this machine, and append them to a file')
     .requiredOption('-o, --out <file>', 'the file to append to, such as capture.otlp.jsonl')
-    .option('--port <number>', 'the port on loopback; 0 takes a free one', wholeNumber(0, 65_535), OTLP_HTTP_PORT)
+    .option(
+      '--port <number>',
+      'the port on loopback for HTTP; 0 takes a free one',
+      wholeNumber(0, 65_535),
+      OTLP_HTTP_PORT,
+    )
+    .option(
+      '--grpc-port <number>',
+      `the same for gRPC (default: ${OTLP_GRPC_PORT}, if it is free)`,
+      wholeNumber(0, 65_535),
+    )
+    .option('--no-grpc', 'open no port for gRPC')
     .option('--allow-origin <origin>', 'a web origin that may send, besides localhost; may be repeated', repeated)
     .action(capture);
 }

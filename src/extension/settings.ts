@@ -8,6 +8,7 @@ interface Settings {
   engineMemoryMB: number;
   maxVirtualFileSizeMB: number;
   'capture.port': number;
+  'capture.grpcPort': number | null;
   'capture.allowedOrigins': string[];
   'compare.minChangeMs': number | null;
   'compare.minChangePercent': number | null;

@@ -14,7 +14,11 @@ export interface RecordingCalls {
   measure(params: { plan: Plan; path: string; keys: (string | null)[] }): Tally;
   /** Makes `measure` answer now, with what it has. */
   stopMeasuring(params: null): void;
-  /** Gives the port. The capture lasts as long as the process. */
-  startCapture(params: { path: string; port: number; allowedOrigins: string[] }): number;
+  /** The capture lasts as long as the process. */
+  startCapture(params: { path: string; port: number; grpcPort: number | 'usual'; allowedOrigins: string[] }): {
+    port: number;
+    grpcPort: number | null;
+    grpcProblem: Text | null;
+  };
   captureStatus(params: null): CaptureStatus;
 }

@@ -6,6 +6,7 @@ import { createServer } from 'node:https';
 import { join } from 'node:path';
 import { text } from 'node:stream/consumers';
 import { setTimeout as sleep } from 'node:timers/promises';
+import { OTLPTraceExporter as GrpcExporter } from '@opentelemetry/exporter-trace-otlp-grpc';
 import { OTLPTraceExporter as JsonExporter } from '@opentelemetry/exporter-trace-otlp-http';
 import { OTLPTraceExporter as ProtobufExporter } from '@opentelemetry/exporter-trace-otlp-proto';
 import { BatchSpanProcessor, NodeTracerProvider } from '@opentelemetry/sdk-trace-node';
@@ -111,12 +112,16 @@ describe('capture', () => {
   it.each([
     ['JSON', JsonExporter],
     ['protobuf', ProtobufExporter],
+    ['gRPC', GrpcExporter],
   ])('holds every span of the stock %s exporter at 5,000 a second, even after a kill', async (name, Exporter) => {
     const { child } = start(['capture', '--port', '0', '--out', `${name}.otlp.jsonl`]);
-    const [url] = /http:\S+/.exec(String((await once(child.stderr, 'data'))[0]));
+    let said = '';
+    while (!said.includes('OTLP/gRPC')) said += (await once(child.stderr, 'data'))[0];
+    const url =
+      name === 'gRPC' ? `http://127.0.0.1:${/port (\d+)/.exec(said)[1]}` : `${/http:\S+/.exec(said)[0]}/v1/traces`;
     const total = SPANS_A_SECOND * SECONDS;
     // The default queue drops spans whenever a busy machine pauses either process. bench/capture.ts runs with it.
-    const processor = new BatchSpanProcessor(new Exporter({ url: `${url}/v1/traces` }), { maxQueueSize: total });
+    const processor = new BatchSpanProcessor(new Exporter({ url }), { maxQueueSize: total });
     const provider = new NodeTracerProvider({ spanProcessors: [processor] });
     const tracer = provider.getTracer('load');
     for (let sent = 0; sent < total; await sleep(1000 / TICKS_A_SECOND)) {

@@ -1,5 +1,5 @@
 /** From a request's bytes to one line of OTLP JSON. */
-import type { IncomingMessage } from 'node:http';
+import type { Readable } from 'node:stream';
 import { promisify } from 'node:util';
 import { gunzip } from 'node:zlib';
 import { Damage } from '../../core/formats/damage';
@@ -18,32 +18,28 @@ const NESTING: Record<Signal, readonly [string, string, string]> = {
   logs: ['resourceLogs', 'scopeLogs', 'logRecords'],
 };
 
-const tooLarge = () =>
+export const tooLarge = () =>
   new Refusal(
     413,
     message('The body is over {size} MiB. Export in smaller batches.', { size: MAX_BODY_BYTES / 2 ** 20 }),
   );
 
-export const isProtobuf = ({ headers }: IncomingMessage): boolean => /protobuf/i.test(headers['content-type'] ?? '');
-
-async function receive(request: IncomingMessage): Promise<Buffer> {
-  if (Number(request.headers['content-length']) > MAX_BODY_BYTES) throw tooLarge();
+export async function receive(body: Readable, mostBytes: number): Promise<Buffer> {
   const chunks: Buffer[] = [];
   let bytes = 0;
-  // Destroying the request would close the connection before the refusal is sent.
-  for await (const chunk of request.iterator({ destroyOnReturn: false }) as AsyncIterable<Buffer>) {
+  // Destroying the stream would close the connection before the refusal is sent.
+  for await (const chunk of body.iterator({ destroyOnReturn: false }) as AsyncIterable<Buffer>) {
     bytes += chunk.length;
-    if (bytes > MAX_BODY_BYTES) throw tooLarge();
+    if (bytes > mostBytes) throw tooLarge();
     chunks.push(chunk);
   }
   return Buffer.concat(chunks);
 }
 
-async function unpacked(request: IncomingMessage): Promise<Buffer> {
-  const encoding = request.headers['content-encoding']?.toLowerCase() ?? 'identity';
-  if (encoding === 'identity') return receive(request);
-  if (encoding !== 'gzip') throw new Refusal(415, message('The only compression that is accepted is gzip.'));
-  const packed = await receive(request);
+export async function unpack(packed: Buffer, compression = 'identity'): Promise<Buffer> {
+  if (compression.toLowerCase() === 'identity') return packed;
+  if (compression.toLowerCase() !== 'gzip')
+    throw new Refusal(415, message('The only compression that is accepted is gzip.'));
   return promisify(gunzip)(packed, { maxOutputLength: MAX_BODY_BYTES }).catch(({ code }: NodeJS.ErrnoException) => {
     throw code === 'ERR_BUFFER_TOO_LARGE' ? tooLarge() : new Refusal(400, message('The body is not valid gzip.'));
   });
@@ -70,11 +66,16 @@ function fromJson(bytes: Buffer, signal: Signal): { exported: unknown; line: str
   return { exported, line: text.replace(/[\r\n]\s*/g, '') };
 }
 
-/** `records` counts the spans or the log records. */
-export async function readExport(request: IncomingMessage, signal: Signal): Promise<{ line: string; records: number }> {
-  const bytes = await unpacked(request);
-  const { exported, line } = (isProtobuf(request) ? fromProtobuf : fromJson)(bytes, signal);
+export interface Export {
+  readonly signal: Signal;
+  readonly line: string;
+  /** The spans or the log records. */
+  readonly records: number;
+}
+
+export function readExport(bytes: Buffer, encoding: 'json' | 'protobuf', signal: Signal): Export {
+  const { exported, line } = (encoding === 'protobuf' ? fromProtobuf : fromJson)(bytes, signal);
   const [resources, scopes, records] = NESTING[signal];
   const groups = listIn(exported, resources).flatMap((resource) => listIn(resource, scopes));
-  return { line, records: groups.reduce<number>((sum, group) => sum + listIn(group, records).length, 0) };
+  return { signal, line, records: groups.reduce<number>((sum, group) => sum + listIn(group, records).length, 0) };
 }

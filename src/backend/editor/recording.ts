@@ -22,7 +22,8 @@ export function recordingHandlers(): Handlers<RecordingCalls> {
     stopMeasuring: () => measuring.abort(),
     async startCapture(options) {
       capture = await startCapture({ ...options, onRefusal: (reason) => refusals.push(reason) });
-      return capture.port;
+      const { port, grpcPort, grpcProblem } = capture;
+      return { port, grpcPort, grpcProblem };
     },
     captureStatus: () => ({ spans: 0, logs: 0, ...capture?.counts, refusals: refusals.splice(0) }),
   };

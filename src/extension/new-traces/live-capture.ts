@@ -3,7 +3,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import * as vscode from 'vscode';
 import { formatCount } from '../../core/text/numbers';
 import { asPlainText, reportingErrors, showDone } from '../dialogs/messages';
-import { t } from '../language';
+import { t, words } from '../language';
 import type { Pages } from '../pages/pages';
 import { BackendProcess } from '../session/backend-process';
 import { setting } from '../settings';
@@ -43,9 +43,10 @@ export class LiveCapture implements vscode.Disposable {
     const options = {
       path: uri.fsPath,
       port: setting('capture.port'),
+      grpcPort: setting('capture.grpcPort') ?? ('usual' as const),
       allowedOrigins: setting('capture.allowedOrigins'),
     };
-    const port = await backend.call('startCapture', options).catch((error: unknown) => {
+    const { port, grpcPort, grpcProblem } = await backend.call('startCapture', options).catch((error: unknown) => {
       this.release();
       throw error;
     });
@@ -57,8 +58,14 @@ export class LiveCapture implements vscode.Disposable {
     });
     void vscode.commands.executeCommand('setContext', 'ttftLens.isCapturing', true);
     void vscode.window.showInformationMessage(
-      t('Send OTLP/HTTP to {address}. The file opens when the first spans arrive.', { address }),
+      grpcPort === null
+        ? t('Send OTLP/HTTP to {address}. The file opens when the first spans arrive.', { address })
+        : t('Send OTLP/HTTP to {address}, or gRPC to port {port}. The file opens when the first spans arrive.', {
+            address,
+            port: String(grpcPort),
+          }),
     );
+    if (grpcProblem) void vscode.window.showWarningMessage(words(grpcProblem));
     void reportingErrors(environment, () => this.follow(backend, uri));
   }
 

@@ -19,7 +19,10 @@ async function type(prompt: string, text: string) {
 }
 
 async function startCapture(port: number, name: string) {
-  write(join(vscode.workspace, '.vscode', 'settings.json'), JSON.stringify({ 'ttftLens.capture.port': port }));
+  write(
+    join(vscode.workspace, '.vscode', 'settings.json'),
+    JSON.stringify({ 'ttftLens.capture.port': port, 'ttftLens.capture.grpcPort': 0 }),
+  );
   // Nothing on the screen says that VS Code has read its settings again.
   await sleep(3000);
   await vscode.command('TTFT Lens: Start Capture');
@@ -30,6 +33,7 @@ describe('recording', () => {
   it('Start Capture opens the file when spans arrive, follows it, and stops from the status bar', async () => {
     await startCapture(0, 'live.otlp.jsonl');
     const [address] = /http:\/\/localhost:\d+/.exec(await notice('Send OTLP/HTTP to').innerText());
+    expect(await notice('Send OTLP/HTTP to').innerText()).toMatch(/gRPC to port \d+/);
     const send = (body) => fetch(`${address}/v1/traces`, { method: 'POST', body });
     await send(answerLine(0, 100));
     await textOf('h1').toContain('400 ms');
