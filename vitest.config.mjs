@@ -11,6 +11,7 @@ export default defineConfig({
   test: {
     projects: [
       project('core', 'test/{core,backend,probes,cli,corpus}/**/*.test.ts'),
+      project('python', 'test/python/**/*.test.ts'),
       project('host', 'test/host/**/*.test.ts', inEditor),
       project('e2e', 'test/e2e/**/*.test.ts', inEditor),
     ],

@@ -1,10 +1,10 @@
-/** `npm test [core] [host] [e2e]`: the three layers of tests, with all the set-up that they need. */
+/** `npm test [core] [python] [host] [e2e]`: the layers of tests, with all the set-up that they need. */
 import { existsSync, readFileSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { build, fail, packageExtension, ROOT, runNode } from './lib/run.mjs';
-import { getChromium, getCodeServer, getDesktopCode } from './lib/test-tools.mjs';
+import { getChromium, getCodeServer, getDesktopCode, getPython } from './lib/test-tools.mjs';
 
-const LAYERS = ['core', 'host', 'e2e'];
+const LAYERS = ['core', 'python', 'host', 'e2e'];
 const layers = process.argv.length > 2 ? process.argv.slice(2) : LAYERS;
 if (!layers.every((layer) => LAYERS.includes(layer))) fail(`Usage: npm test [${LAYERS.join('] [')}]`);
 
@@ -38,17 +38,20 @@ if (layers.includes('e2e')) packageExtension();
 else build();
 if (layers.includes('core')) runLayer('core', {});
 
-const editorLayers = layers.filter((layer) => layer !== 'core');
+if (layers.includes('python')) {
+  const python = getPython();
+  if (python) runLayer('python', { TTFT_PYTHON: python });
+  else notRun.push('the python tests, which need conda, mamba or micromamba, or a Python named in TTFT_PYTHON.');
+}
+
+const editorLayers = layers.filter((layer) => layer === 'host' || layer === 'e2e');
 const editor = editorLayers.length > 0 ? await getEditor() : undefined;
 for (const layer of editorLayers) {
   if (editor) runLayer(layer, editor);
-  else notRun.push(layer);
+  else notRun.push(`the ${layer} tests, which need TTFT_CHROMIUM, and TTFT_CODE_SERVER or TTFT_VSCODE.`);
 }
 
-if (notRun.length > 0) {
-  console.log(`\nNOT RUN: the ${notRun.join(' and ')} tests, which need a Chromium and a VS Code.`);
-  console.log('Name them in TTFT_CHROMIUM, and in TTFT_CODE_SERVER or TTFT_VSCODE.');
-  if (process.env.CI) totals.failed += notRun.length;
-}
+for (const tests of notRun) console.log(`\nNOT RUN: ${tests}`);
+if (process.env.CI) totals.failed += notRun.length;
 console.log(`\n${totals.passed} passed, ${totals.failed} failed`);
 process.exitCode = totals.failed > 0 ? 1 : 0;

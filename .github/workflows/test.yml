@@ -27,4 +27,4 @@ jobs:
       - if: runner.os == 'Linux'
         run: xvfb-run -a npm test
       - if: runner.os != 'Linux'
-        run: npm test
+        run: npm test core host e2e

@@ -1,4 +1,4 @@
-/** Finds a Chromium and a VS Code for the tests, and gets them where there are none. */
+/** Finds a Chromium, a VS Code and a Python for the tests, and gets them where there are none. */
 import { existsSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { join } from 'node:path';
@@ -7,6 +7,18 @@ import { run, runNode, which } from './run.mjs';
 const CODE_SERVER_VERSION = '4.114.0';
 const CACHE = join(homedir(), '.cache', 'ttft-lens');
 const CODE_SERVER_PREFIX = join(CACHE, 'code-server');
+const PYTHON_PREFIX = join(CACHE, 'python');
+const PYTHON_PACKAGES = [
+  'python=3.12',
+  'fastapi-core=0.136',
+  'uvicorn',
+  'openai=2.29',
+  'opentelemetry-sdk=1.40',
+  'opentelemetry-exporter-otlp-proto-grpc',
+  'opentelemetry-exporter-otlp-proto-http',
+  'mypy=1.20',
+  'ruff=0.16',
+];
 
 const firstExisting = (...paths) => paths.find((path) => path && existsSync(path));
 
@@ -40,15 +52,26 @@ export async function getChromium() {
   return findChromium();
 }
 
+function installFromCondaForge(prefix, specs) {
+  const conda = which('micromamba', 'mamba', 'conda');
+  if (!conda) return;
+  console.log(`Installing conda-forge's ${specs[0]} into ${prefix}…`);
+  run(conda, ['create', '-y', '-q', '-p', prefix, '--override-channels', '-c', 'conda-forge', ...specs]);
+}
+
 /** code-server is VS Code behind a browser, so it needs no display. */
 export function getCodeServer() {
-  const conda = which('micromamba', 'mamba', 'conda');
-  if (!findCodeServer() && conda && process.platform !== 'win32') {
-    console.log(`No code-server found. Installing conda-forge's into ${CODE_SERVER_PREFIX}…`);
-    const spec = `code-server=${CODE_SERVER_VERSION}`;
-    run(conda, ['create', '-y', '-q', '-p', CODE_SERVER_PREFIX, '--override-channels', '-c', 'conda-forge', spec]);
-  }
+  if (!findCodeServer() && process.platform !== 'win32')
+    installFromCondaForge(CODE_SERVER_PREFIX, [`code-server=${CODE_SERVER_VERSION}`]);
   return findCodeServer();
+}
+
+/** A Python with what the tests of the Python probe import and run. */
+export function getPython() {
+  const find = () =>
+    firstExisting(process.env.TTFT_PYTHON, join(PYTHON_PREFIX, 'bin', 'python'), join(PYTHON_PREFIX, 'python.exe'));
+  if (!find()) installFromCondaForge(PYTHON_PREFIX, PYTHON_PACKAGES);
+  return find();
 }
 
 /** Desktop VS Code, from the cache of @vscode/test-electron or downloaded by it. */
