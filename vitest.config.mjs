@@ -12,6 +12,7 @@ export default defineConfig({
     projects: [
       project('core', 'test/{core,backend,probes,cli,corpus}/**/*.test.ts'),
       project('python', 'test/python/**/*.test.ts'),
+      project('stores', 'test/stores/**/*.test.ts', { fileParallelism: false, testTimeout: 600_000 }),
       project('host', 'test/host/**/*.test.ts', inEditor),
       project('e2e', 'test/e2e/**/*.test.ts', inEditor),
     ],

@@ -1,4 +1,4 @@
-import { spawnSync } from 'node:child_process';
+import { execFile, spawnSync } from 'node:child_process';
 import { mkdtempSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
@@ -20,5 +20,16 @@ export function commandLine() {
     spawnSync(process.execPath, [outfile, ...args], { cwd: folder, encoding: 'utf8', maxBuffer: 1 << 28 });
   const pipe = (input, ...args) =>
     spawnSync(process.execPath, [outfile, ...args], { cwd: folder, encoding: 'utf8', input });
-  return { folder, run, pipe };
+  /** For a command that talks to a server in this process, which `run` would block. */
+  function start(args, env = {}) {
+    let child;
+    const ended = new Promise((resolve) => {
+      const options = { cwd: folder, env: { ...process.env, ...env } };
+      child = execFile(process.execPath, [outfile, ...args], options, (_, stdout, stderr) =>
+        resolve({ status: child.exitCode, stdout, stderr }),
+      );
+    });
+    return { child, ended };
+  }
+  return { folder, run, start, pipe };
 }

@@ -19,7 +19,7 @@ const LISTENERS = [
   'processor.zipkin-compact.server-host-port',
 ];
 
-async function freeAddresses(count: number): Promise<string[]> {
+export async function freeAddresses(count: number): Promise<string[]> {
   const servers = Array.from({ length: count }, () => createServer().listen(0, '127.0.0.1'));
   await Promise.all(servers.map((server) => once(server, 'listening')));
   const addresses = servers.map((server) => `127.0.0.1:${(server.address() as AddressInfo).port}`);

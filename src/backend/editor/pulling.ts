@@ -1,7 +1,9 @@
-/** "Import from Jaeger…", which the editor can stop. */
+/** An import from a store, which the editor can stop. */
+import { message } from '../../core/text/message';
 import type { Handlers } from '../../protocol/channel';
 import type { PullCalls } from '../../protocol/pull';
 import { pull } from '../pull';
+import { timeOfTraces } from '../pull/time-of-traces';
 
 export function pullHandlers(): Handlers<PullCalls> {
   const pulling = new AbortController();
@@ -11,8 +13,15 @@ export function pullHandlers(): Handlers<PullCalls> {
         path,
         token: token ?? undefined,
         signal: pulling.signal,
-        onProgress: ({ share }) => onProgress({ share }),
+        onProgress: ({ share, count, waitMs }) =>
+          onProgress({
+            share,
+            text: waitMs
+              ? message('The server asks for a pause of {waitMs}.', { waitMs })
+              : message('Saved so far: {count}', { count }),
+          }),
       }),
     stopPulling: () => pulling.abort(),
+    timeOfTraces: ({ paths, excerpt }) => timeOfTraces(paths, { excerpt, signal: pulling.signal }),
   };
 }

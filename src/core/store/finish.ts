@@ -11,7 +11,7 @@ function problemsOf({ path, records, problems, failure, isReport }: FileReport):
   return [...(records > 0 || !failure ? problems.list(path) : []), ...(failure ? [{ path, message: failure }] : [])];
 }
 
-const LOSSES = ['cutOff', 'damaged', 'damagedArchive', 'checksum', 'tooLarge', 'tooDeep'] as const;
+const LOSSES = ['cutOff', 'damaged', 'damagedArchive', 'checksum', 'tooLarge', 'tooDeep', 'pulledIncomplete'] as const;
 
 const mayHaveLostTraces = ({ failure, problems, isReport, hasOnlyMetrics }: FileReport): boolean =>
   !isReport && !hasOnlyMetrics && (failure !== undefined || LOSSES.some((kind) => problems.has(kind)));
@@ -41,6 +41,7 @@ export function* finish(
     files,
     problems: reports.flatMap(problemsOf),
     unreadFiles: reports.filter(mayHaveLostTraces).map(({ path }) => path),
+    hasPulledSample: reports.some(({ problems }) => problems.has('pulledSample')),
     excerpt,
     counts: {
       traces: layout.traceIdCount,

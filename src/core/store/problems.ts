@@ -1,3 +1,4 @@
+import { shareText } from '../text/excerpt';
 import { joined, message, translatable, type Text } from '../text/message';
 import type { Limits } from './limits';
 import type { Problem } from './types';
@@ -69,6 +70,11 @@ const MESSAGES = {
     'Stream messages timed on another clock than their request were read without times: {count}, at {places}.',
   ),
   body: translatable('Response bodies that cannot be decoded were skipped: {count}, at {places}.'),
+  pulledSample: translatable(
+    'This file was pulled as a sample of {share} of the traces, chosen by id. Counts are not scaled up.',
+  ),
+  pulledIncomplete: translatable('The pull that wrote this file did not get all that matched its search.'),
+  pulledCut: translatable('Traces that may have been cut or still running when they were pulled: {count}.'),
   unattachedLog: translatable('Log records that name no span of these files were skipped: {count}, at {places}.'),
 };
 
@@ -91,11 +97,14 @@ const describePlace = ({ line, offset }: Place): Text =>
 /** The problems of one file. Many of one kind become one message, with their count and the first places. */
 export class ProblemLog {
   private readonly tallies = new Map<ProblemKind, { count: number; places: Place[]; hasMore: boolean }>();
+  /** Where the file says that it holds only this share of the traces. */
+  sample: number | undefined;
 
   constructor(private readonly limits: Limits) {}
 
   copy(): ProblemLog {
     const copy = new ProblemLog(this.limits);
+    copy.sample = this.sample;
     for (const [kind, tally] of this.tallies) copy.tallies.set(kind, { ...tally, places: [...tally.places] });
     return copy;
   }
@@ -124,7 +133,13 @@ export class ProblemLog {
     const places = joined([...tally.places.map(describePlace), ...(tally.hasMore ? ['…'] : [])], ', ');
     // A setting is quoted as it would be typed, with no separators.
     const [nesting, recordMiB] = [String(this.limits.nesting), String(this.limits.recordMiB)];
-    return message(MESSAGES[kind], { count: tally.count, places, nesting, recordMiB });
+    return message(MESSAGES[kind], {
+      count: tally.count,
+      places,
+      nesting,
+      recordMiB,
+      share: shareText(this.sample ?? 1),
+    });
   }
 
   list(path: string): Problem[] {

@@ -160,6 +160,8 @@ export interface Input {
   readonly problems: readonly Problem[];
   /** The paths of those that could not be read, or not to their end, so that traces may be missing. */
   readonly unreadFiles: readonly string[];
+  /** Some file holds only a sample of its store's traces, so the set is not all the traffic. */
+  readonly hasPulledSample?: boolean;
   /** Which traces were asked for. Every result must say so. */
   readonly excerpt: Excerpt;
   /** As read: a repeated span once, and no trace made up for a HAR entry or a beacon. */

@@ -7,10 +7,16 @@ const UNIT_MS = { s: 1000, m: 60_000, min: 60_000, h: 3_600_000, d: 86_400_000 }
 const AGO = /^(\d{1,4}(?:\.\d+)?) ?(s|m|min|h|d)$/;
 const ISO_TIME = /^(\d{4}-\d\d-\d\d)(?:[T ](\d\d:\d\d(?::\d\d(?:\.\d+)?)?)(Z|[+-]\d\d:?\d\d)?)?$/;
 
+/** The ms in a text such as `15s` or `2h`. */
+export function parseLength(text: string): number | undefined {
+  const [, amount, unit] = AGO.exec(text) ?? [];
+  return unit ? Math.round(Number(amount) * UNIT_MS[unit as keyof typeof UNIT_MS]) : undefined;
+}
+
 /** An ISO time, in UTC unless it names a zone, or a while ago, such as `2h`. */
 export function parseMoment(text: string, nowEpochMs: number): number {
-  const [, amount, unit] = AGO.exec(text) ?? [];
-  if (unit) return nowEpochMs - Math.round(Number(amount) * UNIT_MS[unit as keyof typeof UNIT_MS]);
+  const agoMs = parseLength(text);
+  if (agoMs !== undefined) return nowEpochMs - agoMs;
   const [, day = '', time = '00:00', zone = 'Z'] = ISO_TIME.exec(text) ?? [];
   const epochMs = day ? Date.parse(`${day}T${time}${zone}`) : NaN;
   // `Date` takes 31 February for a day in March.

@@ -3,7 +3,7 @@ import { copyEvidence } from '../assistant/copy-evidence';
 import { COMPARISON_COMMANDS } from '../compare/actions';
 import { compareTwoSets, compareWith, selectionCommands } from '../compare/ways-in';
 import { reportingErrors } from '../dialogs/messages';
-import { importFromJaeger } from '../new-traces/import-from-jaeger';
+import { importFromStore } from '../new-traces/import-from-store';
 import { LiveCapture } from '../new-traces/live-capture';
 import { measureEndpoint } from '../new-traces/measure-endpoint';
 import type { Page } from '../pages/page';
@@ -54,7 +54,8 @@ export function registerCommands(pages: Pages): vscode.Disposable[] {
     register('selectForCompare', selection.select),
     register('compareWithSelected', selection.compare),
     register('measure', () => measureEndpoint(pages)),
-    register('importFromJaeger', () => importFromJaeger(pages)),
+    register('importFromStore', () => importFromStore(pages)),
+    register('importFromJaeger', () => importFromStore(pages, 'jaeger')),
     register('startCapture', (uri) => capture.start(uri)),
     register('stopCapture', () => capture.stop()),
     register('showLog', () => pages.environment.log.show()),

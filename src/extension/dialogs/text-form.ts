@@ -7,13 +7,16 @@ import { pickOne, withoutIcons } from './picks';
 export interface Field {
   readonly label: string;
   readonly prompt: string;
+  /** What it means to leave it empty. */
+  readonly ifEmpty?: string;
   /** Throws if the text is no good. */
   check?(text: string): unknown;
 }
 
 export interface TextForm<Key extends string, Result> {
   readonly title: string;
-  readonly fields: Readonly<Record<Key, Field>>;
+  /** A text with no field is not asked for. */
+  readonly fields: Readonly<Partial<Record<Key, Field>>>;
   /** Throws if the texts do not go together. */
   read(texts: Record<Key, string>): Result;
 }
@@ -35,9 +38,9 @@ export async function fillIn<Key extends string, Result>(
   for (const texts = { ...initial }; ;) {
     const problem = problemOf(() => read(texts));
     const start = { label: `$(play) ${t('Continue')}`, description: problem ?? '', key: undefined };
-    const lines = (Object.keys(fields) as Key[]).map((key) => ({
-      label: fields[key].label,
-      description: withoutIcons(texts[key]),
+    const lines = (Object.entries(fields) as [Key, Field][]).map(([key, { label, ifEmpty }]) => ({
+      label,
+      description: withoutIcons(texts[key]) || (ifEmpty && `(${ifEmpty})`),
       key,
     }));
     const picked = await pickOne([start, ...lines], title);
@@ -47,7 +50,7 @@ export async function fillIn<Key extends string, Result>(
       if (problem === undefined) return { texts, result: read(texts) };
       continue;
     }
-    const { prompt, check } = fields[key];
+    const { prompt, check } = fields[key]!;
     const validateInput = (text: string) => (text.trim() === '' ? undefined : problemOf(() => check?.(text.trim())));
     const text = await vscode.window.showInputBox({
       title,

@@ -1,116 +1,205 @@
-import { english } from '../../../src/core/text/message';
-import { readdirSync, readFileSync, writeFileSync } from 'node:fs';
+/** What every store shares. */
+import { readdirSync, writeFileSync } from 'node:fs';
 import { dirname } from 'node:path';
-import { expect, it } from 'vitest';
+import { describe, expect, it } from 'vitest';
 import { openSet } from '../../../src/backend/open-set';
-import { pull } from '../../../src/backend/pull';
-import { parseAddress, parseTags } from '../../../src/backend/pull/settings';
-import { jaegerMock, START_MS } from '../../support/jaeger-mock';
-import { scratchPath, serve } from '../../support/loopback';
+import { parseAddress } from '../../../src/backend/pull/settings';
+import { scratchPath } from '../../support/loopback';
+import { clickHouseStandIn } from '../../support/stores/clickhouse';
+import { jaegerStandIn } from '../../support/stores/jaeger';
+import { langfuseStandIn } from '../../support/stores/langfuse';
+import { prometheusStandIn } from '../../support/stores/prometheus';
+import { standIn } from '../../support/stores/stand-in';
+import { tempoStandIn } from '../../support/stores/tempo';
+import { expectTraces, request, START_MS, traffic } from '../../support/stores/traffic';
+import { problemsOf, pulled } from './pulled';
 
-const searchAt = (url, fields = {}) => ({
-  url,
-  service: 'api',
-  tags: {},
-  sinceEpochMs: START_MS,
-  untilEpochMs: START_MS + 60_000,
-  ...fields,
+const API = { service: 'api' };
+const TRACE_STORES = [
+  ['jaeger', 'old API', (traces) => jaegerStandIn(traces)],
+  ['jaeger', 'v3', (traces) => jaegerStandIn(traces, { api: 'v3' })],
+  ['tempo', 'v2', (traces) => tempoStandIn(traces)],
+  ['tempo', 'old API', (traces) => tempoStandIn(traces, { hasV2: false })],
+  ['langfuse', 'v2', (traces) => langfuseStandIn(traces)],
+  ['langfuse', 'old API', (traces) => langfuseStandIn(traces, { api: 'old' })],
+  ['clickhouse', 'HTTP', clickHouseStandIn],
+];
+
+describe.each(TRACE_STORES)('%s, %s', (name, _, start) => {
+  it('saves every trace once, whole, over many pages', async () => {
+    const traces = traffic(150, 390);
+    const { path, count, warnings } = await pulled(name, await start(traces), API, { pageSize: 25 });
+    expect([count, warnings]).toEqual([150, []]);
+    const set = await expectTraces(path, traces);
+    expect([set.requests[0].labels.service, set.problems]).toEqual(['api', []]);
+  });
+
+  it('keeps a trace whole that runs past the end of the range, and leaves out those of other times', async () => {
+    const traces = [request(1, -30_000), request(2, 59_990, 5000), request(3, 90_000)];
+    await expectTraces((await pulled(name, await start(traces), API)).path, [traces[1]]);
+  });
+
+  it('says when the limit cuts the pull short, also to whoever opens the file', async () => {
+    const store = await start(traffic(30));
+    const { path, count, warnings } = await pulled(name, store, { ...API, limit: 10 });
+    expect([count, warnings]).toEqual([10, [expect.stringContaining('limit was reached')]]);
+    const set = await openSet([path]);
+    expect([set.requests.length, set.input.unreadFiles, problemsOf(set)]).toEqual([
+      10,
+      [path],
+      [expect.stringContaining('did not get all')],
+    ]);
+    expect(await pulled(name, store, { ...API, limit: 30 })).toMatchObject({ count: 30, warnings: [] });
+  });
+
+  it('leaves no file where nothing matches', async () => {
+    const path = scratchPath('pulled.jsonl');
+    await expect(pulled(name, await start([]), API, { path })).rejects.toThrow(
+      'no matching trace from 2026-09-21T14:13:20',
+    );
+    expect(readdirSync(dirname(path))).toEqual([]);
+  });
+
+  it('keeps whole traces under another name when the store fails partway', async () => {
+    const traces = traffic(150, 390);
+    const store = await start(traces);
+    store.before = (response, number) => number > 6 && response.writeHead(500).end('out of memory');
+    const path = scratchPath('day.otlp.jsonl');
+    const kept = await pulled(name, store, API, { path, pageSize: name === 'tempo' ? 1000 : 25 });
+    expect([kept.cause, readdirSync(dirname(path))]).toEqual([
+      expect.stringContaining('500: out of memory'),
+      ['day.incomplete.otlp.jsonl'],
+    ]);
+    expect(kept.count).toBeGreaterThan(0);
+    const set = await expectTraces(
+      kept.path,
+      traces.filter(([{ traceId }]) =>
+        kept.text.includes(name === 'tempo' ? Buffer.from(traceId, 'hex').toString('base64') : traceId),
+      ),
+    );
+    expect([set.requests.length, set.input.unreadFiles]).toEqual([kept.count, [kept.path]]);
+  });
+
+  it.skipIf(name === 'clickhouse')('samples the traces that --sample would read, and says so', async () => {
+    const store = await start(traffic(200));
+    const [all, some] = [await pulled(name, store, API), await pulled(name, store, { ...API, sample: 0.25 })];
+    const idsOf = ({ requests }) => requests.map(({ traceId }) => traceId);
+    const set = await openSet([some.path]);
+    expect(idsOf(set)).toEqual(idsOf(await openSet([all.path], { excerpt: { sample: 0.25 } })));
+    expect([...some.warnings, ...problemsOf(set)]).toEqual(Array(2).fill(expect.stringContaining('a sample of 25%')));
+    expect([set.input.hasPulledSample, set.input.unreadFiles]).toEqual([true, []]);
+  });
 });
-const everyTenth = (count) => Array.from({ length: count }, (_, number) => number * 100);
 
-it.each([
-  ['the page size', { pageSize: 25 }, Infinity],
-  ["a server's own cap", {}, 30],
-])('loses no trace to %s, and saves each once', async (_, options, cap) => {
-  const { url } = await jaegerMock(everyTenth(601), cap);
-  const path = scratchPath('pulled.jsonl');
-  expect(await pull(searchAt(url), { path, ...options })).toEqual({ traces: 601, warnings: [] });
-  const { requests, problems } = await openSet([path]);
-  expect([requests.length, requests[0].labels.service, problems]).toEqual([601, 'api', []]);
+describe.each([
+  ['jaeger', () => jaegerStandIn(traffic(3))],
+  ['tempo', () => tempoStandIn(traffic(3))],
+  ['langfuse', () => langfuseStandIn(traffic(3))],
+  ['clickhouse', () => clickHouseStandIn(traffic(3))],
+  ['prometheus', () => prometheusStandIn([[START_MS, 1]])],
+])('%s', (name, start) => {
+  const BASIC = btoa('me:CANARY');
+
+  it('sends the credentials with every request, and writes them nowhere', async () => {
+    const store = await start();
+    const { text } = await pulled(name, store, { ...API, user: 'me', tenant: 'team' }, { token: 'CANARY' });
+    for (const { headers, query } of store.seen) {
+      expect(headers).toMatchObject({ authorization: `Basic ${BASIC}`, 'x-scope-orgid': 'team' });
+      expect(JSON.stringify(query)).not.toContain('CANARY');
+    }
+    expect(text.replaceAll('PROMPT-CANARY', '')).not.toContain('CANARY');
+  });
+
+  it.each([
+    ['silence', () => {}, /did not answer within 0.3 s/],
+    ['a body that stalls', (response) => response.write('{"data":['), /did not answer within 0.3 s/],
+    ['a dropped connection', (response) => response.destroy(), /gave no answer/],
+    ['a refusal', (response) => response.writeHead(401).end('who is CANARY?'), /refused access \(401\).*who is •••/],
+    ['an error', (response) => response.writeHead(400).end(`{"error":"${BASIC} is bad"}`), /400: ••• is bad/],
+    ['a web page', (response) => response.end('<html>'), /did not answer as \w+ does/],
+    ['a quota that has run out', (response) => response.writeHead(429, { 'retry-after': 3600 }).end(), /60 minutes/],
+  ])('explains %s', async (_, fail, message) => {
+    const store = await start();
+    store.before = (response) => (fail(response), true);
+    const path = scratchPath('pulled.jsonl');
+    await expect(
+      pulled(name, store, { ...API, user: 'me' }, { path, timeoutMs: 300, token: 'CANARY' }),
+    ).rejects.toThrow(message);
+    expect(readdirSync(dirname(path))).toEqual([]);
+  });
+
+  it('follows no redirect', async () => {
+    const [store, other] = [await start(), await standIn(() => '')];
+    store.before = (response) => response.writeHead(307, { location: other.url }).end();
+    await expect(pulled(name, store, { ...API, user: 'me' }, { token: 'CANARY' })).rejects.toThrow('redirects (307)');
+    expect(other.seen).toEqual([]);
+  });
 });
 
-it('warns where one millisecond fills a reply', async () => {
-  const { url } = await jaegerMock(Array(8).fill(1234));
-  const pulled = await pull(searchAt(url), { path: scratchPath('pulled.jsonl'), pageSize: 5 });
-  expect([pulled.traces, pulled.warnings.map(english)]).toEqual([
-    5,
-    [expect.stringContaining('Traces may be missing')],
-  ]);
+it('waits as long as a rate limit asks, in seconds or until a date, and then goes on', async () => {
+  const store = await jaegerStandIn(traffic(3));
+  const refusals = [
+    [429, { 'retry-after': '0.05' }],
+    [429, { date: 'Mon, 21 Sep 2026 14:00:00 GMT', 'retry-after': 'Mon, 21 Sep 2026 14:00:01 GMT' }],
+  ];
+  store.before = (response, number) => number <= 2 && response.writeHead(...refusals[number - 1]).end();
+  const pauses = [];
+  const { count } = await pulled('jaeger', store, API, { onProgress: ({ waitMs }) => waitMs && pauses.push(waitMs) });
+  expect([count, pauses]).toEqual([3, [50, 1000]]);
 });
 
-it('sends the search and the token, and keeps the token out of the file', async () => {
-  const { url, seen } = await jaegerMock([0]);
-  const path = scratchPath('pulled.jsonl');
-  await pull(searchAt(url, { operation: 'GET /a b', tags: parseTags(['q=a=b&c']) }), { path, token: 'CANARY' });
-  const query = {
-    service: 'api',
-    operation: 'GET /a b',
-    tags: '{"q":"a=b&c"}',
-    limit: '500',
-    start: `${START_MS * 1000}`,
-    end: `${(START_MS + 60_000) * 1000}`,
-  };
-  expect(seen).toEqual([{ query, authorization: 'Bearer CANARY' }]);
-  expect(readFileSync(path, 'utf8')).not.toContain('CANARY');
+it('gives up on a rate limit that never ends', async () => {
+  const store = await jaegerStandIn([]);
+  store.before = (response) => response.writeHead(429, { 'retry-after': 0 }).end();
+  await expect(pulled('jaeger', store, API)).rejects.toThrow('status 429');
 });
 
-it('says whether an empty result is due to the service or the range', async () => {
-  const { url } = await jaegerMock([]);
-  const path = scratchPath('pulled.jsonl');
-  await expect(pull(searchAt(url), { path })).rejects.toThrow('no matching trace from');
-  await expect(pull(searchAt(url, { service: 'apo' }), { path })).rejects.toThrow(
-    'no service named "apo". It has: api.',
-  );
-  expect(readdirSync(dirname(path))).toEqual([]);
-});
-
-const full = JSON.stringify({ data: [{ traceID: '1' }, { traceID: '2' }] });
-
-it.each([
-  ['silence', () => {}, /did not answer within 1 s/],
-  ['a body that stalls', (response) => response.write('{"data":['), /did not answer within 1 s/],
-  ['a dropped connection', (response) => response.destroy(), /gave no answer/],
-  ['a refusal', (response) => response.writeHead(401).end(), /refused access \(401\)/],
-  ['a redirect', (response) => response.writeHead(302, { location: '/login' }).end(), /redirects \(302\)/],
-  ['an error', (response) => response.writeHead(500).end('{"errors":[{"msg":"CANARY is bad"}]}'), /500: ••• is bad/],
-  ['a web page', (response) => response.end('<html>'), /did not answer as Jaeger/],
-])('leaves no file after %s halfway', async (_, fail, message) => {
-  let count = 0;
-  const url = await serve((_request, response) => (count++ === 0 ? response.end(full) : fail(response)));
-  const path = scratchPath('pulled.jsonl');
-  await expect(pull(searchAt(url), { path, pageSize: 2, timeoutMs: 1000, token: 'CANARY' })).rejects.toThrow(message);
-  expect(readdirSync(dirname(path))).toEqual([]);
-});
-
-it('stops when it is cancelled, and overwrites nothing', async () => {
+it('can be interrupted in a pause, keeps what it has, and overwrites nothing', async () => {
+  const store = await jaegerStandIn(traffic(50));
+  store.before = (response, number) => number > 1 && response.writeHead(429, { 'retry-after': 200 }).end();
   const controller = new AbortController();
-  const url = await serve(() => controller.abort());
-  const path = scratchPath('pulled.jsonl');
-  await expect(pull(searchAt(url), { path, signal: controller.signal })).rejects.toMatchObject({ name: 'AbortError' });
-  expect(readdirSync(dirname(path))).toEqual([]);
+  const path = scratchPath('day.jsonl');
+  writeFileSync(path.replace('day.jsonl', 'day.incomplete.jsonl'), 'mine');
+  const options = {
+    path,
+    pageSize: 20,
+    signal: controller.signal,
+    onProgress: ({ waitMs }) => waitMs && controller.abort(),
+  };
+  expect(await pulled('jaeger', store, API, options)).toMatchObject({
+    count: 20,
+    cause: 'The pull was interrupted.',
+    path: expect.stringMatching(/day\.incomplete-2\.jsonl$/),
+  });
   writeFileSync(path, 'mine');
-  await expect(pull(searchAt(url), { path })).rejects.toThrow('exists already');
-});
-
-it("takes an address as it stands in the browser's bar", () => {
-  expect(parseAddress('http://localhost:16686/jaeger/search?service=api')).toBe('http://localhost:16686/jaeger');
-  expect(() => parseAddress('localhost:16686')).toThrow('Give the address');
-  expect(() => parseAddress('http://me:secret@localhost')).toThrow('use a token');
+  await expect(pulled('jaeger', store, API, { path })).rejects.toThrow('exists already');
 });
 
 it('is not blocked by what a killed pull left', async () => {
-  const { url } = await jaegerMock([0]);
   const path = scratchPath('pulled.jsonl');
   writeFileSync(`${path}.partial`, 'half');
-  expect((await pull(searchAt(url), { path })).traces).toBe(1);
+  expect((await pulled('jaeger', await jaegerStandIn(traffic(1)), API, { path })).count).toBe(1);
 });
 
-it('stops, and says so, where the server ignores the time range', async () => {
-  const { url: real } = await jaegerMock(everyTenth(40));
-  const all = await (await fetch(`${real}/api/traces?start=0&end=9e15&limit=40`)).text();
-  let asked = 0;
-  const url = await serve((_request, response) => response.end((asked++, all)));
-  const { traces, warnings } = await pull(searchAt(url), { path: scratchPath('pulled.jsonl'), pageSize: 40 });
-  expect([traces, warnings.map(english)]).toEqual([40, [expect.stringContaining('ignores the time range')]]);
-  expect(asked).toBeLessThan(30);
+it('says which traces may still be running', async () => {
+  const nowMs = Date.now();
+  const [, call] = request(1, nowMs - START_MS - 2000);
+  const { warnings } = await pulled('jaeger', await jaegerStandIn([[call]]), {
+    ...API,
+    sinceEpochMs: nowMs - 9000,
+    untilEpochMs: nowMs,
+  });
+  expect(warnings).toEqual([expect.stringContaining('may still be running: 1')]);
+});
+
+it.each([
+  ['jaeger', 'http://localhost:16686/jaeger/search?service=api', 'http://localhost:16686/jaeger'],
+  ['tempo', 'https://traces.example/tempo/', 'https://traces.example/tempo'],
+  ['langfuse', 'https://langfuse.example/project/abc/traces?peek=1', 'https://langfuse.example'],
+  ['clickhouse', 'http://localhost:8123/play?password=x', 'http://localhost:8123'],
+  ['prometheus', 'http://localhost:9090/graph?g0.expr=up', 'http://localhost:9090'],
+])("takes an address of %s as it stands in the browser's bar", (store, text, address) => {
+  expect(parseAddress(text, store)).toBe(address);
+  expect(() => parseAddress('localhost:16686', store)).toThrow('Give the address');
+  expect(() => parseAddress('http://me:secret@localhost', store)).toThrow('use a token');
 });

@@ -9,12 +9,14 @@ import { langfuse } from './langfuse';
 import { langSmith } from './langsmith';
 import { mlflow } from './mlflow';
 import { phoenix } from './phoenix';
+import { pullNotes } from './pull-note';
 import { pythonConsole } from './python-console';
 import { clickHouse, spanRows } from './span-rows';
 import { zipkin } from './zipkin';
 
 /** A record goes to the first of these that recognises it, so those with the fewest marks of their own come last. */
 export const RECORD_FORMATS: readonly RecordFormat[] = [
+  pullNotes,
   har,
   beacon,
   jaeger,

@@ -45,7 +45,7 @@ const restoreAttribute = (value: unknown): unknown =>
   /^\{"(int|double|bool)Value":/.test(asText(value)) ? (fromAnyValue(unwrapJson(value)) ?? value) : restoreType(value);
 
 /** The original attributes, resource and scope are nested in the metadata, or flattened into its keys. */
-function readMetadata(row: JsonObject) {
+export function readMetadata(row: JsonObject) {
   const metadata = asObject(unwrapJson(row.metadata));
   const entries = Object.entries(metadata);
   const section = (name: string): JsonObject => {

@@ -172,6 +172,11 @@ export class RecordWriter {
     if (handle >= 0) this.builder.file.problems.note(kind, this.builder.tables.records.place(handle));
   }
 
+  noteSample(share: number): void {
+    this.builder.file.problems.sample = share;
+    this.note('pulledSample');
+  }
+
   note(kind: ProblemKind, count = 1): void {
     this.builder.file.problems.note(kind, this.place, count);
   }
