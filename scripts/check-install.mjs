@@ -31,6 +31,7 @@ function check(name, source) {
     'npm install': () => npm(folder, 'install', '--no-audit', '--no-fund', source, '@opentelemetry/api@1'),
     'the command line': () => npm(folder, 'exec', '--offline', '--no', '--', 'ttft-lens', 'analyze', sample),
     'the MCP server': () => npm(folder, 'exec', '--offline', '--no', '--', 'ttft-lens', 'mcp'),
+    'writing a probe': () => npm(folder, 'exec', '--offline', '--no', '--', 'ttft-lens', 'probe', 'python'),
     'importing the probes': () => run(process.execPath, ['application.mjs'], quietlyIn(folder)),
     "the probes' types": () =>
       runNode('node_modules/typescript/bin/tsc', [...TYPE_CHECK, 'application.mjs'], { cwd: folder }),

@@ -38,7 +38,9 @@ const Finding = object({
   text: string(),
   title: optional(string()),
   requests: optional(object({ count: number(), firstIds: array(string()) })),
-  snippet: optional(object({ language: string(), code: string() })),
+  snippet: optional(
+    object({ language: string(), code: string(), probe: optional(oneOf('python', 'node', 'browser')) }),
+  ),
 });
 const Hypothesis = object({
   ...Finding.entries,

@@ -11,6 +11,7 @@ import { EXIT, UsageError } from './exit';
 import { addExplainCommand } from './explain';
 import { addMcpCommand } from './mcp';
 import { addMeasureCommand } from './measure';
+import { addProbeCommand } from './probe';
 import { addPullCommand } from './pull';
 import { addRequestsCommand } from './requests';
 import { addSimulateCommand } from './simulate';
@@ -25,6 +26,7 @@ const COMMANDS = [
   addDiffCommand,
   addCheckCommand,
   addMeasureCommand,
+  addProbeCommand,
   addCaptureCommand,
   addPullCommand,
   addSimulateCommand,

@@ -7,6 +7,7 @@
 import type { Thresholds } from '../core/compare/types';
 import type { Config, SpanMeaning } from '../core/config/schema';
 import type { Excerpt } from '../core/model/excerpt';
+import type { ProbeName } from '../core/model/probes';
 import { type Text, type Bundle } from '../core/text/message';
 import type { Params, Reply } from './channel';
 import type { ComparisonQueries, PairRef, PairSource, ShownRequests } from './comparison';
@@ -174,6 +175,7 @@ export interface HostCalls {
   act(params: { action: Action }): void;
   openSource(params: RowRef): void;
   correct(params: Correction): void;
+  addProbe(params: { probe: ProbeName }): void;
   copy(params: { text: string }): void;
   copyDiagnosis(params: Subject): void;
 }

@@ -1,4 +1,5 @@
 /** What the backend sends to be drawn. No reply grows with the file, and none holds a private value. */
+import type { Snippet } from '../core/diagnosis/types';
 import type { Hypothesis } from '../core/diagnosis/types';
 import type { Condition } from '../core/model/condition';
 import type { Measure } from '../core/model/measure';
@@ -351,7 +352,7 @@ export interface FindingView {
   readonly id: string;
   readonly title: Text | null;
   readonly text: Text;
-  readonly snippet: { readonly language: string; readonly code: string } | null;
+  readonly snippet: Snippet | null;
   readonly requests: { readonly count: number; readonly handle: FindingHandle } | null;
 }
 

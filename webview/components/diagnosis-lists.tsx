@@ -7,7 +7,7 @@ import type { Landmark, Selection } from '../../src/protocol/view-state';
 import { tell } from '../host';
 import { t, words } from '../language';
 import { unbroken } from '../text';
-import { Icon, Link } from './controls';
+import { Button, Icon, Link } from './controls';
 import { Note, Section } from './section';
 
 type Question = HypothesisView['question'];
@@ -28,6 +28,7 @@ function RequestsLink({ finding: { requests, title, text }, onShow }: Linking & 
 
 function FindingText({ finding, lead, onShow }: Linking & { finding: FindingView; lead?: ComponentChildren }) {
   const { text, snippet } = finding;
+  const probe = snippet?.probe;
   const isCommand = snippet?.language === 'shellscript';
   return (
     <>
@@ -43,6 +44,13 @@ function FindingText({ finding, lead, onShow }: Linking & { finding: FindingView
             {isCommand ? t('Copy the command') : t('Copy the lines')}
           </Link>
         </details>
+      )}
+      {probe && (
+        <p>
+          <Button icon="new-file" onClick={() => tell('addProbe', { probe })}>
+            {t('Add the probe to the project…')}
+          </Button>
+        </p>
       )}
     </>
   );

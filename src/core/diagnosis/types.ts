@@ -1,8 +1,16 @@
 /** The five lists, the same for a set, a selection, one request or a comparison. */
+import type { ProbeName } from '../model/probes';
 import type { Condition } from '../model/condition';
 import type { SliceKey } from '../model/request';
 import type { Message, Text } from '../text/message';
 import type { Phrase } from '../text/phrase';
+
+export interface Snippet {
+  readonly language: string;
+  readonly code: string;
+  /** The probe that the code imports. */
+  readonly probe?: ProbeName;
+}
 
 export interface Finding extends Phrase {
   /** A few words that head it, where the text is more than a sentence. */
@@ -10,7 +18,7 @@ export interface Finding extends Phrase {
   /** `RequestRecord.index` of the requests behind it. Reports give their number and the first few ids. */
   readonly requests?: readonly number[];
   /** Lines to add to the application, or a command to run. Of a trace's text they hold only a model's checked name. */
-  readonly snippet?: { readonly language: string; readonly code: string };
+  readonly snippet?: Snippet;
   /** It would fit almost any set, so screens leave it out. */
   readonly isGeneral?: boolean;
 }

@@ -8,6 +8,7 @@ import { LiveCapture } from '../new-traces/live-capture';
 import { measureEndpoint } from '../new-traces/measure-endpoint';
 import type { Page } from '../pages/page';
 import type { Pages } from '../pages/pages';
+import { addProbe } from './add-probe';
 import { editSettings, undoCorrection } from './config-file';
 import { breakDownBy, explainSlowest, goToRequest, switchMilestone } from './explore';
 import { activePageOrAsk, openFiles, openFolder, openWith } from './open';
@@ -58,6 +59,7 @@ export function registerCommands(pages: Pages): vscode.Disposable[] {
     register('importFromJaeger', () => importFromStore(pages, 'jaeger')),
     register('startCapture', (uri) => capture.start(uri)),
     register('stopCapture', () => capture.stop()),
+    register('addProbe', (kind) => addProbe(pages.environment, kind)),
     register('showLog', () => pages.environment.log.show()),
     ...Object.entries(PAGE_COMMANDS).map(([name, run]) =>
       register(name, async () => {

@@ -6,6 +6,7 @@ import { reportingErrors } from '../dialogs/messages';
 import { t } from '../language';
 import type { Page, PageActions } from '../pages/page';
 import type { Pages } from '../pages/pages';
+import { addProbe } from './add-probe';
 import { editSettings, saveCorrection, undoCorrection } from './config-file';
 import { breakDownBy, chooseColumns } from './explore';
 import { openFiles } from './open';
@@ -43,6 +44,7 @@ export function pageActions(pages: Pages, page: Page): PageActions {
     act: ({ action }) => run(() => Object.hasOwn(actions, action) && actions[action]()),
     openSource: (row) => run(() => openSource(page, row)),
     correct: (correction) => run(() => saveCorrection(page, correction)),
+    addProbe: ({ probe }) => run(() => addProbe(page.environment, probe)),
     copy: ({ text }) => run(() => copyText(text, t('Copied.'))),
     copyDiagnosis: (subject) => run(() => copyDiagnosis(page, subject)),
   };

@@ -162,7 +162,7 @@ describe('discipline', () => {
     const { hypotheses, missingEvidence } = diagnose(set);
     expect(hypotheses.map(({ strength }) => strength)).toEqual(['moderate', 'moderate']);
     expect(missingEvidence[0].args.resolvesMs).toBe(4000);
-    expect(missingEvidence[0].snippet.code).toContain('span.add_event("ttft.first_content.received")');
+    expect(missingEvidence[0].snippet.code).toContain('from ttft_lens import');
   });
 
   it('copes with no requests', () => {

@@ -72,6 +72,19 @@ describe('the palette', () => {
     await expectMissingEvidenceInView();
   });
 
+  it('Add a Probe, and the button beside the advice', async () => {
+    const opened = (text) => vscode.page.locator('.monaco-editor .view-lines').getByText(text).first().waitFor();
+    await vscode.open('day.otlp.jsonl');
+    await run('Show Missing Evidence');
+    await vscode.lens.getByRole('button', { name: 'Add the probe to the project' }).first().click();
+    await vscode.enterPath('probe.js');
+    await opened(/probe.for.web.pages/);
+    await run('Add a Probe');
+    await vscode.pick('Python server');
+    await vscode.enterPath('ttft_lens.py');
+    await opened(/probe.for.Python.servers/);
+  });
+
   it('Copy Diagnosis as Markdown', async () => {
     await vscode.open('day.otlp.jsonl');
     await run('Copy Diagnosis as Markdown');

@@ -1,9 +1,8 @@
 /** The lines that record what is missing. They are fixed text: nothing from a trace goes into them. */
+import { usualFileName } from '../../model/probes';
 import type { ProducerId } from '../../model/producer-ids';
 import type { RequestRecord } from '../../model/request';
-import type { Finding } from '../types';
-
-type Snippet = NonNullable<Finding['snippet']>;
+import type { Snippet } from '../types';
 
 /** How each language's OpenTelemetry API spells the few things that the snippets need. */
 interface Dialect {
@@ -77,16 +76,31 @@ function dialectOf(requests: Requests): Dialect {
   return Object.hasOwn(DIALECTS, language) ? DIALECTS[language]! : TYPESCRIPT;
 }
 
-/** JavaScript has the server probe. Other languages add its marks by hand. */
-const hasServerProbe = (requests: Requests): boolean => dialectOf(requests) === TYPESCRIPT;
+const importFromProbe = (probe: 'node' | 'browser', name: string) => [
+  `// "ttft-lens probe ${probe}" writes this file. In a TypeScript project it ends in .ts.`,
+  `import { ${name} } from './${usualFileName(probe)}';`,
+];
 
-const withServerProbe = (...lines: string[]): Snippet => ({
+const withNodeProbe = (...lines: string[]): Snippet => ({
   language: 'typescript',
+  probe: 'node',
   code: [
-    "import { startTurn } from 'ttft-lens/server';",
+    ...importFromProbe('node', 'startTurn'),
     "const turn = startTurn(); // at the top of the request's handler",
     'turn.watchResponse(res); // or, with web streams: return turn.watchResponse(response)',
     ...lines,
+  ].join('\n'),
+});
+
+const withPythonProbe = (call: string): Snippet => ({
+  language: 'python',
+  probe: 'python',
+  code: [
+    `# "ttft-lens probe python" writes ${usualFileName('python')}.`,
+    'from ttft_lens import TtftMiddleware, acall_model',
+    'app.add_middleware(TtftMiddleware)  # after all other middleware',
+    '# With a synchronous client: call_model(...)',
+    `stream = await acall_model(lambda: ${call})`,
   ].join('\n'),
 });
 
@@ -111,28 +125,40 @@ function streamingCall(requests: Requests): string {
   return 'client.chat.completions.create({ model, messages, stream: true })';
 }
 
-export const firstContentSnippet = (requests: Requests): Snippet =>
-  hasServerProbe(requests)
-    ? withServerProbe(`const stream = await turn.callModel(() => ${streamingCall(requests)});`)
-    : write(requests, ({ currentSpan, inSpan, comment, event }) => [
-        currentSpan,
-        ...inSpan('generate_answer', [
-          `${comment} Call the model and read its stream here. Once, ${firstTextHint(requests)}`,
-          event('span', 'ttft.first_content.received'),
-          `${comment} Once, right after writing that text to the response:`,
-          event('server', 'ttft.first_content.forwarded'),
-        ]),
-      ]);
+const pythonStreamingCall = (requests: Requests): string =>
+  uses(requests, 'langsmith', 'mlflow')
+    ? 'model.astream(messages)'
+    : 'client.chat.completions.create(model=model, messages=messages, stream=True)';
 
-export const forwardedSnippet = (requests: Requests): Snippet =>
-  hasServerProbe(requests)
-    ? withServerProbe()
-    : write(requests, ({ currentSpan, comment, event }) => [
-        `${comment} At the top of the request handler:`,
-        currentSpan,
-        `${comment} Once, right after writing the first text to the response:`,
-        event('server', 'ttft.first_content.forwarded'),
-      ]);
+/** JavaScript and Python have a probe. Other languages add its marks by hand. */
+export function firstContentSnippet(requests: Requests): Snippet {
+  const { language } = dialectOf(requests);
+  if (language === 'python') return withPythonProbe(pythonStreamingCall(requests));
+  if (language === 'typescript')
+    return withNodeProbe(`const stream = await turn.callModel(() => ${streamingCall(requests)});`);
+  return write(requests, ({ currentSpan, inSpan, comment, event }) => [
+    currentSpan,
+    ...inSpan('generate_answer', [
+      `${comment} Call the model and read its stream here. Once, ${firstTextHint(requests)}`,
+      event('span', 'ttft.first_content.received'),
+      `${comment} Once, right after writing that text to the response:`,
+      event('server', 'ttft.first_content.forwarded'),
+    ]),
+  ]);
+}
+
+export function forwardedSnippet(requests: Requests): Snippet {
+  const { language } = dialectOf(requests);
+  // The middleware looks only at event streams, unless the request's model call went through the probe too.
+  if (language === 'python') return withPythonProbe(pythonStreamingCall(requests));
+  if (language === 'typescript') return withNodeProbe();
+  return write(requests, ({ currentSpan, comment, event }) => [
+    `${comment} At the top of the request handler:`,
+    currentSpan,
+    `${comment} Once, right after writing the first text to the response:`,
+    event('server', 'ttft.first_content.forwarded'),
+  ]);
+}
 
 export const spanSnippet = (requests: Requests): Snippet =>
   write(requests, ({ inSpan, comment }) => inSpan('name_of_the_work', [`${comment} The work to time goes here.`]));
@@ -146,8 +172,9 @@ export const inputTokensSnippet = (requests: Requests): Snippet =>
 
 export const BROWSER_SNIPPET: Snippet = {
   language: 'typescript',
+  probe: 'browser',
   code: [
-    "import { createTtftFetch } from 'ttft-lens/browser';",
+    ...importFromProbe('browser', 'createTtftFetch'),
     '// Once, as the page starts. `ttft-lens capture` listens at this address.',
     "const ttftFetch = createTtftFetch({ endpoint: 'http://localhost:4318/v1/traces' });",
     "const response = await ttftFetch('/api/chat', { method: 'POST', body }); // in place of fetch",
