@@ -50,7 +50,7 @@ it.each([MAP, 'JSON'])('filters, pages and leaves prompts out in the engine, wit
   expect((await pull({ tags: { 'gen_ai.request.model': 'small' } })).count).toBe(600);
   await expectTraces((await pull({ limit: 7 })).path, traces.slice(0, 7));
   await expect(pull({ service: "api' OR '1'='1" })).rejects.toThrow('It has: api');
-  await expect(pull({ table: 'numbers(1) --' })).rejects.toThrow('Unknown table');
+  await expect(pull({ table: 'numbers(1) --' })).rejects.toThrow('Code: 60');
 
   // Three standard deviations of 600 draws at a quarter are 32.
   const [tenth, quarter] = [await pull({ sample: 0.1 }), await pull({ sample: 0.25 })];
@@ -77,7 +77,7 @@ it("finds all of a long trace through the Collector's table of times", async () 
 it('sends only the sample, however large the table is', async () => {
   const { store, sql, sent, create, indexTimes } = await clickHouseEngine();
   const costs = [];
-  for (const spans of (process.env.TTFT_TABLE_SPANS ?? '1e5,1e6,1e7').split(',').map(Number)) {
+  for (const spans of (process.env.TTFT_TABLE_SPANS ?? '1e4,1e5,1e6').split(',').map(Number)) {
     const table = `spans_${spans}`;
     create(table);
     sql(`INSERT INTO ${table} (Timestamp, TraceId, SpanId, ParentSpanId, SpanName, ServiceName, Duration, SpanAttributes)

@@ -195,7 +195,7 @@ describe('ClickHouse', () => {
     await pulled('clickhouse', store, typed, { token: 'key' });
     for (const { query } of store.seen) expect(query.query).not.toMatch(/TYPED|otel_traces|1790/);
     expect(store.seen[0].headers.authorization).toBe(`Basic ${btoa('default:key')}`);
-    expect(store.seen[0].query).toMatchObject({
+    expect(store.seen[1].query).toMatchObject({
       param_database: 'TYPED',
       param_operation: 'TYPED\\\\',
       param_value0: 'TYPED\\n',

@@ -23,6 +23,7 @@ export function clickHouseStandIn(traces) {
     (_, { param_table: table, param_ids: ids, param_fromMs: fromMs, param_toMs: toMs, param_limit: limit }) => {
       if (table !== 'otel_traces')
         return [404, `Code: 60. DB::Exception: Unknown table expression identifier '${table}'. (UNKNOWN_TABLE)`];
+      if (fromMs === undefined) return lines([{ type: 'Map(LowCardinality(String), String)' }]);
       const spans = traces.flat().filter(({ startMs }) => startMs >= fromMs && startMs < toMs);
       if (ids) return lines(spans.filter(({ traceId }) => ids.includes(traceId)).map(rowOf));
       if (!limit) return lines([{ ServiceName: 'api' }]);

@@ -39,28 +39,53 @@ const IN_WINDOW = `Timestamp >= fromUnixTimestamp64Milli({fromMs:Int64}) AND Tim
 /** Left alone, a time is written in the server's zone, and does not say so. */
 const inUtc = (time: string) => `concat(replaceOne(toString(${time}, 'UTC'), ' ', 'T'), 'Z')`;
 
-/** As `withoutPrompt`, in the database. */
-const withoutPrompts = (
-  map: string,
-  isPrompt: string,
-) => `mapFromArrays(mapKeys(${map}), arrayMap((key, value) -> multiIf(
+/** SQL for a column of attributes: its keys, its values as text, and the text under one key. */
+type AttributeSql = Record<'keys' | 'values', (column: string) => string> & { at(column: string, key: string): string };
+
+/** The Collector has two schemas. */
+const ATTRIBUTES: Record<'map' | 'json', AttributeSql> = {
+  map: {
+    keys: (column) => `mapKeys(${column})`,
+    values: (column) => `mapValues(${column})`,
+    at: (column, key) => `${column}[${key}]`,
+  },
+  json: {
+    keys: (column) => `JSONAllPaths(${column})`,
+    values: (column) => `JSONAllValues(${column})`,
+    at: (column, key) => `JSONAllValues(${column})[indexOf(JSONAllPaths(${column}), ${key})]`,
+  },
+};
+
+const IS_PROMPT_KEY = '(match(key, {promptKey:String}) AND NOT match(key, {amountKey:String}))';
+
+/** Columns that are written out changed get another name first, since an alias would hide them. */
+const RENAMED = `Timestamp AS startTime, ResourceAttributes AS ofResource, SpanAttributes AS ofSpan,
+  "Events.Timestamp" AS eventTimes, "Events.Name" AS eventNames, "Events.Attributes" AS ofEvents,
+  "Links.TraceId" AS linkTraceIds, "Links.SpanId" AS linkSpanIds`;
+const UNCHANGED = `TraceId, SpanId, ParentSpanId, TraceState, SpanName, SpanKind, ServiceName, ScopeName, ScopeVersion,
+  Duration, StatusCode, StatusMessage`;
+
+function columnsOf({ withPrompts }: Search, { keys, values }: AttributeSql): string {
+  // As `withoutPrompt`, in the database.
+  const masked = (column: string, isPrompt: string) => `arrayMap((key, value) -> multiIf(
     NOT (${isPrompt}), value,
     JSONType(value, 'stream') = 'Bool', concat('{"stream":', JSONExtractRaw(value, 'stream'), '}'),
-    {leftOut:String}), mapKeys(${map}), mapValues(${map})))`;
-
-function columnsOf({ withPrompts }: Search): string {
-  const isPromptKey = '(match(key, {promptKey:String}) AND NOT match(key, {amountKey:String}))';
-  const ofEvent = withoutPrompts('attributes', `${isPromptKey} OR match(name, {promptEvent:String})`);
-  return `${inUtc('span.Timestamp')} AS Timestamp, TraceId, SpanId, ParentSpanId, TraceState, SpanName, SpanKind, ServiceName,
-    ResourceAttributes, ScopeName, ScopeVersion, Duration, StatusCode, StatusMessage,
-    ${withPrompts ? 'span.SpanAttributes' : withoutPrompts('span.SpanAttributes', isPromptKey)} AS SpanAttributes,
+    {leftOut:String}), ${keys(column)}, ${values(column)})`;
+  const asMap = (column: string, isPrompt?: string) =>
+    `mapFromArrays(${keys(column)}, ${isPrompt && !withPrompts ? masked(column, isPrompt) : values(column)})`;
+  const ofEvent = asMap('ofEvent', `${IS_PROMPT_KEY} OR match(name, {promptEvent:String})`);
+  return `${inUtc('startTime')} AS Timestamp, ${UNCHANGED},
+    ${asMap('ofResource')} AS ResourceAttributes, ${asMap('ofSpan', IS_PROMPT_KEY)} AS SpanAttributes,
     arrayMap(time -> ${inUtc('time')}, eventTimes) AS "Events.Timestamp", eventNames AS "Events.Name",
-    ${withPrompts ? 'eventAttributes' : `arrayMap((name, attributes) -> ${ofEvent}, eventNames, eventAttributes)`} AS "Events.Attributes",
+    arrayMap((name, ofEvent) -> ${ofEvent}, eventNames, ofEvents) AS "Events.Attributes",
     linkTraceIds AS "Links.TraceId", linkSpanIds AS "Links.SpanId"`;
 }
 
 /** One span must meet them all. The hash is compared as 32 bits, which a double holds exactly. */
-function filterOf({ service, operation, tags, sample }: Search): { sql: string; values: Values } {
+function filterOf(
+  { service, operation, tags, sample }: Search,
+  attributes: AttributeSql,
+): { sql: string; values: Values } {
   const conditions = [
     IN_WINDOW,
     "TraceId != ''",
@@ -76,7 +101,7 @@ function filterOf({ service, operation, tags, sample }: Search): { sql: string; 
   Object.entries(tags).forEach(([key, value], at) => {
     if (key === 'error' && value === 'true')
       return void conditions.push("StatusCode IN ('Error', 'STATUS_CODE_ERROR')");
-    const isIn = (map: string) => `${map}[{key${at}:String}] = {value${at}:String}`;
+    const isIn = (column: string) => `${attributes.at(column, `{key${at}:String}`)} = {value${at}:String}`;
     conditions.push(`(${isIn('SpanAttributes')} OR ${isIn('ResourceAttributes')})`);
     Object.assign(values, { [`key${at}`]: key, [`value${at}`]: value });
   });
@@ -94,6 +119,7 @@ class NoSuchTable extends InputError {}
 class ClickHousePull {
   /** The Collector keeps each trace's first and last start in a second table. */
   private hasTimesTable = true;
+  private attributes = ATTRIBUTES.map;
   private readonly from: string;
   private readonly names: { database: string | undefined; table: string };
 
@@ -103,9 +129,15 @@ class ClickHousePull {
     this.from = database ? '{database:Identifier}.{table:Identifier}' : '{table:Identifier}';
   }
 
-  async visit(window: Window, report: (share: number) => void): Promise<Outcome> {
+  async run(): Promise<void> {
+    const [schema] = await this.select(`SELECT toTypeName(any(SpanAttributes)) AS type FROM ${this.from} WHERE 0`, {});
+    if (asText(schema?.type).startsWith('JSON')) this.attributes = ATTRIBUTES.json;
+    await walkWindows(this.job, { visit: (window, report) => this.visit(window, report) });
+  }
+
+  private async visit(window: Window, report: (share: number) => void): Promise<Outcome> {
     const { search, harvest } = this.job;
-    const { sql, values } = filterOf(search);
+    const { sql, values } = filterOf(search, this.attributes);
     const limit = Math.min(IDS_AT_ONCE, (search.limit ?? Infinity) + 1);
     const found = await this.select(
       `SELECT TraceId, toUnixTimestamp64Milli(min(Timestamp)) AS firstMs FROM ${this.from} WHERE ${sql}
@@ -145,10 +177,8 @@ class ClickHousePull {
       .map((id) => times.get(id) ?? around)
       .reduce((a, b) => ({ fromMs: Math.min(a.fromMs, b.fromMs), toMs: Math.max(a.toMs, b.toMs) }));
     const rows = await this.select(
-      `SELECT ${columnsOf(search)} FROM (
-        SELECT *, "Events.Timestamp" AS eventTimes, "Events.Name" AS eventNames, "Events.Attributes" AS eventAttributes,
-          "Links.TraceId" AS linkTraceIds, "Links.SpanId" AS linkSpanIds
-        FROM ${this.from} WHERE ${IN_WINDOW} AND TraceId IN {ids:Array(String)}) AS span`,
+      `SELECT ${columnsOf(search, this.attributes)} FROM (
+        SELECT ${UNCHANGED}, ${RENAMED} FROM ${this.from} WHERE ${IN_WINDOW} AND TraceId IN {ids:Array(String)})`,
       { ...searched, ids, promptKey: PROMPT_KEY, amountKey: AMOUNT_KEY, promptEvent: PROMPT_EVENT, leftOut: LEFT_OUT },
     );
     const byTrace = groupInto(rows, ({ TraceId }) => asText(TraceId));
@@ -198,7 +228,7 @@ class ClickHousePull {
       throw NO_SUCH_TABLE.test(reply.text) ? new NoSuchTable(error.text) : error;
     }
     const rows = reply.text.split('\n').filter(Boolean).map(objectIn);
-    if (rows.every((row) => 'TraceId' in row || 'ServiceName' in row)) return rows;
+    if (rows.every((row) => ['TraceId', 'ServiceName', 'type'].some((column) => column in row))) return rows;
     // An error that comes once rows have been sent follows them, under status 200.
     const fault = /Code: \d+\. DB::Exception.*/.exec(reply.text.slice(-4096))?.[0];
     if (!fault) throw client.unexpected(reply);
@@ -209,9 +239,6 @@ class ClickHousePull {
 }
 
 export const clickHouse: Store = {
-  pull(job) {
-    const pull = new ClickHousePull(job);
-    return walkWindows(job, { visit: (window, report) => pull.visit(window, report) });
-  },
+  pull: (job) => new ClickHousePull(job).run(),
   services: (job) => new ClickHousePull(job).services(),
 };
