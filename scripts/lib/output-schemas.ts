@@ -32,6 +32,20 @@ const Condition = object({
 });
 const metricsOf = (schema: v.GenericSchema) => v.objectWithRest(all([...SCOPES, 'finalAnswer'], schema), schema);
 
+const Sweep = object({
+  ...all(['subject', 'holdsAt', 'brokenAt', 'verdict'], nullable(string())),
+  budget: nullable(object({ metric: scope, ...all(['percentile', 'limitMs'], number()), isGuideline: boolean() })),
+  notes: array(string()),
+  levels: array(
+    object({
+      load: string(),
+      ...all(['requests', 'failed'], number()),
+      ...all(['rate', 'concurrency', 'p50Ms', 'p95Ms'], nullable(number())),
+      result: nullable(result),
+    }),
+  ),
+});
+
 const Finding = object({
   id: string(),
   args: object({}),
@@ -144,6 +158,7 @@ export const OUTPUT_SCHEMAS = {
         alongside: array(string()),
       }),
     ),
+    sweeps: array(Sweep),
     sources: object(all(['producers', 'marks', 'joins', 'clockOffsets'], v.union([array(v.unknown()), object({})]))),
     diagnosis: Diagnosis,
   }),
@@ -194,6 +209,7 @@ export const OUTPUT_SCHEMAS = {
     schemaVersion,
     milestone,
     result,
+    sweeps: array(Sweep),
     unreadFiles: array(string()),
     isWeighted: boolean(),
     budgets: array(

@@ -68,7 +68,7 @@ export function addCheckCommand(program: Command): void {
       unreadFiles: set.input.unreadFiles,
     });
     await write(
-      [renderCheck(formatOf(options, FORMATS), check, set, filterTextOf(options), styleOf(options))],
+      [renderCheck(formatOf(options, FORMATS), check, set, filterTextOf(options), styleOf(options), requests)],
       options,
       set,
     );

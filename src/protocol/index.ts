@@ -14,6 +14,7 @@ import type { ComparisonQueries, PairRef, PairSource, ShownRequests } from './co
 import type { EvidenceCalls } from './evidence';
 import type { PullCalls } from './pull';
 import type { RecordingCalls } from './recording';
+import type { Sweep } from '../core/views/sweep';
 import type * as R from './replies';
 import type { Window } from './replies';
 import type {
@@ -51,6 +52,7 @@ export interface Queries extends ComparisonQueries, WhatIfQueries {
   steps(params: Subset): R.StepTable;
   groups(params: Subset & { key: string }): R.Capped<R.Group>;
   /** Null with too few groups to rank. */
+  sweeps(params: Subset): Sweep[];
   ranking(params: Subset & { key: string }): R.RankingView | null;
   groupKeys(params: Subset): { key: string; values: number }[];
   budgets(params: Subset): R.Capped<R.BudgetRow>;

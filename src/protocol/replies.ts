@@ -70,6 +70,9 @@ export interface Overview {
   /** Those that the figures leave out. */
   readonly uncounted: number;
   readonly lacksFirstContent: boolean;
+  readonly hasStartTimes: boolean;
+  /** There is then no application to record more in. */
+  readonly isLoadTest: boolean;
   readonly cohorts: readonly CohortBar[];
   readonly unknownSlices: readonly SliceKey[];
   readonly metrics: readonly MetricRow[];

@@ -8,4 +8,5 @@ import './journeys/sharing';
 import './journeys/comparing';
 import './journeys/recording';
 import './journeys/importing';
+import './journeys/load-testing';
 import './journeys/belonging';

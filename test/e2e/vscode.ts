@@ -2,6 +2,7 @@ import { join } from 'node:path';
 import { afterAll, afterEach, beforeAll, expect } from 'vitest';
 import { ROOT } from '../../scripts/lib/run.mjs';
 import { agentTraces } from '../support/agent';
+import { llmperfRequests, steps, vllmSweep } from '../support/load-tests';
 import { answerLine, CHAT, day, dayWithSpike, fixture, traceLine, twoCalls, wideTrace } from '../support/traces';
 import { Workbench } from '../support/workbench';
 
@@ -23,6 +24,8 @@ const FILES = {
   'tuesday.json': answerLine(1, 300),
   'v1.json': day(0, 100),
   'v2.json': day(1000, 400),
+  'sweep.jsonl': vllmSweep(),
+  'fast_individual_responses.json': JSON.stringify(llmperfRequests(steps(100, 200))),
   'logs/a.json': answerLine(0, 100),
   'logs/cut.jsonl': answerLine(1, 100) + answerLine(2, 100).slice(0, 90),
   'api/src/rag/rerank-documents.ts': numberedLines(60),

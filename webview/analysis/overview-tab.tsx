@@ -17,8 +17,10 @@ import { RequestWaterfall } from './requests-tab';
 import type { TabProps } from './state';
 import { Steps } from './steps';
 import { Bars, Sentences } from './summary';
+import { Sweeps } from './sweeps';
 
 const PLOTS: readonly PlotKey[] = ['time', 'distribution', 'inputTokens', 'inFlight'];
+const NEED_START_TIMES: readonly PlotKey[] = ['time', 'inFlight'];
 
 const EstimateRow = ({ estimate: { ms, intervalMs } }: { estimate: NonNullable<Overview['estimate']> }) => (
   <tr data-tip={tipOf(t('An estimate, not a measurement'), t("From the call's duration against its output tokens."))}>
@@ -69,9 +71,12 @@ export function OverviewTab({ view, counts }: TabProps) {
   const summary = useQuery('summary', filtered);
   const overview = answer.data;
   if (!overview) return <Waiting answer={answer} />;
+  const plots = PLOTS.filter((key) => overview.hasStartTimes || !NEED_START_TIMES.includes(key));
+  const plot = plots.includes(view.plot) ? view.plot : plots[0]!;
   return (
     <Settling isPending={summary.pending}>
       <Sentences overview={overview} answer={summary} />
+      <Sweeps view={view} />
       <Bars overview={overview} summary={summary.data} />
       {view.showBudgets && <Budgets view={view} />}
       {view.groupBy !== null && <Groups view={view} groupKey={view.groupBy} />}
@@ -82,12 +87,12 @@ export function OverviewTab({ view, counts }: TabProps) {
             <Tabs
               small
               label={t('Plots')}
-              tabs={PLOTS.map((key) => ({ key, title: t(PLOT_KINDS[key].title) }))}
-              active={view.plot}
-              onSelect={(plot) => show({ plot })}
+              tabs={plots.map((key) => ({ key, title: t(PLOT_KINDS[key].title) }))}
+              active={plot}
+              onSelect={(key) => show({ plot: key })}
             />
           </div>
-          <RequestPlot key={view.plot} view={view} plot={view.plot} incidents={summary.data?.incidents} />
+          <RequestPlot key={plot} view={view} plot={plot} incidents={summary.data?.incidents} />
         </section>
         <div>
           <Steps view={view} />

@@ -32,6 +32,7 @@ function Files({ sources: { files } }: Props) {
     ['spans', t('Spans')],
     ['harEntries', t('HAR entries')],
     ['beacons', t('Beacons')],
+    ['loadRequests', t('Requests')],
     ['logs', t('Logs')],
     ['metrics', t('Metrics')],
   ] as const;

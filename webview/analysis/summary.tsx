@@ -34,7 +34,7 @@ function Details({ overview, withHeadline }: { overview: Overview; withHeadline:
           : t('see the wait for the first content')}
       </Link>
     ),
-    lacksFirstContent && (
+    lacksFirstContent && !overview.isLoadTest && (
       <Link onClick={() => show({ diagnosisOf: 'set' }, 'missing-evidence')}>{t('how to record the rest')}</Link>
     ),
   ];

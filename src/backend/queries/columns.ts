@@ -66,12 +66,13 @@ export function columns(explorer: Explorer): { available: Column[]; usual: Colum
       .sort((a, b) => Number(COUNT_KEYS.includes(b.key)) - Number(COUNT_KEYS.includes(a.key)))
       .slice(0, USUAL_LABELS);
     const hasTokens = explorer.set.requests.some((request) => request.inputTokens !== null);
+    const hasStarts = explorer.set.requests.some((request) => request.startEpochMs !== null);
     return {
       available: keys.map((key) => describeColumn(columnOf(key)!)),
       usual: [
         ...(hasTokens ? ['inputTokens'] : []),
         ...varied.map(columnKey),
-        ...(varied.length < USUAL_LABELS ? ['start'] : []),
+        ...(varied.length < USUAL_LABELS && hasStarts ? ['start'] : []),
       ],
     };
   });

@@ -19,6 +19,7 @@ import { sources } from './sources';
 import { reveal, spanDetails } from './span-details';
 import { requestStream, streaming } from './streaming';
 import { steps, summary } from './summary';
+import { sweeps } from './sweeps';
 import { waterfall } from './waterfall';
 import { waterfallRows } from './waterfall-rows';
 import { changeable, estimate } from './what-if';
@@ -46,6 +47,7 @@ export function queryHandlers(setOf: (params: SetRef) => Explorer): Handlers<Que
     overview: onSet(overview),
     plot: onSet(plot),
     ranking: onSet(ranking),
+    sweeps: onSet(sweeps),
     requestId: (params) => setOf(params).set.requests[params.index]?.id ?? '',
     requestPosition: onSet(requestPosition),
     requests: onSet(requests),

@@ -1,4 +1,5 @@
 import { estimateFirstToken, headline } from '../../core/diagnosis';
+import { isLoadTest } from '../../core/model/load-test';
 import { FIRST_TOKEN_SCOPES, SLICE_KEYS, type MetricKey, type SliceKey } from '../../core/model/request';
 import { slowAndTypical } from '../../core/stats/cohorts';
 import { summarizeMetric } from '../../core/stats/summary';
@@ -39,6 +40,8 @@ function overviewOf(explorer: Explorer, filtered: Filtered): Overview {
     requests: counted.length,
     uncounted: requests.length - counted.length,
     lacksFirstContent,
+    hasStartTimes: requests.length === 0 || requests.some(({ startEpochMs }) => startEpochMs !== null),
+    isLoadTest: isLoadTest(requests),
     cohorts: cohortBars(requests, scope),
     unknownSlices: scope === 'total' ? [] : unknownSlices(counted),
     metrics,

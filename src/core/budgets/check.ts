@@ -152,7 +152,8 @@ function checkOne(
 
   // A request that failed never got its first token, and one without the figure may have got it late.
   const gaveUpLate = (request: RequestRecord) =>
-    request.status === 'cancelled' && (lowerMs(request.metric('total')) ?? 0) > limit.limitMs;
+    request.status === 'cancelled' &&
+    (request.loadTest?.firstTokenMs ?? lowerMs(request.metric('total')) ?? 0) > limit.limitMs;
   const failed = members.filter((one) => !isCounted.has(one) && (one.status === 'error' || gaveUpLate(one)));
   const unseen = wantsAnswer ? [...failed, ...counted.filter((_, at) => figures[at]!.basis === 'unknown')] : [];
   const atWorst = judge(limit, [...counted, ...unseen], [...figures, ...unseen.map(() => bounded(0, null))]);

@@ -1,4 +1,5 @@
 /** What would turn an undecided budget into a met or a broken one. */
+import { isLoadTest } from '../model/load-test';
 import { bounded, type Measure } from '../model/measure';
 import { FIRST_TOKEN_SCOPES, type MetricKey, type RequestRecord } from '../model/request';
 import { isWithin } from '../model/scopes';
@@ -46,6 +47,11 @@ export function whatWouldDecide(
         count: formatCount(unseen),
       },
     );
+  }
+  if (isLoadTest(requests)) {
+    return limit.metric === 'client'
+      ? message('Too many requests came back with no text, so their wait has no maximum. Record a run without them.')
+      : message('The load generator does not record that figure for these requests. It times the metric "client".');
   }
   const [{ metric }, inner] = [limit, exactScope(limit, requests)];
   const sentences = [

@@ -1,5 +1,6 @@
 /** Whether the sides were run alike. What cannot be checked is named too. */
 import { ARM_LABEL } from '../measure/plan';
+import { isLoadTest, LOAD_TOOLS, runsOf } from '../model/load-test';
 import type { RequestRecord } from '../model/request';
 import { mean, weightedMean } from '../stats/moments';
 import { weightedPercentiles } from '../stats/percentile';
@@ -93,6 +94,13 @@ function cacheHit({ labels, call, inputTokens }: RequestRecord): boolean | null 
   return call?.cachedInputTokens == null || !inputTokens ? null : call.cachedInputTokens >= inputTokens / 2;
 }
 
+/** Each has its own meaning of a first token. */
+function tools({ pair }: Study): Reading {
+  const names = bySide((side) => [...new Set(runsOf(pair.sides[side]).map(({ tool }) => LOAD_TOOLS[tool]))].sort());
+  const values = bySide((side) => names[side].join(', ') || null);
+  return { values, status: statusOf(values, values.before !== values.after) };
+}
+
 export function failureCheck(failures: Failures): FairnessCheck {
   const { failed, totals, worse } = failures;
   const values = bySide((side) =>
@@ -131,10 +139,18 @@ export function fairnessOf(study: Study): FairnessCheck[] {
     ),
     check('quality', message('Answer quality'), amounts(study, quality)),
   ];
-  const changed = releaseChanges(labels).filter(({ key }) => key !== 'model' && key !== ARM_LABEL);
+  const isTest = isLoadTest(pair.requests);
+  const checkedApart = ['model', ARM_LABEL, ...(isTest ? ['load', 'run'] : [])];
+  const changed = releaseChanges(labels).filter(({ key }) => !checkedApart.includes(key));
   const checks = [
     ...changed.slice(0, 5).map(({ key, tally }) => check(`label:${key}`, key, categories(tally))),
     ...(pair.scope === 'total' ? [] : ofModel),
+    ...(isTest
+      ? [
+          check('load', message('Load'), categories(Tally.of(pair, 'load'))),
+          check('tool', message('Load generator'), tools(study)),
+        ]
+      : []),
     check('concurrency', message('Requests in flight, mean'), concurrency(study)),
     failureCheck(failures),
   ];

@@ -193,6 +193,14 @@ function ignoredKeys({ pair, grouping, labels }: Study, asked: readonly string[]
 function lastingChange({ pair, lastingChange: change }: Study): Maybe<Finding> {
   if (!change) return null;
   const { side, row, step, fromMs, toMs } = change;
+  if (pair.requests.some(({ startEpochMs }) => startEpochMs === null)) {
+    const sentence = phrase(
+      'change.lasting.untimed',
+      'Within one side, in the order of its requests, {what} went from {fromMs} to {toMs} and stayed there.',
+      { what: step ? partName(step) : message('the wait'), fromMs, toMs },
+    );
+    return about(pair.requests.slice(row), sentence);
+  }
   const [epochMs, splitEpochMs] = [row, pair.rows.before.length].map((at) => pair.requests[at]!.startEpochMs!) as [
     number,
     number,

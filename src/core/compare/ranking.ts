@@ -1,6 +1,7 @@
 /** Which of several models, providers or regions is quickest, with failures counted as late. */
 import { groupBy } from '../filter';
 import { onAnswerRoutes } from '../model/answer-routes';
+import { neverAnswered, wasCutOff } from '../model/load-test';
 import { lowerMs } from '../model/measure';
 import type { RequestRecord, Scope, Segment } from '../model/request';
 import { hasScope, headlineScope, reachedContent } from '../model/scopes';
@@ -34,7 +35,8 @@ export interface Ranking {
 export const RANK_CONFIDENCE = 95;
 
 /** Without a model call a failed request has a duration, but it did not serve anyone. */
-const hasFailed = (request: RequestRecord) => (request.llm ? !reachedContent(request) : request.status !== 'ok');
+const hasFailed = (request: RequestRecord) =>
+  request.llm ? !reachedContent(request) || neverAnswered(request) : request.status !== 'ok';
 
 const LEFT_OUT: Record<Exclude<Ranking['upTo'], 'end'>, (segment: Segment) => boolean> = {
   'model-reply': ({ slices }) => slices.every((slice) => slice === 'T5' || slice === 'T6'),
@@ -59,7 +61,7 @@ export function rankGroups(requests: Requests, key: string, percentile = 95): Ra
   const scope = headlineScope(requests);
   const isTurn = onAnswerRoutes(requests);
   const groups = groupBy(requests, key).map(({ value, requests: members }) => {
-    const counted = members.filter((one) => (hasFailed(one) ? isTurn(one) : hasScope(one, scope)));
+    const counted = members.filter((one) => (hasFailed(one) ? isTurn(one) && !wasCutOff(one) : hasScope(one, scope)));
     return { value, requests: members, counted, answered: counted.filter((one) => !hasFailed(one)) };
   });
   const upTo = lastSharedMark(

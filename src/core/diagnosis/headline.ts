@@ -3,6 +3,7 @@ import { isGuideline, overBudget, sharedBudget } from '../budgets';
 import { atMilestone, withLaterAnswer } from '../filter';
 import { excerptNotes } from '../text/excerpt';
 import { lowerMs, upperMs, type Measure } from '../model/measure';
+import { isLoadTest, neverAnswered } from '../model/load-test';
 import type { FirstTokenScope, Milestone, RequestRecord, Scope } from '../model/request';
 import { headlineScope, isWithin, measurable } from '../model/scopes';
 import type { TraceSet } from '../requests/trace-set';
@@ -14,6 +15,7 @@ import { message, translatable, type Text } from '../text/message';
 import { METRIC_NAMES } from '../text/names';
 import { formatMs, formatRange } from '../text/numbers';
 import { phrase, type Phrase } from '../text/phrase';
+import { loadTestHeadline, loadTestNotes } from './load-test';
 
 export interface Headline {
   readonly answer: Phrase;
@@ -217,6 +219,11 @@ function innerNote(requests: readonly RequestRecord[], scope: Scope): Phrase | n
 export function headline(set: TraceSet, requests: readonly RequestRecord[] = set.requests): SetHeadline {
   const scope = headlineScope(requests);
   const counted = measurable(requests, scope);
+  const isTest = isLoadTest(requests);
+  if (isTest && (counted.length === 0 || isMost(counted, neverAnswered))) {
+    const detail = [...excerptNotes(set.input.excerpt), ...loadTestNotes(requests)];
+    return { answer: loadTestHeadline(requests, null), detail, otherMilestone: null };
+  }
   if (counted.length === 0) {
     const answer =
       requests.length === 0
@@ -233,8 +240,9 @@ export function headline(set: TraceSet, requests: readonly RequestRecord[] = set
     counted.length === 1
       ? phrase('headline.one-request', '1 request')
       : phrase('headline.requests', 'median of {count} requests', { count: counted.length }),
+    ...(isTest ? loadTestNotes(requests) : []),
     p95Note(counted, scope),
-    counted.some(({ weight }) => weight !== counted[0]!.weight)
+    !isTest && counted.some(({ weight }) => weight !== counted[0]!.weight)
       ? phrase('headline.weighted', "weighted by the traces' sampling rates")
       : null,
     phrase('headline.scope', SCOPE_NOTES[scope], { scope }),
@@ -244,7 +252,11 @@ export function headline(set: TraceSet, requests: readonly RequestRecord[] = set
   ];
   const answer = answerFor(counted, scope, later.length > 0 && set.milestone === 'final-answer');
   return {
-    answer: isUsual ? withOtherWait(answer, other, otherWait(set, counted, scope, other)) : answer,
+    answer: isUsual
+      ? withOtherWait(answer, other, otherWait(set, counted, scope, other))
+      : isTest
+        ? loadTestHeadline(requests, answer)
+        : answer,
     detail: detail.filter((item) => item !== null),
     otherMilestone: later.length > 0 ? other : null,
   };

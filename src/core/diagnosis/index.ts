@@ -152,11 +152,11 @@ export function diagnoseSelection(set: TraceSet, selected: Requests, rest: Reque
   return assemble([about(group, fact)], [...hypotheses, ...streaming], missingMarks(selected));
 }
 
-/** Requests with the same marks, and the same route and model where there are enough of those. */
+/** Requests with the same marks, and the same route, model and load where there are enough of those. */
 export function likeRequests(request: RequestRecord, peers: Requests): Requests {
   const isAlike = (peer: RequestRecord) => peer !== request && lacksFirstContent(peer) === lacksFirstContent(request);
   let like = comparable(peers.filter(isAlike), request.scope);
-  for (const key of ['route', 'model']) {
+  for (const key of ['route', 'model', 'load', 'run']) {
     const same = like.filter((peer) => peer.labels[key] === request.labels[key]);
     if (same.length >= MIN_PEERS) like = same;
   }

@@ -3,6 +3,7 @@ import { isGuideline, leastWaitMs, overBudget, PERCEIVED_LIMITS_MS, sharedBudget
 import type { Config } from '../config/schema';
 import { pushAll } from '../lists';
 import { onAnswerRoutes } from '../model/answer-routes';
+import { isLoadTest, neverAnswered } from '../model/load-test';
 import type { RequestRecord } from '../model/request';
 import { knownWaitMs, type Cohorts } from '../stats/cohorts';
 import { estimateFirstToken } from '../stats/estimate';
@@ -19,6 +20,7 @@ import { conditionsText, dayAndTime } from './cohorts/describe';
 import { findCohorts } from './cohorts/search';
 import { approvals, growthByTurn } from './conversations';
 import { about, present, type Maybe } from './finding';
+import { loadTestFacts } from './load-test';
 import type { Sample } from './sample';
 import type { Finding } from './types';
 
@@ -206,6 +208,7 @@ function longerCalls(sample: Sample): Maybe<Finding> {
 /** Requests that the figures leave out or that went wrong: failing fast must not look like being fast. */
 function exceptions(sample: Sample, all: Requests): Maybe<Finding>[] {
   if (all.length === sample.requests.length && all.every((request) => request.status === 'ok')) return [];
+  if (isLoadTest(all)) return [];
   const isOnRoute = onAnswerRoutes(all);
   const isTurn = (request: RequestRecord) => request.llm || (request.status !== 'ok' && isOnRoute(request));
   const turns = sample.scope === 'total' ? all : all.filter(isTurn);
@@ -255,11 +258,16 @@ function exceptions(sample: Sample, all: Requests): Maybe<Finding>[] {
 
 /** `all` also has the requests that the sample leaves out. */
 export function observe(config: Config, sample: Sample, cohorts: Cohorts, all: Requests): Finding[] {
-  if (sample.requests.length === 0) {
-    return present([phrase('nothing-to-time', 'No request here can be timed.'), ...exceptions(sample, all)]);
+  if (sample.requests.every(neverAnswered)) {
+    return present([
+      ...loadTestFacts(all),
+      phrase('nothing-to-time', 'No request here can be timed.'),
+      ...exceptions(sample, all),
+    ]);
   }
   return present([
     sample.scope === 'total' && phrase('no-model-call', 'No model call was found, so this is about total duration.'),
+    ...loadTestFacts(all),
     tail(sample, cohorts),
     approvals(sample),
     growthByTurn(sample),

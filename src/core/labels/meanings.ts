@@ -51,6 +51,9 @@ const TABLE: readonly Row[] = [
     role: 'traffic',
     words: 'route, endpoint, class, tenant, customer, org, organization, workspace, tier, plan, intent, task',
   },
+  // What a load generator was set to.
+  { role: 'traffic', words: '=load' },
+  { role: 'place', words: '=run' },
   { role: 'place', topic: 'region', words: 'region, geo, country, edge' },
   { topic: 'device', words: 'device, browser' },
   { topic: 'index', words: 'collection' },

@@ -12,6 +12,7 @@ export type ProducerId =
   | 'langsmith'
   | 'litellm'
   | 'livekit'
+  | 'load-test'
   | 'mlflow'
   | 'openinference'
   | 'openlit'

@@ -1,4 +1,5 @@
 /** One user turn, as every statistic, finding and view sees it. */
+import type { LoadRequest } from './load-test';
 import type { ProducerId } from './producer-ids';
 import type { Text } from './text';
 import type { Measure } from './measure';
@@ -224,6 +225,8 @@ export interface RequestRecord {
   readonly producers: readonly ProducerId[];
   /** The application's `telemetry.sdk.language`. */
   readonly language: string | null;
+  /** Null unless a load generator sent and timed it. */
+  readonly loadTest: LoadRequest | null;
   /** The store rows at the top of its tree: its root, then any HAR entries joined to it. */
   readonly rootRows: readonly number[];
 

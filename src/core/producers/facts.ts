@@ -2,6 +2,7 @@
  * What a span means, in the product's own words. Producers write these; nothing downstream knows a producer's names.
  * Every time is in ms from the start of the span that it is about.
  */
+import type { LoadRequest } from '../model/load-test';
 import type { ProducerId } from '../model/producer-ids';
 import type { Step } from '../model/request';
 
@@ -166,6 +167,8 @@ export interface SpanFacts {
     /** The first ones were dropped. */
     readonly isPartial?: boolean;
   };
+  /** From the first content to the last, where the chunks between them are not timed. */
+  decoding?: { readonly ms: number; readonly evidence: string };
   /** Gaps between chunks on the engine's own clock, from a body that carries them. */
   engineChunkOffsetsMs?: readonly number[];
   /** Attempts that a gateway says it made before the one that answered. */
@@ -193,6 +196,8 @@ export interface SpanFacts {
   isTurn?: boolean;
   /** A recorded exchange that may have asked for an answer without bringing it. */
   mayAsk?: boolean;
+  /** `run` is its place in `Input.loadRuns`. */
+  loadTest?: Omit<LoadRequest, 'run'> & { readonly run: number };
 
   /** On a turn: it goes on with the turn before it, as after a tool, and does not answer anything new. */
   continuesTurn?: boolean;
@@ -250,6 +255,7 @@ export const blankFacts = (producers: readonly ProducerId[]): SpanFacts =>
     signals: undefined,
     withholdsEmptyChunks: undefined,
     chunks: undefined,
+    decoding: undefined,
     engineChunkOffsetsMs: undefined,
     hiddenRetries: undefined,
     hiddenFallbacks: undefined,
@@ -267,6 +273,7 @@ export const blankFacts = (producers: readonly ProducerId[]): SpanFacts =>
     reported: undefined,
     isTurn: undefined,
     mayAsk: undefined,
+    loadTest: undefined,
     continuesTurn: undefined,
     turnNumber: undefined,
     waitStart: undefined,

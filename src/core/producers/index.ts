@@ -37,6 +37,7 @@ import { openLlmetry } from './libraries/openllmetry';
 import { pydanticAi } from './libraries/pydantic-ai';
 import { strands } from './libraries/strands';
 import { vercelAi } from './libraries/vercel-ai';
+import { loadTest } from './load-test';
 import { liveKit } from './voice/livekit';
 import { pipecat } from './voice/pipecat';
 import type { Producer, ReadContext } from './producer';
@@ -73,6 +74,7 @@ export const PRODUCERS: readonly Producer[] = [
   asgi,
   harEntry,
   beacon,
+  loadTest,
   ttftMarks,
 ];
 

@@ -17,12 +17,14 @@ import { problemText } from '../views/problems';
 import { slowestFirst } from '../views/slowest';
 import { sliceCode } from '../views/slices';
 import { stepList, stepNote } from '../views/steps';
+import { sweepsOf } from '../views/sweep';
 import { Recording } from '../what-if';
 import { briefDiagnosisBlocks, diagnosisBlocks } from './diagnosis-blocks';
 import { list, section, type Block, type Document, type Plot, dotted, whereText } from './document';
 import { metricSummaries, summaryAt, type ReportOptions } from './json';
 import { rankingBlocks } from './ranking';
 import { requestTable, requestTitle, waterfallOf } from './request-blocks';
+import { sweepBlocks } from './sweep';
 
 type Requests = readonly RequestRecord[];
 
@@ -170,6 +172,7 @@ export function analysisDocument(
     ...present([why, toTry]).map((text): Block => ({ type: 'paragraph', text })),
     { type: 'note', text: dotted([...detail, whereText(filterText)]) },
     ...(hint && options.isBrief !== undefined ? [{ type: 'note' as const, text: message(hint) }] : []),
+    ...sweepsOf(requests, set.config).flatMap((sweep, _, all) => sweepBlocks(sweep, all.length > 1)),
     ...(bars.length > 0 ? [{ type: 'bars' as const, rows: bars, isBrief }] : []),
     ...stepBlocks(answer, counted.length, isBrief ? BRIEF_STEPS : undefined),
     ...(isBrief ? [] : figures(set, requests)),

@@ -10,6 +10,10 @@ import { PERCENTILE_CONFIDENCE } from '../stats/summary';
 import { isWeighted } from '../stats/weights';
 import { measureText } from '../text/format';
 import { message, joined, english, translatable, type Text } from '../text/message';
+import type { FirstTokenScope } from '../model/request';
+import { isFirstToken } from '../model/scopes';
+import { sweepsAgainst, type Sweep } from '../views/sweep';
+import { sweepBlocks, sweepJson } from './sweep';
 import { formatCount, formatMs, formatRange } from '../text/numbers';
 import { METRIC_NAMES } from '../text/names';
 import { milestoneNotes } from '../views/milestones';
@@ -125,7 +129,13 @@ function notesOf({ budgets }: Check, set: TraceSet, filterText?: string): Text[]
   ].flatMap((note) => note || []);
 }
 
-function checkDocument(check: Check, set: TraceSet, format: DocumentFormat, filterText?: string): Document {
+function checkDocument(
+  check: Check,
+  set: TraceSet,
+  format: DocumentFormat,
+  sweeps: readonly Sweep[],
+  filterText?: string,
+): Document {
   const { budgets } = check;
   const rows = budgets.map((one) => [
     nameOf(one),
@@ -147,6 +157,7 @@ function checkDocument(check: Check, set: TraceSet, format: DocumentFormat, filt
     },
     ...list(budgets.flatMap(intervalNote).map((text) => ({ text }))),
     ...section(message('What would decide it'), list(undecided)),
+    ...sweeps.flatMap((sweep) => sweepBlocks(sweep, true)),
     ...section(message('Hour by hour'), budgets.flatMap(hourBlocks)),
     ...(format === 'text' ? [] : problemBlocks(set.problems)),
   ];
@@ -174,7 +185,17 @@ export function renderCheck(
   set: TraceSet,
   filterText?: string,
   style?: Style,
+  requests = set.requests,
 ): string {
-  if (format === 'json') return toJson(checkJson(check, set, filterText));
-  return renderDocument(format, checkDocument(check, set, format, filterText), style);
+  const limit = check.budgets.find(({ metric, where }) => isFirstToken(metric) && where.length === 0);
+  const sweeps = limit
+    ? sweepsAgainst(requests, {
+        metric: limit.metric as FirstTokenScope,
+        percentile: limit.percentile,
+        limitMs: limit.limitMs,
+        isGuideline: false,
+      })
+    : [];
+  if (format === 'json') return toJson({ ...checkJson(check, set, filterText), sweeps: sweeps.map(sweepJson) });
+  return renderDocument(format, checkDocument(check, set, format, sweeps, filterText), style);
 }

@@ -3,6 +3,7 @@ import type { Timeline } from '../model/timeline';
 import type { SideKey } from '../stats/sides';
 import { message, joined, english, type Text, type Language } from '../text/message';
 import type { Bar } from '../views/bars';
+import type { Sweep } from '../views/sweep';
 
 export interface Item {
   readonly title?: Text;
@@ -55,7 +56,8 @@ export type Block =
       readonly scaleMs?: number;
     }
   /** Drawn in HTML only. */
-  | Plot;
+  | Plot
+  | { readonly type: 'sweep'; readonly sweep: Sweep };
 
 export type Document = readonly Block[];
 

@@ -19,8 +19,10 @@ import { codeOfSteps, type CodeOfStep } from '../requests/step-code';
 import type { TraceSet } from '../requests/trace-set';
 import { summarizeMetric, type Summary } from '../stats/summary';
 import { answerOf, summaryOf } from '../views/answer';
+import { sweepsOf } from '../views/sweep';
 import { Recording, type StepCost } from '../what-if';
 import { ranksJson } from './ranking';
+import { sweepJson } from './sweep';
 
 type Requests = readonly RequestRecord[];
 
@@ -205,6 +207,7 @@ export function analysisJson(set: TraceSet, options: ReportOptions = {}) {
     groups: key === undefined ? undefined : groupsBy(key),
     steps: answer.steps.map((step) => stepJson(step, codeOf)),
     incidents: (diagnosis.incidents ?? []).map(incidentJson),
+    sweeps: sweepsOf(requests, set.config).map(sweepJson),
     sources: set.sources,
     diagnosis: diagnosisJson(diagnosis, (index) => set.requests[index]!.id),
   };

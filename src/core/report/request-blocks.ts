@@ -39,7 +39,7 @@ function longestPart(request: RequestRecord, scope: Scope): Text {
 /** Each wait is at the set's scope where the request has that, as in the editor's table. */
 export function requestTable(requests: Requests, scope: Scope): Table {
   const count = (tokens: number | null) => (tokens === null ? '?' : formatCount(tokens));
-  return {
+  const table: Table = {
     type: 'table',
     head: [
       message('Request'),
@@ -66,6 +66,10 @@ export function requestTable(requests: Requests, scope: Scope): Table {
       request.id,
     ]),
   };
+  if (requests.some(({ startEpochMs }) => startEpochMs !== null)) return table;
+  const withoutStart = <Cell>(cells: readonly Cell[]) => cells.toSpliced(1, 1);
+  const align = withoutStart([...table.align]).join('');
+  return { ...table, head: withoutStart(table.head), align, rows: table.rows.map(withoutStart) };
 }
 
 export function requestTitle(request: RequestRecord): Text {

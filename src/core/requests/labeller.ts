@@ -7,6 +7,7 @@ import { SignatureTable } from '../store/signature-table';
 import type { Attributes, AttributeValue, Span, SpanShape } from '../store/types';
 import type { AnswerFacts } from './answer-facts';
 import { labelKeyOf, labelText, labelValueOf, type LabelKey } from '../labels/values';
+import type { RunLabels } from './load-test';
 import type { Rebuilt } from './rebuild';
 import type { Node } from './tree/node';
 
@@ -23,22 +24,38 @@ const LONGEST_LEDGER_SEARCHED = 100;
 /** Another service has its own value for these, even where it happens to equal the application's. */
 const IDENTITY_TOPICS: readonly (Topic | null)[] = ['instance', 'version'];
 
-const OWN_KEYS = ['route', 'service', 'model', 'provider', 'prompt.template_version', 'connection', 'cache'];
+/** The files name no route. One for all tools lets their runs be compared. */
+const LOAD_TEST_ROUTE = 'load-test';
+
+const OWN_KEYS = [
+  'route',
+  'service',
+  'model',
+  'provider',
+  'prompt.template_version',
+  'connection',
+  'cache',
+  'load',
+  'run',
+];
 
 function ownValues(
   { client, tree: { route, nodes } }: Rebuilt,
   main: Node,
   about: AnswerFacts,
+  ofRun: RunLabels | undefined,
 ): (string | undefined)[] {
   const cacheHit = main.facts.cacheHit ?? nodes.find(({ facts }) => facts.cacheHit !== undefined)?.facts.cacheHit;
   return [
-    route,
+    ofRun ? LOAD_TEST_ROUTE : route,
     main.service ?? undefined,
-    labelText(about.model),
+    ofRun?.model ?? labelText(about.model),
     labelText(about.provider),
     labelText(about.promptVersion),
     client?.connection ? (client.connection.reused ? 'reused' : 'new') : undefined,
     cacheHit === undefined ? undefined : cacheHit ? 'hit' : 'miss',
+    ofRun?.load,
+    ofRun?.run,
   ];
 }
 
@@ -91,9 +108,9 @@ export class Labeller {
 
   constructor(private readonly config: Config) {}
 
-  labelsOf(rebuilt: Rebuilt, main: Node, about: AnswerFacts): Readonly<Record<string, string>> {
+  labelsOf(rebuilt: Rebuilt, main: Node, about: AnswerFacts, ofRun?: RunLabels): Readonly<Record<string, string>> {
     const { bySignature } = this;
-    const own = ownValues(rebuilt, main, about);
+    const own = ownValues(rebuilt, main, about, ofRun);
     const nodes = labelSourceSpans(rebuilt, main);
     bySignature.begin();
     for (const value of own) bySignature.add(value === undefined ? 0 : this.numberOf(value));

@@ -17,6 +17,7 @@ import type { Labeller } from './labeller';
 import type { LedgerTable } from './ledger-table';
 import { streamEndMs } from './ledger/model-call';
 import { sliceLimitsOf, sliceOf, type SliceLimits } from './ledger/slices';
+import { weightInRun, type RunLabels } from './load-test';
 import type { MetricTable } from './metric-table';
 import { headlineScopeOf, longTaskMsOf } from './metrics';
 import type { ProducerTally } from './producer-tally';
@@ -94,7 +95,7 @@ export interface Shared {
 }
 
 /** What is the same at both milestones. */
-type Common = Pick<RequestRecord, 'labels' | 'session' | 'rounds' | 'outputTokens' | 'producers'>;
+type Common = Pick<RequestRecord, 'labels' | 'session' | 'rounds' | 'outputTokens' | 'producers' | 'loadTest'>;
 
 const mainSpanOf = ({ application, answer, tree }: Rebuilt) => application[0] ?? answer?.call.node ?? tree.root;
 
@@ -130,6 +131,7 @@ export class StoredRequest implements RequestRecord {
   readonly qualityScore;
   readonly producers;
   readonly language;
+  readonly loadTest;
   readonly rootRows;
   readonly #ownTurn: number | undefined;
   readonly #tables: Shared;
@@ -157,7 +159,10 @@ export class StoredRequest implements RequestRecord {
     this.openQuestions = openQuestionsOf(readings);
     this.session = common.session;
     this.#ownTurn = root.facts.turnNumber;
-    this.weight = samplingWeightOf(root.span) ?? samplingWeightOf((application[0] ?? main).span) ?? 1;
+    this.loadTest = common.loadTest;
+    this.weight = common.loadTest
+      ? weightInRun(common.loadTest.run, this.status)
+      : (samplingWeightOf(root.span) ?? samplingWeightOf((application[0] ?? main).span) ?? 1);
     this.rounds = common.rounds;
     this.isVoice = tree.isVoice;
     this.laterSteps = laterStepsOf(rebuilt);
@@ -219,12 +224,18 @@ export class StoredRequest implements RequestRecord {
 }
 
 /** A request's record at each milestone. It is one record where they are the same. */
-export function recordsOf(readings: RequestReadings, config: Config, shared: Shared): Record<Milestone, StoredRequest> {
+export function recordsOf(
+  readings: RequestReadings,
+  config: Config,
+  shared: Shared,
+  load?: { request: RequestRecord['loadTest']; labels: RunLabels },
+): Record<Milestone, StoredRequest> {
   const [first, final] = [readings['first-content'], readings['final-answer']];
   const { tree, answer } = final.earliest;
   const figures = figuresOf(final);
   const common = {
-    labels: shared.labeller.labelsOf(final.earliest, mainSpanOf(final.earliest), figures.about),
+    labels: shared.labeller.labelsOf(final.earliest, mainSpanOf(final.earliest), figures.about, load?.labels),
+    loadTest: load?.request ?? null,
     session: sessionOf(tree, config),
     rounds: answer ? readings.loop.length : 0,
     outputTokens: figures.about.outputTokens ?? null,

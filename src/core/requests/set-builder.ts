@@ -9,6 +9,7 @@ import { Labeller } from './labeller';
 import { LedgerTable } from './ledger-table';
 import { hasImpossibleSignal } from './ledger/model-call';
 import { JITTER_MS } from './ledger/wait';
+import { labelsOfRuns, loadRequestOf, type RunLabels } from './load-test';
 import { CallsWithoutRequest, isLoneRequest } from './lone-requests';
 import { marksOf, noMarks } from './marks';
 import { MetricTable } from './metric-table';
@@ -34,15 +35,16 @@ interface Source extends Cutting {
   readonly input: Input;
   readonly har: HarIndex;
   readonly records: ReturnType<typeof recordsWithoutIds>;
+  readonly runLabels: readonly RunLabels[];
 }
 
-/** HAR entries and beacons, in the order of their files, each with an id made from its place there. */
+/** HAR entries, beacons and load generators' requests, in the order of their files, each with an id made from its place there. */
 function recordsWithoutIds(store: SpanStore): { row: number; trace: number; id: string; isHar: boolean }[] {
   const spans = [];
   for (let trace = 0; trace < store.traceCount; trace++) {
     if (!store.hasTraceId(trace)) spans.push(store.span(store.rowsOf(trace)[0]!));
   }
-  const counts = { span: 0, 'har-entry': 0, beacon: 0 };
+  const counts = { span: 0, 'har-entry': 0, beacon: 0, 'load-test': 0 };
   return spans
     .sort((a, b) => a.row - b.row)
     .map(({ row, trace, type }) => ({ row, trace, id: `${type}-${++counts[type]}`, isHar: type === 'har-entry' }));
@@ -65,7 +67,7 @@ function sourceOf(input: Input, config: Config): Source {
     records.flatMap(({ row, isHar }) => (isHar ? row : [])),
   );
   const handOffs = new HandOffs(store, (trace) => forestOf(store, trace, config));
-  return { input, store, config, records, har, pushed: har.pushed, handOffs };
+  return { input, store, config, records, har, pushed: har.pushed, handOffs, runLabels: labelsOfRuns(input.loadRuns) };
 }
 
 function treeIn(source: Source, { id, rootRows }: RequestRecord): PlacedTree {
@@ -94,12 +96,15 @@ export class SetBuilder {
     this.shared = { ledgers: new LedgerTable(), metrics: new MetricTable(), labeller, producers };
   }
 
-  /** A HAR entry may join any trace, so a set with one is built anew. */
-  canContinue({ keptTraceCount, counts }: Input, config: Config): boolean {
+  /** A HAR entry may join any trace, and a new run may rename the others, so a set with either is built anew. */
+  canContinue({ keptTraceCount, counts, loadRuns }: Input, config: Config): boolean {
     const { source } = this;
     const isSameSetting = JSON.stringify(config) === JSON.stringify(this.config);
     return (
-      source !== undefined && keptTraceCount === source.store.traceCount && counts.harEntries === 0 && isSameSetting
+      source !== undefined &&
+      keptTraceCount === source.store.traceCount &&
+      counts.harEntries + loadRuns.length === 0 &&
+      isSameSetting
     );
   }
 
@@ -166,7 +171,7 @@ export class SetBuilder {
     this.loneTraces = lone.map(({ trace }) => trace);
   }
 
-  private add({ har, store }: Source, turn: Turn, trace: number): void {
+  private add({ har, store, input, runLabels }: Source, turn: Turn, trace: number): void {
     const { config, notes } = this;
     har.attach(turn);
     const tree = placeTree(turn, config, notes);
@@ -175,7 +180,11 @@ export class SetBuilder {
     const { wait, answer } = earliest;
     if (wait.overrunMs > JITTER_MS) notes.problem('overrun', tree.root.span);
     if (answer && hasImpossibleSignal(answer.call)) notes.problem('lateMark', answer.call.node.span);
-    this.entries.push(Object.assign(recordsOf(readings, config, this.shared), { trace }));
+    const load = tree.root.facts.loadTest && {
+      request: loadRequestOf(tree, input.loadRuns),
+      labels: runLabels[tree.root.facts.loadTest.run]!,
+    };
+    this.entries.push(Object.assign(recordsOf(readings, config, this.shared, load), { trace }));
     this.withoutRequest.add(tree);
     this.countMarks(earliest, 1);
     if (2 * tree.nodes.length > store.rowCount) this.largest = tree;

@@ -80,6 +80,8 @@ function decodingOf(
   if (engine?.decodeMs !== undefined)
     return Object.assign(measured(engine.decodeMs, engine.evidence), { includesReasoning: true as const });
   if (timed) return measured(lengthOfSeries(timed), timed.evidence);
+  const stated = rebuilt.client?.fetch.facts.decoding;
+  if (stated) return measured(stated.ms, stated.evidence);
 
   const call = rebuilt.answer?.call;
   const endMs = call && streamEndMs(call);

@@ -5,6 +5,7 @@ import { FileReport } from './file-report';
 import { normalizeId, SpanId } from './ids';
 import { Instant, NANOS_PER_SECOND } from './instant';
 import { DEFAULT_LIMITS, LimitExceeded } from './limits';
+import type { RunDraft } from './load-runs';
 import { ProblemLog, type Place } from './problems';
 import type { StringPool } from './string-pool';
 import { FLAG, RECORD_TYPES, Tables } from './tables';
@@ -16,6 +17,13 @@ const MAX_DROPPED_EVENTS = 2 ** 22 - 2;
 
 const droppedEventsFlags = (count: number | undefined): number =>
   count === undefined ? 0 : (Math.min(Math.max(count, 0), MAX_DROPPED_EVENTS) + 1) << FLAG.droppedEventsShift;
+
+const COUNTED_AS = {
+  span: 'spans',
+  'har-entry': 'harEntries',
+  beacon: 'beacons',
+  'load-test': 'loadRequests',
+} as const;
 
 const tooManySpans = (limit: number) =>
   new LimitExceeded(
@@ -68,6 +76,7 @@ export class Draft {
 export class StoreBuilder {
   readonly tables: Tables;
   readonly files: FileReport[] = [];
+  readonly loadRuns: RunDraft[] = [];
   /** Of the file being read. */
   fileIndex = -1;
   /** Absent where every trace is read. */
@@ -174,8 +183,7 @@ export class StoreBuilder {
     records.file.push(this.fileIndex);
     records.line.push(place.line);
     records.offset.push(place.offset);
-    if (draft.type === 'span') this.file.spans++;
-    else this.file[draft.type === 'beacon' ? 'beacons' : 'harEntries']++;
+    this.file[COUNTED_AS[draft.type]]++;
     this.begin();
     return records.length - 1;
   }

@@ -54,6 +54,8 @@ export function checkSpanEnds({ records }: Tables, layout: Layout, files: readon
   for (let row = 0; row < layout.recordOfRow.length; row++) {
     const record = layout.recordOfRow[row]!;
     if (records.hasEnd(record) || layout.rowOfRecord[record] !== row) continue;
+    // Load generators write no end for a request that failed.
+    if (records.type(record) === 'load-test') continue;
     const kind = records.durationNs.get(record) < 0 ? 'negative' : 'noEnd';
     files[records.file.get(record)]!.problems.note(kind, records.place(record));
   }

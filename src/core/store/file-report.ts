@@ -1,4 +1,5 @@
 import type { Text } from '../text/message';
+import type { RunSummary } from './load-runs';
 import type { ProblemLog } from './problems';
 
 /** What has been found in one file so far. */
@@ -8,6 +9,7 @@ export class FileReport {
   spans = 0;
   harEntries = 0;
   beacons = 0;
+  loadRequests = 0;
   logs = 0;
   metrics = 0;
   /** Records of traces that were not chosen. */
@@ -16,6 +18,8 @@ export class FileReport {
   hasOnlyMetrics = false;
   /** A report of ours, which often lies beside the traces that it is about. */
   isReport = false;
+  /** It is a load generator's summary of a run whose requests are in another file. */
+  runSummary: RunSummary | undefined;
   /** It is packed, or is no text for another reason. */
   isBinary = false;
   /** Why the file, or the rest of it, cannot be read. */
@@ -31,6 +35,6 @@ export class FileReport {
   }
 
   get records(): number {
-    return this.spans + this.harEntries + this.beacons + this.logs + this.metrics + this.leftOut;
+    return this.spans + this.harEntries + this.beacons + this.loadRequests + this.logs + this.metrics + this.leftOut;
   }
 }

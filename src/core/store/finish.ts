@@ -2,6 +2,7 @@ import type { StoreBuilder } from './builder';
 import { checkEventTimes, checkSpanEnds } from './check-times';
 import type { FileReport } from './file-report';
 import { canGrow, link } from './link';
+import { accompaniesRun, settleRuns } from './load-runs';
 import { ColumnStore } from './store';
 import type { Input, InputFile, Problem, SpanStore } from './types';
 
@@ -19,7 +20,7 @@ const mayHaveLostTraces = ({ failure, problems, isReport, hasOnlyMetrics }: File
 /** Turns what was read into the input that everything downstream sees. Yields now and then.
  * More may be read afterwards, which can mend what is amiss now, so the problems of linking go into copies of the reports. */
 export function* finish(
-  { tables, files: asRead, selector, excerpt }: StoreBuilder,
+  { tables, files: asRead, selector, excerpt, loadRuns }: StoreBuilder,
   earlier?: SpanStore,
 ): Generator<void, Input> {
   const reports = asRead.map((report) => report.copy());
@@ -32,16 +33,21 @@ export function* finish(
   checkSpanEnds(tables, layout, reports);
   yield;
   const files: InputFile[] = [];
-  const fileIndexes = reports.map(({ path, format, bytes, spans, harEntries, beacons, logs, metrics, records }) =>
-    records > 0 ? files.push({ path, format, bytes, spans, harEntries, beacons, logs, metrics }) - 1 : -1,
+  const fileIndexes = reports.map(
+    ({ path, format, bytes, spans, harEntries, beacons, loadRequests, logs, metrics, records }) =>
+      records > 0
+        ? files.push({ path, format, bytes, spans, harEntries, beacons, loadRequests, logs, metrics }) - 1
+        : -1,
   );
+  const telling = reports.filter((report) => !accompaniesRun(report, loadRuns));
   return {
     store: new ColumnStore(tables, layout, fileIndexes),
     keptTraceCount: before && `${before.fileIndexes}` === `${fileIndexes}` ? before.traceCount : undefined,
     files,
-    problems: reports.flatMap(problemsOf),
-    unreadFiles: reports.filter(mayHaveLostTraces).map(({ path }) => path),
     hasPulledSample: reports.some(({ problems }) => problems.has('pulledSample')),
+    loadRuns: settleRuns(loadRuns, reports),
+    problems: telling.flatMap(problemsOf),
+    unreadFiles: telling.filter(mayHaveLostTraces).map(({ path }) => path),
     excerpt,
     counts: {
       traces: layout.traceIdCount,

@@ -39,6 +39,21 @@ const MESSAGES = {
   k6: translatable(
     'k6 results hold metrics and no spans, and are not read. Records skipped: {count}. Export the traces of the service under test, or use "ttft-lens measure".',
   ),
+  'vllm-bench': translatable(
+    "Runs of vLLM's benchmark that hold only a summary, and no requests, were skipped: {count}. Run it with --save-result --save-detailed.",
+  ),
+  'sglang-bench': translatable(
+    "Runs of SGLang's benchmark that hold only a summary, and no requests, were skipped: {count}. Run it with --output-details.",
+  ),
+  guidellm: translatable(
+    'GuideLLM benchmarks that hold only a summary, and no requests, were skipped: {count}. Run it without sampling: leave out --output-sampling, --sample-requests, or sample_size in --metrics.',
+  ),
+  aiperf: translatable(
+    "This is AIPerf's summary, which holds no requests. Open the profile_export.jsonl beside it, which --export-level records writes.",
+  ),
+  llmperf: translatable(
+    "This is llmperf's summary, which holds no requests. Open the …_individual_responses.json beside it, which --results-dir writes.",
+  ),
   unreadParent: translatable(
     'Spans whose parent cannot be read count as requests of their own: {count}, at {places}. Give its id as parent_id.',
   ),

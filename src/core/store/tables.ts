@@ -8,7 +8,7 @@ import type { Values } from './values';
 
 /** In the order of OTLP's numbers. */
 export const SPAN_KINDS: readonly SpanKind[] = ['unspecified', 'internal', 'server', 'client', 'producer', 'consumer'];
-export const RECORD_TYPES: readonly RecordType[] = ['span', 'har-entry', 'beacon'];
+export const RECORD_TYPES: readonly RecordType[] = ['span', 'har-entry', 'beacon', 'load-test'];
 
 /** The bits of a record's `flags`. */
 export const FLAG = {

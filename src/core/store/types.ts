@@ -1,6 +1,7 @@
 /** What the formats put into the span store, as everything downstream reads it. */
 import type { Text } from '../text/message';
 import type { Excerpt } from '../model/excerpt';
+import type { LoadRun } from '../model/load-test';
 import type { ByteSource } from './utf8';
 
 export type Scalar = string | number | boolean;
@@ -22,8 +23,8 @@ export interface Attributes {
 
 export type SpanKind = 'unspecified' | 'internal' | 'server' | 'client' | 'producer' | 'consumer';
 
-/** What the file called the record. HAR entries and beacons are stored as spans, each alone in a trace with no id. */
-export type RecordType = 'span' | 'har-entry' | 'beacon';
+/** What the file called the record. The last three are stored as spans too, each alone in a trace with no id. */
+export type RecordType = 'span' | 'har-entry' | 'beacon' | 'load-test';
 
 /** One object for each distinct resource, so it can key a cache. */
 export interface Resource extends Attributes {
@@ -147,6 +148,7 @@ export interface InputFile {
   readonly spans: number;
   readonly harEntries: number;
   readonly beacons: number;
+  readonly loadRequests: number;
   readonly logs: number;
   readonly metrics: number;
 }
@@ -157,6 +159,7 @@ export interface Input {
   /** Where the files have only grown since an earlier input: how many traces that had. They keep their numbers and rows. */
   readonly keptTraceCount?: number;
   readonly files: readonly InputFile[];
+  readonly loadRuns: readonly LoadRun[];
   readonly problems: readonly Problem[];
   /** The paths of those that could not be read, or not to their end, so that traces may be missing. */
   readonly unreadFiles: readonly string[];

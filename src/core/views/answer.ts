@@ -3,6 +3,7 @@ import { headline } from '../diagnosis';
 import { clockTime, conditionsText } from '../diagnosis/cohorts/describe';
 import type { Diagnosis, Hypothesis, Incident } from '../diagnosis/types';
 import { withLaterAnswer } from '../filter';
+import { isLoadTest } from '../model/load-test';
 import type { Milestone, RequestRecord } from '../model/request';
 import type { TraceSet } from '../requests/trace-set';
 import { joined, message, translatable, type Text } from '../text/message';
@@ -10,6 +11,7 @@ import { formatMs } from '../text/numbers';
 import { stepCosts, type Change, type Recording, type StepCost } from '../what-if';
 import { canBeChanged } from '../what-if/target';
 import { cohortBars, meanBar, type Bar } from './bars';
+import { loadTestSentences } from './load-test-answer';
 
 export interface Answer {
   /** What is going on, without a full stop: the largest incident, or else the headline. */
@@ -126,7 +128,7 @@ export function answerOf(
   const later = isLaterLonger
     ? message('Try first: look at the wait for the final answer, which holds the tools and the later rounds.')
     : null;
-  return {
+  const usual: Answer = {
     title: incident ? incidentTitle(incident) : answer,
     detail: incident ? [answer, ...detail] : detail,
     otherMilestone,
@@ -136,6 +138,7 @@ export function answerOf(
     bars: incident ? incidentBars(set, recording, incident) : cohortBars(requests, recording.scope),
     steps,
   };
+  return isLoadTest(requests) ? { ...usual, ...loadTestSentences(usual, requests, diagnosis, set.config) } : usual;
 }
 
 export const summaryOf = ({ title, why, toTry }: Answer): Text =>

@@ -1,4 +1,5 @@
 /** Ledgers as bars. The pieces of a mean bar add up to the mean wait, which percentiles' would not. */
+import { neverAnswered } from '../model/load-test';
 import { cached, groupInto } from '../lists';
 import type { RequestRecord, Scope, Segment } from '../model/request';
 import { slowAndTypical } from '../stats/cohorts';
@@ -154,7 +155,7 @@ export function cohortBars(requests: readonly RequestRecord[], scope: Scope): Co
     requests: cohorts[cohort].length,
     bar: meanBar(cohorts[cohort], scope),
   });
-  if (count === 0) return [];
+  if (cohorts.ranked.every(neverAnswered)) return [];
   const typical = row('typical', message(count === 1 ? 'This request' : 'Typical request'));
   return count < MIN_REQUESTS_FOR_SLOW_BAR ? [typical] : [typical, row('slow', message('Slowest 10%'))];
 }

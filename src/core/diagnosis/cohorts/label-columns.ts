@@ -28,6 +28,9 @@ function byRow(codes: Uint8Array, placeOfRow: Int32Array): Uint8Array {
   return spread;
 }
 
+/** Of labels that pick the same requests, the shortest is named. A run's name says less than its load or its model. */
+const lengthOf = (key: string) => (key === 'run' ? Infinity : key.length);
+
 /**
  * Outcomes say what happened to a request, and define no cohort. A cache's state stays, for the rule that reads it.
  * A standard key with one value only marks that a request passed some span, which its ledger says already.
@@ -54,5 +57,5 @@ export function labelColumns(requests: readonly RequestRecord[], config: Config)
     .filter(({ role, topic, values }) => values.length <= mostValues && (role !== 'outcome' || topic === 'cache'))
     .filter(({ key, values, codes }) => values.length > 1 || (codes.includes(0) && !isStandardKey(key)))
     .map((label) => ({ ...label, codes: byRow(label.codes, placeOfRow) }))
-    .sort((a, b) => a.key.length - b.key.length || (a.key < b.key ? -1 : 1));
+    .sort((a, b) => lengthOf(a.key) - lengthOf(b.key) || (a.key < b.key ? -1 : 1));
 }

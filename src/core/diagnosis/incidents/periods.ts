@@ -1,4 +1,5 @@
 /** The stretches of time in which the wait, or one of its steps, stood well above its earlier level. */
+import { runsOf } from '../../model/load-test';
 import { changePoints } from '../../stats/change-points';
 import { column, mean, thinned, variance } from '../../stats/moments';
 import { percentile } from '../../stats/percentile';
@@ -105,6 +106,8 @@ function spansSessions({ requests }: Sample, { from, to }: Period): boolean {
 export function slowPeriods(sample: Sample): Period[] {
   const { requests, waitMs } = sample;
   if (requests.length < 2 * FEWEST_REQUESTS || requests.some(({ startEpochMs }) => startEpochMs === null)) return [];
+  // Between the runs of a load test things are changed on purpose.
+  if (runsOf(requests).length > 1) return [];
   const series = [waitMs, ...stepSeries(sample)];
   const rises = series.flatMap((ms) =>
     risesIn(sample, ms, FALSE_ALARM_RATE / series.length).map((rise) => ({

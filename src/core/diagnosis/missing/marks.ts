@@ -181,8 +181,8 @@ export function missingMarks(requests: Requests): MissingEvidence[] {
   const turns = answered.length > 0 ? answered : requests.filter((request) => request.llm);
   const lackers = new Map<Describe, RequestRecord[]>();
   for (const request of turns) {
-    // `ttft-lens measure` records all that there is: it has no page, and no application to add marks to.
-    if (request.labels.service === MEASURING_SERVICE) continue;
+    // `ttft-lens measure` and load generators record all that there is: they have no page, and no application to add marks to.
+    if (request.labels.service === MEASURING_SERVICE || request.loadTest) continue;
     const inner = missingOnServer(request);
     const outer = missingOnClient(request);
     for (const question of request.openQuestions) addTo(lackers, missingFor(question, request), request);

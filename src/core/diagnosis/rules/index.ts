@@ -7,6 +7,7 @@ import { inputSize } from './causes/input-size';
 import { load } from './causes/load';
 import { proxyBuffering } from './causes/proxy-buffering';
 import { serialSteps } from './causes/serial-steps';
+import { setLoad } from './causes/set-load';
 import { appStep } from './parts/app-step';
 import { clientPreflight } from './parts/client-preflight';
 import { clientRender } from './parts/client-render';
@@ -44,6 +45,7 @@ export const PART_RULES: Record<Part, PartRule> = {
 
 /** The most specific first: the first that accounts for over half of a part replaces it. */
 export const CAUSE_RULES: readonly CauseRule[] = [
+  setLoad,
   coldStart,
   cacheMiss,
   proxyBuffering,

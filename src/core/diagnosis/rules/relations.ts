@@ -12,9 +12,9 @@ import type { Sample } from '../sample';
 import type { Finding } from '../types';
 import type { RuleInput } from './rule';
 
-/** Requests that are alike: one route and model, on one side of the cohort and of a comparison. */
+/** Requests that are alike: one route, model and load, on one side of the cohort and of a comparison. */
 function likeGroups({ sample, cohort, contrast }: RuleInput): Groups {
-  const kinds = sample.labels.filter(({ key }) => key === 'route' || key === 'model');
+  const kinds = sample.labels.filter(({ key }) => key === 'route' || key === 'model' || key === 'load');
   const codeOf = new Map<number, number>();
   const codes = new Int32Array(sample.requests.length);
   const sides = contrast.question === 'change' ? contrast.focus : undefined;

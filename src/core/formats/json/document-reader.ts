@@ -60,7 +60,7 @@ export class DocumentReader {
     cursor.release();
     const place = cursor.markPlace;
     const before = this.recognised;
-    const shape = this.findShape(depth);
+    const shape = this.findShape(key, depth);
     let fields: JsonObject | undefined;
     if (shape === 'record') fields = this.parseRecord();
     else {
@@ -77,30 +77,31 @@ export class DocumentReader {
   }
 
   /** Looks through an object's keys. If it is a record, the cursor ends up behind it. */
-  private findShape(depth: number): Shape {
+  private findShape(under: string | undefined, depth: number): Shape {
     const { cursor } = this;
     let hasScope = false;
     for (let key = cursor.firstKey(WORDS); key !== undefined; key = cursor.nextKey(WORDS)) {
       if (isScopeListKey(key)) return 'resource-group';
       if (hasScope && (key === 'spans' || key === 'logRecords')) return 'scope-group';
-      if (this.leadsToRecords(key) && depth < MAX_ENVELOPE_DEPTH) return 'envelope';
+      if (this.leadsToRecords(key, under) && depth < MAX_ENVELOPE_DEPTH) return 'envelope';
       hasScope ||= isScopeKey(key);
       cursor.skipValue();
     }
     return 'record';
   }
 
-  private leadsToRecords(key: string): boolean {
+  private leadsToRecords(key: string, under: string | undefined): boolean {
     const next = this.cursor.peek();
     if (next !== OPEN_ARRAY && next !== OPEN_OBJECT) return false;
-    return isRequestKey(key) ? next === OPEN_ARRAY : CONTAINERS.has(key);
+    if (isRequestKey(key)) return next === OPEN_ARRAY;
+    return CONTAINERS.has(key) || (under !== undefined && CONTAINERS.has(`${under}.${key}`));
   }
 
   private *readEnvelope(envelope: Envelope, depth: number): Generator<void, JsonObject> {
     const { cursor } = this;
     try {
       for (let key = cursor.firstKey(WORDS); key !== undefined; key = cursor.nextKey(WORDS)) {
-        if (!this.leadsToRecords(key)) envelope.fields[key] = this.parseField();
+        if (!this.leadsToRecords(key, envelope.key)) envelope.fields[key] = this.parseField();
         else if (isRequestKey(key)) {
           this.found(key === 'batches' ? 'tempo' : 'otlp-json');
           this.otlpRequests++;
@@ -118,6 +119,7 @@ export class DocumentReader {
 
   private *readList(envelope: Envelope, key: string, depth: number): Generator<void> {
     const { cursor } = this;
+    envelope.listKey = key;
     for (let more = cursor.firstItem(); more; more = cursor.nextItem()) {
       const next = cursor.peek();
       if (next === OPEN_OBJECT) yield* this.readObject(envelope, key, depth, true);

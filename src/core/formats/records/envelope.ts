@@ -2,6 +2,8 @@
 export class Envelope {
   /** Its members, without the lists of records. Complete only when it closes, since keys come in any order. */
   readonly fields = Object.create(null) as Record<string, unknown>;
+  /** The key of the list whose records are being read. */
+  listKey: string | undefined;
   private readonly states = new Map<unknown, unknown>();
   private readonly closers: (() => void)[] = [];
 

@@ -6,7 +6,7 @@ import type { RecordWriter } from './writer';
 export interface RecordFormat {
   /** As `InputFile.format` gives it. */
   readonly name: string;
-  /** The keys that lead from a document to its records. */
+  /** The keys that lead from a document to its records. `a.b` is the key `b`, but only in an object under `a`. */
   readonly containers: readonly string[];
   recognises(record: JsonObject): boolean;
   /** A record at the top of its file gets an empty envelope. */

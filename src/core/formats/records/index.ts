@@ -7,6 +7,11 @@ import { jaeger } from './jaeger';
 import { jsConsole } from './js-console';
 import { langfuse } from './langfuse';
 import { langSmith } from './langsmith';
+import { aiperf } from './load-tests/aiperf';
+import { guideLlm } from './load-tests/guidellm';
+import { llmperf } from './load-tests/llmperf';
+import { sglangBench } from './load-tests/sglang-bench';
+import { vllmBench } from './load-tests/vllm-bench';
 import { mlflow } from './mlflow';
 import { phoenix } from './phoenix';
 import { pullNotes } from './pull-note';
@@ -19,6 +24,11 @@ export const RECORD_FORMATS: readonly RecordFormat[] = [
   pullNotes,
   har,
   beacon,
+  vllmBench,
+  sglangBench,
+  aiperf,
+  guideLlm,
+  llmperf,
   jaeger,
   langSmith,
   clickHouse,

@@ -1,7 +1,9 @@
+import type { LoadTool } from '../../model/load-test';
 import type { AttributeTable } from '../../store/attribute-table';
 import type { StoreBuilder } from '../../store/builder';
 import { normalizeId } from '../../store/ids';
 import { Instant } from '../../store/instant';
+import type { RunDraft, RunSummary } from '../../store/load-runs';
 import type { Place, ProblemKind } from '../../store/problems';
 import { FLAG, SPAN_KINDS } from '../../store/tables';
 import type { InstrumentationScope, RecordType, SpanKind, SpanLink } from '../../store/types';
@@ -42,6 +44,12 @@ export interface SpanRecord {
   links?: SpanLink[];
   resource?: JsonObject;
   scope?: InstrumentationScope;
+}
+
+/** A load generator's run, with its place among those of the set. */
+export interface OpenRun {
+  readonly run: RunDraft;
+  readonly index: number;
 }
 
 function addAll(into: AttributeTable, attributes: JsonObject = {}): void {
@@ -106,6 +114,17 @@ export class RecordWriter {
   /** Tells apart the files of a set. */
   get fileNumber(): number {
     return this.builder.fileIndex + 1;
+  }
+
+  beginRun(tool: LoadTool): OpenRun {
+    const run = { tool, path: this.builder.file.path, listed: { ok: 0, error: 0, cancelled: 0 }, warmUps: 0 };
+    return { run, index: this.builder.loadRuns.push(run) - 1 };
+  }
+
+  /** The problem is shown only if the run's requests are not opened with it. */
+  noteRunSummary(summary: RunSummary): void {
+    this.builder.file.runSummary = summary;
+    this.note(summary.tool);
   }
 
   /** A handle for the methods below, which do nothing if the span was refused. */

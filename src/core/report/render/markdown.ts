@@ -53,6 +53,7 @@ function linesOf(block: Block, words: Language): string[] {
     case 'waterfall':
       return fenced(waterfallLines(block, { ...PLAIN_STYLE, language: words }), 'text');
     case 'plot':
+    case 'sweep':
       return [];
     default:
       return [HEADING_MARKS[block.type] + escape(block.text, words)];

@@ -133,6 +133,7 @@ function linesOf(block: Block, style: Style): string[] {
     case 'waterfall':
       return waterfallLines(block, style);
     case 'plot':
+    case 'sweep':
       return [];
   }
 }

@@ -184,7 +184,7 @@ export function addClient(wait: Wait, client: Client, behind: Behind): void {
   const nodes = [...chain, ...views.slice(1)];
   const signals = followsContent ? laterChunk(nodes, sentMs, wait.minMs) : signalsOf(nodes, sentMs);
   const failed = views.some(({ facts }) => facts.failed || facts.cancelled);
-  const holdsAnswer = !failed && !wait.outlivesReply;
+  const holdsAnswer = !failed && !wait.outlivesReply && !fetch.facts.loadTest?.lacks;
   const endsWithStream = fetch.span.hasEnd && fetch.facts.http?.endsAt !== 'headers' && holdsAnswer;
   const endMs = endsWithStream ? Math.max(0, fetch.endMs - sentMs) : null;
 

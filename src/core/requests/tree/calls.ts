@@ -47,6 +47,7 @@ const reportsFirstChunk = ({ facts, children, parent }: DraftNode) =>
   facts.step !== 'synthesis' &&
   facts.step !== 'transcription' &&
   !facts.inBrowser &&
+  !facts.loadTest &&
   (parent !== null || children.length === 0) &&
   !children.some((child) => child.remote) &&
   facts.signals.some((signal) => signal.kind !== 'byte');

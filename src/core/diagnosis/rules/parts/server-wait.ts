@@ -1,9 +1,11 @@
+import { isLoadTest } from '../../../model/load-test';
 import { message } from '../../../text/message';
 import { phrase } from '../../../text/phrase';
 import { SERVER_TIMING_SNIPPET } from '../../missing/snippets';
 import { missingInside, type PartRule } from '../rule';
+import { serverUnderTest } from './server-under-test';
 
-export const serverWait: PartRule = (input) => ({
+const behindClient: PartRule = (input) => ({
   title: message('The wait is on the server or the way to it'),
   place: message('the server and the network'),
   evidenceAgainst: [phrase('server-wait.opaque', 'From the client, network, application and model look the same.')],
@@ -23,3 +25,6 @@ export const serverWait: PartRule = (input) => ({
   },
   risk: phrase('risk.server-timing', 'Server-Timing shows your internal steps to anyone who can call the endpoint.'),
 });
+
+export const serverWait: PartRule = (input) =>
+  (isLoadTest(input.sample.requests) ? serverUnderTest : behindClient)(input);

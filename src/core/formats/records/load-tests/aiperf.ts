@@ -1,0 +1,103 @@
+/** AIPerf's `profile_export.jsonl`. The model and the load that was set are only in the `…_aiperf.json` beside it. */
+import { cached } from '../../../lists';
+import {
+  amountIn,
+  asAmount,
+  asObject,
+  asText,
+  dig,
+  isObject,
+  listIn,
+  textIn,
+  type JsonObject,
+} from '../../json/values';
+import { NS, toNanos } from '../../time';
+import type { RecordFormat } from '../format';
+import type { OpenRun, RecordWriter } from '../writer';
+import { observedLoad } from './observed-load';
+import { addRequest, failureOf, runIn, statedLoad } from './request';
+
+const MS_PER_UNIT = new Map(Object.entries({ ns: 1e-6, us: 1e-3, ms: 1, s: 1000, sec: 1000, seconds: 1000 }));
+const CANCELLED = 499;
+
+/** The second is its name in files from before late 2025. */
+const startOf = ({ metadata }: JsonObject) => dig(metadata, 'request_start_ns') ?? dig(metadata, 'timestamp_ns');
+
+/** The raw export repeats the requests with their payloads, and has no metrics. */
+const isRequest = (record: JsonObject) =>
+  startOf(record) !== undefined && (isObject(record.metrics) || (isObject(record.error) && !('responses' in record)));
+
+const isSummary = (record: JsonObject) =>
+  isObject(record.input_config) && ('aiperf_version' in record || 'loadgen' in record.input_config);
+
+const msBetween = (fromNs: bigint | undefined, toNs: bigint | undefined) =>
+  fromNs === undefined || toNs === undefined || toNs < fromNs ? undefined : Number(toNs - fromNs) / NS.millis;
+
+const timesOfRun = new WeakMap<OpenRun, { startsMs: number[]; endsMs: number[] }>();
+const timesOf = (open: OpenRun) => cached(timesOfRun, open, () => ({ startsMs: [], endsMs: [] }));
+
+function settle(open: OpenRun): void {
+  const { startsMs, endsMs } = timesOf(open);
+  Object.assign(open.run, observedLoad(startsMs, endsMs));
+}
+
+function readRequest(record: JsonObject, out: RecordWriter): void {
+  const [metadata, metrics] = [asObject(record.metadata), asObject(record.metrics)];
+  const open = runIn(out.file, out, 'aiperf', settle);
+  if (metadata.benchmark_phase === 'warmup') return void open.run.warmUps++;
+
+  const countOf = (name: string) => amountIn(metrics, name, 'value');
+  const unitOf = (name: string) => MS_PER_UNIT.get(textIn(metrics, name, 'unit') ?? 'ms');
+  const msOf = (name: string) => asAmount((countOf(name) ?? NaN) * (unitOf(name) ?? NaN));
+  const times = ['time_to_first_token', 'ttft', 'time_to_first_output_token', 'request_latency'];
+  if (times.some((name) => countOf(name) !== undefined && !unitOf(name))) return out.note('incomplete');
+
+  const startNs = toNanos(startOf(record), NS.nanos);
+  const lastTokenMs = msOf('request_latency');
+  const endMs = msBetween(startNs, toNanos(metadata.request_end_ns, NS.nanos)) ?? lastTokenMs;
+  if (startNs !== undefined && endMs !== undefined) {
+    timesOf(open).startsMs.push(Number(startNs) / NS.millis);
+    timesOf(open).endsMs.push(Number(startNs) / NS.millis + endMs);
+  }
+  const [firstTokenMs, firstTextMs] = [msOf('time_to_first_token') ?? msOf('ttft'), msOf('time_to_first_output_token')];
+  const [code, reasoningTokens] = [dig(record, 'error', 'code'), countOf('reasoning_token_count')];
+  const gapUnitMs = unitOf('inter_chunk_latency');
+  const isCancelled = metadata.was_cancelled === true || code === CANCELLED;
+  addRequest(out, open, {
+    status: isCancelled ? 'cancelled' : record.error ? 'error' : 'ok',
+    failure: record.error
+      ? failureOf(`${asText(dig(record, 'error', 'type'))} ${asText(dig(record, 'error', 'message'))}`, code)
+      : undefined,
+    startNs,
+    endMs,
+    firstTokenMs,
+    firstTextMs,
+    lastTokenMs,
+    chunkGapsMs: gapUnitMs
+      ? listIn(metrics, 'inter_chunk_latency', 'value').map((gap) => (asAmount(gap) ?? 0) * gapUnitMs)
+      : undefined,
+    sentLateMs: msBetween(toNanos(metadata.credit_issued_ns, NS.nanos), startNs),
+    dnsMs: msOf('http_req_dns_lookup'),
+    connectMs: countOf('http_req_connection_reused') === 1 ? 0 : msOf('http_req_connecting'),
+    inputTokens: countOf('usage_prompt_tokens') ?? countOf('input_sequence_length') ?? countOf('error_isl'),
+    cachedTokens: countOf('usage_prompt_cache_read_tokens'),
+    outputTokens: countOf('output_sequence_length') ?? countOf('output_token_count'),
+    reasoningTokens,
+    isWhole: firstTokenMs === undefined && lastTokenMs !== undefined,
+    isOnlyReasoning: firstTextMs === undefined && Boolean(reasoningTokens) && !countOf('output_token_count'),
+    session: textIn(metadata, 'x_correlation_id'),
+  });
+}
+
+function readSummary({ input_config: config }: JsonObject, out: RecordWriter): void {
+  const load = statedLoad(dig(config, 'loadgen', 'request_rate'), dig(config, 'loadgen', 'concurrency'));
+  const models = listIn(config, 'endpoint', 'model_names');
+  out.noteRunSummary({ tool: 'aiperf', model: models.length === 1 ? textIn(models, 0) : undefined, load });
+}
+
+export const aiperf: RecordFormat = {
+  name: 'aiperf',
+  containers: [],
+  recognises: (record) => isRequest(record) || isSummary(record),
+  read: (record, out) => (isRequest(record) ? readRequest : readSummary)(record, out),
+};

@@ -1,0 +1,37 @@
+/** Joins a load generator's request to its run, which is known only once all the files are read. */
+import { labelText } from '../labels/values';
+import { loadLabelOf, type LoadRequest, type LoadRun } from '../model/load-test';
+import type { RequestRecord } from '../model/request';
+import type { PlacedTree } from './tree/placed-tree';
+
+export function loadRequestOf({ root }: PlacedTree, runs: readonly LoadRun[]): LoadRequest | null {
+  const facts = root.facts.loadTest;
+  if (!facts) return null;
+  const { firstTokenMs, lacks, failure, sentLateMs } = facts;
+  const run = runs[facts.run]!;
+  // Without a rate a request is due whenever another ends, and the tools' due times mean nothing.
+  return { run, firstTokenMs, lacks, failure, sentLateMs: Number.isFinite(run.load?.rate) ? sentLateMs : null };
+}
+
+/** A file may list a sample of each status, such as 20 of 1,000 successes and all of its 5 failures. */
+export const weightInRun = ({ made, listed }: LoadRun, status: RequestRecord['status']): number =>
+  Math.max(1, (made?.[status] ?? 0) / listed[status]);
+
+export interface RunLabels {
+  readonly model?: string;
+  readonly load?: string;
+  readonly run?: string;
+}
+
+/** The longest name of a run. Its end is kept, where the tools put the date. */
+const LONGEST_NAME = 60;
+
+export const labelsOfRuns = (runs: readonly LoadRun[]): RunLabels[] =>
+  runs.map(({ model, load, name }, at) => ({
+    model: labelText(model),
+    load: load && loadLabelOf(load),
+    run:
+      runs.length > 1
+        ? (labelText(name.replace(/[^\p{L}\p{N}./-]+/gu, '_').slice(-LONGEST_NAME)) ?? `run-${at + 1}`)
+        : undefined,
+  }));
