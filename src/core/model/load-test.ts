@@ -37,6 +37,7 @@ export interface LoadRun {
   readonly made?: Readonly<StatusCounts>;
   /** Requests of its warm-up, which are left out. */
   readonly warmUps: number;
+  readonly hasStarts?: boolean;
   /** Its requests are timed exactly against each other, but only roughly against the time of day. */
   readonly hasRoughClock?: boolean;
 }

@@ -2,6 +2,9 @@
 import { labelText } from '../labels/values';
 import { loadLabelOf, type LoadRequest, type LoadRun } from '../model/load-test';
 import type { RequestRecord } from '../model/request';
+import { hasTimes } from '../store/excerpt';
+import type { Input, Problem } from '../store/types';
+import { message } from '../text/message';
 import type { PlacedTree } from './tree/placed-tree';
 
 export function loadRequestOf({ root }: PlacedTree, runs: readonly LoadRun[]): LoadRequest | null {
@@ -35,3 +38,18 @@ export const labelsOfRuns = (runs: readonly LoadRun[]): RunLabels[] =>
         ? (labelText(name.replace(/[^\p{L}\p{N}./-]+/gu, '_').slice(-LONGEST_NAME)) ?? `run-${at + 1}`)
         : undefined,
   }));
+
+/** What opening load tests in this way does to the figures. */
+export function loadTestProblems({ files, loadRuns, excerpt }: Input, traced: readonly RequestRecord[]): Problem[] {
+  const path = files.find(({ loadRequests }) => loadRequests > 0)?.path;
+  if (path === undefined) return [];
+  const untimed = hasTimes(excerpt) ? loadRuns.filter(({ hasStarts }) => !hasStarts).length : 0;
+  return [
+    untimed > 0 &&
+      message('Runs without start times lie in no stretch of time, and were left out: {count}.', { count: untimed }),
+    traced.some(({ llm }) => llm) &&
+      message(
+        "A load generator's requests are not joined to traces. If the traces are of the same requests, they count twice: open the files apart.",
+      ),
+  ].flatMap((text) => (text ? { path, message: text } : []));
+}

@@ -9,7 +9,7 @@ import { Labeller } from './labeller';
 import { LedgerTable } from './ledger-table';
 import { hasImpossibleSignal } from './ledger/model-call';
 import { JITTER_MS } from './ledger/wait';
-import { labelsOfRuns, loadRequestOf, type RunLabels } from './load-test';
+import { labelsOfRuns, loadRequestOf, loadTestProblems, type RunLabels } from './load-test';
 import { CallsWithoutRequest, isLoneRequest } from './lone-requests';
 import { marksOf, noMarks } from './marks';
 import { MetricTable } from './metric-table';
@@ -231,7 +231,12 @@ export class SetBuilder {
     const common = {
       input,
       config,
-      problems: [...input.problems, ...notes.problems(input), ...doubleCounts(input, traced, untraced, joins)],
+      problems: [
+        ...input.problems,
+        ...notes.problems(input),
+        ...doubleCounts(input, traced, untraced, joins),
+        ...loadTestProblems(input, traced),
+      ],
       sources: {
         producers: this.shared.producers.totals(),
         marks: structuredClone(this.marks),

@@ -8,7 +8,8 @@ import type { StringPool } from './string-pool';
 const GRACE_MS = 10 * 60_000;
 const [LEFT_OUT, IN_TIME, CLIPPED] = [1, 2, 4];
 
-const hasTimes = ({ sinceEpochMs, untilEpochMs }: Excerpt): boolean => (sinceEpochMs ?? untilEpochMs) !== undefined;
+export const hasTimes = ({ sinceEpochMs, untilEpochMs }: Excerpt): boolean =>
+  (sinceEpochMs ?? untilEpochMs) !== undefined;
 
 export const isWhole = (excerpt: Excerpt): boolean => !hasTimes(excerpt) && excerpt.sample === undefined;
 

@@ -62,7 +62,7 @@ export function loadTestSentences(
     return { ...usual, why, toTry: tryFirst(againstFailures(requests)) };
   }
   if (requests.every(neverAnswered)) return { ...usual, why: null, toTry: null };
-  if (lead?.question !== 'typical' || lead.cause !== 'server-wait') return usual;
+  if (lead && (lead.cause !== 'server-wait' || lead.where.length > 0 || diagnosis.incidents?.length)) return usual;
   const isOver = overBudget(config, requests).length > OVER_BUDGET_SHARE * requests.length;
   const why = message("A load test sees the wait as one piece: the network, the engine's queue and prefill.");
   return { ...usual, why, toTry: isOver ? usual.toTry : null };

@@ -1,4 +1,5 @@
 /** An estimate as every front end shows it: its sentences, its bars, and one request replayed. */
+import { isLoadTest } from '../model/load-test';
 import { lowerMs } from '../model/measure';
 import type { SliceKey } from '../model/request';
 import { formatRange } from '../text/numbers';
@@ -54,11 +55,16 @@ function titleOf({ before, after, changes, target }: WhatIf): Text {
   );
 }
 
-function verdictOf({ target, changes }: WhatIf): Text | null {
+function verdictOf({ requests }: Recording, { target, changes }: WhatIf): Text | null {
   if (!target) return null;
   const { ms, floorMs, isReached } = target;
   if (isReached) return message(changes.length === 0 ? 'That is within {ms} already.' : 'That reaches {ms}.', { ms });
   if (floorMs === null) return message('That misses {ms}.', { ms });
+  if (isLoadTest(requests))
+    return message(
+      '{ms} is out of reach: it would still be {floorMs}. It needs a lighter load, or a quicker server or model.',
+      { ms, floorMs },
+    );
   return message(
     "{ms} is out of reach: if all the application's own steps took no time, it would still be {floorMs}. It needs a quicker model.",
     { ms, floorMs },
@@ -117,7 +123,7 @@ export function whatIfView(recording: Recording, result: WhatIf): WhatIfView {
     });
   return {
     title: titleOf(result),
-    verdict: verdictOf(result),
+    verdict: verdictOf(recording, result),
     basis: basisOf(recording, result),
     bars: sides.map((side) => ({ name: side.name, bar: meanBar(side.requests, scope) })),
     curves: sides.map((side) => ({ name: side.name, points: distribution(side.requests, scope) })),

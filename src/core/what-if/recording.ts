@@ -74,13 +74,13 @@ export class Recording {
     return weightedMean(this.recordedMs, this.weights) - weightedMean(waitsMs, this.weights);
   }
 
-  /** Fitted within each route and model, which differ in both their prompts and their speed. */
+  /** Fitted within each route, model and load, which differ in both their prompts and their speed. */
   private fitPrompt(): PromptCost | null {
     const known = this.graphs.filter((graph) => graph.prefill && uncachedTokensOf(graph) >= 0);
     if (known.length < FEWEST_FOR_SLOPE) return null;
     const groups = new Map<string, number>();
     const codes = Int32Array.from(known, ({ request: { labels } }) =>
-      cached(groups, `${labels.route}\n${labels.model}`, () => groups.size),
+      cached(groups, `${labels.route}\n${labels.model}\n${labels.load}`, () => groups.size),
     );
     const tokens = known.map(uncachedTokensOf);
     const line = fitLine(

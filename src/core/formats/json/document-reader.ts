@@ -11,6 +11,7 @@ import { Vocabulary } from './vocabulary';
 
 /** `result` and `trace` are what Jaeger's and Tempo's APIs put around OTLP. */
 const CONTAINERS = new Set(['result', 'trace', 'traces', ...RECORD_FORMATS.flatMap((format) => format.containers)]);
+const LONG_LISTS = new Map(RECORD_FORMATS.flatMap((format) => Object.entries(format.longLists ?? {})));
 const WORDS = new Vocabulary([...OTLP_KEYS.filter((key) => key !== 'instrumentationLibrary'), ...CONTAINERS]);
 /** No format has its records deeper than this, so the reader's own depth is bounded. */
 const MAX_ENVELOPE_DEPTH = 8;
@@ -84,6 +85,7 @@ export class DocumentReader {
       if (isScopeListKey(key)) return 'resource-group';
       if (hasScope && (key === 'spans' || key === 'logRecords')) return 'scope-group';
       if (this.leadsToRecords(key, under) && depth < MAX_ENVELOPE_DEPTH) return 'envelope';
+      if (this.isAtLongList(key)) return 'envelope';
       hasScope ||= isScopeKey(key);
       cursor.skipValue();
     }
@@ -97,11 +99,26 @@ export class DocumentReader {
     return CONTAINERS.has(key) || (under !== undefined && CONTAINERS.has(`${under}.${key}`));
   }
 
+  private isAtLongList(key: string): boolean {
+    return LONG_LISTS.has(key) && this.cursor.peek() === OPEN_ARRAY;
+  }
+
+  private *readLongList(keep: (item: unknown) => unknown): Generator<void, unknown[]> {
+    const { cursor } = this;
+    const kept: unknown[] = [];
+    for (let more = cursor.firstItem(); more; more = cursor.nextItem()) {
+      kept.push(keep(this.parseField()));
+      if (cursor.isPauseDue()) yield;
+    }
+    return kept;
+  }
+
   private *readEnvelope(envelope: Envelope, depth: number): Generator<void, JsonObject> {
     const { cursor } = this;
     try {
       for (let key = cursor.firstKey(WORDS); key !== undefined; key = cursor.nextKey(WORDS)) {
-        if (!this.leadsToRecords(key, envelope.key)) envelope.fields[key] = this.parseField();
+        if (this.isAtLongList(key)) envelope.fields[key] = yield* this.readLongList(LONG_LISTS.get(key)!);
+        else if (!this.leadsToRecords(key, envelope.key)) envelope.fields[key] = this.parseField();
         else if (isRequestKey(key)) {
           this.found(key === 'batches' ? 'tempo' : 'otlp-json');
           this.otlpRequests++;

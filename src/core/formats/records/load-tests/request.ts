@@ -19,7 +19,7 @@ export interface GeneratedRequest {
   /** Only where the tool tells the first text from the reasoning before it. */
   firstTextMs?: number;
   lastTokenMs?: number;
-  chunkGapsMs?: readonly number[];
+  chunkGapsMs?: ArrayLike<number>;
   sentLateMs?: number;
   dnsMs?: number;
   /** With the look-up. */
@@ -37,6 +37,7 @@ export interface GeneratedRequest {
 export function addRequest(out: RecordWriter, { index, run }: OpenRun, request: GeneratedRequest): void {
   const { status, startNs = 0n } = request;
   run.listed[status]++;
+  run.hasStarts ||= request.startNs !== undefined;
   out.add({
     type: 'load-test',
     name: LOAD_TOOLS[run.tool],
@@ -51,7 +52,7 @@ export function addRequest(out: RecordWriter, { index, run }: OpenRun, request: 
       [LOAD_KEYS.firstToken]: request.firstTokenMs,
       [LOAD_KEYS.firstText]: request.firstTextMs,
       [LOAD_KEYS.lastToken]: request.lastTokenMs,
-      [LOAD_KEYS.chunkGaps]: request.chunkGapsMs?.length ? request.chunkGapsMs : undefined,
+      [LOAD_KEYS.chunkGaps]: request.chunkGapsMs?.length ? Array.from(request.chunkGapsMs) : undefined,
       [LOAD_KEYS.sentLate]: request.sentLateMs,
       [LOAD_KEYS.dns]: request.dnsMs,
       [LOAD_KEYS.connect]: request.connectMs,

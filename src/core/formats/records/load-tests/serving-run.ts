@@ -1,16 +1,25 @@
 /** What vLLM's and SGLang's benchmarks share: one object for a run, with a list for each field of its requests. */
 import type { LoadTool } from '../../../model/load-test';
-import { amountIn, asAmount, listIn, type JsonObject } from '../../json/values';
+import { amountIn, asAmount, dig, listIn, type JsonObject } from '../../json/values';
 import { NS, toNanos } from '../../time';
+import type { RecordFormat } from '../format';
 import type { RecordWriter } from '../writer';
 import { addRequest, failureOf, positiveMs, type GeneratedRequest } from './request';
 
 /** A monotonic clock counts from the machine's start, and so stays below this many seconds. */
 const EARLIEST_EPOCH_SECONDS = 1e9;
 
+/** Thousands of long answers make a run of hundreds of megabytes, nearly all in these. */
+export const LONG_LISTS: RecordFormat['longLists'] = {
+  itls: (gaps) => Float32Array.from(listIn(gaps), (seconds) => (asAmount(seconds) ?? 0) * 1000),
+  generated_texts: () => null,
+};
+
 export const isServingRun = (record: JsonObject): boolean =>
   Array.isArray(record.ttfts) ||
   ('completed' in record && 'request_throughput' in record && ('request_rate' in record || 'median_ttft_ms' in record));
+
+const gapsOf = (kept: unknown) => (kept instanceof Float32Array ? kept : new Float32Array());
 
 function requestsOf(record: JsonObject): GeneratedRequest[] {
   const [ttfts, errors] = [listIn(record, 'ttfts'), listIn(record, 'errors')];
@@ -18,7 +27,7 @@ function requestsOf(record: JsonObject): GeneratedRequest[] {
   const errorAt = (at: number) => (errors.length === ttfts.length ? errors[at] : undefined);
   const requests = ttfts.map((seconds, at): GeneratedRequest => {
     const firstTokenMs = positiveMs(seconds);
-    const chunkGapsMs = listIn(record, 'itls', at).map((gap) => (asAmount(gap) ?? 0) * 1000);
+    const chunkGapsMs = gapsOf(dig(record, 'itls', at));
     const lastChunkMs = firstTokenMs && chunkGapsMs.reduce((sum, ms) => sum + ms, firstTokenMs);
     const hasGaps = Array.isArray(record.itls) && !errorAt(at);
     return {

@@ -2,7 +2,7 @@
 import { asText, textIn } from '../../json/values';
 import { isoToNanos } from '../../time';
 import type { RecordFormat } from '../format';
-import { isServingRun, readServingRun } from './serving-run';
+import { isServingRun, LONG_LISTS, readServingRun } from './serving-run';
 
 /** Local time, taken after the run. */
 const DATE = /^(\d{4})(\d\d)(\d\d)-(\d\d)(\d\d)(\d\d)$/;
@@ -10,6 +10,7 @@ const DATE = /^(\d{4})(\d\d)(\d\d)-(\d\d)(\d\d)(\d\d)$/;
 export const vllmBench: RecordFormat = {
   name: 'vllm-bench',
   containers: [],
+  longLists: LONG_LISTS,
   recognises: (record) => 'model_id' in record && isServingRun(record),
   read: (record, out) =>
     readServingRun(record, out, {
