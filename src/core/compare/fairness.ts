@@ -1,6 +1,7 @@
 /** Whether the sides were run alike. What cannot be checked is named too. */
 import { ARM_LABEL } from '../measure/plan';
-import { isLoadTest, LOAD_TOOLS, runsOf } from '../model/load-test';
+import { LOAD_TOOLS } from '../model/load-run';
+import { isLoadTest, runsOf } from '../model/load-test';
 import type { RequestRecord } from '../model/request';
 import { mean, weightedMean } from '../stats/moments';
 import { weightedPercentiles } from '../stats/percentile';

@@ -1,6 +1,7 @@
 /** What to know before trusting a load test's figures, and where they differ from those that its tool printed. */
 import { groupInto } from '../lists';
-import { LOAD_TOOLS, neverAnswered, runsOf, type LoadRun, type LoadTool } from '../model/load-test';
+import { LOAD_TOOLS, type LoadRun, type LoadTool } from '../model/load-run';
+import { neverAnswered, runsOf } from '../model/load-test';
 import type { RequestRecord } from '../model/request';
 import { knownWaitMs } from '../stats/cohorts';
 import { sum } from '../stats/moments';

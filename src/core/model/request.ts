@@ -1,5 +1,5 @@
 /** One user turn, as every statistic, finding and view sees it. */
-import type { LoadRequest } from './load-test';
+import type { LoadRequest } from './load-run';
 import type { ProducerId } from './producer-ids';
 import type { Text } from './text';
 import type { Measure } from './measure';

@@ -2,7 +2,7 @@
  * What a span means, in the product's own words. Producers write these; nothing downstream knows a producer's names.
  * Every time is in ms from the start of the span that it is about.
  */
-import type { LoadRequest } from '../model/load-test';
+import type { LoadRequest } from '../model/load-run';
 import type { ProducerId } from '../model/producer-ids';
 import type { Step } from '../model/request';
 

@@ -1,5 +1,5 @@
 /** A request that a load generator sent and timed. Its first token is the tool's, unless that is known to be reasoning. */
-import type { FailureKind, LoadTool } from '../model/load-test';
+import type { FailureKind, LoadTool } from '../model/load-run';
 import { LOAD_KEYS } from '../store/load-runs';
 import type { Span } from '../store/types';
 import { addSignal, type SpanFacts } from './facts';

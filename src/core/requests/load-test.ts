@@ -1,6 +1,6 @@
 /** Joins a load generator's request to its run, which is known only once all the files are read. */
 import { labelText } from '../labels/values';
-import { loadLabelOf, type LoadRequest, type LoadRun } from '../model/load-test';
+import { loadLabelOf, type LoadRequest, type LoadRun } from '../model/load-run';
 import type { RequestRecord } from '../model/request';
 import { hasTimes } from '../store/excerpt';
 import type { Input, Problem } from '../store/types';

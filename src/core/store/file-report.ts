@@ -1,5 +1,5 @@
+import type { RunSummary } from '../model/load-run';
 import type { Text } from '../text/message';
-import type { RunSummary } from './load-runs';
 import type { ProblemLog } from './problems';
 
 /** What has been found in one file so far. */

@@ -1,5 +1,5 @@
 /** The runs of load generators, from what their readers noted to what a set knows of them. */
-import type { LoadRun, LoadTool } from '../model/load-test';
+import type { LoadRun, LoadTool } from '../model/load-run';
 import type { FileReport } from './file-report';
 
 /** The attributes under which every tool's requests are stored. Times are in ms from the request's start. */
@@ -29,9 +29,6 @@ export type RunDraft = { -readonly [Key in keyof Omit<LoadRun, 'name'>]: LoadRun
   readonly path: string;
   readonly listed: Record<keyof LoadRun['listed'], number>;
 };
-
-/** What a tool's separate summary says of the run whose requests are in the file beside it. */
-export type RunSummary = Pick<LoadRun, 'tool' | 'model' | 'load'>;
 
 const partsOf = (path: string) => path.split(/[\\/]/);
 const folderOf = (path: string) => path.slice(0, path.length - partsOf(path).at(-1)!.length);

@@ -1,7 +1,7 @@
 /** What the formats put into the span store, as everything downstream reads it. */
 import type { Text } from '../text/message';
 import type { Excerpt } from '../model/excerpt';
-import type { LoadRun } from '../model/load-test';
+import type { LoadRun } from '../model/load-run';
 import type { ByteSource } from './utf8';
 
 export type Scalar = string | number | boolean;

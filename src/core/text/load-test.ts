@@ -1,5 +1,5 @@
 /** The words for a load generator's load and failures. */
-import type { FailureKind, Load } from '../model/load-test';
+import type { FailureKind, Load } from '../model/load-run';
 import { message, translatable, type Text } from './message';
 
 export function loadText({ rate = Infinity, concurrency }: Load): Text {

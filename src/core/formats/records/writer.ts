@@ -1,9 +1,9 @@
-import type { LoadTool } from '../../model/load-test';
+import type { LoadTool, RunSummary } from '../../model/load-run';
 import type { AttributeTable } from '../../store/attribute-table';
 import type { StoreBuilder } from '../../store/builder';
 import { normalizeId } from '../../store/ids';
 import { Instant } from '../../store/instant';
-import type { RunDraft, RunSummary } from '../../store/load-runs';
+import type { RunDraft } from '../../store/load-runs';
 import type { Place, ProblemKind } from '../../store/problems';
 import { FLAG, SPAN_KINDS } from '../../store/tables';
 import type { InstrumentationScope, RecordType, SpanKind, SpanLink } from '../../store/types';

@@ -1,5 +1,6 @@
 /** In a sweep the load was set on purpose, so it needs no start times and no recurrence to be a cause. */
-import { byLoad, loadLabelOf, runsOf } from '../../../model/load-test';
+import { byLoad, loadLabelOf } from '../../../model/load-run';
+import { runsOf } from '../../../model/load-test';
 import { loadText } from '../../../text/load-test';
 import { message } from '../../../text/message';
 import { phrase } from '../../../text/phrase';

@@ -1,5 +1,5 @@
 /** GuideLLM's `benchmarks.json`. Each benchmark is one run, and each version has moved its fields. */
-import type { Load, StatusCounts } from '../../../model/load-test';
+import type { Load, StatusCounts } from '../../../model/load-run';
 import { amountIn, asAmount, asObject, asText, dig, listIn, textIn, type JsonObject } from '../../json/values';
 import { NS, toNanos } from '../../time';
 import type { Envelope } from '../envelope';

@@ -1,6 +1,6 @@
 /** The load of a run whose file does not state it, from when its requests began and ended. */
 import { bisectRight } from 'd3-array';
-import type { LoadRun } from '../../../model/load-test';
+import type { LoadRun } from '../../../model/load-run';
 import { median, sorted } from '../../../stats/percentile';
 
 /** A generator that holds a concurrency keeps nearly that many in flight, and starts them all at once. */

@@ -1,6 +1,5 @@
 /** One request of any load generator, and how it is stored. No prompt, answer or error text is kept. */
-import type { FailureKind, Load, LoadTool } from '../../../model/load-test';
-import { LOAD_TOOLS } from '../../../model/load-test';
+import { LOAD_TOOLS, type FailureKind, type Load, type LoadTool } from '../../../model/load-run';
 import type { RequestRecord } from '../../../model/request';
 import { LOAD_KEYS } from '../../../store/load-runs';
 import { asAmount } from '../../json/values';

@@ -1,5 +1,5 @@
 /** What vLLM's and SGLang's benchmarks share: one object for a run, with a list for each field of its requests. */
-import type { LoadTool } from '../../../model/load-test';
+import type { LoadTool } from '../../../model/load-run';
 import { amountIn, asAmount, dig, listIn, type JsonObject } from '../../json/values';
 import { NS, toNanos } from '../../time';
 import type { RecordFormat } from '../format';
