@@ -24,9 +24,8 @@ export async function clickHouseEngine() {
   onTestFinished(() => session.close());
   const sql = (text) => session.query(text, 'JSONEachRow');
   sql(`SET date_time_input_format = 'best_effort'`);
-  const sent = { bytes: 0, engineMs: 0 };
+  const sent = { bytes: 0 };
   const store = await standIn((_, { query, ...parameters }) => {
-    const startMs = performance.now();
     try {
       // The engine gets each parameter's text as it came, and binds it.
       for (const [name, text] of Object.entries(parameters)) sql(`SET ${name} = ${literal(text)}`);
@@ -35,8 +34,6 @@ export async function clickHouseEngine() {
       return rows;
     } catch (error) {
       return [400, error.message];
-    } finally {
-      sent.engineMs += performance.now() - startMs;
     }
   });
   return {

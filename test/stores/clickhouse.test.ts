@@ -1,16 +1,17 @@
-import { existsSync, readdirSync } from 'node:fs';
+import { existsSync, readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { readFileSync } from 'node:fs';
-import { gunzipSync } from 'node:zlib';
 import { expect, it } from 'vitest';
 import { openSet } from '../../src/backend/open-set';
 import { fromAnyValue } from '../../src/core/formats/otlp/json-attributes';
 import { requestJson } from '../../src/core/report/json';
 import { pulled } from '../backend/pull/pulled';
+import { commandLine } from '../cli/run';
 import { rowOf } from '../support/stores/clickhouse';
 import { expectTraces, PROMPT, request, START_MS, traffic } from '../support/stores/traffic';
 import { clickHouseEngine } from './clickhouse-engine';
 
+const { start } = commandLine();
+const REPORT_USAGE = join(import.meta.dirname, '../../bench/scale/report-usage.cjs');
 const HOUR_MS = 3_600_000;
 const MAP = 'Map(LowCardinality(String), String)';
 
@@ -85,22 +86,25 @@ it('sends only the sample, however large the table is', async () => {
         leftPad(toString(number % 5 + 1), 16, 'b'), if(number % 5 = 0, '', 'bbbbbbbbbbbbbbb1'), 'step', 'api', 1e8, map('input.value', repeat('x', 100))
       FROM numbers(${spans})`);
     indexTimes(table);
-    Object.assign(sent, { bytes: 0, engineMs: 0 });
-    const [startMs, asked] = [performance.now(), store.seen.length];
-    const { count } = await pulled('clickhouse', store, {
+    const [sentBefore, askedBefore] = [sent.bytes, store.seen.length];
+    const range = ['--since', new Date(START_MS).toISOString(), '--until', new Date(START_MS + HOUR_MS).toISOString()];
+    const args = [
+      'pull',
+      store.url,
+      '--from',
+      'clickhouse',
+      '--table',
       table,
-      untilEpochMs: START_MS + HOUR_MS,
-      sample: 5000 / spans,
-    });
-    const hereMs = Math.round(performance.now() - startMs - sent.engineMs);
-    costs.push({
-      spans,
-      traces: count,
-      queries: store.seen.length - asked,
-      bytes: sent.bytes,
-      hereMs,
-      engineMs: Math.round(sent.engineMs),
-    });
+      '--sample',
+      (5000 / spans).toFixed(9),
+      ...range,
+    ];
+    const { stdout, stderr } = await start([...args, '-o', `${table}.jsonl`], {
+      NODE_OPTIONS: `--require "${REPORT_USAGE}"`,
+    }).ended;
+    const traces = Number(stdout.split(': ')[1].replaceAll(',', ''));
+    const usage = JSON.parse(/^usage (.*)/m.exec(stderr)[1]);
+    costs.push({ spans, traces, queries: store.seen.length - askedBefore, bytes: sent.bytes - sentBefore, ...usage });
     sql(`DROP TABLE ${table} SYNC`);
   }
   console.table(costs);
@@ -117,7 +121,7 @@ function rowsIn(path) {
     new Date(Number(BigInt(nanos) / 1_000_000n)).toISOString().replace('Z', `${String(nanos).slice(-6)}Z`);
   const textOf = (value) => (typeof value === 'string' ? value : (JSON.stringify(value) ?? ''));
   const mapOf = (pairs = []) => Object.fromEntries(pairs.map(({ key, value }) => [key, textOf(fromAnyValue(value))]));
-  const text = String(path.endsWith('.gz') ? gunzipSync(readFileSync(path)) : readFileSync(path));
+  const text = readFileSync(path, 'utf8');
   const groups = text
     .trim()
     .split('\n')

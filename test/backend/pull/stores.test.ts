@@ -118,6 +118,15 @@ describe.each(['v2', 'old'])('Langfuse, %s', (api) => {
     expect((await pulled('langfuse', store, { withPrompts: true })).text).toContain(PROMPT);
   });
 
+  it("gives each request its trace's release", async () => {
+    const { path } = await pulled('langfuse', await langfuseStandIn(traffic(120), { api }), {
+      tags: { release: 'r7' },
+    });
+    expect((await openSet([path])).requests.map(({ labels }) => labels['langfuse.release'])).toEqual(
+      Array(120).fill('r7'),
+    );
+  });
+
   it('gives whole traces for a filter that one observation meets', async () => {
     const traces = traffic(30);
     const { path } = await pulled('langfuse', await langfuseStandIn(traces, { api }), {

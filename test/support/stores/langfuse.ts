@@ -16,6 +16,7 @@ const groupsOf = ({ traceId, id, parentId, name, startMs, endMs, firstChunkMs, a
   basic: { name, level: 'DEFAULT', environment: 'prod' },
   time: { completionStartTime: firstChunkMs ? iso(startMs + firstChunkMs) : null },
   model: { model: attributes['gen_ai.request.model'] ?? null },
+  trace_context: { traceName: 'answer', release: 'r7' },
   io: { input: PROMPT, output: output ?? null },
   metadata: {
     metadata: {
@@ -29,6 +30,12 @@ const groupsOf = ({ traceId, id, parentId, name, startMs, endMs, firstChunkMs, a
 export function langfuseStandIn(traces, { api = 'v2' } = {}) {
   const spans = traces.flat().sort((a, b) => b.startMs - a.startMs);
   return standIn((path, { fromStartTime, toStartTime, traceId, fields = 'core,basic', limit, cursor, page }) => {
+    if (api === 'old' && path === '/api/public/traces') {
+      const data = traces
+        .slice((page - 1) * limit, page * limit)
+        .map(([{ traceId: id }]) => ({ id, name: 'answer', release: 'r7' }));
+      return { data, meta: { totalPages: Math.ceil(traces.length / limit) } };
+    }
     if (path !== (api === 'v2' ? '/api/public/v2/observations' : '/api/public/observations')) return undefined;
     if (limit > (api === 'v2' ? 1000 : 100)) return [400, { message: 'Invalid request data' }];
     const found = spans.filter(
@@ -38,8 +45,8 @@ export function langfuseStandIn(traces, { api = 'v2' } = {}) {
     );
     const first = api === 'v2' ? Number(atob(cursor ?? '')) : (page - 1) * limit;
     const data = found.slice(first, first + +limit).map((span) => {
-      const groups = Object.entries(groupsOf(span)).filter(
-        ([name]) => api !== 'v2' || fields.split(',').includes(name),
+      const groups = Object.entries(groupsOf(span)).filter(([name]) =>
+        api === 'v2' ? fields.split(',').includes(name) : name !== 'trace_context',
       );
       return Object.assign({}, ...groups.map(([, group]) => group));
     });

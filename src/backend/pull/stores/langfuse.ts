@@ -4,7 +4,6 @@
  */
 import {
   amountIn,
-  asObject,
   asObjects,
   asText,
   isObject,
@@ -78,6 +77,12 @@ function matches(row: JsonObject, { service, operation, tags, sinceEpochMs, unti
 const lacksV2 = ({ status, text }: Reply): boolean =>
   [404, 405, 501].includes(status) || (status === 200 && /^\s*</.test(text));
 
+/** The old API counts its pages from 1. */
+function pageAfter(number: number, body: JsonObject): string | undefined {
+  const hasMore = listIn(body, 'data').length > 0 && number < (amountIn(body, 'meta', 'totalPages') ?? Infinity);
+  return hasMore ? String(number + 1) : undefined;
+}
+
 class LangfusePull {
   private api: keyof typeof LARGEST_PAGE | undefined;
   /** Prompts and answers come only together. Answers matter once a trace has several model calls, to tell which answered. */
@@ -88,6 +93,7 @@ class LangfusePull {
   private readonly settled = new Map<string, boolean>();
   /** Pending traces with observations that came without their answers. */
   private readonly unanswered = new Set<string>();
+  private readonly contexts = new Map<string, JsonObject>();
   private readonly marginMs: number;
   private readonly searched: Window;
 
@@ -140,15 +146,40 @@ class LangfusePull {
       this.api = 'old';
       // It has no choice of fields.
       this.needsAnswers = true;
+      await this.readContexts();
       return this.page(filter, cursor);
     }
     const body = objectIn(reply.text);
     if (reply.status !== 200 || !Array.isArray(body.data)) throw client.unexpected(reply);
     this.api ??= 'v2';
-    const rows = asObjects(body.data).map((row) => (search.withPrompts ? row : withoutPrompts(row)));
-    if (!isOld) return { rows, next: textIn(body, 'meta', 'cursor') };
-    const hasMore = rows.length > 0 && number < (amountIn(asObject(body.meta), 'totalPages') ?? Infinity);
-    return { rows, next: hasMore ? String(number + 1) : undefined };
+    const rows = asObjects(body.data).map((row) => ({
+      ...(search.withPrompts ? row : withoutPrompts(row)),
+      ...this.contexts.get(asText(row.traceId)),
+    }));
+    return { rows, next: isOld ? pageAfter(number, body) : textIn(body, 'meta', 'cursor') };
+  }
+
+  /** In the old API, a trace's name, session and release are not on its observations. */
+  private async readContexts(): Promise<void> {
+    const { client, search } = this.job;
+    const [fromTimestamp, toTimestamp] = [this.searched.fromMs, this.searched.toMs].map((ms) =>
+      new Date(ms).toISOString(),
+    );
+    await walkPages(this.job, async (page = '1') => {
+      const reply = await client.get('/api/public/traces', {
+        fromTimestamp,
+        toTimestamp,
+        fields: 'core',
+        limit: LARGEST_PAGE.old,
+        page,
+      });
+      const body = objectIn(reply.text);
+      if (reply.status !== 200 || !Array.isArray(body.data)) throw client.unexpected(reply);
+      for (const { id, name: traceName, sessionId, userId, release, tags } of asObjects(body.data))
+        if (isSampled(search, asText(id)))
+          this.contexts.set(asText(id), { traceName, sessionId, userId, release, tags });
+      return pageAfter(Number(page), body);
+    });
   }
 
   /** True if this page has shown that answers are needed, and must be asked for again. */
