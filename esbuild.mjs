@@ -2,6 +2,7 @@
 import { rmSync } from 'node:fs';
 import * as esbuild from 'esbuild';
 import { writeLicenses } from './scripts/lib/licenses.mjs';
+import { writeManual } from './scripts/lib/manual.mjs';
 import { writeProbeFiles } from './scripts/lib/probe-files.mjs';
 import { runNode } from './scripts/lib/run.mjs';
 
@@ -63,6 +64,7 @@ const bundles = [
 ];
 
 writeProbeFiles();
+writeManual();
 if (watch) {
   for (const bundle of bundles) await (await esbuild.context({ ...bundle, logLevel: 'info' })).watch();
 } else {

@@ -48,6 +48,6 @@ export function build(...args) {
 /** Builds, then writes ttft-lens.vsix. */
 export function packageExtension() {
   build();
-  const args = ['package', '--no-dependencies', '--allow-missing-repository', '--no-rewrite-relative-links'];
+  const args = ['package', '--no-dependencies', '--allow-missing-repository', '--readme-path', 'dist/details.md'];
   if (!runNode('node_modules/@vscode/vsce/vsce', [...args, '--out', 'ttft-lens.vsix'])) fail('Packaging failed.');
 }

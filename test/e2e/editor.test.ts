@@ -10,3 +10,4 @@ import './journeys/recording';
 import './journeys/importing';
 import './journeys/load-testing';
 import './journeys/belonging';
+import './journeys/reading';

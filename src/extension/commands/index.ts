@@ -60,6 +60,10 @@ export function registerCommands(pages: Pages): vscode.Disposable[] {
     register('startCapture', (uri) => capture.start(uri)),
     register('stopCapture', () => capture.stop()),
     register('addProbe', (kind) => addProbe(pages.environment, kind)),
+    register('openManual', () => {
+      const manual = vscode.Uri.joinPath(pages.environment.context.extensionUri, 'dist', 'manual', 'manual.md');
+      return vscode.commands.executeCommand('markdown.showPreview', manual);
+    }),
     register('showLog', () => pages.environment.log.show()),
     ...Object.entries(PAGE_COMMANDS).map(([name, run]) =>
       register(name, async () => {
