@@ -14,7 +14,10 @@ function judge(errors: readonly { mean: number; p95: number }[]): void {
     ['p95', 0.1],
   ] as const) {
     const shares = errors.map((error) => error[key]);
-    console.log(`  ${key}: median error ${percent(median(shares))}, largest ${percent(Math.max(...shares))}`);
+    const within = `${shares.filter((share) => share <= limit).length} of ${shares.length} within ${percent(limit)}`;
+    console.log(
+      `  ${key}: median error ${percent(median(shares))}, largest ${percent(Math.max(...shares))}, ${within}`,
+    );
     requireThat(Math.max(...shares) <= limit, `within ${percent(limit)}`);
   }
 }

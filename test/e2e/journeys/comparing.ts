@@ -71,8 +71,7 @@ describe('comparing', () => {
     await vscode.command('TTFT Lens: Compare Two Sets');
     for (const name of ['v1.json', 'v2.json']) {
       await vscode.pick('Trace files…');
-      await vscode.input.fill(join(vscode.workspace, name));
-      await vscode.choice(name).click();
+      await vscode.enterPath(name);
     }
     await textOf('h1').toContain('Regressed');
   });

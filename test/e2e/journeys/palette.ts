@@ -76,7 +76,9 @@ describe('the palette', () => {
     const opened = (text) => vscode.page.locator('.monaco-editor .view-lines').getByText(text).first().waitFor();
     await vscode.open('day.otlp.jsonl');
     await run('Show Missing Evidence');
-    await vscode.lens.getByRole('button', { name: 'Add the probe to the project' }).first().click();
+    const missing = vscode.lens.getByRole('region', { name: 'Missing evidence' });
+    await missing.getByText("The user's side").click();
+    await missing.getByRole('button', { name: 'Add the probe to the project' }).click();
     await vscode.enterPath('probe.js');
     await opened(/probe.for.web.pages/);
     await run('Add a Probe');

@@ -40,6 +40,8 @@ describe('the waterfall', () => {
 
   it('says where a figure came from', async () => {
     await vscode.open('day.otlp.jsonl');
+    // The summary and the steps come later, and move the table from under the pointer.
+    await textOf('.content').toMatch(/Try first.*If it took no time/);
     await vscode.lens.getByText('First-token time by scope').click();
     await vscode.lens
       .getByRole('row', { name: /^Model call/ })

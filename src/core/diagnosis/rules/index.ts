@@ -1,6 +1,7 @@
 /** A new rule is one file and one line here. */
 import type { Part } from '../../model/request';
 import { cacheMiss } from './causes/cache-miss';
+import { callLimit } from './causes/call-limit';
 import { coldStart } from './causes/cold-start';
 import { hostContention } from './causes/host-contention';
 import { inputSize } from './causes/input-size';
@@ -8,6 +9,7 @@ import { load } from './causes/load';
 import { proxyBuffering } from './causes/proxy-buffering';
 import { serialSteps } from './causes/serial-steps';
 import { setLoad } from './causes/set-load';
+import { timer } from './causes/timer';
 import { appStep } from './parts/app-step';
 import { clientPreflight } from './parts/client-preflight';
 import { clientRender } from './parts/client-render';
@@ -53,4 +55,6 @@ export const CAUSE_RULES: readonly CauseRule[] = [
   inputSize,
   load,
   hostContention,
+  callLimit,
+  timer,
 ];

@@ -72,7 +72,8 @@ export interface Explanation extends RuleOutput {
 
 /** A cause behind a part. It replaces the part's hypothesis where it accounts for over half of it. */
 export interface CauseRule {
-  readonly cause: string;
+  /** Left out where the part's own name still says it best. */
+  readonly cause?: string;
   /** It acts on several parts at once, which then make one hypothesis. */
   readonly spansParts?: boolean;
   explain(input: RuleInput): Explanation | null;

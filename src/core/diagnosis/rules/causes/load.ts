@@ -6,6 +6,7 @@ import { phrase } from '../../../text/phrase';
 import { risingConcurrency } from '../../measure-command';
 import { loadRelation, relationTo } from '../relations';
 import type { CauseRule } from '../rule';
+import { callLimit } from './call-limit';
 
 const MODEL_PARTS = ['prefill', 'model-call', 'server-wait'];
 /** A queue keeps its own name, with load as its evidence. */
@@ -29,14 +30,17 @@ export const load: CauseRule = {
     if (!CONTENDED_PARTS.includes(input.suspect.part)) return null;
     const { isRecurring, evidence } = loadRelation(input);
     if (!isRecurring || !evidence || !relationTo(input, input.sample.inFlight)) return null;
+    const ms = costByBand(input.sample.inFlight, input.ms);
+    const limit = callLimit.explain(input);
+    if (limit) return { ...limit, ms, evidenceFor: [evidence] };
     return {
-      ms: costByBand(input.sample.inFlight, input.ms),
+      ms,
       title: message('The wait grows with load'),
       relation: evidence,
       evidenceAgainst: [phrase('load.unseen-queue', 'No queue is recorded here, so what runs short is unknown.')],
       experiment: {
         title: message('The same requests at rising concurrency'),
-        vary: message('Replay them one at a time, at the usual concurrency, and at the peak.'),
+        vary: message('Replay the same requests one at a time, at the usual concurrency, and at the peak.'),
         hold: message('Hold fixed: questions, model, output cap and cache state.'),
         measurement: MODEL_PARTS.includes(input.suspect.part) ? risingConcurrency(input.sample) : undefined,
       },

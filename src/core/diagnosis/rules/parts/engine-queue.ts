@@ -14,7 +14,7 @@ export const engineQueue: PartRule = (input) => {
       }
     : {
         title: message('The same requests, together and spread out'),
-        vary: message('Replay them as they arrived, and again one at a time. Repeat both a few times.'),
+        vary: message('Replay the same requests as they arrived, and again one at a time. Repeat both a few times.'),
         hold: message('Hold fixed: questions, model, output cap and cache state.'),
         measurement: risingConcurrency(input.sample),
       };

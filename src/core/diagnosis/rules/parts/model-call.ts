@@ -79,6 +79,13 @@ const opaqueCall: PartRule = (input) => ({
   isAnyStepAdvice: true,
   evidenceAgainst: [
     sizeCaveat(input),
+    input.contrast.question === 'tail' &&
+      input.sample.scope !== 'client' &&
+      !input.sample.requests.some(({ call }) => call?.retries) &&
+      phrase(
+        'model-call.hidden-retries',
+        'Most SDKs retry without saying so. Unless the call has HTTP client spans, a retry looks like a slow model.',
+      ),
     input.suspect.slices.includes('T5') &&
       phrase(
         'model-call.with-forwarding',
@@ -88,7 +95,9 @@ const opaqueCall: PartRule = (input) => ({
   missing: missingInputSize(input) ?? missingProvider(input),
   experiment: {
     title: message('The same prompts, straight to the provider'),
-    vary: message('Send them from a bare client to this endpoint and to another region or model, in alternation.'),
+    vary: message(
+      'Send the same prompts from a bare client to this endpoint and to another region or model, in alternation.',
+    ),
     hold: message('Hold fixed: prompts, output cap, concurrency and time of day.'),
     refutedIf: message('Refuted if the bare client gets its first content from this endpoint in half the time.'),
     measurement: { like: input.affected, vary: 'model', values: '"$OTHER_MODEL"' },

@@ -20,7 +20,7 @@ export const prefill: PartRule = (input) => ({
     ),
   experiment: {
     title: message('The same prompts on an idle engine'),
-    vary: message('Send them one at a time, then to a smaller or quantised model.'),
+    vary: message('Send the same prompts one at a time, then to a smaller or quantised model.'),
     hold: message('Hold fixed: prompts, output cap and cache state.'),
     measurement: { like: input.affected, vary: 'model', values: '"$SMALLER_MODEL"' },
   },
