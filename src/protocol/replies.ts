@@ -340,6 +340,7 @@ export interface RequestStream {
   readonly outputTokens: number | null;
   readonly metrics: readonly { readonly metric: MetricKey; readonly measure: Measure }[];
   readonly lines: readonly ChunkLine[];
+  readonly isLoadTest: boolean;
 }
 
 export interface SourcesView extends Omit<Sources, 'clockOffsets'> {

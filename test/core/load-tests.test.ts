@@ -103,6 +103,17 @@ describe('requests without an answer', () => {
     expect(rankGroups(set.requests, 'model').groups[0]).toMatchObject({ failed: 2, figure: { ms: Infinity } });
   });
 
+  it('takes empty answers for failures in a comparison, and replays none', () => {
+    const side = (waitsMs) => {
+      const set = open(vllmRun(waitsMs));
+      return { name: 'side', set, requests: set.requests };
+    };
+    const [before, after] = [side(steps(100, 300)), side(steps(100, 300).map((ms) => (ms > 350 ? 0 : ms)))];
+    const text = renderComparison('text', compare({ before, after }), '', undefined, { full: true });
+    expect(text.replace(/\s+/g, ' ')).toContain('went from 0% to 49% (an empty answer)');
+    expect(new Recording(open(vllmRun([0, 0]))).counted).toEqual([]);
+  });
+
   it('finds a refusal that left no error text, from the count of those completed', () => {
     const { requests } = open(vllmRun([0, 100], { completed: 1 }));
     expect(requests.map(({ status }) => status).sort()).toEqual(['error', 'ok']);
@@ -227,6 +238,12 @@ describe('sweeps', () => {
     });
     const labels = new Set(requests.map(({ labels: { run: name, load } }) => `${name} ${load}`));
     expect([...labels]).toEqual(['held concurrency-4', 'paced rate-5']);
+  });
+
+  it('shortens long file names to the words that differ', () => {
+    const pathOf = (rate) => `openai-chat-${rate}qps-concurrency64-Acme-Large-70B-Instruct-FP8-20260921.json`;
+    const { requests } = openFiles({ [pathOf(1)]: vllmRun([100]), [pathOf(2)]: vllmRun([100]) });
+    expect(requests.map(({ labels }) => labels.run).sort()).toEqual(['1qps', '2qps']);
   });
 
   it('keeps models apart, and warns of runs with other prompts', () => {

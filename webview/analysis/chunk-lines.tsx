@@ -72,9 +72,11 @@ export function ChunkLines({ request }: { request: RequestRef }) {
       </div>
       {stream.lines.length === 0 ? (
         <Note>
-          {t(
-            "The times of its chunks are not recorded. Record ttft.chunk_offsets_ms on the model call, or open a HAR from Chrome's DevTools.",
-          )}
+          {stream.isLoadTest
+            ? t('The times of single chunks are not recorded.')
+            : t(
+                "The times of its chunks are not recorded. Record ttft.chunk_offsets_ms on the model call, or open a HAR from Chrome's DevTools.",
+              )}
         </Note>
       ) : (
         <div ref={ref}>

@@ -58,7 +58,9 @@ export function Sentences({ overview, answer }: { overview: Overview; answer: An
         {toTry && (
           <p>
             {unbroken(words(toTry))}{' '}
-            <Link onClick={() => (change ? tryChange(change) : show({ tab: 'whatIf' }))}>{t('Try changes')}</Link>
+            {!overview.isLoadTest && (
+              <Link onClick={() => (change ? tryChange(change) : show({ tab: 'whatIf' }))}>{t('Try changes')}</Link>
+            )}
           </p>
         )}
         {others.map((other) => (
@@ -68,7 +70,7 @@ export function Sentences({ overview, answer }: { overview: Overview; answer: An
           </p>
         ))}
       </div>
-      <Details overview={overview} withHeadline={incident !== undefined} />
+      <Details overview={overview} withHeadline={words(title) !== words(overview.headline)} />
     </div>
   );
 }

@@ -39,7 +39,7 @@ export const PLOT_KINDS: Record<PlotKey, PlotKind> = {
     title: translatable('Stalls over time'),
     axes: translatable('Longest gap between chunks by start time (UTC)'),
     xUnit: 'time',
-    whenEmpty: translatable('The times of single chunks are not recorded.'),
+    whenEmpty: translatable('This needs start times, and the times of single chunks.'),
   },
   tokenTime: {
     title: translatable('Time per token against context length'),

@@ -43,7 +43,7 @@ function overviewOf(explorer: Explorer, filtered: Filtered): Overview {
     hasStartTimes: requests.length === 0 || requests.some(({ startEpochMs }) => startEpochMs !== null),
     isLoadTest: isLoadTest(requests),
     cohorts: cohortBars(requests, scope),
-    unknownSlices: scope === 'total' ? [] : unknownSlices(counted),
+    unknownSlices: scope === 'total' || isLoadTest(requests) ? [] : unknownSlices(counted),
     metrics,
     estimate: estimate && { ms: estimate.ms, intervalMs: estimate.intervalMs },
   };

@@ -1,4 +1,5 @@
 /** Where each request lies in each plot. Drawing and selecting both start here, so they cannot disagree. */
+import { neverAnswered } from '../../core/model/load-test';
 import { lowerMs } from '../../core/model/measure';
 import type { MetricKey, RequestRecord } from '../../core/model/request';
 import { inFlightAtStart } from '../../core/stats/in-flight';
@@ -49,7 +50,7 @@ function findPoints(explorer: Explorer, filtered: Filtered, plot: PlotKey): Poin
   const requests = filtered.counted.filter((request) => {
     const y = lowerMs(request.metric(metric));
     const x = y === null ? null : xAt(request, y);
-    if (y === null || x === null || Number.isNaN(x)) return false;
+    if (y === null || x === null || neverAnswered(request) || Number.isNaN(x)) return false;
     xs[count] = x;
     ys[count++] = y;
     return true;

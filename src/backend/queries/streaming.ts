@@ -66,5 +66,6 @@ export function requestStream(explorer: Explorer, { id }: RequestRef): RequestSt
     outputTokens,
     metrics: METRICS.slice(0, 3).map((metric) => ({ metric, measure: request.metric(metric) })),
     lines: chunks.map(lineOf),
+    isLoadTest: request.loadTest !== null,
   };
 }

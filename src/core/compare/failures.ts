@@ -2,6 +2,7 @@
 import { about, present } from '../diagnosis/finding';
 import type { Finding } from '../diagnosis/types';
 import { onAnswerRoutes } from '../model/answer-routes';
+import { neverAnswered, wasCutOff } from '../model/load-test';
 import type { RequestRecord } from '../model/request';
 import { textAt } from '../producers/values';
 import type { TraceSet } from '../requests/trace-set';
@@ -54,6 +55,7 @@ const ERROR_TYPE = /^[\w.:-]{1,60}$/;
 
 function causeOf(set: TraceSet, request: RequestRecord): string | null {
   if (request.status === 'cancelled') return request.status;
+  if (neverAnswered(request)) return 'empty';
   // The last attempt's own failure is deeper and later than the 500 that the application made of it.
   const nodes = request.rootRows.length > 0 ? set.treeOf(request).nodes.toReversed() : [];
   for (const { facts, span, missing } of nodes) {
@@ -78,7 +80,9 @@ function causesOf(sides: BySide<Side>, failed: Requests): (string | null)[] {
 export function failuresOf(recorded: BySide<Side>, sides: BySide<Requests>): Failures {
   const isTurn = onAnswerRoutes([...sides.before, ...sides.after]);
   const turns = bySide((side) => sides[side].filter(isTurn));
-  const failed = bySide((side) => turns[side].filter(({ status }) => status !== 'ok'));
+  const failed = bySide((side) =>
+    turns[side].filter((one) => (one.status !== 'ok' && !wasCutOff(one)) || neverAnswered(one)),
+  );
   const totals = bySide((side) => turns[side].length);
   const causes = bySide((side) => causesOf(recorded, failed[side]));
   return { failed, totals, causes, shares: sharesOf(failed, turns), worse: sideThatLostMore(failed, turns) };
@@ -95,8 +99,11 @@ export const manyFailed = ({ shares }: Failures): boolean => Math.max(shares.bef
 
 /** `HTTP 401, timeout`. */
 export function causesText({ causes }: Failures, sides: readonly SideKey[]): Text {
-  const nameOf = (cause: string | null) =>
-    cause === null ? message('no cause recorded') : cause === 'cancelled' ? message('cancelled') : cause;
+  const own = new Map([
+    ['cancelled', message('cancelled')],
+    ['empty', message('an empty answer')],
+  ]);
+  const nameOf = (cause: string | null) => (cause === null ? message('no cause recorded') : (own.get(cause) ?? cause));
   return listed([...new Set(sides.flatMap((side) => causes[side]))].map(nameOf));
 }
 

@@ -181,7 +181,9 @@ export function judge(input: RuleInput, replacement: Replacement | null): Ranked
   // The text of an episode counts all its requests.
   const behind = cohort?.window ? sample.where((row) => cohort.members[row]) : affected;
   const hypothesis = hypothesisOf(about(behind, paragraph(cause, sentences)), {
-    title: titleWithin(output.title, sample, cohort),
+    title: cohort?.where.every(({ key }) => key === replacement?.rule.label)
+      ? output.title
+      : titleWithin(output.title, sample, cohort),
     question: contrast.question,
     cause,
     subject: suspect.subject,

@@ -220,6 +220,9 @@ export function loadTestNotes(requests: Requests): Phrase[] {
       : runs[0]?.load
         ? phrase('headline.load-test', '{tools} at {load}', { tools, load: loadText(runs[0].load) })
         : phrase('headline.load-test', 'timed by {tools}', { tools }),
+    runs.length > 2 &&
+      new Set(requests.map(({ labels }) => labels.load)).size === 1 &&
+      phrase('headline.rank-runs', 'group by "run" to rank them'),
     empty > 0 && phrase('headline.empty-answers', '{count} empty', { count: empty }),
   ]);
 }

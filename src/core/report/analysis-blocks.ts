@@ -1,6 +1,7 @@
 /** The report on a set: the answer, the bars, the steps, the figures, the five lists. */
 import { measureText } from '../text/format';
 import { joined, message, translatable, type Text } from '../text/message';
+import { neverAnswered } from '../model/load-test';
 import { lowerMs } from '../model/measure';
 import { diagnose, estimateFirstToken } from '../diagnosis';
 import { present } from '../diagnosis/finding';
@@ -89,7 +90,7 @@ function groups(requests: Requests, scope: Scope, key: string): Block[] {
 }
 
 function plots(requests: Requests, scope: Scope): Plot[] {
-  const counted = measurable(requests, scope);
+  const counted = measurable(requests, scope).filter((request) => !neverAnswered(request));
   if (counted.length < MIN_REQUESTS_FOR_PLOTS) return [];
   const isLowerBound = counted.some((request) => request.metric(scope).ms === null);
   const name = isLowerBound ? message('Known wait (a lower bound)') : message('Wait');

@@ -26,18 +26,30 @@ export interface RunLabels {
   readonly run?: string;
 }
 
-/** The longest name of a run. Its end is kept, where the tools put the date. */
+/** A label's value can be little longer. */
 const LONGEST_NAME = 60;
 
-export const labelsOfRuns = (runs: readonly LoadRun[]): RunLabels[] =>
-  runs.map(({ model, load, name }, at) => ({
+/** vLLM names a file after all its settings. Of such names only the words that differ are kept. */
+function shortened(names: readonly string[]): readonly string[] {
+  if (names.length < 2 || names.every(({ length }) => length <= LONGEST_NAME)) return names;
+  const words = names.map((name) => name.split('-'));
+  const short = words.map((own) =>
+    own
+      .filter((word) => !words.every((other) => other.includes(word)))
+      .join('-')
+      .slice(-LONGEST_NAME),
+  );
+  return new Set(short).size === short.length ? short : short.map((name, at) => `${name}-${at + 1}`);
+}
+
+export function labelsOfRuns(runs: readonly LoadRun[]): RunLabels[] {
+  const names = shortened(runs.map(({ name }) => name.replace(/[^\p{L}\p{N}./-]+/gu, '_')));
+  return runs.map(({ model, load }, at) => ({
     model: labelText(model),
     load: load && loadLabelOf(load),
-    run:
-      runs.length > 1
-        ? (labelText(name.replace(/[^\p{L}\p{N}./-]+/gu, '_').slice(-LONGEST_NAME)) ?? `run-${at + 1}`)
-        : undefined,
+    run: runs.length > 1 ? (labelText(names[at]) ?? `run-${at + 1}`) : undefined,
   }));
+}
 
 /** What opening load tests in this way does to the figures. */
 export function loadTestProblems({ files, loadRuns, excerpt }: Input, traced: readonly RequestRecord[]): Problem[] {

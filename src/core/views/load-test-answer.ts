@@ -58,7 +58,7 @@ export function loadTestSentences(
   const lead = diagnosis.hypotheses.find(({ toTry }) => toTry);
   // Where runs are compared, which of them is slow comes first. The headline has the failures.
   if (hasManyFailures(requests) && !lead?.where.length) {
-    const why = message('The server refused or dropped part of the load, so the figures describe only the rest.');
+    const why = message('So many failed that the figures describe only part of the load.');
     return { ...usual, why, toTry: tryFirst(againstFailures(requests)) };
   }
   if (requests.every(neverAnswered)) return { ...usual, why: null, toTry: null };

@@ -1,5 +1,6 @@
 /** A set's requests, made ready to be replayed many times. */
 import { cached } from '../lists';
+import { neverAnswered } from '../model/load-test';
 import type { RequestRecord, Scope } from '../model/request';
 import { headlineScope } from '../model/scopes';
 import type { TraceSet } from '../requests/trace-set';
@@ -39,7 +40,8 @@ export class Recording {
   constructor(set: TraceSet, requests: readonly RequestRecord[] = set.requests) {
     const scope = (this.scope = headlineScope(requests));
     const kinds = new StepKinds(set.folding);
-    this.counted = comparable(requests, scope);
+    const ranked = comparable(requests, scope);
+    this.counted = ranked.some(neverAnswered) ? [] : ranked;
     const trial = thinned(this.counted, SAMPLE.fewest).map((request) =>
       graphOf(set, request, scope, new StepKinds(set.folding)),
     );

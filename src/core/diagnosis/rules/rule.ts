@@ -76,6 +76,8 @@ export interface CauseRule {
   readonly cause?: string;
   /** It acts on several parts at once, which then make one hypothesis. */
   readonly spansParts?: boolean;
+  /** The label that it is about. Its title then needs no cohort by that label. */
+  readonly label?: string;
   explain(input: RuleInput): Explanation | null;
 }
 

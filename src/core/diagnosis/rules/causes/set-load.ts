@@ -20,6 +20,7 @@ export const MORE_CAPACITY: Advice = {
 
 export const setLoad: CauseRule = {
   cause: 'load',
+  label: 'load',
   explain({ sample, ms }) {
     const runs = sample.once('runs', () => byLoad(runsOf(sample.requests)));
     const loads = new Map(runs.map(({ load }) => [loadLabelOf(load), load]));

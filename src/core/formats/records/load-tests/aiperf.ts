@@ -21,11 +21,12 @@ const MS_PER_UNIT = new Map(Object.entries({ ns: 1e-6, us: 1e-3, ms: 1, s: 1000,
 const CANCELLED = 499;
 
 /** The second is its name in files from before late 2025. */
-const startOf = ({ metadata }: JsonObject) => dig(metadata, 'request_start_ns') ?? dig(metadata, 'timestamp_ns');
+const START_KEYS = ['request_start_ns', 'timestamp_ns'] as const;
 
 /** The raw export repeats the requests with their payloads, and has no metrics. */
 const isRequest = (record: JsonObject) =>
-  startOf(record) !== undefined && (isObject(record.metrics) || (isObject(record.error) && !('responses' in record)));
+  START_KEYS.some((key) => key in asObject(record.metadata)) &&
+  (isObject(record.metrics) || (isObject(record.error) && !('responses' in record)));
 
 const isSummary = (record: JsonObject) =>
   isObject(record.input_config) && ('aiperf_version' in record || 'loadgen' in record.input_config);
@@ -52,7 +53,7 @@ function readRequest(record: JsonObject, out: RecordWriter): void {
   const times = ['time_to_first_token', 'ttft', 'time_to_first_output_token', 'request_latency'];
   if (times.some((name) => countOf(name) !== undefined && !unitOf(name))) return out.note('incomplete');
 
-  const startNs = toNanos(startOf(record), NS.nanos);
+  const startNs = toNanos(metadata[START_KEYS[0]] ?? metadata[START_KEYS[1]], NS.nanos);
   const lastTokenMs = msOf('request_latency');
   const endMs = msBetween(startNs, toNanos(metadata.request_end_ns, NS.nanos)) ?? lastTokenMs;
   if (startNs !== undefined && endMs !== undefined) {

@@ -119,7 +119,10 @@ function read(record: JsonObject, out: RecordWriter, envelope: Envelope): void {
   const open = runIn(benchmark, out, 'guidellm', (own) => settle(own, benchmark.fields));
   const times = timesOf(record);
   const isWhole =
-    status === 'ok' && times.firstTokenMs === undefined && times.endMs !== undefined && Boolean(times.outputTokens);
+    status === 'ok' &&
+    (times.firstTokenMs ?? times.lastTokenMs) === undefined &&
+    times.endMs !== undefined &&
+    Boolean(times.outputTokens);
   addRequest(out, open, { ...times, status, isWhole });
 }
 
