@@ -86,6 +86,18 @@ describe('summaries', () => {
     expect([set.problems, set.input.unreadFiles]).toEqual([[], []]);
   });
 
+  it("give the load of AIPerf's one profiling phase", () => {
+    const phases = [
+      { kind: 'warmup', concurrency: 1 },
+      { kind: 'profiling', concurrency: 32 },
+    ];
+    const set = openFiles({
+      'p.jsonl': aiperfLine(0, 50),
+      'p_aiperf.json': { aiperf_version: '0.12.0', input_config: { phases } },
+    });
+    expect(set.requests[0].labels.load).toBe('concurrency-32');
+  });
+
   it('are reported where they stand among detailed runs', () => {
     const { input } = analyze(lines([vllmRun([100]), withoutLists(vllmRun([1]))]));
     expect(input.problems[0].message).toMatch(/only a summary.*: 1\./);
@@ -146,6 +158,11 @@ describe('where the definitions differ', () => {
       expect(result.metrics.firstOutput.p50.ms).toBeCloseTo(50, 2);
       expect(observed(result)).toContain('the median is 50 ms, against 700 ms here');
     }
+  });
+
+  it("gives GuideLLM's median of an even number, which is the lower middle one", () => {
+    const result = analyze({ benchmarks: [guideLlmBenchmark('0.4', [100, 200, 300, 400])] });
+    expect(observed(result)).toContain('the median is 200 ms, against 250 ms here');
   });
 
   it('gives no maximum to an answer that never got past reasoning', () => {

@@ -5,7 +5,7 @@ import { neverAnswered, runsOf } from '../model/load-test';
 import type { RequestRecord } from '../model/request';
 import { knownWaitMs } from '../stats/cohorts';
 import { sum } from '../stats/moments';
-import { median, percentile } from '../stats/percentile';
+import { median, percentile, sorted } from '../stats/percentile';
 import { shareAmong } from '../stats/weights';
 import { failureText, loadText } from '../text/load-test';
 import { joined, message, translatable } from '../text/message';
@@ -47,18 +47,21 @@ const withStatus = (requests: Requests, status: RequestRecord['status']) =>
 const emptyAmong = (requests: Requests) => requests.filter(({ loadTest }) => loadTest?.lacks === 'output');
 
 /** The median time to first token of one run's requests, as its tool works it out. */
-function toolMedianMs(requests: Requests): number {
-  return median(
-    withStatus(requests, 'ok').flatMap(
-      ({ loadTest }) => loadTest!.firstTokenMs ?? (COUNTS_EMPTY_AS_ZERO.includes(loadTest!.run.tool) ? 0 : []),
-    ),
+function toolMedianMs(requests: Requests, tool: LoadTool): number {
+  const waitsMs = withStatus(requests, 'ok').flatMap(
+    ({ loadTest }) => loadTest!.firstTokenMs ?? (COUNTS_EMPTY_AS_ZERO.includes(tool) ? 0 : []),
   );
+  // Of two middle values GuideLLM takes the lower, and the others their mean.
+  return tool === 'guidellm' ? (sorted(waitsMs)[(waitsMs.length - 1) >> 1] ?? NaN) : median(waitsMs);
 }
 
 function ownMedian(requests: Requests, runs: readonly LoadRun[]): Phrase | null {
-  const ms = toolMedianMs(requests);
+  const ms = toolMedianMs(requests, runs[0]!.tool);
   const waitMs = median(withStatus(requests, 'ok').map((request) => knownWaitMs(request, 'client')));
-  if (runs.length > 1 || !(Math.abs(ms - waitMs) > SAME_SHARE * waitMs)) return null;
+  // The tool's figure is of one whole run.
+  const { listed, made = listed } = runs[0]!;
+  if (runs.length > 1 || withStatus(requests, 'ok').length < made.ok) return null;
+  if (!(Math.abs(ms - waitMs) > SAME_SHARE * waitMs)) return null;
   const args = { tool: LOAD_TOOLS[runs[0]!.tool], ms, waitMs };
   return phrase('load-test.own-median', 'By the rule of {tool} the median is {ms}, against {waitMs} here.', args);
 }

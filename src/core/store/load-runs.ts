@@ -40,7 +40,7 @@ const stemOf = (path: string) =>
 /** What the tools leave in the folder of their results. None of it holds further requests. */
 const LEFT_BESIDE: Partial<Record<LoadTool, RegExp>> = {
   aiperf:
-    /^(inputs\.json|outputs\.json|logs[\\/].+\.log|.+_(aiperf\w*|raw|console)\.\w+|\w+_(metrics|telemetry)_export\.\w+)$/,
+    /^((\w*(inputs|outputs)|phase_manifest|run_config)\.json|(logs|phases)[\\/].+|.+_(aiperf\w*|raw|console)\.\w+|\w+_(metrics|telemetry)(_export)?\.\w+)$/,
   guidellm: /^[^\\/]+\.(csv|html|yaml)$/,
 };
 

@@ -4,6 +4,7 @@ import {
   amountIn,
   asAmount,
   asObject,
+  asObjects,
   asText,
   dig,
   isObject,
@@ -29,7 +30,9 @@ const isRequest = (record: JsonObject) =>
   (isObject(record.metrics) || (isObject(record.error) && !('responses' in record)));
 
 const isSummary = (record: JsonObject) =>
-  isObject(record.input_config) && ('aiperf_version' in record || 'loadgen' in record.input_config);
+  'aiperf_version' in record
+    ? 'request_count' in record || 'input_config' in record
+    : !!dig(record, 'input_config', 'loadgen');
 
 const msBetween = (fromNs: bigint | undefined, toNs: bigint | undefined) =>
   fromNs === undefined || toNs === undefined || toNs < fromNs ? undefined : Number(toNs - fromNs) / NS.millis;
@@ -91,7 +94,10 @@ function readRequest(record: JsonObject, out: RecordWriter): void {
 }
 
 function readSummary({ input_config: config }: JsonObject, out: RecordWriter): void {
-  const load = statedLoad(dig(config, 'loadgen', 'request_rate'), dig(config, 'loadgen', 'concurrency'));
+  // Newer versions have phases in the place of `loadgen`. Several of those have no one load.
+  const phases = asObjects(dig(config, 'phases')).filter(({ kind, name }) => (kind ?? name) !== 'warmup');
+  const set = phases.length === 1 ? phases[0]! : asObject(dig(config, 'loadgen'));
+  const load = statedLoad(set.request_rate ?? set.rate, set.concurrency);
   const models = listIn(config, 'endpoint', 'model_names');
   out.noteRunSummary({ tool: 'aiperf', model: models.length === 1 ? textIn(models, 0) : undefined, load });
 }
