@@ -1,4 +1,5 @@
 /** Works out the study of two sides: their common ground, like groups, and a decision on each figure. */
+import { neverAnswered } from '../model/load-test';
 import type { Traffic } from '../diagnosis/sample';
 import type { RequestRecord } from '../model/request';
 import { intervalAround } from '../stats/distributions';
@@ -89,7 +90,9 @@ export function studyOf({ requests, traffic, failures, thresholds, groupBy }: Se
   const hasOtherEnds = ground.advantages.some(({ what }) => what === 'scope');
   const total =
     ground.scope === 'total' ? wait : hasOtherEnds ? null : decideOn(totalsOf(whole.pair), thresholds, whole);
-  const losesMore = sideThatLostMore(leftOut, whole.pair.sides) === 'after';
+  // Empty answers are left out too, but count among the failures.
+  const unlike = bySide((side) => leftOut[side].filter((request) => !neverAnswered(request)));
+  const losesMore = sideThatLostMore(unlike, whole.pair.sides) === 'after';
   // A wait that beats the earlier side's lower bound has surely improved.
   const isEndUnseen = ground.endsEarly === 'after' || (ground.endsEarly === 'before' && wait.verdict !== 'improved');
   const laterSteps = laterChangesOf(pair, matching, wait.leastMs);
