@@ -6,7 +6,7 @@ import { STANDARD_STREAM } from './input/disk-file';
 
 /** Traces can hold prompts and keys. */
 const OWNER_ONLY = 0o600;
-const OTLP_LINE = /^\{\s*"resource(Spans|Logs)"[^\n]/;
+const OTLP_LINE = /^\{\s*"resource(Spans|Logs|Metrics)"[^\n]/;
 
 function cannotWrite(path: string, error: unknown): InputError {
   const { code, message: detail } = error as NodeJS.ErrnoException;

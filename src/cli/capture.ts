@@ -7,6 +7,7 @@ import type { Capture } from '../backend/capture';
 import { OTLP_GRPC_PORT, OTLP_HTTP_PORT } from '../backend/capture/access';
 import { interruption } from './interrupt';
 import { repeated, wholeNumber } from './flag-values';
+import { scrapeOption, scrapeOptions } from './scrape';
 import { say, statusLine, warn } from './stderr';
 
 interface Options {
@@ -15,13 +16,22 @@ interface Options {
   grpcPort?: number;
   grpc: boolean;
   allowOrigin?: string[];
+  scrape?: string[];
 }
 
 const STATUS_EVERY_MS = 500;
 
-const tally = ({ counts }: Capture) => `${formatCount(counts.spans)} spans and ${formatCount(counts.logs)} log records`;
+function tally({ counts, scraped }: Capture): string {
+  const parts = [
+    `${formatCount(counts.spans)} spans`,
+    `${formatCount(counts.logs)} log records`,
+    ...(counts.metrics > 0 ? [`${formatCount(counts.metrics)} metrics`] : []),
+    ...(scraped.pages > 0 ? [`${formatCount(scraped.pages)} pages of metrics`] : []),
+  ];
+  return `${parts.slice(0, -1).join(', ')} and ${parts.at(-1)}`;
+}
 
-async function capture({ out, port, grpc, grpcPort, allowOrigin }: Options): Promise<void> {
+async function capture({ out, port, grpc, grpcPort, allowOrigin, scrape }: Options): Promise<void> {
   const onRefusal = (reason: Text) => {
     statusLine.clear();
     warn(`a request was refused: ${english(reason)}`);
@@ -34,6 +44,7 @@ async function capture({ out, port, grpc, grpcPort, allowOrigin }: Options): Pro
     grpcPort: grpc ? (grpcPort ?? 'usual') : undefined,
     allowedOrigins: allowOrigin,
     onRefusal,
+    ...scrapeOptions(scrape),
   });
   const { signal } = interruption();
   say(`Receiving OTLP/HTTP at http://127.0.0.1:${running.port} and appending it to ${out}. Ctrl-C stops.`);
@@ -50,7 +61,7 @@ async function capture({ out, port, grpc, grpcPort, allowOrigin }: Options): Pro
 export function addCaptureCommand(program: Command): void {
   program
     .command('capture')
-    .description('receive OTLP traces and logs on this machine, and append them to a file')
+    .description('receive OTLP traces, logs and metrics on this machine, and append them to a file')
     .requiredOption('-o, --out <file>', 'the file to append to, such as capture.otlp.jsonl')
     .option(
       '--port <number>',
@@ -65,5 +76,6 @@ export function addCaptureCommand(program: Command): void {
     )
     .option('--no-grpc', 'open no port for gRPC')
     .option('--allow-origin <origin>', 'a web origin that may send, besides localhost; may be repeated', repeated)
+    .addOption(scrapeOption())
     .action(capture);
 }

@@ -29,6 +29,7 @@ import { interruption } from './interrupt';
 import { timeoutMs, wholeNumber } from './flag-values';
 import { warningIfBare } from './bare-timeout';
 import { styleOf, write } from './output';
+import { scrapeOption, scrapeOptions } from './scrape';
 import { say, statusLine, warn } from './stderr';
 
 interface Options extends MeasureSettings {
@@ -38,6 +39,7 @@ interface Options extends MeasureSettings {
   key: boolean;
   keyEnv?: string;
   otherKeyEnv?: string;
+  scrape?: string[];
   json?: boolean;
 }
 
@@ -111,7 +113,13 @@ async function run(options: Options): Promise<void> {
   };
   // Node's HTTP modules would slow the start of every other command.
   const { measure } = await import('../backend/measure');
-  const tally = await measure(plan, { path: options.out, keys, signal, onProgress }).finally(() => {
+  const tally = await measure(plan, {
+    path: options.out,
+    keys,
+    signal,
+    onProgress,
+    ...scrapeOptions(options.scrape),
+  }).finally(() => {
     statusLine.clear();
     release();
   });
@@ -164,6 +172,7 @@ export function addMeasureCommand(program: Command): void {
     .option('--key-env <name>', 'the variable that holds the key (default: OPENAI_API_KEY or ANTHROPIC_API_KEY)')
     .option('--other-key-env <name>', 'the same for the other addresses of --vary url')
     .addOption(new Option('--no-key', 'send no key, even if the default variable is set').conflicts('keyEnv'))
+    .addOption(scrapeOption())
     .option('--json', 'print an Analysis, or with two arms a Comparison')
     .addHelpText('after', VARY_HELP)
     .action(run);

@@ -4,11 +4,11 @@ import { promisify } from 'node:util';
 import { gunzip } from 'node:zlib';
 import { Damage } from '../../core/formats/damage';
 import { dig, listIn, parseJson } from '../../core/formats/json/values';
+import { protobufToJson } from '../../core/formats/otlp/protobuf-to-json';
 import { message } from '../../core/text/message';
-import { protobufToJson } from './protobuf-to-json';
 import { Refusal } from './refusal';
 
-export type Signal = 'traces' | 'logs';
+export type Signal = 'traces' | 'logs' | 'metrics';
 
 /** Before and after unpacking. It is about what the OpenTelemetry Collector accepts by default. */
 export const MAX_BODY_BYTES = 20 * 2 ** 20;
@@ -16,6 +16,7 @@ export const MAX_BODY_BYTES = 20 * 2 ** 20;
 const NESTING: Record<Signal, readonly [string, string, string]> = {
   traces: ['resourceSpans', 'scopeSpans', 'spans'],
   logs: ['resourceLogs', 'scopeLogs', 'logRecords'],
+  metrics: ['resourceMetrics', 'scopeMetrics', 'metrics'],
 };
 
 export const tooLarge = () =>
@@ -69,7 +70,7 @@ function fromJson(bytes: Buffer, signal: Signal): { exported: unknown; line: str
 export interface Export {
   readonly signal: Signal;
   readonly line: string;
-  /** The spans or the log records. */
+  /** The spans, the log records or the metrics. */
   readonly records: number;
 }
 

@@ -9,8 +9,8 @@ import { Refusal } from './refusal';
 const isProtobuf = ({ headers }: IncomingMessage): boolean => /protobuf/i.test(headers['content-type'] ?? '');
 
 function signalOf({ method, url = '' }: IncomingMessage): Signal {
-  const signal = /^\/v1\/(traces|logs)\/?(\?|$)/.exec(url)?.[1] as Signal | undefined;
-  if (!signal) throw new Refusal(404, message('Only /v1/traces and /v1/logs are received.'));
+  const signal = /^\/v1\/(traces|logs|metrics)\/?(\?|$)/.exec(url)?.[1] as Signal | undefined;
+  if (!signal) throw new Refusal(404, message('Only /v1/traces, /v1/logs and /v1/metrics are received.'));
   if (method !== 'POST' && method !== 'OPTIONS') throw new Refusal(405, message('OTLP is sent with POST.'));
   return signal;
 }

@@ -2,6 +2,7 @@
 import { InputError } from '../../core/formats/input-error';
 import { english, message, textOfError, type Text } from '../../core/text/message';
 import { LineFile } from '../line-file';
+import { pageAddresses, startScraping, type ScrapeOptions } from '../scrape';
 import { checkAccess, OTLP_GRPC_PORT, originOf, senderOf } from './access';
 import { grpcReceiver } from './grpc';
 import { httpReceiver } from './http';
@@ -9,7 +10,7 @@ import type { Intake } from './intake';
 import { listenOnLoopback, type Listening } from './listen';
 import { Refusal } from './refusal';
 
-export interface CaptureOptions {
+export interface CaptureOptions extends ScrapeOptions {
   readonly path: string;
   readonly port: number;
   /**
@@ -28,7 +29,8 @@ export interface Capture {
   readonly grpcPort: number | null;
   readonly grpcProblem: Text | null;
   /** What is in the file from this capture. */
-  readonly counts: Readonly<Record<'spans' | 'logs', number>>;
+  readonly counts: Readonly<Record<'spans' | 'logs' | 'metrics', number>>;
+  readonly scraped: { readonly pages: number };
   stop(): Promise<void>;
 }
 
@@ -63,7 +65,8 @@ function checkedOrigins(origins: readonly string[]): string[] {
 export async function startCapture(options: CaptureOptions): Promise<Capture> {
   const { path, port, grpcPort, allowedOrigins = [], onRefusal } = options;
   const origins = checkedOrigins(allowedOrigins);
-  const counts = { spans: 0, logs: 0 };
+  const addresses = pageAddresses(options);
+  const counts = { spans: 0, logs: 0, metrics: 0 };
   const reasons = new Set<string>();
   let file: LineFile | undefined;
   let grpc: Listening | undefined;
@@ -80,7 +83,7 @@ export async function startCapture(options: CaptureOptions): Promise<Capture> {
     keep({ signal, line, records }) {
       if (!file) throw new Refusal(503, message('The capture has stopped.'));
       if (records > 0) file.append(line);
-      counts[signal === 'traces' ? 'spans' : 'logs'] += records;
+      counts[signal === 'traces' ? 'spans' : signal] += records;
     },
     refusalFor(error) {
       // Exporters retry after 503, so nothing is lost if the disk gets room again.
@@ -112,7 +115,7 @@ export async function startCapture(options: CaptureOptions): Promise<Capture> {
       onTls,
     });
 
-  async function stop(): Promise<void> {
+  async function close(): Promise<void> {
     file?.close();
     file = undefined;
     await Promise.all([http.close(), grpc?.close()]);
@@ -130,8 +133,10 @@ export async function startCapture(options: CaptureOptions): Promise<Capture> {
     // Only now, so that a busy port leaves no file behind.
     file = new LineFile(path, { append: true });
   } catch (error) {
-    await stop();
+    await close();
     throw error;
   }
-  return { port: http.port, grpcPort: grpc?.port ?? null, grpcProblem, counts, stop };
+  const scraping = startScraping(addresses, (line) => file?.append(line), options);
+  const stop = () => (file ? scraping.stop().then(close) : close());
+  return { port: http.port, grpcPort: grpc?.port ?? null, grpcProblem, counts, scraped: scraping.counts, stop };
 }

@@ -14,12 +14,13 @@ import { memoized } from '../../core/text/memoized';
 import { message, type Text } from '../../core/text/message';
 import { STANDARD_STREAM } from '../input/disk-file';
 import { LineFile } from '../line-file';
+import { pageAddresses, startScraping, type ScrapeOptions, type Scraping } from '../scrape';
 import { readTextFile } from '../text-file';
 import { Connections } from './connections';
 import { CANCELLED, exchange } from './exchange';
 import { describeFailure, isFatal } from './failure';
 
-export interface MeasureOptions {
+export interface MeasureOptions extends ScrapeOptions {
   /** A new file. It is removed again if nothing was measured. */
   readonly path: string;
   /** One for each arm. */
@@ -60,7 +61,9 @@ async function runBatches(
   }
 }
 
-export async function measure(plan: Plan, { path, keys, signal, onProgress }: MeasureOptions): Promise<Tally> {
+export async function measure(plan: Plan, options: MeasureOptions): Promise<Tally> {
+  const { path, keys, signal, onProgress } = options;
+  const addresses = pageAddresses(options);
   const prepared = (await promptsOf(plan)).map((prompts, at) => ({ key: checked(keys[at]), prompts }));
   const counts = countsOf(plan);
   const tally: Tally = {
@@ -80,6 +83,7 @@ export async function measure(plan: Plan, { path, keys, signal, onProgress }: Me
   if (signal?.aborted) stop.abort();
   signal?.addEventListener('abort', () => stop.abort());
   const file = new LineFile(path, { append: false });
+  let scraping: Scraping | undefined;
 
   const warmedUp = new Set<Arm>();
   let lastWarmUpFailure: Text | undefined;
@@ -130,10 +134,14 @@ export async function measure(plan: Plan, { path, keys, signal, onProgress }: Me
         ),
       );
     }
+    // Only now, since the file does not hold the warm-up requests that may have queued.
+    scraping = startScraping(addresses, (line) => file.append(line), options);
+    await scraping.started;
     await runBatches(scheduleOf(plan), stop, run);
     return tally;
   } finally {
     connections.close();
+    await scraping?.stop();
     file.close();
     if (tally.recorded === 0 && path !== STANDARD_STREAM) await rm(path, { force: true });
   }

@@ -2,6 +2,7 @@
 import * as v from 'valibot';
 import { METRIC_KEYS } from '../model/request';
 import { DEFAULT_LIMITS, type Limits } from '../store/limits';
+import { MEANINGS } from '../model/series';
 
 const described = <T extends v.GenericSchema>(schema: T, text: string) => v.pipe(schema, v.description(text));
 const names = <const T extends readonly string[]>(meanings: T, text: string) =>
@@ -87,6 +88,7 @@ export const configSchema = v.strictObject({
       events: names(EVENT_MEANINGS, 'What your span events mean.'),
       attributes: names(ATTRIBUTE_MEANINGS, "What your attributes hold. Durations count from their span's start."),
       serverTiming: names(SERVER_TIMING_MEANINGS, 'What your Server-Timing metrics measure.'),
+      series: names(MEANINGS, 'What your metrics mean, by their name or their legend in Grafana.'),
     }),
     {},
   ),

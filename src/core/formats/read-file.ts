@@ -13,6 +13,9 @@ import { Damage } from './damage';
 import { InputError } from './input-error';
 import { readText, type ResumePoint } from './json/text-reader';
 import { FIXED_LIMITS } from './limits';
+import { readSeriesTable, seriesDelimiter } from './metrics/grafana-csv';
+import { headLines } from './metrics/lines';
+import { arePages, readPages } from './metrics/saved-pages';
 import { isFramed, readFrames } from './otlp/collector-frames';
 import { isProtobuf, readProtobuf } from './otlp/protobuf';
 import { isOwnReport } from './own-reports';
@@ -123,7 +126,11 @@ function* readContent(chunks: Chunks, builder: StoreBuilder, depth: number): Gen
   else if (utf16) yield* readContent(toUtf8(window.rest(), utf16), builder, depth + 1);
   else {
     const table = findTable(window);
+    const lines = table ? [] : headLines(window);
+    const delimiter = seriesDelimiter(lines);
     if (table) yield* readTable(window, table, builder);
+    else if (delimiter) yield* readSeriesTable(window, delimiter, builder);
+    else if (arePages(lines)) yield* readPages(window, builder);
     else outcome = yield* readPlain(window.rest(), builder);
   }
   if (builder.file === file && file.records === 0) {

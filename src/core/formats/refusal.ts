@@ -21,11 +21,13 @@ const TELLING_PROBLEMS = [
   'zipkinV1',
   'damagedArchive',
   'timeUnit',
+  'untimedMetrics',
   'incomplete',
   'tableRow',
 ] as const;
 
-const onlyMetrics = () => message('The file holds only metrics, and no spans. Export traces instead.');
+/** One with no series, or a failure. */
+const PROMETHEUS_REPLY = /^\s*\{\s*"status": ?"\w+",\s*("data": ?\{\s*"resultType"|"errorType")/;
 
 function describeText(text: string): Text | undefined {
   if (text === '') return message('The file is empty.');
@@ -60,7 +62,8 @@ export function describeUnreadable({ problems, format, hasOnlyMetrics, isReport 
   if (problems.has('cutOff')) return message('The file is cut off, and has no complete record.');
   const broken = (['tooLarge', 'tooDeep', 'damaged'] as const).find((kind) => problems.has(kind));
   if (broken) return message('The file has no complete record. {problem}', { problem: problems.message(broken)! });
-  if (hasOnlyMetrics) return onlyMetrics();
+  if (hasOnlyMetrics || PROMETHEUS_REPLY.test(decodeUtf8(head)))
+    return message('The file is an export of only metrics, with no series in it. Check the query and its time range.');
   if (format !== '') return message('The file is an export with no spans in it.');
   if (problems.has('text') && !problems.has('unrecognised'))
     return message('The file holds text with no trace records in it.');
@@ -69,7 +72,11 @@ export function describeUnreadable({ problems, format, hasOnlyMetrics, isReport 
 
 function describeSpanless({ failure, logs, metrics }: FileReport): Text {
   if (failure) return failure;
-  if (logs === 0) return onlyMetrics();
+  if (logs === 0) {
+    return message(
+      'The file holds only metrics, which say nothing of single requests. Open it together with the traces of the same time.',
+    );
+  }
   if (metrics === 0) return message('The file holds only logs. Open it together with the traces that they belong to.');
   return message('The file holds only logs and metrics. Open it together with the traces that they belong to.');
 }

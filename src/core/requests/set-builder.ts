@@ -1,6 +1,8 @@
 /** Rebuilds a store's traces into requests. When the files grow, it rebuilds only the traces that have changed. */
 import type { Config } from '../config/schema';
 import { MILESTONES, type Milestone, type RequestRecord } from '../model/request';
+import { seriesOf } from '../series';
+import { seriesProblems } from '../series/overlap';
 import { isInTime, isSampled } from '../store/excerpt';
 import type { Input, SpanStore } from '../store/types';
 import { doubleCounts } from './double-counts';
@@ -228,14 +230,17 @@ export class SetBuilder {
       for (const milestone of MILESTONES) entry[milestone].settle(index, turn, folding);
     });
 
+    const series = seriesOf(input.series, config);
     const common = {
       input,
       config,
+      series,
       problems: [
         ...input.problems,
         ...notes.problems(input),
         ...doubleCounts(input, traced, untraced, joins),
         ...loadTestProblems(input, traced),
+        ...seriesProblems(series, unsorted),
       ],
       sources: {
         producers: this.shared.producers.totals(),

@@ -6,6 +6,7 @@
 import { isKnownKey } from '../labels/meanings';
 import { cached } from '../lists';
 import type { RequestRecord } from '../model/request';
+import type { Series } from '../model/series';
 import { isStandIn, standInFor } from '../text/stand-in';
 import type { TraceSet } from './trace-set';
 
@@ -31,6 +32,16 @@ function masked(request: RequestRecord, labels: Labels): RequestRecord {
   };
 }
 
+function maskedSeries(series: Series, { config }: TraceSet): Series {
+  const hidden = Object.entries(series.labels).filter(([key, value]) => isText(value) && !isKnownKey(key, config));
+  if (hidden.length === 0 && !series.isFreeText) return series;
+  return {
+    ...series,
+    name: series.isFreeText ? standInFor(series.name) : series.name,
+    labels: { ...series.labels, ...Object.fromEntries(hidden.map(([key, value]) => [key, standInFor(value)])) },
+  };
+}
+
 function viewOf(set: TraceSet): TraceSet {
   const maskedKeys = new Set<string>();
   const copies = new Map<Labels, Labels>();
@@ -42,10 +53,12 @@ function viewOf(set: TraceSet): TraceSet {
     for (const key of hidden) maskedKeys.add(key);
     copies.set(labels, { ...labels, ...Object.fromEntries(hidden.map((key) => [key, standInFor(labels[key]!)])) });
   }
-  if (maskedKeys.size === 0) return set;
+  const series = set.series.map((one) => maskedSeries(one, set));
+  if (maskedKeys.size === 0 && series.every((one, at) => one === set.series[at])) return set;
   return {
     ...set,
     maskedKeys,
+    series,
     requests: set.requests.map((request) => masked(request, copies.get(request.labels)!)),
     at: (milestone) => shareable(set.at(milestone)),
   };

@@ -2,6 +2,7 @@ import type { IdFolding } from './id-folding';
 import type { Config } from '../config/schema';
 import type { Input, Problem } from '../store/types';
 import type { Milestone, RequestRecord } from '../model/request';
+import type { Series } from '../model/series';
 import type { Sources } from '../model/sources';
 import type { PlacedTree } from './tree/placed-tree';
 
@@ -13,6 +14,8 @@ export interface TraceSet {
   readonly milestone: Milestone;
   /** By start time, then id. */
   readonly requests: readonly RequestRecord[];
+  /** The metrics that were opened with the traces. */
+  readonly series: readonly Series[];
   /** Those of reading, then those of rebuilding the trees. */
   readonly problems: readonly Problem[];
   readonly sources: Sources;

@@ -1,22 +1,18 @@
 /** The one table from each engine's and runtime's metric names to what they mean. */
-import type { Meaning } from '../model/series';
-
-/**
- * What a metric is for. Most uses are a meaning of their own. `admitted` counts the requests that left an engine's
- * queue, `queue-time` is their wait as the engine timed it, and `pool-pending` counts those that wait for a connection.
- */
-export type Use = Exclude<Meaning, 'other'> | 'admitted' | 'queue-time' | 'pool-pending';
+import type { Use } from '../model/series';
 
 export interface KnownMetric {
   /** As its producer writes it. A histogram is named without `_sum` or `_count`. */
   readonly name: string;
   readonly use: Use;
-  /** A histogram holds seconds. */
+  /** A histogram holds durations. */
   readonly kind: 'gauge' | 'counter' | 'histogram';
   /** The counter of which this one counts a part. */
   readonly outOf?: string;
   /** What Prometheus appends to an OpenTelemetry name for its unit. */
   readonly suffix?: string;
+  /** What the engine's own Grafana dashboard calls it. */
+  readonly legend?: string;
 }
 
 const gauge = (name: string, use: Use, suffix?: string): KnownMetric => ({ name, use, kind: 'gauge', suffix });
@@ -25,17 +21,16 @@ const histogram = (name: string, use: Use, suffix?: string): KnownMetric => ({ n
 
 /** Where one process has several with the same use, the first listed counts, so a new name stands before its old one. */
 export const KNOWN_METRICS: readonly KnownMetric[] = [
-  gauge('vllm:num_requests_waiting', 'waiting'),
-  gauge('vllm:num_requests_running', 'running'),
+  { ...gauge('vllm:num_requests_waiting', 'waiting'), legend: 'Num Waiting' },
+  { ...gauge('vllm:num_requests_running', 'running'), legend: 'Num Running' },
   gauge('vllm:kv_cache_usage_perc', 'kv-cache'),
   gauge('vllm:gpu_cache_usage_perc', 'kv-cache'),
   counter('vllm:num_preemptions_total', 'preemptions'),
   counter('vllm:prefix_cache_hits_total', 'prefix-cache', 'vllm:prefix_cache_queries_total'),
   counter('vllm:gpu_prefix_cache_hits_total', 'prefix-cache', 'vllm:gpu_prefix_cache_queries_total'),
   gauge('vllm:gpu_prefix_cache_hit_rate', 'prefix-cache'),
-  // This count rises at the first token. The others rise only when a request has finished.
   counter('vllm:time_to_first_token_seconds_count', 'admitted'),
-  counter('vllm:request_success_total', 'admitted'),
+  counter('vllm:request_success_total', 'finished'),
   histogram('vllm:request_queue_time_seconds', 'queue-time'),
   histogram('vllm:time_in_queue_requests', 'queue-time'),
 
@@ -50,6 +45,7 @@ export const KNOWN_METRICS: readonly KnownMetric[] = [
 
   gauge('tgi_queue_size', 'waiting'),
   gauge('tgi_batch_current_size', 'running'),
+  counter('tgi_request_queue_duration_count', 'finished'),
   histogram('tgi_request_queue_duration', 'queue-time'),
 
   gauge('llamacpp:requests_deferred', 'waiting'),
@@ -70,7 +66,9 @@ export const KNOWN_METRICS: readonly KnownMetric[] = [
   histogram('go.memory.gc.pause.duration', 'gc-pause', '_seconds'),
 
   histogram('db.client.connection.wait_time', 'pool-wait', '_seconds'),
+  histogram('db.client.connections.wait_time', 'pool-wait', '_milliseconds'),
   gauge('db.client.connection.pending_requests', 'pool-pending'),
+  gauge('db.client.connections.pending_requests', 'pool-pending'),
 ];
 
 function prometheusNamesOf({ name, kind, outOf, suffix = '' }: KnownMetric): string[] {

@@ -7,9 +7,10 @@ import { Instant, NANOS_PER_SECOND } from './instant';
 import { DEFAULT_LIMITS, LimitExceeded } from './limits';
 import type { RunDraft } from './load-runs';
 import { ProblemLog, type Place } from './problems';
+import { SeriesTable, type SeriesWriter } from './series-table';
 import type { StringPool } from './string-pool';
 import { FLAG, RECORD_TYPES, Tables } from './tables';
-import type { RecordType, SpanLink } from './types';
+import type { RecordType, SeriesHead, SpanLink } from './types';
 import type { Values } from './values';
 
 /** As many as fit into a record's flags. */
@@ -75,6 +76,7 @@ export class Draft {
 /** Formats call `begin`, fill the draft and the attribute tables, and then commit or discard what they wrote. */
 export class StoreBuilder {
   readonly tables: Tables;
+  readonly series = new SeriesTable();
   readonly files: FileReport[] = [];
   readonly loadRuns: RunDraft[] = [];
   /** Of the file being read. */
@@ -109,8 +111,13 @@ export class StoreBuilder {
   }
 
   beginFile(path: string): FileReport {
+    this.series.settle();
     this.fileIndex = this.files.push(new FileReport(path, new ProblemLog(this.limits))) - 1;
     return this.file;
+  }
+
+  seriesWriter(head: SeriesHead): SeriesWriter {
+    return this.series.writer(head, this.file.path);
   }
 
   begin(): Draft {

@@ -14,7 +14,7 @@ export class FileReport {
   metrics = 0;
   /** Records of traces that were not chosen. */
   leftOut = 0;
-  /** Every OTLP request in it is one of metrics, even if an empty one. */
+  /** Its format is one of metrics, or every OTLP request in it is, even if an empty one. */
   hasOnlyMetrics = false;
   /** A report of ours, which often lies beside the traces that it is about. */
   isReport = false;

@@ -20,7 +20,7 @@ const mayHaveLostTraces = ({ failure, problems, isReport, hasOnlyMetrics }: File
 /** Turns what was read into the input that everything downstream sees. Yields now and then.
  * More may be read afterwards, which can mend what is amiss now, so the problems of linking go into copies of the reports. */
 export function* finish(
-  { tables, files: asRead, selector, excerpt, loadRuns }: StoreBuilder,
+  { tables, series, files: asRead, selector, excerpt, loadRuns }: StoreBuilder,
   earlier?: SpanStore,
 ): Generator<void, Input> {
   const reports = asRead.map((report) => report.copy());
@@ -43,6 +43,7 @@ export function* finish(
   return {
     store: new ColumnStore(tables, layout, fileIndexes),
     keptTraceCount: before && `${before.fileIndexes}` === `${fileIndexes}` ? before.traceCount : undefined,
+    series: series.read(),
     files,
     hasPulledSample: reports.some(({ problems }) => problems.has('pulledSample')),
     loadRuns: settleRuns(loadRuns, reports),

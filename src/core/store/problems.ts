@@ -22,7 +22,9 @@ const MESSAGES = {
   incomplete: translatable('Records that lack an id or a time were skipped: {count}, at {places}.'),
   unrecognised: translatable('JSON values that are no known kind of record were skipped: {count}, at {places}.'),
   text: translatable('Lines of other text were skipped: {count}, at {places}.'),
-  metrics: translatable('Metrics are not analysed, and were skipped: {count}, at {places}.'),
+  untimedMetrics: translatable(
+    'Metrics with no time were skipped: {count}, at {places}. Write the output of "date -u" before each saved page, or let "ttft-lens capture --scrape URL" save them.',
+  ),
   langfuseTraces: translatable(
     'Langfuse traces without their observations were skipped: {count}, at {places}. Export the Observations table instead.',
   ),

@@ -134,6 +134,27 @@ export interface Digest {
 }
 export type Digests = (key: string) => Digest | undefined;
 
+/** What tells one series of a metric from another. Names and labels are as written, so not yet safe to show. */
+export interface SeriesHead {
+  readonly name: string;
+  readonly labels: Readonly<Record<string, string>>;
+  /** A `counter` only rises, until its process restarts. A `delta` is the rise since the point before. */
+  readonly kind: 'gauge' | 'counter' | 'delta';
+  /** The name is a legend, a query or a file's name, and so may be private. */
+  readonly isFreeText?: boolean;
+}
+
+export interface StoredSeries extends SeriesHead {
+  /** Of the first file that holds it. */
+  readonly path: string;
+  /** Counts the earlier files that hold another series with the same head, as pages saved from two engines do. */
+  readonly twin: number;
+  /** Ascending. */
+  readonly epochMs: Float64Array;
+  /** NaN where the file says that there was none. Durations are in seconds, where the file names their unit. */
+  readonly values: Float64Array;
+}
+
 /** Something skipped, repaired or cut off. The message gives the place in the file, and never quotes its content. */
 export interface Problem {
   readonly path: string;
@@ -158,6 +179,7 @@ export interface Input {
   readonly store: SpanStore;
   /** Where the files have only grown since an earlier input: how many traces that had. They keep their numbers and rows. */
   readonly keptTraceCount?: number;
+  readonly series: readonly StoredSeries[];
   readonly files: readonly InputFile[];
   readonly loadRuns: readonly LoadRun[];
   readonly problems: readonly Problem[];

@@ -71,7 +71,7 @@ describe('what arrives', () => {
     const provider = new LoggerProvider({ processors: [new BatchLogRecordProcessor({ exporter })] });
     provider.getLogger('app').emit({ body: { step: 'retry' }, severityNumber: 13, eventName: 'slow' });
     await provider.shutdown();
-    expect(counts).toEqual({ spans: 0, logs: 1 });
+    expect(counts).toEqual({ spans: 0, logs: 1, metrics: 0 });
     expect(JSON.parse(text()).resourceLogs[0].scopeLogs[0].logRecords[0]).toMatchObject({
       eventName: 'slow',
       severityNumber: 13,

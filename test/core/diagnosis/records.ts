@@ -86,6 +86,7 @@ export function setOf(count, draft, { seed = 1, config = DEFAULT_CONFIG } = {}) 
     milestone: 'first-content',
     at: () => set,
     input: { excerpt: {} },
+    series: [],
     simulated: false,
     requests: Array.from({ length: count }, (_, i) => record(i, draft(i, draw))),
   };

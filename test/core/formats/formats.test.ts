@@ -126,10 +126,7 @@ describe('logs and metrics', () => {
     expect([log.isLog, log.timeMs, event.isLog]).toEqual([true, 200, false]);
     expect(attributesOf(log)).toEqual({ 'log.body': 'slow', 'log.severity': 'WARN' });
     expect(input.files[0]).toMatchObject({ logs: 2, metrics: 1, spans: 0 });
-    expect(messagesOf(input)).toEqual([
-      expect.stringMatching(/^Metrics.*: 1, at/),
-      expect.stringMatching(/^Log records.*: 1, at/),
-    ]);
+    expect(messagesOf(input)).toEqual([expect.stringMatching(/^Log records.*: 1, at/)]);
     expect(() => read(sample(name))).toThrow(/only logs and metrics/);
   });
 });

@@ -1,11 +1,13 @@
 /** OTLP JSON in every dialect, Tempo's and Grafana's included: request, resource groups, scope groups, records. */
 import type { StoreBuilder } from '../../store/builder';
+import type { Place } from '../../store/problems';
 import { asDamage } from '../damage';
 import type { JsonCursor } from '../json/cursor';
-import type { JsonObject } from '../json/values';
+import { asObject, type JsonObject } from '../json/values';
 import { Vocabulary } from '../json/vocabulary';
+import { readOtlpMetric } from '../metrics/otlp-metric';
 import { RecordReader, REQUEST_KEYS } from './json-records';
-import { backfill, skipMetric } from './model';
+import { backfill } from './model';
 
 const SCOPE_LIST_KEYS = ['Spans', 'Logs', 'Metrics'].flatMap((signal) => [
   `scope${signal}`,
@@ -30,6 +32,8 @@ export class OtlpJsonReader {
   // Those of the groups being read. They outlast damage, so the spans after it keep them.
   private resource = 0;
   private scope = 0;
+  /** They wait for the end of their group, since its resource may be written after them. */
+  private readonly metrics: { metric: JsonObject; place: Place }[] = [];
 
   constructor(
     private readonly cursor: JsonCursor,
@@ -55,18 +59,22 @@ export class OtlpJsonReader {
     const first = records.length;
     this.resource = 0;
     cursor.release();
-    for (let key = cursor.firstKey(WORDS); key !== undefined; key = cursor.nextKey(WORDS)) {
-      if (key === 'resource') {
-        this.readLeaf(key);
-        backfill(records.resource, first, this.resource);
-      } else if (isScopeListKey(key)) {
-        for (let more = cursor.firstItem(); more; more = cursor.nextItem()) yield* this.readScopeGroup();
-      } else this.records.skipMember(key);
+    try {
+      for (let key = cursor.firstKey(WORDS); key !== undefined; key = cursor.nextKey(WORDS)) {
+        if (key === 'resource') {
+          this.readLeaf(key);
+          backfill(records.resource, first, this.resource);
+        } else if (isScopeListKey(key)) {
+          for (let more = cursor.firstItem(); more; more = cursor.nextItem()) yield* this.readScopeGroup(true);
+        } else this.records.skipMember(key);
+      }
+    } finally {
+      this.commitMetrics();
     }
     this.resource = 0;
   }
 
-  *readScopeGroup(): Generator<void> {
+  *readScopeGroup(isInResourceGroup = false): Generator<void> {
     const { cursor } = this;
     const { records } = this.builder.tables;
     const first = records.length;
@@ -79,6 +87,7 @@ export class OtlpJsonReader {
       } else if (RECORD_LIST_KEYS.includes(key)) {
         for (let more = cursor.firstItem(); more; more = cursor.nextItem()) {
           this.readLeaf(key);
+          if (!isInResourceGroup) this.commitMetrics();
           if (cursor.isPauseDue()) yield;
         }
       } else this.records.skipMember(key);
@@ -96,7 +105,7 @@ export class OtlpJsonReader {
       if (key === 'spans') records.readSpan(this.resource, this.scope);
       else if (key === 'resource') this.resource = records.readResource();
       else if (key === 'scope') this.scope = records.readScope();
-      else if (key === 'metrics') this.skipMetric();
+      else if (key === 'metrics') this.readMetric();
       else records.readLog();
     } catch (thrown) {
       builder.discard();
@@ -107,9 +116,13 @@ export class OtlpJsonReader {
     cursor.release();
   }
 
-  private skipMetric(): void {
+  private readMetric(): void {
     const { cursor } = this;
     for (let key = cursor.firstKey(WORDS); key !== undefined; key = cursor.nextKey(WORDS)) this.records.skipMember(key);
-    skipMetric(this.builder, cursor.markPlace);
+    this.metrics.push({ metric: asObject(cursor.parseFrom(cursor.mark)), place: cursor.markPlace });
+  }
+
+  private commitMetrics(): void {
+    for (const { metric, place } of this.metrics.splice(0)) readOtlpMetric(this.builder, metric, this.resource, place);
   }
 }

@@ -64,11 +64,6 @@ export function commitLog(builder: StoreBuilder, draft: Draft, fields: LogFields
   builder.commitLog(place);
 }
 
-export function skipMetric({ file }: StoreBuilder, place: Place): void {
-  file.metrics++;
-  file.problems.note('metrics', place);
-}
-
 /** A resource or scope may be written after its spans: gives it to the records from `first` on. */
 export function backfill(column: Column, first: number, value: number): void {
   for (let record = first; record < column.length; record++) column.set(record, value);

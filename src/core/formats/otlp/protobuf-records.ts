@@ -6,8 +6,10 @@ import type { Place } from '../../store/problems';
 import { SPAN_KINDS } from '../../store/tables';
 import type { SpanLink } from '../../store/types';
 import { Damage } from '../damage';
-import { clearIfZero, commitLog, commitSpan, setStatus, skipMetric, type LogFields } from './model';
+import { readOtlpMetric } from '../metrics/otlp-metric';
+import { clearIfZero, commitLog, commitSpan, setStatus, type LogFields } from './model';
 import { tagsOf } from './protobuf-schema';
+import { readMessage, toBase64 } from './protobuf-to-json';
 import type { Wire } from './wire';
 
 const RESOURCE = tagsOf('Resource');
@@ -22,8 +24,6 @@ const VALUE = tagsOf('AnyValue');
 /** `KeyValueList` has the same. */
 const LIST = tagsOf('ArrayValue');
 
-const toBase64 = (bytes: Uint8Array): string => btoa(Array.from(bytes, (byte) => String.fromCharCode(byte)).join(''));
-
 /** Reads the leaves of OTLP protobuf into the store. Each method reads the wire's last field. */
 export class ProtobufRecordReader {
   private readonly eventTime = new Instant();
@@ -34,7 +34,7 @@ export class ProtobufRecordReader {
   ) {}
 
   /** A file does not say which signal it holds, and all three nest alike, so each record's own fields must tell. */
-  readRecord(place: Place): void {
+  readRecord(place: Place, resource: number): void {
     const { wire } = this;
     const { start, position: end } = wire;
     let isLog = false;
@@ -49,7 +49,7 @@ export class ProtobufRecordReader {
     wire.position = end;
     if (spanSigns >= 2) this.readSpan(place);
     else if (isLog) this.readLog(place);
-    else skipMetric(this.builder, place);
+    else readOtlpMetric(this.builder, readMessage(wire, 'Metric'), resource, place);
   }
 
   readResource(): number {

@@ -66,18 +66,20 @@ class GroupReader {
     const fields = this.split(group);
     // One release wrote the same scope groups under both numbers.
     const listTag = fields.some(({ tag }) => tag === LIST) ? LIST : LEGACY_LIST;
-    for (const field of fields) if (field.tag === listTag) yield* this.readScopeGroup(field);
-    const resource = fields.find(({ tag }) => tag === HEAD);
-    if (resource) this.readLeaf(resource, () => backfill(records.resource, first, this.records.readResource()));
+    const head = fields.find(({ tag }) => tag === HEAD);
+    let resource = 0;
+    if (head) this.readLeaf(head, () => (resource = this.records.readResource()));
+    for (const field of fields) if (field.tag === listTag) yield* this.readScopeGroup(field, resource);
+    backfill(records.resource, first, resource);
   }
 
-  private *readScopeGroup(group: Field): Generator<void> {
+  private *readScopeGroup(group: Field, resource: number): Generator<void> {
     const { records } = this.builder.tables;
     const first = records.length;
     const fields = this.split(group);
     for (const field of fields) {
       if (field.tag !== LIST) continue;
-      this.readLeaf(field, () => this.records.readRecord({ line: 0, offset: this.offsetOf(field.start) }));
+      this.readLeaf(field, () => this.records.readRecord({ line: 0, offset: this.offsetOf(field.start) }, resource));
       if (this.builder.file.records % RECORDS_PER_PAUSE === 0) yield;
     }
     const scope = fields.find(({ tag }) => tag === HEAD);

@@ -24,7 +24,7 @@ function anyValue(value: NonNullable<Values[string]>): object {
   return Number.isInteger(value) ? { intValue: String(value) } : { doubleValue: Number(value.toFixed(6)) };
 }
 
-const keyValues = (values: Values) =>
+export const keyValues = (values: Values) =>
   Object.entries(values).flatMap(([key, value]) => (value === undefined ? [] : [{ key, value: anyValue(value) }]));
 
 /** The draft's times are in ms from `originEpochMs`, on a clock that is off by `skewMs`. */

@@ -15,6 +15,7 @@ import { vllmBench } from './load-tests/vllm-bench';
 import { mlflow } from './mlflow';
 import { phoenix } from './phoenix';
 import { pullNotes } from './pull-note';
+import { prometheus } from './prometheus';
 import { pythonConsole } from './python-console';
 import { clickHouse, spanRows } from './span-rows';
 import { zipkin } from './zipkin';
@@ -30,6 +31,7 @@ export const RECORD_FORMATS: readonly RecordFormat[] = [
   guideLlm,
   llmperf,
   jaeger,
+  prometheus,
   langSmith,
   clickHouse,
   phoenix,

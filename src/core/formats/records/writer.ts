@@ -5,8 +5,9 @@ import { normalizeId } from '../../store/ids';
 import { Instant } from '../../store/instant';
 import type { RunDraft } from '../../store/load-runs';
 import type { Place, ProblemKind } from '../../store/problems';
+import type { SeriesWriter } from '../../store/series-table';
 import { FLAG, SPAN_KINDS } from '../../store/tables';
-import type { InstrumentationScope, RecordType, SpanKind, SpanLink } from '../../store/types';
+import type { InstrumentationScope, RecordType, SeriesHead, SpanKind, SpanLink } from '../../store/types';
 import { asText, isObject, type JsonObject } from '../json/values';
 import { STATUS_MESSAGE } from '../otlp/model';
 import { NS } from '../time';
@@ -125,6 +126,17 @@ export class RecordWriter {
   noteRunSummary(summary: RunSummary): void {
     this.builder.file.runSummary = summary;
     this.note(summary.tool);
+  }
+
+  get path(): string {
+    return this.builder.file.path;
+  }
+
+  /** For a format of metrics. */
+  series(head: SeriesHead): SeriesWriter {
+    const { file } = this.builder;
+    file.hasOnlyMetrics = ++file.metrics === file.records;
+    return this.builder.seriesWriter(head);
   }
 
   /** A handle for the methods below, which do nothing if the span was refused. */
