@@ -1,5 +1,8 @@
 /** The two sides as one sample, the earlier side's rows first, so that the diagnosis rules can read both. */
 import { Sample, type Traffic } from '../diagnosis/sample';
+import type { QueueEstimate } from '../diagnosis/series/engine-queue';
+import type { Series } from '../model/series';
+import { overlaps, stretchOf } from '../series/overlap';
 import type { RequestRecord, Scope } from '../model/request';
 import { column } from '../stats/moments';
 import { median } from '../stats/percentile';
@@ -56,14 +59,36 @@ export class Pair extends Sample {
     return this.sideBySide('arrivals');
   }
 
+  /** Where each side has metrics of its own, only their times can tell whose a point is. */
+  override get series(): readonly Series[] {
+    if (this.traffics.before.series === this.traffics.after.series) return super.series;
+    return this.once('seriesOfBoth', () => {
+      const [before, after] = SIDE_KEYS.map((side) => this.sampleOf(side).series);
+      const stretch = stretchOf(this.sides.after);
+      const areApart = stretch && !before!.some((one) => overlaps(one, stretch));
+      return areApart && before!.length > 0 && after!.length > 0 ? [...before!, ...after!] : [];
+    });
+  }
+
+  /** Its mean is the later side's. */
+  override get engineQueue(): QueueEstimate | null {
+    return this.once('engineQueue', () => {
+      const [before, after] = SIDE_KEYS.map((side) => this.sampleOf(side).engineQueue);
+      return before && after ? { ...after, queuedMs: this.joined(before.queuedMs, after.queuedMs) } : null;
+    });
+  }
+
+  private sampleOf(side: SideKey): Sample {
+    return this.once(side, () => new Sample(this.sides[side], this.scope, this.traffics[side]));
+  }
+
+  private joined(before: Float64Array, after: Float64Array): Float64Array {
+    return column(this.requests.length, (row) => before[row] ?? after[row - before.length]!);
+  }
+
   /** Two recordings may overlap in time without having shared a server. */
   private sideBySide(figure: 'inFlight' | 'arrivals'): Float64Array {
-    return this.once(figure, () => {
-      const sampleOf = (side: SideKey) =>
-        this.once(side, () => new Sample(this.sides[side], this.scope, this.traffics[side]));
-      const [before, after] = SIDE_KEYS.map((side) => sampleOf(side)[figure]);
-      return column(this.requests.length, (row) => before![row] ?? after![row - before!.length]!);
-    });
+    return this.once(figure, () => this.joined(this.sampleOf('before')[figure], this.sampleOf('after')[figure]));
   }
 }
 

@@ -17,6 +17,7 @@ import { meanWaitMs, MIN_REQUESTS_FOR_TAIL, observe } from './observations';
 import { independentSteps } from './rules/independent-steps';
 import { streamingHypotheses } from './rules/streaming';
 import { Sample } from './sample';
+import { queueFact, queueOf } from './series/queue-fact';
 import type { Diagnosis } from './types';
 
 export { estimateFirstToken } from '../stats/estimate';
@@ -117,11 +118,13 @@ export function diagnose(set: TraceSet, requests: Requests = set.requests): Diag
   ];
   const facts = [
     ...incidents.map(({ incident }) => incidentFact(sample, incident)),
+    ...present([queueFact(sample)]),
     ...observe(set.config, sample, cohorts, requests),
   ];
   return {
     ...assemble(facts, hypotheses, missingMarks(requests)),
     incidents: incidents.map(({ incident }) => incident),
+    engineQueue: queueOf(sample),
   };
 }
 
@@ -148,8 +151,10 @@ export function diagnoseSelection(set: TraceSet, selected: Requests, rest: Reque
     },
   );
   const hypotheses = slower.length > 0 ? slower : whySoLong(sample, group, STATEMENTS.selectionAlone);
-  const streaming = streamingHypotheses(new Sample(group, scope, set), PRESETS[set.config.preset]);
-  return assemble([about(group, fact)], [...hypotheses, ...streaming], missingMarks(selected));
+  const alone = new Sample(group, scope, set);
+  const streaming = streamingHypotheses(alone, PRESETS[set.config.preset]);
+  const facts = present([about(group, fact), queueFact(alone)]);
+  return { ...assemble(facts, [...hypotheses, ...streaming], missingMarks(selected)), engineQueue: queueOf(alone) };
 }
 
 /** Requests with the same marks, and the same route, model and load where there are enough of those. */

@@ -13,6 +13,7 @@ import { about, paragraph, present, type Maybe } from './finding';
 import { hypothesisOf } from './hypothesis';
 import { CAUSE_RULES, PART_RULES } from './rules';
 import type { RuleInput, CauseRule, Explanation, RuleOutput } from './rules/rule';
+import { seriesEvidence } from './series/evidence';
 import type { Finding, Hypothesis } from './types';
 
 export interface Replacement {
@@ -175,6 +176,7 @@ export function judge(input: RuleInput, replacement: Replacement | null): Ranked
   ];
   const confined = cohort ? cohortEvidence(sample, ms, cohort) : { pro: [], con: [] };
   const spread = spreadEvidence(input);
+  const metrics = seriesEvidence(input, cause);
   const pro = present([...confined.pro, ...(output.evidenceFor ?? [])]);
   const con = present([...confined.con, ...(output.evidenceAgainst ?? []), hiddenTime(input, explainsMs), spread.con]);
   const strength = strengthOf(input, explainsMs / wholeMs, interval);
@@ -193,8 +195,8 @@ export function judge(input: RuleInput, replacement: Replacement | null): Ranked
     explainsMs,
     intervalMs: interval,
     strength,
-    evidenceFor: present([...pro, pro.length < 2 && spread.pro]).slice(0, MAX_EVIDENCE),
-    evidenceAgainst: con.slice(0, MAX_EVIDENCE),
+    evidenceFor: [...metrics.pro, ...present([...pro, pro.length < 2 && spread.pro]).slice(0, MAX_EVIDENCE)],
+    evidenceAgainst: [...metrics.con, ...con.slice(0, MAX_EVIDENCE)],
   });
   return {
     hypothesis,
@@ -203,7 +205,7 @@ export function judge(input: RuleInput, replacement: Replacement | null): Ranked
     isAnyStepAdvice: output.isAnyStepAdvice,
     singlesOut: singlesOut(input, output, hypothesis, explainsMs / wholeMs),
     suspect: { name: suspect.kind === 'step' ? part.place : (suspect.service ?? place), ms, members: cohort?.members },
-    missingEvidence: present([explanation && 'missing' in explanation ? explanation.missing : part.missing]),
+    missingEvidence: present([explanation && 'missing' in explanation ? explanation.missing : part.missing, metrics.missing]),
     spreadMs: contrast.baseline
       ? Math.sqrt(variance(weighted(ms, cohort?.members ?? contrast.focus)))
       : usualSpreadMs(ms),

@@ -1,18 +1,21 @@
 /** The requests under diagnosis, as columns. Everything is in time order, and a "row" is a place in that order. */
 import type { Config } from '../config/schema';
 import type { RequestRecord, Scope } from '../model/request';
+import type { Series } from '../model/series';
+import { ofTheirModels } from '../series/choose';
+import { overlaps, stretchOf } from '../series/overlap';
 import { knownWaitMs, lacksFirstContent } from '../stats/cohorts';
 import { inFlightAtStart, recentArrivals } from '../stats/in-flight';
 import { thinned, weightedMean } from '../stats/moments';
 import { median, weightedPercentiles } from '../stats/percentile';
 import { weightsOf } from '../stats/weights';
 import { labelColumns, type LabelColumn } from './cohorts/label-columns';
+import { estimateQueue, type EngineTraffic, type QueueEstimate } from './series/engine-queue';
 import { StepTable } from './step-table';
 
 /** The set that the requests are from. Its requests are all that the service was doing, whatever the filter. */
-export interface Traffic {
+export interface Traffic extends EngineTraffic {
   readonly config: Config;
-  readonly requests: readonly RequestRecord[];
 }
 
 export class Sample {
@@ -54,6 +57,18 @@ export class Sample {
 
   get labels(): readonly LabelColumn[] {
     return this.once('labels', () => labelColumns(this.requests, this.traffic.config));
+  }
+
+  /** Those that were recorded while these requests ran, but not those of other models. */
+  get series(): readonly Series[] {
+    return this.once('series', () => {
+      const stretch = this.traffic.series.length > 0 && stretchOf(this.requests);
+      return stretch ? ofTheirModels(this.traffic.series.filter((one) => overlaps(one, stretch)), this.requests) : [];
+    });
+  }
+
+  get engineQueue(): QueueEstimate | null {
+    return this.once('engineQueue', () => estimateQueue(this.requests, this.traffic));
   }
 
   get inFlight(): Float64Array {

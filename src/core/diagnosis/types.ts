@@ -69,7 +69,18 @@ export interface Incident extends Pick<Hypothesis, 'subject' | 'service' | 'wher
   readonly example: { readonly request: number; readonly row: number | null };
 }
 
+/** The mean time in the engine's queue: an estimate from its metrics. */
+export interface EngineQueue {
+  readonly meanMs: number;
+  /** 95%. */
+  readonly intervalMs: readonly [number, number];
+  readonly assumptions: readonly Finding[];
+  /** It is enough of the wait to belong in the summary, and no span shows it. */
+  readonly matters: boolean;
+}
+
 export interface Diagnosis {
+  readonly engineQueue?: EngineQueue;
   /** The largest first. Only a whole set is searched for them. */
   readonly incidents?: readonly Incident[];
   readonly observations: readonly Finding[];

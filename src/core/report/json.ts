@@ -22,6 +22,7 @@ import { answerOf, summaryOf } from '../views/answer';
 import { sweepsOf } from '../views/sweep';
 import { Recording, type StepCost } from '../what-if';
 import { ranksJson } from './ranking';
+import { queueJson, seriesJson } from './series';
 import { sweepJson } from './sweep';
 
 type Requests = readonly RequestRecord[];
@@ -208,6 +209,8 @@ export function analysisJson(set: TraceSet, options: ReportOptions = {}) {
     steps: answer.steps.map((step) => stepJson(step, codeOf)),
     incidents: (diagnosis.incidents ?? []).map(incidentJson),
     sweeps: sweepsOf(requests, set.config).map(sweepJson),
+    series: seriesJson(set, requests),
+    engineQueue: diagnosis.engineQueue && queueJson(diagnosis.engineQueue),
     sources: set.sources,
     diagnosis: diagnosisJson(diagnosis, (index) => set.requests[index]!.id),
   };

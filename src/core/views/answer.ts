@@ -1,7 +1,7 @@
 /** The first screen: what is going on, why, and what to try first. */
 import { headline } from '../diagnosis';
 import { clockTime, conditionsText } from '../diagnosis/cohorts/describe';
-import type { Diagnosis, Hypothesis, Incident } from '../diagnosis/types';
+import type { Diagnosis, EngineQueue, Hypothesis, Incident } from '../diagnosis/types';
 import { withLaterAnswer } from '../filter';
 import { isLoadTest } from '../model/load-test';
 import type { Milestone, RequestRecord } from '../model/request';
@@ -52,15 +52,23 @@ export const incidentMark = ({ fromEpochMs, untilEpochMs }: Incident): Text =>
     ? message('since {from}, ongoing', { from: clockTime(fromEpochMs) })
     : message('{from} to {until}', { from: clockTime(fromEpochMs), until: clockTime(untilEpochMs) });
 
-function incidentWhy({ name, subject, beforeMs, duringMs, where, alongside }: Incident): Text {
+/** Adds the engine's queue to a clause, where it matters. */
+function withQueue(clause: Text, queue: EngineQueue | undefined): Text {
+  if (!queue?.matters) return clause;
+  return message("{clause}; over all requests, the engine's queue takes an estimated {meanMs} on average", { clause, meanMs: queue.meanMs });
+}
+
+function incidentWhy({ name, subject, beforeMs, duringMs, where, alongside }: Incident, queue?: EngineQueue): Text {
   const what =
     subject === null ? message('The steps of {name} together', { name }) : message('The time in {name}', { name });
   const change = message('{what} went from {beforeMs} to {duringMs}', { what, beforeMs, duringMs });
   const whole =
     where.length > 0 ? message('{title}, where {cohort}', { title: change, cohort: conditionsText(where) }) : change;
-  return alongside[0]
-    ? message('{change}; {alongside}', { change: whole, alongside: alongside[0] })
-    : message('{change}.', { change: whole });
+  // The estimate says more than the gauge that it comes from.
+  const beside = alongside.find(({ id }) => !queue?.matters || id !== 'series.waiting');
+  return beside
+    ? message('{change}; {alongside}', { change: withQueue(whole, queue), alongside: beside })
+    : message('{change}.', { change: withQueue(whole, queue) });
 }
 
 function incidentBars(set: TraceSet, { scope }: Recording, incident: Incident): Answer['bars'] {
@@ -81,15 +89,16 @@ const LIKELY: Record<Hypothesis['question'], string> = {
   streaming: translatable('After the first token: {title} ({size}).'),
 };
 
-function whyOf(lead: Hypothesis | undefined, steps: readonly StepCost[]): Text | null {
+function whyOf(lead: Hypothesis | undefined, steps: readonly StepCost[], queue?: EngineQueue): Text | null {
   const [largest] = steps;
   if (lead) {
     const step = steps.find(({ label, part }) => label === lead.subject && part === 'app-step');
     const size = step ? message('{ms} in {name}', { ms: lead.explainsMs, name: step.name }) : formatMs(lead.explainsMs);
-    return message(LIKELY[lead.question], { title: lead.title ?? lead, size });
+    return message(LIKELY[lead.question], { title: lead.title ?? lead, size: withQueue(size, queue) });
   }
   if (!largest) return null;
   const args = { name: largest.name, ms: largest.savedMsIfFree };
+  if (queue?.matters) return message('{change}.', { change: withQueue(message('The largest part is {name} ({ms})', args), queue) });
   return message('Nothing stands out as a fault; the largest part is {name} ({ms}).', args);
 }
 
@@ -132,7 +141,7 @@ export function answerOf(
     title: incident ? incidentTitle(incident) : answer,
     detail: incident ? [answer, ...detail] : detail,
     otherMilestone,
-    why: incident ? incidentWhy(incident) : whyOf(lead, steps),
+    why: incident ? incidentWhy(incident, diagnosis.engineQueue) : whyOf(lead, steps, diagnosis.engineQueue),
     toTry: later ?? estimate ?? advice ?? null,
     change: later ? null : (half?.change ?? null),
     bars: incident ? incidentBars(set, recording, incident) : cohortBars(requests, recording.scope),

@@ -9,6 +9,7 @@ import { about, distinctBy } from '../finding';
 import type { Advice } from '../rules/rule';
 import type { Sample } from '../sample';
 import type { Finding } from '../types';
+import { movedSeries } from './moved-series';
 import type { Period } from './periods';
 
 export interface Coincidence {
@@ -22,7 +23,7 @@ const BUSY = { share: 0.1, ratio: 3 };
 /** A value must gain this share of the requests. */
 const LEAST_GAIN = 0.5;
 const LEAST_RATE_RATIO = 2;
-const MOST_COINCIDENCES = 4;
+const MOST_COINCIDENCES = 5;
 
 /** The mean number of these requests that were running between two moments. */
 function meanRunning(requests: readonly RequestRecord[], fromEpochMs: number, toEpochMs: number): number {
@@ -135,13 +136,16 @@ function moreTraffic({ requests, weights }: Sample, { since, from, to }: Period)
   return [{ finding: phrase('alongside.traffic', 'Requests arrived {times} times as fast as before.', { times }) }];
 }
 
-/** The likeliest first: a release, other work in the same service, more traffic, other traffic. */
+/** The likeliest first: a release, other work in the same service, a known metric, more traffic, any metric, other traffic. */
 export function coincidences(sample: Sample, period: Period): Coincidence[] {
   const labels = changedLabels(sample, period);
+  const moved = movedSeries(sample, period);
   return [
     ...labels.filter(({ advice }) => advice),
     ...otherRoutes(sample, period),
+    ...moved.known.map((finding) => ({ finding })),
     ...moreTraffic(sample, period),
+    ...moved.others.map((finding) => ({ finding })),
     ...labels.filter(({ advice }) => !advice),
   ].slice(0, MOST_COINCIDENCES);
 }

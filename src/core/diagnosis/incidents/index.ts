@@ -2,7 +2,7 @@
 import { roundMs } from '../../model/measure';
 import { Splitter } from '../../stats/group-split';
 import { weightedMean } from '../../stats/moments';
-import { message, translatable } from '../../text/message';
+import { message, translatable, type Text } from '../../text/message';
 import { phrase } from '../../text/phrase';
 import type { RankedHypothesis } from '../assemble';
 import { confiningCohort } from '../cohorts/confine';
@@ -36,7 +36,7 @@ const cohortWithin =
   };
 
 /** For a step that was quick before, the question is what happened to it, and not how to do without it. */
-const lookingBehind = (step: string, { fromEpochMs }: Window): Advice => ({
+const lookingBehind = (step: Text, { fromEpochMs }: Window): Advice => ({
   experiment: {
     title: message('What changed behind {step}', { step }),
     vary: message('Look for a deployment, new data or other load behind {step} at {time} UTC, and undo it.', {
@@ -56,8 +56,11 @@ function withCoincidences(
   const { hypothesis } = first;
   const advice =
     alongside[0]?.advice ??
-    (first.isAnyStepAdvice && hypothesis.subject ? lookingBehind(hypothesis.subject, window) : null);
-  const evidenceFor = [...alongside.slice(0, 2).map(({ finding }) => finding), ...hypothesis.evidenceFor];
+    (first.isAnyStepAdvice && hypothesis.subject ? lookingBehind(first.suspect?.name ?? hypothesis.subject, window) : null);
+  // What a series says for or against it has been said.
+  const said = new Set([...hypothesis.evidenceFor, ...hypothesis.evidenceAgainst].map(({ id }) => id));
+  const fresh = alongside.map(({ finding }) => finding).filter(({ id }) => !said.has(id));
+  const evidenceFor = [...fresh.slice(0, 2), ...hypothesis.evidenceFor];
   return { ...first, ...advice, hypothesis: { ...hypothesis, evidenceFor } };
 }
 

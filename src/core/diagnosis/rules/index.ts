@@ -3,10 +3,13 @@ import type { Part } from '../../model/request';
 import { cacheMiss } from './causes/cache-miss';
 import { callLimit } from './causes/call-limit';
 import { coldStart } from './causes/cold-start';
+import { heldUp } from './causes/held-up';
 import { hostContention } from './causes/host-contention';
 import { inputSize } from './causes/input-size';
 import { load } from './causes/load';
 import { proxyBuffering } from './causes/proxy-buffering';
+import { pooled } from './causes/pooled';
+import { queued } from './causes/queued';
 import { serialSteps } from './causes/serial-steps';
 import { setLoad } from './causes/set-load';
 import { timer } from './causes/timer';
@@ -53,6 +56,9 @@ export const CAUSE_RULES: readonly CauseRule[] = [
   proxyBuffering,
   serialSteps,
   inputSize,
+  queued,
+  pooled,
+  heldUp,
   load,
   hostContention,
   callLimit,

@@ -4,6 +4,7 @@ import { percentileOfSorted, sorted } from '../../../stats/percentile';
 import { message } from '../../../text/message';
 import { phrase } from '../../../text/phrase';
 import { risingConcurrency } from '../../measure-command';
+import { hasSeries } from '../../series/missing';
 import { loadRelation, relationTo } from '../relations';
 import type { CauseRule } from '../rule';
 import { callLimit } from './call-limit';
@@ -37,7 +38,7 @@ export const load: CauseRule = {
       ms,
       title: message('The wait grows with load'),
       relation: evidence,
-      evidenceAgainst: [phrase('load.unseen-queue', 'No queue is recorded here, so what runs short is unknown.')],
+      evidenceAgainst: [!(MODEL_PARTS.includes(input.suspect.part) && hasSeries(input, 'waiting')) && phrase('load.unseen-queue', 'No queue is recorded here, so what runs short is unknown.')],
       experiment: {
         title: message('The same requests at rising concurrency'),
         vary: message('Replay the same requests one at a time, at the usual concurrency, and at the peak.'),

@@ -4,6 +4,7 @@ import { phrase } from '../../../text/phrase';
 import { about } from '../../finding';
 import { ENGINE_SNIPPET } from '../../missing/snippets';
 import { medianOf } from '../../sample';
+import { ENGINE_METRICS, hasSeries } from '../../series/missing';
 import { sizeCaveat, missingInputSize } from '../causes/input-size';
 import { missingInside, shareTitle, type RuleInput, type MissingEvidence, type PartRule } from '../rule';
 
@@ -11,10 +12,15 @@ export const missingProvider = (input: RuleInput): MissingEvidence =>
   missingInside(
     input,
     message('Inside the model call'),
-    phrase(
+    hasSeries(input, 'waiting')
+      ? phrase('missing.engine-spans', "The engine's metrics split the call only as an estimate. Its spans would time each request.")
+      : {
+          ...phrase(
       'missing.provider',
       "The provider's network, queue and prefill cannot be told apart from here. If you run the engine yourself, export its spans.",
     ),
+          followedBy: [ENGINE_METRICS.howToOpen],
+        },
     ENGINE_SNIPPET,
   );
 

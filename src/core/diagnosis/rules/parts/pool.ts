@@ -1,6 +1,7 @@
 import { message } from '../../../text/message';
 import { phrase } from '../../../text/phrase';
-import { missingInside, type PartRule } from '../rule';
+import { missingMetrics, POOL_METRICS } from '../../series/missing';
+import type { PartRule } from '../rule';
 
 /** As the instrumentations of generic-pool, pg-pool, JDBC and their like name the wait for a free connection. */
 const POOL_WAIT =
@@ -12,8 +13,9 @@ export const isPoolWait = (label: string): boolean => POOL_WAIT.test(label);
 export const poolWait: PartRule = (input) => ({
   title: message('Requests wait for a free connection in a pool'),
   place: input.suspect.mainStep.name,
-  missing: missingInside(
+  missing: missingMetrics(
     input,
+    POOL_METRICS,
     message('Who holds the pool'),
     phrase(
       'missing.pool',

@@ -1,7 +1,8 @@
 import { message } from '../../../text/message';
 import { phrase } from '../../../text/phrase';
+import { ENGINE_METRICS, missingMetrics } from '../../series/missing';
 import { sizeCaveat, missingInputSize } from '../causes/input-size';
-import { missingInside, shareTitle, type PartRule } from '../rule';
+import { shareTitle, type PartRule } from '../rule';
 
 export const prefill: PartRule = (input) => ({
   title: input.contrast.baseline ? message('Prefill is slower') : shareTitle(input, message('Prefill')),
@@ -10,8 +11,9 @@ export const prefill: PartRule = (input) => ({
   evidenceAgainst: [sizeCaveat(input)],
   missing:
     missingInputSize(input) ??
-    missingInside(
+    missingMetrics(
       input,
+      ENGINE_METRICS,
       message('What shared the batch'),
       phrase(
         'missing.prefill',
