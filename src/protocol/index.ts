@@ -57,6 +57,7 @@ export interface Queries extends ComparisonQueries, WhatIfQueries {
   groupKeys(params: Subset): { key: string; values: number }[];
   budgets(params: Subset): R.Capped<R.BudgetRow>;
   plot(params: Subset & { plot: PlotKey }): R.Plot;
+  series(params: Subset & { chosen: string | null }): R.SeriesView;
   columns(params: { set: string }): { available: R.Column[]; usual: ColumnKey[] };
   requests(params: Listing & Window & { columns: readonly ColumnKey[] | null }): R.RequestTable;
   requestId(params: { set: string; index: number }): string;
@@ -159,6 +160,7 @@ export type Action =
   | 'openFiles'
   | 'openSample'
   | 'addFiles'
+  | 'addMetrics'
   | 'editSettings'
   | 'undoCorrection'
   | 'breakDownBy'

@@ -10,6 +10,7 @@ import type { Input, InputFile, Problem } from '../core/store/types';
 import type { Text } from '../core/text/message';
 import type { Answer } from '../core/views/answer';
 import { type Axis, type Bin } from '../core/views/axes';
+import type { SeriesLine } from '../core/views/series';
 import { type Bar, type BarPiece, type CohortBar } from '../core/views/bars';
 import type { StepCost } from '../core/what-if';
 import type { ColumnKey, FindingHandle, Range, Selection } from './view-state';
@@ -183,6 +184,15 @@ export interface Plot {
   readonly isGuideline: boolean;
   /** The budget's own scope, where that is narrower than what is plotted: a dot above its line may still meet it. */
   readonly budgetScope: Scope | null;
+}
+
+export interface SeriesView {
+  /** The set has metrics, even if none of this time. */
+  readonly isOpen: boolean;
+  /** The means are null where no point was recorded then. */
+  readonly lines: readonly (SeriesLine & { readonly mean: number | null; readonly selectedMean: number | null })[];
+  /** Those that are drawn only when chosen. */
+  readonly others: readonly Pick<SeriesLine, 'key' | 'title'>[];
 }
 
 export interface Column {

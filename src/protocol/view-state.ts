@@ -131,6 +131,8 @@ export interface ViewState {
   readonly requestId: string | null;
   readonly groupBy: string | null;
   readonly plot: PlotKey;
+  /** A metric to draw under the plot over time, besides those that matter. */
+  readonly chosenSeries?: string | null;
   readonly sort: Sort;
   /** Null leaves the choice to the data. */
   readonly columns: readonly ColumnKey[] | null;

@@ -9,5 +9,6 @@ import './journeys/comparing';
 import './journeys/recording';
 import './journeys/importing';
 import './journeys/load-testing';
+import './journeys/metrics';
 import './journeys/belonging';
 import './journeys/reading';

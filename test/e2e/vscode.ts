@@ -3,10 +3,13 @@ import { afterAll, afterEach, beforeAll, expect } from 'vitest';
 import { ROOT } from '../../scripts/lib/run.mjs';
 import { agentTraces } from '../support/agent';
 import { llmperfRequests, steps, vllmSweep } from '../support/load-tests';
+import { BURSTS, oneSlot, over, reply, turns } from '../support/metrics';
 import { answerLine, CHAT, day, dayWithSpike, fixture, traceLine, twoCalls, wideTrace } from '../support/traces';
 import { Workbench } from '../support/workbench';
 
 const numberedLines = (count: number) => Array.from({ length: count }, (_, at) => `line ${at + 1}\n`).join('');
+
+const engine = oneSlot(BURSTS, 400);
 
 /** A test that changes a file, or relies on a page's saved state, has a file of its own. */
 const FILES = {
@@ -24,6 +27,11 @@ const FILES = {
   'tuesday.json': answerLine(1, 300),
   'v1.json': day(0, 100),
   'v2.json': day(1000, 400),
+  'bursts.otlp.jsonl': turns(engine.calls),
+  'bursts-metrics.json': reply([
+    ['llamacpp:requests_deferred', {}, engine.waiting()],
+    ['process_open_fds', {}, over(180, () => 42)],
+  ]),
   'sweep.jsonl': vllmSweep(),
   'fast_individual_responses.json': JSON.stringify(llmperfRequests(steps(100, 200))),
   'logs/a.json': answerLine(0, 100),

@@ -44,7 +44,7 @@ export function turns(list, { model = 'local', step = 'search' } = {}) {
 
 /** An engine with one slot: each call waits for the one before it, and then takes `serviceMs`. */
 export function oneSlot(arrivalsMs, serviceMs) {
-  let freeMs = 0;
+  let freeMs = -Infinity;
   const calls = arrivalsMs.map((atMs) => {
     const queuedMs = Math.max(0, freeMs - atMs);
     freeMs = atMs + queuedMs + serviceMs;
@@ -62,7 +62,7 @@ export function oneSlot(arrivalsMs, serviceMs) {
   };
 }
 
-/** One call a second for three minutes, and twelve more at once every 30 seconds. */
+/** One call a second for three minutes, and twelve more at once every 30 seconds, each time later in its second. */
 export const BURSTS = over(180, (second) =>
-  over(second % 30 === 10 ? 13 : 1, (at) => second * 1000 + 130 + second + at),
+  over(second % 30 === 10 ? 13 : 1, (at) => second * 1000 + 10 + second * 5.5 + at),
 ).flat();

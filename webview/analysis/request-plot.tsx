@@ -10,6 +10,7 @@ import { ask, show } from '../host';
 import { t, words } from '../language';
 import { Chart, type Guide } from '../plots/chart';
 import { PLOT_KINDS } from '../plots/plot-kinds';
+import { Series } from './series';
 import { select } from './state';
 
 function budgetLabel(ms: number, { budgetScope, isGuideline }: Plot): string {
@@ -61,6 +62,26 @@ export function RequestPlot({ view, plot: key, incidents = [] }: RequestPlotProp
     label: words(mark),
   }));
   const [step] = plot.trend;
+  const legend = (
+    <div class="legend small">
+      <span>{label}</span>
+      {step && <Key mark="p50">P50</Key>}
+      {step && <Key mark="p95">P95</Key>}
+      {key !== 'distribution' && guides[0] && guides[0].ms <= plot.y.domain[1] && (
+        <Key mark="budget">{guides[0].label}</Key>
+      )}
+      {plot.bounded > 0 &&
+        (key === 'distribution' ? (
+          <span>{t('at their lower bounds')}</span>
+        ) : (
+          <Key mark="ring">{t('lower bound')}</Key>
+        ))}
+      {slices.length > 0 && <span>{t('Slow requests, by where they lost time:')}</span>}
+      <FillLegend fills={slices} />
+      {(plot.x.log || plot.y.log) && <span>{t('log scale')}</span>}
+      <span class="hint">{t('Drag to explain')}</span>
+    </div>
+  );
   return (
     <>
       <Chart
@@ -73,24 +94,13 @@ export function RequestPlot({ view, plot: key, incidents = [] }: RequestPlotProp
           show({ requestId, listed: null, selection: selected ? selection : null, diagnosisOf: 'request' });
         }}
       />
-      <div class="legend small">
-        <span>{label}</span>
-        {step && <Key mark="p50">P50</Key>}
-        {step && <Key mark="p95">P95</Key>}
-        {key !== 'distribution' && guides[0] && guides[0].ms <= plot.y.domain[1] && (
-          <Key mark="budget">{guides[0].label}</Key>
-        )}
-        {plot.bounded > 0 &&
-          (key === 'distribution' ? (
-            <span>{t('at their lower bounds')}</span>
-          ) : (
-            <Key mark="ring">{t('lower bound')}</Key>
-          ))}
-        {slices.length > 0 && <span>{t('Slow requests, by where they lost time:')}</span>}
-        <FillLegend fills={slices} />
-        {(plot.x.log || plot.y.log) && <span>{t('log scale')}</span>}
-        <span class="hint">{t('Drag to explain')}</span>
-      </div>
+      {key === 'time' ? (
+        <Series view={view} axis={plot.x} marked={stretches.map(({ range }) => range)}>
+          {legend}
+        </Series>
+      ) : (
+        legend
+      )}
     </>
   );
 }

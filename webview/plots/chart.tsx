@@ -13,7 +13,7 @@ import { textWidth } from '../text';
 import { Axes, formatValue, scaleOf, ticksOf, type Scale, type Unit } from './axes';
 import { paintBins, paintDots } from './paint';
 
-const MARGIN = { left: 50, right: 8, top: 16, bottom: 20 };
+export const MARGIN = { left: 50, right: 8, top: 16, bottom: 20 };
 /** How far a pointer may miss a dot, or stray in a flat drag. */
 const NEAR_PIXELS = 8;
 /** The arrow keys select among this many bands. */

@@ -15,6 +15,7 @@ import { plot } from './plot';
 import { ranking } from './ranking';
 import { counts, requestPosition, requests } from './request-table';
 import { listsOf } from './selection';
+import { series } from './series';
 import { sources } from './sources';
 import { reveal, spanDetails } from './span-details';
 import { requestStream, streaming } from './streaming';
@@ -25,7 +26,13 @@ import { waterfallRows } from './waterfall-rows';
 import { changeable, estimate } from './what-if';
 
 /** These wait until the others have been answered. */
-export const SLOW_QUERIES: ReadonlySet<keyof Queries> = new Set(['diagnosis', 'summary', 'steps', 'changeable']);
+export const SLOW_QUERIES: ReadonlySet<keyof Queries> = new Set([
+  'diagnosis',
+  'summary',
+  'steps',
+  'changeable',
+  'series',
+]);
 
 export function queryHandlers(setOf: (params: SetRef) => Explorer): Handlers<Queries> {
   const onSet =
@@ -53,6 +60,7 @@ export function queryHandlers(setOf: (params: SetRef) => Explorer): Handlers<Que
     requests: onSet(requests),
     requestStream: onSet(requestStream),
     reveal: onSet(reveal),
+    series: onSet(series),
     sources: onSet(sources),
     spanDetails: onSet(spanDetails),
     steps: onSet(steps),

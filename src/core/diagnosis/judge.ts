@@ -205,7 +205,10 @@ export function judge(input: RuleInput, replacement: Replacement | null): Ranked
     isAnyStepAdvice: output.isAnyStepAdvice,
     singlesOut: singlesOut(input, output, hypothesis, explainsMs / wholeMs),
     suspect: { name: suspect.kind === 'step' ? part.place : (suspect.service ?? place), ms, members: cohort?.members },
-    missingEvidence: present([explanation && 'missing' in explanation ? explanation.missing : part.missing, metrics.missing]),
+    missingEvidence: present([
+      explanation && 'missing' in explanation ? explanation.missing : part.missing,
+      metrics.missing,
+    ]),
     spreadMs: contrast.baseline
       ? Math.sqrt(variance(weighted(ms, cohort?.members ?? contrast.focus)))
       : usualSpreadMs(ms),

@@ -63,7 +63,12 @@ export class Sample {
   get series(): readonly Series[] {
     return this.once('series', () => {
       const stretch = this.traffic.series.length > 0 && stretchOf(this.requests);
-      return stretch ? ofTheirModels(this.traffic.series.filter((one) => overlaps(one, stretch)), this.requests) : [];
+      return stretch
+        ? ofTheirModels(
+            this.traffic.series.filter((one) => overlaps(one, stretch)),
+            this.requests,
+          )
+        : [];
     });
   }
 

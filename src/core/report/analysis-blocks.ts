@@ -1,4 +1,5 @@
 /** The report on a set: the answer, the bars, the steps, the figures, the five lists. */
+import { extent } from 'd3-array';
 import { measureText } from '../text/format';
 import { joined, message, translatable, type Text } from '../text/message';
 import { neverAnswered } from '../model/load-test';
@@ -11,7 +12,8 @@ import { headlineScope, measurable } from '../model/scopes';
 import type { TraceSet } from '../requests/trace-set';
 import { formatCount, formatMs, formatRange } from '../text/numbers';
 import { METRIC_NAMES } from '../text/names';
-import { linearAxis, timeAxis, dotCells } from '../views/axes';
+import { linearAxis, timeAxis, dotCells, type Range } from '../views/axes';
+import type { SeriesLine } from '../views/series';
 import { answerOf, type Answer } from '../views/answer';
 import { distribution, distributionTitle } from '../views/distribution';
 import { problemText } from '../views/problems';
@@ -25,6 +27,7 @@ import { list, section, type Block, type Document, type Plot, dotted, whereText 
 import { metricSummaries, summaryAt, type ReportOptions } from './json';
 import { rankingBlocks } from './ranking';
 import { requestTable, requestTitle, waterfallOf } from './request-blocks';
+import { seriesBlocks, seriesLines } from './series';
 import { sweepBlocks } from './sweep';
 
 type Requests = readonly RequestRecord[];
@@ -89,7 +92,7 @@ function groups(requests: Requests, scope: Scope, key: string): Block[] {
   ]);
 }
 
-function plots(requests: Requests, scope: Scope): Plot[] {
+function plots(requests: Requests, scope: Scope, linesFor: (axis: Range) => SeriesLine[]): Plot[] {
   const counted = measurable(requests, scope).filter((request) => !neverAnswered(request));
   if (counted.length < MIN_REQUESTS_FOR_PLOTS) return [];
   const isLowerBound = counted.some((request) => request.metric(scope).ms === null);
@@ -101,7 +104,8 @@ function plots(requests: Requests, scope: Scope): Plot[] {
     const ys = shown.map((request) => lowerMs(request.metric(scope))!);
     const cells = dotCells(xs, ys, x === 'time' ? timeAxis(xs) : linearAxis(xs), linearAxis(ys));
     const points = cells.map(([point]) => [xs[point!]!, ys[point!]!] as const);
-    return [{ type: 'plot', title, mark: 'dots', x, y: 'ms', series: [{ name, points }] }];
+    const below = x === 'time' ? linesFor(extent(points, ([epochMs]) => epochMs) as Range) : [];
+    return [{ type: 'plot', title, mark: 'dots', x, y: 'ms', series: [{ name, points }], below }];
   };
   return [
     ...dots(message('Over time (UTC)'), 'time', (request) => request.startEpochMs),
@@ -178,7 +182,8 @@ export function analysisDocument(
     ...stepBlocks(answer, counted.length, isBrief ? BRIEF_STEPS : undefined),
     ...(isBrief ? [] : figures(set, requests)),
     ...(key === undefined ? [] : [...groups(requests, scope, key), ...rankingBlocks(requests, key)]),
-    ...(medium === 'html' ? plots(requests, scope) : []),
+    ...(medium === 'html' ? plots(requests, scope, (axis) => seriesLines(set, requests, diagnosis, axis)) : []),
+    ...(isBrief ? [] : seriesBlocks(set, requests, diagnosis)),
     ...(isBrief ? briefDiagnosisBlocks(diagnosis) : diagnosisBlocks(diagnosis)),
     ...(medium === 'html' ? pictures() : []),
     ...(medium === 'text' ? [] : problemBlocks(set.problems)),

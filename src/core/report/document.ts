@@ -2,6 +2,7 @@
 import type { Timeline } from '../model/timeline';
 import type { SideKey } from '../stats/sides';
 import { message, joined, english, type Text, type Language } from '../text/message';
+import type { SeriesLine } from '../views/series';
 import type { Bar } from '../views/bars';
 import type { Sweep } from '../views/sweep';
 
@@ -28,6 +29,8 @@ export interface Plot {
   readonly x: 'time' | 'ms' | 'count';
   readonly y: 'ms' | 'share';
   readonly series: readonly Series[];
+  /** Metrics to draw under a plot over time, from its first point to its last. */
+  readonly below?: readonly SeriesLine[];
 }
 
 export interface Table {

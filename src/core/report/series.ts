@@ -10,7 +10,7 @@ import { USES } from '../series/uses';
 import { formatLevel } from '../series/words';
 import { english, message } from '../text/message';
 import { formatMs } from '../text/numbers';
-import { groupsThatMatter, lineOf, seriesGroups } from '../views/series';
+import { groupsThatMatter, lineOf, seriesGroups, type SeriesLine } from '../views/series';
 import { section, type Block } from './document';
 
 type Requests = readonly RequestRecord[];
@@ -58,22 +58,24 @@ export function seriesBlocks(set: TraceSet, requests: Requests, diagnosis: Diagn
       const level = levelOf(members, new Times([stretch]));
       if (!level) return [];
       const figures = [level.mean, level.max].map((value) => formatLevel(unit, value));
-      return [[title, ...figures, level.highest.stepMs > 0 ? formatMs(level.highest.stepMs) : '', title === name ? '' : name]];
+      return [
+        [title, ...figures, level.highest.stepMs > 0 ? formatMs(level.highest.stepMs) : '', title === name ? '' : name],
+      ];
     })
     .slice(0, MOST_ROWS);
   const head = [message('Metric'), message('Mean'), message('Highest in one process'), message('A point every'), ''];
   const others = groups.length - rows.length;
   return section(message('Metrics'), [
     ...(rows.length > 0 ? [{ type: 'table' as const, head, align: 'lrrrl', rows }] : []),
-    ...(others > 0 ? [{ type: 'note' as const, text: message('Further metrics not shown: {count}.', { count: others }) }] : []),
+    ...(others > 0
+      ? [{ type: 'note' as const, text: message('Further metrics not shown: {count}.', { count: others }) }]
+      : []),
   ]);
 }
 
 /** The lines that go under the plot of the requests over time, on its axis. */
-export function seriesLines(set: TraceSet, requests: Requests, diagnosis: Diagnosis, axis: Stretch) {
-  return groupsThatMatter(seriesGroups(set.series, requests, axis), diagnosis, axis).map((group) => ({
-    title: group.title,
-    unit: group.unit,
-    values: lineOf(group, axis),
-  }));
+export function seriesLines(set: TraceSet, requests: Requests, diagnosis: Diagnosis, axis: Stretch): SeriesLine[] {
+  return groupsThatMatter(seriesGroups(set.series, requests, axis), diagnosis, axis).map((group) =>
+    lineOf(group, axis),
+  );
 }

@@ -17,9 +17,16 @@ export function ofTheirModels(series: readonly Series[], requests: readonly Requ
 }
 
 /** Those that name the service, or else those that name none of the traced ones. */
-export function ofService(series: readonly Series[], service: string | null, traced: ReadonlySet<string | null>): readonly Series[] {
+export function ofService(
+  series: readonly Series[],
+  service: string | null,
+  traced: ReadonlySet<string | null>,
+): readonly Series[] {
   const own = series.filter(({ labels }) => service === null || (labels.service ?? labels.job) === service);
-  return own.length > 0 ? own : series.filter(({ labels }) => labels.service === undefined && !traced.has(labels.job ?? ''));
+  return own.length > 0
+    ? own
+    : series.filter(({ labels }) => labels.service === undefined && !traced.has(labels.job ?? ''));
 }
 
-export const withUse = (series: readonly Series[], ...uses: Use[]): Series[] => series.filter(({ use }) => uses.includes(use));
+export const withUse = (series: readonly Series[], ...uses: Use[]): Series[] =>
+  series.filter(({ use }) => uses.includes(use));

@@ -32,7 +32,8 @@ export function gatheredLine(group: readonly Series[], stretch: Stretch, cells: 
     for (let cell = line.findIndex(isKnown), last = line.findLastIndex(isKnown); cell >= 0 && cell <= last; cell++) {
       const value = line[cell]!;
       if (!isKnown(value)) total[cell]! += gathered === 'sum' ? mean : 0;
-      else total[cell] = known[cell]!++ > 0 && gathered === 'max' ? Math.max(total[cell]!, value) : total[cell]! + value;
+      else
+        total[cell] = known[cell]!++ > 0 && gathered === 'max' ? Math.max(total[cell]!, value) : total[cell]! + value;
     }
   }
   return total.map((value, cell) => (known[cell] === 0 ? NaN : gathered === 'mean' ? value / known[cell]! : value));

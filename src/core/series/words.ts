@@ -4,7 +4,9 @@ import { formatCount, formatMs, formatShare } from '../text/numbers';
 
 function formatAmount(value: number): string {
   const size = Math.abs(value);
-  return (value < 0 ? '−' : '') + (size >= 100 ? formatCount(size) : String(Number(size.toPrecision(size < 10 ? 2 : 3))));
+  return (
+    (value < 0 ? '−' : '') + (size >= 100 ? formatCount(size) : String(Number(size.toPrecision(size < 10 ? 2 : 3))))
+  );
 }
 
 export function formatLevel(unit: SeriesUnit, value: number): string {

@@ -55,7 +55,10 @@ export const incidentMark = ({ fromEpochMs, untilEpochMs }: Incident): Text =>
 /** Adds the engine's queue to a clause, where it matters. */
 function withQueue(clause: Text, queue: EngineQueue | undefined): Text {
   if (!queue?.matters) return clause;
-  return message("{clause}; over all requests, the engine's queue takes an estimated {meanMs} on average", { clause, meanMs: queue.meanMs });
+  return message("{clause}; over all requests, the engine's queue takes an estimated {meanMs} on average", {
+    clause,
+    meanMs: queue.meanMs,
+  });
 }
 
 function incidentWhy({ name, subject, beforeMs, duringMs, where, alongside }: Incident, queue?: EngineQueue): Text {
@@ -98,7 +101,8 @@ function whyOf(lead: Hypothesis | undefined, steps: readonly StepCost[], queue?:
   }
   if (!largest) return null;
   const args = { name: largest.name, ms: largest.savedMsIfFree };
-  if (queue?.matters) return message('{change}.', { change: withQueue(message('The largest part is {name} ({ms})', args), queue) });
+  if (queue?.matters)
+    return message('{change}.', { change: withQueue(message('The largest part is {name} ({ms})', args), queue) });
   return message('Nothing stands out as a fault; the largest part is {name} ({ms}).', args);
 }
 

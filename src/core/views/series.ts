@@ -9,7 +9,8 @@ import { overlaps } from '../series/overlap';
 import { levelOf, Times } from '../series/reading';
 import { USES } from '../series/uses';
 import { nameAmong } from '../series/words';
-import { english, message, type Text } from '../text/message';
+import { message, type Text } from '../text/message';
+import type { Range } from './axes';
 
 export interface SeriesGroup {
   /** Tells it from the other groups. */
@@ -27,26 +28,42 @@ const BACKGROUND: readonly Use[] = ['queue-time', 'admitted', 'finished', 'other
 const MOST_DRAWN = 3;
 
 /** All that were recorded in a stretch of time: one group for each known use, then the others one by one. */
-export function seriesGroups(all: readonly Series[], requests: readonly RequestRecord[], stretch: Stretch): SeriesGroup[] {
-  const series = ofTheirModels(all.filter((one) => overlaps(one, stretch)), requests);
+export function seriesGroups(
+  all: readonly Series[],
+  requests: readonly RequestRecord[],
+  stretch: Stretch,
+): SeriesGroup[] {
+  const series = ofTheirModels(
+    all.filter((one) => overlaps(one, stretch)),
+    requests,
+  );
   const byName = groupInto(series, ({ name }) => name);
   const groups = groupInto(series, (one) => (one.use === 'other' ? nameAmong(one, byName.get(one.name)!) : one.use));
   return Array.from(groups, ([key, members]) => {
     const { use, name, unit } = members[0]!;
-    return use === 'other' ? { key, title: key, name: key, unit, members } : { key, title: message(USES[use].title), name, unit, members };
+    return use === 'other'
+      ? { key, title: key, name: key, unit, members }
+      : { key, title: message(USES[use].title), name, unit, members };
   });
 }
 
 /** Those that the diagnosis cites, then the known ones that are not flat. The engine's queue is shown even when empty. */
-export function groupsThatMatter(groups: readonly SeriesGroup[], diagnosis: Diagnosis, stretch: Stretch): SeriesGroup[] {
+export function groupsThatMatter(
+  groups: readonly SeriesGroup[],
+  diagnosis: Diagnosis,
+  stretch: Stretch,
+): SeriesGroup[] {
   const cited = [
     ...(diagnosis.incidents ?? []).flatMap(({ alongside }) => alongside),
     ...diagnosis.hypotheses.flatMap(({ evidenceFor }) => evidenceFor),
   ].filter(({ id }) => id.startsWith('series.'));
-  const isCited = ({ key }: SeriesGroup) => cited.some(({ id, args }) => id === `series.${key}` || english(args.name ?? '') === key);
+  const isCited = ({ key }: SeriesGroup) => cited.some(({ id, args }) => id === `series.${key}` || args.name === key);
   const moves = ({ members }: SeriesGroup) =>
     !BACKGROUND.includes(members[0]!.use) && (levelOf(members, new Times([stretch]))?.standardDeviation ?? 0) > 0;
-  const chosen = new Set([...groups.filter(isCited), ...groups.filter((group) => group.key === 'waiting' || moves(group))]);
+  const chosen = new Set([
+    ...groups.filter(isCited),
+    ...groups.filter((group) => group.key === 'waiting' || moves(group)),
+  ]);
   // A few series of unknown meaning, and no other, were picked by whoever exported them.
   const shown = chosen.size === 0 && groups.length <= MOST_DRAWN ? groups : [...chosen].slice(0, MOST_DRAWN);
   return groups.filter((group) => shown.includes(group));
@@ -56,13 +73,23 @@ export function groupsThatMatter(groups: readonly SeriesGroup[], diagnosis: Diag
 const COLUMNS = 600;
 const CELLS = { perStep: 4, most: 120_000 };
 
-/** The highest value in each of some equal parts of the stretch, so that no spike is lost. Null in a gap. */
-export function lineOf({ members }: SeriesGroup, stretch: Stretch): (number | null)[] {
+export interface SeriesLine extends Omit<SeriesGroup, 'members'> {
+  /** The highest value in each of some equal parts of the stretch, so that no spike is lost. Null in a gap. */
+  readonly values: readonly (number | null)[];
+  /** For its own axis. */
+  readonly domain: Range;
+}
+
+export function lineOf({ members, ...group }: SeriesGroup, stretch: Stretch): SeriesLine {
   const wanted = (CELLS.perStep * (stretch[1] - stretch[0])) / finestStepMs(members);
   const perColumn = Math.max(1, Math.ceil(Math.min(wanted, CELLS.most) / COLUMNS));
   const cells = gatheredLine(members, stretch, COLUMNS * perColumn);
-  return Array.from({ length: COLUMNS }, (_, at) => {
+  const values = Array.from({ length: COLUMNS }, (_, at) => {
     const known = cells.subarray(at * perColumn, (at + 1) * perColumn).filter((value) => !Number.isNaN(value));
     return known.length === 0 ? null : Math.max(...known);
   });
+  const known = values.filter((value) => value !== null);
+  // A line between points never quite reaches the highest of them.
+  const most = Math.max(...known, levelOf(members, new Times([stretch]))?.max ?? 0, group.unit === 'share' ? 1 : 0);
+  return { ...group, values, domain: [Math.min(0, ...known), most || 1] };
 }

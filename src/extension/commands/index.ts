@@ -8,10 +8,11 @@ import { LiveCapture } from '../new-traces/live-capture';
 import { measureEndpoint } from '../new-traces/measure-endpoint';
 import type { Page } from '../pages/page';
 import type { Pages } from '../pages/pages';
+import { addMetrics } from './add-metrics';
 import { addProbe } from './add-probe';
 import { editSettings, undoCorrection } from './config-file';
 import { breakDownBy, explainSlowest, goToRequest, switchMilestone } from './explore';
-import { activePageOrAsk, openFiles, openFolder, openWith } from './open';
+import { activePageOrAsk, addFiles, openFiles, openFolder, openWith } from './open';
 import { openSample } from './open-sample';
 import { readPart } from './read-part';
 import { copyDiagnosis, exportReport, subjectInView } from './share';
@@ -35,6 +36,8 @@ const PAGE_COMMANDS: Record<string, (page: Page, pages: Pages) => unknown> = {
   undoCorrection,
   switchMilestone,
   readPart,
+  addFiles,
+  addMetrics,
 };
 
 export function registerCommands(pages: Pages): vscode.Disposable[] {

@@ -2,6 +2,7 @@ import * as vscode from 'vscode';
 import { MAIN_SET } from '../../protocol/view-state';
 import { pickOne, withoutIcons } from '../dialogs/picks';
 import { t } from '../language';
+import type { Page } from '../pages/page';
 import type { Pages } from '../pages/pages';
 import { distinct, folderOf, isUri, setName } from '../uris';
 import { openSample, type Choice, type Opening } from './open-sample';
@@ -17,11 +18,17 @@ export function openWith(pages: Pages, clicked: unknown, selected: unknown): Ope
 /** Asks for files, and opens them together with any that are given. */
 export async function openFiles(pages: Pages, alongWith: readonly vscode.Uri[] = []): Opening {
   const uris = await vscode.window.showOpenDialog({
-    title: t('Open trace files as one set'),
+    title: alongWith.length > 0 ? t('Add traces, a HAR or metrics to this set') : t('Open trace files as one set'),
     canSelectMany: true,
     defaultUri: alongWith[0] && folderOf(alongWith[0]),
   });
   return uris && pages.openSet(distinct([...alongWith, ...uris]));
+}
+
+/** Opens the page's files again with further ones, and keeps what was being looked at. */
+export async function addFiles(page: Page, pages: Pages): Promise<void> {
+  const { filter, milestone, groupBy, whatIf } = page.view;
+  (await openFiles(pages, page.session.sets[MAIN_SET]))?.show({ filter, milestone, groupBy, whatIf });
 }
 
 export async function openFolder(pages: Pages): Opening {

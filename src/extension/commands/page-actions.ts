@@ -6,10 +6,11 @@ import { reportingErrors } from '../dialogs/messages';
 import { t } from '../language';
 import type { Page, PageActions } from '../pages/page';
 import type { Pages } from '../pages/pages';
+import { addMetrics } from './add-metrics';
 import { addProbe } from './add-probe';
 import { editSettings, saveCorrection, undoCorrection } from './config-file';
 import { breakDownBy, chooseColumns } from './explore';
-import { openFiles } from './open';
+import { addFiles, openFiles } from './open';
 import { openSample } from './open-sample';
 import { openSource } from './open-source';
 import { readPart } from './read-part';
@@ -26,10 +27,8 @@ export function pageActions(pages: Pages, page: Page): PageActions {
     openAsText: () => vscode.commands.executeCommand('vscode.openWith', sources()[0], 'default'),
     openFiles: () => openFiles(pages),
     openSample: () => openSample(pages),
-    addFiles: async () => {
-      const { filter, milestone, groupBy, whatIf } = page.view;
-      (await openFiles(pages, sources()))?.show({ filter, milestone, groupBy, whatIf });
-    },
+    addFiles: () => addFiles(page, pages),
+    addMetrics: () => addMetrics(page, pages),
     editSettings: () => editSettings(page),
     undoCorrection: () => undoCorrection(page),
     breakDownBy: () => breakDownBy(page),

@@ -97,7 +97,11 @@ export const firstFor = (diagnosis, question) => diagnosis.hypotheses.find((one)
 
 /** Every title and sentence of a diagnosis, in English. */
 export const wordsOf = (diagnosis) =>
-  Object.values({ ...diagnosis, incidents: diagnosis.incidents?.flatMap(({ alongside }) => alongside) ?? [] })
+  Object.values({
+    ...diagnosis,
+    engineQueue: [],
+    incidents: diagnosis.incidents?.flatMap(({ alongside }) => alongside) ?? [],
+  })
     .flat()
     .flatMap((one) => [one, one.title ?? '', ...(one.evidenceFor ?? []), ...(one.evidenceAgainst ?? [])])
     .map(english)

@@ -56,7 +56,9 @@ function withCoincidences(
   const { hypothesis } = first;
   const advice =
     alongside[0]?.advice ??
-    (first.isAnyStepAdvice && hypothesis.subject ? lookingBehind(first.suspect?.name ?? hypothesis.subject, window) : null);
+    (first.isAnyStepAdvice && hypothesis.subject
+      ? lookingBehind(first.suspect?.name ?? hypothesis.subject, window)
+      : null);
   // What a series says for or against it has been said.
   const said = new Set([...hypothesis.evidenceFor, ...hypothesis.evidenceAgainst].map(({ id }) => id));
   const fresh = alongside.map(({ finding }) => finding).filter(({ id }) => !said.has(id));

@@ -10,17 +10,17 @@ import { ENGINE_USES, FEWEST_POINTS, RUNTIME_USES, signIn } from '../series/sign
 import type { Finding } from '../types';
 import type { Period } from './periods';
 
-/** Among hundreds of series some move by chance, so one of unknown meaning must move far, and steadily. */
-const MOVED = { ratio: 2, standardDeviations: 3, points: 3 };
+/** Among hundreds of series some move by chance, so one of unknown meaning must move far. A steady drift, such as an uptime, reaches 1.73 standard deviations. */
+const MOVED = { ratio: 2, standardDeviations: 2, points: 3 };
 const MOST = { known: 3, others: 2 };
 /** An engine's other metrics mostly repeat that it was slow or busy. */
 const OF_AN_ENGINE = /^(vllm|sglang|tgi|llamacpp)[:_]/;
 
-/** How far it moved, in its own standard deviations, or 0. */
+/** How far it moved, in the standard deviations of both periods together, or 0. */
 function distanceMoved(before: Level, during: Level): number {
   const [low, high] = [before.mean, during.mean].map(Math.abs).sort((a, b) => a - b) as [number, number];
   if (Math.min(before.points, during.points) < MOVED.points || high <= MOVED.ratio * low) return 0;
-  const spread = Math.max(before.standardDeviation, during.standardDeviation / 2, high / 100);
+  const spread = Math.max(before.standardDeviation + during.standardDeviation, high / 100);
   const distance = Math.abs(during.mean - before.mean) / spread;
   return distance > MOVED.standardDeviations ? distance : 0;
 }
@@ -38,7 +38,8 @@ export function movedSeries(sample: Sample, { since, from, to }: Period): Record
       during: formatLevel(is.highest.unit, is.mean),
     });
   const slowMs =
-    sample.meanWhere(waitMs, (row) => row >= from && row < to) - sample.meanWhere(waitMs, (row) => row >= since && row < from);
+    sample.meanWhere(waitMs, (row) => row >= from && row < to) -
+    sample.meanWhere(waitMs, (row) => row >= since && row < from);
 
   const known = [...ENGINE_USES, ...RUNTIME_USES].flatMap((use) => {
     const group = withUse(series, use);

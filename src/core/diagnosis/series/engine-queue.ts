@@ -30,6 +30,8 @@ const LEAST_COVERED = 0.5;
 const CELLS = { perStep: 4, most: 200_000 };
 /** So many calls that met no queue show what a call takes without one. */
 const FEWEST_UNQUEUED = 5;
+/** A gauge and a call do not begin and end quite together. On real runs of vLLM that makes up to 3%. */
+const LEAST_DOUBT = 0.05;
 const NORMAL_95 = 1.96;
 /** What was seen in none of n looks may still be there in 3 of n, at 95%. */
 const UNSEEN_POINTS = 3;
@@ -84,7 +86,10 @@ function countedPerCall(counters: readonly Series[], calls: readonly Call[], hul
   if (stepMs === Infinity) return null;
   const momentOf = ({ request, wait }: Call) =>
     counters[0]!.use === 'admitted' ? wait[1] : Math.max(wait[1], wait[0] + (request.call?.durationMs ?? 0));
-  const [from, until] = [hull[0] - stepMs, calls.reduce((last, call) => Math.max(last, momentOf(call)), hull[1]) + stepMs];
+  const [from, until] = [
+    hull[0] - stepMs,
+    calls.reduce((last, call) => Math.max(last, momentOf(call)), hull[1]) + stepMs,
+  ];
   const perSecond = gatheredLine(counters, [from, until], cellsFor([from, until], stepMs));
   const cellMs = (until - from) / perSecond.length;
   const counted = perSecond.reduce((sum, rate) => sum + ((rate || 0) * cellMs) / 1000, 0);
@@ -104,13 +109,19 @@ function trafficOf(traffic: EngineTraffic, series: readonly Series[], calls: rea
     const perCall = countedPerCall(counters, calls, hull);
     if (perCall === null) continue;
     const args = { counter: counters[0]!.name };
-    return { perCall, assumption: phrase('queue.counted', 'It assumes that these calls waited like all that {counter} counts.', args) };
+    return {
+      perCall,
+      assumption: phrase('queue.counted', 'It assumes that these calls waited like all that {counter} counts.', args),
+    };
   }
   if (traffic.input.hasPulledSample) return null;
   const rounds = calls.reduce((sum, { request }) => sum + Math.max(1, request.rounds), 0) / calls.length;
   return {
     perCall: rounds / (traffic.input.excerpt.sample ?? 1),
-    assumption: phrase('queue.all-traffic', "It assumes that these traces are all of that engine's traffic; with more, the wait is shorter."),
+    assumption: phrase(
+      'queue.all-traffic',
+      "It assumes that these traces are all of that engine's traffic; with more, the wait is shorter.",
+    ),
   };
 }
 
@@ -147,23 +158,38 @@ export function estimateQueue(requests: readonly RequestRecord[], traffic: Engin
       return wait ? [{ request, wait }] : [];
     });
   const own = callsOf(requests);
-  const hull = own.reduce<Stretch>(([from, until], { wait }) => [Math.min(from, wait[0]), Math.max(until, wait[1])], [Infinity, -Infinity]);
-  const series = ofTheirModels(traffic.series.filter((one) => overlaps(one, hull)), requests);
+  const hull = own.reduce<Stretch>(
+    ([from, until], { wait }) => [Math.min(from, wait[0]), Math.max(until, wait[1])],
+    [Infinity, -Infinity],
+  );
+  const series = ofTheirModels(
+    traffic.series.filter((one) => overlaps(one, hull)),
+    requests,
+  );
   const gauges = withUse(series, 'waiting');
   const { points, errorMs } = samplingOf(gauges, hull);
   if (points < FEWEST_POINTS) return null;
 
   // Calls to other models, such as hosted ones, are no traffic of this engine.
   const models = new Set(requests.map(({ labels }) => labels.model));
-  const isServed = ({ labels: { model } }: RequestRecord) => models.has(model) || gauges.some((one) => isOfModel(one, model));
-  const calls = callsOf(traffic.requests.filter(isServed)).filter(({ wait }) => wait[0] <= hull[1] && wait[1] >= hull[0]);
+  const isServed = ({ labels: { model } }: RequestRecord) =>
+    models.has(model) || gauges.some((one) => isOfModel(one, model));
+  const calls = callsOf(traffic.requests.filter(isServed)).filter(
+    ({ wait }) => wait[0] <= hull[1] && wait[1] >= hull[0],
+  );
   const share = trafficOf(traffic, series, calls, hull);
   if (!share) return null;
 
   const stepMs = finestStepMs(gauges);
   const line = gatheredLine(gauges, hull, cellsFor(hull, stepMs));
-  const waitingIn = areaUnder(line.map((count) => count || 0), hull);
-  const coveredIn = areaUnder(line.map((count) => Number(count >= 0)), hull);
+  const waitingIn = areaUnder(
+    line.map((count) => count || 0),
+    hull,
+  );
+  const coveredIn = areaUnder(
+    line.map((count) => Number(count >= 0)),
+    hull,
+  );
   const lengthOf = ([from, until]: Stretch) => Math.min(until, hull[1]) - Math.max(from, hull[0]);
   const totalOf = (some: readonly Call[], valueOf: (call: Call, at: number) => number) =>
     some.reduce((sum, call, at) => sum + call.request.weight * valueOf(call, at), 0);
@@ -171,7 +197,8 @@ export function estimateQueue(requests: readonly RequestRecord[], traffic: Engin
   const ownCovered = totalOf(own, ({ wait }) => coveredIn(wait)) / ownMs;
   if (!(ownCovered >= LEAST_COVERED)) return null;
 
-  const [totalMs, doubtMs] = [waitingIn(hull) / share.perCall, errorMs / share.perCall];
+  const totalMs = waitingIn(hull) / share.perCall;
+  const doubtMs = Math.hypot(errorMs / share.perCall, LEAST_DOUBT * totalMs);
   const coveredMs = totalOf(calls, ({ wait }) => coveredIn(wait));
   // More were waiting than these calls can account for, so the engine has other traffic, of unknown size.
   if (totalMs - doubtMs > coveredMs) return null;
@@ -182,16 +209,20 @@ export function estimateQueue(requests: readonly RequestRecord[], traffic: Engin
     columnOf(({ wait }) => waitingIn(wait)),
     columnOf(({ request }) => request.weight),
   );
-  const byIndex = new Map(calls.map(({ request }, at) => [request.index, sharesMs[at]!]));
-  const queuedOf = ({ index }: RequestRecord) => byIndex.get(index) ?? 0;
+  // A comparison numbers its requests anew.
+  const byId = new Map(calls.map(({ request }, at) => [request.id, sharesMs[at]!]));
+  const queuedOf = ({ id }: RequestRecord) => byId.get(id) ?? 0;
 
   // These requests' part of all that waited: by the shares, or by their time where nothing was shared out.
   const sharedMs = totalOf(calls, (_, at) => sharesMs[at]!);
-  const ownPart = sharedMs > 0 ? totalOf(own, ({ request }) => queuedOf(request)) / sharedMs : (ownMs * ownCovered) / coveredMs;
+  const ownPart =
+    sharedMs > 0 ? totalOf(own, ({ request }) => queuedOf(request)) / sharedMs : (ownMs * ownCovered) / coveredMs;
   const meanOf = (ms: number) => roundMs(Math.max(0, Math.min(ms, ownMs)) / totalOf(own, () => 1));
   const unseenMs = totalMs === 0 ? (UNSEEN_POINTS * stepMs) / share.perCall : 0;
   const gapsMs = (1 - ownCovered) * ownMs;
-  const namesOtherModel = gauges.every((one) => one.labels.model && ![...models].some((model) => isOfModel(one, model)));
+  const namesOtherModel = gauges.every(
+    (one) => one.labels.model && ![...models].some((model) => isOfModel(one, model)),
+  );
   return {
     meanMs: meanOf((ownPart * totalMs) / ownCovered),
     intervalMs: [meanOf(ownPart * (totalMs - doubtMs)), meanOf(ownPart * (totalMs + doubtMs + unseenMs) + gapsMs)],
@@ -199,8 +230,21 @@ export function estimateQueue(requests: readonly RequestRecord[], traffic: Engin
     queuedMs: column(requests.length, (row) => queuedOf(requests[row]!)),
     assumptions: [
       share.assumption,
-      ...(namesOtherModel ? [phrase('queue.other-model', 'The metrics name another model than the traces, and are taken to be of the same engine.')] : []),
-      ...(ownCovered < 0.9 ? [phrase('queue.gaps', 'The gauge has no value for {share} of the time that the calls waited.', { share: 1 - ownCovered })] : []),
+      ...(namesOtherModel
+        ? [
+            phrase(
+              'queue.other-model',
+              'The metrics name another model than the traces, and are taken to be of the same engine.',
+            ),
+          ]
+        : []),
+      ...(ownCovered < 0.9
+        ? [
+            phrase('queue.gaps', 'The gauge has no value for {share} of the time that the calls waited.', {
+              share: 1 - ownCovered,
+            }),
+          ]
+        : []),
     ],
   };
 }

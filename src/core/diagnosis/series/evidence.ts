@@ -29,12 +29,14 @@ function witnessesOf({ suspect, contrast }: RuleInput, cause: string): Witnesses
     if (cause === 'cache-miss') return { asked: ['prefix-cache'], rivals };
     if (cause === 'input-size' || cause === 'cold-start') return { asked: [], rivals };
     if (cause === 'engine-queue') return { asked: ['waiting', 'kv-cache'], noted: ['preemptions'] };
-    if (part === 'prefill') return { asked: contrast.baseline ? ['preemptions', 'prefix-cache'] : [], noted: ['kv-cache', 'prefix-cache'] };
+    if (part === 'prefill')
+      return { asked: contrast.baseline ? ['preemptions', 'prefix-cache'] : [], noted: ['kv-cache', 'prefix-cache'] };
     // That the model call takes most of the wait is no claim that a series could refute.
     return contrast.baseline ? { asked: ENGINE_USES, noted: ['event-loop-delay'] } : { asked: [], noted: ENGINE_USES };
   }
   if (!OWN_PARTS.includes(part)) return { asked: [] };
-  if (cause === 'host-contention' || part === 'uninstrumented-gap') return { asked: ['event-loop-delay', 'gc-pause'], noted: ['pool-wait', 'pool-pending'] };
+  if (cause === 'host-contention' || part === 'uninstrumented-gap')
+    return { asked: ['event-loop-delay', 'gc-pause'], noted: ['pool-wait', 'pool-pending'] };
   const mayUsePool = isPoolWait(mainStep.label) || (contrast.baseline !== null && mainStep.step === 'retrieval');
   return { asked: mayUsePool ? ['pool-wait', 'pool-pending'] : [], noted: RUNTIME_USES };
 }
@@ -54,7 +56,10 @@ function tooCoarse(input: RuleInput, uses: readonly TestedUse[]): MissingEvidenc
   return missingInside(input, message('Finer metrics'), sentence);
 }
 
-export function seriesEvidence(input: RuleInput, cause: string): { pro: Finding[]; con: Finding[]; missing: MissingEvidence | null } {
+export function seriesEvidence(
+  input: RuleInput,
+  cause: string,
+): { pro: Finding[]; con: Finding[]; missing: MissingEvidence | null } {
   const { asked, noted = [], rivals = [] } = witnessesOf(input, cause);
   const findings = (uses: readonly TestedUse[], isSeen: boolean) =>
     [...new Set(uses)].flatMap((use) => {

@@ -36,7 +36,12 @@ export const POOL_METRICS: Wanted = {
 export const hasSeries = ({ sample }: RuleInput, ...uses: Use[]): boolean =>
   sample.series.some(({ use }) => uses.includes(use));
 
-export function missingMetrics(input: RuleInput, wanted: Wanted, title: Text, sentence: Phrase): MissingEvidence | null {
+export function missingMetrics(
+  input: RuleInput,
+  wanted: Wanted,
+  title: Text,
+  sentence: Phrase,
+): MissingEvidence | null {
   if (hasSeries(input, ...wanted.uses)) return null;
   return missingInside(input, title, { ...sentence, followedBy: [wanted.howToOpen] }, wanted.snippet);
 }

@@ -18,7 +18,8 @@ export function queueOf(sample: Sample): EngineQueue | undefined {
 export function queueFact({ engineQueue }: Sample): Finding | null {
   if (!engineQueue) return null;
   const { meanMs, intervalMs, gaugeName: name, assumptions } = engineQueue;
-  if (meanMs === 0) return phrase('series.none-waiting', '{name} shows no sign that these requests waited for their turn.', { name });
+  if (meanMs === 0)
+    return phrase('series.none-waiting', '{name} shows no sign that these requests waited for their turn.', { name });
   const [lowMs, highMs] = intervalMs;
   const sentence = phrase(
     'series.queue',

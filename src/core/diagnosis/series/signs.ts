@@ -67,7 +67,9 @@ const TESTS = {
   'prefix-cache': {
     isSeen: (then, others) => (others ? others.mean - then.mean > HIT_SHARE : then.mean < HIT_SHARE),
     seen: translatable('{name} shows only {mean} of the prompt tokens found in the prefix cache then.'),
-    unseen: translatable('{name} shows {mean} of the prompt tokens found in the prefix cache then, so misses do not explain it.'),
+    unseen: translatable(
+      '{name} shows {mean} of the prompt tokens found in the prefix cache then, so misses do not explain it.',
+    ),
   },
   'event-loop-delay': {
     isSeen: (then, others, slowMs) => 1000 * then.mean >= LEAST_DELAY_MS && isLong(then, others, slowMs),
@@ -87,7 +89,9 @@ const TESTS = {
   'pool-pending': {
     isSeen: (then, others) => then.mean >= LEAST_WAITING && rose(then, others),
     seen: translatable('{name} shows {mean} requests waiting for a database connection then.'),
-    unseen: translatable('{name} shows {mean} requests waiting for a database connection then, so the pool does not explain it.'),
+    unseen: translatable(
+      '{name} shows {mean} requests waiting for a database connection then, so the pool does not explain it.',
+    ),
   },
 } satisfies Partial<Record<Use, Test>>;
 
@@ -100,7 +104,12 @@ export const RUNTIME_USES: readonly TestedUse[] = ['pool-wait', 'pool-pending', 
 export const FEWEST_POINTS = { seen: 2, unseen: 3 };
 
 /** Null where the series have too few points in those times. `others` is what they read at other times. */
-export function signIn(group: readonly Series[], then: Level | null, others: Level | null, slowMs: number): Sign | null {
+export function signIn(
+  group: readonly Series[],
+  then: Level | null,
+  others: Level | null,
+  slowMs: number,
+): Sign | null {
   if (!then) return null;
   const { use, unit } = then.highest;
   const test: Test = TESTS[use as TestedUse];
@@ -169,7 +178,11 @@ const signs = new WeakMap<RuleInput, Map<TestedUse, Sign | null>>();
 /** What the series of one use say of a suspect. Null where there are none, or they are too coarse. */
 export function signOf(input: RuleInput, use: TestedUse): Sign | null {
   if (input.sample.series.length === 0) return null;
-  return cached(cached(signs, input, () => new Map<TestedUse, Sign | null>()), use, () => workOutSign(input, use));
+  return cached(
+    cached(signs, input, () => new Map<TestedUse, Sign | null>()),
+    use,
+    () => workOutSign(input, use),
+  );
 }
 
 export const isMemoryShort = (input: RuleInput): boolean =>

@@ -1,8 +1,11 @@
 /** The pictures of the HTML report, drawn with elements and SVG so that the file needs no script. */
 import { scaleLinear, scaleUtc } from 'd3-scale';
+import { formatLevel } from '../../series/words';
 import { message, type Text } from '../../text/message';
 import { formatCount, formatMs, formatShare } from '../../text/numbers';
 import { type Bar, barLengthMs } from '../../views/bars';
+import { linePath } from '../../views/line-path';
+import type { SeriesLine } from '../../views/series';
 import { sliceFill, sliceTitle } from '../../views/slices';
 import { beginsBeforeWait, durationText, rowName } from '../../views/waterfall';
 import { type Block, type Plot, dotted } from '../document';
@@ -70,7 +73,19 @@ const SERIES_COLORS = ['var(--T3)', 'var(--T2)'];
 const SIDE_COLORS = { before: '#999', after: 'CanvasText' };
 const TICK_FORMATS = { ms: formatMs, count: formatCount, share: formatShare };
 
-export function plotMarkup({ title, mark, x, y, series }: Plot): Markup {
+const STRIP = { height: 64, top: 22, bottom: 6 };
+
+function stripMarkup({ title, name, unit, values, domain }: SeriesLine): Markup {
+  const y = scaleLinear(domain, [STRIP.height - STRIP.bottom, STRIP.top]);
+  const axis = domain.map(
+    (value) =>
+      markup`<path class="grid" d="M${LEFT} ${y(value)}H${WIDTH - MARGIN}"/><text x="${LEFT - 6}" y="${y(value) + 4}" text-anchor="end">${formatLevel(unit, value)}</text>`,
+  );
+  const path = linePath(values, [LEFT, WIDTH - 2 * MARGIN], y);
+  return markup`<svg viewBox="0 0 ${WIDTH} ${STRIP.height}" role="img" aria-label="${title}"><title>${name}</title><text x="${LEFT}" y="14">${title}</text>${axis}<path class="line" stroke="CanvasText" d="${path}"/></svg>`;
+}
+
+export function plotMarkup({ title, mark, x, y, series, below = [] }: Plot): Markup {
   const points = series.flatMap((one) => one.points);
   const largest = (axis: 0 | 1) => points.reduce((most, point) => Math.max(most, point[axis]), 0) || 1;
   const earliest = points.reduce((least, point) => Math.min(least, point[0]), Infinity);
@@ -103,5 +118,5 @@ export function plotMarkup({ title, mark, x, y, series }: Plot): Markup {
     return markup`<path class="${mark}" stroke="${colors[at]}" d="${steps}"/>`;
   });
   const legend = series.map(({ name }, at) => markup`<span><i style="background:${colors[at]}"></i>${name}</span>`);
-  return markup`<figure><figcaption>${title}</figcaption><svg viewBox="0 0 ${WIDTH} ${HEIGHT}" role="img" aria-label="${title}">${axes}${paths}</svg><p class="legend">${legend}</p></figure>`;
+  return markup`<figure><figcaption>${title}</figcaption><svg viewBox="0 0 ${WIDTH} ${HEIGHT}" role="img" aria-label="${title}">${axes}${paths}</svg>${below.map(stripMarkup)}<p class="legend">${legend}</p></figure>`;
 }

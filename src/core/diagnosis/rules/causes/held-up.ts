@@ -17,13 +17,20 @@ export const heldUp: CauseRule = {
     return {
       ms: ms.map((stepMs) => share * stepMs),
       title: message('The event loop is held up'),
-      relation: phrase('held-up.grew', "The event loop's delay was {ms} longer at the same time.", { ms: sign.extraMs }),
+      relation: phrase('held-up.grew', "The event loop's delay was {ms} longer at the same time.", {
+        ms: sign.extraMs,
+      }),
       experiment: {
         title: message('A CPU profile of the slow time'),
-        vary: message('Profile the process while it is slow, and move the work that blocks it to another thread or process.'),
+        vary: message(
+          'Profile the process while it is slow, and move the work that blocks it to another thread or process.',
+        ),
         hold: message('Hold fixed: the requests, their rate and the version.'),
       },
-      risk: phrase('risk.profile', 'A profiler slows the process a little, and work on another thread must copy its data.'),
+      risk: phrase(
+        'risk.profile',
+        'A profiler slows the process a little, and work on another thread must copy its data.',
+      ),
     };
   },
 };

@@ -5,6 +5,7 @@ import { message } from '../../../text/message';
 import { phrase } from '../../../text/phrase';
 import { risingConcurrency } from '../../measure-command';
 import { hasSeries } from '../../series/missing';
+import { missingProvider } from '../parts/model-call';
 import { loadRelation, relationTo } from '../relations';
 import type { CauseRule } from '../rule';
 import { callLimit } from './call-limit';
@@ -38,7 +39,11 @@ export const load: CauseRule = {
       ms,
       title: message('The wait grows with load'),
       relation: evidence,
-      evidenceAgainst: [!(MODEL_PARTS.includes(input.suspect.part) && hasSeries(input, 'waiting')) && phrase('load.unseen-queue', 'No queue is recorded here, so what runs short is unknown.')],
+      evidenceAgainst: [
+        !(MODEL_PARTS.includes(input.suspect.part) && hasSeries(input, 'waiting')) &&
+          phrase('load.unseen-queue', 'No queue is recorded here, so what runs short is unknown.'),
+      ],
+      ...(input.suspect.part === 'model-call' && { missing: missingProvider(input) }),
       experiment: {
         title: message('The same requests at rising concurrency'),
         vary: message('Replay the same requests one at a time, at the usual concurrency, and at the peak.'),

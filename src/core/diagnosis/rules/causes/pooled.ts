@@ -16,7 +16,9 @@ export const pooled: CauseRule = {
     return {
       ...poolWait(input),
       ms: ms.map((stepMs) => share * stepMs),
-      relation: phrase('pooled.grew', 'The wait for a database connection was {ms} longer at the same time.', { ms: sign.extraMs }),
+      relation: phrase('pooled.grew', 'The wait for a database connection was {ms} longer at the same time.', {
+        ms: sign.extraMs,
+      }),
     };
   },
 };

@@ -17,13 +17,17 @@ export const queued: CauseRule = {
     const estimate = sample.engineQueue;
     if (!estimate || !signOf(input, 'waiting')?.isSeen) return null;
     const ms = estimate.queuedMs.map((queuedMs, row) => Math.min(queuedMs, input.ms[row]!));
-    const queue = engineQueue(input);
+    const args = { ms: Math.min(effectOf(contrast, ms), effectOf(contrast, input.ms)) };
     return {
-      ...queue,
+      ...engineQueue(input),
       ms,
       relation: contrast.baseline
-        ? phrase('queued.difference', "By the engine's metrics, an estimated {ms} of the difference is its queue.", { ms: effectOf(contrast, ms) })
-        : phrase('queued.part', "By the engine's metrics, an estimated {ms} of that is its queue.", { ms: effectOf(contrast, ms) }),
+        ? phrase(
+            'queued.difference',
+            "By the engine's metrics, an estimated {ms} of the difference is its queue.",
+            args,
+          )
+        : phrase('queued.part', "By the engine's metrics, an estimated {ms} of that is its queue.", args),
       evidenceAgainst: estimate.assumptions,
       missing: missingProvider(input),
     };

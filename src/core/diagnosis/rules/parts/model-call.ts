@@ -13,12 +13,15 @@ export const missingProvider = (input: RuleInput): MissingEvidence =>
     input,
     message('Inside the model call'),
     hasSeries(input, 'waiting')
-      ? phrase('missing.engine-spans', "The engine's metrics split the call only as an estimate. Its spans would time each request.")
+      ? phrase(
+          'missing.engine-spans',
+          "The engine's metrics split the call only as an estimate. Its spans would time each request.",
+        )
       : {
           ...phrase(
-      'missing.provider',
-      "The provider's network, queue and prefill cannot be told apart from here. If you run the engine yourself, export its spans.",
-    ),
+            'missing.provider',
+            "The provider's network, queue and prefill cannot be told apart from here. If you run the engine yourself, export its spans.",
+          ),
           followedBy: [ENGINE_METRICS.howToOpen],
         },
     ENGINE_SNIPPET,
