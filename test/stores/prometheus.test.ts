@@ -2,9 +2,11 @@ import { spawn } from 'node:child_process';
 import { writeFileSync } from 'node:fs';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { expect, it, onTestFinished } from 'vitest';
+import { openSet } from '../../src/backend/open-set';
 import { pulled, seriesIn } from '../backend/pull/pulled';
 import { freeAddresses } from '../support/jaeger';
 import { scratchPath, serve } from '../support/loopback';
+import { otlpGroup, request, START_MS } from '../support/stores/traffic';
 import { tool } from './tools';
 
 const SCRAPE_MS = 500;
@@ -51,6 +53,12 @@ it('pulls what a real Prometheus scraped, and nothing for the time in which it d
   expect(pointsIn(raw).map(([, value]) => value)).toEqual(scrapedMs.slice(0, pointsIn(raw).length).map((_, at) => at));
   expect(pointsIn(raw).length).toBeGreaterThan(14);
   for (const [ms, value] of pointsIn(raw)) expect(Math.abs(ms - scrapedMs[value])).toBeLessThan(SCRAPE_MS);
+
+  const traces = scratchPath('traces.otlp.json');
+  writeFileSync(traces, JSON.stringify({ resourceSpans: [otlpGroup(request(1, scrapedMs[2] - START_MS))] }));
+  const { series, problems } = await openSet([traces, raw.path]);
+  expect([series.map(({ use }) => use), problems]).toEqual([['waiting'], []]);
+  expect(Math.abs(series[0].fromEpochMs - scrapedMs[0])).toBeLessThan(SCRAPE_MS);
 
   const query = 'sum by (job) (vllm:num_requests_waiting{model_name!="x"} offset 1ms) * 2';
   const summed = await pulled('prometheus', store, { ...range, queries: [query] });

@@ -262,6 +262,20 @@ describe('Prometheus', () => {
     },
   );
 
+  it('opens beside the traces, also where the pull failed after an hour', async () => {
+    const traces = await pulled('jaeger', await jaegerStandIn(traffic(5)), API);
+    const store = await prometheusStandIn(samples);
+    const whole = await openSet([traces.path, (await pulled('prometheus', store, range)).path]);
+    expect([whole.series.map(({ use, stepMs }) => [use, stepMs]), whole.problems]).toEqual([[['waiting', 15_000]], []]);
+    const { epochMs, values } = whole.series[0].points();
+    expect([...epochMs].map((ms, at) => [ms, values[at]]).filter(([, value]) => !Number.isNaN(value))).toEqual(samples);
+
+    const asked = store.seen.length;
+    store.before = (response, number) => number > asked + 1 && response.writeHead(500).end();
+    const part = await openSet([traces.path, (await pulled('prometheus', store, range)).path]);
+    expect([part.series[0].untilEpochMs, problemsOf(part), part.input.unreadFiles]).toEqual([START_MS + HOUR_MS, saying('did not get all'), []]);
+  });
+
   it('turns the service and the tags into label matchers', async () => {
     const store = await prometheusStandIn(samples);
     await pulled('prometheus', store, { service: 'vllm', tags: { 'k8s.pod': 'a"b' } });
