@@ -1,4 +1,5 @@
 import * as vscode from 'vscode';
+import { isWhole } from '../../core/store/excerpt';
 import { MAIN_SET } from '../../protocol/view-state';
 import { pickOne, withoutIcons } from '../dialogs/picks';
 import { t } from '../language';
@@ -27,8 +28,14 @@ export async function openFiles(pages: Pages, alongWith: readonly vscode.Uri[] =
 
 /** Opens the page's files again with further ones, and keeps what was being looked at. */
 export async function addFiles(page: Page, pages: Pages): Promise<void> {
-  const { filter, milestone, groupBy, whatIf } = page.view;
-  (await openFiles(pages, page.session.sets[MAIN_SET]))?.show({ filter, milestone, groupBy, whatIf });
+  await carryOver(page, await openFiles(pages, page.session.sets[MAIN_SET]));
+}
+
+/** A set with more files is a new page, which goes on where the old one was. */
+export async function carryOver({ view, session: { excerpt } }: Page, opened: Page | undefined): Promise<void> {
+  const { filter, milestone, groupBy, whatIf } = view;
+  opened?.show({ filter, milestone, groupBy, whatIf });
+  if (!isWhole(excerpt)) await opened?.readExcerpt(excerpt);
 }
 
 export async function openFolder(pages: Pages): Opening {

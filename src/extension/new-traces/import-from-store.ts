@@ -2,11 +2,10 @@
 import { basename } from 'node:path';
 import * as vscode from 'vscode';
 import { STORE_SETTINGS } from '../../backend/pull/settings';
-import { isWhole } from '../../core/store/excerpt';
 import { excerptOf } from '../../core/text/excerpt';
 import { STORE_NAMES, type Pulled, type Search, type StoreName } from '../../protocol/pull';
 import { MAIN_SET } from '../../protocol/view-state';
-import { activePageOrAsk } from '../commands/open';
+import { activePageOrAsk, carryOver } from '../commands/open';
 import { askKey } from '../dialogs/keys';
 import { asPlainText } from '../dialogs/messages';
 import { pickOne, withoutIcons } from '../dialogs/picks';
@@ -89,5 +88,5 @@ export async function importFromStore(pages: Pages, given?: StoreName): Promise<
     ...(page?.session.sets[MAIN_SET] ?? []),
     vscode.Uri.file(pulled.failure?.keptPath ?? path),
   ]);
-  if (page && !isWhole(page.session.excerpt)) await opened?.readExcerpt(page.session.excerpt);
+  if (page) await carryOver(page, opened);
 }

@@ -273,7 +273,11 @@ describe('Prometheus', () => {
     const asked = store.seen.length;
     store.before = (response, number) => number > asked + 1 && response.writeHead(500).end();
     const part = await openSet([traces.path, (await pulled('prometheus', store, range)).path]);
-    expect([part.series[0].untilEpochMs, problemsOf(part), part.input.unreadFiles]).toEqual([START_MS + HOUR_MS, saying('did not get all'), []]);
+    expect([part.series[0].untilEpochMs, problemsOf(part), part.input.unreadFiles]).toEqual([
+      START_MS + HOUR_MS,
+      saying('did not get all'),
+      [],
+    ]);
   });
 
   it('turns the service and the tags into label matchers', async () => {

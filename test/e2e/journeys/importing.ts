@@ -109,6 +109,7 @@ describe('importing', () => {
     await chooseStore('Prometheus', url);
     await sendWithoutKey();
     await vscode.page.getByRole('tab', { name: /clickhouse\.jsonl and 1 more/ }).waitFor();
+    await vscode.lens.locator('figure.series').first().waitFor();
     // The last request ends after 39.9 s, and a minute is added on each side.
     expect(seen).toMatchObject([
       { query: { time: `${START_MS / 1000 + 100}`, query: expect.stringMatching(/\[161s\]$/) } },
