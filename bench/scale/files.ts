@@ -3,6 +3,7 @@ import { closeSync, existsSync, mkdirSync, openSync, renameSync, writeFileSync }
 import { join } from 'node:path';
 import { gzipSync } from 'node:zlib';
 import { simulate } from '../../src/core/simulate';
+import { prometheusReplies, savedPages, scrapedPages } from './metrics';
 import { toProtobuf } from './protobuf';
 import { chain, distinctValues, fan, har, largeAttribute, streamsHar } from './shapes';
 import { traffic } from './traffic';
@@ -42,6 +43,9 @@ const FILES = {
   'next-day.jsonl': () => lines(traffic(1, 1)),
   'day.jsonl.gz': () => each(lines(day()), (line) => gzipSync(line)),
   'day.pb': () => each(day(), toProtobuf),
+  'day.prom': savedPages,
+  'day-scraped.jsonl': scrapedPages,
+  'day-pulled.jsonl': () => prometheusReplies(16),
   'ten-days.json': () => document(traffic(10)),
   'million.jsonl': () => lines(traffic(10 / 3)),
   'session.har': () => har(400),

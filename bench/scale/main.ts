@@ -85,6 +85,17 @@ const PARTS: Record<string, () => unknown> = {
       '`diff` of two days': () => costOfNode(cli, 'diff', file('day.jsonl'), file('next-day.jsonl'), '--json'),
       ...duckDbRun(),
     }),
+  metrics() {
+    const beside = (title: string, name: FileName) => ({
+      [`${title}, ${sizeOf(name)}`]: () => analyze('day.jsonl', file(name)),
+    });
+    printCosts({
+      'A day of traces': () => analyze('day.jsonl'),
+      ...beside("With an engine's whole page every 15 s", 'day.prom'),
+      ...beside('With 16 engines pulled from Prometheus', 'day-pulled.jsonl'),
+      ...beside('With an engine saved by `--scrape`', 'day-scraped.jsonl'),
+    });
+  },
   har: () =>
     printCosts({
       [`\`JSON.parse\` of a HAR with large bodies, ${sizeOf('session.har')}`]: () => parse('session.har'),

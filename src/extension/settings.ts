@@ -9,6 +9,7 @@ interface Settings {
   maxVirtualFileSizeMB: number;
   'capture.port': number;
   'capture.grpcPort': number | null;
+  'capture.scrape': string[];
   'capture.allowedOrigins': string[];
   'compare.minChangeMs': number | null;
   'compare.minChangePercent': number | null;

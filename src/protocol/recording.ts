@@ -8,6 +8,8 @@ export interface CaptureStatus {
   readonly logs: number;
   /** Reasons for refusals that have not been given before. */
   readonly refusals: readonly Text[];
+  /** The same for pages of metrics that were not saved. */
+  readonly scrapeFailures: readonly Text[];
 }
 
 export interface RecordingCalls {
@@ -15,7 +17,13 @@ export interface RecordingCalls {
   /** Makes `measure` answer now, with what it has. */
   stopMeasuring(params: null): void;
   /** The capture lasts as long as the process. */
-  startCapture(params: { path: string; port: number; grpcPort: number | 'usual'; allowedOrigins: string[] }): {
+  startCapture(params: {
+    path: string;
+    port: number;
+    grpcPort: number | 'usual';
+    allowedOrigins: string[];
+    scrape: string[];
+  }): {
     port: number;
     grpcPort: number | null;
     grpcProblem: Text | null;

@@ -9,6 +9,7 @@ import { measure } from '../measure';
 export function recordingHandlers(): Handlers<RecordingCalls> {
   const measuring = new AbortController();
   const refusals: Text[] = [];
+  const scrapeFailures: Text[] = [];
   let capture: Capture | undefined;
 
   return {
@@ -21,10 +22,20 @@ export function recordingHandlers(): Handlers<RecordingCalls> {
       }),
     stopMeasuring: () => measuring.abort(),
     async startCapture(options) {
-      capture = await startCapture({ ...options, onRefusal: (reason) => refusals.push(reason) });
+      capture = await startCapture({
+        ...options,
+        onRefusal: (reason) => refusals.push(reason),
+        onScrapeFailure: (reason) => scrapeFailures.push(reason),
+      });
       const { port, grpcPort, grpcProblem } = capture;
       return { port, grpcPort, grpcProblem };
     },
-    captureStatus: () => ({ spans: 0, logs: 0, ...capture?.counts, refusals: refusals.splice(0) }),
+    captureStatus: () => ({
+      spans: 0,
+      logs: 0,
+      ...capture?.counts,
+      refusals: refusals.splice(0),
+      scrapeFailures: scrapeFailures.splice(0),
+    }),
   };
 }

@@ -10,7 +10,8 @@ import { thinned, weightedMean } from '../stats/moments';
 import { median, weightedPercentiles } from '../stats/percentile';
 import { weightsOf } from '../stats/weights';
 import { labelColumns, type LabelColumn } from './cohorts/label-columns';
-import { estimateQueue, type EngineTraffic, type QueueEstimate } from './series/engine-queue';
+import type { EngineTraffic } from './series/calls';
+import { estimateQueue, type QueueEstimate } from './series/engine-queue';
 import { StepTable } from './step-table';
 
 /** The set that the requests are from. Its requests are all that the service was doing, whatever the filter. */

@@ -41,3 +41,9 @@ export function gatheredLine(group: readonly Series[], stretch: Stretch, cells: 
 
 export const finestStepMs = (group: readonly Series[]): number =>
   group.reduce((least, { stepMs }) => Math.min(least, stepMs || Infinity), Infinity);
+
+const CELLS = { perStep: 4, most: 200_000 };
+
+/** Enough cells to follow a line whose points are this far apart. */
+export const cellsFor = ([from, until]: Stretch, stepMs: number): number =>
+  Math.min(CELLS.most, Math.ceil((CELLS.perStep * (until - from)) / stepMs));

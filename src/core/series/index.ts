@@ -1,10 +1,12 @@
 /** Gives each stored series its meaning, and makes its name and labels safe to print. */
 import type { Config } from '../config/schema';
+import { hiddenNames, SOURCES } from '../labels/hidden-names';
 import { labelKeyOf, labelText, labelValueOf } from '../labels/values';
 import { groupInto } from '../lists';
 import type { Points, Series, SeriesUnit, Use } from '../model/series';
 import { safeName } from '../privacy';
 import type { StoredSeries } from '../store/types';
+import { standInFor } from '../text/stand-in';
 import { KNOWN_METRICS } from './known-metrics';
 import { lookUp, plainName } from './look-up';
 import { levels, rates, ratios, stepMsOf } from './points';
@@ -22,9 +24,17 @@ const processOf = ({ labels, twin }: StoredSeries): string =>
   ]);
 
 function safeLabels({ labels }: StoredSeries, config: Config): Record<string, string> {
+  const hidden = hiddenNames(config);
   const safe = Object.entries(labels).map(([key, value]) => {
-    if (/^(service(_name)?|model(_name)?)$/.test(key)) return [key.replace('_name', ''), labelText(value)];
-    const labelKey = labelKeyOf(key, config);
+    const kind = /^(service|model)(?:_name)?$/.exec(key)?.[1] as 'service' | 'model' | undefined;
+    // The stand-ins are those of the requests, so that the two still match. A job is usually named for its service.
+    const named = key === 'job' ? 'service' : kind;
+    if (named && hidden && hidden[named]) return [kind ?? key, standInFor(labelText(value) ?? value, named)];
+    if (kind) return [kind, labelText(value)];
+    if (hidden && hidden.route && SOURCES.route.test(key.replaceAll('_', '.'))) return [key, undefined];
+    // Prometheus writes the dots of a key as underscores.
+    const isPrivate = hidden && hidden.keys.some((declared) => declared.replaceAll('.', '_') === key);
+    const labelKey = isPrivate ? undefined : labelKeyOf(key, config);
     return [key, labelKey && labelValueOf(labelKey, value)];
   });
   return Object.fromEntries(safe.filter(([, value]) => value !== undefined));

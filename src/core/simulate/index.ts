@@ -12,7 +12,7 @@ export { INSTRUMENTATIONS, plan, type Instrumentation, type Scenario } from './s
 export { STORIES } from './stories';
 export { TRAFFIC } from './turn';
 
-const FIRST_DAY_EPOCH_MS = Date.UTC(2026, 0, 12, 9);
+export const FIRST_DAY_EPOCH_MS = Date.UTC(2026, 0, 12, 9);
 const DAY_MS = 86_400_000;
 
 /** OTLP JSON lines, one trace each and in the order of `plan`, without their line ends. */

@@ -4,7 +4,7 @@ import type { RequestRecord } from '../model/request';
 import type { Series, SeriesUnit, Stretch, Use } from '../model/series';
 import type { Diagnosis } from '../diagnosis/types';
 import { ofTheirModels } from '../series/choose';
-import { finestStepMs, gatheredLine } from '../series/grid';
+import { cellsFor, finestStepMs, gatheredLine } from '../series/grid';
 import { overlaps } from '../series/overlap';
 import { levelOf, Times } from '../series/reading';
 import { USES } from '../series/uses';
@@ -71,7 +71,6 @@ export function groupsThatMatter(
 
 /** About a pixel each, on a plot of the usual size. */
 const COLUMNS = 600;
-const CELLS = { perStep: 4, most: 120_000 };
 
 export interface SeriesLine extends Omit<SeriesGroup, 'members'> {
   /** The highest value in each of some equal parts of the stretch, so that no spike is lost. Null in a gap. */
@@ -81,8 +80,7 @@ export interface SeriesLine extends Omit<SeriesGroup, 'members'> {
 }
 
 export function lineOf({ members, ...group }: SeriesGroup, stretch: Stretch): SeriesLine {
-  const wanted = (CELLS.perStep * (stretch[1] - stretch[0])) / finestStepMs(members);
-  const perColumn = Math.max(1, Math.ceil(Math.min(wanted, CELLS.most) / COLUMNS));
+  const perColumn = Math.max(1, Math.ceil(cellsFor(stretch, finestStepMs(members)) / COLUMNS));
   const cells = gatheredLine(members, stretch, COLUMNS * perColumn);
   const values = Array.from({ length: COLUMNS }, (_, at) => {
     const known = cells.subarray(at * perColumn, (at + 1) * perColumn).filter((value) => !Number.isNaN(value));

@@ -44,6 +44,7 @@ export class LiveCapture implements vscode.Disposable {
       path: uri.fsPath,
       port: setting('capture.port'),
       grpcPort: setting('capture.grpcPort') ?? ('usual' as const),
+      scrape: setting('capture.scrape'),
       allowedOrigins: setting('capture.allowedOrigins'),
     };
     const { port, grpcPort, grpcProblem } = await backend.call('startCapture', options).catch((error: unknown) => {
@@ -123,12 +124,13 @@ export class LiveCapture implements vscode.Disposable {
 
   private async follow(backend: BackendProcess, uri: vscode.Uri): Promise<void> {
     for (let isOpen = false; this.running?.backend === backend; await sleep(POLL_MS)) {
-      const { spans, refusals } = await backend.call('captureStatus', null);
+      const { spans, refusals, scrapeFailures } = await backend.call('captureStatus', null);
       this.item.text = `$(debug-stop) ${t('Capturing: {count} spans', { count: formatCount(spans) })}`;
       this.item.show();
       for (const reason of refusals) {
         void vscode.window.showWarningMessage(asPlainText(t('The capture refused a request. {reason}', { reason })));
       }
+      for (const reason of scrapeFailures) void vscode.window.showWarningMessage(asPlainText(words(reason)));
       if (spans === 0 || isOpen) continue;
       isOpen = true;
       await this.pages.openSet([uri]);

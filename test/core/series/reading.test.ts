@@ -289,3 +289,12 @@ it('keeps private labels out, and gives stand-ins for unknown ones and for legen
   expect(JSON.stringify(shareable(set).series)).not.toMatch(/okafor|falcon|k1/i);
   expect(shareable(set).series[0].labels.instance).toBe('gpu-1:8000');
 });
+
+it('hides what the settings declare private, under the keys that Prometheus gives it', () => {
+  const attributes = { model: 'private', service: 'private', route: 'private', 'tenant.id': 'private' };
+  const config = { ...DEFAULT_CONFIG, names: { ...DEFAULT_CONFIG.names, attributes } };
+  const labels = { model_name: 'local', job: 'app', http_route: '/answer', tenant_id: 'acme' };
+  const { series, requests } = setFromText([TRACES, reply([[WAITING, labels, [1, 2]]])], config);
+  expect(series[0].labels).toEqual({ model: requests[0].labels.model, job: requests[0].labels.service });
+  expect(JSON.stringify(series[0].labels)).not.toMatch(/local|app/);
+});

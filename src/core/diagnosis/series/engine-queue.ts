@@ -3,31 +3,22 @@
  * requests that it served. This splits a model call that has no spans from the engine, but only as an estimate.
  */
 import { bisectLeft, bisectRight } from 'd3-array';
-import { lowerMs, roundMs } from '../../model/measure';
+import { roundMs } from '../../model/measure';
 import type { RequestRecord } from '../../model/request';
 import type { Series, Stretch } from '../../model/series';
 import { isOfModel, ofTheirModels, withUse } from '../../series/choose';
-import { finestStepMs, gatheredLine } from '../../series/grid';
+import { cellsFor, finestStepMs, gatheredLine } from '../../series/grid';
 import { overlaps } from '../../series/overlap';
-import { knownWaitMs, lacksFirstContent } from '../../stats/cohorts';
 import { column } from '../../stats/moments';
 import { median } from '../../stats/percentile';
-import type { Input } from '../../store/types';
 import { phrase, type Phrase } from '../../text/phrase';
 import type { EngineQueue } from '../types';
-
-/** All that the traces show of an engine's work, whatever the filter. */
-export interface EngineTraffic {
-  readonly requests: readonly RequestRecord[];
-  readonly series: readonly Series[];
-  readonly input: Pick<Input, 'excerpt' | 'hasPulledSample'>;
-}
+import { callsOf, trafficOf, type Call, type EngineTraffic } from './calls';
 
 /** Fewer points show no area. */
 const FEWEST_POINTS = 4;
 /** Of the time in which the calls waited. The rest is in gaps, or outside the series. */
 const LEAST_COVERED = 0.5;
-const CELLS = { perStep: 4, most: 200_000 };
 /** So many calls that met no queue show what a call takes without one. */
 const FEWEST_UNQUEUED = 5;
 /** A gauge and a call do not begin and end quite together. On real runs of vLLM that makes up to 3%. */
@@ -35,17 +26,6 @@ const LEAST_DOUBT = 0.05;
 const NORMAL_95 = 1.96;
 /** What was seen in none of n looks may still be there in 3 of n, at 95%. */
 const UNSEEN_POINTS = 3;
-
-/** From when the model was called to its first content, or to the call's end where that is not recorded. */
-export function callWaitOf(request: RequestRecord): Stretch | null {
-  const { call, startEpochMs, scope, llm } = request;
-  const from = call?.startEpochMs ?? startEpochMs;
-  if (!llm || from === null) return null;
-  const isOpen = lacksFirstContent(request);
-  const ownMs = isOpen ? call?.durationMs : lowerMs(request.metric('modelCall'));
-  const restMs = () => (startEpochMs ?? from) + knownWaitMs(request, isOpen ? 'total' : scope) - from;
-  return [from, from + Math.max(0, ownMs || restMs())];
-}
 
 /** Gives the area under a line between any two moments, in its unit times milliseconds. */
 function areaUnder(line: Float64Array, [from, until]: Stretch): (stretch: Stretch) => number {
@@ -75,54 +55,10 @@ function samplingOf(gauges: readonly Series[], [from, until]: Stretch) {
   return { points, errorMs: NORMAL_95 * Math.sqrt(variance) };
 }
 
-interface Call {
-  readonly request: RequestRecord;
-  readonly wait: Stretch;
-}
-
-/** How many requests the engine counted for each call of the traces, in the time that its counter covers. */
-function countedPerCall(counters: readonly Series[], calls: readonly Call[], hull: Stretch): number | null {
-  const stepMs = finestStepMs(counters);
-  if (stepMs === Infinity) return null;
-  const momentOf = ({ request, wait }: Call) =>
-    counters[0]!.use === 'admitted' ? wait[1] : Math.max(wait[1], wait[0] + (request.call?.durationMs ?? 0));
-  const [from, until] = [
-    hull[0] - stepMs,
-    calls.reduce((last, call) => Math.max(last, momentOf(call)), hull[1]) + stepMs,
-  ];
-  const perSecond = gatheredLine(counters, [from, until], cellsFor([from, until], stepMs));
-  const cellMs = (until - from) / perSecond.length;
-  const counted = perSecond.reduce((sum, rate) => sum + ((rate || 0) * cellMs) / 1000, 0);
-  const traced = calls
-    .filter((call) => perSecond[Math.floor((momentOf(call) - from) / cellMs)]! >= 0)
-    .reduce((sum, { request }) => sum + request.weight, 0);
-  return counted > 0 && traced > 0 ? counted / traced : null;
-}
-
-const cellsFor = ([from, until]: Stretch, stepMs: number) =>
-  Math.min(CELLS.most, Math.ceil((CELLS.perStep * (until - from)) / stepMs));
-
-/** How many of the engine's requests each traced call stands for, and the sentence that says how that is known. */
-function trafficOf(traffic: EngineTraffic, series: readonly Series[], calls: readonly Call[], hull: Stretch) {
-  for (const use of ['admitted', 'finished'] as const) {
-    const counters = withUse(series, use);
-    const perCall = countedPerCall(counters, calls, hull);
-    if (perCall === null) continue;
-    const args = { counter: counters[0]!.name };
-    return {
-      perCall,
-      assumption: phrase('queue.counted', 'It assumes that these calls waited like all that {counter} counts.', args),
-    };
-  }
-  if (traffic.input.hasPulledSample) return null;
-  const rounds = calls.reduce((sum, { request }) => sum + Math.max(1, request.rounds), 0) / calls.length;
-  return {
-    perCall: rounds / (traffic.input.excerpt.sample ?? 1),
-    assumption: phrase(
-      'queue.all-traffic',
-      "It assumes that these traces are all of that engine's traffic; with more, the wait is shorter.",
-    ),
-  };
+/** What a call takes while the gauge reads zero, or 0 where too few calls show that. */
+function unqueuedMs(waitsMs: Float64Array, areasMs: Float64Array): number {
+  const unqueued = waitsMs.filter((ms, at) => ms > 0 && areasMs[at] === 0);
+  return unqueued.length >= FEWEST_UNQUEUED ? median(unqueued) : 0;
 }
 
 /**
@@ -131,8 +67,7 @@ function trafficOf(traffic: EngineTraffic, series: readonly Series[], calls: rea
  */
 function shareOut(totalMs: number, waitsMs: Float64Array, mostMs: Float64Array, weights: Float64Array): Float64Array {
   const beyond = (commonMs: number) => waitsMs.map((ms, at) => Math.max(0, Math.min(ms - commonMs, mostMs[at]!)));
-  const unqueued = waitsMs.filter((ms, at) => ms > 0 && mostMs[at] === 0);
-  let low = unqueued.length >= FEWEST_UNQUEUED ? median(unqueued) : 0;
+  let low = unqueuedMs(waitsMs, mostMs);
   let high = waitsMs.reduce((longest, ms) => Math.max(longest, ms), low);
   while (high - low > 0.5) {
     const middle = (low + high) / 2;
@@ -151,13 +86,14 @@ export interface QueueEstimate extends Pick<EngineQueue, 'meanMs' | 'intervalMs'
 
 /** For the time in which `requests` waited. Null where the gauge does not cover that, or is too coarse for it. */
 export function estimateQueue(requests: readonly RequestRecord[], traffic: EngineTraffic): QueueEstimate | null {
-  if (!traffic.series.some(({ use }) => use === 'waiting')) return null;
-  const callsOf = (some: readonly RequestRecord[]) =>
-    some.flatMap((request): Call[] => {
-      const wait = callWaitOf(request);
-      return wait ? [{ request, wait }] : [];
-    });
-  const own = callsOf(requests);
+  const allGauges = withUse(traffic.series, 'waiting');
+  if (allGauges.length === 0) return null;
+  // Where the gauges name a model that is asked for, calls to other models, such as hosted ones, are not this engine's.
+  const asked = [...new Set(requests.map(({ labels }) => labels.model))];
+  const named = asked.filter((model) => allGauges.some((gauge) => isOfModel(gauge, model)));
+  const models = new Set(named.length > 0 ? named : asked);
+  const isServed = ({ labels }: RequestRecord) => models.has(labels.model);
+  const own = callsOf(requests.filter(isServed));
   const hull = own.reduce<Stretch>(
     ([from, until], { wait }) => [Math.min(from, wait[0]), Math.max(until, wait[1])],
     [Infinity, -Infinity],
@@ -170,10 +106,6 @@ export function estimateQueue(requests: readonly RequestRecord[], traffic: Engin
   const { points, errorMs } = samplingOf(gauges, hull);
   if (points < FEWEST_POINTS) return null;
 
-  // Calls to other models, such as hosted ones, are no traffic of this engine.
-  const models = new Set(requests.map(({ labels }) => labels.model));
-  const isServed = ({ labels: { model } }: RequestRecord) =>
-    models.has(model) || gauges.some((one) => isOfModel(one, model));
   const calls = callsOf(traffic.requests.filter(isServed)).filter(
     ({ wait }) => wait[0] <= hull[1] && wait[1] >= hull[0],
   );
@@ -203,10 +135,11 @@ export function estimateQueue(requests: readonly RequestRecord[], traffic: Engin
   // More were waiting than these calls can account for, so the engine has other traffic, of unknown size.
   if (totalMs - doubtMs > coveredMs) return null;
   const columnOf = (valueOf: (call: Call) => number) => column(calls.length, (at) => valueOf(calls[at]!));
+  const [waitsMs, areasMs] = [columnOf(({ wait }) => coveredIn(wait)), columnOf(({ wait }) => waitingIn(wait))];
   const sharesMs = shareOut(
     totalMs,
-    columnOf(({ wait }) => coveredIn(wait)),
-    columnOf(({ wait }) => waitingIn(wait)),
+    waitsMs,
+    areasMs,
     columnOf(({ request }) => request.weight),
   );
   // A comparison numbers its requests anew.
@@ -218,14 +151,18 @@ export function estimateQueue(requests: readonly RequestRecord[], traffic: Engin
   const ownPart =
     sharedMs > 0 ? totalOf(own, ({ request }) => queuedOf(request)) / sharedMs : (ownMs * ownCovered) / coveredMs;
   const meanOf = (ms: number) => roundMs(Math.max(0, Math.min(ms, ownMs)) / totalOf(own, () => 1));
+  // A few points on short bursts can overshoot, but no call was queued for the time that it takes anyway.
+  const anywayMs = unqueuedMs(waitsMs, areasMs);
+  const roomMs = totalOf(own, ({ wait }) => Math.max(0, lengthOf(wait) - anywayMs));
   const unseenMs = totalMs === 0 ? (UNSEEN_POINTS * stepMs) / share.perCall : 0;
   const gapsMs = (1 - ownCovered) * ownMs;
-  const namesOtherModel = gauges.every(
-    (one) => one.labels.model && ![...models].some((model) => isOfModel(one, model)),
-  );
+  const namesOtherModel = named.length === 0 && gauges.every(({ labels }) => labels.model !== undefined);
   return {
-    meanMs: meanOf((ownPart * totalMs) / ownCovered),
-    intervalMs: [meanOf(ownPart * (totalMs - doubtMs)), meanOf(ownPart * (totalMs + doubtMs + unseenMs) + gapsMs)],
+    meanMs: meanOf(Math.min(roomMs, (ownPart * totalMs) / ownCovered)),
+    intervalMs: [
+      meanOf(Math.min((1 - LEAST_DOUBT) * roomMs, ownPart * (totalMs - doubtMs))),
+      meanOf(ownPart * (totalMs + doubtMs + unseenMs) + gapsMs),
+    ],
     gaugeName: gauges[0]!.name,
     queuedMs: column(requests.length, (row) => queuedOf(requests[row]!)),
     assumptions: [

@@ -1,32 +1,12 @@
 /** What `ttft-lens.json` declares `private` is replaced as a span becomes a node, so nothing downstream ever has it. */
 import type { Config } from '../../config/schema';
-import { cached } from '../../lists';
+import { hiddenNames, SOURCES, type Hidden } from '../../labels/hidden-names';
 import { labelText } from '../../labels/values';
 import { safeName } from '../../privacy';
 import type { SpanFacts } from '../../producers/facts';
 import { textAt } from '../../producers/values';
 import type { Span } from '../../store/types';
 import { standInFor } from '../../text/stand-in';
-
-/** The label's own name, or an attribute that it is read from. */
-const SOURCES = {
-  route: /^(route|http\.(route|target|url|path)|url\.(path|full))$/,
-  service: /^service(\.name)?$/,
-  model: /(^|\.)model([._](name|id|identifier))?$/,
-};
-
-interface Hidden extends Record<keyof typeof SOURCES, boolean> {
-  readonly keys: readonly string[];
-}
-
-const hiddenByConfig = new WeakMap<Config, Hidden | false>();
-
-function hiddenBy({ names }: Config): Hidden | false {
-  const keys = Object.keys(names.attributes).filter((key) => names.attributes[key] === 'private');
-  if (keys.length === 0 && !Object.values(names.spans).includes('private')) return false;
-  const hides = (source: RegExp) => keys.some((key) => source.test(key));
-  return { keys, route: hides(SOURCES.route), service: hides(SOURCES.service), model: hides(SOURCES.model) };
-}
 
 const ROUTE_IN_NAME = /(?<=^|\s)(\w+:\/\/[^/\s]*)?\/\S*/g;
 
@@ -59,7 +39,7 @@ export function hidePrivateNames(
   node: { readonly span: Span; facts: SpanFacts; service: string | null },
   config: Config,
 ): void {
-  const hidden = cached(hiddenByConfig, config, hiddenBy);
+  const hidden = hiddenNames(config);
   if (!hidden) return;
   const { span, facts, service } = node;
   const { http, model, traceName } = facts;
