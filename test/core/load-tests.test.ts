@@ -1,3 +1,6 @@
+import { readFileSync } from 'node:fs';
+import { gunzipSync } from 'node:zlib';
+import { quantile } from 'd3-array';
 import { describe, expect, it } from 'vitest';
 import { checkBudgets, limitOf } from '../../src/core/budgets';
 import { compare } from '../../src/core/compare';
@@ -219,6 +222,27 @@ describe('time', () => {
 });
 
 describe('sweeps', () => {
+  it('are also made by three arms of measure --vary concurrency', () => {
+    const text = gunzipSync(readFileSync('examples/recordings/concurrency.otlp.jsonl.gz')).toString();
+    const waitsMs = (arm) =>
+      text
+        .split('\n')
+        .filter((line) => line.includes(`"${arm}"`))
+        .map((line) => JSON.parse(line).resourceSpans[0].scopeSpans[0].spans[0])
+        .map(({ startTimeUnixNano, events }) => {
+          const { timeUnixNano } = events.find(({ name }) => name === 'ttft.first_content.received');
+          return Number(BigInt(timeUnixNano) - BigInt(startTimeUnixNano)) / 1e6;
+        });
+    expect(Math.max(...waitsMs('concurrency-8'))).toBeLessThan(500);
+    expect(quantile(waitsMs('concurrency-16'), 0.75)).toBeGreaterThan(500);
+
+    const { sweeps, summary } = analyze(text);
+    expect(sweeps).toMatchObject([{ holdsAt: 'concurrency-8', brokenAt: 'concurrency-16' }]);
+    expect(sweeps[0].levels.map(({ concurrency }) => concurrency)).toEqual([1, 2, 4, 8, 16]);
+    for (const { load, p50Ms } of sweeps[0].levels) expect(p50Ms).toBeCloseTo(quantile(waitsMs(load), 0.5), 1);
+    expect(summary).toContain('stops holding between concurrency 8 and concurrency 16');
+  });
+
   const resultsOf = (content) => analyze(content).sweeps[0].levels.map(({ load, result }) => `${load} ${result}`);
 
   it('orders the loads, and says between which two the budget stops holding', () => {

@@ -26,7 +26,7 @@ const MARGIN = { left: 66, right: 8, top: 10, bottom: 22 };
 /** Above the scale, for percentiles that fall on a failure. */
 const UNANSWERED_ROW = 22;
 
-const selectLevel = ({ label }: Level) => select({ kind: 'group', key: 'load', value: label });
+const selectLevel = ({ key, label }: Level) => select({ kind: 'group', key, value: label });
 
 function SweepPlot({ sweep }: { sweep: Sweep }) {
   const { levels, axis, budget } = sweep;

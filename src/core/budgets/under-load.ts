@@ -45,6 +45,9 @@ export function holdingOf(all: Requests, { metric, percentile, limitMs }: Budget
   );
   if (requests.length === 0) return { result: 'undecided', doubt: 'few-requests' };
   const waits = requests.map((request) => waitOf(request, metric));
+  // With no request over the limit, nothing shows how such requests would bunch, so each counts as a trial of its own.
+  if (requests.length >= fewestToHold(percentile) && waits.every(([, mostMs]) => mostMs <= limitMs))
+    return { result: 'met', doubt: null };
   const estimate = (end: 0 | 1) =>
     percentileOf(
       requests,

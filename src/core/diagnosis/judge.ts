@@ -183,7 +183,7 @@ export function judge(input: RuleInput, replacement: Replacement | null): Ranked
   // The text of an episode counts all its requests.
   const behind = cohort?.window ? sample.where((row) => cohort.members[row]) : affected;
   const hypothesis = hypothesisOf(about(behind, paragraph(cause, sentences)), {
-    title: cohort?.where.every(({ key }) => key === replacement?.rule.label)
+    title: cohort?.where.every(({ key }) => replacement?.rule.labels?.includes(key))
       ? output.title
       : titleWithin(output.title, sample, cohort),
     question: contrast.question,

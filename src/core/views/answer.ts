@@ -3,6 +3,7 @@ import { headline } from '../diagnosis';
 import { clockTime, conditionsText } from '../diagnosis/cohorts/describe';
 import type { Diagnosis, EngineQueue, Hypothesis, Incident } from '../diagnosis/types';
 import { withLaterAnswer } from '../filter';
+import { isMeasuredSweep } from '../measure/set-loads';
 import { isLoadTest } from '../model/load-test';
 import type { Milestone, RequestRecord } from '../model/request';
 import type { TraceSet } from '../requests/trace-set';
@@ -151,7 +152,9 @@ export function answerOf(
     bars: incident ? incidentBars(set, recording, incident) : cohortBars(requests, recording.scope),
     steps,
   };
-  return isLoadTest(requests) ? { ...usual, ...loadTestSentences(usual, requests, diagnosis, set.config) } : usual;
+  return isLoadTest(requests) || isMeasuredSweep(requests)
+    ? { ...usual, ...loadTestSentences(usual, requests, diagnosis, set.config) }
+    : usual;
 }
 
 export const summaryOf = ({ title, why, toTry }: Answer): Text =>

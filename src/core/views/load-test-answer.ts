@@ -39,7 +39,7 @@ function ofSweeps(usual: Sentences, [first, ...others]: readonly [Sweep, ...Swee
 }
 
 function againstFailures(requests: Requests): Text {
-  const kinds = requests.flatMap(({ loadTest }) => loadTest!.failure ?? []);
+  const kinds = requests.flatMap(({ loadTest }) => loadTest?.failure ?? []);
   const areMost = (pattern: RegExp) => kinds.filter((kind) => pattern.test(kind)).length * 2 > kinds.length;
   if (areMost(/^429$/)) return message('Lower the load or raise the rate limit, and run it again.');
   if (areMost(/^40[0-4]$/)) return message("Check the address, the key, the model's name and the prompts' length.");

@@ -3,7 +3,8 @@ import { isGuideline, sharedBudget, type Budget } from '../budgets';
 import { fewestToHold, holdingOf, percentilesWithFailures, type Holding } from '../budgets/under-load';
 import type { Config } from '../config/schema';
 import { groupInto } from '../lists';
-import { byLoad, LOAD_TOOLS, loadLabelOf, type Load } from '../model/load-run';
+import { isMeasuredSweep, setLoadsOf } from '../measure/set-loads';
+import { LOAD_TOOLS, loadLabelOf, type Load } from '../model/load-run';
 import { neverAnswered, runsOf } from '../model/load-test';
 import { perList } from '../model/per-list';
 import type { RequestRecord } from '../model/request';
@@ -17,7 +18,8 @@ type Requests = readonly RequestRecord[];
 
 /** All the runs at one load. */
 export interface Level {
-  /** The value of the label `load`. */
+  /** The label that names the loads, and this one's value of it. */
+  readonly key: string;
   readonly label: string;
   readonly rate: number | null;
   readonly concurrency: number | null;
@@ -53,9 +55,10 @@ export interface Sweep {
 
 const finite = (value: number | undefined) => (Number.isFinite(value) ? value! : null);
 
-function levelOf(load: Load, requests: Requests, budget: Budget | null): Level {
+function levelOf(key: string, load: Load, requests: Requests, budget: Budget | null): Level {
   const [p50Ms, p95Ms] = percentilesWithFailures(requests, [50, 95]);
   return {
+    key,
     label: loadLabelOf(load),
     rate: finite(load.rate),
     concurrency: load.concurrency ?? null,
@@ -140,7 +143,7 @@ function toTryOf(turning: Turning, { percentile }: Budget): Text | null {
 const PROMPT_RATIO = 1.5;
 
 function notesOf(requests: Requests, turning: Turning): Text[] {
-  const byRun = groupInto(requests, ({ loadTest }) => loadTest!.run);
+  const byRun = groupInto(requests, ({ loadTest, labels }) => loadTest?.run ?? labels[turning.levels[0]!.key]);
   const tokens = Array.from(byRun.values(), (own) =>
     median(own.flatMap(({ inputTokens }) => inputTokens ?? [])),
   ).filter(Boolean);
@@ -152,17 +155,16 @@ function notesOf(requests: Requests, turning: Turning): Text[] {
       message('The runs also differ in their prompts, from {least} to {most} tokens.', { least, most }),
     message('Failures count as late.'),
     byRun.size > turning.levels.length && message('Runs at the same load are taken together.'),
-    [...byRun.keys()].some(({ load }) => load!.isObserved) &&
+    runsOf(requests).some(({ load }) => load!.isObserved) &&
       message("The files state no load, so it was worked out from the requests' times."),
   ].flatMap((note) => note || []);
 }
 
 function sweepOf(requests: Requests, subject: string | null, budget: Sweep['budget']): Sweep[] {
-  const loads = new Map(byLoad(runsOf(requests)).map(({ load }) => [loadLabelOf(load), load]));
+  const { key, loads } = setLoadsOf(requests);
   if (loads.size < 2) return [];
-  const labels = new Map(runsOf(requests).map((run) => [run, loadLabelOf(run.load!)]));
-  const atLoad = groupInto(requests, ({ loadTest }) => labels.get(loadTest!.run)!);
-  const levels = Array.from(loads, ([label, load]) => levelOf(load, atLoad.get(label)!, budget));
+  const atLoad = groupInto(requests, ({ labels }) => labels[key]);
+  const levels = Array.from(loads, ([label, load]) => levelOf(key, load, atLoad.get(label)!, budget));
   const found = (at: number) => (at < 0 ? null : at);
   const brokenAt = found(levels.findIndex(({ holding }) => holding?.result === 'broken'));
   const holdsAt = found(
@@ -184,7 +186,7 @@ function sweepOf(requests: Requests, subject: string | null, budget: Sweep['budg
 
 /** One for each tool and model that was run at several loads. */
 export function sweepsAgainst(all: Requests, budget: Sweep['budget']): Sweep[] {
-  const requests = all.filter(({ loadTest }) => loadTest?.run.load);
+  const requests = isMeasuredSweep(all) ? all : all.filter(({ loadTest }) => loadTest?.run.load);
   const hasTools = new Set(runsOf(requests).map(({ tool }) => tool)).size > 1;
   const groups = groupInto(requests, ({ loadTest, labels }) =>
     [hasTools && LOAD_TOOLS[loadTest!.run.tool], labels.model].filter(Boolean).join(', '),
@@ -193,7 +195,7 @@ export function sweepsAgainst(all: Requests, budget: Sweep['budget']): Sweep[] {
 }
 
 export const sweepsOf = perList((requests: Requests, config: Config): Sweep[] => {
-  if (!requests.some(({ loadTest }) => loadTest)) return [];
+  if (!isMeasuredSweep(requests) && !requests.some(({ loadTest }) => loadTest)) return [];
   const budget = sharedBudget(config, requests);
   return sweepsAgainst(requests, budget && { ...budget, isGuideline: isGuideline(config) });
 });

@@ -1,7 +1,7 @@
 /** How a suspect's time goes with something else. Shared by the rules. */
 import { bisectLeft } from 'd3-array';
 import { cached } from '../../lists';
-import { ARM_LABEL } from '../../measure/plan';
+import { concurrencyArms } from '../../measure/set-loads';
 import { correlation, thinned } from '../../stats/moments';
 import { percentileOfSorted, sorted } from '../../stats/percentile';
 import { CLEAR_SCORE, fitLine, rises, type Groups, type Line } from '../../stats/regression';
@@ -84,10 +84,7 @@ function busyLimit(inFlight: Float64Array): number {
 
 /** `ttft-lens measure` set the concurrency, in arms that took turns at random. */
 const wasSetOnPurpose = (sample: Sample): boolean =>
-  sample.once('concurrencyWasSet', () => {
-    const arms = new Set(sample.requests.map(({ labels }) => labels[ARM_LABEL]));
-    return arms.size > 1 && [...arms].every((arm) => arm?.startsWith('concurrency-'));
-  });
+  sample.once('concurrencyWasSet', () => concurrencyArms(sample.requests).length > 1);
 
 /** A comparison's rows hold one side and then the other, though the two may have taken turns. */
 function placesInTime(sample: Sample, rows: readonly number[]): number[] {

@@ -76,8 +76,8 @@ export interface CauseRule {
   readonly cause?: string;
   /** It acts on several parts at once, which then make one hypothesis. */
   readonly spansParts?: boolean;
-  /** The label that it is about. Its title then needs no cohort by that label. */
-  readonly label?: string;
+  /** The labels that it is about. Its title then needs no cohort by those. */
+  readonly labels?: readonly string[];
   explain(input: RuleInput): Explanation | null;
 }
 

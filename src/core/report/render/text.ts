@@ -18,9 +18,12 @@ const [BOLD, DIM] = ['1', '2'];
 const SLICE_COLORS = { T1: '38;5;103', T2: '38;5;214', T3: '38;5;74', T4: '38;5;175', T5: '38;5;36', T6: '38;5;185' };
 const paint = ({ color }: Style, code: string, text: string) => (color && text ? `\x1b[${code}m${text}\x1b[0m` : text);
 
+/** A space, but not the one between a number and its unit. */
+const BETWEEN_WORDS = /(?<!\d) | (?!m?s\b)/;
+
 function wrap(text: Text, style: Style, first = '', code?: string): string[] {
   const lines: string[] = [];
-  for (const word of printable(style.language(text)).split(' ')) {
+  for (const word of printable(style.language(text)).split(BETWEEN_WORDS)) {
     const fits = lines.length > 0 && first.length + widthOf(`${lines.at(-1)} ${word}`) <= style.columns;
     if (fits) lines[lines.length - 1] += ` ${word}`;
     else lines.push(word);

@@ -1,5 +1,7 @@
 /** In a sweep the load was set on purpose, so it needs no start times and no recurrence to be a cause. */
-import { byLoad, loadLabelOf } from '../../../model/load-run';
+import { ARM_LABEL } from '../../../measure/plan';
+import { setLoadsOf } from '../../../measure/set-loads';
+import { loadLabelOf } from '../../../model/load-run';
 import { runsOf } from '../../../model/load-test';
 import { loadText } from '../../../text/load-test';
 import { message } from '../../../text/message';
@@ -20,17 +22,18 @@ export const MORE_CAPACITY: Advice = {
 
 export const setLoad: CauseRule = {
   cause: 'load',
-  label: 'load',
-  explain({ sample, ms }) {
-    const runs = sample.once('runs', () => byLoad(runsOf(sample.requests)));
-    const loads = new Map(runs.map(({ load }) => [loadLabelOf(load), load]));
-    if (loads.size < 2 || runs.some(({ model, tool }) => model !== runs[0]!.model || tool !== runs[0]!.tool))
-      return null;
-    const labelAt = (row: number) => sample.requests[row]!.labels.load;
+  labels: ['load', ARM_LABEL],
+  explain({ sample, ms, suspect }) {
+    const { key, loads } = sample.once('setLoads', () => setLoadsOf(sample.requests));
+    // A recorded queue keeps its own name.
+    if (loads.size < 2 || suspect.part === 'engine-queue') return null;
+    const runs = sample.once('runs', () => runsOf(sample.requests));
+    if (runs.some(({ model, tool }) => model !== runs[0]!.model || tool !== runs[0]!.tool)) return null;
+    const labelAt = (row: number) => sample.requests[row]!.labels[key];
     const meansMs = new Map(
       [...loads.keys()].map((label) => [label, sample.meanWhere(ms, (row) => labelAt(row) === label)]),
     );
-    const [lightest, heaviest] = [runs[0]!.load, runs.at(-1)!.load];
+    const [lightest, heaviest] = [[...loads.values()][0]!, [...loads.values()].at(-1)!];
     const [lightMs, heavyMs] = [meansMs.get(loadLabelOf(lightest))!, meansMs.get(loadLabelOf(heaviest))!];
     if (!(heavyMs > MIN_RATIO * lightMs)) return null;
     return {
