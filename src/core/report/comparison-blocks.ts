@@ -151,6 +151,13 @@ function problems({ sides }: Compared, most: number): Text[] {
 
 const bullets = (texts: readonly Text[]) => list(texts.map((text) => ({ text })));
 
+/** One bad spell decides nothing, but a reader who is told only "inconclusive" would not go and look at it. */
+function unconfirmedLead({ verdict, diagnosis, thresholdMs }: Compared): Text | null {
+  const [lead] = diagnosis.hypotheses;
+  if (verdict !== 'inconclusive' || !lead?.title || lead.explainsMs <= (thresholdMs ?? Infinity)) return null;
+  return message('Worth a look, though it may be chance: {title} ({ms}).', { title: lead.title, ms: lead.explainsMs });
+}
+
 /** A line each: the likeliest cause, what else regressed, and what limits the verdict. */
 function remarks(compared: Compared): Text[] {
   const { diagnosis, fairness: checks, cautions, others, hasRegression, verdict } = compared;
@@ -167,6 +174,7 @@ function remarks(compared: Compared): Text[] {
         title: first.title,
         strength: message(STRENGTH_NAMES[first.strength]),
       }),
+    !first && unconfirmedLead(compared),
     ...worse.map(({ name, figures: [before, after] }) =>
       message('{name} went from {before} to {after}.', { name, before: before!, after: after! }),
     ),

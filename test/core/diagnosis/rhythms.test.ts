@@ -1,5 +1,8 @@
 /** Causes that show only in when things happen. Each service is played out here, so its truth is what was planted. */
 import { describe, expect, it } from 'vitest';
+import { openSet } from '../../../src/backend/open-set';
+import { compare } from '../../../src/core/compare';
+import { renderComparison } from '../../../src/core/report/comparison-report';
 import { diagnose } from '../../../src/core/diagnosis';
 import { seededRandom } from '../../../src/core/stats/random';
 import { english } from '../../../src/core/text/message';
@@ -55,4 +58,26 @@ it('sees neither in a step that is slow at random', () => {
     expect(said).toContain('lookup');
     expect(said).not.toMatch(/about every|just as another ends/);
   }
+});
+
+describe('in recordings of a FastAPI service with the Python probe', () => {
+  const recording = (name) => openSet([`test/fixtures/helpdesk/${name}.otlp.jsonl.gz`]);
+  const leadIn = async (name) => diagnose(await recording(name)).hypotheses[0];
+
+  it('finds a semaphore of 3 around the model call', async () => {
+    expect(english(await leadIn('three-slots'))).toContain('no more than 3 ever run at once');
+  });
+
+  it('finds keys that take 900 ms to fetch, and expire 8 s later', async () => {
+    expect(english((await leadIn('expiring-keys')).title)).toMatch(/^refresh_keys is slow about every 9\.\d+ s$/);
+  });
+
+  it('points a comparison at the one jam, though that decides nothing', async () => {
+    const [before, after] = await Promise.all(['healthy', 'three-slots'].map(recording));
+    const side = (set) => ({ name: 'side', set, requests: set.requests });
+    const compared = compare({ before: side(before), after: side(after) });
+    expect(renderComparison('markdown', compared, '', undefined, { full: false })).toMatch(
+      /Worth a look.*no span covers/,
+    );
+  });
 });
