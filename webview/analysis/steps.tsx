@@ -1,6 +1,5 @@
 import { useState } from 'preact/hooks';
-import { signedMs } from '../../src/core/compare/wording';
-import { formatMs } from '../../src/core/text/numbers';
+import { formatMs, signedMs } from '../../src/core/text/numbers';
 import { sliceFill, sliceTitle } from '../../src/core/views/slices';
 import type { StepRow } from '../../src/protocol/replies';
 import { subsetOf, type ViewState } from '../../src/protocol/view-state';

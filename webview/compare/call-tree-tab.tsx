@@ -1,6 +1,5 @@
 import { useState } from 'preact/hooks';
-import { signedMs } from '../../src/core/compare/wording';
-import { formatMs } from '../../src/core/text/numbers';
+import { formatMs, signedMs } from '../../src/core/text/numbers';
 import { sliceFill, sliceTitle } from '../../src/core/views/slices';
 import type { ComparedStep } from '../../src/protocol/comparison';
 import { Note, Section, Waiting } from '../components/section';

@@ -1,5 +1,4 @@
-import { signedMs } from '../../src/core/compare/wording';
-import { formatCount } from '../../src/core/text/numbers';
+import { formatCount, signedMs } from '../../src/core/text/numbers';
 import { groupCells } from '../../src/core/views/comparison';
 import { Link } from '../components/controls';
 import { More, Note, Section } from '../components/section';

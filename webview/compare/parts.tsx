@@ -1,7 +1,7 @@
 import { CONFIDENCE } from '../../src/core/compare/types';
-import { signedMs, signedRange } from '../../src/core/compare/wording';
 import { english } from '../../src/core/text/message';
-import { sliceFill, sliceCode, sliceTitle } from '../../src/core/views/slices';
+import { signedMs, signedRange } from '../../src/core/text/numbers';
+import { sliceCode, sliceFill, sliceTitle } from '../../src/core/views/slices';
 import type { Range } from '../../src/protocol/view-state';
 import { Link } from '../components/controls';
 import { Section } from '../components/section';

@@ -1,6 +1,6 @@
 import { SIDE_KEYS } from '../../src/core/compare/types';
-import { signedMs } from '../../src/core/compare/wording';
 import { english } from '../../src/core/text/message';
+import { signedMs } from '../../src/core/text/numbers';
 import { stepChangeText, stepNamer, stepTimeText } from '../../src/core/views/comparison';
 import { Link } from '../components/controls';
 import { Section } from '../components/section';

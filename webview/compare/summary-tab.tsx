@@ -2,7 +2,7 @@ import { SIDE_KEYS, type FairnessCheck, type Verdict } from '../../src/core/comp
 import { SIDE_NAMES } from '../../src/core/compare/wording';
 import { translatable } from '../../src/core/text/message';
 import { formatMs } from '../../src/core/text/numbers';
-import { figureRows, fairnessText, type FigureRow } from '../../src/core/views/comparison';
+import { fairnessText, figureRows, type FigureRow } from '../../src/core/views/comparison';
 import type { Behind } from '../../src/protocol/view-state';
 import { Icon, Link } from '../components/controls';
 import { LabelledBars } from '../components/labelled-bars';

@@ -1,5 +1,4 @@
-import { signedMs } from '../../src/core/compare/wording';
-import { formatMs } from '../../src/core/text/numbers';
+import { formatMs, signedMs } from '../../src/core/text/numbers';
 import type { Change } from '../../src/core/what-if';
 import { INITIAL_VIEW, subsetOf, topicOf, type Trial, type ViewState } from '../../src/protocol/view-state';
 import type { Estimate } from '../../src/protocol/what-if';

@@ -1,9 +1,8 @@
 /** Holds requests against budgets. A figure known only as a lower bound can break a budget, but never pass it. */
-import type { Config } from '../config/schema';
 import { matching } from '../filter';
 import { onAnswerRoutes } from '../model/answer-routes';
 import { bounded, lowerMs, upperMs, type Measure } from '../model/measure';
-import { FIRST_TOKEN_SCOPES, type FirstTokenScope, type MetricKey, type RequestRecord } from '../model/request';
+import type { RequestRecord } from '../model/request';
 import { hasScope, isFirstToken, reachedContent } from '../model/scopes';
 import { logPValueOfAtLeast } from '../stats/distributions';
 import { designEffect } from '../stats/estimator';
@@ -12,8 +11,9 @@ import { column, weightedMean } from '../stats/moments';
 import { percentileInterval, percentileOfMeasures } from '../stats/summary';
 import { sessionsOf } from '../stats/units';
 import { effectiveCount, weightsOf } from '../stats/weights';
-import { translatable, type Text } from '../text/message';
-import { budgetsByRoute, type Limit } from './limits';
+import type { Text } from '../text/message';
+import type { Limit } from './limits';
+import { budgetFigure } from './request-figure';
 import { whatWouldDecide } from './undecided';
 
 type Requests = readonly RequestRecord[];
@@ -49,50 +49,18 @@ export interface Check {
   readonly budgets: readonly BudgetResult[];
 }
 
-/** The least that the wait at this scope can have been: a narrower scope's figure is a lower bound for it. */
-export function leastWaitMs(request: RequestRecord, scope: FirstTokenScope): number | null {
-  for (let i = FIRST_TOKEN_SCOPES.indexOf(scope); i < FIRST_TOKEN_SCOPES.length; i++) {
-    const ms = lowerMs(request.metric(FIRST_TOKEN_SCOPES[i]!));
-    if (ms !== null) return ms;
-  }
-  return null;
-}
-
-/** The requests that certainly waited longer than their route's limit. Others may have too. */
-export function overBudget(config: Config, requests: readonly RequestRecord[]): RequestRecord[] {
-  const budgetOf = budgetsByRoute(config);
-  return requests.filter((request) => {
-    const budget = budgetOf(request);
-    return budget !== null && (leastWaitMs(request, budget.metric) ?? 0) > budget.limitMs;
-  });
-}
-
-const NARROWER = translatable('Only a narrower scope is recorded, which is a lower bound for this one.');
-
-/** The request's figure for a budget. It lies between those of the narrower scopes and those of the wider. */
-export function budgetFigure(request: RequestRecord, metric: MetricKey): Measure {
-  const own = request.metric(metric);
-  const scope = FIRST_TOKEN_SCOPES.find((name) => name === metric);
-  if (own.basis !== 'unknown' || !scope || !request.llm) return own;
-  const wider = FIRST_TOKEN_SCOPES.slice(0, FIRST_TOKEN_SCOPES.indexOf(scope)).map((name) =>
-    upperMs(request.metric(name)),
-  );
-  const [leastMs, mostMs] = [leastWaitMs(request, scope), wider.findLast((ms) => ms !== null) ?? null];
-  if (leastMs === null && mostMs === null) return own;
-  return bounded(
-    leastMs ?? 0,
-    mostMs,
-    request.metric(request.scope).evidence,
-    mostMs === null ? NARROWER : own.missing,
-  );
+function resultOf(actual: Measure, limitMs: number): CheckResult {
+  if ((lowerMs(actual) ?? 0) > limitMs) return 'broken';
+  return (upperMs(actual) ?? Infinity) <= limitMs ? 'met' : 'undecided';
 }
 
 function judge({ percentile, limitMs }: Limit, requests: Requests, figures: readonly Measure[]): Judged {
   const actual = percentileOfMeasures(figures, percentile, weightsOf(requests));
-  const result =
-    (lowerMs(actual) ?? 0) > limitMs ? 'broken' : (upperMs(actual) ?? Infinity) <= limitMs ? 'met' : 'undecided';
-  return { requests: figures.filter(({ basis }) => basis !== 'unknown').length, actual, result };
+  const known = figures.filter(({ basis }) => basis !== 'unknown');
+  return { requests: known.length, actual, result: resultOf(actual, limitMs) };
 }
+
+const figuresOf = (requests: Requests, { metric }: Limit) => requests.map((request) => budgetFigure(request, metric));
 
 const HOUR_FALSE_ALARMS = 0.01;
 /** Drawing from a very large urn is as good as drawing at a fixed rate. */
@@ -135,6 +103,20 @@ const withoutModel = (limit: Limit): Limit =>
     ? { ...limit, metric: 'total' }
     : limit;
 
+function hourRow(limit: Limit, { startEpochMs, ...judged }: Hour, requests: Requests): BudgetResult {
+  const from = { key: 'time', op: '>=', value: new Date(startEpochMs).toISOString() } as const;
+  const until = { key: 'time', op: '<', value: new Date(startEpochMs + HOUR_MS).toISOString() } as const;
+  return {
+    ...limit,
+    where: [...limit.where, from, until],
+    ...judged,
+    intervalMs: percentileInterval(requests, figuresOf(requests, limit), limit.percentile),
+    failed: 0,
+    toDecide: null,
+    hours: [],
+  };
+}
+
 function checkOne(
   asked: Limit,
   turns: Requests,
@@ -145,8 +127,8 @@ function checkOne(
   const { isOptional, ...limit } = hasModel ? asked : withoutModel(asked);
   const members = matching(turns, limit.where);
   const counted = countedAmong(members, wantsAnswer);
-  const figuresOf = (requests: Requests) => requests.map((request) => budgetFigure(request, limit.metric));
-  const [figures, isCounted] = [figuresOf(counted), new Set(counted)];
+  const figures = figuresOf(counted, limit);
+  const isCounted = new Set(counted);
   const overall = judge(limit, counted, figures);
   if (isOptional && overall.requests === 0) return [];
 
@@ -161,41 +143,23 @@ function checkOne(
   const toDecide = result === 'undecided' ? whatWouldDecide(limit, overall, counted, unseen.length) : null;
 
   const hours = byHour(counted).map(({ startEpochMs, requests }) => ({
-    startEpochMs,
     requests,
-    figures: figuresOf(requests),
+    judged: { startEpochMs, ...judge(limit, requests, figuresOf(requests, limit)) },
   }));
-  const judged = hours.map((hour) => ({
-    startEpochMs: hour.startEpochMs,
-    ...judge(limit, hour.requests, hour.figures),
-  }));
-  const badHours = judged.filter(
-    (hour, at) =>
-      hourly &&
-      result !== 'broken' &&
-      hour.result === 'broken' &&
-      isClearlyBroken(limit, hours[at]!.requests, counted, hours.length),
-  );
-  const rowOf = ({ startEpochMs, ...hour }: Hour): BudgetResult => {
-    const from = { key: 'time', op: '>=', value: new Date(startEpochMs).toISOString() } as const;
-    const until = { key: 'time', op: '<', value: new Date(startEpochMs + HOUR_MS).toISOString() } as const;
-    const own = hours.find((one) => one.startEpochMs === startEpochMs)!;
-    const intervalMs = percentileInterval(own.requests, own.figures, limit.percentile);
-    return {
-      ...limit,
-      where: [...limit.where, from, until],
-      ...hour,
-      intervalMs,
-      failed: 0,
-      toDecide: null,
-      hours: [],
-    };
+  const row: BudgetResult = {
+    ...limit,
+    ...overall,
+    intervalMs: percentileInterval(counted, figures, limit.percentile),
+    result,
+    failed: failed.length,
+    toDecide,
+    hours: hours.map(({ judged }) => judged),
   };
-  const intervalMs = percentileInterval(counted, figures, limit.percentile);
-  return [
-    { ...limit, ...overall, intervalMs, result, failed: failed.length, toDecide, hours: judged },
-    ...badHours.map(rowOf),
-  ];
+  if (!hourly || result === 'broken') return [row];
+  const badHours = hours.filter(
+    ({ requests, judged }) => judged.result === 'broken' && isClearlyBroken(limit, requests, counted, hours.length),
+  );
+  return [row, ...badHours.map(({ requests, judged }) => hourRow(limit, judged, requests))];
 }
 
 interface CheckOptions {
@@ -215,6 +179,7 @@ export function checkBudgets(
     return checkOne(limit, isForAnswers ? answers : requests, { hasModel, hourly });
   });
   const has = (wanted: CheckResult) => budgets.some(({ result }) => result === wanted);
+  if (has('broken')) return { result: 'broken', unreadFiles, budgets };
   const isOpen = has('undecided') || budgets.length === 0 || unreadFiles.length > 0;
-  return { result: has('broken') ? 'broken' : isOpen ? 'undecided' : 'met', unreadFiles, budgets };
+  return { result: isOpen ? 'undecided' : 'met', unreadFiles, budgets };
 }

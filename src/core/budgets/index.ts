@@ -1,13 +1,5 @@
 /** Which budgets hold for a request (`limits.ts`), and whether the data shows that they were kept (`check.ts`). */
-export {
-  budgetFigure,
-  checkBudgets,
-  leastWaitMs,
-  overBudget,
-  type BudgetResult,
-  type Check,
-  type CheckResult,
-} from './check';
+export { checkBudgets, type BudgetResult, type Check, type CheckResult } from './check';
 export {
   budgetFor,
   configuredLimits,
@@ -20,3 +12,4 @@ export {
   type Limit,
 } from './limits';
 export { PERCEIVED_LIMITS_MS, PRESETS, type Preset } from './presets';
+export { budgetFigure, leastWaitMs, overBudget } from './request-figure';

@@ -95,10 +95,8 @@ export function budgetFor(config: Config, route?: string): Budget | null {
 /** Looks at a request's route only where some budget names one. */
 export function budgetsByRoute(config: Config): (request: RequestRecord) => Budget | null {
   const namesRoutes = config.budgets.some(({ route }) => route !== undefined);
-  const [written, spoken] = [
-    new Map<string | undefined, Budget | null>(),
-    new Map<string | undefined, Budget | null>(),
-  ];
+  const written = new Map<string | undefined, Budget | null>();
+  const spoken = new Map<string | undefined, Budget | null>();
   return ({ labels, isVoice }) =>
     cached(isVoice ? spoken : written, namesRoutes ? labels.route : undefined, (route) =>
       budgetFor(withPresetFor(config, isVoice), route),

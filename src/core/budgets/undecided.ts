@@ -53,7 +53,8 @@ export function whatWouldDecide(
       ? message('Too many requests came back with no text, so their wait has no maximum. Record a run without them.')
       : message('The load generator does not record that figure for these requests. It times the metric "client".');
   }
-  const [{ metric }, inner] = [limit, exactScope(limit, requests)];
+  const { metric } = limit;
+  const inner = exactScope(limit, requests);
   const sentences = [
     actual.missing && message(actual.missing),
     TO_RECORD[metric] && message(TO_RECORD[metric]),

@@ -1,13 +1,14 @@
 /** Whether a first-token budget holds at one load. Beyond `check`, it must hold or break by more than chance. */
-import { lowerMs, upperMs } from '../model/measure';
 import { neverAnswered, wasCutOff } from '../model/load-test';
+import { lowerMs, upperMs } from '../model/measure';
 import type { FirstTokenScope, RequestRecord } from '../model/request';
 import { percentileOf } from '../stats/estimator';
 import { weightedPercentiles } from '../stats/percentile';
 import { PERCENTILE_CONFIDENCE } from '../stats/summary';
 import { weightsOf } from '../stats/weights';
-import { budgetFigure, type CheckResult } from './check';
+import type { CheckResult } from './check';
 import type { Budget } from './limits';
+import { budgetFigure } from './request-figure';
 
 type Requests = readonly RequestRecord[];
 
@@ -58,6 +59,6 @@ export function holdingOf(all: Requests, { metric, percentile, limitMs }: Budget
   const [least, most] = [estimate(0), estimate(1)];
   if (least.intervalMs && least.intervalMs[0] > limitMs) return { result: 'broken', doubt: null };
   if (!most.mayBeHigher && most.intervalMs![1] <= limitMs) return { result: 'met', doubt: null };
-  const isOpen = least.ms <= limitMs && most.ms > limitMs;
-  return { result: 'undecided', doubt: isOpen ? 'not-recorded' : most.mayBeHigher ? 'few-requests' : 'too-close' };
+  if (least.ms <= limitMs && most.ms > limitMs) return { result: 'undecided', doubt: 'not-recorded' };
+  return { result: 'undecided', doubt: most.mayBeHigher ? 'few-requests' : 'too-close' };
 }

@@ -4,12 +4,11 @@ import { distinctBy, paragraph, present, type Maybe } from '../diagnosis/finding
 import { missingMarks } from '../diagnosis/missing/marks';
 import type { MissingEvidence } from '../diagnosis/rules/rule';
 import type { Diagnosis, Finding } from '../diagnosis/types';
-import { ARM_LABEL } from '../measure/plan';
 import { sampleSize } from '../stats/distributions';
 import { english, message } from '../text/message';
 import { phrase } from '../text/phrase';
 import { stepHypotheses } from './hypotheses';
-import { bearsOnAnswers, releaseChanges } from './label-changes';
+import { areMeasuredArms, bearsOnAnswers, releaseChanges } from './label-changes';
 import { mixHypothesis } from './mix';
 import { paceHypothesis } from './pace';
 import type { Study } from './study';
@@ -38,11 +37,7 @@ function matchedLoad({ pair, labels, matching, firstToken }: Study): Maybe<Findi
   )
     return null;
   // These have already run in alternation, as the arms of a measured experiment do.
-  if (
-    (matching.isInterleaved && firstToken.shift) ||
-    labels.some(({ key, isChanged }) => key === ARM_LABEL && isChanged)
-  )
-    return null;
+  if ((matching.isInterleaved && firstToken.shift) || areMeasuredArms(labels)) return null;
   const [changed] = releaseChanges(labels);
   const values = changed && bySide((side) => changed.tally.valuesOn(side).find(({ value }) => value !== null)!.value!);
   const changeMs = Math.max(leastMs, Math.abs(likeForLike.ms) / 2);

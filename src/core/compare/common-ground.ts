@@ -1,6 +1,6 @@
 /** What both sides record. A side that sees more of the wait is not slower for it, so its ledgers are cut to match. */
 import { bounded } from '../model/measure';
-import { FIRST_TOKEN_SCOPES, type RequestRecord, type Scope, type Segment } from '../model/request';
+import { FIRST_TOKEN_SCOPES, type Part, type RequestRecord, type Scope, type Segment } from '../model/request';
 import { hasScope, headlineScope, isWithin } from '../model/scopes';
 import { comparable, knownWaitMs, lacksFirstContent } from '../stats/cohorts';
 import { mean, sum, thinned } from '../stats/moments';
@@ -38,7 +38,8 @@ const MIN_SHARE_GAP = 0.25;
 
 function sideWithMore(sides: BySide<Requests>, test: Test): SideKey | null {
   const gap = shareOf(sides.after, test) - shareOf(sides.before, test);
-  return Math.abs(gap) < MIN_SHARE_GAP ? null : gap > 0 ? 'after' : 'before';
+  if (Math.abs(gap) < MIN_SHARE_GAP) return null;
+  return gap > 0 ? 'after' : 'before';
 }
 
 /** A gateway's spans give the client's scope a start, and no paint gives the perceived one no end. */
@@ -57,8 +58,8 @@ function commonScope(sides: BySide<Requests>): Scope | null {
   return shared.find((scope) => !sideWithMore(turns, REACHES_ENDS[scope] ?? (() => true))) ?? shared[0] ?? null;
 }
 
-const ENGINE_PARTS = ['engine-queue', 'prefill'];
-export const FROM_THE_CALL_ON = [
+const ENGINE_PARTS: readonly Part[] = ['engine-queue', 'prefill'];
+export const FROM_THE_CALL_ON: readonly Part[] = [
   ...ENGINE_PARTS,
   'model-call',
   'stream-buffering',
@@ -151,9 +152,10 @@ export function commonGround(sides: BySide<Requests>): CommonGround | null {
   // Seen from a client, forwarding is inside the wait whether or not the application marks it.
   const isForwardingUnseen =
     forwarding && (scope === 'application' || shareOf(counted.before, REACHES_ENDS.client!) < 0.5);
-  const dropped = content ? FROM_THE_CALL_ON : isForwardingUnseen ? ['stream-buffering'] : [];
+  const isDropped = ({ part }: Segment) =>
+    content ? FROM_THE_CALL_ON.includes(part) : isForwardingUnseen && part === 'stream-buffering';
   const cut = (request: RequestRecord) => {
-    const ledger = request.ledger(scope).filter(({ part }) => !dropped.includes(part));
+    const ledger = request.ledger(scope).filter((segment) => !isDropped(segment));
     return cutTo(request, scope, engine && !content ? ledger.map(asOpaqueCall) : ledger, content !== null);
   };
   const requests = advantages.length === 0 ? counted : bySide((side) => counted[side].map(cut));

@@ -4,7 +4,8 @@ import type { Timeline, TimelineRow } from '../model/timeline';
 import { timelineOf } from '../requests';
 import { thinned } from '../stats/moments';
 import type { Text } from '../text/message';
-import { bySide, SIDE_KEYS, type BySide, type Side, type SideKey } from './types';
+import { stepKey } from './steps';
+import { bySide, otherSide, SIDE_KEYS, type BySide, type Side, type SideKey } from './types';
 
 /** The order of a service's steps is in its code, so a few requests show it. */
 const TREES_READ = 12;
@@ -12,8 +13,6 @@ const TREES_READ = 12;
 const MIN_SHARED = 0.5;
 /** Of the requests that have the step. */
 const USUAL_SHARE = 0.5;
-
-const keyOf = ({ service, label }: Pick<TimelineRow, 'service' | 'label'>) => `${service}\n${label}`;
 
 function runTogether(a: TimelineRow, b: TimelineRow): boolean {
   const [aMs, bMs] = [a.durationMs ?? 0, b.durationMs ?? 0];
@@ -36,11 +35,11 @@ export class Companions {
 
   /** A span that usually runs beside this step on one side, and on the other is there but does not. */
   onlyOn(side: SideKey, step: Pick<TimelineRow, 'service' | 'label'>): Text | null {
-    const spans = this.spansOf(keyOf(step));
+    const spans = this.spansOf(stepKey(step));
     const usual = bySide((each) => this.usualBeside(each, spans));
-    const other = side === 'after' ? 'before' : 'after';
+    const other = otherSide(side);
     if (!usual[side] || !usual[other]) return null;
-    const isThere = (key: string) => this.on(other).some(({ rows }) => rows.some((row) => keyOf(row) === key));
+    const isThere = (key: string) => this.on(other).some(({ rows }) => rows.some((row) => stepKey(row) === key));
     return [...usual[side]].find(([key]) => !usual[other]!.has(key) && isThere(key))?.[1] ?? null;
   }
 
@@ -54,23 +53,22 @@ export class Companions {
   }
 
   /** A step is named for what its team calls it, which need not be the name of the span that holds its time. */
-  private spansOf(stepKey: string): Set<string> {
+  private spansOf(key: string): Set<string> {
     const timelines = SIDE_KEYS.flatMap((side) => this.on(side));
     const holders = timelines.flatMap(({ rows, segmentsByRow }) =>
-      rows.filter((_, at) => segmentsByRow[at]!.some((segment) => keyOf(segment) === stepKey)),
+      rows.filter((_, at) => segmentsByRow[at]!.some((segment) => stepKey(segment) === key)),
     );
-    return new Set(holders.map(keyOf));
+    return new Set(holders.map(stepKey));
   }
 
   /** Null where the side has none of the spans. */
   private usualBeside(side: SideKey, spans: ReadonlySet<string>): Map<string, Text> | null {
     const seen = this.on(side).flatMap((timeline) => {
-      const row = timeline.rows.find((one) => spans.has(keyOf(one)));
-      return row ? [new Map(besideOf(timeline, row).map((one) => [keyOf(one), one.name]))] : [];
+      const row = timeline.rows.find((one) => spans.has(stepKey(one)));
+      return row ? [new Map(besideOf(timeline, row).map((one) => [stepKey(one), one.name]))] : [];
     });
+    if (seen.length === 0) return null;
     const isUsual = (key: string) => seen.filter((names) => names.has(key)).length > USUAL_SHARE * seen.length;
-    return seen.length === 0
-      ? null
-      : new Map([...new Map(seen.flatMap((names) => [...names]))].filter(([key]) => isUsual(key)));
+    return new Map(seen.flatMap((names) => [...names]).filter(([key]) => isUsual(key)));
   }
 }

@@ -5,7 +5,7 @@ import { column } from '../stats/moments';
 import { median, percentile } from '../stats/percentile';
 import { slowestRun } from '../stats/slowest-run';
 import type { Pair } from './pair';
-import type { SideKey } from './types';
+import { otherSide, type SideKey } from './types';
 
 export interface Episode {
   readonly side: SideKey;
@@ -24,7 +24,7 @@ const MAX_REST_SHARE = 1 / 3;
 export function episodeBehind(pair: Pair, matching: Matching, values: Float64Array, changeMs: number): Episode | null {
   const side = changeMs > 0 ? 'after' : 'before';
   const rows = matching.rows[side];
-  const usualOf = matching.groupMeans(values, changeMs > 0 ? 'before' : 'after');
+  const usualOf = matching.groupMeans(values, otherSide(side));
   const scores = column(rows.length, (at) => Math.log((values[rows[at]!]! + 1) / (usualOf(rows[at]!) + 1)));
   const run = slowestRun(scores);
   if (!run) return null;

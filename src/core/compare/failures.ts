@@ -9,11 +9,11 @@ import type { TraceSet } from '../requests/trace-set';
 import { logPValueOfAtLeast } from '../stats/distributions';
 import { thinned } from '../stats/moments';
 import { effectiveCount, shareAmong, weightsOf } from '../stats/weights';
-import { message, type Text } from '../text/message';
+import { listed, message, type Text } from '../text/message';
 import { phrase } from '../text/phrase';
 import { locate } from './pair';
 import { bySide, SIDE_KEYS, type BySide, type Requests, type Side, type SideKey } from './types';
-import { listed, SIDE_NAMES } from './wording';
+import { sideName } from './wording';
 
 export interface Failures {
   readonly failed: BySide<Requests>;
@@ -92,6 +92,10 @@ export function failuresOf(recorded: BySide<Side>, sides: BySide<Requests>): Fai
 export const sidesAllFailed = ({ failed, totals }: Failures): SideKey[] =>
   SIDE_KEYS.filter((side) => totals[side] > 0 && failed[side].length === totals[side]);
 
+/** The later side's timings may look better only because its slow requests failed. */
+export const failuresSkewTimings = (failures: Failures): boolean =>
+  failures.worse === 'after' || sidesAllFailed(failures).length > 0;
+
 /** Timings of the survivors describe no service where this share fails, even if it does on both sides. */
 const MANY_FAILED_SHARE = 0.1;
 
@@ -119,7 +123,7 @@ export function failureObservations(failures: Failures): Finding[] {
     about(
       failed[side],
       phrase('change.all-failed', 'Every request in "{side}" failed: {causes}.', {
-        side: message(SIDE_NAMES[side]),
+        side: sideName(side),
         causes: causesText(failures, [side]),
       }),
     ),

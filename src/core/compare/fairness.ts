@@ -5,18 +5,21 @@ import { isLoadTest, runsOf } from '../model/load-test';
 import type { RequestRecord } from '../model/request';
 import { mean, weightedMean } from '../stats/moments';
 import { weightedPercentiles } from '../stats/percentile';
-import { message, type Text } from '../text/message';
+import { listed, message, type Text } from '../text/message';
 import { formatCount, formatShare } from '../text/numbers';
 import { manyFailed, type Failures } from './failures';
-import { releaseChanges, Tally } from './label-changes';
+import { releaseChanges } from './label-changes';
 import type { Study } from './study';
+import { Tally } from './tally';
 import { bySide, type BySide, type FairnessCheck, type SideKey } from './types';
-import { listed, valuesText } from './wording';
+import { valuesText } from './wording';
 
 type Reading = Pick<FairnessCheck, 'status' | 'values'>;
 
-const statusOf = (values: Reading['values'], differs: boolean): Reading['status'] =>
-  values.before === null || values.after === null ? 'unknown' : differs ? 'differs' : 'same';
+function statusOf(values: Reading['values'], differs: boolean): Reading['status'] {
+  if (values.before === null || values.after === null) return 'unknown';
+  return differs ? 'differs' : 'same';
+}
 
 /** Chance exceeds this score for about one check in 160. A warning needs less proof than a named cause. */
 const DIFFERS_SCORE = 2.5;
@@ -55,10 +58,8 @@ function amounts({ pair, matching }: Study, { read, statistic, minShare }: Amoun
   const all = pair.column(read);
   const figures = bySide((side) => {
     const isRecorded = (_: number, at: number) => !Number.isNaN(all[pair.rows[side][at]!]);
-    const [recorded, weights] = [all, pair.weights].map((each) => pair.half(each, side).filter(isRecorded)) as [
-      Float64Array,
-      Float64Array,
-    ];
+    const recorded = pair.half(all, side).filter(isRecorded);
+    const weights = pair.half(pair.weights, side).filter(isRecorded);
     return statistic === 'median' ? weightedPercentiles(recorded, weights, [50])[0]! : weightedMean(recorded, weights);
   });
   const values = bySide((side) => (Number.isNaN(figures[side]) ? null : SHOW[statistic](figures[side])));

@@ -2,7 +2,7 @@
 import { suspectsOf } from '../diagnosis/explain';
 import type { Suspect } from '../diagnosis/suspects';
 import { roundMs } from '../model/measure';
-import type { Interval } from '../stats/distributions';
+import { excludesZero, type Interval } from '../stats/distributions';
 import { MIN_REQUESTS, percentileDifference, percentileOf } from '../stats/estimator';
 import { column, sum } from '../stats/moments';
 import { weightedPercentiles } from '../stats/percentile';
@@ -82,7 +82,7 @@ export function partsOf(study: Study): PartChange[] {
   const figures = (stepIds: readonly number[]) => {
     const difference = matching.difference(pair.table.column(stepIds));
     const intervalMs = rounded(intervalOf(difference));
-    return { stepIds, ms: roundMs(difference.ms), intervalMs, withinNoise: intervalMs[0] <= 0 && intervalMs[1] >= 0 };
+    return { stepIds, ms: roundMs(difference.ms), intervalMs, withinNoise: !excludesZero(intervalMs) };
   };
   const largest = suspects
     .slice(0, MAX_PARTS)

@@ -8,8 +8,9 @@ import { Matching } from '../stats/matching';
 import { mean, sum } from '../stats/moments';
 import { joined, message, type Text } from '../text/message';
 import { formatCount } from '../text/numbers';
-import { releaseChanges, Tally, type Label, type Value } from './label-changes';
+import { releaseChanges, type Label } from './label-changes';
 import type { Pair } from './pair';
+import { Tally, type Value } from './tally';
 import { bySide, SIDE_KEYS, type BySide } from './types';
 
 export interface Group {
@@ -126,7 +127,8 @@ const NEEDED_SCORE = { steady: 3.5, moved: 1.5 };
 
 /** A key whose mix moved can fake a change, so it needs less proof than one that would only trim the noise. */
 function neededScore({ role, tally }: Label): number {
-  return tally.shiftScore < MOVED_SCORE ? NEEDED_SCORE.steady : role === 'traffic' ? 0 : NEEDED_SCORE.moved;
+  if (tally.shiftScore < MOVED_SCORE) return NEEDED_SCORE.steady;
+  return role === 'traffic' ? 0 : NEEDED_SCORE.moved;
 }
 
 /** A label that more requests lack marks a step that the others took, and that may be the change. */

@@ -3,13 +3,15 @@ import type { Headline } from '../diagnosis';
 import { present } from '../diagnosis/finding';
 import { formatCondition } from '../filter';
 import { excerptNotes } from '../text/excerpt';
-import { message, translatable, type Text } from '../text/message';
+import { listed, message, translatable, type Text } from '../text/message';
 import { METRIC_NAMES } from '../text/names';
+import { signedMs, signedRange } from '../text/numbers';
 import { phrase, type Phrase } from '../text/phrase';
 import { causesText, sidesAllFailed, type Failures } from './failures';
+import { mayDelayContent } from './later-steps';
 import type { Study } from './study';
 import { CONFIDENCE, SIDE_KEYS, type BySide, type Comparison, type Effect, type Side } from './types';
-import { listed, SIDE_NAMES, signedMs, signedRange, VERDICT_NAMES } from './wording';
+import { sideName, VERDICT_NAMES } from './wording';
 
 function subjectOf({ pair, ground }: Study): Text {
   if (pair.scope === 'total') return message('request time');
@@ -23,11 +25,12 @@ function subjectOf({ pair, ground }: Study): Text {
 
 function allFailed(failures: Failures): Phrase | null {
   const sides = sidesAllFailed(failures);
-  const [id, causes] = ['verdict.inconclusive.all-failed', causesText(failures, sides)];
+  const id = 'verdict.inconclusive.all-failed';
+  const causes = causesText(failures, sides);
   if (sides.length === 2) return phrase(id, 'Inconclusive: every request failed ({causes})', { causes });
   return sides[0]
     ? phrase(id, 'Inconclusive: every request in "{side}" failed ({causes})', {
-        side: message(SIDE_NAMES[sides[0]]),
+        side: sideName(sides[0]),
         causes,
       })
     : null;
@@ -99,9 +102,7 @@ function answerOf(study: Study, { reason, effect }: Decided): Phrase {
     case 'unseen-step':
       return phrase(id, 'Inconclusive: {steps} may hold the answer back, and nothing records whether it does', {
         ...args,
-        steps: listed(
-          study.laterSteps.filter((step) => step.mayHoldContent && step.changeMs > 0).map(({ label }) => label),
-        ),
+        steps: listed(study.laterSteps.filter(mayDelayContent).map(({ label }) => label)),
       });
     case 'too-few':
       return phrase(id, 'Inconclusive: too few like requests; record about {more} more a side', { more });
@@ -192,7 +193,7 @@ export function headlineWithoutFigures(sides: BySide<Side>, failures: Failures):
   const empty = SIDE_KEYS.find((side) => counts[side] === 0);
   const answer = empty
     ? phrase('verdict.inconclusive.empty', 'Inconclusive: "{side}" has no requests', {
-        side: message(SIDE_NAMES[empty]),
+        side: sideName(empty),
       })
     : (allFailed(failures) ??
       phrase('verdict.inconclusive.no-common-scope', 'Inconclusive: the sides have no first-token figure in common'));

@@ -1,6 +1,6 @@
 /** Puts the steps that moved to the diagnosis rules, and adds what only a comparison knows. */
 import type { RankedHypothesis } from '../diagnosis/assemble';
-import { ruleInputFor, mergeSharedCauses } from '../diagnosis/explain';
+import { mergeSharedCauses, ruleInputFor } from '../diagnosis/explain';
 import { hypothesisOf } from '../diagnosis/hypothesis';
 import { replacementFor } from '../diagnosis/judge';
 import type { Finding, Hypothesis } from '../diagnosis/types';
@@ -18,7 +18,7 @@ import { CONFIDENCE } from './types';
 import { changesText, promptOrQuestions } from './wording';
 
 /** What changed at the same time is a candidate, and no more than that. */
-function companyOf({ labels }: Study, cause: string): { pro: Finding | null; con: Finding | null } {
+function releaseEvidence({ labels }: Study, cause: string): { pro: Finding | null; con: Finding | null } {
   const changed = releaseChanges(labels);
   if (changed.length > 0) {
     return {
@@ -64,7 +64,7 @@ function asChange(
   isFirst: boolean,
 ): RankedHypothesis {
   const { hypothesis } = entry;
-  const { pro, con } = isFirst ? companyOf(study, hypothesis.cause) : { pro: null, con: null };
+  const { pro, con } = isFirst ? releaseEvidence(study, hypothesis.cause) : { pro: null, con: null };
   const scale = hypothesis.explainsMs / Math.abs(moved.difference.ms);
   const [low, high] = intervalOf({ ...moved.difference, ms: Math.abs(moved.difference.ms) });
   const isOfTheMean = Math.abs(Math.abs(moved.difference.ms) - moved.suspect.effectMs) < 1e-3;

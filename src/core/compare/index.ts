@@ -3,15 +3,17 @@ import { present } from '../diagnosis/finding';
 import { missingMarks } from '../diagnosis/missing/marks';
 import type { Diagnosis } from '../diagnosis/types';
 import { roundMs } from '../model/measure';
+import { excludesZero, type Interval } from '../stats/distributions';
 import { isWeighted } from '../stats/weights';
 import { english } from '../text/message';
 import { diagnosisOf } from './advice';
+import { cautionsOf, leftOutValues } from './cautions';
 import { DRIFT_ID } from './drift';
-import { failureObservations, failuresOf, sidesAllFailed, type Failures } from './failures';
+import { failureObservations, failuresOf, failuresSkewTimings, type Failures } from './failures';
 import { failureCheck, fairnessOf } from './fairness';
 import { changeOf, effectOf, figuresOf, groupsOf, partsOf } from './figures';
 import { headlineOf, headlineWithoutFigures } from './headline';
-import { cautionsOf, leftOutValues, observationsOf } from './observations';
+import { observationsOf } from './observations';
 import { numbered, type Pair } from './pair';
 import { studyOf } from './run-study';
 import { thresholdMs } from './shifts';
@@ -19,6 +21,7 @@ import { stepChangesOf } from './step-changes';
 import type { Study } from './study';
 import {
   bySide,
+  SIDE_KEYS,
   type BySide,
   type CompareOptions,
   type Comparison,
@@ -30,8 +33,8 @@ import {
 } from './types';
 import type { Decision } from './verdict';
 
-export { locate } from './pair';
 export { sideNames } from './names';
+export { locate } from './pair';
 export { sidesAround, sidesWith, splitAt, splitBy, SplitError, valuesInOrder } from './split';
 export * from './types';
 
@@ -48,7 +51,7 @@ export type SideProblem = Side['set']['problems'][number] & { readonly side: Sid
 /** What was wrong with the sides' files, each once. */
 export function problemsOf(sides: BySide<Side>): SideProblem[] {
   const known = new Map<string, SideProblem>();
-  for (const side of ['before', 'after'] as const) {
+  for (const side of SIDE_KEYS) {
     for (const problem of sides[side].set.problems) {
       const key = `${problem.path}\n${english(problem.message)}`;
       known.set(key, { ...problem, side: known.has(key) && known.get(key)!.side !== side ? null : side });
@@ -81,7 +84,7 @@ function withoutFigures(sides: BySide<Side>, failures: Failures, thresholds: Thr
     sides,
     pair: null,
     verdict: 'inconclusive',
-    reason: failures.worse === 'after' || sidesAllFailed(failures).length > 0 ? 'failures' : 'not-recorded',
+    reason: failuresSkewTimings(failures) ? 'failures' : 'not-recorded',
     moreRequests: null,
     others: { timePerOutputToken: otherChange(null), total: otherChange(null) },
     hasRegression: false,
@@ -112,14 +115,9 @@ function withoutFigures(sides: BySide<Side>, failures: Failures, thresholds: Thr
 }
 
 /** "Within the noise" is never said above an interval that excludes zero. */
-function reasonBeside(
-  reason: Reason,
-  figures: readonly ({ intervalMs: readonly [number, number] | null } | null)[],
-): Reason {
-  const excludesZero = figures.some(
-    (figure) => figure?.intervalMs && (figure.intervalMs[0] > 0 || figure.intervalMs[1] < 0),
-  );
-  return reason === 'noise' && excludesZero ? 'borderline' : reason;
+function reasonBeside(reason: Reason, figures: readonly ({ intervalMs: Interval | null } | null)[]): Reason {
+  const someMoved = figures.some((figure) => figure?.intervalMs && excludesZero(figure.intervalMs));
+  return reason === 'noise' && someMoved ? 'borderline' : reason;
 }
 
 /** It bears on the verdict where the likeliest cause is one that a provider's drift could be. */
@@ -145,12 +143,10 @@ export function compare(sides: BySide<Side>, options: CompareOptions = {}): Comp
   if (!study) return withoutFigures(sides, failures, thresholds);
   const { pair, firstToken, pace, total } = study;
   const counts = bySide((side) => pair.rows[side].length);
-  const [effect, figures, parts, steps] = [
-    effectOf(study),
-    figuresOf(study),
-    partsOf(study),
-    stepChangesOf(study, sides),
-  ];
+  const effect = effectOf(study);
+  const figures = figuresOf(study);
+  const parts = partsOf(study);
+  const steps = stepChangesOf(study, sides);
   const cautions = cautionsOf(study, sides, groupBy);
   const diagnosis = diagnosisOf(study, requests, observationsOf(study, figures, cautions));
   const reason = reasonBeside(firstToken.reason, [effect, ...figures, ...parts, ...steps, ...diagnosis.hypotheses]);

@@ -5,12 +5,13 @@ import { hypothesisOf } from '../diagnosis/hypothesis';
 import { pValueOf } from '../stats/distributions';
 import { mean, sum, weightedMean } from '../stats/moments';
 import { english, joined, message, type Text } from '../text/message';
+import { signedMs } from '../text/numbers';
 import { phrase } from '../text/phrase';
 import { INPUT_SIZE, nameOf } from './grouping';
 import { intervalOf } from './shifts';
 import type { Study } from './study';
 import { bySide, CONFIDENCE, SIDE_KEYS } from './types';
-import { promptOrQuestions, signedMs } from './wording';
+import { promptOrQuestions } from './wording';
 
 /** The value of one grouping key whose change in share does most to the mean. */
 function largestMove({ pair, grouping, matching, firstToken }: Study) {

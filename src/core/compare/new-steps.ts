@@ -1,9 +1,11 @@
 /** Steps that only one side has. Some are new work. Others are new spans, or new names, for time that was always there. */
+import { cached } from '../lists';
 import type { RequestRecord, Scope, Segment } from '../model/request';
 import { sum } from '../stats/moments';
 import type { Text } from '../text/message';
 import { revised } from './revised';
-import { bySide, SIDE_KEYS, type BySide, type Requests, type SideKey } from './types';
+import { stepKey } from './steps';
+import { bySide, otherSide, SIDE_KEYS, type BySide, type Requests, type SideKey } from './types';
 
 export interface LoneStep {
   readonly side: SideKey;
@@ -25,8 +27,7 @@ const APPLICATION_PARTS = ['app-step', 'prior-model-call', 'uninstrumented-gap',
 const MIN_SHARE = 0.5;
 
 /** A gap is named after the step that follows it, so all of a service's gaps count as one. */
-const keyOf = ({ part, service, label }: Segment) =>
-  part === 'uninstrumented-gap' ? `${service}` : `${service}\n${label}`;
+const keyOf = (segment: Segment) => (segment.part === 'uninstrumented-gap' ? `${segment.service}` : stepKey(segment));
 
 function usagesOf(sides: BySide<Requests>, scope: Scope): Usage[] {
   const usages = new Map<string, Usage>();
@@ -35,10 +36,13 @@ function usagesOf(sides: BySide<Requests>, scope: Scope): Usage[] {
       const seen = new Set<Usage>();
       for (const segment of request.ledger(scope)) {
         if (!APPLICATION_PARTS.includes(segment.part)) continue;
-        const key = keyOf(segment);
-        if (!usages.has(key)) usages.set(key, { segment, meanMs: bySide(() => 0), count: bySide(() => 0) });
-        usages.get(key)!.meanMs[side] += segment.ms / sides[side].length;
-        seen.add(usages.get(key)!);
+        const usage = cached(usages, keyOf(segment), (): Usage => ({
+          segment,
+          meanMs: bySide(() => 0),
+          count: bySide(() => 0),
+        }));
+        usage.meanMs[side] += segment.ms / sides[side].length;
+        seen.add(usage);
       }
       for (const usage of seen) usage.count[side]++;
     }
@@ -48,7 +52,7 @@ function usagesOf(sides: BySide<Requests>, scope: Scope): Usage[] {
 
 /** The steps that only this side has, and the one that lost at least half of their time, if any did. */
 function loneOn(side: SideKey, usages: readonly Usage[], requests: number) {
-  const other = side === 'after' ? 'before' : 'after';
+  const other = otherSide(side);
   const lone = usages
     .filter(({ segment }) => segment.part !== 'uninstrumented-gap')
     .filter(({ count }) => count[other] === 0 && count[side] >= MIN_SHARE * requests)
@@ -66,21 +70,21 @@ export function reconcileSteps(
 ): { requests: BySide<Requests>; lone: LoneStep[] } {
   const usages = usagesOf(sides, scope);
   const renamed = new Map<string, Segment>();
-  const spoken = new Set<Usage | null>();
+  const merged = new Set<Usage | null>();
   const lone = (['after', 'before'] as const).flatMap((side) => {
     const { lone: steps, donor } = loneOn(side, usages, sides[side].length);
-    const fresh = steps.filter((step) => !spoken.has(step));
-    if (donor && fresh.length > 0 && !spoken.has(donor)) {
+    const fresh = steps.filter((step) => !merged.has(step));
+    if (donor && fresh.length > 0 && !merged.has(donor)) {
       // Of a step that was renamed, the later name is the one that people will look for.
       const kept = side === 'after' && donor.count.after === 0 ? fresh[0]! : donor;
       for (const usage of [donor, ...fresh]) if (usage !== kept) renamed.set(keyOf(usage.segment), kept.segment);
-      for (const usage of [donor, ...fresh]) spoken.add(usage);
+      for (const usage of [donor, ...fresh]) merged.add(usage);
     }
     return fresh.map((step) => ({
       side,
       name: step.segment.name,
       ms: step.meanMs[side],
-      inPlaceOf: donor && spoken.has(step) ? donor.segment : null,
+      inPlaceOf: donor && merged.has(step) ? donor.segment : null,
     }));
   });
   const rename = (segment: Segment) => {

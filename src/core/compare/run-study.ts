@@ -1,22 +1,22 @@
 /** Works out the study of two sides: their common ground, like groups, and a decision on each figure. */
-import { neverAnswered } from '../model/load-test';
 import type { Traffic } from '../diagnosis/sample';
+import { neverAnswered } from '../model/load-test';
 import type { RequestRecord } from '../model/request';
 import { intervalAround } from '../stats/distributions';
 import { Matching } from '../stats/matching';
 import { commonGround, type CommonGround } from './common-ground';
-import { sidesAllFailed, sideThatLostMore, type Failures } from './failures';
+import { failuresSkewTimings, sideThatLostMore, type Failures } from './failures';
 import { groupingOf, matchingOf } from './grouping';
 import { labelsOf } from './label-changes';
 import { lastingChangeOf } from './lasting-change';
-import { laterChangesOf } from './later-steps';
+import { laterChangesOf, mayDelayContent } from './later-steps';
 import { reconcileSteps } from './new-steps';
 import { paceOf, Pair, usualLengthOf } from './pair';
 import { stepMovesOf } from './steps';
 import type { Study } from './study';
 import { stepsThatMoved } from './suspects';
-import { bySide, type BySide, type Requests, type Thresholds } from './types';
-import { decide, onlyIfRegressed, reopened } from './verdict';
+import { bySide, type BySide, type Reason, type Requests, type StepChange, type Thresholds } from './types';
+import { decide, onlyIfRegressed, reopened, type Decision } from './verdict';
 
 export interface Setup {
   readonly requests: BySide<Requests>;
@@ -55,6 +55,22 @@ function withLeftOut(pair: Pair, { leftOut }: CommonGround, traffic: BySide<Traf
   return { pair: all, matching: matchingOf(all, groupingOf(all, [], keys)) };
 }
 
+/** Why the figures cannot show that the wait got no worse. `whole` has the left-out requests too. */
+function obstacleOf(
+  wait: Decision,
+  ground: CommonGround,
+  laterSteps: readonly StepChange[],
+  whole: Pair,
+): Reason | null {
+  if (laterSteps.some(mayDelayContent)) return 'unseen-step';
+  // A wait that beats the earlier side's lower bound has surely improved.
+  const isEndUnseen = ground.endsEarly === 'after' || (ground.endsEarly === 'before' && wait.verdict !== 'improved');
+  if (ground.lacksFirstContent || isEndUnseen) return 'not-recorded';
+  // Empty answers are left out too, but count among the failures.
+  const unlike = bySide((side) => ground.leftOut[side].filter((request) => !neverAnswered(request)));
+  return sideThatLostMore(unlike, whole.sides) === 'after' ? 'left-out' : null;
+}
+
 export function studyOf({ requests, traffic, failures, thresholds, groupBy }: Setup): Study | null {
   const ground = commonGround(requests);
   if (!ground) return null;
@@ -77,9 +93,7 @@ export function studyOf({ requests, traffic, failures, thresholds, groupBy }: Se
         : null;
     if (decision && isSame)
       return { ...decision, verdict: 'unchanged', reason: 'steady', moreRequests: undefined } as const;
-    return decision && (failures.worse === 'after' || sidesAllFailed(failures).length > 0)
-      ? onlyIfRegressed(decision, 'failures')
-      : decision;
+    return decision && failuresSkewTimings(failures) ? onlyIfRegressed(decision, 'failures') : decision;
   };
   const wait = decideOn(pair.waitMs)!;
   // The least change in milliseconds is meant for a whole wait, so it is spread over an answer's tokens.
@@ -88,22 +102,11 @@ export function studyOf({ requests, traffic, failures, thresholds, groupBy }: Se
   const hasLeftOut = leftOut.before.length + leftOut.after.length > 0;
   const whole = hasLeftOut ? withLeftOut(pair, ground, traffic, grouping.keys) : { pair, matching };
   const hasOtherEnds = ground.advantages.some(({ what }) => what === 'scope');
-  const total =
-    ground.scope === 'total' ? wait : hasOtherEnds ? null : decideOn(totalsOf(whole.pair), thresholds, whole);
-  // Empty answers are left out too, but count among the failures.
-  const unlike = bySide((side) => leftOut[side].filter((request) => !neverAnswered(request)));
-  const losesMore = sideThatLostMore(unlike, whole.pair.sides) === 'after';
-  // A wait that beats the earlier side's lower bound has surely improved.
-  const isEndUnseen = ground.endsEarly === 'after' || (ground.endsEarly === 'before' && wait.verdict !== 'improved');
+  const decideOnTotal = () => (hasOtherEnds ? null : decideOn(totalsOf(whole.pair), thresholds, whole));
+  const total = ground.scope === 'total' ? wait : decideOnTotal();
+
   const laterSteps = laterChangesOf(pair, matching, wait.leastMs);
-  const mayHoldMore = laterSteps.some(({ mayHoldContent, changeMs }) => mayHoldContent && changeMs > 0);
-  const obstacle = mayHoldMore
-    ? 'unseen-step'
-    : ground.lacksFirstContent || isEndUnseen
-      ? 'not-recorded'
-      : losesMore
-        ? 'left-out'
-        : null;
+  const obstacle = obstacleOf(wait, ground, laterSteps, whole.pair);
   const firstToken = obstacle ? onlyIfRegressed(wait, obstacle) : wait;
   const study = {
     pair,

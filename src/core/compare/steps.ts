@@ -4,7 +4,7 @@ import type { Part } from '../model/request';
 import { pValueOf } from '../stats/distributions';
 import type { Difference, Matching } from '../stats/matching';
 import type { Pair } from './pair';
-import { bySide } from './types';
+import { bySide, type StepChange } from './types';
 
 export interface StepMove {
   readonly suspect: Suspect;
@@ -28,6 +28,17 @@ const MIN_MOVE_MS = 1;
 
 /** Time inside someone else's model or service, which varies by itself from one hour to the next. */
 export const isInHostedCall = (part: Part): boolean => part === 'model-call' || part === 'server-wait';
+
+export const isOnOneSideOnly = ({ means }: Difference): boolean => means.before === 0 || means.after === 0;
+
+export function kindOfChange(difference: Difference): StepChange['change'] {
+  if (isOnOneSideOnly(difference)) return difference.ms > 0 ? 'added' : 'removed';
+  return difference.ms > 0 ? 'slower' : 'faster';
+}
+
+/** Two services may each have a step of one label. */
+export const stepKey = ({ service, label }: { service: string | null; label: string }): string =>
+  `${service}\n${label}`;
 
 export function moveOf(pair: Pair, matching: Matching, suspect: Suspect): StepMove {
   const ms = pair.table.column(suspect.stepIds);

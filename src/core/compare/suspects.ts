@@ -1,13 +1,14 @@
 /** Which steps made the change. Milliseconds rank them, and noise only filters. */
 import { effectOf, focusMean, type Contrast } from '../diagnosis/contrast';
 import { suspectsOf } from '../diagnosis/explain';
-import { canBeBlamed } from '../diagnosis/suspects';
 import type { Suspect } from '../diagnosis/suspects';
+import { canBeBlamed } from '../diagnosis/suspects';
 import { mean, pick } from '../stats/moments';
 import { translatable } from '../text/message';
 import { moveOf, type StepMove } from './steps';
 import type { Study } from './study';
-import { bySide, type SideKey } from './types';
+import { bySide, otherSide, type SideKey } from './types';
+import type { Decision } from './verdict';
 
 const STATEMENTS = {
   slower: translatable('The same kind of request spends {focusMs} in {place}, up from {baselineMs}.'),
@@ -37,7 +38,7 @@ export function contrastOf({ pair, matching }: Study, slower: SideKey, isTail = 
     sample: pair,
     question: 'change',
     focus: weights[slower],
-    baseline: weights[slower === 'after' ? 'before' : 'after'],
+    baseline: weights[otherSide(slower)],
     statement: STATEMENTS[isTail ? (`${direction}Tail` as const) : direction],
   };
 }
@@ -65,12 +66,18 @@ const MAX_P_VALUE = { decided: 0.1, leaning: 0.08, mixed: 0.02, steady: 0.001 };
 /** A step that few requests take may move the mean by less than the threshold, but not by next to nothing. */
 const MIN_EFFECT = { ofChange: 0.15, ofThreshold: 0.25 };
 
+function maxPValueFor({ verdict, likeForLike, leastMs }: Decision): number {
+  if (verdict === 'regressed' || verdict === 'improved') return MAX_P_VALUE.decided;
+  const leansSlower = verdict !== 'unchanged' && likeForLike.ms > leastMs;
+  if (!leansSlower) return MAX_P_VALUE.steady;
+  return verdict === 'mix-shift' ? MAX_P_VALUE.mixed : MAX_P_VALUE.leaning;
+}
+
 /** The contrast to explain, and the steps that grew in it by enough to name, the largest first. */
 export function stepsThatMoved(study: Study): { contrast: Contrast; moved: Moved[] } {
-  const { verdict, reason, likeForLike, leastMs, episode } = study.firstToken;
+  const { verdict, reason, leastMs, episode } = study.firstToken;
   const slower = verdict === 'improved' || episode?.side === 'before' ? 'before' : 'after';
   const isDecided = verdict === 'regressed' || verdict === 'improved';
-  const isLeaning = (verdict === 'inconclusive' || verdict === 'mix-shift') && likeForLike.ms > leastMs;
   const examine = (contrast: Contrast) =>
     suspectsOf(contrast)
       .filter(canBeBlamed)
@@ -83,8 +90,7 @@ export function stepsThatMoved(study: Study): { contrast: Contrast; moved: Moved
   const contrast = contrastOf(study, slower);
   const examined = examine(contrast);
   const wholeMs = effectOf(contrast, study.pair.waitMs);
-  const maxPValue =
-    MAX_P_VALUE[isDecided ? 'decided' : !isLeaning ? 'steady' : verdict === 'mix-shift' ? 'mixed' : 'leaning'];
+  const maxPValue = maxPValueFor(study.firstToken);
   const clear = examined.filter(({ suspect: { effectMs }, pValue, reach, isMultiplied }) => {
     const isLarge =
       effectMs >=

@@ -9,7 +9,7 @@ import type { BySide } from '../stats/sides';
 import type { Text } from '../text/message';
 import type { Phrase } from '../text/phrase';
 
-export { bySide, SIDE_KEYS, type BySide, type SideKey } from '../stats/sides';
+export { bySide, otherSide, SIDE_KEYS, type BySide, type SideKey } from '../stats/sides';
 
 export type Requests = readonly RequestRecord[];
 

@@ -1,8 +1,9 @@
 /** Words that several parts of a comparison share. */
-import { joined, message, translatable, type Text } from '../text/message';
-import { formatMs, formatShare } from '../text/numbers';
+import { joined, listed, message, translatable, type Text } from '../text/message';
+import { formatShare } from '../text/numbers';
 import { phrase, type Phrase } from '../text/phrase';
-import type { Label, Tally } from './label-changes';
+import type { Label } from './label-changes';
+import type { Tally } from './tally';
 import type { SideKey, Verdict } from './types';
 
 export const VERDICT_NAMES: Record<Verdict, string> = {
@@ -15,25 +16,18 @@ export const VERDICT_NAMES: Record<Verdict, string> = {
 
 export const SIDE_NAMES: Record<SideKey, string> = { before: translatable('Before'), after: translatable('After') };
 
-export const signedMs = (ms: number): string => (ms >= 0.05 ? '+' : '') + formatMs(ms);
-
-/** `+382 … +467 ms` where the units agree. */
-export function signedRange([lowMs, highMs]: readonly [number, number]): string {
-  const [low, high] = [signedMs(lowMs), signedMs(highMs)];
-  if (low === high) return low;
-  return `${low.endsWith('ms') === high.endsWith('ms') ? low.replace(/ m?s$/, '') : low} … ${high}`;
-}
+export const sideName = (side: SideKey): Text => message(SIDE_NAMES[side]);
 
 const VALUES_NAMED = 2;
 
 /** `v12`, or `v11 70%, v12 30%`. */
 export function valuesText(tally: Tally, side: SideKey): Text {
   const values = tally.valuesOn(side);
-  const named = values.slice(0, VALUES_NAMED).map(({ value, share }) => {
+  const named = values.map(({ value, share }) => {
     const name = value ?? message('(none)');
     return values.length === 1 ? name : joined([name, formatShare(share)]);
   });
-  return joined([...named, ...(values.length > VALUES_NAMED ? ['…'] : [])], ', ');
+  return listed(named, VALUES_NAMED);
 }
 
 export const changesText = (labels: readonly Label[]): Text =>
@@ -41,11 +35,6 @@ export const changesText = (labels: readonly Label[]): Text =>
     labels.map(({ key, tally }) => joined([key, valuesText(tally, 'before'), '→', valuesText(tally, 'after')])),
     '; ',
   );
-
-const NAMED = 3;
-
-export const listed = (names: readonly Text[]): Text =>
-  joined([...names.slice(0, NAMED), ...(names.length > NAMED ? ['…'] : [])], ', ');
 
 export const promptOrQuestions = (): Phrase =>
   phrase(

@@ -1,27 +1,26 @@
 /** The report on budgets, for people and as the `Check` of `check --json`. */
+import { renderDocument, toJson, type DocumentFormat, type Style } from '.';
 import type { BudgetResult, Check, CheckResult } from '../budgets';
-import { listed } from '../compare/wording';
 import { dayAndTime } from '../diagnosis/cohorts/describe';
 import { formatCondition } from '../filter';
-import { excerptNotes } from '../text/excerpt';
 import { lowerMs } from '../model/measure';
+import type { FirstTokenScope } from '../model/request';
+import { isFirstToken } from '../model/scopes';
 import type { TraceSet } from '../requests/trace-set';
 import { PERCENTILE_CONFIDENCE } from '../stats/summary';
 import { isWeighted } from '../stats/weights';
+import { excerptNotes } from '../text/excerpt';
 import { measureText } from '../text/format';
-import { message, joined, english, translatable, type Text } from '../text/message';
-import type { FirstTokenScope } from '../model/request';
-import { isFirstToken } from '../model/scopes';
-import { sweepsAgainst, type Sweep } from '../views/sweep';
-import { sweepBlocks, sweepJson } from './sweep';
-import { formatCount, formatMs, formatRange } from '../text/numbers';
+import { english, joined, listed, message, translatable, type Text } from '../text/message';
 import { METRIC_NAMES } from '../text/names';
+import { formatCount, formatMs, formatRange } from '../text/numbers';
 import { milestoneNotes } from '../views/milestones';
 import { fileName } from '../views/problems';
-import { renderDocument, toJson, type DocumentFormat, type Style } from '.';
+import { sweepsAgainst, type Sweep } from '../views/sweep';
 import { problemBlocks } from './analysis-blocks';
-import { list, section, type Block, type Document, dotted, whereText } from './document';
+import { dotted, list, section, whereText, type Block, type Document } from './document';
 import { inputJson, isoTime } from './json';
+import { sweepBlocks, sweepJson } from './sweep';
 
 const RESULTS: Record<CheckResult, string> = {
   met: translatable('✓ met'),

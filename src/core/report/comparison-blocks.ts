@@ -3,16 +3,17 @@
  * full it goes on to the figures, what the change is made of, the groups and the five lists.
  */
 import { problemsOf, SIDE_KEYS, type BySide, type Compared, type FairnessCheck, type SideKey } from '../compare';
-import { SIDE_NAMES, signedMs } from '../compare/wording';
+import { sideName } from '../compare/wording';
 import { present } from '../diagnosis/finding';
 import { lowerMs } from '../model/measure';
 import type { RequestRecord } from '../model/request';
-import { message, joined, type Text } from '../text/message';
+import { joined, message, type Text } from '../text/message';
+import { signedMs } from '../text/numbers';
 import {
   comparedBars,
+  fairnessText,
   figureRows,
   groupCells,
-  fairnessText,
   intervalText,
   sideProblemText,
   stepChangeText,
@@ -20,11 +21,11 @@ import {
   stepTimeText,
 } from '../views/comparison';
 import { distribution, distributionTitle } from '../views/distribution';
-import { milestoneNotes } from '../views/milestones';
 import { STRENGTH_NAMES } from '../views/hypotheses';
+import { milestoneNotes } from '../views/milestones';
 import { sliceCode } from '../views/slices';
 import { diagnosisBlocks } from './diagnosis-blocks';
-import { list, section, type Block, type Document, dotted, whereText } from './document';
+import { dotted, list, section, whereText, type Block, type Document } from './document';
 import { isoTime } from './json';
 import { waterfallView } from './render/shared';
 import { requestTitle, waterfallOf } from './request-blocks';
@@ -80,9 +81,9 @@ function pictures(compared: Compared): Block[] {
   const { pair } = compared;
   if (!pair) return [];
   const bars = comparedBars(compared);
-  const rows = SIDE_KEYS.map((side) => ({ name: message(SIDE_NAMES[side]), bar: bars[side] }));
+  const rows = SIDE_KEYS.map((side) => ({ name: sideName(side), bar: bars[side] }));
   const series = SIDE_KEYS.map((side) => ({
-    name: message(SIDE_NAMES[side]),
+    name: sideName(side),
     points: distribution(pair.sides[side], pair.scope),
     side,
   }));
@@ -110,7 +111,7 @@ function waterfalls(compared: Compared, ids: ComparisonOptions['waterfallIds']):
   });
   const scaleMs = Math.max(...drawn.map(({ block }) => waterfallView(block.timeline, block.unresolvedMs).untilMs));
   return drawn.flatMap(({ side, request, isTypical, block }): Block[] => [
-    { type: 'subheading', text: dotted([message(SIDE_NAMES[side]), requestTitle(request)]) },
+    { type: 'subheading', text: dotted([sideName(side), requestTitle(request)]) },
     {
       type: 'note',
       text: dotted([isTypical && message('the median wait of its side'), request.id, isoTime(request.startEpochMs)]),

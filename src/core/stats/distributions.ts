@@ -5,6 +5,8 @@ import jStat from 'jstat';
 
 export type Interval = readonly [low: number, high: number];
 
+export const excludesZero = ([low, high]: Interval): boolean => low > 0 || high < 0;
+
 /** A figure with its uncertainty. It is read through Student's t, because blocks of time are few. */
 export interface Estimate {
   readonly ms: number;

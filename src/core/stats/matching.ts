@@ -10,7 +10,7 @@ import { estimateOf, MIN_REQUESTS, Series, unshrunk } from './estimator';
 import { column, sum } from './moments';
 import { precisionOf, ranTogether, sharedBlocks } from './overlap';
 import { weightedPercentiles } from './percentile';
-import { bySide, SIDE_KEYS, type BySide, type SideKey } from './sides';
+import { bySide, otherSide, SIDE_KEYS, type BySide, type SideKey } from './sides';
 
 export interface Difference extends Estimate {
   readonly means: BySide<number>;
@@ -137,7 +137,7 @@ export class Matching {
           const { row, side, stratum, leverage, isAlone } = members[at]!;
           if (isAlone) {
             const { share } = this.strata[stratum]!.group;
-            const distanceMs = levelled[row]! - fitted[stratum]![side === 'before' ? 'after' : 'before'];
+            const distanceMs = levelled[row]! - fitted[stratum]![otherSide(side)];
             return share < 1 ? (distanceMs - (side === 'after' ? ms : -ms)) / (1 - share) : distanceMs;
           }
           return unshrunk(levelled[row]! - fitted[stratum]![side], leverage);

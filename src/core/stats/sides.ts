@@ -7,3 +7,5 @@ export const bySide = <T>(valueOf: (side: SideKey) => T): BySide<T> => ({
   before: valueOf('before'),
   after: valueOf('after'),
 });
+
+export const otherSide = (side: SideKey): SideKey => (side === 'before' ? 'after' : 'before');

@@ -12,6 +12,10 @@ export const message = (template: string, args: Args = {}): Message => ({ templa
 
 export const joined = (parts: readonly Text[], separator: Text = ' '): Joined => ({ parts, separator });
 
+/** `a, b, c, …` */
+export const listed = (names: readonly Text[], most = 3): Joined =>
+  joined(names.length > most ? [...names.slice(0, most), '…'] : names, ', ');
+
 /** Marks a literal that is stored in English, as the JSON output has it, and made a `message` where it is shown. */
 export const translatable = (template: string): string => template;
 

@@ -26,3 +26,12 @@ export function formatShare(share: number): string {
   if (share < 1 && share >= 0.995) return '>99%';
   return `${Math.round(share * 100)}%`;
 }
+
+export const signedMs = (ms: number): string => (ms >= 0.05 ? '+' : '') + formatMs(ms);
+
+/** `+382 … +467 ms` where the units agree. */
+export function signedRange([lowMs, highMs]: readonly [number, number]): string {
+  const [low, high] = [signedMs(lowMs), signedMs(highMs)];
+  if (low === high) return low;
+  return `${low.endsWith('ms') === high.endsWith('ms') ? low.replace(/ m?s$/, '') : low} … ${high}`;
+}

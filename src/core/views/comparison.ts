@@ -1,23 +1,23 @@
 /** A comparison's bars and the cells of its tables, which reports and the editor share. */
 import type { Compared, SideProblem } from '../compare';
 import {
+  bySide,
   CONFIDENCE,
-  type StepChange,
   SIDE_KEYS,
   type BySide,
-  type SideKey,
   type Comparison,
   type FairnessCheck,
   type GroupChange,
   type GroupFigures,
-  bySide,
+  type SideKey,
+  type StepChange,
 } from '../compare/types';
-import { SIDE_NAMES, signedMs, signedRange, VERDICT_NAMES } from '../compare/wording';
+import { sideName, VERDICT_NAMES } from '../compare/wording';
 import type { Interval } from '../stats/distributions';
-import { message, joined, english, translatable, type Text } from '../text/message';
-import { formatMs, formatShare } from '../text/numbers';
+import { english, joined, message, translatable, type Text } from '../text/message';
 import { METRIC_NAMES } from '../text/names';
-import { type Bar, meanBar } from './bars';
+import { formatMs, formatShare, signedMs, signedRange } from '../text/numbers';
+import { meanBar, type Bar } from './bars';
 import { problemText } from './problems';
 
 export const intervalText = (intervalMs: Interval): Text =>
@@ -105,4 +105,4 @@ export function stepNamer(steps: readonly StepChange[]): (step: StepChange) => T
 export const stepTimeText = ({ ms }: StepChange, side: SideKey): string => (ms[side] > 0 ? formatMs(ms[side]) : '–');
 
 export const sideProblemText = (problem: SideProblem): Text =>
-  problem.side ? joined([message(SIDE_NAMES[problem.side]), problemText(problem)], ', ') : problemText(problem);
+  problem.side ? joined([sideName(problem.side), problemText(problem)], ', ') : problemText(problem);

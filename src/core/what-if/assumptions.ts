@@ -9,7 +9,7 @@ import { kindsNamed, stepNamesOf, type Change } from './changes';
 import type { StepKind } from './graph';
 import { CLOSELY_MS } from './order';
 import type { Recording } from './recording';
-import { PIPELINE, uncachedTokensOf } from './replay';
+import { isInPipeline, uncachedTokensOf } from './replay';
 
 const QUEUES: readonly Part[] = ['queue-wait', 'gateway-queue', 'engine-queue'];
 /** From this share of the wait on, what a change does to a queue may matter as much as the change. */
@@ -99,11 +99,7 @@ function ofChange(recording: Recording, change: Change): Finding[] {
     return [phrase('what-if.cache', 'A cache hit takes no time, and slow requests hit as often as quick ones.')];
   if (change.type !== 'parallel') return [];
   const kinds = change.steps.flatMap((step) => kindsNamed(step, recording.kinds));
-  const stages = new Set(
-    kinds.flatMap(({ step, part }): string[] =>
-      part === 'model-call' ? [part] : PIPELINE.includes(step) ? [step!] : [],
-    ),
-  );
+  const stages = new Set(kinds.filter(isInPipeline).map(({ step, part }) => (part === 'model-call' ? part : step)));
   return [
     stages.size > 1
       ? phrase('what-if.dependent', "These steps usually need each other's results, and then cannot run together.")

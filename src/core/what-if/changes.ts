@@ -12,8 +12,10 @@ export type Change =
   | { readonly type: 'parallel'; readonly steps: readonly string[] }
   | { readonly type: 'input-tokens'; readonly share: number };
 
-export const stepNamesOf = (change: Change): readonly string[] =>
-  change.type === 'parallel' ? change.steps : change.type === 'input-tokens' ? [] : [change.step];
+export function stepNamesOf(change: Change): readonly string[] {
+  if (change.type === 'input-tokens') return [];
+  return change.type === 'parallel' ? change.steps : [change.step];
+}
 
 const NEAREST_SHOWN = 3;
 
@@ -24,11 +26,11 @@ export function kindsNamed(name: string, kinds: readonly StepKind[]): StepKind[]
   const found =
     byLabel.length > 0 ? byLabel : kinds.filter(({ names }) => [...names].some((one) => one.toLowerCase() === wanted));
   if (found.length > 0) return found;
-  const farness = (other: string) => {
+  const distanceTo = (other: string) => {
     const lower = other.toLowerCase();
     return distance(wanted, lower) / Math.max(wanted.length, lower.length) - Number(lower.includes(wanted));
   };
-  const nearest = [...new Set(kinds.flatMap(({ names }) => [...names]))].sort((a, b) => farness(a) - farness(b));
+  const nearest = [...new Set(kinds.flatMap(({ names }) => [...names]))].sort((a, b) => distanceTo(a) - distanceTo(b));
   if (nearest.length === 0) throw new UserError(message('These requests have no recorded steps to change.'));
   const names = joined(
     nearest.slice(0, NEAREST_SHOWN).map((one) => `"${one}"`),

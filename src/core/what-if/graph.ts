@@ -94,6 +94,12 @@ interface Place {
   readonly endMs: number;
 }
 
+/** How long after its parent a span may end, and still have been waited for. Another machine's end proves nothing. */
+function allowedOverrunMs(node: Node, isTop: boolean): number {
+  if (isTop) return SLACK_MS;
+  return node.remote ? Infinity : Math.max(SLACK_MS, LATE_CLOSE_SHARE * lengthOf(node));
+}
+
 class GraphBuilder {
   readonly tasks: Task[] = [];
 
@@ -125,7 +131,9 @@ class GraphBuilder {
     let startMs = 0;
     return segments.map((segment) => {
       const names = segment.part === 'app-step' ? [labelOf(segment.node)] : [];
-      return this.add(this.kinds.of(segment, names), (startMs += segment.ms) - segment.ms, segment.ms);
+      const task = this.add(this.kinds.of(segment, names), startMs, segment.ms);
+      startMs += segment.ms;
+      return task;
     });
   }
 
@@ -164,11 +172,6 @@ class GraphBuilder {
           const isLeaf = isWhole(node) || place.depth >= MOST.levels || this.tasks.length >= MOST.tasks;
           const children = isLeaf ? [] : tasksOf(node.children, place);
           if (isTop) previous = own;
-          const lateMs = isTop
-            ? SLACK_MS
-            : node.remote
-              ? Infinity
-              : Math.max(SLACK_MS, LATE_CLOSE_SHARE * lengthOf(node));
           const names = (isLeaf && place.depth < MOST.levels ? preorder(node).slice(0, 4) : [node]).map(labelOf);
           // A hop is only the time between two services. Its span's name stands for the whole call.
           const hop = own.caller === null ? null : this.kinds.of({ ...own, scope });
@@ -176,7 +179,12 @@ class GraphBuilder {
             ? this.kinds.of({ ...own, scope, label: names[0]!, name: names[0]!, service: node.service, caller: null })
             : this.kinds.of({ ...own, scope }, names);
           const inside = hop ? children.map((child) => Object.assign(child, { kindBefore: hop })) : children;
-          const more = { children: inside, kindBefore, kindAtEnd: hop, outlasts: node.endMs - parent.endMs > lateMs };
+          const more = {
+            children: inside,
+            kindBefore,
+            kindAtEnd: hop,
+            outlasts: node.endMs - parent.endMs > allowedOverrunMs(node, isTop),
+          };
           return this.add(kind, fromMs - parent.startMs, untilMs - fromMs, more);
         });
 

@@ -123,22 +123,26 @@ function experimentFor({ recordedMs }: Recording, savedMs: number): Finding | nu
 export function whatIf(recording: Recording, given: readonly Change[], target?: Target): WhatIf {
   const { scope, counted, recordedMs } = recording;
   if (counted.length === 0) throw new UserError(message('No request here has a wait that can be replayed.'));
-  const wholeMs =
-    target &&
+  const wholeMs = (percent: number) =>
     lowerMs(
       percentileOfMeasures(
         counted.map((one) => one.metric(scope)),
-        target.percentile,
+        percent,
         weightsOf(counted),
       ),
     )!;
+  const aim = target && { ...target, beforeMs: wholeMs(target.percentile) };
   // The sample's percentile may differ a little from the whole set's.
-  const offsetMs = target ? wholeMs! - percentileMs(recording, recordedMs, target.percentile) : 0;
+  const offsetMs = aim ? aim.beforeMs - percentileMs(recording, recordedMs, aim.percentile) : 0;
   const way = target && given.length === 0 ? wayTo(recording, { ...target, ms: target.ms - offsetMs }) : undefined;
   const changes = way?.changes ?? given;
   const waitsMs = recording.waitsMs(changes);
   const savedMs = roundMs(recording.meanSavedMs(waitsMs));
-  const afterMs = target && roundMs(percentileMs(recording, waitsMs, target.percentile) + offsetMs);
+  const floorMs = way ? roundMs(way.floorMs + offsetMs) : null;
+  const outcomeOf = ({ ms, percentile }: Target) => {
+    const afterMs = roundMs(percentileMs(recording, waitsMs, percentile) + offsetMs);
+    return { afterMs, floorMs, isReached: afterMs <= ms };
+  };
   return {
     scope,
     before: summarizeMetric(counted, scope),
@@ -146,15 +150,7 @@ export function whatIf(recording: Recording, given: readonly Change[], target?: 
     savedMs,
     intervalMs: savingInterval(recording, changes, waitsMs),
     changes: savingsOf(recording, changes),
-    target: target
-      ? {
-          ...target,
-          beforeMs: wholeMs!,
-          afterMs: afterMs!,
-          floorMs: way ? roundMs(way.floorMs + offsetMs) : null,
-          isReached: afterMs! <= target.ms,
-        }
-      : null,
+    target: aim ? { ...aim, ...outcomeOf(aim) } : null,
     assumptions: assumptionsOf(recording, changes),
     experiment: experimentFor(recording, savedMs),
     risks: risksOf(recording, changes),

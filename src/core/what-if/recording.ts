@@ -41,6 +41,7 @@ export class Recording {
     const scope = (this.scope = headlineScope(requests));
     const kinds = new StepKinds(set.folding);
     const ranked = comparable(requests, scope);
+    // `comparable` keeps empty answers only where they are the usual kind, and those have no wait to replay.
     this.counted = ranked.some(neverAnswered) ? [] : ranked;
     const trial = thinned(this.counted, SAMPLE.fewest).map((request) =>
       graphOf(set, request, scope, new StepKinds(set.folding)),

@@ -18,7 +18,7 @@ const GOLDEN_RATIO = (Math.sqrt(5) - 1) / 2;
 /** Each of these needs the result of those before it, as the model needs them all. */
 export const PIPELINE: readonly (Step | null)[] = ['transcription', 'embedding', 'retrieval', 'rerank', 'context'];
 
-const isInPipeline = ({ step, part }: StepKind) => PIPELINE.includes(step) || part === 'model-call';
+export const isInPipeline = ({ step, part }: StepKind): boolean => PIPELINE.includes(step) || part === 'model-call';
 
 function timeChange(change: Extract<Change, { step: string }>): (ms: number, row: number) => number {
   if (change.type === 'remove') return () => 0;
@@ -61,18 +61,17 @@ export interface PlayedTask {
 export class Replay {
   readonly totalMs: number;
   /** By task: its new start in its parent, its length before its own change, and its length after. */
-  private readonly startsMs: number[];
-  private readonly innerMs: number[];
-  private readonly lengthsMs: number[];
-  /** For tasks that now run together: the one whose place they take has the longest's time, and the others none. */
-  private readonly stands = new Map<Task, { longest: Task; ms: number; members: Task[] } | null>();
+  private readonly startsMs: number[] = [];
+  private readonly innerMs: number[] = [];
+  private readonly lengthsMs: number[] = [];
+  /** Tasks that now run together share the slot of one of them, which lasts as long as the longest. The others have null. */
+  private readonly slots = new Map<Task, { longest: Task; ms: number; members: Task[] } | null>();
 
   constructor(
     private readonly graph: Graph,
     private readonly edits: Edits,
     private readonly row: number,
   ) {
-    [this.startsMs, this.innerMs, this.lengthsMs] = [[], [], []];
     for (const kinds of edits.together)
       this.bringTogether(graph.tasks.filter(({ kind, outlasts }) => kinds.has(kind) && !outlasts));
     this.totalMs = graph.parts.reduce((sum, part) => sum + this.play(part), 0);
@@ -84,9 +83,9 @@ export class Replay {
     const add = (kind: StepKind, ms: number) => ms > 0 && segments.push({ ...kind, ms, row: -1 });
     const follow = (task: Task, scale: number): void => {
       const lengthMs = this.lengthsMs[task.index]! * scale;
-      const stand = this.stands.get(task);
-      if (stand !== undefined || task.children.length === 0 || this.innerMs[task.index] === 0)
-        return void add(stand?.longest.kind ?? task.kind, lengthMs);
+      const slot = this.slots.get(task);
+      if (slot !== undefined || task.children.length === 0 || this.innerMs[task.index] === 0)
+        return void add(slot?.longest.kind ?? task.kind, lengthMs);
       const inner = lengthMs / this.innerMs[task.index]!;
       let reachedMs = 0;
       for (const child of this.pathIn(task)) {
@@ -104,9 +103,9 @@ export class Replay {
   tasks(): PlayedTask[] {
     const played: PlayedTask[] = [];
     const visit = (task: Task, startMs: number, scale: number, depth: number, onPath: boolean): void => {
-      const stand = this.stands.get(task);
-      if (stand === null) return;
-      for (const member of stand?.members ?? []) {
+      const slot = this.slots.get(task);
+      if (slot === null) return;
+      for (const member of slot?.members ?? []) {
         const lengthMs = this.changed(member, this.innerMs[member.index]!) * scale;
         played.push({
           kind: member.kind,
@@ -114,10 +113,10 @@ export class Replay {
           startMs,
           lengthMs,
           recordedMs: member.lengthMs,
-          onPath: onPath && member === stand!.longest,
+          onPath: onPath && member === slot!.longest,
         });
       }
-      if (stand) return;
+      if (slot) return;
       const lengthMs = this.lengthsMs[task.index]! * scale;
       // A walk and a model call only gather their tasks.
       const isShown = !this.graph.parts.includes(task) || task.children.length === 0;
@@ -132,10 +131,11 @@ export class Replay {
           onPath && path.includes(child),
         );
     };
-    this.graph.parts.reduce(
-      (startMs, part) => (visit(part, startMs, 1, 0, true), startMs + this.lengthsMs[part.index]!),
-      0,
-    );
+    let startMs = 0;
+    for (const part of this.graph.parts) {
+      visit(part, startMs, 1, 0, true);
+      startMs += this.lengthsMs[part.index]!;
+    }
     return played;
   }
 
@@ -146,7 +146,7 @@ export class Replay {
     const ms = Math.max(...lengthsMs);
     const stays = members.findLast(({ kind }) => isInPipeline(kind)) ?? members[0]!;
     for (const task of members)
-      this.stands.set(task, task === stays ? { longest: members[lengthsMs.indexOf(ms)]!, ms, members } : null);
+      this.slots.set(task, task === stays ? { longest: members[lengthsMs.indexOf(ms)]!, ms, members } : null);
   }
 
   private changed({ kind }: Pick<Task, 'kind'>, ms: number): number {
@@ -178,8 +178,8 @@ export class Replay {
   }
 
   private play(task: Task): number {
-    const stand = this.stands.get(task);
-    if (stand !== undefined) return (this.lengthsMs[task.index] = stand?.ms ?? 0);
+    const slot = this.slots.get(task);
+    if (slot !== undefined) return (this.lengthsMs[task.index] = slot?.ms ?? 0);
     let ms = task.lengthMs;
     if (task.children.length > 0) {
       for (const child of task.children) {

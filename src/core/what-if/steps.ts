@@ -6,6 +6,7 @@ import { sum } from '../stats/moments';
 import { summarize, type Summary } from '../stats/summary';
 import type { Graph, StepKind, Task } from './graph';
 import type { Recording } from './recording';
+import type { Edits } from './replay';
 
 export interface StepCost extends Pick<SegmentKind, 'label' | 'name' | 'service' | 'slices' | 'part' | 'step'> {
   /** How many requests have it. Where a sample was replayed, that sample's share of them all. */
@@ -72,13 +73,20 @@ export function stepCosts(recording: Recording): StepCost[] {
     .slice(0, MOST_STEPS)
     .map(({ kind, use, ms }): StepCost => {
       const rows = [...use.timesMs.keys()];
-      const times = Object.assign([], { [kind.id]: () => 0 });
+      const times: Edits['times'][number][] = [];
+      times[kind.id] = () => 0;
       const edits = { times, together: [], savedMsPerToken: 0 };
       const savedMs =
         sum(rows.map((row) => (recordedMs[row]! - recording.replay(row, edits).totalMs) * weights[row]!)) / totalWeight;
       const { label, name, service, slices, part, step, evidence } = kind;
       return {
-        ...{ label, name, service, slices, part, step, hasSteps: use.hasSteps },
+        label,
+        name,
+        service,
+        slices,
+        part,
+        step,
+        hasSteps: use.hasSteps,
         requests: Math.round((rows.length * counted.length) / graphs.length),
         time: summarize(
           Array.from(use.timesMs.values(), (one) => measured(one, evidence)),
