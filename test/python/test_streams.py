@@ -86,6 +86,23 @@ class Streams(unittest.TestCase):
         asyncio.run(read())
         self.assertEqual(closed, [True])
 
+    def test_closes_an_asynchronous_stream_whose_close_is_plain(self):
+        class Source:
+            is_closed = False
+
+            async def __aiter__(self):
+                yield "a"
+
+            def close(self):
+                self.is_closed = True
+
+        async def read():
+            async with await acall_model(Source) as stream:
+                await stream.__anext__()
+            return stream.is_closed
+
+        self.assertTrue(asyncio.run(read()))
+
     def test_keeps_a_span_that_the_stream_made_current_inside_the_stream(self):
         def source():
             with tracer.start_as_current_span("sdk"):

@@ -1,6 +1,7 @@
 /** Requests that failed or were cancelled. They have no first token, so losing the slow ones would look like progress. */
 import { about, present } from '../diagnosis/finding';
 import type { Finding } from '../diagnosis/types';
+import { isPublic } from '../labels/values';
 import { onAnswerRoutes } from '../model/answer-routes';
 import { neverAnswered, wasCutOff } from '../model/load-test';
 import type { RequestRecord } from '../model/request';
@@ -62,7 +63,7 @@ function causeOf(set: TraceSet, request: RequestRecord): string | null {
     const type = missing ? undefined : textAt(span, 'error.type');
     const status = facts.http?.status ?? Number(type);
     if (status >= 400) return `HTTP ${status}`;
-    if (type && ERROR_TYPE.test(type)) return type;
+    if (type && ERROR_TYPE.test(type) && isPublic('error.type', type, set.config)) return type;
   }
   return null;
 }

@@ -376,11 +376,13 @@ class AsyncModelStream(_WatchedStream, Generic[Chunk]):
 
     async def aclose(self) -> None:
         self._call.end(_CANCELLED)
-        # A generator has `aclose`, and OpenAI's stream `close`.
+        # A generator has `aclose`, and OpenAI's stream `close`. Some asynchronous streams close without waiting.
         close = getattr(self._source, "aclose", None) or getattr(self._source, "close", None)
         if close:
             with self._call.running():
-                await close()
+                closing = close()
+                if inspect.isawaitable(closing):
+                    await closing
 
     close = aclose
 

@@ -194,6 +194,16 @@ describe('what limits a comparison', () => {
     expect(english(result.headline.answer)).toBe('Inconclusive: every request failed (HTTP 401)');
   });
 
+  it.each([
+    ['RateLimitError', 'RateLimitError'],
+    ['sk-proj-4fJ8kQ2mZx7Lw9Tb', 'no cause recorded'],
+  ])('names the error type %s only if it is public', (type, shown) => {
+    const refused = chat(10, 50, { failed: true, attributes: { 'error.type': type } });
+    const set = setFromText(otlp(server('POST /ask', 0, 60, { failed: true }, [refused])));
+    const result = compare(bySide((name) => ({ name, set, requests: set.requests })));
+    expect(english(result.headline.answer)).toBe(`Inconclusive: every request failed (${shown})`);
+  });
+
   it('includes a group that matches nothing', () => {
     expect(cautions(compared({ count: 20, options: { groupBy: ['rout'] } }))).toContain('Not grouped by rout');
   });
