@@ -52,6 +52,7 @@ export function record(
     rounds: 1,
     isVoice: false,
     laterSteps: [],
+    loadTest: null,
     weight: 1,
     inputTokens: null,
     outputTokens: null,
