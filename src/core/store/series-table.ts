@@ -73,7 +73,10 @@ export class SeriesWriter {
   }
 }
 
-const keyOf = ({ name, labels }: SeriesHead): string => JSON.stringify([name, Object.entries(labels).sort()]);
+const keyOf = ({ name, labels }: SeriesHead): string =>
+  Object.keys(labels)
+    .sort()
+    .reduce((key, label) => `${key}\0${label}\0${labels[label]}`, name);
 
 export class SeriesTable {
   private readonly settled = new Map<string, SeriesWriter[]>();

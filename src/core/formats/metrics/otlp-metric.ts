@@ -1,8 +1,10 @@
 /** One OTLP metric, parsed as JSON or converted from protobuf. A histogram is kept as its sum and its count. */
+import { cached } from '../../lists';
 import type { StoreBuilder } from '../../store/builder';
 import type { Place } from '../../store/problems';
 import type { SeriesWriter } from '../../store/series-table';
-import type { SeriesHead } from '../../store/types';
+import type { Resource, SeriesHead } from '../../store/types';
+import { memoized } from '../../text/memoized';
 import { asNumber, asObject, asObjects, asText, type JsonObject } from '../json/values';
 import { NS } from '../time';
 
@@ -20,9 +22,11 @@ const PROCESS_LABELS = {
   'process.pid': 'process.pid',
 };
 
+const inSnakeCase = memoized((key) => key.replace(/[A-Z]/g, (letter) => `_${letter.toLowerCase()}`));
+
 /** Protobuf's own printers write the keys in snake case. */
 const field = (object: JsonObject, key: string): unknown =>
-  object[key] ?? object[key.replace(/[A-Z]/g, (letter) => `_${letter.toLowerCase()}`)];
+  object[key] ?? object[inSnakeCase(key)];
 
 const epochMsIn = (point: JsonObject, key: string) => (asNumber(field(point, key)) ?? 0) / NS.millis;
 
@@ -32,6 +36,15 @@ function labelsOf(point: JsonObject): Record<string, string> {
     asObjects(point.attributes).map(({ key, value }) => [asText(key), textOf(Object.values(asObject(value))[0])]),
   );
 }
+
+const processes = new WeakMap<Resource, SeriesHead['labels']>();
+
+const processLabelsOf = (resource: Resource): SeriesHead['labels'] =>
+  Object.fromEntries(
+    Object.entries(PROCESS_LABELS)
+      .map(([key, label]) => [label, asText(resource.get(key))])
+      .filter(([, value]) => value !== ''),
+  );
 
 const lastStarts = new WeakMap<SeriesWriter, number>();
 
@@ -57,17 +70,14 @@ export function readOtlpMetric(builder: StoreBuilder, metric: JsonObject, resour
   const isHistogram = HISTOGRAMS.includes(type);
   const isDelta = /^1$|DELTA/.test(asText(field(data, 'aggregationTemporality')));
   const kind = isDelta ? 'delta' : isHistogram || field(data, 'isMonotonic') === true ? 'counter' : 'gauge';
-  const attributes = builder.tables.resources[resource]!;
-  const process = Object.entries(PROCESS_LABELS)
-    .map(([key, label]) => [label, asText(attributes.get(key))])
-    .filter(([, value]) => value !== '');
+  const process = cached(processes, builder.tables.resources[resource]!, processLabelsOf);
   file.metrics++;
   for (const point of asObjects(field(data, 'dataPoints'))) {
     if (name === '' || epochMsIn(point, 'timeUnixNano') <= 0) {
       file.problems.note('incomplete', place);
       continue;
     }
-    const labels = { ...Object.fromEntries(process), ...labelsOf(point) };
+    const labels = { ...process, ...labelsOf(point) };
     const add = (suffix: string, value: number) =>
       addPoint(builder.seriesWriter({ name: name + suffix, labels, kind }), kind, point, value);
     if (isHistogram) {
