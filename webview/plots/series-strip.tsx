@@ -65,7 +65,7 @@ export function SeriesStrip({ line, axis, marked, selected, hasSelection, onSele
         <span data-tip={name}>{title}</span>
         <span class="figures">{figures}</span>
       </figcaption>
-      <div ref={ref} class="strip" role="img" aria-label={label} data-tip={tip}>
+      <div ref={ref} class="series-strip" role="img" aria-label={label} data-tip={tip}>
         {width > 0 && (
           <svg aria-hidden="true" onPointerMove={onPointerMove} onPointerLeave={() => setTip(undefined)}>
             <g class="axes">

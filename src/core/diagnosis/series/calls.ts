@@ -12,7 +12,7 @@ import { phrase } from '../../text/phrase';
 export interface EngineTraffic {
   readonly requests: readonly RequestRecord[];
   readonly series: readonly Series[];
-  readonly input: Pick<Input, 'excerpt' | 'hasPulledSample'>;
+  readonly input: Pick<Input, 'excerpt' | 'hasPulledSample' | 'loadRuns'>;
 }
 
 /** From when the model was called to its first content, or to the call's end where that is not recorded. */

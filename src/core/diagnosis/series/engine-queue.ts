@@ -12,6 +12,7 @@ import { overlaps } from '../../series/overlap';
 import { column } from '../../stats/moments';
 import { median } from '../../stats/percentile';
 import { phrase, type Phrase } from '../../text/phrase';
+import { present } from '../finding';
 import type { EngineQueue } from '../types';
 import { callsOf, trafficOf, type Call, type EngineTraffic } from './calls';
 
@@ -19,6 +20,7 @@ import { callsOf, trafficOf, type Call, type EngineTraffic } from './calls';
 const FEWEST_POINTS = 4;
 /** Of the time in which the calls waited. The rest is in gaps, or outside the series. */
 const LEAST_COVERED = 0.5;
+const NEARLY_COVERED = 0.9;
 /** So many calls that met no queue show what a call takes without one. */
 const FEWEST_UNQUEUED = 5;
 /** A gauge and a call do not begin and end quite together. On real runs of vLLM that makes up to 3%. */
@@ -165,23 +167,22 @@ export function estimateQueue(requests: readonly RequestRecord[], traffic: Engin
     ],
     gaugeName: gauges[0]!.name,
     queuedMs: column(requests.length, (row) => queuedOf(requests[row]!)),
-    assumptions: [
+    assumptions: present([
       share.assumption,
-      ...(namesOtherModel
-        ? [
-            phrase(
-              'queue.other-model',
-              'The metrics name another model than the traces, and are taken to be of the same engine.',
-            ),
-          ]
-        : []),
-      ...(ownCovered < 0.9
-        ? [
-            phrase('queue.gaps', 'The gauge has no value for {share} of the time that the calls waited.', {
-              share: 1 - ownCovered,
-            }),
-          ]
-        : []),
-    ],
+      namesOtherModel &&
+        phrase(
+          'queue.other-model',
+          'The metrics name another model than the traces, and are taken to be of the same engine.',
+        ),
+      ownCovered < NEARLY_COVERED &&
+        phrase('queue.gaps', 'The gauge has no value for {share} of the time that the calls waited.', {
+          share: 1 - ownCovered,
+        }),
+      traffic.input.loadRuns.some(({ hasRoughClock }) => hasRoughClock) &&
+        phrase(
+          'queue.rough-clock',
+          "The load test's time of day is only approximate, so it may not line up with the metrics.",
+        ),
+    ]),
   };
 }

@@ -25,8 +25,7 @@ const PROCESS_LABELS = {
 const inSnakeCase = memoized((key) => key.replace(/[A-Z]/g, (letter) => `_${letter.toLowerCase()}`));
 
 /** Protobuf's own printers write the keys in snake case. */
-const field = (object: JsonObject, key: string): unknown =>
-  object[key] ?? object[inSnakeCase(key)];
+const field = (object: JsonObject, key: string): unknown => object[key] ?? object[inSnakeCase(key)];
 
 const epochMsIn = (point: JsonObject, key: string) => (asNumber(field(point, key)) ?? 0) / NS.millis;
 
