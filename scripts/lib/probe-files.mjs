@@ -57,7 +57,11 @@ export function writeProbeFiles() {
         absWorkingDir: ROOT,
         entryPoints: [`src/probes/${name}/index.ts`],
         external: [API],
-        ...{ bundle: true, write: false, metafile: true, target: 'es2022', format },
+        bundle: true,
+        write: false,
+        metafile: true,
+        target: 'es2022',
+        format,
       });
       write(ending, outputFiles[0].text);
       // In the bundle's order, which puts each file after those that it needs.

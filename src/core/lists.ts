@@ -1,4 +1,4 @@
-/** Small helpers for lists and maps that Node 20 lacks. */
+/** Small helpers for lists and maps. */
 
 /** Unlike `push(...items)`, it takes any number. */
 export function pushAll<T>(list: T[], items: readonly T[]): T[] {
@@ -27,4 +27,15 @@ export function cached<K, V>(
   let value = cache.get(key);
   if (value === undefined) cache.set(key, (value = make(key)));
   return value;
+}
+
+/** Lists are written with `condition && item`. */
+export type Maybe<T> = T | null | undefined | false;
+
+export const present = <T>(items: readonly Maybe<T>[]): T[] => items.filter((item): item is T => Boolean(item));
+
+/** The first of the items with each key. */
+export function distinctBy<T>(items: readonly T[], keyOf: (item: T) => string): T[] {
+  const seen = new Set<string>();
+  return items.filter((item) => !seen.has(keyOf(item)) && seen.add(keyOf(item)));
 }

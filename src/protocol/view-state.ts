@@ -215,8 +215,10 @@ export function trying(change: Change, { whatIf }: ViewState): Partial<ViewState
 }
 
 /** Changes with one topic are settings of the same thing, so the list holds only one of them. */
-export const topicOf = (change: Change): string =>
-  JSON.stringify('step' in change ? change.step : 'steps' in change ? change.steps : null);
+export function topicOf(change: Change): string {
+  if (change.type === 'input-tokens') return change.type;
+  return JSON.stringify(change.type === 'parallel' ? change.steps : change.step);
+}
 
 export const requestIn = ({ milestone }: ViewState, id: string): RequestRef => ({ set: MAIN_SET, milestone, id });
 

@@ -159,11 +159,8 @@ export function RequestTable({ view, counts }: TabProps) {
     formula: t(METRIC_NAMES[table.scope].name),
   };
   const count = formatCount(total);
-  const title = listed
-    ? t('Requests behind the finding · {count}', { count })
-    : view.selection
-      ? t('Selected requests · {count}', { count })
-      : t('Requests · {count}', { count });
+  const usualTitle = view.selection ? t('Selected requests · {count}', { count }) : t('Requests · {count}', { count });
+  const title = listed ? t('Requests behind the finding · {count}', { count }) : usualTitle;
   const actions = (
     <>
       {table.byTotal && sort.column === wait.key && (

@@ -10,8 +10,10 @@ import { rowStyle } from '../hooks/use-virtual-rows';
 import { t, words } from '../language';
 import { textWidth } from '../text';
 
-export const expansionOf = (row: WaterfallRow): boolean | undefined =>
-  row.repeats > 1 ? false : row.hasChildren ? !row.collapsed : undefined;
+export function expansionOf(row: WaterfallRow): boolean | undefined {
+  if (row.repeats > 1) return false;
+  return row.hasChildren ? !row.collapsed : undefined;
+}
 
 function usualNote({ isUnusual, hasChildren, collapsed, usualMs }: WaterfallRow): string | null {
   // Everything above a slow step is slow too, so only the step is called out.

@@ -1,5 +1,4 @@
 /** What an AI assistant is given. `setOf` must give shareable views. */
-import { diagnoseSelection } from '../../core/diagnosis';
 import { filterProblem, parseFilter } from '../../core/filter';
 import { asPrompt, comparisonEvidence, requestEvidence, setEvidence, whatIfEvidence } from '../../core/report/evidence';
 import { UserError } from '../../core/text/message';
@@ -9,6 +8,7 @@ import type { EvidenceCalls, EvidenceSubject } from '../../protocol/evidence';
 import { openPair, type SetOf } from '../comparison/open-pair';
 import { staysInside } from '../input/stays-inside';
 import { narrowedTo } from '../editor/reports';
+import { diagnosisOf } from '../queries/selection';
 
 export function evidenceOf(setOf: SetOf, subject: EvidenceSubject): string {
   if (subject.kind === 'comparison') {
@@ -31,8 +31,7 @@ export function evidenceOf(setOf: SetOf, subject: EvidenceSubject): string {
   if (requests.length === 0) throw new Error('No request matches the filter. Widen "where", or leave it out.');
   if (subject.kind === 'slowest') return requestEvidence(set, slowestFirst(requests)[0]!);
   if (subject.kind === 'what-if') return whatIfEvidence(set, { requests, filterText }, subject.changes, subject.target);
-  const filtered = explorer.filtered(subject.filter).requests;
-  const diagnosis = subject.selection ? diagnoseSelection(set, requests, filtered) : undefined;
+  const diagnosis = diagnosisOf(explorer, subject);
   return setEvidence(set, { requests, filterText, diagnosis });
 }
 

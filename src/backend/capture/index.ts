@@ -123,7 +123,8 @@ export async function startCapture(options: CaptureOptions): Promise<Capture> {
 
   try {
     if (grpcPort !== undefined) {
-      const at = grpcPort === 'usual' ? port && OTLP_GRPC_PORT : grpcPort;
+      const usualPort = port === 0 ? 0 : OTLP_GRPC_PORT;
+      const at = grpcPort === 'usual' ? usualPort : grpcPort;
       grpc = await listenForGrpc(at).catch((error: unknown) => {
         if (grpcPort !== 'usual') throw error;
         grpcProblem = message('gRPC is not received. {reason}', { reason: textOfError(error) });

@@ -55,9 +55,10 @@ export async function listenOnLoopback(wantedPort: number, protocols: Protocols)
   try {
     await listenOn('127.0.0.1', wantedPort);
     const { port } = servers[0]!.address() as AddressInfo;
-    await listenOn('::1', port).catch(
-      (error: NodeJS.ErrnoException) => NO_IPV6.includes(error.code ?? '') || wantedPort === 0 || Promise.reject(error),
-    );
+    await listenOn('::1', port).catch((error: NodeJS.ErrnoException) => {
+      // A port that the system chose for IPv4 may be taken on IPv6.
+      if (wantedPort !== 0 && !NO_IPV6.includes(error.code ?? '')) throw error;
+    });
     return { port, close };
   } catch (error) {
     await close();

@@ -78,7 +78,8 @@ function visibleOf(steps: readonly TreeRow[], toggled: ReadonlySet<string>): Com
   let closedDepth = Infinity;
   return steps.flatMap((step, at) => {
     if (step.depth > closedDepth) return [];
-    const collapsed = step.hasChildren && belowMs[at]! < leastMs !== toggled.has(step.key);
+    const startsClosed = belowMs[at]! < leastMs;
+    const collapsed = step.hasChildren && startsClosed !== toggled.has(step.key);
     closedDepth = collapsed ? step.depth : Infinity;
     return [{ ...step, collapsed }];
   });

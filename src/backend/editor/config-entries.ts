@@ -5,6 +5,7 @@ import type { TraceSet } from '../../core/requests/trace-set';
 import { joined, message, type Text } from '../../core/text/message';
 import { matchesRoute } from '../../core/text/wildcard';
 import type { ConfigChange, ConfigEntry } from '../../protocol';
+import { present } from '../../core/lists';
 
 export function entriesOf({ answeringCalls, firstContentEvents, answerRoutes, names }: Config): ConfigEntry[] {
   return [
@@ -15,16 +16,15 @@ export function entriesOf({ answeringCalls, firstContentEvents, answerRoutes, na
   ];
 }
 
-export const routeOf = (entry: ConfigEntry): string | undefined =>
-  entry.setting === 'spans' ? undefined : entry.setting === 'answerRoutes' ? entry.value : entry.value.route;
+export function routeOf(entry: ConfigEntry): string | undefined {
+  if (entry.setting === 'spans') return undefined;
+  return entry.setting === 'answerRoutes' ? entry.value : entry.value.route;
+}
 
 function callText({ span, attribute, value, position }: Config['answeringCalls'][number]): Text {
   const place = position === -1 ? message('the last call') : position && message('call {position}', { position });
-  const parts = [span, attribute && (value === undefined ? attribute : `${attribute} = ${value}`), place];
-  return joined(
-    parts.flatMap((part) => part || []),
-    ', ',
-  );
+  const parts = [span, attribute && (value === undefined ? attribute : `${attribute} = ${value}`), place || null];
+  return joined(present<Text>(parts), ', ');
 }
 
 function textOf(entry: ConfigEntry): Text {

@@ -3,7 +3,7 @@ import { readFiles, Reading, scanForLongValue, type ReadOptions, type SourceFile
 import { asDamage } from '../../core/formats/damage';
 import { aboutFile, InputError } from '../../core/formats/input-error';
 import { JsonCursor } from '../../core/formats/json/cursor';
-import type { Input } from '../../core/store/types';
+import type { Attributes, Input, Span } from '../../core/store/types';
 import { StoredLongValue } from '../../core/store/values';
 import { message } from '../../core/text/message';
 import { DiskFile, fileChanged } from './disk-file';
@@ -25,11 +25,17 @@ export interface InputOptions extends ReadOptions, YieldOptions {
   onProgress?(progress: Progress): void;
 }
 
+/** Where on a span an attribute is: a number is an index into its `events()`. */
+type AttributeOwner = 'span' | 'resource' | number;
+
+export function attributesOf(span: Span, owner: AttributeOwner = 'span'): Attributes | undefined {
+  if (owner === 'span') return span;
+  return owner === 'resource' ? span.resource : span.events()[owner];
+}
+
 export interface ValueAddress {
   readonly row: number;
-  /** An index into the span's `events()`. */
-  readonly event?: number;
-  readonly resource?: boolean;
+  readonly owner?: AttributeOwner;
   readonly key: string;
 }
 
@@ -137,9 +143,7 @@ function readStringAt(file: DiskFile, offset: number, { limits }: ReadOptions): 
 
 /** The whole text of an attribute. A long one is read from its file again; a list comes as JSON. */
 export async function readLongValue(input: Input, where: ValueAddress, signal?: AbortSignal): Promise<string> {
-  const span = input.store.span(where.row);
-  const owner = where.resource ? span.resource : where.event === undefined ? span : span.events()[where.event];
-  const value = owner?.get(where.key);
+  const value = attributesOf(input.store.span(where.row), where.owner)?.get(where.key);
   if (value === undefined) throw new InputError(message('There is no such attribute.'));
   if (!(value instanceof StoredLongValue)) return typeof value === 'string' ? value : JSON.stringify(value);
 

@@ -55,7 +55,10 @@ async function runBatches(
     const work = async (lane: number) => {
       while (next < trials.length && !stop.signal.aborted) await run(trials[next++]!, lane);
     };
-    const giveUp = (error: unknown) => stop.abort(errors.push(error));
+    const giveUp = (error: unknown) => {
+      errors.push(error);
+      stop.abort();
+    };
     await Promise.all(Array.from({ length: concurrency }, (_, lane) => work(lane).catch(giveUp)));
     if (errors.length > 0) throw errors[0];
   }

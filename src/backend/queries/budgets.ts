@@ -20,7 +20,13 @@ export function budgets(explorer: Explorer, { filter }: Subset): Capped<BudgetRo
       : budget,
   );
   return capped(rows, MAX_ROWS, ({ metric, percentile, limitMs, where, actual, result, toDecide, hours }) => ({
-    ...{ metric, percentile, limitMs, where, actual, result, toDecide },
+    metric,
+    percentile,
+    limitMs,
+    where,
+    actual,
+    result,
+    toDecide,
     whereText: where.map(formatCondition).join(' '),
     hours: { total: hours.length, broken: hours.filter((hour) => hour.result === 'broken').length },
   }));

@@ -1,7 +1,7 @@
 /** Many requests' spans, merged by the path of labels that leads to each. */
 import { cached } from '../../core/lists';
 import type { RequestRecord, SliceKey } from '../../core/model/request';
-import { type Timeline, type TimelineRow } from '../../core/model/timeline';
+import type { Timeline, TimelineRow } from '../../core/model/timeline';
 import { INPUT_EVENTS } from '../../core/producers/conventions/browser';
 import { timelineOf } from '../../core/requests';
 import { message, type Text } from '../../core/text/message';
@@ -119,7 +119,11 @@ export function callTree(explorer: Explorer, params: Params<Queries, 'callTree'>
     visibleSteps(root, collapsed),
   );
   const rows = rowsIn(visible, params, (step) => ({
-    ...{ key: step.key, depth: step.depth, name: step.name, service: step.service, slices: step.slices },
+    key: step.key,
+    depth: step.depth,
+    name: step.name,
+    service: step.service,
+    slices: step.slices,
     hasChildren: step.children.size > 0,
     collapsed: collapsed.has(step.key),
     requestShare: step.requests / merged,

@@ -31,7 +31,14 @@ export function viewOf(diagnosis: Diagnosis, subject: Subject) {
     const about = [question, cause, source.service, source.subject].join('/');
     return {
       ...finding(about)(source),
-      ...{ question, cause, subject: source.subject, slices, explainsMs, intervalMs, confidence, strength },
+      question,
+      cause,
+      subject: source.subject,
+      slices,
+      explainsMs,
+      intervalMs,
+      confidence,
+      strength,
       evidenceFor: source.evidenceFor.map(finding(`${about}/for`)),
       evidenceAgainst: source.evidenceAgainst.map(finding(`${about}/against`)),
     };

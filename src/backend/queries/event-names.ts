@@ -5,8 +5,10 @@ import { messagesOf } from '../../core/producers/har/entry';
 import type { Span, SpanEvent } from '../../core/store/types';
 import { message, type Text } from '../../core/text/message';
 
-export const eventTitle = ({ name, isLog }: SpanEvent): Text =>
-  name !== '' && isPublicEventName(name) ? safeName(name) : isLog ? message('log record') : message('(name hidden)');
+export function eventTitle({ name, isLog }: SpanEvent): Text {
+  if (name !== '' && isPublicEventName(name)) return safeName(name);
+  return isLog ? message('log record') : message('(name hidden)');
+}
 
 /** A span is a short-lived view, and is asked about each of its events in turn. */
 const messages = new WeakMap<Span, ReturnType<typeof messagesOf>>();

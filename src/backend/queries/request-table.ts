@@ -13,6 +13,7 @@ import { columnOf, columns, describeColumn } from './columns';
 import { preferringModelCalls, type Explorer, type Requests } from './explorer';
 import { rowsIn } from './lists';
 import { requestsOf } from './selection';
+import { ascending } from 'd3-array';
 
 function sortValueOf(column: string): (request: RequestRecord) => string | number | null {
   if (column === 'name') return (request) => request.name;
@@ -28,10 +29,13 @@ function sortedRequests(explorer: Explorer, subset: Subset, { column, descending
   return explorer.remember('sorted', [subset.filter, subset.selection, column, descending], () => {
     const requests = requestsOf(explorer, subset);
     if (column === SLOWEST_FIRST.column) return byWait(requests, explorer.filtered(subset.filter).scope, descending);
-    const [valueOf, sign] = [sortValueOf(column), descending ? -1 : 1];
+    const valueOf = sortValueOf(column);
+    const sign = descending ? -1 : 1;
     return requests
       .map((request) => ({ request, value: valueOf(request) }))
-      .sort(({ value: a }, { value: b }) => (a === b ? 0 : a === null ? 1 : b === null ? -1 : a < b ? -sign : sign))
+      .sort(({ value: a }, { value: b }) =>
+        a === null || b === null ? Number(a === null) - Number(b === null) : sign * ascending(a, b),
+      )
       .map(({ request }) => request);
   });
 }

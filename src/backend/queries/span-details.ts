@@ -12,7 +12,7 @@ import { fileName } from '../../core/views/problems';
 import type { Queries, RowRef } from '../../protocol';
 import type { Params } from '../../protocol/channel';
 import type { Capped, Field, SpanCorrection, SpanDetails } from '../../protocol/replies';
-import { readLongValue } from '../input';
+import { attributesOf, readLongValue } from '../input';
 import { eventSettingName, eventTitle } from './event-names';
 import type { Explorer } from './explorer';
 import { capped } from './lists';
@@ -53,7 +53,8 @@ function correctionsOf(request: RequestRecord, row: TimelineRow, span: Span): Sp
   // Choosing the call that was only taken to answer settles the question.
   const isSettled = row.isAnsweringCall && !request.openQuestions.some((open) => OF_WHICH_CALL.includes(open));
   if (row.isModelCall) return row.callPosition === null || isSettled ? [] : ['answering-call'];
-  return row.parent < 0 ? (request.llm ? [] : ['model-call']) : ['model-call', 'turn'];
+  if (row.parent >= 0) return ['model-call', 'turn'];
+  return request.llm ? [] : ['model-call'];
 }
 
 export function spanDetails(explorer: Explorer, ref: RowRef): SpanDetails {
@@ -88,11 +89,12 @@ const safeId = (id: string) => printable(id.slice(0, 64));
 export async function reveal(explorer: Explorer, params: Params<Queries, 'reveal'>, signal: AbortSignal) {
   const { owner, position } = params;
   const { span } = spanAt(explorer, params);
-  const holder = owner === 'span' ? span : owner === 'resource' ? span.resource : span.events()[owner];
+  const holder = attributesOf(span, owner);
   const entry = holder && entriesOf(holder)[position];
   if (!entry) throw new UserError(message('There is no such attribute.'));
   const [key, value] = entry;
-  const where = { row: span.row, resource: owner === 'resource', event: typeof owner === 'number' ? owner : undefined };
-  const text = key === HIDDEN_NAME ? String(value) : await readLongValue(explorer.set.input, { ...where, key }, signal);
+  const address = { row: span.row, owner };
+  const text =
+    key === HIDDEN_NAME ? String(value) : await readLongValue(explorer.set.input, { ...address, key }, signal);
   return { text: text.slice(0, LIMITS.revealedChars), cut: text.length > LIMITS.revealedChars };
 }

@@ -1,5 +1,6 @@
 /** The parts of the first screen that wait for the diagnosis or for a replay. */
 import type { Incident } from '../../core/diagnosis/types';
+import { present } from '../../core/lists';
 import { joined, message, type Text } from '../../core/text/message';
 import { answerOf, incidentMark } from '../../core/views/answer';
 import { byWait } from '../../core/views/slowest';
@@ -43,7 +44,11 @@ export function summary(explorer: Explorer, { set, filter }: Subset): Summary {
     const { title, why, toTry, change, bars } = answerOf(explorer.set, requests, diagnosis, recording, costs);
     const { incidents = [] } = diagnosis;
     return {
-      ...{ title, why, toTry, change, bars },
+      title,
+      why,
+      toTry,
+      change,
+      bars,
       incidents: incidents.map((incident) => incidentView(explorer, incident)),
       examples: examplesOf(explorer, filter, incidents[0]),
     };
@@ -55,10 +60,8 @@ export function steps(explorer: Explorer, subset: Subset): StepTable {
   const { listed, rest } = stepList(costs);
   const rows = listed.map((step) => {
     const { label, name, service, slices, savedMsIfFree, time } = step;
-    const hasNamesake = listed.some((other) => other !== step && other.label === label);
-    const notes = [hasNamesake ? service : null, stepNote(step, recording.counted.length)].flatMap(
-      (text) => text ?? [],
-    );
+    const sharesItsLabel = listed.some((other) => other !== step && other.label === label);
+    const notes = present([sharesItsLabel && service, stepNote(step, recording.counted.length)]);
     const note = notes.length > 0 ? joined(notes, ' · ') : null;
     return { label, name, service, slices, savedMsIfFree, note, p50Ms: time.p50.ms!, p95Ms: time.p95.ms! };
   });

@@ -83,14 +83,12 @@ export function waterfallRow(
     .sort((a, b) => a.startMs - b.startMs);
   return {
     ...common,
-    ...{
-      startMs,
-      durationMs: endMs - startMs,
-      usualMs: null,
-      isUnusual: false,
-      critical: stretchesOf(held),
-      events: [],
-    },
+    startMs,
+    durationMs: endMs - startMs,
+    usualMs: null,
+    isUnusual: false,
+    critical: stretchesOf(held),
+    events: [],
     criticalMs: held.reduce((sum, { ms }) => sum + ms, 0),
     onCriticalPath: held.length > 0,
     slices: held[0]?.slices ?? [],

@@ -4,7 +4,7 @@ import { textOfError } from '../../core/text/message';
 import { whatIfView } from '../../core/views/what-if';
 import { Recording, stepCosts, whatIf, type Change, type StepCost, type Target } from '../../core/what-if';
 import { changeText } from '../../core/what-if/changes';
-import { canBeChanged, overlaps } from '../../core/what-if/target';
+import { canBeChanged, LEAST_SAVING_MS, overlaps, shorterPrompt } from '../../core/what-if/target';
 import { topicOf, type Subset, type Trial, type WhatIfState } from '../../protocol/view-state';
 import type { Changeable, Estimate, TrialRow } from '../../protocol/what-if';
 import type { Explorer } from './explorer';
@@ -14,8 +14,6 @@ import { requestsOf } from './selection';
 const USUAL_TRIALS = 6;
 /** Files with generated span names must not make a reply without end. */
 const MAX_NAMES = 1000;
-/** A suggestion that saves less is not worth a row. */
-const LEAST_SAVING_MS = 1;
 /** Offered where no budget holds. */
 const USUAL_TARGET: Target = { ms: 1000, percentile: 95 };
 
@@ -28,13 +26,12 @@ export function recordingOf(explorer: Explorer, subset: Subset): { recording: Re
 
 export function changeable(explorer: Explorer, subset: Subset): Changeable {
   const { recording, steps } = recordingOf(explorer, subset);
-  const prompt: Change[] = recording.promptCost ? [{ type: 'input-tokens', share: 0.5 }] : [];
   return {
     steps: steps
       .filter(({ label }, at) => steps.findIndex((other) => other.label === label) === at)
       .map(({ label, name, savedMsIfFree }) => ({ label, name, savedMsIfFree })),
     names: [...new Set(recording.kinds.flatMap(({ names }) => [...names]))].slice(0, MAX_NAMES),
-    others: [...prompt, ...overlaps(recording, steps)],
+    others: [...shorterPrompt(recording), ...overlaps(recording, steps)],
   };
 }
 
@@ -95,7 +92,10 @@ function estimateOf(explorer: Explorer, params: Subset & WhatIfState): Estimate 
   const { assumptions, experiment, risks } = result;
   return {
     ...whatIfView(recording, result),
-    ...{ trials, assumptions, experiment, risks },
+    trials,
+    assumptions,
+    experiment,
+    risks,
     isLowerBound: result.before.mean.basis === 'bounded',
     target: target ?? offeredTarget(explorer, recording),
   };

@@ -1,4 +1,5 @@
 /** What would turn an undecided budget into a met or a broken one. */
+import { present } from '../lists';
 import { isLoadTest } from '../model/load-test';
 import { bounded, type Measure } from '../model/measure';
 import { FIRST_TOKEN_SCOPES, type MetricKey, type RequestRecord } from '../model/request';
@@ -55,10 +56,10 @@ export function whatWouldDecide(
   }
   const { metric } = limit;
   const inner = exactScope(limit, requests);
-  const sentences = [
+  const sentences = present([
     actual.missing && message(actual.missing),
     TO_RECORD[metric] && message(TO_RECORD[metric]),
     inner && message('Or set the budget on the metric "{metric}", which is recorded.', { metric: inner }),
-  ].flatMap((sentence) => sentence || []);
+  ]);
   return sentences.length > 0 ? joined(sentences) : message('These requests do not record that figure.');
 }

@@ -1,9 +1,10 @@
 /** The five lists of a comparison. */
 import { assemble } from '../diagnosis/assemble';
-import { distinctBy, paragraph, present, type Maybe } from '../diagnosis/finding';
+import { paragraph } from '../diagnosis/finding';
 import { missingMarks } from '../diagnosis/missing/marks';
 import type { MissingEvidence } from '../diagnosis/rules/rule';
 import type { Diagnosis, Finding } from '../diagnosis/types';
+import { type Maybe, present, distinctBy } from '../lists';
 import { sampleSize } from '../stats/distributions';
 import { english, message } from '../text/message';
 import { phrase } from '../text/phrase';

@@ -1,8 +1,9 @@
 /** What a reader must know before trusting a comparison's verdict. */
 import { clockTime, dayAndTime } from '../diagnosis/cohorts/describe';
-import { about, present, type Maybe } from '../diagnosis/finding';
+import { about } from '../diagnosis/finding';
 import type { Finding } from '../diagnosis/types';
 import { textOf } from '../filter';
+import { type Maybe, present } from '../lists';
 import { isWeighted } from '../stats/weights';
 import { listed, message, translatable } from '../text/message';
 import { METRIC_NAMES } from '../text/names';

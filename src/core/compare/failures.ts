@@ -1,7 +1,8 @@
 /** Requests that failed or were cancelled. They have no first token, so losing the slow ones would look like progress. */
-import { about, present } from '../diagnosis/finding';
+import { about } from '../diagnosis/finding';
 import type { Finding } from '../diagnosis/types';
 import { isPublic } from '../labels/values';
+import { present } from '../lists';
 import { onAnswerRoutes } from '../model/answer-routes';
 import { neverAnswered, wasCutOff } from '../model/load-test';
 import type { RequestRecord } from '../model/request';

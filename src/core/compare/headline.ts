@@ -1,7 +1,7 @@
 /** The verdict in one sentence, and the line under it. */
 import type { Headline } from '../diagnosis';
-import { present } from '../diagnosis/finding';
 import { formatCondition } from '../filter';
+import { present } from '../lists';
 import { excerptNotes } from '../text/excerpt';
 import { listed, message, translatable, type Text } from '../text/message';
 import { METRIC_NAMES } from '../text/names';

@@ -1,7 +1,7 @@
 /** What changed between two sets of requests, by how much, for whom, and whether it is real. */
-import { present } from '../diagnosis/finding';
 import { missingMarks } from '../diagnosis/missing/marks';
 import type { Diagnosis } from '../diagnosis/types';
+import { present } from '../lists';
 import { roundMs } from '../model/measure';
 import { excludesZero, type Interval } from '../stats/distributions';
 import { isWeighted } from '../stats/weights';

@@ -1,6 +1,7 @@
 /** The facts of a comparison that its tables do not show. No causes. */
-import { about, present, type Maybe } from '../diagnosis/finding';
+import { about } from '../diagnosis/finding';
 import type { Finding } from '../diagnosis/types';
+import { type Maybe, present } from '../lists';
 import { estimateFirstToken } from '../stats/estimate';
 import { listed, message } from '../text/message';
 import { formatRange } from '../text/numbers';

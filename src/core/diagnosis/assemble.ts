@@ -1,10 +1,11 @@
 /** A hypothesis together with what follows from it, and how those become the last three lists. */
+import { distinctBy } from '../lists';
 import { sampleSize } from '../stats/distributions';
 import { english, message, type Text } from '../text/message';
 import { phrase, type Phrase } from '../text/phrase';
 import { conditionsText, labelConditions } from './cohorts/describe';
 import type { Cohort, Window } from './cohorts/search';
-import { distinctBy, paragraph } from './finding';
+import { paragraph } from './finding';
 import { measureCommand } from './measure-command';
 import type { Advice, MissingEvidence } from './rules/rule';
 import type { Diagnosis, Finding, Hypothesis } from './types';

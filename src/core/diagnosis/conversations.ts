@@ -1,10 +1,10 @@
 /** Facts about conversations and agents: waits that grow turn by turn, and time that a person took. */
-import { groupInto } from '../lists';
+import { groupInto, type Maybe } from '../lists';
 import { mean } from '../stats/moments';
 import { median } from '../stats/percentile';
 import { fitLine, rises } from '../stats/regression';
 import { phrase } from '../text/phrase';
-import { about, type Maybe } from './finding';
+import { about } from './finding';
 import type { Sample } from './sample';
 import type { Finding } from './types';
 

@@ -122,6 +122,12 @@ function subjectOf(requests: readonly RequestRecord[], scope: Scope, isFinalAnsw
   return isMost(requests, (request) => endsAtChunk(request, scope)) ? 'firstChunk' : scope;
 }
 
+function answerId(subject: keyof typeof ANSWERS, scope: Scope, p50: Measure): string {
+  if (subject === 'firstChunk') return 'headline.first-chunk';
+  if (scope === 'total') return 'headline.total';
+  return p50.ms === null ? 'headline.at-least' : 'headline.exact';
+}
+
 function answerFor(requests: readonly RequestRecord[], scope: Scope, isFinalAnswer: boolean): Phrase {
   const { n, p50, p95 } = summarizeMetric(requests, scope);
   const p50Ms = lowerMs(p50)!;
@@ -133,9 +139,14 @@ function answerFor(requests: readonly RequestRecord[], scope: Scope, isFinalAnsw
     return phrase('headline.not-recorded', template, { scope, range, p50Ms });
   }
   const templates = ANSWERS[subject];
-  const id = `headline.${subject === 'firstChunk' ? 'first-chunk' : scope === 'total' ? 'total' : p50.ms === null ? 'at-least' : 'exact'}`;
   const template = n < MIN_REQUESTS_FOR_P95 ? templates.alone : templates.withP95;
-  return phrase(id, template, { scope, wait: waitText(p50), p95: waitText(p95), p50Ms, p95Ms: lowerMs(p95)! });
+  return phrase(answerId(subject, scope, p50), template, {
+    scope,
+    wait: waitText(p50),
+    p95: waitText(p95),
+    p50Ms,
+    p95Ms: lowerMs(p95)!,
+  });
 }
 
 /** The median wait of these requests at the other milestone, and how many rounds their answers take. */
@@ -251,12 +262,9 @@ export function headline(set: TraceSet, requests: readonly RequestRecord[] = set
     scope === 'total' ? null : innerNote(counted, scope),
   ];
   const answer = answerFor(counted, scope, later.length > 0 && set.milestone === 'final-answer');
+  const alone = isTest ? loadTestHeadline(requests, answer) : answer;
   return {
-    answer: isUsual
-      ? withOtherWait(answer, other, otherWait(set, counted, scope, other))
-      : isTest
-        ? loadTestHeadline(requests, answer)
-        : answer,
+    answer: isUsual ? withOtherWait(answer, other, otherWait(set, counted, scope, other)) : alone,
     detail: detail.filter((item) => item !== null),
     otherMilestone: later.length > 0 ? other : null,
   };

@@ -1,5 +1,5 @@
+import { type Maybe, present } from '../lists';
 import { roundMs } from '../model/measure';
-import { present, type Maybe } from './finding';
 import type { Finding, Hypothesis } from './types';
 
 type Stated = 'question' | 'cause' | 'explainsMs' | 'intervalMs' | 'strength';

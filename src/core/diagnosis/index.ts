@@ -1,5 +1,6 @@
 /** Where the wait went and what to try next, for a set, a selection or one request. */
 import { PRESETS } from '../budgets';
+import { present } from '../lists';
 import type { RequestRecord } from '../model/request';
 import { headlineScope } from '../model/scopes';
 import type { TraceSet } from '../requests/trace-set';
@@ -10,7 +11,7 @@ import { assemble, type RankedHypothesis } from './assemble';
 import { effectOf, weightsFor, type Contrast } from './contrast';
 import { approvals } from './conversations';
 import { explain } from './explain';
-import { about, present } from './finding';
+import { about } from './finding';
 import { incidentFact, incidentsOf } from './incidents';
 import { missingMarks } from './missing/marks';
 import { meanWaitMs, MIN_REQUESTS_FOR_TAIL, observe } from './observations';

@@ -1,4 +1,5 @@
 /** Turns one suspect into a hypothesis: which rule speaks, what it explains, and how strong that is. */
+import { type Maybe, present } from '../lists';
 import { lowerMs, roundMs, upperMs } from '../model/measure';
 import type { Interval } from '../stats/distributions';
 import { countWeighted, mean, thinned, variance, weighted } from '../stats/moments';
@@ -9,7 +10,7 @@ import { episodeOf, type RankedHypothesis } from './assemble';
 import { episodeSentence, titleWithin } from './cohorts/describe';
 import { cohortEvidence } from './cohorts/evidence';
 import { baselineMean, effectInterval, effectOf } from './contrast';
-import { about, paragraph, present, type Maybe } from './finding';
+import { about, paragraph } from './finding';
 import { hypothesisOf } from './hypothesis';
 import { CAUSE_RULES, PART_RULES } from './rules';
 import type { RuleInput, CauseRule, Explanation, RuleOutput } from './rules/rule';

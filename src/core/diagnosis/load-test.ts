@@ -1,5 +1,5 @@
 /** What to know before trusting a load test's figures, and where they differ from those that its tool printed. */
-import { groupInto } from '../lists';
+import { groupInto, present, type Maybe } from '../lists';
 import { LOAD_TOOLS, type LoadRun, type LoadTool } from '../model/load-run';
 import { neverAnswered, runsOf } from '../model/load-test';
 import type { RequestRecord } from '../model/request';
@@ -10,7 +10,7 @@ import { shareAmong } from '../stats/weights';
 import { failureText, loadText } from '../text/load-test';
 import { joined, message, translatable } from '../text/message';
 import { phrase, type Phrase } from '../text/phrase';
-import { about, paragraph, present, type Maybe } from './finding';
+import { about, paragraph } from './finding';
 import type { Finding } from './types';
 
 type Requests = readonly RequestRecord[];
@@ -212,17 +212,21 @@ export function loadTestHeadline(requests: Requests, answer: Phrase | null): Phr
   });
 }
 
+function runsNote(runs: readonly LoadRun[]): Phrase {
+  const tools = [...new Set(runs.map(({ tool }) => LOAD_TOOLS[tool]))].join(', ');
+  if (runs.length > 1) return phrase('headline.load-test', '{count} runs of {tools}', { count: runs.length, tools });
+  const load = runs[0]?.load;
+  return load
+    ? phrase('headline.load-test', '{tools} at {load}', { tools, load: loadText(load) })
+    : phrase('headline.load-test', 'timed by {tools}', { tools });
+}
+
 /** Short items for the line under the headline. */
 export function loadTestNotes(requests: Requests): Phrase[] {
   const runs = runsOf(requests);
-  const tools = [...new Set(runs.map(({ tool }) => LOAD_TOOLS[tool]))].join(', ');
   const empty = emptyAmong(requests).length;
   return present([
-    runs.length > 1
-      ? phrase('headline.load-test', '{count} runs of {tools}', { count: runs.length, tools })
-      : runs[0]?.load
-        ? phrase('headline.load-test', '{tools} at {load}', { tools, load: loadText(runs[0].load) })
-        : phrase('headline.load-test', 'timed by {tools}', { tools }),
+    runsNote(runs),
     runs.length > 2 &&
       new Set(requests.map(({ labels }) => labels.load)).size === 1 &&
       phrase('headline.rank-runs', 'group by "run" to rank them'),

@@ -1,7 +1,7 @@
 /** Facts about a set, with figures and sample sizes. No causes. */
 import { isGuideline, leastWaitMs, overBudget, PERCEIVED_LIMITS_MS, sharedBudget, type Budget } from '../budgets';
 import type { Config } from '../config/schema';
-import { pushAll } from '../lists';
+import { present, pushAll, type Maybe } from '../lists';
 import { onAnswerRoutes } from '../model/answer-routes';
 import { isLoadTest, neverAnswered } from '../model/load-test';
 import type { RequestRecord } from '../model/request';
@@ -19,7 +19,7 @@ import { phrase } from '../text/phrase';
 import { conditionsText, dayAndTime } from './cohorts/describe';
 import { findCohorts } from './cohorts/search';
 import { approvals, growthByTurn } from './conversations';
-import { about, present, type Maybe } from './finding';
+import { about } from './finding';
 import { loadTestFacts } from './load-test';
 import type { Sample } from './sample';
 import type { Finding } from './types';

@@ -87,7 +87,8 @@ function serviceSuspects(steps: readonly StepColumn[], effectsMs: Float64Array):
   const ownerOf = (id: number) => {
     const { part, service, caller, step } = steps[id]!;
     if (step === 'approval') return null;
-    return part !== 'app-step' && part !== 'uninstrumented-gap' ? null : blamedHops.has(id) ? caller : service;
+    if (part !== 'app-step' && part !== 'uninstrumented-gap') return null;
+    return blamedHops.has(id) ? caller : service;
   };
   return [...groupBy(steps.keys(), ownerOf)].flatMap(([service, ids]): Suspect[] => {
     const families = groupBy(ids, (id) => familyOf(steps[id]!));

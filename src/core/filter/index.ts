@@ -18,9 +18,20 @@ type Test = (request: RequestRecord) => boolean;
 
 /** True only if it holds for every value from `low` to `high`: a bound that leaves it open is no match. */
 function certainly(op: Condition['op'], low: number, high: number, limit: number): boolean {
-  if (op === '=') return low === limit && high === limit;
-  if (op === '!=') return high < limit || low > limit;
-  return op === '<' ? high < limit : op === '<=' ? high <= limit : op === '>' ? low > limit : low >= limit;
+  switch (op) {
+    case '=':
+      return low === limit && high === limit;
+    case '!=':
+      return high < limit || low > limit;
+    case '<':
+      return high < limit;
+    case '<=':
+      return high <= limit;
+    case '>':
+      return low > limit;
+    case '>=':
+      return low >= limit;
+  }
 }
 
 const OPPOSITES = { '=': '!=', '!=': '=', '<': '>=', '<=': '>', '>': '<=', '>=': '<' } as const;

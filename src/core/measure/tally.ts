@@ -1,3 +1,4 @@
+import { present } from '../lists';
 import { joined, message, type Text } from '../text/message';
 
 /** How a run stands. */
@@ -26,7 +27,7 @@ export const progressText = ({ done, total, failed }: Tally): Text =>
 /** What kept requests from being timed to their first content, if anything did. */
 export function failuresText({ failures, firstFailure, withoutText, recorded: total }: Tally): Text | undefined {
   const kinds = Object.entries(failures).map(([type, count]) => `${count} × ${type}`);
-  const sentences = [
+  const sentences = present([
     kinds.length > 0 && message('Some requests failed: {kinds}.', { kinds: kinds.join(', ') }),
     firstFailure,
     withoutText.afterOtherOutput > 0 &&
@@ -39,6 +40,6 @@ export function failuresText({ failures, firstFailure, withoutText, recorded: to
         count: withoutText.empty,
         total,
       }),
-  ].flatMap((sentence) => sentence || []);
+  ]);
   return sentences.length > 0 ? joined(sentences) : undefined;
 }

@@ -1,5 +1,5 @@
 /** A request that a load generator sent and timed. Its first token is the tool's, unless that is known to be reasoning. */
-import type { FailureKind, LoadTool } from '../model/load-run';
+import type { FailureKind, LoadRequest, LoadTool } from '../model/load-run';
 import { LOAD_KEYS } from '../store/load-runs';
 import type { Span } from '../store/types';
 import { addSignal, type SpanFacts } from './facts';
@@ -43,6 +43,12 @@ function readConnection(span: Span, facts: SpanFacts, waitMs: number): void {
   facts.network = { dnsStartMs: 0, dnsEndMs, connectEndMs: connectMs, tlsMs: null, sentMs: connectMs, evidence };
 }
 
+function whatItLacks(span: Span, isEmpty: boolean): LoadRequest['lacks'] {
+  if (span.failed) return null;
+  if (isEmpty) return 'output';
+  return flagAt(span, LOAD_KEYS.isOnlyReasoning) ? 'text' : null;
+}
+
 export const loadTest: Producer = {
   id: 'load-test',
   title: 'Load generator',
@@ -60,7 +66,7 @@ export const loadTest: Producer = {
     facts.loadTest = {
       run: amountAt(span, LOAD_KEYS.run)!,
       firstTokenMs: tokenMs ?? null,
-      lacks: span.failed ? null : isEmpty ? 'output' : flagAt(span, LOAD_KEYS.isOnlyReasoning) ? 'text' : null,
+      lacks: whatItLacks(span, isEmpty),
       failure: failure === undefined || failure === 'cancelled' ? null : (failure as FailureKind),
       sentLateMs: amountAt(span, LOAD_KEYS.sentLate) ?? null,
     };

@@ -5,7 +5,6 @@ import { joined, message, translatable, type Text } from '../text/message';
 import { neverAnswered } from '../model/load-test';
 import { lowerMs } from '../model/measure';
 import { diagnose, estimateFirstToken } from '../diagnosis';
-import { present } from '../diagnosis/finding';
 import { groupBy, withLaterAnswer } from '../filter';
 import { METRIC_KEYS, type Milestone, type RequestRecord, type Scope } from '../model/request';
 import { headlineScope, measurable } from '../model/scopes';
@@ -29,6 +28,7 @@ import { rankingBlocks } from './ranking';
 import { requestTable, requestTitle, waterfallOf } from './request-blocks';
 import { seriesBlocks, seriesLines } from './series';
 import { sweepBlocks } from './sweep';
+import { present } from '../lists';
 
 type Requests = readonly RequestRecord[];
 

@@ -3,6 +3,7 @@ import { renderDocument, toJson, type DocumentFormat, type Style } from '.';
 import type { BudgetResult, Check, CheckResult } from '../budgets';
 import { dayAndTime } from '../diagnosis/cohorts/describe';
 import { formatCondition } from '../filter';
+import { present } from '../lists';
 import { lowerMs } from '../model/measure';
 import type { FirstTokenScope } from '../model/request';
 import { isFirstToken } from '../model/scopes';
@@ -18,7 +19,7 @@ import { milestoneNotes } from '../views/milestones';
 import { fileName } from '../views/problems';
 import { sweepsAgainst, type Sweep } from '../views/sweep';
 import { problemBlocks } from './analysis-blocks';
-import { dotted, list, section, whereText, type Block, type Document } from './document';
+import { dotted, list, note, section, whereText, type Block, type Document } from './document';
 import { inputJson, isoTime } from './json';
 import { sweepBlocks, sweepJson } from './sweep';
 
@@ -104,9 +105,7 @@ function hourBlocks(budget: BudgetResult): Block[] {
       align: 'lrrl',
       rows,
     },
-    ...(more > 0
-      ? [{ type: 'note' as const, text: message('Better hours not shown: {count}.', { count: more }) }]
-      : []),
+    ...note(more > 0 && message('Better hours not shown: {count}.', { count: more })),
   ];
 }
 
@@ -115,7 +114,7 @@ function notesOf({ budgets }: Check, set: TraceSet, filterText?: string): Text[]
   const hasBadHour = budgets.some(
     ({ result, hours }) => result !== 'broken' && hours.some((hour) => hour.result === 'broken'),
   );
-  return [
+  return present([
     set.simulated && message('simulated data'),
     ...milestoneNotes(set),
     ...excerptNotes(set.input.excerpt),
@@ -125,7 +124,7 @@ function notesOf({ budgets }: Check, set: TraceSet, filterText?: string): Text[]
     whereText(filterText),
     failed > 0 && message('failed or gave up before any content: {count}', { count: formatCount(failed) }),
     hasBadHour && message('an hour fails the check only if it is over by more than chance'),
-  ].flatMap((note) => note || []);
+  ]);
 }
 
 function checkDocument(
@@ -147,7 +146,7 @@ function checkDocument(
   const undecided = budgets.flatMap((one) => (one.toDecide ? [{ title: nameOf(one), text: one.toDecide }] : []));
   return [
     { type: 'title', text: titleOf(check) },
-    ...(notes.length > 0 ? [{ type: 'note' as const, text: dotted(notes) }] : []),
+    ...note(notes.length > 0 && dotted(notes)),
     {
       type: 'table',
       head: [message('Budget'), message('Limit'), message('Actual'), message('Requests'), message('Result')],

@@ -2,9 +2,17 @@
  * The report on a comparison. In short it is a comment on a pull request: the verdict, one interval and the steps. In
  * full it goes on to the figures, what the change is made of, the groups and the five lists.
  */
-import { problemsOf, SIDE_KEYS, type BySide, type Compared, type FairnessCheck, type SideKey } from '../compare';
+import {
+  problemsOf,
+  SIDE_KEYS,
+  type BySide,
+  type Compared,
+  type FairnessCheck,
+  type PartChange,
+  type SideKey,
+} from '../compare';
 import { sideName } from '../compare/wording';
-import { present } from '../diagnosis/finding';
+import { present } from '../lists';
 import { lowerMs } from '../model/measure';
 import type { RequestRecord } from '../model/request';
 import { joined, message, type Text } from '../text/message';
@@ -25,7 +33,7 @@ import { STRENGTH_NAMES } from '../views/hypotheses';
 import { milestoneNotes } from '../views/milestones';
 import { sliceCode } from '../views/slices';
 import { diagnosisBlocks } from './diagnosis-blocks';
-import { dotted, list, section, whereText, type Block, type Document } from './document';
+import { dotted, list, note, section, whereText, type Block, type Document } from './document';
 import { isoTime } from './json';
 import { waterfallView } from './render/shared';
 import { requestTitle, waterfallOf } from './request-blocks';
@@ -44,14 +52,14 @@ function figures(compared: Compared): Block[] {
 
 function parts({ parts: all, change, groupBy, reason }: Compared): Block[] {
   if (!change) return [];
-  const rows = all.map(({ slices, label, ms, intervalMs, withinNoise }) => [
-    slices.length > 0 ? joined([sliceCode(slices), label]) : label,
-    signedMs(ms),
-    reason === 'too-few'
-      ? message('too few requests')
-      : withinNoise
-        ? message('within noise')
-        : intervalText(intervalMs),
+  const certaintyOf = ({ intervalMs, withinNoise }: PartChange) => {
+    if (reason === 'too-few') return message('too few requests');
+    return withinNoise ? message('within noise') : intervalText(intervalMs);
+  };
+  const rows = all.map((part) => [
+    part.slices.length > 0 ? joined([sliceCode(part.slices), part.label]) : part.label,
+    signedMs(part.ms),
+    certaintyOf(part),
   ]);
   const mix = groupBy.length > 0 ? [[message('Traffic mix'), signedMs(change.mixMs), '']] : [];
   return [{ type: 'table', head: [message('Part'), message('Change'), ''], align: 'lrl', rows: [...mix, ...rows] }];
@@ -63,9 +71,7 @@ function groups({ groups: all, groupBy }: Compared): Block[] {
   const more = all.length - rows.length;
   return [
     { type: 'table', head: [groupBy.join(' · '), message('Share'), 'P50', 'P95'], align: 'lrrr', rows },
-    ...(more > 0
-      ? [{ type: 'note' as const, text: message('Smaller groups not shown: {count}.', { count: more }) }]
-      : []),
+    ...note(more > 0 && message('Smaller groups not shown: {count}.', { count: more })),
   ];
 }
 
@@ -135,9 +141,7 @@ function steps({ steps: all }: Compared, isFull: boolean): Block[] {
   const more = all.length - shown.length;
   return [
     { type: 'table', head, align: 'llrrr', rows },
-    ...(more > 0
-      ? [{ type: 'note' as const, text: message('Smaller steps not shown: {count}.', { count: more }) }]
-      : []),
+    ...note(more > 0 && message('Smaller steps not shown: {count}.', { count: more })),
   ];
 }
 

@@ -1,7 +1,7 @@
 /** The five lists as blocks of a report. */
-import { distinctBy } from '../diagnosis/finding';
 import type { Diagnosis, Finding, Hypothesis } from '../diagnosis/types';
 import { formatCondition } from '../filter';
+import { distinctBy } from '../lists';
 import { message, type Text } from '../text/message';
 import { withoutGeneralAdvice } from '../views/answer';
 import { QUESTION_NAMES, STRENGTH_NAMES, explainsText } from '../views/hypotheses';

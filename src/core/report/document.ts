@@ -5,6 +5,7 @@ import { message, joined, english, type Text, type Language } from '../text/mess
 import type { SeriesLine } from '../views/series';
 import type { Bar } from '../views/bars';
 import type { Sweep } from '../views/sweep';
+import { type Maybe, present } from '../lists';
 
 export interface Item {
   readonly title?: Text;
@@ -70,12 +71,10 @@ export const section = (heading: Text, blocks: Document): Block[] =>
 export const list = (items: readonly Item[], numbered = false): Block[] =>
   items.length === 0 ? [] : [{ type: 'list', numbered, items }];
 
+export const note = (text: Maybe<Text>): Block[] => (text ? [{ type: 'note', text }] : []);
+
 /** Short items on one line. */
-export const dotted = (items: readonly (Text | false | null | undefined)[]): Text =>
-  joined(
-    items.filter((item): item is Text => Boolean(item)),
-    ' · ',
-  );
+export const dotted = (items: readonly Maybe<Text>[]): Text => joined(present(items), ' · ');
 
 export const whereText = (filter: Text | undefined) => filter && message('Where: {filter}', { filter });
 

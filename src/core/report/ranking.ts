@@ -5,7 +5,7 @@ import type { RequestRecord } from '../model/request';
 import { message } from '../text/message';
 import { formatCount } from '../text/numbers';
 import { FEWEST_RANKED, rankedFigureText, rankedIntervalText, rankingNote } from '../views/ranking';
-import { section, type Block } from './document';
+import { note, section, type Block } from './document';
 
 type Requests = readonly RequestRecord[];
 
@@ -29,9 +29,7 @@ export function rankingBlocks(requests: Requests, key: string): Block[] {
   return section(message('Which is quickest?'), [
     { type: 'table', head, align: 'rlrrl', rows },
     { type: 'note', text: rankingNote(ranking) },
-    ...(more > 0
-      ? [{ type: 'note' as const, text: message('Further groups not shown: {count}.', { count: more }) }]
-      : []),
+    ...note(more > 0 && message('Further groups not shown: {count}.', { count: more })),
   ]);
 }
 

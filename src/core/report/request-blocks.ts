@@ -2,7 +2,7 @@
 import { groupInto } from '../lists';
 import { excerptNotes } from '../text/excerpt';
 import { diagnoseRequest } from '../diagnosis';
-import { type RequestRecord, type Scope } from '../model/request';
+import type { RequestRecord, Scope } from '../model/request';
 import type { TraceSet } from '../requests/trace-set';
 import { timelineOf } from '../requests';
 import { measureText } from '../text/format';
@@ -86,7 +86,8 @@ export const waterfallOf = (set: TraceSet, request: RequestRecord): Extract<Bloc
 
 function ledgerBlocks(request: RequestRecord, timeline: Timeline): Block[] {
   const rounds = new Map(timeline.rows.filter(({ round }) => round !== null).map(({ row, round }) => [row, round]));
-  const [ledger, { unresolvedMs }] = [request.ledger(), request];
+  const ledger = request.ledger();
+  const { unresolvedMs } = request;
   const longest = new Set(ledger.toSorted((a, b) => b.ms - a.ms).slice(0, LEDGER_ROWS));
   const rest = ledger.filter((segment) => !longest.has(segment));
   const rows = ledger

@@ -6,7 +6,7 @@ import { formatMs } from '../text/numbers';
 import { phraseJson } from '../text/phrase';
 import { whatIfView } from '../views/what-if';
 import { changeFlag, type Recording, type WhatIf } from '../what-if';
-import { dotted, list, section, whereText, type Block, type Document } from './document';
+import { dotted, list, note, section, whereText, type Block, type Document } from './document';
 import { inputJson } from './json';
 
 export function whatIfJson(set: TraceSet, recording: Recording, result: WhatIf) {
@@ -66,7 +66,7 @@ export function whatIfDocument(recording: Recording, result: WhatIf, filterText?
   ];
   return [
     { type: 'title', text: title },
-    ...(verdict ? [{ type: 'note' as const, text: verdict }] : []),
+    ...note(verdict),
     { type: 'note', text: dotted([basis, whereText(filterText)]) },
     { type: 'bars', rows: bars },
     ...(changes.length > 0 ? tables : []),

@@ -103,12 +103,9 @@ function readCalls(tree: PlacedTree, choice: Choice): RequestReadings {
       ),
   );
   const spokeAt = possible.findIndex((reading) => speaks(reading.answer!.call));
-  const first =
-    possible.length === 0
-      ? [chooseAgain(choice, all[0]!, read)]
-      : spokeAt < 0
-        ? possible
-        : possible.filter((reading, at) => at <= spokeAt || rivals.includes(reading.answer!.call));
+  const isOpen = (reading: Rebuilt, at: number) =>
+    spokeAt < 0 || at <= spokeAt || rivals.includes(reading.answer!.call);
+  const first = possible.length === 0 ? [chooseAgain(choice, all[0]!, read)] : possible.filter(isOpen);
 
   const isAnswer = ({ answer }: Rebuilt) => answer!.call === final || rivals.includes(answer!.call);
   if (first.every(isAnswer)) {

@@ -20,6 +20,14 @@ export type CodeOfStep = (label: string | null, service?: string | null) => Step
 /** Each costs the rebuilding of a tree. A step that none of these has goes without its location. */
 const REQUESTS_SEARCHED = 200;
 
+/** What two spans of one name agree on, where a span's own location counts for more than that of one around it. */
+function agreedCode(known: StepCode, other: StepCode): StepCode | null {
+  if (known.within && !other.within) return other;
+  if (other.within && !known.within) return known;
+  if (known.path !== other.path) return null;
+  return known.line === other.line ? known : { ...known, line: null };
+}
+
 /** `alsoIn` are searched whatever the sample, such as the slowest requests. */
 export function codeOfSteps(
   set: TraceSet,
@@ -38,12 +46,8 @@ export function codeOfSteps(
   const found = new Map<string, StepCode | null>();
   const keep = (key: string, code: StepCode) => {
     const known = found.get(key);
-    if (known === undefined || (known?.within && !code.within)) found.set(key, code);
-    else if (known === null || (code.within && !known.within)) return;
-    else if (known.path !== code.path) found.set(key, null);
-    else if (known.line !== code.line) found.set(key, { ...known, line: null });
+    found.set(key, known === undefined ? code : known && agreedCode(known, code));
   };
-
   for (const request of [...thinned(requests, REQUESTS_SEARCHED), ...alsoIn]) {
     const around = new Map<Node, StepCode>();
     for (const node of preorder(set.treeOf(request).root)) {

@@ -8,6 +8,7 @@ import { IdIndex } from './id-index';
 import { spanIdText } from './ids';
 import { resolveRepeats, type Findings } from './repeats';
 import type { Tables } from './tables';
+import { ascending } from 'd3-array';
 
 /** A few milliseconds' work. */
 const TRACES_PER_PAUSE = 4096;
@@ -35,8 +36,6 @@ export interface Layout {
 
 /** Past this share of replaced traces, the rows are laid out anew. */
 const MOST_REPLACED = 0.25;
-
-const compareText = (a: string, b: string): number => (a < b ? -1 : a > b ? 1 : 0);
 
 class Linker {
   readonly parentOfRecord: Int32Array;
@@ -93,7 +92,7 @@ class Linker {
     return (
       this.compareStarts(a, b) ||
       (durationNs.get(b) || 0) - (durationNs.get(a) || 0) ||
-      compareText(this.idOf(a), this.idOf(b))
+      ascending(this.idOf(a), this.idOf(b))
     );
   };
 
@@ -249,7 +248,7 @@ export function* link(
     rowCount++;
   }
   const traceIdOf = (record: number) => (records.trace.get(record) < 0 ? '' : traceIds.text(records.trace.get(record)));
-  leaders.sort((a, b) => linker.compareStarts(a, b) || compareText(traceIdOf(a), traceIdOf(b)));
+  leaders.sort((a, b) => linker.compareStarts(a, b) || ascending(traceIdOf(a), traceIdOf(b)));
   yield;
 
   const firstTrace = earlier ? earlier.firstRowOfTrace.length - 1 : 0;

@@ -30,11 +30,12 @@ function ofSweeps(usual: Sentences, [first, ...others]: readonly [Sweep, ...Swee
   const [title, second] = verdict && !budget!.isGuideline ? [verdict, growth] : [growth, verdict];
   const rest = [second, ...others.slice(0, SWEEPS_TOLD - 1).map((one) => aboutSweep(one, one.verdict ?? one.growth))];
   const sentences = rest.flatMap((change) => (change ? message('{change}.', { change }) : []));
+  const advice = toTry ? tryFirst(toTry) : usual.toTry;
   return {
     title: aboutSweep(first, title),
     detail: [message('All loads together: {headline}', { headline: usual.title }), ...usual.detail],
     why: sentences.length > 0 ? joined(sentences) : usual.why,
-    toTry: others.length > 0 ? null : toTry ? tryFirst(toTry) : usual.toTry,
+    toTry: others.length > 0 ? null : advice,
   };
 }
 

@@ -1,4 +1,5 @@
 /** What results say of the milestone that they are about, and of a request's place in its conversation. */
+import { present } from '../lists';
 import type { RequestRecord } from '../model/request';
 import type { TraceSet } from '../requests/trace-set';
 import { message, type Text } from '../text/message';
@@ -8,9 +9,9 @@ export const milestoneNotes = ({ milestone }: Pick<TraceSet, 'milestone'>): Text
   milestone === 'final-answer' ? [message('waits are to the final answer')] : [];
 
 export function conversationNotes({ session, turn, rounds }: RequestRecord): Text[] {
-  return [
+  return present([
     session !== null && message('session {session}', { session }),
     turn !== null && message('turn {turn}', { turn }),
     rounds > 1 && message('{rounds} rounds', { rounds }),
-  ].flatMap((note) => note || []);
+  ]);
 }

@@ -19,7 +19,8 @@ export function byWait(requests: Requests, scope: Scope, descending: boolean): R
   const byTotal = ranksByTotal(requests);
   const entries = requests.map((request) => {
     const ms = lowerMs(request.metric(byTotal ? 'total' : scopeFor(request, scope)));
-    return { request, ms: ms ?? 0, tier: ms === null ? 2 : request.llm ? 0 : 1 };
+    if (ms === null) return { request, ms: 0, tier: 2 };
+    return { request, ms, tier: request.llm ? 0 : 1 };
   });
   entries.sort((a, b) => a.tier - b.tier || (descending ? b.ms - a.ms : a.ms - b.ms));
   return entries.map(({ request }) => request);

@@ -2,7 +2,7 @@
 import { isGuideline, sharedBudget, type Budget } from '../budgets';
 import { fewestToHold, holdingOf, percentilesWithFailures, type Holding } from '../budgets/under-load';
 import type { Config } from '../config/schema';
-import { groupInto } from '../lists';
+import { groupInto, present } from '../lists';
 import { isMeasuredSweep, setLoadsOf } from '../measure/set-loads';
 import { LOAD_TOOLS, loadLabelOf, type Load } from '../model/load-run';
 import { neverAnswered, runsOf } from '../model/load-test';
@@ -149,7 +149,7 @@ function notesOf(requests: Requests, turning: Turning): Text[] {
   ).filter(Boolean);
   const [least, most] = [Math.round(Math.min(...tokens)), Math.round(Math.max(...tokens))];
   const again = holdsAgain(turning);
-  return [
+  return present([
     again && message('It holds again at {load}, so load alone does not decide it.', { load: again.name }),
     most > PROMPT_RATIO * least &&
       message('The runs also differ in their prompts, from {least} to {most} tokens.', { least, most }),
@@ -157,7 +157,7 @@ function notesOf(requests: Requests, turning: Turning): Text[] {
     byRun.size > turning.levels.length && message('Runs at the same load are taken together.'),
     runsOf(requests).some(({ load }) => load!.isObserved) &&
       message("The files state no load, so it was worked out from the requests' times."),
-  ].flatMap((note) => note || []);
+  ]);
 }
 
 function sweepOf(requests: Requests, subject: string | null, budget: Sweep['budget']): Sweep[] {
@@ -174,7 +174,9 @@ function sweepOf(requests: Requests, subject: string | null, budget: Sweep['budg
   const waitsMs = levels.flatMap(({ p50Ms, p95Ms }) => [p50Ms ?? [], p95Ms ?? []].flat());
   return [
     {
-      ...{ subject, budget, ...turning },
+      subject,
+      budget,
+      ...turning,
       growth: growthOf(levels),
       verdict: budget && verdictOf(turning, budgetName(budget)),
       toTry: budget && toTryOf(turning, budget),

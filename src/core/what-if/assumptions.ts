@@ -1,6 +1,6 @@
 /** What an estimate takes for granted, and what acting on it could cost. */
-import { distinctBy, present } from '../diagnosis/finding';
 import type { Finding } from '../diagnosis/types';
+import { present, distinctBy } from '../lists';
 import { lowerMs, upperMs } from '../model/measure';
 import type { Part } from '../model/request';
 import { mean } from '../stats/moments';

@@ -22,7 +22,7 @@ const SHARES = [0.5, 0.25, 0];
 const MOST_CHANGES = 5;
 const MOST_CANDIDATES = 10;
 /** A change that saves less is not worth naming. */
-const LEAST_SAVING_MS = 1;
+export const LEAST_SAVING_MS = 1;
 
 export const percentileMs = ({ weights }: Recording, waitsMs: Float64Array, percent: number): number =>
   weightedPercentiles(waitsMs, weights, [percent])[0]!;
@@ -46,6 +46,10 @@ export function overlaps({ order }: Recording, steps: readonly StepCost[]): Chan
     })
     .map(({ first, second }) => ({ type: 'parallel', steps: [first.label, second.label] }));
 }
+
+/** Half the prompt, where the requests show that its length costs time. */
+export const shorterPrompt = ({ promptCost }: Recording): Change[] =>
+  promptCost ? [{ type: 'input-tokens', share: 0.5 }] : [];
 
 const shortened = (step: string, share: number): Change =>
   share === 0 ? { type: 'remove', step } : { type: 'scale', step, share };
@@ -83,7 +87,7 @@ export function wayTo(recording: Recording, target: Target): Way {
   const labels = [...new Set(steps.map(({ label }) => label))];
   const everything = labels.map((label) => shortened(label, 0));
   const floorMs = percentileMs(recording, recording.waitsMs(everything), target.percentile);
-  const prompt: Change[] = recording.promptCost ? [{ type: 'input-tokens', share: 0.5 }] : [];
+  const prompt = shorterPrompt(recording);
   if (percentileMs(recording, recording.waitsMs([...everything, ...prompt]), target.percentile) > target.ms)
     return { changes: [], floorMs };
   for (const share of SHARES) {

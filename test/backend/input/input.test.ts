@@ -68,7 +68,12 @@ it.each(['utf8', 'utf16le'])('tells long values of a span, an event and a list a
   const input = await readInput([
     write('spans.json', Buffer.from(`\ufeff${JSON.stringify(otlpRequest([span]))}`, encoding)),
   ]);
-  const places = [{ key: 'text' }, { key: 'text', event: 0 }, { key: 'list' }, { key: 'service.name', resource: true }];
+  const places = [
+    { key: 'text' },
+    { key: 'text', owner: 0 },
+    { key: 'list' },
+    { key: 'service.name', owner: 'resource' },
+  ];
   expect(await Promise.all(places.map((place) => readLongValue(input, { row: 0, ...place })))).toEqual([
     a,
     b,

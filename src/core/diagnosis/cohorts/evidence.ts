@@ -1,6 +1,7 @@
 /** What speaks for and against a cohort. */
+import { present } from '../../lists';
 import { phrase } from '../../text/phrase';
-import { about, present } from '../finding';
+import { about } from '../finding';
 import type { Sample } from '../sample';
 import type { Finding } from '../types';
 import { conditionsText, labelConditions } from './describe';

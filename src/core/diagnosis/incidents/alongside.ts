@@ -1,11 +1,11 @@
 /** What ran or changed together with an incident. Each is a coincidence in time, and so only a suspect. */
-import { groupInto } from '../../lists';
+import { distinctBy, groupInto } from '../../lists';
 import type { RequestRecord } from '../../model/request';
 import { knownWaitMs } from '../../stats/cohorts';
 import { message } from '../../text/message';
 import { phrase } from '../../text/phrase';
 import type { LabelColumn } from '../cohorts/label-columns';
-import { about, distinctBy } from '../finding';
+import { about } from '../finding';
 import type { Advice } from '../rules/rule';
 import type { Sample } from '../sample';
 import type { Finding } from '../types';

@@ -105,7 +105,9 @@ function explained(sample: Sample, period: Period): Explained[] {
   const incident: Incident = {
     fromEpochMs: window.fromEpochMs,
     untilEpochMs: window.isOngoing ? null : window.toEpochMs,
-    ...{ subject, service, name },
+    subject,
+    service,
+    name,
     where: where.filter(({ key }) => key !== 'time'),
     beforeMs: roundMs(baselineMean(contrast, ms)),
     duringMs: roundMs(weightedMean(ms, touched)),

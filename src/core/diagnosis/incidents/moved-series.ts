@@ -1,10 +1,10 @@
 /** The series that stood at another level during an incident than before it. */
+import { distinctBy } from '../../lists';
 import type { Series } from '../../model/series';
 import { withUse } from '../../series/choose';
 import { levelOf, Times, type Level } from '../../series/reading';
 import { formatLevel, nameAmong } from '../../series/words';
 import { phrase } from '../../text/phrase';
-import { distinctBy } from '../finding';
 import type { Sample } from '../sample';
 import { ENGINE_USES, FEWEST_POINTS, RUNTIME_USES, signIn } from '../series/signs';
 import type { Finding } from '../types';

@@ -37,12 +37,12 @@ function withExtent(missing: MissingEvidence, lacking: Requests, share: number):
 function missingFirstContent(lacking: Requests): MissingEvidence {
   const ms = meanOfKnown(lacking, (request) => request.unresolvedMs);
   const hasCall = lacking.some((request) => request.call !== null && request.call.row >= 0);
-  const sentence = !hasCall
-    ? phrase(
-        'missing.stream-times',
-        'Only the first byte is timed, and headers can come long before text. A HAR from a recent Chrome DevTools times each stream event; so does the browser probe.',
-      )
-    : ms === null
+  const ofStream = phrase(
+    'missing.stream-times',
+    'Only the first byte is timed, and headers can come long before text. A HAR from a recent Chrome DevTools times each stream event; so does the browser probe.',
+  );
+  const ofCall =
+    ms === null
       ? phrase(
           'missing.first-content',
           'Nothing marks the first content, so the wait inside the model call is unknown.',
@@ -53,7 +53,12 @@ function missingFirstContent(lacking: Requests): MissingEvidence {
           { ms },
         );
   const snippet = hasCall ? firstContentSnippet(lacking) : BROWSER_SNIPPET;
-  return { ...sentence, title: message('When the first content came (t4)'), resolvesMs: ms, snippet };
+  return {
+    ...(hasCall ? ofCall : ofStream),
+    title: message('When the first content came (t4)'),
+    resolvesMs: ms,
+    snippet,
+  };
 }
 
 const missingFirstChunk = (lacking: Requests): MissingEvidence => ({

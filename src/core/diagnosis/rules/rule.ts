@@ -1,11 +1,12 @@
 /** What a rule is given, and what it says. */
+import type { Maybe } from '../../lists';
 import type { RequestRecord } from '../../model/request';
 import { message, type Message, type Text } from '../../text/message';
 import { formatShare } from '../../text/numbers';
 import type { Phrase } from '../../text/phrase';
 import type { Cohort } from '../cohorts/search';
 import { focusMean, type Contrast } from '../contrast';
-import { about, type Maybe } from '../finding';
+import { about } from '../finding';
 import type { Measurement } from '../measure-command';
 import type { Sample } from '../sample';
 import type { Suspect } from '../suspects';

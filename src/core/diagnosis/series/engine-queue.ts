@@ -12,9 +12,9 @@ import { overlaps } from '../../series/overlap';
 import { column } from '../../stats/moments';
 import { median } from '../../stats/percentile';
 import { phrase, type Phrase } from '../../text/phrase';
-import { present } from '../finding';
 import type { EngineQueue } from '../types';
 import { callsOf, trafficOf, type Call, type EngineTraffic } from './calls';
+import { present } from '../../lists';
 
 /** Fewer points show no area. */
 const FEWEST_POINTS = 4;

@@ -36,7 +36,8 @@ export function classifyByModel(span: Span, facts: SpanFacts, otherwise: Step | 
 
 /** Says what a span is, whatever an earlier producer took it for. */
 export function classify(facts: SpanFacts, meaning: Step | 'model-call' | undefined): void {
-  facts.role = meaning === 'model-call' ? meaning : facts.role === 'model-call' ? undefined : facts.role;
+  if (meaning === 'model-call') facts.role = meaning;
+  else if (facts.role === 'model-call') facts.role = undefined;
   facts.step = meaning === 'model-call' ? undefined : meaning;
 }
 

@@ -150,11 +150,8 @@ export const harEntry: Producer = {
       facts.http?.method !== 'OPTIONS' &&
       !isReceipt &&
       (named || facts.http?.toModel || (isStream && ((isPost && !holdsNoText) || fromModel)));
-    facts.streamed = isStream
-      ? true
-      : /^application\/json/i.test(mimeType) && !/stream/i.test(route ?? '')
-        ? false
-        : undefined;
+    const isWholeJson = /^application\/json/i.test(mimeType) && !/stream/i.test(route ?? '');
+    facts.streamed = isStream || isWholeJson ? Boolean(isStream) : undefined;
     facts.model = textAt(span, 'digest.request.model');
     facts.maxOutputTokens = amountAt(span, 'digest.request.maxTokens');
     facts.engineChunkOffsetsMs = body?.engineOffsetsMs;

@@ -68,7 +68,11 @@ export function waterfallMarkup({ timeline, unresolvedMs, scaleMs }: Extract<Blo
 <div>${message('Critical path')}</div><div></div>${ledger}${lines}</div>${note && markup`<p class="note">${note}</p>`}`;
 }
 
-const [WIDTH, HEIGHT, LEFT, BOTTOM, MARGIN] = [460, 220, 56, 24, 14];
+const WIDTH = 460;
+const HEIGHT = 220;
+const LEFT = 56;
+const BOTTOM = 24;
+const MARGIN = 14;
 const SERIES_COLORS = ['var(--T3)', 'var(--T2)'];
 const SIDE_COLORS = { before: '#999', after: 'CanvasText' };
 const TICK_FORMATS = { ms: formatMs, count: formatCount, share: formatShare };

@@ -1,4 +1,5 @@
 /** What the three renderers draw alike. */
+import { present } from '../../lists';
 import type { Timeline, TimelineRow } from '../../model/timeline';
 import { joined, message, type Text } from '../../text/message';
 import { formatCount, formatMs } from '../../text/numbers';
@@ -51,10 +52,10 @@ export function waterfallView({ rows, segments, endMs }: Timeline, unresolvedMs:
     MOST_WATERFALL_ROWS,
   );
   const hidden = rows.length - shown.length;
-  const notes = [
+  const notes = present([
     shown.some(beginsBeforeWait) && message('« marks a span that began before the wait did.'),
     hidden > 0 && message('Spans not shown: {count}.', { count: formatCount(hidden) }),
-  ].flatMap((note) => note || []);
+  ]);
   return {
     rows: shown,
     untilMs,

@@ -4,7 +4,7 @@ import { joined, type Text } from '../../text/message';
 import { formatMs } from '../../text/numbers';
 import { type Bar, barLengthMs, knownMs } from '../../views/bars';
 import { beginsBeforeWait, durationText, rowName } from '../../views/waterfall';
-import { type Block, type Document, type Item, type Table, type Style } from '../document';
+import type { Block, Document, Item, Table, Style } from '../document';
 import { barsAsTable, waterfallView } from './shared';
 
 const WIDE = /[\u1100-\u115f\u2e80-\ua4cf\uac00-\ud7a3\uf900-\ufaff\uff01-\uff60]/g;
@@ -70,8 +70,11 @@ function fitted(name: string, width: number): string {
 
 function barLine({ pieces, unresolvedMs }: Bar, cellsPerMs: number, style: Style): string {
   let reachedMs = 0;
-  const cellsOf = (ms: number) =>
-    Math.round((reachedMs += ms) * cellsPerMs) - Math.round((reachedMs - ms) * cellsPerMs);
+  // Rounding each piece's end, and not its length, keeps the errors from adding up.
+  const cellsOf = (ms: number) => {
+    reachedMs += ms;
+    return Math.round(reachedMs * cellsPerMs) - Math.round((reachedMs - ms) * cellsPerMs);
+  };
   const drawn = pieces.map(({ name, slices, ms }) => {
     const [cells, fill] = [cellsOf(ms), slices.length === 1 ? '█' : '▒'];
     const caption = fitted(printable(style.language(name ?? '')), cells - 1);

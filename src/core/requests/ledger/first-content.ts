@@ -14,7 +14,7 @@ import {
 } from '../tree/node';
 import { addClient, addPerceived, clientOf, type Client } from './client';
 import { addEngine, engineFactsOf } from './engine';
-import { LABELS, MISSING } from './segment-names';
+import { LABELS, MISSING, type StepName } from './segment-names';
 import { addModelCall } from './model-call';
 import { addForwarding, addHandOff, addUpstream, type Server } from './server';
 import { walkSteps, type Owner } from './steps';
@@ -73,6 +73,11 @@ function clientTierAt(tiers: readonly Tier[], answerAt: number, hasCall: boolean
   return inBrowser < 0 && isCaller ? 0 : inBrowser;
 }
 
+function gapBefore(beyond: Node | undefined): StepName {
+  if (!beyond) return LABELS.beforeForwarding;
+  return beyond.handOff ? LABELS.beforeQueue : LABELS.beforeModelCall;
+}
+
 /** A tier's own steps, from the start of its wait to the moment that it sent the request on. */
 function prependSteps(wait: Wait, { tier, ancestors, beyond, calls }: Server, owner: Owner): void {
   const call = beyond && calls.get(beyond);
@@ -81,7 +86,7 @@ function prependSteps(wait: Wait, { tier, ancestors, beyond, calls }: Server, ow
   const sentMs = isOwn ? (call?.sentMs ?? beyond.startMs) : beyond?.sentMs;
   const startMs = waitStartMsOf(tier[0]!);
   const endMs = sentMs ?? forwarded!.startMs + forwarded!.facts.forwardedMs!;
-  const lastGap = beyond?.handOff ? LABELS.beforeQueue : beyond ? LABELS.beforeModelCall : LABELS.beforeForwarding;
+  const lastGap = gapBefore(beyond);
   // A voice agent may call the model before the user has finished.
   if (endMs < startMs && tier[0]!.facts.waitStart) wait.skip(startMs - endMs);
   wait.prepend(walkSteps({ ancestors, beyond, call, startMs, endMs, waitMs: wait.minMs, owner, lastGap, calls }));
@@ -140,11 +145,8 @@ export function firstContentLedger({ calls, isVoice }: PlacedTree, anchor: Node,
       }
     }
     if (isApplication) wait.scope = 'application';
-    prependSteps(
-      wait,
-      server,
-      isApplication ? 'application' : at > answerAt && tier.includes(engine!) ? 'engine' : 'gateway',
-    );
+    const otherOwner = at > answerAt && engine && tier.includes(engine) ? 'engine' : 'gateway';
+    prependSteps(wait, server, isApplication ? 'application' : otherOwner);
     // Where the reply was only a receipt, the consumer's view of the answer is the last that there is.
     const written = wait.outlivesReply && isApplication ? [] : addForwarding(wait, server);
     if (!isApplication) continue;

@@ -52,8 +52,8 @@ export function hasImpossibleSignal(call: Call): boolean {
 function signalsOfCall(call: Call, above: readonly Node[], endMs: number | null): Signal[] {
   const own = call.spans;
   const request = call.attempts.at(-1);
-  const headers =
-    request?.facts.http?.endsAt === 'headers' ? request : call.node.facts.endsBeforeStream ? call.node : undefined;
+  const earlyCall = call.node.facts.endsBeforeStream ? call.node : undefined;
+  const headers = request?.facts.http?.endsAt === 'headers' ? request : earlyCall;
   const headersMs = headers && headers.endMs - call.sentMs;
 
   const signals: Signal[] = [];

@@ -199,7 +199,8 @@ function callBehindRoute(nodes: readonly DraftNode[]): DraftNode | undefined {
       span.kind === 'client' && !facts.step && !facts.isDatabaseCall && server.endMs - endMs <= SDK_OVERHEAD_MS,
   );
   const isSure = MODEL_ONLY_ROUTE.test(server.facts.http!.route ?? '');
-  return passedOn && (isSure || 2 * lengthOf(passedOn) > lengthOf(server)) ? passedOn : isSure ? server : undefined;
+  if (isSure) return passedOn ?? server;
+  return passedOn && 2 * lengthOf(passedOn) > lengthOf(server) ? passedOn : undefined;
 }
 
 /** Every call in a tree, which is given in preorder, also those that a proxy makes on behalf of another. */

@@ -17,6 +17,7 @@ import {
   type Node,
 } from './node';
 import type { Notes } from './notes';
+import { ascending } from 'd3-array';
 
 const HOST_KEYS = ['host.name', 'host.id', 'k8s.pod.name', 'container.id', 'service.instance.id', 'ip', 'hostname'];
 
@@ -140,7 +141,7 @@ function fill({ startMs, freeMs, clusters }: Gap, serving: ReadonlySet<DraftNode
   // Order across clocks would move the marks, so there it comes from roles and names. Elsewhere it is as recorded.
   const rankOf = (cluster: Cluster) =>
     serving.size === 0 ? '' : `${Number(last.has(clockOfCluster(cluster)))}${clockOfCluster(cluster)}`;
-  clusters.sort((a, b) => (rankOf(a) === rankOf(b) ? a.startMs - b.startMs : rankOf(a) < rankOf(b) ? -1 : 1));
+  clusters.sort((a, b) => ascending(rankOf(a), rankOf(b)) || a.startMs - b.startMs);
   // Time that may have passed after the first content must not be put before it.
   const spacingMs = last.size > 0 ? 0 : Math.max(0, freeMs) / (clusters.length + 1);
   let reachedMs = startMs;

@@ -59,7 +59,8 @@ function latestSpeechEndMs(root: DraftNode, nodes: readonly DraftNode[]): number
   const heard = nodes.findLast(
     (node) => (transcribes(node) || node.facts.role === 'user-turn') && node.startMs <= firstCallMs,
   );
-  return Math.min(firstCallMs, !heard ? Infinity : heard.facts.http ? heard.startMs : heard.endMs);
+  if (!heard) return firstCallMs;
+  return Math.min(firstCallMs, heard.facts.http ? heard.startMs : heard.endMs);
 }
 
 /** When the wait began, and when the answer began to play, from whichever of the three the spans give. */

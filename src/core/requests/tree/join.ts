@@ -144,5 +144,6 @@ function twinOf(entry: DraftNode, root: DraftNode): DraftNode | undefined {
   // A recording of the application's own call to the model is too short to hold the application's whole request.
   const isInnerCall = entry.facts.http?.toModel && !root.facts.http?.toModel && lengthOf(entry) < lengthOf(root);
   const call = nodes.findLast((node) => entry.facts.responseId && responseIdOf(node) === entry.facts.responseId);
-  return root.span.type === 'har-entry' ? root : isInnerCall ? call : undefined;
+  if (root.span.type === 'har-entry') return root;
+  return isInnerCall ? call : undefined;
 }

@@ -8,6 +8,7 @@ import type { ReadContext } from '../../producers/producer';
 import { perShape } from '../../store/per-shape';
 import type { Span, SpanStore } from '../../store/types';
 import { hidePrivateNames } from './private-names';
+import { ascending } from 'd3-array';
 
 /** Span starts are often whole milliseconds, so steps in a sequence may overlap by this much. */
 export const SLACK_MS = 1;
@@ -225,7 +226,7 @@ export const marksContent = ({ facts }: Node): boolean =>
 export const labelOf = (node: Node): string => node.facts.label ?? safeNamesOf(node.span.shape).name;
 
 /** Breaks ties the same way whatever the order of the file and whatever the clocks say. */
-export const byId = (a: Node, b: Node): number => (a.span.id < b.span.id ? -1 : a.span.id > b.span.id ? 1 : 0);
+export const byId = (a: Node, b: Node): number => ascending(a.span.id, b.span.id);
 export const byStart = (a: Node, b: Node): number => a.startMs - b.startMs || b.endMs - a.endMs || byId(a, b);
 
 /** How much of the time from `startMs` to `endMs` the nodes cover, counting overlaps once. */

@@ -129,7 +129,9 @@ const oneStep: PartRule = (input) => {
   const remedy = (step && REMEDIES[step]) ?? { ...ANY_STEP, kind: null };
   const holdsText = step !== 'synthesis' && !caller && slices.includes('T5') && !slices.includes('T3');
   const { vary, risk } = holdsText ? HOLDING_STEP : remedy;
-  const name = step === 'tool' ? message('The tool {label}', { label }) : remedy.kind ? message(remedy.kind) : label;
+  const kindName = remedy.kind ? message(remedy.kind) : label;
+  const name = step === 'tool' ? message('The tool {label}', { label }) : kindName;
+  const riskId = step && step in REMEDIES ? `risk.${step}` : 'risk.step';
   const sentence = caller
     ? phrase(
         'missing.hop',
@@ -167,7 +169,7 @@ const oneStep: PartRule = (input) => {
     },
     risk: caller
       ? phrase('risk.hop', 'Services placed together also fail together.')
-      : phrase(`risk.${holdsText ? 'holding-step' : step && step in REMEDIES ? step : 'step'}`, risk),
+      : phrase(holdsText ? 'risk.holding-step' : riskId, risk),
   };
 };
 

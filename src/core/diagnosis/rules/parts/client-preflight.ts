@@ -75,5 +75,6 @@ const pageWork: PartRule = (input) => ({
 
 export const clientPreflight: PartRule = (input) => {
   const { step } = input.suspect.mainStep;
-  return (step === 'cors-preflight' ? corsPreflight : step === 'browser-queue' ? browserQueue : pageWork)(input);
+  if (step === 'cors-preflight') return corsPreflight(input);
+  return step === 'browser-queue' ? browserQueue(input) : pageWork(input);
 };

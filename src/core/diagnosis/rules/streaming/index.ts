@@ -1,12 +1,12 @@
 /** What slows or stalls the answer after its first token. */
 import type { Preset } from '../../../budgets';
+import { present } from '../../../lists';
 import { lowerMs } from '../../../model/measure';
 import type { RequestRecord } from '../../../model/request';
 import { thinned } from '../../../stats/moments';
 import { median } from '../../../stats/percentile';
 import { isStall } from '../../../stats/stalls';
 import type { RankedHypothesis } from '../../assemble';
-import { present } from '../../finding';
 import { Sample } from '../../sample';
 import { contextLength } from './context-length';
 import { slowPace, unevenPace } from './pace';

@@ -1,5 +1,6 @@
 /** What the rules about the answer after its first token share. */
 import type { Preset } from '../../../budgets';
+import { present } from '../../../lists';
 import { intervalAround } from '../../../stats/distributions';
 import { meanOf } from '../../../stats/estimator';
 import { pick, variance, weightedMean } from '../../../stats/moments';
@@ -8,7 +9,7 @@ import { episodeOf, type RankedHypothesis } from '../../assemble';
 import { episodeSentence, titleWithin } from '../../cohorts/describe';
 import { cohortEvidence } from '../../cohorts/evidence';
 import { findCohorts, type Cohort } from '../../cohorts/search';
-import { about, paragraph, present } from '../../finding';
+import { about, paragraph } from '../../finding';
 import { hypothesisOf } from '../../hypothesis';
 import type { Sample } from '../../sample';
 import type { RuleOutput } from '../rule';

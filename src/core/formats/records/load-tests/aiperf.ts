@@ -16,7 +16,7 @@ import { NS, toNanos } from '../../time';
 import type { RecordFormat } from '../format';
 import type { OpenRun, RecordWriter } from '../writer';
 import { observedLoad } from './observed-load';
-import { addRequest, failureOf, runIn, statedLoad } from './request';
+import { addRequest, failureOf, runIn, statedLoad, type GeneratedRequest } from './request';
 
 const MS_PER_UNIT = new Map(Object.entries({ ns: 1e-6, us: 1e-3, ms: 1, s: 1000, sec: 1000, seconds: 1000 }));
 const CANCELLED = 499;
@@ -45,6 +45,12 @@ function settle(open: OpenRun): void {
   Object.assign(open.run, observedLoad(startsMs, endsMs));
 }
 
+function statusOf(record: JsonObject): GeneratedRequest['status'] {
+  if (dig(record, 'metadata', 'was_cancelled') === true || dig(record, 'error', 'code') === CANCELLED)
+    return 'cancelled';
+  return record.error ? 'error' : 'ok';
+}
+
 function readRequest(record: JsonObject, out: RecordWriter): void {
   const [metadata, metrics] = [asObject(record.metadata), asObject(record.metrics)];
   const open = runIn(out.file, out, 'aiperf', settle);
@@ -64,11 +70,11 @@ function readRequest(record: JsonObject, out: RecordWriter): void {
     timesOf(open).endsMs.push(Number(startNs) / NS.millis + endMs);
   }
   const [firstTokenMs, firstTextMs] = [msOf('time_to_first_token') ?? msOf('ttft'), msOf('time_to_first_output_token')];
-  const [code, reasoningTokens] = [dig(record, 'error', 'code'), countOf('reasoning_token_count')];
+  const code = dig(record, 'error', 'code');
+  const reasoningTokens = countOf('reasoning_token_count');
   const gapUnitMs = unitOf('inter_chunk_latency');
-  const isCancelled = metadata.was_cancelled === true || code === CANCELLED;
   addRequest(out, open, {
-    status: isCancelled ? 'cancelled' : record.error ? 'error' : 'ok',
+    status: statusOf(record),
     failure: record.error
       ? failureOf(`${asText(dig(record, 'error', 'type'))} ${asText(dig(record, 'error', 'message'))}`, code)
       : undefined,

@@ -19,8 +19,10 @@ const STATUSES = new Map<string | undefined, GeneratedRequest['status']>([
 type Times = Omit<GeneratedRequest, 'status'>;
 
 /** From epoch seconds to the ms since `start`. */
-const since = (start: unknown) => (moment: unknown) =>
-  asAmount(start) && asAmount(moment) ? asAmount((asAmount(moment)! - asAmount(start)!) * 1000) : undefined;
+const since = (start: unknown) => (moment: unknown) => {
+  const [startSeconds, momentSeconds] = [asAmount(start), asAmount(moment)];
+  return startSeconds && momentSeconds ? asAmount((momentSeconds - startSeconds) * 1000) : undefined;
+};
 
 const startNsOf = (start: unknown) => (asAmount(start) ? toNanos(start, NS.seconds) : undefined);
 

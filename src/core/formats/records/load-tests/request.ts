@@ -92,7 +92,7 @@ export function statedLoad(rate: unknown, concurrency: unknown): Load | undefine
   return (load.rate ?? load.concurrency) ? load : undefined;
 }
 
-/** Tried in order on the end of an error's text, where a traceback names its exception. */
+/** Tried in order on an error's text. Of a traceback only the last line counts, which names the exception. */
 const FAILURES: readonly (readonly [RegExp, FailureKind])[] = [
   [/too many requests|rate.?limit/i, '429'],
   [/service unavailable/i, '503'],
@@ -108,15 +108,12 @@ const FAILURES: readonly (readonly [RegExp, FailureKind])[] = [
   [/payload|incomplete|disconnect|RemoteProtocol|valid chunk/i, 'broken-stream'],
   [/connect|ClientOSError/i, 'connection'],
 ];
-const TELLING_CHARACTERS = 400;
+const CHARACTERS_SEARCHED = 400;
 
 export function failureOf(text: unknown, code?: unknown): FailureKind {
   const status = asAmount(code);
   if (status !== undefined && Number.isInteger(status) && status >= 400 && status < 600) return `${status}`;
   const written = typeof text === 'string' ? text.trim() : '';
-  const telling = (written.startsWith('Traceback') ? written.slice(written.lastIndexOf('\n') + 1) : written).slice(
-    0,
-    TELLING_CHARACTERS,
-  );
-  return FAILURES.find(([pattern]) => pattern.test(telling))?.[1] ?? 'other';
+  const cause = written.startsWith('Traceback') ? written.slice(written.lastIndexOf('\n') + 1) : written;
+  return FAILURES.find(([pattern]) => pattern.test(cause.slice(0, CHARACTERS_SEARCHED)))?.[1] ?? 'other';
 }
