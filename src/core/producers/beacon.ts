@@ -13,7 +13,13 @@ export const beacon: Producer = {
     const upTo = (ms: number) => Math.min(ms, totalMs);
     const preflightMs = amountAt(span, 'clientPreflightMs');
     const fetchMs = upTo(preflightMs ?? 0);
-    Object.assign(facts, { isTurn: true, inBrowser: true, label: 'beacon', paintedMs: totalMs });
+    Object.assign(facts, {
+      isTurn: true,
+      inBrowser: true,
+      label: 'beacon',
+      paintedMs: totalMs,
+      paintedEvidence: 'totalClientTTFT',
+    });
     if (preflightMs !== undefined) facts.fetchMs = fetchMs;
 
     const [dnsMs, connectMs] = [amountAt(span, 'dnsTimeMs'), amountAt(span, 'tcpTlsTimeMs')];

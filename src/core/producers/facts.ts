@@ -188,6 +188,8 @@ export interface SpanFacts {
   forwardedEvidence?: string;
   lastForwardedMs?: number;
   paintedMs?: number;
+  /** What `paintedMs` was read from, if not from the `ttft.*` mark. */
+  paintedEvidence?: string;
   /** The fetch began this long after the record's own start, which is the key press. */
   fetchMs?: number;
   network?: NetworkFacts;
@@ -268,6 +270,7 @@ export const blankFacts = (producers: readonly ProducerId[]): SpanFacts =>
     forwardedEvidence: undefined,
     lastForwardedMs: undefined,
     paintedMs: undefined,
+    paintedEvidence: undefined,
     fetchMs: undefined,
     network: undefined,
     reported: undefined,

@@ -263,6 +263,24 @@ describe('what a span is', () => {
     expect(request.inputTokens).toBe(812);
   });
 
+  it.each([
+    { names: { events: { flushed: 'first-content-forwarded' } } },
+    { firstContentEvents: [{ event: 'flushed' }] },
+  ])("gives a team's own event as the evidence of forwarding: %j", (settings) => {
+    const root = server('POST /answer', 0, 3000, { events: [['flushed', 750]] }, [chat(100, 3000)]);
+    expect(requestOf(root, settings).metric('application')).toMatchObject({ ms: 750, evidence: 'flushed' });
+  });
+
+  it("gives a team's own event as the evidence of the paint", () => {
+    const names = { events: { shown: 'first-content-painted' } };
+    const root = span('send message', 0, 3000, { service: 'web', events: [['shown', 900]] }, [
+      span('POST', 10, 3000, { service: 'web', kind: 'client', attributes: { 'http.request.method': 'POST' } }, [
+        inApp(chat(100, 2900)),
+      ]),
+    ]);
+    expect(requestOf(root, { names }).metric('perceived')).toMatchObject({ ms: 900, evidence: 'shown' });
+  });
+
   it('takes a named event as the first content', () => {
     const root = inApp(
       chat(100, 3000, {

@@ -19,9 +19,9 @@ function applyEventMeaning(span: Span, facts: SpanFacts, name: string, meaning: 
   if (atMs === undefined) return;
   if (meaning === 'first-content-received') readFirstEvent(span, facts, name, 'content');
   else if (meaning === 'first-chunk-received') readFirstEvent(span, facts, name, 'chunk');
-  else if (meaning === 'first-content-forwarded') facts.forwardedMs = atMs;
+  else if (meaning === 'first-content-forwarded') [facts.forwardedMs, facts.forwardedEvidence] = [atMs, name];
   else if (meaning === 'last-content-forwarded') facts.lastForwardedMs = atMs;
-  else if (meaning === 'first-content-painted') facts.paintedMs = atMs;
+  else if (meaning === 'first-content-painted') [facts.paintedMs, facts.paintedEvidence] = [atMs, name];
   else if (meaning === 'wait-start') facts.waitStart = { atMs, exact: true };
   else if (meaning === 'first-audio') facts.voice = { ...facts.voice, firstAudioMs: atMs, evidence: name };
   else {

@@ -262,7 +262,7 @@ export function addPerceived(
   );
 
   const paintedMs = trigger.facts.paintedMs && Math.max(0, trigger.facts.paintedMs);
-  const evidence = trigger.span.type === 'beacon' ? 'totalClientTTFT' : PAINTED;
+  const evidence = trigger.facts.paintedEvidence ?? PAINTED;
   wait.leaveOpen('T6', trigger.facts.voice ? MISSING.played : MISSING.painted);
   if (paintedMs === undefined || followsContent) return wait.close();
   wait.observe(

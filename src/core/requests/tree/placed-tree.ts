@@ -64,9 +64,11 @@ function namingSpan(nodes: readonly Node[]): Node {
 function markNamedEvents(nodes: readonly DraftNode[], names: readonly string[]): void {
   for (const name of names) {
     for (const node of nodes) {
-      const atMs = node.missing ? undefined : node.span.eventMs(name);
-      if (isServer(node)) node.facts.forwardedMs = atMs ?? node.facts.forwardedMs;
-      else if (!node.missing) readFirstEvent(node.span, node.facts, name, 'content');
+      if (node.missing) continue;
+      const { span, facts } = node;
+      const atMs = span.eventMs(name);
+      if (!isServer(node)) readFirstEvent(span, facts, name, 'content');
+      else if (atMs !== undefined) [facts.forwardedMs, facts.forwardedEvidence] = [atMs, name];
     }
   }
 }
