@@ -5,6 +5,7 @@ import { otlpLineOfPage } from '../core/formats/metrics/page-to-otlp';
 import { safeQuote } from '../core/privacy';
 import { isOfUse } from '../core/series/look-up';
 import { english, message, textOfError, type Text } from '../core/text/message';
+import { readBody } from './read-body';
 
 export interface ScrapeOptions {
   /** Addresses of /metrics pages. */
@@ -60,14 +61,8 @@ async function fetchPage(url: URL, signal: AbortSignal): Promise<string> {
       }),
     );
   }
-  const chunks: Uint8Array[] = [];
-  let bytes = 0;
-  for await (const chunk of response.body ?? []) {
-    bytes += chunk.length;
-    if (bytes > MAX_PAGE_MIB * 2 ** 20) throw new InputError(message('It is over {size} MiB.', { size: MAX_PAGE_MIB }));
-    chunks.push(chunk);
-  }
-  return Buffer.concat(chunks).toString();
+  const tooLarge = () => new InputError(message('It is over {size} MiB.', { size: MAX_PAGE_MIB }));
+  return (await readBody(response.body, MAX_PAGE_MIB * 2 ** 20, tooLarge)).toString();
 }
 
 function causeOf(error: unknown): Text {

@@ -22,8 +22,7 @@ import { excerptIn } from './input';
 import { interruption } from './interrupt';
 import { durationMs, moment, repeated, share, wholeNumber } from './flag-values';
 import { statusLine, warn } from './stderr';
-
-const HOUR_MS = 3_600_000;
+import { HOUR_MS } from '../core/stats/hours';
 
 interface Options {
   from: StoreName;

@@ -7,6 +7,7 @@ import { dig, listIn, parseJson } from '../../core/formats/json/values';
 import { protobufToJson } from '../../core/formats/otlp/protobuf-to-json';
 import { message } from '../../core/text/message';
 import { Refusal } from './refusal';
+import { readBody } from '../read-body';
 
 export type Signal = 'traces' | 'logs' | 'metrics';
 
@@ -25,17 +26,9 @@ export const tooLarge = () =>
     message('The body is over {size} MiB. Export in smaller batches.', { size: MAX_BODY_BYTES / 2 ** 20 }),
   );
 
-export async function receive(body: Readable, mostBytes: number): Promise<Buffer> {
-  const chunks: Buffer[] = [];
-  let bytes = 0;
-  // Destroying the stream would close the connection before the refusal is sent.
-  for await (const chunk of body.iterator({ destroyOnReturn: false }) as AsyncIterable<Buffer>) {
-    bytes += chunk.length;
-    if (bytes > mostBytes) throw tooLarge();
-    chunks.push(chunk);
-  }
-  return Buffer.concat(chunks);
-}
+/** Destroying the stream would close the connection before the refusal is sent, so it is left open. */
+export const receive = (body: Readable, mostBytes: number): Promise<Buffer> =>
+  readBody(body.iterator({ destroyOnReturn: false }), mostBytes, tooLarge);
 
 export async function unpack(packed: Buffer, compression = 'identity'): Promise<Buffer> {
   if (compression.toLowerCase() === 'identity') return packed;

@@ -7,6 +7,7 @@ import { safeQuote } from '../../core/privacy';
 import { joined, message } from '../../core/text/message';
 import type { Search } from '../../protocol/pull';
 import { STORE_SETTINGS } from './settings';
+import { readBody } from '../read-body';
 
 /** A reply becomes one string, and V8's longest has about 512 MiB. */
 const MAX_REPLY_MIB = 400;
@@ -48,21 +49,16 @@ export function objectIn(text: string): JsonObject {
   }
 }
 
-async function textOf({ body }: Response): Promise<string> {
-  const chunks: Uint8Array[] = [];
-  let bytes = 0;
-  for await (const chunk of (body ?? []) as AsyncIterable<Uint8Array>) {
-    chunks.push(chunk);
-    if ((bytes += chunk.length) > MAX_REPLY_MIB * 2 ** 20) {
-      throw new ReplyTooLarge(
-        message('One reply has more than {size} MiB. Ask for fewer traces at a time, with --page-size.', {
-          size: MAX_REPLY_MIB,
-        }),
-      );
-    }
-  }
-  return Buffer.concat(chunks).toString();
-}
+const tooLarge = () =>
+  new ReplyTooLarge(
+    message('One reply has more than {size} MiB. Ask for fewer traces at a time, with --page-size.', {
+      size: MAX_REPLY_MIB,
+    }),
+  );
+
+/** A server that lacks an API says so by its status, or answers with the page of its UI. */
+export const isUnknownPath = ({ status, text }: Reply): boolean =>
+  [404, 405, 410, 501].includes(status) || (status === 200 && /^\s*</.test(text));
 
 /** The header gives seconds or a date. A date is on the server's clock. */
 function askedPauseMs(headers: Headers): number {
@@ -193,7 +189,8 @@ export class StoreClient {
         redirect: 'manual',
         signal: controller.signal,
       });
-      return { status: response.status, headers: response.headers, text: await textOf(response) };
+      const body = await readBody(response.body, MAX_REPLY_MIB * 2 ** 20, tooLarge);
+      return { status: response.status, headers: response.headers, text: body.toString() };
     } catch (error) {
       signal?.throwIfAborted();
       if (error instanceof InputError) throw error;

@@ -1,7 +1,8 @@
 /** What a pull has saved so far: each trace once, within the limit, with a word for all that may be missing. */
 import { pullNote } from '../../core/formats/records/pull-note';
+import { present } from '../../core/lists';
 import { shareText } from '../../core/text/excerpt';
-import { message, type Text } from '../../core/text/message';
+import { message, type Message, type Text } from '../../core/text/message';
 import type { Search } from '../../protocol/pull';
 import type { LineFile } from '../line-file';
 import { extentOf, lacksParent, mayBeCut, type Trace } from './trace';
@@ -65,12 +66,12 @@ export class Harvest {
     for (const id of ids) this.ids.add(id);
   }
 
-  warn(text: ReturnType<typeof message>): void {
+  warn(text: Message): void {
     if (!this.said.has(text.template)) this.said.set(text.template, text);
   }
 
   /** The file will say that it is incomplete. */
-  warnOfLoss(text: ReturnType<typeof message>): void {
+  warnOfLoss(text: Message): void {
     this.isIncomplete = true;
     this.warn(text);
   }
@@ -84,7 +85,7 @@ export class Harvest {
 
   warnings(): Text[] {
     const { cutTraces, arrivingTraces, count, search } = this;
-    return [
+    return present([
       ...this.said.values(),
       cutTraces > 0 &&
         message(
@@ -100,6 +101,6 @@ export class Harvest {
         message('This is a sample of {share} of the traces, chosen by id. Counts are not scaled up.', {
           share: shareText(search.sample),
         }),
-    ].filter((text) => text !== false);
+    ]);
   }
 }

@@ -34,7 +34,8 @@ export interface PullOptions {
 
 async function nothingFound(job: Job): Promise<Text> {
   const { store: name, service, sample, sinceEpochMs, untilEpochMs } = job.search;
-  const [store, { title }] = [STORES[name], STORE_SETTINGS[name]];
+  const store = STORES[name];
+  const { title } = STORE_SETTINGS[name];
   const args = { store: title, since: momentText(sinceEpochMs), until: momentText(untilEpochMs) };
   if (store.nothingFound) return store.nothingFound(job, args);
   const services = (service && (await store.services?.(job).catch(() => []))) || [];
@@ -101,7 +102,8 @@ export async function pull(search: Search, options: PullOptions): Promise<Pulled
   const job = { search, client, harvest, pageSize, progress };
   try {
     let cause = await fill(job, signal).finally(() => file.close());
-    const [{ count }, warnings] = [harvest, harvest.warnings()];
+    const { count } = harvest;
+    const warnings = harvest.warnings();
     if (count === 0) throw new InputError(warnings[0] ?? (await nothingFound(job)));
     if (isFile && existsSync(path)) cause ??= exists;
     const keptPath = isFile && cause ? incompletePath(path) : path;

@@ -11,7 +11,7 @@ import {
 import { normalizeId } from '../../../core/store/ids';
 import { isSampled } from '../../../core/store/excerpt';
 import { message } from '../../../core/text/message';
-import { objectIn, type Reply } from '../client';
+import { isUnknownPath, objectIn } from '../client';
 import { walkWindows, type Job, type Store } from '../job';
 import { extentOf, otlpTraces, type Trace, type Window } from '../trace';
 
@@ -21,10 +21,6 @@ const LOWEST_SERVER_CAP = 20;
 const RANGE_SLACK_MS = 1000;
 
 const tagsOf = ({ search: { tags } }: Job) => (Object.keys(tags).length > 0 ? JSON.stringify(tags) : undefined);
-
-/** For a path that it does not know, Jaeger may answer with the page of its UI. */
-const isUnknownPath = ({ status, text }: Reply): boolean =>
-  [404, 405, 410, 501].includes(status) || (status === 200 && /^\s*</.test(text));
 
 function traceOf(trace: JsonObject): Trace {
   const spans = asObjects(trace.spans).map(({ spanID, references, startTime, duration }) => {

@@ -19,7 +19,7 @@ import { cached } from '../../../core/lists';
 import { isSampled } from '../../../core/store/excerpt';
 import { message } from '../../../core/text/message';
 import type { Search } from '../../../protocol/pull';
-import { objectIn, type Parameters, type Reply } from '../client';
+import { isUnknownPath, objectIn, type Parameters } from '../client';
 import { LimitReached } from '../harvest';
 import { walkPages, type Job, type Store } from '../job';
 import { isPromptKey, withoutPrompt } from '../prompts';
@@ -73,10 +73,6 @@ function matches(row: JsonObject, { service, operation, tags, sinceEpochMs, unti
   });
 }
 
-/** A server without version 2, or with it switched off. */
-const lacksV2 = ({ status, text }: Reply): boolean =>
-  [404, 405, 501].includes(status) || (status === 200 && /^\s*</.test(text));
-
 /** The old API counts its pages from 1. */
 function pageAfter(number: number, body: JsonObject): string | undefined {
   const hasMore = listIn(body, 'data').length > 0 && number < (amountIn(body, 'meta', 'totalPages') ?? Infinity);
@@ -115,7 +111,12 @@ class LangfusePull {
     try {
       await walkPages(this.job, async (cursor) => {
         let page = await this.page(filter, cursor);
-        if (this.hold(page.rows)) this.hold((page = await this.page(filter, cursor)).rows);
+        const earlierIds = [...this.pending.keys()];
+        this.hold(page.rows);
+        if (this.startsNeedingAnswers(earlierIds)) {
+          page = await this.page(filter, cursor);
+          this.hold(page.rows);
+        }
         const reachedMs = startOf(page.rows.at(-1) ?? {});
         await this.settle(({ spans }) => extentOf(spans).fromMs - this.marginMs > reachedMs);
         progress((toMs - reachedMs) / (toMs - fromMs));
@@ -142,7 +143,7 @@ class LangfusePull {
           fields: this.needsAnswers ? `${FIELDS},io` : FIELDS,
           expandMetadata: 'attributes,resourceAttributes,scope',
         });
-    if (this.api === undefined && lacksV2(reply)) {
+    if (this.api === undefined && isUnknownPath(reply)) {
       this.api = 'old';
       // It has no choice of fields.
       this.needsAnswers = true;
@@ -182,17 +183,20 @@ class LangfusePull {
     });
   }
 
-  /** True if this page has shown that answers are needed, and must be asked for again. */
-  private hold(rows: readonly JsonObject[]): boolean {
-    const before = [...this.pending.keys()];
+  private hold(rows: readonly JsonObject[]): void {
     for (const row of rows) {
       const id = asText(row.traceId);
       if (id && isSampled(this.job.search, id) && !this.settled.get(id))
         cached(this.pending, id, () => new Map()).set(asText(row.id), row);
     }
+  }
+
+  /** True if the last page has shown that answers are needed, and must be asked for again. `earlierIds` came without. */
+  private startsNeedingAnswers(earlierIds: readonly string[]): boolean {
     if (this.needsAnswers || ![...this.pending.values()].some(hasSeveralCalls)) return false;
-    for (const id of before) this.unanswered.add(id);
-    return (this.needsAnswers = true);
+    for (const id of earlierIds) this.unanswered.add(id);
+    this.needsAnswers = true;
+    return true;
   }
 
   private traceOf(id: string, rows: Rows, searched?: Window): Trace {

@@ -2,6 +2,7 @@
  * Prometheus, and stores with its API. A range query resamples, and repeats a value for minutes into a gap. So whatever
  * only selects series is fetched as raw samples, and an expression is evaluated only where its series were scraped.
  */
+import { greatest, pairs } from 'd3-array';
 import { asObject, asObjects, asText, listIn, textIn, type JsonObject } from '../../../core/formats/json/values';
 import { PROMETHEUS_NAMES } from '../../../core/series/known-metrics';
 import { message } from '../../../core/text/message';
@@ -135,11 +136,11 @@ class PrometheusPull {
       const name = `{__name__="${word}"}`;
       const busiest = `max(count_over_time(${name}[${probeStepMs / 1000}s])) > 1`;
       const [counts] = await this.evaluate(busiest, { fromMs: firstMs, toMs: untilEpochMs }, probeStepMs);
-      const best = counts?.values.reduce((a, b) => (Number(b[1]) > Number(a[1]) ? b : a));
+      const best = greatest(counts?.values ?? [], ([, count]) => Number(count));
       if (!best) continue;
       const series = await this.rawSamples(name, { fromMs: epochMsOf(best) - probeStepMs, toMs: epochMsOf(best) });
       const stepsMs = series.flatMap(({ values }) =>
-        values.slice(1).map((point, at) => epochMsOf(point) - epochMsOf(values[at]!)),
+        pairs(values, (earlier, later) => epochMsOf(later) - epochMsOf(earlier)),
       );
       const medianMs = stepsMs.sort((a, b) => a - b)[stepsMs.length >> 1];
       // Scrapes jitter by a few ms around a round interval.

@@ -1,5 +1,6 @@
 /** Grafana Tempo. Its search has no paging and gives only ids, so each trace is one more request. */
 import { amountIn, asObject, asObjects, asText, isObject, listIn } from '../../../core/formats/json/values';
+import { HOUR_MS } from '../../../core/stats/hours';
 import { isSampled } from '../../../core/store/excerpt';
 import { message } from '../../../core/text/message';
 import type { Search } from '../../../protocol/pull';
@@ -8,7 +9,7 @@ import { walkWindows, type Job, type Outcome, type Store } from '../job';
 import { otlpTraces, type Trace, type Window } from '../trace';
 
 /** Tempo's default. A server with a lower cap says so, and gets halves. */
-const LONGEST_WINDOW_MS = 168 * 3_600_000;
+const LONGEST_WINDOW_MS = 7 * 24 * HOUR_MS;
 const TRACES_AT_ONCE = 4;
 
 /** TraceQL compares values of one type only, and what was typed may be of either. */
