@@ -1,7 +1,8 @@
 import { expect, it } from 'vitest';
+import { traceLine } from '../support/traces';
 import { commandLine } from './run';
 
-const { run } = commandLine();
+const { run, pipe } = commandLine();
 const simulate = (name, ...flags) => (run('simulate', '--requests', '200', ...flags, '-o', name), name);
 const lines = (text) => text.trimEnd().split('\n');
 
@@ -21,6 +22,13 @@ it('gives a healthy set no experiment on the screen, but keeps them in the JSON'
   expect(diagnosis.experiments).not.toEqual([]);
   expect(incidents).toEqual([]);
   expect(summary).toContain('Nothing stands out');
+});
+
+it('asks for spans where one span is the whole wait', () => {
+  const { summary } = JSON.parse(
+    pipe(traceLine(0, [{ name: 'POST /answer', ms: [0, 1000] }]), 'analyze', '-', '--json').stdout,
+  );
+  expect(summary).toMatch(/No step is recorded inside POST \/answer\. Try first: put spans/);
 });
 
 it('refuses a what-if with no change, a share without its sign, and an unknown step', () => {

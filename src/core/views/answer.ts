@@ -117,6 +117,13 @@ function halving(recording: Recording, steps: readonly StepCost[], lead: Hypothe
   return savedMs < LEAST_SAVING_SHARE * meanMs ? null : { change, name: step.name, savedMs };
 }
 
+/** One span is the whole wait, so to name it, or to halve it, says nothing. */
+const withoutSteps = (name: Text) => ({
+  why: message('No step is recorded inside {name}.', { name }),
+  toTry: message('Try first: put spans around its work, or open the traces of what it calls together with these.'),
+  change: null,
+});
+
 export function answerOf(
   set: TraceSet,
   requests: readonly RequestRecord[],
@@ -152,6 +159,9 @@ export function answerOf(
     bars: incident ? incidentBars(set, recording, incident) : cohortBars(requests, recording.scope),
     steps,
   };
+  const [only, ...others] = steps;
+  if (only?.part === 'app-step' && others.length === 0 && !incident && lead?.question === 'typical')
+    return { ...usual, ...withoutSteps(only.name) };
   return isLoadTest(requests) || isMeasuredSweep(requests)
     ? { ...usual, ...loadTestSentences(usual, requests, diagnosis, set.config) }
     : usual;
