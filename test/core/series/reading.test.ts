@@ -1,9 +1,14 @@
 import { JsonMetricsSerializer, ProtobufMetricsSerializer } from '@opentelemetry/otlp-transformer';
 import { AggregationTemporality, AggregationType, MeterProvider, MetricReader } from '@opentelemetry/sdk-metrics';
+import fc from 'fast-check';
 import { describe, expect, it, onTestFinished, vi } from 'vitest';
 import { DEFAULT_CONFIG } from '../../../src/core/config/schema';
+import { otlpLineOfPage } from '../../../src/core/formats/metrics/page-to-otlp';
 import { protobufToJson } from '../../../src/core/formats/otlp/protobuf-to-json';
 import { setFromText } from '../../../src/core/open';
+import { renderReport } from '../../../src/core/report';
+import { PLAIN_STYLE } from '../../../src/core/report/document';
+import { analysisJson } from '../../../src/core/report/json';
 import { buildSet } from '../../../src/core/requests';
 import { shareable } from '../../../src/core/requests/shareable';
 import { levelOf, Times } from '../../../src/core/series/reading';
@@ -297,4 +302,34 @@ it('hides what the settings declare private, under the keys that Prometheus give
   const { series, requests } = setFromText([TRACES, reply([[WAITING, labels, [1, 2]]])], config);
   expect(series[0].labels).toEqual({ model: requests[0].labels.model, job: requests[0].labels.service });
   expect(JSON.stringify(series[0].labels)).not.toMatch(/local|app/);
+});
+
+it('analyses the traces whatever damage the metrics have', () => {
+  const pages = over(
+    10,
+    (second) => `# ${START_MS + second * 1000}\n${WAITING}{a="b"} ${second}\nx_sum ${second}\nx_count 3\n`,
+  );
+  const texts = [
+    reply([[WAITING, { a: 'b' }, over(10, (second) => second % 3)]]),
+    pages.join(''),
+    `Time,${WAITING}\n${over(10, (second) => `${START_MS + second * 1000},${second}\n`).join('')}`,
+    pages
+      .map((page, second) => otlpLineOfPage({ page, epochMs: START_MS + second * 1000, instance: 'a' }, () => true))
+      .join('\n'),
+  ];
+  const edit = fc.tuple(fc.nat(), fc.nat(6), fc.constantFrom('', '"', '\n', '9e99', '-', '{', ',', 'null', '0'));
+  fc.assert(
+    fc.property(fc.constantFrom(...texts), fc.array(edit, { maxLength: 4 }), (whole, edits) => {
+      const text = edits.reduce(
+        (left, [at, cut, put]) => left.slice(0, at % left.length) + put + left.slice((at % left.length) + cut),
+        whole,
+      );
+      const set = open(text);
+      const { ttft, series, engineQueue } = analysisJson(set);
+      expect(ttft.n).toBe(10);
+      expect([...series.map(({ max }) => max), engineQueue?.meanMs ?? 0].every(Number.isFinite)).toBe(true);
+      expect([...renderReport('html', set, {}, PLAIN_STYLE)].join('')).not.toContain('NaN');
+    }),
+    { seed: 1, numRuns: 150 },
+  );
 });
