@@ -42,6 +42,9 @@ function maskedSeries(series: Series, { config }: TraceSet): Series {
   };
 }
 
+/** A request whose milestones are the same must stay one record in both views. They have their `sources` in common. */
+const maskedRecords = new WeakMap<TraceSet['sources'], Map<RequestRecord, RequestRecord>>();
+
 function viewOf(set: TraceSet): TraceSet {
   const maskedKeys = new Set<string>();
   const copies = new Map<Labels, Labels>();
@@ -55,11 +58,14 @@ function viewOf(set: TraceSet): TraceSet {
   }
   const series = set.series.map((one) => maskedSeries(one, set));
   if (maskedKeys.size === 0 && series.every((one, at) => one === set.series[at])) return set;
+  const records = cached(maskedRecords, set.sources, () => new Map<RequestRecord, RequestRecord>());
   return {
     ...set,
     maskedKeys,
     series,
-    requests: set.requests.map((request) => masked(request, copies.get(request.labels)!)),
+    requests: set.requests.map((request) =>
+      cached(records, request, () => masked(request, copies.get(request.labels)!)),
+    ),
     at: (milestone) => shareable(set.at(milestone)),
   };
 }

@@ -1,4 +1,5 @@
 /** Series and their values, as people read them. */
+import { cached, groupInto } from '../lists';
 import type { Series, SeriesUnit } from '../model/series';
 import { formatCount, formatMs, formatShare } from '../text/numbers';
 
@@ -17,11 +18,14 @@ export function formatLevel(unit: SeriesUnit, value: number): string {
 
 const MOST_LABELS = 2;
 
-/** With the labels that tell it from others of its name, as in `vllm:num_requests_waiting{instance=gpu-2}`. */
-export function nameAmong(series: Series, others: readonly Series[]): string {
-  const labels = Object.entries(series.labels)
-    .filter(([key, value]) => others.some(({ name, labels }) => name === series.name && labels[key] !== value))
-    .slice(0, MOST_LABELS)
-    .map(([key, value]) => `${key}=${value}`);
-  return labels.length === 0 ? series.name : `${series.name}{${labels.join(', ')}}`;
+/** Names each of these with the labels that tell it from others of its name, as in `disk_queue{instance=db-2}`. */
+export function namesAmong(all: readonly Series[]): (series: Series) => string {
+  const byName = groupInto(all, ({ name }) => name);
+  const varying = new Map<string, boolean>();
+  return ({ name, labels }) => {
+    const varies = (key: string) =>
+      cached(varying, `${name}\n${key}`, () => new Set(byName.get(name)?.map((other) => other.labels[key])).size > 1);
+    const telling = Object.keys(labels).filter(varies).slice(0, MOST_LABELS);
+    return telling.length === 0 ? name : `${name}{${telling.map((key) => `${key}=${labels[key]}`).join(', ')}}`;
+  };
 }

@@ -8,7 +8,7 @@ import { cellsFor, finestStepMs, gatheredLine } from '../series/grid';
 import { overlaps } from '../series/overlap';
 import { levelOf, Times } from '../series/reading';
 import { USES } from '../series/uses';
-import { nameAmong } from '../series/words';
+import { namesAmong } from '../series/words';
 import { message, type Text } from '../text/message';
 import type { Range } from './axes';
 
@@ -37,8 +37,8 @@ export function seriesGroups(
     all.filter((one) => overlaps(one, stretch)),
     requests,
   );
-  const byName = groupInto(series, ({ name }) => name);
-  const groups = groupInto(series, (one) => (one.use === 'other' ? nameAmong(one, byName.get(one.name)!) : one.use));
+  const nameOf = namesAmong(series);
+  const groups = groupInto(series, (one) => (one.use === 'other' ? nameOf(one) : one.use));
   return Array.from(groups, ([key, members]) => {
     const { use, name, unit } = members[0]!;
     return use === 'other'

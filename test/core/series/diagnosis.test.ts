@@ -189,5 +189,6 @@ describe('an incident from the 100th second on', () => {
     const html = (one) => [...renderReport('html', one, {}, PLAIN_STYLE)].join('');
     expect(html(set)).toMatch(/Okafor[^]*heron/);
     expect(html(shareable(set))).not.toMatch(/Okafor|heron|falcon/);
+    expect(analysisJson(shareable(set)).headline).toBe(analysisJson(set).headline);
   });
 });

@@ -3,7 +3,7 @@ import { distinctBy } from '../../lists';
 import type { Series } from '../../model/series';
 import { withUse } from '../../series/choose';
 import { levelOf, Times, type Level } from '../../series/reading';
-import { formatLevel, nameAmong } from '../../series/words';
+import { formatLevel, namesAmong } from '../../series/words';
 import { phrase } from '../../text/phrase';
 import type { Sample } from '../sample';
 import { ENGINE_USES, FEWEST_POINTS, RUNTIME_USES, signIn } from '../series/signs';
@@ -61,6 +61,6 @@ export function movedSeries(sample: Sample, { since, from, to }: Period): Record
     known: known.slice(0, MOST.known),
     others: distinctBy(others, ({ one }) => one.name)
       .slice(0, MOST.others)
-      .map(({ one, was, is }) => sentenceOf('series.other', nameAmong(one, series), was, is)),
+      .map(({ one, was, is }) => sentenceOf('series.other', namesAmong(series)(one), was, is)),
   };
 }

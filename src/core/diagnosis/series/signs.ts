@@ -5,7 +5,7 @@ import { ofService, withUse } from '../../series/choose';
 import { finestStepMs } from '../../series/grid';
 import { levelOf, Times, type Level } from '../../series/reading';
 import { USES } from '../../series/uses';
-import { formatLevel, nameAmong } from '../../series/words';
+import { formatLevel, namesAmong } from '../../series/words';
 import { knownWaitMs } from '../../stats/cohorts';
 import { message, translatable } from '../../text/message';
 import { phrase } from '../../text/phrase';
@@ -119,7 +119,7 @@ export function signIn(
   // The figure is one process's where it is the worst of several, and their sum or mean otherwise.
   const isOfOne = USES[use].gathered === 'max';
   const args = {
-    name: isOfOne ? nameAmong(then.highest, group) : then.highest.name,
+    name: isOfOne ? namesAmong(group)(then.highest) : then.highest.name,
     mean: formatLevel(unit, then.mean),
     max: formatLevel(unit, Math.max(then.max, then.mean)),
   };

@@ -28,7 +28,7 @@ th, td { text-align: left; padding: .25em 1.2em .25em 0; border-bottom: 1px soli
 .name { white-space: nowrap; overflow: hidden; text-overflow: ellipsis }
 .lane { position: relative; height: 18px } .lane b { position: absolute; font: 11px system-ui; transform: translateX(-50%); white-space: nowrap }
 .lane span { position: absolute; top: 4px; height: 10px; min-width: 2px; border-radius: 2px }
-figure { display: inline-block; width: min(100%, 470px); margin: 1em 1em 0 0 } .wide { width: min(100%, 720px) }
+figure { display: inline-block; vertical-align: top; width: min(100%, 470px); margin: 1em 1em 0 0 } .wide { width: min(100%, 720px) }
 svg text { fill: var(--muted); font-size: 11px } svg path { fill: none } .grid { stroke: var(--line) }
 .dots { stroke-width: 4; stroke-linecap: round; opacity: .75 } .line { stroke-width: 2 }
 `;
