@@ -11,7 +11,7 @@ import { pairs } from './pairs';
 import { services } from './services';
 import { requireThat, Tally, type Settings } from './tally';
 import { claimsEngine, inventsCohort, run, scenarioOf, type Trial } from './trial';
-import { TRUTHS } from './truth';
+import { STEP_FAULTS, TRUTHS } from './truth';
 import { conversations, verdicts } from './verdicts';
 
 const { values: options, positionals } = parseArgs({
@@ -79,16 +79,6 @@ function single(): void {
   requireThat(tally.share('all') >= 0.95, 'at least 95%');
 }
 
-/** Faults before the model call, which stock instrumentation can show too. */
-const STEP_FAULTS: FaultName[] = [
-  'slow-auth',
-  'slow-embedding',
-  'slow-retrieval',
-  'slow-rerank',
-  'slow-tool',
-  'query-rewrite',
-  'untraced-work',
-];
 const HARSH_NOISE = 0.7;
 
 /** The smallest fault of `single`, with far more scatter, with fewer marks, and with both. */

@@ -4,25 +4,13 @@ import { setFromText } from '../../src/core/open';
 import { simulateText, type Fault, type FaultName, type Scenario, type Target } from '../../src/core/simulate';
 import { english } from '../../src/core/text/message';
 import { requireThat, Tally, type Settings } from './tally';
-import { TRUTHS } from './truth';
+import { STEP_FAULTS, TRUTHS } from './truth';
 
 type Adjust = NonNullable<Scenario['adjust']>;
 
 const SIZES = [60, 150, 400];
 const PLANTED_MS = 150;
-const PLANTED: FaultName[] = [
-  'slow-auth',
-  'slow-embedding',
-  'slow-retrieval',
-  'slow-rerank',
-  'slow-tool',
-  'query-rewrite',
-  'untraced-work',
-  'app-buffering',
-  'slow-model',
-  'engine-queue',
-  'long-prompts',
-];
+const PLANTED: FaultName[] = [...STEP_FAULTS, 'app-buffering', 'slow-model', 'engine-queue', 'long-prompts'];
 
 /** Each makes a share of the traffic slower for what it is. */
 const MIXES: Record<string, (isSlow: boolean) => Adjust> = {

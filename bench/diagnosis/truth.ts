@@ -53,3 +53,14 @@ export const TRUTHS: Record<FaultName, Truth> = {
   'decode-stalls': { cause: 'decode-stall', isStreaming: true, reaches: ANY },
   'slow-decode': { cause: 'decode-stall', isStreaming: true, reaches: ['cohort', 'window'] },
 };
+
+/** Faults before the model call, which stock instrumentation can show too. */
+export const STEP_FAULTS: FaultName[] = [
+  'slow-auth',
+  'slow-embedding',
+  'slow-retrieval',
+  'slow-rerank',
+  'slow-tool',
+  'query-rewrite',
+  'untraced-work',
+];

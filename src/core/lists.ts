@@ -39,3 +39,7 @@ export function distinctBy<T>(items: readonly T[], keyOf: (item: T) => string): 
   const seen = new Set<string>();
   return items.filter((item) => !seen.has(keyOf(item)) && seen.add(keyOf(item)));
 }
+
+/** Whether more than half pass. */
+export const isMost = <T>(items: readonly T[], test: (item: T) => boolean): boolean =>
+  items.reduce((count, item) => count + Number(test(item)), 0) * 2 > items.length;

@@ -12,6 +12,7 @@ import {
 } from '../../src/core/views/sweep';
 import { subsetOf, type ViewState } from '../../src/protocol/view-state';
 import { Link } from '../components/controls';
+import { LegendKey } from '../components/legend-key';
 import { Note, Section } from '../components/section';
 import { Table, TableRow } from '../components/table';
 import { tipOf } from '../components/tooltip';
@@ -72,17 +73,9 @@ function SweepPlot({ sweep }: { sweep: Sweep }) {
       </div>
       <div class="legend small">
         {CURVES.map(({ name }) => (
-          <span class="legend-item">
-            <span class={`key ${name.toLowerCase()}`} />
-            {name}
-          </span>
+          <LegendKey mark={name.toLowerCase()}>{name}</LegendKey>
         ))}
-        {budget && (
-          <span class="legend-item">
-            <span class="key budget" />
-            {words(budgetName(budget))}
-          </span>
-        )}
+        {budget && <LegendKey mark="budget">{words(budgetName(budget))}</LegendKey>}
         {axis.log && <span>{t('log scale')}</span>}
       </div>
     </div>

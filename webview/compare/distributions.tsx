@@ -3,6 +3,7 @@ import { SIDE_NAMES } from '../../src/core/compare/wording';
 import { formatMs, formatShare } from '../../src/core/text/numbers';
 import type { Axis } from '../../src/core/views/axes';
 import { distributionTitle } from '../../src/core/views/distribution';
+import { LegendKey } from '../components/legend-key';
 import { Section } from '../components/section';
 import { useSize } from '../hooks/use-size';
 import { t, words } from '../language';
@@ -29,10 +30,7 @@ export function Distributions({ comparison: { distributions, figures, isLowerBou
   const legend = (
     <div class="legend">
       {SIDE_KEYS.map((side) => (
-        <span class="legend-item">
-          <span class={`key ${side}`} />
-          {t(SIDE_NAMES[side])}
-        </span>
+        <LegendKey mark={side}>{t(SIDE_NAMES[side])}</LegendKey>
       ))}
     </div>
   );

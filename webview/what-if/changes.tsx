@@ -1,5 +1,6 @@
 import { formatMs, signedMs } from '../../src/core/text/numbers';
 import type { Change } from '../../src/core/what-if';
+import { halving, HALF_THE_PROMPT } from '../../src/core/what-if/changes';
 import { INITIAL_VIEW, subsetOf, topicOf, type Trial, type ViewState } from '../../src/protocol/view-state';
 import type { Estimate } from '../../src/protocol/what-if';
 import { Button, Link } from '../components/controls';
@@ -9,7 +10,7 @@ import { useQuery } from '../hooks/use-query';
 import { act } from '../host';
 import { t, words } from '../language';
 import { NumberBox, Setting } from './setting';
-import { changeWhatIf, halving } from './state';
+import { changeWhatIf } from './state';
 
 /** The list of changes, each with its switch, its setting and its saving. */
 export function Changes({ view, estimate }: { view: ViewState; estimate: Estimate }) {
@@ -22,7 +23,7 @@ export function Changes({ view, estimate }: { view: ViewState; estimate: Estimat
   const edit = (at: number, trial: Trial) => changeWhatIf({ trials: trials.with(at, trial) });
   const offers: [name: string, change: Change][] = [
     ...steps.map(({ label, name }): [string, Change] => [words(name), halving(label)]),
-    [t('The length of the prompt'), { type: 'input-tokens', share: 0.5 }],
+    [t('The length of the prompt'), HALF_THE_PROMPT],
   ];
   function add(change: Change): void {
     const at = trials.findIndex((trial) => topicOf(trial.change) === topicOf(change));

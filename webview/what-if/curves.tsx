@@ -7,6 +7,7 @@ import { useSize } from '../hooks/use-size';
 import { t, words } from '../language';
 import { Axes, scaleOf, ticksOf } from '../plots/axes';
 import { Guides } from '../plots/chart';
+import { LegendKey } from '../components/legend-key';
 
 const MARGIN = { left: 38, right: 8, top: 8, bottom: 22 };
 const SHARES = [0, 0.5, 0.95].map((value) => ({ value, text: formatShare(value) }));
@@ -24,10 +25,7 @@ export function Curves({ curves, targetMs }: { curves: Estimate['curves']; targe
   const legend = (
     <div class="legend">
       {curves.map(({ name }, at) => (
-        <span class="legend-item">
-          <span class={`key ${KINDS[at]}`} />
-          {words(name)}
-        </span>
+        <LegendKey mark={KINDS[at]!}>{words(name)}</LegendKey>
       ))}
     </div>
   );

@@ -1,7 +1,7 @@
 /** The controls that edit one change. */
 import { useEffect, useState } from 'preact/hooks';
 import { translatable } from '../../src/core/text/message';
-import { stepNamesOf, type Change } from '../../src/core/what-if/changes';
+import { halving, stepNamesOf, type Change } from '../../src/core/what-if/changes';
 import type { Changeable } from '../../src/protocol/what-if';
 import { t, words } from '../language';
 
@@ -34,7 +34,9 @@ export function NumberBox({ label, value, step, max, onChange }: NumberBoxProps)
       class="field number"
       aria-label={label}
       aria-invalid={!isValid(text)}
-      {...{ min: 0, max, step }}
+      min={0}
+      max={max}
+      step={step}
       value={text}
       onInput={({ currentTarget: { value: typed } }) => {
         setText(typed);
@@ -71,7 +73,9 @@ function Amount({ change, steps, onChange }: SettingProps) {
   }
   return (
     <NumberBox
-      {...{ label, step: 10, max: change.type === 'cache' ? 100 : undefined }}
+      label={label}
+      step={10}
+      max={change.type === 'cache' ? 100 : undefined}
       value={Number((change.share * 100).toFixed(2))}
       onChange={(percent) => onChange({ ...change, share: percent / 100 })}
     />
@@ -83,7 +87,7 @@ function Kind({ change, steps, onChange }: SettingProps) {
   if (step === undefined) return <span class="kind muted">{t('% of its tokens')}</span>;
   const other = steps.find(({ label }) => label !== step);
   const changes: Change[] = [
-    { type: 'scale', step, share: 0.5 },
+    halving(step),
     { type: 'set', step, ms: 100 },
     { type: 'cache', step, share: 0.5 },
     { type: 'remove', step },

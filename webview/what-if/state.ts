@@ -1,5 +1,6 @@
 /** The ways into the what-if tab, and what its parts ask. */
 import type { Change } from '../../src/core/what-if';
+import { halving } from '../../src/core/what-if/changes';
 import type { HypothesisView } from '../../src/protocol/replies';
 import { subsetOf, trying, type ViewState, type WhatIfState } from '../../src/protocol/view-state';
 import { useQuery } from '../hooks/use-query';
@@ -11,8 +12,6 @@ export const changeWhatIf = (changes: Partial<WhatIfState>): void =>
   show({ whatIf: { ...viewStore.value.whatIf, isSeeking: false, ...changes } });
 
 export const useEstimate = (view: ViewState) => useQuery('whatIf', { ...subsetOf(view), ...view.whatIf });
-
-export const halving = (step: string): Change => ({ type: 'scale', step, share: 0.5 });
 
 /** Each gives what opens the tab on a fitting change, or null where there is none to try. */
 export function useWaysIn(view: ViewState) {

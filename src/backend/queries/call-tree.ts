@@ -1,6 +1,6 @@
 /** Many requests' spans, merged by the path of labels that leads to each. */
 import { cached } from '../../core/lists';
-import type { RequestRecord, SliceKey } from '../../core/model/request';
+import type { RequestRecord, Requests, SliceKey } from '../../core/model/request';
 import type { Timeline, TimelineRow } from '../../core/model/timeline';
 import { INPUT_EVENTS } from '../../core/producers/conventions/browser';
 import { timelineOf } from '../../core/requests';
@@ -9,7 +9,7 @@ import { rowName } from '../../core/views/waterfall';
 import type { Queries } from '../../protocol';
 import type { Params } from '../../protocol/channel';
 import type { CallTree } from '../../protocol/replies';
-import { preferringModelCalls, type Explorer, type Requests } from './explorer';
+import { preferringModelCalls, type Explorer } from './explorer';
 import { rowsIn } from './lists';
 import { requestsOf } from './selection';
 import { sampleWithin } from './usual-times';

@@ -1,6 +1,6 @@
 import { applyFilter, filterProblem, parseFilter, undecidedCount } from '../../core/filter';
 import { cached } from '../../core/lists';
-import type { Milestone, RequestRecord, Scope } from '../../core/model/request';
+import type { Milestone, RequestRecord, Requests, Scope } from '../../core/model/request';
 import { headlineScope, measurable } from '../../core/model/scopes';
 import type { Timeline } from '../../core/model/timeline';
 import type { TraceSet } from '../../core/requests/trace-set';
@@ -11,8 +11,6 @@ import { Recent } from './recent';
 
 /** Enough for every plot of one filter, and for going back and forth between a few filters. */
 const RESULTS_KEPT = 6;
-
-export type Requests = readonly RequestRecord[];
 
 /** A page's assets have no first token, so they count only where no request has a model call. */
 export function preferringModelCalls(requests: Requests): Requests {

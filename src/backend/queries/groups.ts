@@ -1,10 +1,11 @@
 import { COUNT_KEYS, groupBy, textOf } from '../../core/filter';
 import { cached } from '../../core/lists';
 import { lowerMs } from '../../core/model/measure';
+import type { Requests } from '../../core/model/request';
 import { meanBar } from '../../core/views/bars';
 import type { Capped, Group } from '../../protocol/replies';
 import type { Subset } from '../../protocol/view-state';
-import type { Explorer, Requests } from './explorer';
+import type { Explorer } from './explorer';
 import { metricRow } from './overview';
 
 /** About a screen. The page says how many more there are. */

@@ -1,12 +1,12 @@
 import { estimateFirstToken, headline } from '../../core/diagnosis';
 import { isLoadTest } from '../../core/model/load-test';
-import { FIRST_TOKEN_SCOPES, SLICE_KEYS, type MetricKey, type SliceKey } from '../../core/model/request';
+import { FIRST_TOKEN_SCOPES, SLICE_KEYS, type MetricKey, type Requests, type SliceKey } from '../../core/model/request';
 import { slowAndTypical } from '../../core/stats/cohorts';
 import { summarizeMetric } from '../../core/stats/summary';
 import { cohortBars } from '../../core/views/bars';
 import type { MetricRow, Overview } from '../../protocol/replies';
 import type { Subset } from '../../protocol/view-state';
-import type { Explorer, Filtered, Requests } from './explorer';
+import type { Explorer, Filtered } from './explorer';
 
 /** What can still be said where first content is not recorded. */
 const KNOWN_ANYWAY: readonly MetricKey[] = ['beforeModelCall', 'retrieval', ...FIRST_TOKEN_SCOPES, 'total'];

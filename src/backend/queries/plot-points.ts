@@ -1,10 +1,10 @@
 /** Where each request lies in each plot. Drawing and selecting both start here, so they cannot disagree. */
 import { neverAnswered } from '../../core/model/load-test';
 import { lowerMs } from '../../core/model/measure';
-import type { MetricKey, RequestRecord } from '../../core/model/request';
+import type { MetricKey, RequestRecord, Requests } from '../../core/model/request';
 import { inFlightAtStart } from '../../core/stats/in-flight';
 import type { PlotKey } from '../../protocol/view-state';
-import { preferringModelCalls, type Explorer, type Filtered, type Requests } from './explorer';
+import { preferringModelCalls, type Explorer, type Filtered } from './explorer';
 
 /** A point is a place in these three lists. */
 export interface Points {

@@ -1,7 +1,7 @@
 import { excerptNotes } from '../../core/text/excerpt';
 import { withLaterAnswer } from '../../core/filter';
 import { lowerMs } from '../../core/model/measure';
-import type { RequestRecord, Scope } from '../../core/model/request';
+import type { RequestRecord, Requests, Scope } from '../../core/model/request';
 import { barOf } from '../../core/views/bars';
 import { byWait, scopeFor, ranksByTotal } from '../../core/views/slowest';
 import type { Listing, Queries } from '../../protocol';
@@ -10,7 +10,7 @@ import type { Counts, RequestTable } from '../../protocol/replies';
 import { SLOWEST_FIRST, type Sort, type Subset } from '../../protocol/view-state';
 import { correctionsIn } from '../editor/config-entries';
 import { columnOf, columns, describeColumn } from './columns';
-import { preferringModelCalls, type Explorer, type Requests } from './explorer';
+import { preferringModelCalls, type Explorer } from './explorer';
 import { rowsIn } from './lists';
 import { requestsOf } from './selection';
 import { ascending } from 'd3-array';

@@ -4,12 +4,14 @@ import { diagnose, diagnoseRequest, diagnoseSelection } from '../../core/diagnos
 import type { Diagnosis } from '../../core/diagnosis/types';
 import { matching, textOf } from '../../core/filter';
 import { lowerMs } from '../../core/model/measure';
+import type { Requests } from '../../core/model/request';
 import { slowAndTypical } from '../../core/stats/cohorts';
 import { percentileOfMeasures } from '../../core/stats/summary';
+import { weightsOf } from '../../core/stats/weights';
 import { withoutGeneralAdvice } from '../../core/views/answer';
-import { type Range, type Selection, type Subset, type FindingHandle, type Subject } from '../../protocol/view-state';
+import type { Range, Selection, Subset, FindingHandle, Subject } from '../../protocol/view-state';
 import { viewOf } from './diagnosis-view';
-import type { Explorer, Filtered, Requests } from './explorer';
+import type { Explorer, Filtered } from './explorer';
 import { pointsOf } from './plot-points';
 
 const inside = (range: Range | null, value: number) => !range || (value >= range[0] && value <= range[1]);
@@ -25,7 +27,7 @@ function resolve(explorer: Explorer, filtered: Filtered, selection: Selection): 
       return slowAndTypical(requests, scope)[selection.cohort];
     case 'percentile': {
       const measures = counted.map((request) => request.metric(selection.metric));
-      const fromMs = lowerMs(percentileOfMeasures(measures, selection.percentile)) ?? Infinity;
+      const fromMs = lowerMs(percentileOfMeasures(measures, selection.percentile, weightsOf(counted))) ?? Infinity;
       return counted.filter((_, index) => (lowerMs(measures[index]!) ?? -Infinity) >= fromMs);
     }
     case 'incident': {

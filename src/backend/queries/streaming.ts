@@ -1,11 +1,11 @@
-import type { Chunks, MetricKey } from '../../core/model/request';
+import type { Chunks, MetricKey, Requests } from '../../core/model/request';
 import { thinned } from '../../core/stats/moments';
 import { median, percentile } from '../../core/stats/percentile';
 import { chunkGapsMs, isStall } from '../../core/stats/stalls';
 import { magnitudeAxis, histogram } from '../../core/views/axes';
 import type { ChunkLine, RequestStream, Streaming } from '../../protocol/replies';
 import type { Range, RequestRef, Subset } from '../../protocol/view-state';
-import type { Explorer, Requests } from './explorer';
+import type { Explorer } from './explorer';
 import { metricRow } from './overview';
 
 const METRICS: readonly MetricKey[] = ['timePerOutputToken', 'interChunk', 'longestStall', 'firstOutput', 'total'];

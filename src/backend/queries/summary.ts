@@ -1,13 +1,14 @@
 /** The parts of the first screen that wait for the diagnosis or for a replay. */
 import type { Incident } from '../../core/diagnosis/types';
 import { present } from '../../core/lists';
+import type { Requests } from '../../core/model/request';
 import { joined, message, type Text } from '../../core/text/message';
 import { answerOf, incidentMark } from '../../core/views/answer';
 import { byWait } from '../../core/views/slowest';
 import { stepList, stepNote } from '../../core/views/steps';
 import type { IncidentView, StepTable, Summary } from '../../protocol/replies';
 import type { Subset } from '../../protocol/view-state';
-import type { Explorer, Requests } from './explorer';
+import type { Explorer } from './explorer';
 import { diagnosisOf } from './selection';
 import { recordingOf } from './what-if';
 

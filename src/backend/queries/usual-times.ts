@@ -1,13 +1,13 @@
 import { likeRequests } from '../../core/diagnosis';
 import { lowerMs } from '../../core/model/measure';
 import { cached } from '../../core/lists';
-import type { RequestRecord } from '../../core/model/request';
+import type { RequestRecord, Requests } from '../../core/model/request';
 import type { Timeline, TimelineRow } from '../../core/model/timeline';
 import type { TraceSet } from '../../core/requests/trace-set';
 import { timelineOf } from '../../core/requests';
 import { thinned } from '../../core/stats/moments';
 import { median } from '../../core/stats/percentile';
-import type { Explorer, Requests } from './explorer';
+import type { Explorer } from './explorer';
 import { endOf } from './waterfall';
 
 /** The median of fewer says little. */

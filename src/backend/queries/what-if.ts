@@ -3,7 +3,7 @@ import { sharedBudget } from '../../core/budgets';
 import { textOfError } from '../../core/text/message';
 import { whatIfView } from '../../core/views/what-if';
 import { Recording, stepCosts, whatIf, type Change, type StepCost, type Target } from '../../core/what-if';
-import { changeText } from '../../core/what-if/changes';
+import { changeText, halving } from '../../core/what-if/changes';
 import { canBeChanged, LEAST_SAVING_MS, overlaps, shorterPrompt } from '../../core/what-if/target';
 import { topicOf, type Subset, type Trial, type WhatIfState } from '../../protocol/view-state';
 import type { Changeable, Estimate, TrialRow } from '../../protocol/what-if';
@@ -40,7 +40,7 @@ function suggestionsFor(explorer: Explorer, subset: Subset): Change[] {
   return explorer.remember('suggested changes', [subset.filter, subset.selection], () => {
     const { recording, steps } = recordingOf(explorer, subset);
     const labels = [...new Set(steps.filter(canBeChanged).map(({ label }) => label))].slice(0, USUAL_TRIALS);
-    const halved = labels.map((step): Change => ({ type: 'scale', step, share: 0.5 }));
+    const halved = labels.map(halving);
     return [...halved, ...changeable(explorer, subset).others]
       .filter((change) => problemWith(recording, change) === null)
       .map((change) => ({ change, savedMs: recording.meanSavedMs(recording.waitsMs([change])) }))

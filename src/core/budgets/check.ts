@@ -2,7 +2,7 @@
 import { matching } from '../filter';
 import { onAnswerRoutes } from '../model/answer-routes';
 import { bounded, lowerMs, upperMs, type Measure } from '../model/measure';
-import type { RequestRecord } from '../model/request';
+import type { RequestRecord, Requests } from '../model/request';
 import { hasScope, isFirstToken, reachedContent } from '../model/scopes';
 import { logPValueOfAtLeast } from '../stats/distributions';
 import { designEffect } from '../stats/estimator';
@@ -15,8 +15,6 @@ import type { Text } from '../text/message';
 import type { Limit } from './limits';
 import { budgetFigure } from './request-figure';
 import { whatWouldDecide } from './undecided';
-
-type Requests = readonly RequestRecord[];
 
 export type CheckResult = 'met' | 'broken' | 'undecided';
 

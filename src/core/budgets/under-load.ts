@@ -1,7 +1,7 @@
 /** Whether a first-token budget holds at one load. Beyond `check`, it must hold or break by more than chance. */
 import { neverAnswered, wasCutOff } from '../model/load-test';
 import { lowerMs, upperMs } from '../model/measure';
-import type { FirstTokenScope, RequestRecord } from '../model/request';
+import type { FirstTokenScope, RequestRecord, Requests } from '../model/request';
 import { percentileOf } from '../stats/estimator';
 import { weightedPercentiles } from '../stats/percentile';
 import { PERCENTILE_CONFIDENCE } from '../stats/summary';
@@ -9,8 +9,6 @@ import { weightsOf } from '../stats/weights';
 import type { CheckResult } from './check';
 import type { Budget } from './limits';
 import { budgetFigure } from './request-figure';
-
-type Requests = readonly RequestRecord[];
 
 /** The least and the most that it waited. One that got no answer waited for ever. */
 function waitOf(request: RequestRecord, metric: FirstTokenScope): readonly [leastMs: number, mostMs: number] {

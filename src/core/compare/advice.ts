@@ -5,6 +5,7 @@ import { missingMarks } from '../diagnosis/missing/marks';
 import type { MissingEvidence } from '../diagnosis/rules/rule';
 import type { Diagnosis, Finding } from '../diagnosis/types';
 import { type Maybe, present, distinctBy } from '../lists';
+import type { Requests } from '../model/request';
 import { sampleSize } from '../stats/distributions';
 import { english, message } from '../text/message';
 import { phrase } from '../text/phrase';
@@ -13,7 +14,7 @@ import { areMeasuredArms, bearsOnAnswers, releaseChanges } from './label-changes
 import { mixHypothesis } from './mix';
 import { paceHypothesis } from './pace';
 import type { Study } from './study';
-import { bySide, type BySide, type Requests } from './types';
+import { bySide, type BySide } from './types';
 
 function missingQuality({ pair, labels, firstToken }: Study): Maybe<MissingEvidence> {
   const answersMayDiffer = releaseChanges(labels).some(bearsOnAnswers);

@@ -1,13 +1,20 @@
 /** What both sides record. A side that sees more of the wait is not slower for it, so its ledgers are cut to match. */
 import { bounded } from '../model/measure';
-import { FIRST_TOKEN_SCOPES, type Part, type RequestRecord, type Scope, type Segment } from '../model/request';
+import {
+  FIRST_TOKEN_SCOPES,
+  type Part,
+  type RequestRecord,
+  type Requests,
+  type Scope,
+  type Segment,
+} from '../model/request';
 import { hasScope, headlineScope, isWithin } from '../model/scopes';
 import { comparable, knownWaitMs, lacksFirstContent } from '../stats/cohorts';
 import { mean, sum, thinned } from '../stats/moments';
 import { message } from '../text/message';
 import { PART_NAMES } from '../text/names';
 import { revised } from './revised';
-import { bySide, SIDE_KEYS, type BySide, type Requests, type SideKey } from './types';
+import { bySide, SIDE_KEYS, type BySide, type SideKey } from './types';
 
 /** Something that only one side records. */
 export interface Advantage {

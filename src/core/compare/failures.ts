@@ -5,7 +5,7 @@ import { isPublic } from '../labels/values';
 import { present } from '../lists';
 import { onAnswerRoutes } from '../model/answer-routes';
 import { neverAnswered, wasCutOff } from '../model/load-test';
-import type { RequestRecord } from '../model/request';
+import type { RequestRecord, Requests } from '../model/request';
 import { textAt } from '../producers/values';
 import type { TraceSet } from '../requests/trace-set';
 import { logPValueOfAtLeast } from '../stats/distributions';
@@ -14,7 +14,7 @@ import { effectiveCount, shareAmong, weightsOf } from '../stats/weights';
 import { listed, message, type Text } from '../text/message';
 import { phrase } from '../text/phrase';
 import { locate } from './pair';
-import { bySide, SIDE_KEYS, type BySide, type Requests, type Side, type SideKey } from './types';
+import { bySide, SIDE_KEYS, type BySide, type Side, type SideKey } from './types';
 import { sideName } from './wording';
 
 export interface Failures {

@@ -1,7 +1,7 @@
 /** The verdict in one sentence, and the line under it. */
 import type { Headline } from '../diagnosis';
 import { formatCondition } from '../filter';
-import { present } from '../lists';
+import { isMost, present } from '../lists';
 import { excerptNotes } from '../text/excerpt';
 import { listed, message, translatable, type Text } from '../text/message';
 import { METRIC_NAMES } from '../text/names';
@@ -17,8 +17,7 @@ function subjectOf({ pair, ground }: Study): Text {
   if (pair.scope === 'total') return message('request time');
   if (ground.lacksFirstContent) return message('the recorded part of the wait');
   if (pair.endsAtFirstChunk) return message('first-chunk time');
-  const bounds = pair.requests.filter((request) => request.metric(pair.scope).ms === null);
-  return bounds.length * 2 > pair.requests.length
+  return isMost(pair.requests, (request) => request.metric(pair.scope).ms === null)
     ? message('the recorded part of the wait')
     : message('first-token time');
 }

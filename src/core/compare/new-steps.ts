@@ -1,11 +1,11 @@
 /** Steps that only one side has. Some are new work. Others are new spans, or new names, for time that was always there. */
 import { cached } from '../lists';
-import type { RequestRecord, Scope, Segment } from '../model/request';
+import type { RequestRecord, Requests, Scope, Segment } from '../model/request';
 import { sum } from '../stats/moments';
 import type { Text } from '../text/message';
 import { revised } from './revised';
 import { stepKey } from './steps';
-import { bySide, otherSide, SIDE_KEYS, type BySide, type Requests, type SideKey } from './types';
+import { bySide, otherSide, SIDE_KEYS, type BySide, type SideKey } from './types';
 
 export interface LoneStep {
   readonly side: SideKey;

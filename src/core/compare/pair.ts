@@ -3,12 +3,12 @@ import { Sample, type Traffic } from '../diagnosis/sample';
 import type { QueueEstimate } from '../diagnosis/series/engine-queue';
 import type { Series } from '../model/series';
 import { overlaps, stretchOf } from '../series/overlap';
-import type { RequestRecord, Scope } from '../model/request';
+import type { RequestRecord, Requests, Scope } from '../model/request';
 import { column } from '../stats/moments';
 import { median } from '../stats/percentile';
 import { sessionsOf, type Clusters } from '../stats/units';
 import { revised } from './revised';
-import { bySide, SIDE_KEYS, type BySide, type Requests, type Side, type SideKey } from './types';
+import { bySide, SIDE_KEYS, type BySide, type Side, type SideKey } from './types';
 
 /** A finding's request numbers run through the earlier side's set, and on through the later side's. */
 export const numbered = (sides: BySide<Side>): BySide<Requests> => ({

@@ -1,15 +1,15 @@
 /** Which of several models, providers or regions is quickest, with failures counted as late. */
 import { groupBy } from '../filter';
+import { isMost } from '../lists';
 import { onAnswerRoutes } from '../model/answer-routes';
 import { neverAnswered, wasCutOff } from '../model/load-test';
 import { lowerMs } from '../model/measure';
-import type { RequestRecord, Scope, Segment } from '../model/request';
+import type { RequestRecord, Requests, Scope, Segment } from '../model/request';
 import { hasScope, headlineScope, reachedContent } from '../model/scopes';
 import { lacksFirstContent } from '../stats/cohorts';
 import { percentileDifference, percentileOf, type PercentileEstimate } from '../stats/estimator';
 import { sum } from '../stats/moments';
 import { FROM_THE_CALL_ON } from './common-ground';
-import type { Requests } from './types';
 
 export interface RankedGroup {
   readonly value: string | null;
@@ -44,8 +44,7 @@ const LEFT_OUT: Record<Exclude<Ranking['upTo'], 'end'>, (segment: Segment) => bo
 };
 
 function lastSharedMark(answered: readonly Requests[], scope: Scope): Ranking['upTo'] {
-  const inSomeGroup = (test: (request: RequestRecord) => boolean) =>
-    answered.some((members) => members.filter(test).length * 2 > members.length);
+  const inSomeGroup = (test: (request: RequestRecord) => boolean) => answered.some((members) => isMost(members, test));
   if (inSomeGroup(lacksFirstContent)) return 'model-call';
   return inSomeGroup((request) => request.metric(scope).ms === null) ? 'model-reply' : 'end';
 }

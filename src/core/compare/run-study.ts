@@ -1,7 +1,7 @@
 /** Works out the study of two sides: their common ground, like groups, and a decision on each figure. */
 import type { Traffic } from '../diagnosis/sample';
 import { neverAnswered } from '../model/load-test';
-import type { RequestRecord } from '../model/request';
+import type { RequestRecord, Requests } from '../model/request';
 import { intervalAround } from '../stats/distributions';
 import { Matching } from '../stats/matching';
 import { commonGround, type CommonGround } from './common-ground';
@@ -15,7 +15,7 @@ import { paceOf, Pair, usualLengthOf } from './pair';
 import { stepMovesOf } from './steps';
 import type { Study } from './study';
 import { stepsThatMoved } from './suspects';
-import { bySide, type BySide, type Reason, type Requests, type StepChange, type Thresholds } from './types';
+import { bySide, type BySide, type Reason, type StepChange, type Thresholds } from './types';
 import { decide, onlyIfRegressed, reopened, type Decision } from './verdict';
 
 export interface Setup {

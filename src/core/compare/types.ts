@@ -2,7 +2,7 @@
 import type { Headline } from '../diagnosis';
 import type { Diagnosis } from '../diagnosis/types';
 import type { Condition } from '../model/condition';
-import type { RequestRecord, Scope, SliceKey } from '../model/request';
+import type { Requests, Scope, SliceKey } from '../model/request';
 import type { TraceSet } from '../requests/trace-set';
 import type { Interval } from '../stats/distributions';
 import type { BySide } from '../stats/sides';
@@ -10,8 +10,6 @@ import type { Text } from '../text/message';
 import type { Phrase } from '../text/phrase';
 
 export { bySide, otherSide, SIDE_KEYS, type BySide, type SideKey } from '../stats/sides';
-
-export type Requests = readonly RequestRecord[];
 
 /** Both sides may be parts of one set. */
 export interface Side {

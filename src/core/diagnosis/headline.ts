@@ -1,21 +1,22 @@
 /** The answer in one sentence, and the line under it. */
-import { isGuideline, overBudget, sharedBudget } from '../budgets';
 import { atMilestone, withLaterAnswer } from '../filter';
 import { excerptNotes } from '../text/excerpt';
 import { lowerMs, upperMs, type Measure } from '../model/measure';
 import { isLoadTest, neverAnswered } from '../model/load-test';
 import type { FirstTokenScope, Milestone, RequestRecord, Scope } from '../model/request';
-import { headlineScope, isWithin, measurable } from '../model/scopes';
+import { headlineScope, measurable } from '../model/scopes';
 import type { TraceSet } from '../requests/trace-set';
 import { lacksFirstContent } from '../stats/cohorts';
 import { median } from '../stats/percentile';
-import { percentileInterval, summarizeMetric } from '../stats/summary';
+import { summarizeMetric } from '../stats/summary';
 import { measureText } from '../text/format';
 import { message, translatable, type Text } from '../text/message';
-import { METRIC_NAMES } from '../text/names';
-import { formatMs, formatRange } from '../text/numbers';
+import { formatMs } from '../text/numbers';
 import { phrase, type Phrase } from '../text/phrase';
 import { loadTestHeadline, loadTestNotes } from './load-test';
+import { isMost } from '../lists';
+import { isWeighted } from '../stats/weights';
+import { isSpoken, endsAtChunk, MIN_REQUESTS_FOR_P95, p95Note, budgetNote, innerNote } from './headline-notes';
 
 export interface Headline {
   readonly answer: Phrase;
@@ -27,9 +28,6 @@ interface SetHeadline extends Headline {
   /** Where that one's figures differ, and so are worth a look. */
   readonly otherMilestone: Milestone | null;
 }
-
-/** With fewer requests a P95 is little more than the maximum. */
-const MIN_REQUESTS_FOR_P95 = 10;
 
 /** `{wait}` is a duration, such as "812 ms" or "at least 812 ms". */
 const ANSWERS: Record<Scope | 'firstChunk' | 'firstAudio' | 'finalAnswer', { alone: string; withP95: string }> = {
@@ -90,9 +88,6 @@ const SCOPE_NOTES: Record<Scope, string> = {
   total: translatable('total duration, not first token'),
 };
 
-const isMost = (requests: readonly RequestRecord[], test: (request: RequestRecord) => boolean) =>
-  requests.reduce((count, request) => count + Number(test(request)), 0) * 2 > requests.length;
-
 /** A range that rounds to one figure reads as that figure. */
 function waitText(measure: Measure): Text {
   const [least, most] = [formatMs(lowerMs(measure)!), upperMs(measure)];
@@ -101,19 +96,6 @@ function waitText(measure: Measure): Text {
 
 const rangeText = (measure: Measure): Text =>
   measure.basis !== 'unknown' && upperMs(measure) === null ? waitText(measure) : measureText(measure);
-
-/** Bounds this close say when the content came, whatever the first chunk held. */
-const CLOSE_BOUNDS_RATIO = 1.1;
-
-function endsAtChunk(request: RequestRecord, scope: Scope): boolean {
-  if (request.signal !== 'first-chunk') return false;
-  const wait = request.metric(scope);
-  return wait.basis !== 'bounded' || (wait.maxMs ?? Infinity) > CLOSE_BOUNDS_RATIO * wait.minMs;
-}
-
-/** Audio exists only outside the model call. */
-const isSpoken = (requests: readonly RequestRecord[], scope: Scope) =>
-  scope !== 'total' && !isWithin(scope, 'modelCall') && isMost(requests, ({ isVoice }) => isVoice);
 
 /** What the wait ends with, where the scope alone does not say. */
 function subjectOf(requests: readonly RequestRecord[], scope: Scope, isFinalAnswer: boolean): keyof typeof ANSWERS {
@@ -172,61 +154,6 @@ function laterAnswersNote(set: TraceSet, later: readonly RequestRecord[], total:
   return phrase('headline.later-answers', 'in {share} the final answer begins after {wait}, in round {rounds}', args);
 }
 
-const weightOf = (requests: readonly RequestRecord[]) => requests.reduce((sum, { weight }) => sum + weight, 0);
-
-function budgetNote(set: TraceSet, requests: readonly RequestRecord[], scope: Scope): Phrase | null {
-  const share = weightOf(overBudget(set.config, requests)) / weightOf(requests);
-  if (share === 0 || requests.length === 1 || isGuideline(set.config)) return null;
-  const budget = sharedBudget(set.config, requests);
-  if (!budget) return phrase('headline.over-budgets', "{share} are over their route's budget", { share });
-  const args = { share, limitMs: budget.limitMs };
-  const isExact = share > 0.99 || requests.every((request) => request.metric(budget.metric).ms !== null);
-  if (isExact && !isWithin(scope, budget.metric)) {
-    const narrower = { ...args, scope: message(METRIC_NAMES[budget.metric].name) };
-    return phrase('headline.over-budget', '{share} are over the {limitMs} budget ({scope})', narrower);
-  }
-  return isExact
-    ? phrase('headline.over-budget', '{share} are over the {limitMs} budget', args)
-    : phrase('headline.over-budget-at-least', 'at least {share} are over the {limitMs} budget', args);
-}
-
-/** With more requests, the doubt of a P95 is small beside the figure. */
-const MOST_REQUESTS_FOR_P95_NOTE = 100;
-
-function p95Note(requests: readonly RequestRecord[], scope: Scope): Phrase | null {
-  const { length } = requests;
-  if (length < MIN_REQUESTS_FOR_P95 || length > MOST_REQUESTS_FOR_P95_NOTE) return null;
-  const waits = requests.map((request) => request.metric(scope));
-  // A wait that is only bounded is said to be so already.
-  if (waits.some(({ ms }) => ms === null)) return null;
-  const [lowMs, highMs] = percentileInterval(requests, waits, 95);
-  if (lowMs === null) return null;
-  return highMs === null
-    ? phrase('headline.p95-interval', 'from so few, P95 may be anything from {lowMs} up', { lowMs })
-    : phrase('headline.p95-interval', 'from so few, P95 may be {range}', { range: formatRange(lowMs, highMs) });
-}
-
-const medianOf = (requests: readonly RequestRecord[], metric: Scope | 'beforeModelCall') =>
-  summarizeMetric(requests, metric).p50;
-
-/** The figure that a backend dashboard would show, or how much of the wait is known at all. */
-function innerNote(requests: readonly RequestRecord[], scope: Scope): Phrase | null {
-  if (isMost(requests, lacksFirstContent)) {
-    const ms = medianOf(requests, 'beforeModelCall').ms;
-    if (!ms) return null;
-    return isMost(requests, ({ rounds }) => rounds > 1)
-      ? phrase('headline.before-call', '{ms} pass before the answering call is sent', { ms })
-      : phrase('headline.before-call', '{ms} pass before the model is called', { ms });
-  }
-  if (!isSpoken(requests, scope) && isMost(requests, (request) => endsAtChunk(request, scope))) {
-    return phrase('headline.chunk-may-be-empty', 'that chunk may hold no text yet');
-  }
-  const engineMs = scope === 'engine' ? null : medianOf(requests, 'engine').ms;
-  if (engineMs !== null) return phrase('headline.engine-alone', 'the engine alone reports {ms}', { ms: engineMs });
-  const ms = scope === 'engine' || scope === 'modelCall' ? null : medianOf(requests, 'modelCall').ms;
-  return ms === null ? null : phrase('headline.call-alone', 'the model call alone takes {ms}', { ms });
-}
-
 export function headline(set: TraceSet, requests: readonly RequestRecord[] = set.requests): SetHeadline {
   const scope = headlineScope(requests);
   const counted = measurable(requests, scope);
@@ -253,9 +180,7 @@ export function headline(set: TraceSet, requests: readonly RequestRecord[] = set
       : phrase('headline.requests', 'median of {count} requests', { count: counted.length }),
     ...(isTest ? loadTestNotes(requests) : []),
     p95Note(counted, scope),
-    !isTest && counted.some(({ weight }) => weight !== counted[0]!.weight)
-      ? phrase('headline.weighted', "weighted by the traces' sampling rates")
-      : null,
+    !isTest && isWeighted(counted) ? phrase('headline.weighted', "weighted by the traces' sampling rates") : null,
     phrase('headline.scope', SCOPE_NOTES[scope], { scope }),
     later.length > 0 && !isUsual ? laterAnswersNote(set, later, counted.length, scope) : null,
     scope === 'total' ? null : budgetNote(set, counted, scope),

@@ -2,7 +2,7 @@
 import { groupInto, present, type Maybe } from '../lists';
 import { LOAD_TOOLS, type LoadRun, type LoadTool } from '../model/load-run';
 import { neverAnswered, runsOf } from '../model/load-test';
-import type { RequestRecord } from '../model/request';
+import type { RequestRecord, Requests } from '../model/request';
 import { knownWaitMs } from '../stats/cohorts';
 import { sum } from '../stats/moments';
 import { median, percentile, sorted } from '../stats/percentile';
@@ -12,8 +12,6 @@ import { joined, message, translatable } from '../text/message';
 import { phrase, type Phrase } from '../text/phrase';
 import { about, paragraph } from './finding';
 import type { Finding } from './types';
-
-type Requests = readonly RequestRecord[];
 
 const FIRST_TOKEN: Record<LoadTool, string> = {
   'vllm-bench': translatable(

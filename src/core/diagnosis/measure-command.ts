@@ -1,12 +1,10 @@
 /** The `ttft-lens measure` command that runs an experiment. */
 import { MAX_CONCURRENCY, MAX_INPUT_WORDS, MAX_REQUESTS } from '../measure/plan';
-import type { RequestRecord } from '../model/request';
+import type { Requests } from '../model/request';
 import { thinned } from '../stats/moments';
 import { percentile } from '../stats/percentile';
 import { medianOf, type Sample } from './sample';
 import type { Finding } from './types';
-
-type Requests = readonly RequestRecord[];
 
 export interface Measurement {
   /** Those that the run should resemble. */

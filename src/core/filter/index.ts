@@ -2,7 +2,7 @@
 import { cached, groupInto } from '../lists';
 import type { Condition } from '../model/condition';
 import { lowerMs, upperMs } from '../model/measure';
-import type { RequestRecord } from '../model/request';
+import type { RequestRecord, Requests } from '../model/request';
 import { memoized } from '../text/memoized';
 import { matchesValue } from '../text/wildcard';
 import { message, type Text } from '../text/message';
@@ -13,7 +13,6 @@ export { textOf } from './fields';
 export { atMilestone, withLaterAnswer } from './milestones';
 export { durationMsOf, formatCondition, parseFilter, undecidedText, type Filter } from './parse';
 
-type Requests = readonly RequestRecord[];
 type Test = (request: RequestRecord) => boolean;
 
 /** True only if it holds for every value from `low` to `high`: a bound that leaves it open is no match. */

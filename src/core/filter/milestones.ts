@@ -1,8 +1,6 @@
 /** Some of a set's requests, at its other milestone. */
-import type { Milestone, RequestRecord } from '../model/request';
+import type { Milestone, RequestRecord, Requests } from '../model/request';
 import type { TraceSet } from '../requests/trace-set';
-
-type Requests = readonly RequestRecord[];
 
 /** The same list where none differs, so that what is remembered of it is shared. */
 export function atMilestone(set: TraceSet, requests: Requests, milestone: Milestone): Requests {

@@ -235,3 +235,5 @@ export interface RequestRecord {
   /** The segments inside a scope, by default the request's own, in order. They add up to that figure's lower bound. */
   ledger(scope?: Scope): readonly Segment[];
 }
+
+export type Requests = readonly RequestRecord[];

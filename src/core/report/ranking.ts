@@ -1,13 +1,11 @@
 /** The groups of `analyze --group-by`, ranked: as a table, and as JSON. */
 import { rankGroups, type RankedGroup } from '../compare/ranking';
 import { roundMs } from '../model/measure';
-import type { RequestRecord } from '../model/request';
+import type { Requests } from '../model/request';
 import { message } from '../text/message';
 import { formatCount } from '../text/numbers';
 import { FEWEST_RANKED, rankedFigureText, rankedIntervalText, rankingNote } from '../views/ranking';
 import { note, section, type Block } from './document';
-
-type Requests = readonly RequestRecord[];
 
 const MOST_ROWS = 12;
 

@@ -2,7 +2,7 @@
 import { groupInto } from '../lists';
 import { excerptNotes } from '../text/excerpt';
 import { diagnoseRequest } from '../diagnosis';
-import type { RequestRecord, Scope } from '../model/request';
+import type { RequestRecord, Requests, Scope } from '../model/request';
 import type { TraceSet } from '../requests/trace-set';
 import { timelineOf } from '../requests';
 import { measureText } from '../text/format';
@@ -18,8 +18,6 @@ import { scopeFor } from '../views/slowest';
 import { diagnosisBlocks } from './diagnosis-blocks';
 import { section, type Block, type Document, type Table, dotted } from './document';
 import { isoTime } from './json';
-
-type Requests = readonly RequestRecord[];
 
 /** About a screen. The shorter segments of a longer ledger share one row. */
 const LEDGER_ROWS = 60;

@@ -3,14 +3,12 @@
  * standard error. The clusters are sessions or blocks of time, whichever leaves more doubt, and never less than
  * unrelated requests would. Degrees of freedom are Satterthwaite's, as in Bell and McCaffrey's correction.
  */
-import type { RequestRecord } from '../model/request';
+import type { Requests } from '../model/request';
 import { intervalAround, type Estimate, type Interval } from './distributions';
 import { column, mean, sum, weightedMean } from './moments';
 import { weightedPercentiles } from './percentile';
 import { blocksOfTime, sessionsOf, sumsBy, type Clusters } from './units';
 import { effectiveCount, weightsOf } from './weights';
-
-type Requests = readonly RequestRecord[];
 
 export interface Noise {
   readonly variance: number;

@@ -1,10 +1,8 @@
 /** How busy the service was when each request started. Sampled traces undercount it. */
 import { bisectLeft, bisectRight } from 'd3-array';
 import { lowerMs } from '../model/measure';
-import type { RequestRecord } from '../model/request';
+import type { RequestRecord, Requests } from '../model/request';
 import { column } from './moments';
-
-type Requests = readonly RequestRecord[];
 
 const endOf = (request: RequestRecord) =>
   request.startEpochMs! + Math.max(lowerMs(request.metric('total')) ?? 0, 0.001);

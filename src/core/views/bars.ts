@@ -4,6 +4,8 @@ import { cached, groupInto } from '../lists';
 import type { RequestRecord, Scope, Segment } from '../model/request';
 import { slowAndTypical } from '../stats/cohorts';
 import { message, type Text } from '../text/message';
+import { sum } from '../stats/moments';
+import { weightsOf } from '../stats/weights';
 
 /** One step of a bar, or several small ones merged. Those have no name, part or evidence. */
 export interface BarPiece extends Pick<Segment, 'slices' | 'ms'> {
@@ -34,7 +36,7 @@ const MAX_PIECES = 240;
 /** Fewer requests have no slowest tenth. */
 const MIN_REQUESTS_FOR_SLOW_BAR = 10;
 
-const totalMs = (pieces: readonly BarPiece[]) => pieces.reduce((sum, { ms }) => sum + ms, 0);
+const totalMs = (pieces: readonly BarPiece[]) => pieces.reduce((total, { ms }) => total + ms, 0);
 export const knownMs = (bar: Bar): number => totalMs(bar.pieces);
 export const barLengthMs = (bar: Bar): number => knownMs(bar) + bar.unresolvedMs;
 
@@ -120,7 +122,7 @@ const isSameStep = (a: Segment, b: Segment) =>
 /** The mean of some requests' ledgers, step by step. It adds up to their mean known wait. */
 export function meanBar(requests: readonly RequestRecord[], scope: Scope): Bar {
   const totalsByLabel = new Map<string, StepTotal[]>();
-  const totalWeight = requests.reduce((sum, { weight }) => sum + weight, 0);
+  const totalWeight = sum(weightsOf(requests));
   let unresolvedMs = 0;
   for (const request of requests) {
     const share = request.weight / totalWeight;

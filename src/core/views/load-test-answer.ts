@@ -3,12 +3,11 @@ import { overBudget } from '../budgets';
 import type { Config } from '../config/schema';
 import { hasManyFailures } from '../diagnosis/load-test';
 import type { Diagnosis } from '../diagnosis/types';
+import { isMost } from '../lists';
 import { neverAnswered } from '../model/load-test';
-import type { RequestRecord } from '../model/request';
+import type { Requests } from '../model/request';
 import { joined, message, type Text } from '../text/message';
 import { aboutSweep, sweepsOf, type Sweep } from './sweep';
-
-type Requests = readonly RequestRecord[];
 
 interface Sentences {
   readonly title: Text;
@@ -41,7 +40,7 @@ function ofSweeps(usual: Sentences, [first, ...others]: readonly [Sweep, ...Swee
 
 function againstFailures(requests: Requests): Text {
   const kinds = requests.flatMap(({ loadTest }) => loadTest?.failure ?? []);
-  const areMost = (pattern: RegExp) => kinds.filter((kind) => pattern.test(kind)).length * 2 > kinds.length;
+  const areMost = (pattern: RegExp) => isMost(kinds, (kind) => pattern.test(kind));
   if (areMost(/^429$/)) return message('Lower the load or raise the rate limit, and run it again.');
   if (areMost(/^40[0-4]$/)) return message("Check the address, the key, the model's name and the prompts' length.");
   if (areMost(/^short-answer$/)) return message('Use prompts that get longer answers, and run it again.');

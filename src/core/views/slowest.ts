@@ -1,10 +1,8 @@
 /** Which requests are the slowest: the one order of the editor's table, the command line, reports and assistants. */
 import { lowerMs } from '../model/measure';
-import type { RequestRecord, Scope } from '../model/request';
+import type { RequestRecord, Requests, Scope } from '../model/request';
 import { hasScope, headlineScope } from '../model/scopes';
 import { lacksFirstContent } from '../stats/cohorts';
-
-type Requests = readonly RequestRecord[];
 
 /** The set's scope where the request has it, so that it can be held against the others; else its own. */
 export const scopeFor = (request: RequestRecord, scope: Scope): Scope =>

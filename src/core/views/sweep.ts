@@ -7,14 +7,12 @@ import { isMeasuredSweep, setLoadsOf } from '../measure/set-loads';
 import { LOAD_TOOLS, loadLabelOf, type Load } from '../model/load-run';
 import { neverAnswered, runsOf } from '../model/load-test';
 import { perList } from '../model/per-list';
-import type { RequestRecord } from '../model/request';
+import type { Requests } from '../model/request';
 import { median } from '../stats/percentile';
 import { loadText, loadTick } from '../text/load-test';
 import { joined, message, translatable, type Text } from '../text/message';
 import { formatMs } from '../text/numbers';
 import { magnitudeAxis, type Axis } from './axes';
-
-type Requests = readonly RequestRecord[];
 
 /** All the runs at one load. */
 export interface Level {

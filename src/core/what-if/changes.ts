@@ -12,6 +12,10 @@ export type Change =
   | { readonly type: 'parallel'; readonly steps: readonly string[] }
   | { readonly type: 'input-tokens'; readonly share: number };
 
+/** The changes that are offered first. */
+export const halving = (step: string): Change => ({ type: 'scale', step, share: 0.5 });
+export const HALF_THE_PROMPT: Change = { type: 'input-tokens', share: 0.5 };
+
 export function stepNamesOf(change: Change): readonly string[] {
   if (change.type === 'input-tokens') return [];
   return change.type === 'parallel' ? change.steps : [change.step];

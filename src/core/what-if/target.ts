@@ -1,7 +1,7 @@
 /** The few changes that would bring a percentile down to a target, or the floor that puts it out of reach. */
 import type { Part } from '../model/request';
 import { weightedPercentiles } from '../stats/percentile';
-import { stepNamesOf, type Change } from './changes';
+import { HALF_THE_PROMPT, stepNamesOf, type Change } from './changes';
 import type { Recording } from './recording';
 import { PIPELINE } from './replay';
 import { stepCosts, type StepCost } from './steps';
@@ -48,8 +48,7 @@ export function overlaps({ order }: Recording, steps: readonly StepCost[]): Chan
 }
 
 /** Half the prompt, where the requests show that its length costs time. */
-export const shorterPrompt = ({ promptCost }: Recording): Change[] =>
-  promptCost ? [{ type: 'input-tokens', share: 0.5 }] : [];
+export const shorterPrompt = ({ promptCost }: Recording): Change[] => (promptCost ? [HALF_THE_PROMPT] : []);
 
 const shortened = (step: string, share: number): Change =>
   share === 0 ? { type: 'remove', step } : { type: 'scale', step, share };

@@ -1,7 +1,7 @@
 import * as vscode from 'vscode';
 import { durationMsOf } from '../../core/filter';
 import { formatMs } from '../../core/text/numbers';
-import { changeFlag, quoted } from '../../core/what-if/changes';
+import { changeFlag, halving, quoted } from '../../core/what-if/changes';
 import { MAIN_SET, subsetOf, trying } from '../../protocol/view-state';
 import { pickOne, withoutIcons } from '../dialogs/picks';
 import { t, words } from '../language';
@@ -28,7 +28,7 @@ export async function askWhatIf(page: Page): Promise<void> {
     ...steps.map(({ label, name, savedMsIfFree }) => ({
       label: withoutIcons(words(name)),
       description: t('saves up to {duration}', { duration: formatMs(savedMsIfFree) }),
-      take: () => page.show(trying({ type: 'scale', step: label, share: 0.5 }, page.view)),
+      take: () => page.show(trying(halving(label), page.view)),
     })),
   ]);
   await (await pickOne(choices, t('Which step would you change?')))?.take();

@@ -6,7 +6,7 @@ import { message } from '../../text/message';
 import { phrase } from '../../text/phrase';
 import type { LabelColumn } from '../cohorts/label-columns';
 import { about } from '../finding';
-import type { Advice } from '../rules/rule';
+import { HOLD_TRAFFIC, type Advice } from '../rules/rule';
 import type { Sample } from '../sample';
 import type { Finding } from '../types';
 import { movedSeries } from './moved-series';
@@ -42,7 +42,7 @@ const pausing = (route: string): Advice => ({
   experiment: {
     title: message('With and without {route}', { route }),
     vary: message('Pause {route}, or give it instances and connections of its own.', { route }),
-    hold: message('Hold fixed: the requests, their rate and the version.'),
+    hold: HOLD_TRAFFIC,
   },
   risk: phrase('risk.pause-route', 'Whoever needs {route} waits while it is paused or limited.', { route }),
 });

@@ -2,7 +2,7 @@
 import { addTo } from '../../lists';
 import { MEASURING_SERVICE } from '../../measure/plan';
 import { lowerMs, upperMs, type Measure } from '../../model/measure';
-import type { OpenQuestion, RequestRecord } from '../../model/request';
+import type { OpenQuestion, RequestRecord, Requests } from '../../model/request';
 import { MISSING } from '../../requests/ledger/segment-names';
 import { lacksFirstContent } from '../../stats/cohorts';
 import { mean } from '../../stats/moments';
@@ -12,8 +12,6 @@ import { about, paragraph } from '../finding';
 import type { MissingEvidence } from '../rules/rule';
 import { missingAnswerTo } from './open-questions';
 import { BROWSER_SNIPPET, firstContentSnippet, forwardedSnippet } from './snippets';
-
-type Requests = readonly RequestRecord[];
 
 /** A mark that fewer requests lack is not worth a line. */
 const MIN_SHARE = 0.05;

@@ -1,7 +1,7 @@
 /** The lines that record what is missing. They are fixed text: nothing from a trace goes into them. */
 import { usualFileName } from '../../model/probes';
 import type { ProducerId } from '../../model/producer-ids';
-import type { RequestRecord } from '../../model/request';
+import type { Requests } from '../../model/request';
 import type { Snippet } from '../types';
 
 /** How each language's OpenTelemetry API spells the few things that the snippets need. */
@@ -68,8 +68,6 @@ const DIALECTS: Readonly<Record<string, Dialect>> = {
     inSpan: (name, body) => [`using (var span = source.StartActivity("${name}"))`, '{', ...indented(body), '}'],
   },
 };
-
-type Requests = readonly RequestRecord[];
 
 function dialectOf(requests: Requests): Dialect {
   const language = requests.find((request) => request.language !== null)?.language ?? '';

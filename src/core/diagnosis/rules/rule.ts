@@ -46,6 +46,9 @@ export interface Experiment {
   readonly measurement?: Measurement;
 }
 
+/** What an experiment on a service holds fixed, where the model plays no part in it. */
+export const HOLD_TRAFFIC = message('Hold fixed: the requests, their rate and the version.');
+
 export interface Advice {
   readonly experiment: Experiment;
   readonly risk: Phrase;

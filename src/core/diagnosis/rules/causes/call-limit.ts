@@ -5,7 +5,7 @@ import { message } from '../../../text/message';
 import { phrase } from '../../../text/phrase';
 import { about } from '../../finding';
 import type { Sample } from '../../sample';
-import type { CauseRule } from '../rule';
+import { HOLD_TRAFFIC, type CauseRule } from '../rule';
 
 /** A slot is freed about when the call's span ends, and the next call starts once the process gets to it. */
 const HAND_OVER_MS = { early: 2, late: 25 };
@@ -72,7 +72,7 @@ export const callLimit: CauseRule = {
           'Look for a semaphore or a connection limit of {calls} around the model call, and raise it.',
           args,
         ),
-        hold: message('Hold fixed: the requests, their rate and the version.'),
+        hold: HOLD_TRAFFIC,
       },
       risk: phrase(
         'risk.call-limit',

@@ -2,7 +2,7 @@ import { message } from '../../../text/message';
 import { phrase } from '../../../text/phrase';
 import { effectOf } from '../../contrast';
 import { signOf } from '../../series/signs';
-import type { CauseRule } from '../rule';
+import { HOLD_TRAFFIC, type CauseRule } from '../rule';
 
 const OWN_PARTS = ['app-step', 'uninstrumented-gap'];
 
@@ -25,7 +25,7 @@ export const heldUp: CauseRule = {
         vary: message(
           'Profile the process while it is slow, and move the work that blocks it to another thread or process.',
         ),
-        hold: message('Hold fixed: the requests, their rate and the version.'),
+        hold: HOLD_TRAFFIC,
       },
       risk: phrase(
         'risk.profile',

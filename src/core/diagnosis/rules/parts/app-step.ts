@@ -4,7 +4,7 @@ import { message, translatable } from '../../../text/message';
 import { phrase } from '../../../text/phrase';
 import { spanSnippet } from '../../missing/snippets';
 import { CLOSE_CORRELATION } from '../relations';
-import { missingInside, shareTitle, type RuleInput, type PartRule } from '../rule';
+import { missingInside, shareTitle, type RuleInput, type PartRule, HOLD_TRAFFIC } from '../rule';
 import { extraRelay } from './gateway-queue';
 import { isPoolWait, poolWait } from './pool';
 
@@ -117,7 +117,7 @@ export const wholeService: PartRule = (input) => {
     experiment: {
       title: message('{service} on an idle host', { service }),
       vary: message('Run one instance on a host of its own, and send it the same requests.'),
-      hold: message('Hold fixed: the requests, their rate and the version.'),
+      hold: HOLD_TRAFFIC,
     },
     risk: phrase('risk.service', 'More resources cost money, and can hide a leak or a loop.'),
   };
@@ -164,8 +164,7 @@ const oneStep: PartRule = (input) => {
       vary: caller
         ? message('Time a request that does no work over the same hop, and one from the same host.')
         : message(vary),
-      hold:
-        input.sample.scope === 'total' ? message('Hold fixed: the requests, their rate and the version.') : undefined,
+      hold: input.sample.scope === 'total' ? HOLD_TRAFFIC : undefined,
     },
     risk: caller
       ? phrase('risk.hop', 'Services placed together also fail together.')

@@ -1,3 +1,4 @@
+import { isMost } from '../../../lists';
 import { LABELS } from '../../../requests/ledger/segment-names';
 import { message } from '../../../text/message';
 import { phrase } from '../../../text/phrase';
@@ -119,6 +120,5 @@ const opaqueCall: PartRule = (input) => ({
 
 export const modelCall: PartRule = (input) => {
   if (input.suspect.mainStep.step === 'reasoning') return reasoning(input);
-  const whole = input.affected.filter((request) => request.signal === 'not-streamed');
-  return (whole.length * 2 > input.affected.length ? notStreamed : opaqueCall)(input);
+  return isMost(input.affected, ({ signal }) => signal === 'not-streamed') ? notStreamed(input) : opaqueCall(input);
 };

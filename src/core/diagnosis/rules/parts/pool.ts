@@ -1,7 +1,7 @@
 import { message } from '../../../text/message';
 import { phrase } from '../../../text/phrase';
 import { missingMetrics, POOL_METRICS } from '../../series/missing';
-import type { PartRule } from '../rule';
+import { HOLD_TRAFFIC, type PartRule } from '../rule';
 
 /** As the instrumentations of generic-pool, pg-pool, JDBC and their like name the wait for a free connection. */
 const POOL_WAIT =
@@ -25,7 +25,7 @@ export const poolWait: PartRule = (input) => ({
   experiment: {
     title: message('The same traffic with a larger pool'),
     vary: message('Enlarge the pool, release connections sooner, or give long-running work a pool of its own.'),
-    hold: message('Hold fixed: the requests, their rate and the version.'),
+    hold: HOLD_TRAFFIC,
   },
   risk: phrase('risk.pool', 'A larger pool moves the queue into the database.'),
 });
