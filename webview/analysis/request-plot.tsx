@@ -12,6 +12,7 @@ import { Chart, type Guide } from '../plots/chart';
 import { PLOT_KINDS } from '../plots/plot-kinds';
 import { Series } from './series';
 import { select } from './state';
+import { LegendKey } from '../components/legend-key';
 
 function budgetLabel(ms: number, { budgetScope, isGuideline }: Plot): string {
   const limit = formatMs(ms);
@@ -31,13 +32,6 @@ function guidesOf(key: PlotKey, plot: Plot): Guide[] {
     { kind: 'perception', ms: PERCEIVED_LIMITS_MS.givenUp, label: t('given up') },
   ];
 }
-
-const Key = ({ mark, children }: { mark: string; children: string }) => (
-  <span class="legend-item">
-    <span class={`key ${mark}`} />
-    {children}
-  </span>
-);
 
 interface RequestPlotProps {
   readonly view: ViewState;
@@ -65,16 +59,16 @@ export function RequestPlot({ view, plot: key, incidents = [] }: RequestPlotProp
   const legend = (
     <div class="legend small">
       <span>{label}</span>
-      {step && <Key mark="p50">P50</Key>}
-      {step && <Key mark="p95">P95</Key>}
+      {step && <LegendKey mark="p50">P50</LegendKey>}
+      {step && <LegendKey mark="p95">P95</LegendKey>}
       {key !== 'distribution' && guides[0] && guides[0].ms <= plot.y.domain[1] && (
-        <Key mark="budget">{guides[0].label}</Key>
+        <LegendKey mark="budget">{guides[0].label}</LegendKey>
       )}
       {plot.bounded > 0 &&
         (key === 'distribution' ? (
           <span>{t('at their lower bounds')}</span>
         ) : (
-          <Key mark="ring">{t('lower bound')}</Key>
+          <LegendKey mark="ring">{t('lower bound')}</LegendKey>
         ))}
       {slices.length > 0 && <span>{t('Slow requests, by where they lost time:')}</span>}
       <FillLegend fills={slices} />

@@ -52,9 +52,12 @@ interface ChartProps {
 
 const inside = ([from, to]: Range, value: number) => value >= from && value <= to;
 
+const boundsText = (minMs: number, maxMs: number | null) =>
+  maxMs === null ? `≥ ${formatMs(minMs)}` : formatRange(minMs, maxMs);
+
 function dotTip({ x, y, yMax, count, slice }: Dot, unit: Unit): string {
   return tipOf(
-    yMax === undefined ? formatMs(y) : yMax === null ? `≥ ${formatMs(y)}` : formatRange(y, yMax),
+    yMax === undefined ? formatMs(y) : boundsText(y, yMax),
     formatValue(unit, x),
     slice && t('Most above its usual time: {slice}', { slice: sliceTitle([slice]) }),
     count > 1 && t('One of {count} requests here', { count: formatCount(count) }),
@@ -184,7 +187,9 @@ export function Chart(props: ChartProps) {
     event.preventDefault();
     const band = (area.x[1] - area.x[0]) / BANDS;
     const bandAt = (value: number) => Math.round((x(value) - area.x[0]) / band);
-    const [from, to] = region ? region.x.map(bandAt) : step > 0 ? [-1, 0] : [BANDS, BANDS + 1];
+    // With nothing selected, the first step comes in from outside the plot.
+    const outside = step > 0 ? [-1, 0] : [BANDS, BANDS + 1];
+    const [from, to] = region ? region.x.map(bandAt) : outside;
     const start = Math.max(0, Math.min(BANDS - 1, event.shiftKey ? from! : from! + step));
     const end = Math.max(start + 1, Math.min(BANDS, to! + step));
     onRegion?.({ x: [x.invert(area.x[0] + start * band), x.invert(area.x[0] + end * band)], y: null });

@@ -1,7 +1,7 @@
 /** Where the wait went and what to try next, for a set, a selection or one request. */
 import { PRESETS } from '../budgets';
 import { present } from '../lists';
-import type { RequestRecord } from '../model/request';
+import type { RequestRecord, Requests } from '../model/request';
 import { headlineScope } from '../model/scopes';
 import type { TraceSet } from '../requests/trace-set';
 import { comparable, lacksFirstContent, slowAndTypical } from '../stats/cohorts';
@@ -23,8 +23,6 @@ import type { Diagnosis } from './types';
 
 export { estimateFirstToken } from '../stats/estimate';
 export { headline, type Headline } from './headline';
-
-type Requests = readonly RequestRecord[];
 
 const STATEMENTS = {
   tail: translatable('The slowest requests spend {focusMs} in {place}, typical ones {baselineMs}.'),

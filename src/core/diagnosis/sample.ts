@@ -1,5 +1,6 @@
 /** The requests under diagnosis, as columns. Everything is in time order, and a "row" is a place in that order. */
 import type { Config } from '../config/schema';
+import { isMost } from '../lists';
 import type { RequestRecord, Scope } from '../model/request';
 import type { Series } from '../model/series';
 import { ofTheirModels } from '../series/choose';
@@ -43,7 +44,7 @@ export class Sample {
     this.usualMs = weightedPercentiles(this.waitMs, this.weights, [50])[0]!;
     this.table = new StepTable(requests, scope);
     this.lacksFirstContent = requests.length > 0 && lacksFirstContent(requests[0]!);
-    this.endsAtFirstChunk = requests.filter(({ signal }) => signal === 'first-chunk').length * 2 > requests.length;
+    this.endsAtFirstChunk = isMost(requests, ({ signal }) => signal === 'first-chunk');
   }
 
   /** Some waits are only lower bounds, so a share of their sum is no share of the wait. */

@@ -6,7 +6,8 @@ import type { Message, Text } from '../text/message';
 import type { Phrase } from '../text/phrase';
 
 export interface Snippet {
-  readonly language: string;
+  /** As VS Code names it. The editor offers a `shellscript` as a command, and any other as lines to add. */
+  readonly language: 'typescript' | 'python' | 'go' | 'java' | 'csharp' | 'http' | 'shellscript';
   readonly code: string;
   /** The probe that the code imports. */
   readonly probe?: ProbeName;

@@ -6,7 +6,7 @@ import { neverAnswered } from '../model/load-test';
 import { lowerMs } from '../model/measure';
 import { diagnose, estimateFirstToken } from '../diagnosis';
 import { groupBy, withLaterAnswer } from '../filter';
-import { METRIC_KEYS, type Milestone, type RequestRecord, type Scope } from '../model/request';
+import { METRIC_KEYS, type Milestone, type RequestRecord, type Requests, type Scope } from '../model/request';
 import { headlineScope, measurable } from '../model/scopes';
 import type { TraceSet } from '../requests/trace-set';
 import { formatCount, formatMs, formatRange } from '../text/numbers';
@@ -22,15 +22,13 @@ import { stepList, stepNote } from '../views/steps';
 import { sweepsOf } from '../views/sweep';
 import { Recording } from '../what-if';
 import { briefDiagnosisBlocks, diagnosisBlocks } from './diagnosis-blocks';
-import { list, section, type Block, type Document, type Plot, dotted, whereText } from './document';
+import { list, section, type Block, type Document, type Plot, dotted, whereText, note } from './document';
 import { metricSummaries, summaryAt, type ReportOptions } from './json';
 import { rankingBlocks } from './ranking';
 import { requestTable, requestTitle, waterfallOf } from './request-blocks';
 import { seriesBlocks, seriesLines } from './series';
 import { sweepBlocks } from './sweep';
 import { present } from '../lists';
-
-type Requests = readonly RequestRecord[];
 
 /** Fewer dots show no shape, and the table of the slowest lists them all. */
 const MIN_REQUESTS_FOR_PLOTS = 10;
@@ -63,18 +61,14 @@ function figures(set: TraceSet, requests: Requests): Block[] {
     },
   );
   const estimate = estimateFirstToken(requests);
-  const note = estimate && {
-    type: 'note' as const,
-    text: message(
+  const estimated =
+    estimate &&
+    message(
       "An estimate, not a measurement: the model call's first token takes about {ms} (95%: {range}), from how its duration varies with output tokens.",
-      {
-        ms: estimate.ms,
-        range: formatRange(...estimate.intervalMs),
-      },
-    ),
-  };
+      { ms: estimate.ms, range: formatRange(...estimate.intervalMs) },
+    );
   const head = [message('Figure'), 'P50', 'P95', message('Requests'), message('Interval')];
-  return rows.length === 0 ? [] : [{ type: 'table', head, align: 'lrrrl', rows }, ...(note ? [note] : [])];
+  return rows.length === 0 ? [] : [{ type: 'table', head, align: 'lrrrl', rows }, ...note(estimated)];
 }
 
 function groups(requests: Requests, scope: Scope, key: string): Block[] {
@@ -86,9 +80,7 @@ function groups(requests: Requests, scope: Scope, key: string): Block[] {
   const more = all.length - rows.length;
   return section(message('By {key}', { key }), [
     { type: 'table', head: [key, message('Requests'), 'P50', 'P95'], align: 'lrrr', rows },
-    ...(more > 0
-      ? [{ type: 'note' as const, text: message('Further groups not shown: {count}.', { count: more }) }]
-      : []),
+    ...note(more > 0 && message('Further groups not shown: {count}.', { count: more })),
   ]);
 }
 
@@ -151,7 +143,7 @@ function stepBlocks({ steps }: Answer, total: number, most?: number): Block[] {
   ]);
   const head = [message('Step'), message('Typical'), 'P95', message('Saved if it took no time'), ''];
   if (rows.length === 0) return [];
-  return [{ type: 'table', head, align: 'lrrrl', rows }, ...(rest ? [{ type: 'note' as const, text: rest }] : [])];
+  return [{ type: 'table', head, align: 'lrrrl', rows }, ...note(rest)];
 }
 
 /** `medium` decides how much is shown: a terminal gets its problems on standard error, and only HTML has pictures. */
@@ -176,7 +168,7 @@ export function analysisDocument(
     { type: 'title', text: title },
     ...present([why, toTry]).map((text): Block => ({ type: 'paragraph', text })),
     { type: 'note', text: dotted([...detail, whereText(filterText)]) },
-    ...(hint && options.isBrief !== undefined ? [{ type: 'note' as const, text: message(hint) }] : []),
+    ...note(hint && options.isBrief !== undefined ? message(hint) : null),
     ...sweepsOf(requests, set.config).flatMap((sweep, _, all) => sweepBlocks(sweep, all.length > 1)),
     ...(bars.length > 0 ? [{ type: 'bars' as const, rows: bars, isBrief }] : []),
     ...stepBlocks(answer, counted.length, isBrief ? BRIEF_STEPS : undefined),

@@ -13,6 +13,7 @@ import {
   type MetricKey,
   type RequestRecord,
   type Scope,
+  type Requests,
 } from '../model/request';
 import { headlineScope, measurable, reachedContent } from '../model/scopes';
 import { codeOfSteps, type CodeOfStep } from '../requests/step-code';
@@ -24,8 +25,6 @@ import { Recording, type StepCost } from '../what-if';
 import { ranksJson } from './ranking';
 import { queueJson, seriesJson } from './series';
 import { sweepJson } from './sweep';
-
-type Requests = readonly RequestRecord[];
 
 /** Enough to look some up, without the output growing with the set. */
 const IDS_SHOWN = 5;

@@ -1,7 +1,7 @@
 /** Series and the engine's queue, in JSON and in the reports. */
 import { bisectLeft, bisectRight } from 'd3-array';
 import type { Diagnosis, EngineQueue } from '../diagnosis/types';
-import type { RequestRecord } from '../model/request';
+import type { Requests } from '../model/request';
 import type { Series, Stretch } from '../model/series';
 import type { TraceSet } from '../requests/trace-set';
 import { overlaps, stretchOf } from '../series/overlap';
@@ -11,9 +11,7 @@ import { formatLevel } from '../series/words';
 import { english, message } from '../text/message';
 import { formatMs } from '../text/numbers';
 import { groupsThatMatter, lineOf, seriesGroups, type SeriesLine } from '../views/series';
-import { section, type Block } from './document';
-
-type Requests = readonly RequestRecord[];
+import { note, section, type Block } from './document';
 
 /** A page of metrics may hold thousands. Those with a known meaning come first. */
 const MOST_SERIES = 500;
@@ -67,9 +65,7 @@ export function seriesBlocks(set: TraceSet, requests: Requests, diagnosis: Diagn
   const others = groups.length - rows.length;
   return section(message('Metrics'), [
     ...(rows.length > 0 ? [{ type: 'table' as const, head, align: 'lrrrl', rows }] : []),
-    ...(others > 0
-      ? [{ type: 'note' as const, text: message('Further metrics not shown: {count}.', { count: others }) }]
-      : []),
+    ...note(others > 0 && message('Further metrics not shown: {count}.', { count: others })),
   ]);
 }
 

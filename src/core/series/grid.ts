@@ -31,12 +31,16 @@ export function gatheredLine(group: readonly Series[], stretch: Stretch, cells: 
     const mean = own.reduce((sum, value) => sum + value, 0) / own.length;
     for (let cell = line.findIndex(isKnown), last = line.findLastIndex(isKnown); cell >= 0 && cell <= last; cell++) {
       const value = line[cell]!;
-      if (!isKnown(value)) total[cell]! += gathered === 'sum' ? mean : 0;
-      else
-        total[cell] = known[cell]!++ > 0 && gathered === 'max' ? Math.max(total[cell]!, value) : total[cell]! + value;
+      if (isKnown(value)) {
+        total[cell] = gathered === 'max' && known[cell]! > 0 ? Math.max(total[cell]!, value) : total[cell]! + value;
+        known[cell]!++;
+      } else if (gathered === 'sum') {
+        total[cell]! += mean;
+      }
     }
   }
-  return total.map((value, cell) => (known[cell] === 0 ? NaN : gathered === 'mean' ? value / known[cell]! : value));
+  const gatheredAt = (value: number, cell: number) => (gathered === 'mean' ? value / known[cell]! : value);
+  return total.map((value, cell) => (known[cell] === 0 ? NaN : gatheredAt(value, cell)));
 }
 
 export const finestStepMs = (group: readonly Series[]): number =>

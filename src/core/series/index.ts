@@ -1,15 +1,13 @@
 /** Gives each stored series its meaning, and makes its name and labels safe to print. */
 import type { Config } from '../config/schema';
-import { hiddenNames, SOURCES } from '../labels/hidden-names';
-import { labelKeyOf, labelText, labelValueOf } from '../labels/values';
 import { groupInto } from '../lists';
 import type { Points, Series, SeriesUnit, Use } from '../model/series';
 import { safeName } from '../privacy';
 import type { StoredSeries } from '../store/types';
-import { standInFor } from '../text/stand-in';
 import { KNOWN_METRICS } from './known-metrics';
 import { lookUp, plainName } from './look-up';
 import { levels, rates, ratios, stepMsOf } from './points';
+import { safeLabels } from './safe-labels';
 import { USES } from './uses';
 
 /** These say by which way a series came, or which of an engine's ranks repeated it, and not what it describes. */
@@ -22,23 +20,6 @@ const processOf = ({ labels, twin }: StoredSeries): string =>
       .filter(([key]) => !INCIDENTAL_LABEL.test(key))
       .sort(),
   ]);
-
-function safeLabels({ labels }: StoredSeries, config: Config): Record<string, string> {
-  const hidden = hiddenNames(config);
-  const safe = Object.entries(labels).map(([key, value]) => {
-    const kind = /^(service|model)(?:_name)?$/.exec(key)?.[1] as 'service' | 'model' | undefined;
-    // The stand-ins are those of the requests, so that the two still match. A job is usually named for its service.
-    const named = key === 'job' ? 'service' : kind;
-    if (named && hidden && hidden[named]) return [kind ?? key, standInFor(labelText(value) ?? value, named)];
-    if (kind) return [kind, labelText(value)];
-    if (hidden && hidden.route && SOURCES.route.test(key.replaceAll('_', '.'))) return [key, undefined];
-    // Prometheus writes the dots of a key as underscores.
-    const isPrivate = hidden && hidden.keys.some((declared) => declared.replaceAll('.', '_') === key);
-    const labelKey = isPrivate ? undefined : labelKeyOf(key, config);
-    return [key, labelKey && labelValueOf(labelKey, value)];
-  });
-  return Object.fromEntries(safe.filter(([, value]) => value !== undefined));
-}
 
 /** No share is this large, so it was written in percent. */
 const PERCENT_FROM = 1.5;
@@ -62,11 +43,13 @@ function seriesOfReading({ parts, whole, use, rank }: Reading, config: Config): 
   const timed = whole ?? first;
   const isLevel = first.kind === 'gauge';
   const stepMs = stepMsOf(timed);
-  const ownUnit = isLevel || whole ? (/_(milli)?seconds(_sum)?$/.test(first.name) ? 'seconds' : 'plain') : 'per-second';
-  const unit = USES[use].unit ?? ownUnit;
+  const writtenUnit = /_(milli)?seconds(_sum)?$/.test(first.name) ? 'seconds' : 'plain';
+  const unit = USES[use].unit ?? (isLevel || whole ? writtenUnit : 'per-second');
   const scale = scaleOf(first, unit);
-  const workOut = (): Points =>
-    whole ? ratios(parts, whole, stepMs, scale) : isLevel ? levels(first, scale) : rates(first, stepMs, scale);
+  const workOut = (): Points => {
+    if (whole) return ratios(parts, whole, stepMs, scale);
+    return isLevel ? levels(first, scale) : rates(first, stepMs, scale);
+  };
   let kept: Points | undefined;
   return {
     // A query's labels may be private.
@@ -104,9 +87,13 @@ function readingsOf(stored: readonly StoredSeries[], config: Config): Reading[] 
     const isUsable = known !== null && (whole !== undefined || one.kind === 'gauge' || !USES[known.use].isRatio);
     const rank = KNOWN_METRICS.findIndex(({ name }) => name === known?.name);
     const reading: Reading = { parts: [one], whole, use: isUsable ? known.use : 'other', rank };
-    if (whole && byWhole.has(whole)) byWhole.get(whole)!.parts.push(one);
-    else readings.push(reading);
-    if (whole && !byWhole.has(whole)) byWhole.set(whole, reading);
+    const sharing = whole && byWhole.get(whole);
+    if (sharing) {
+      sharing.parts.push(one);
+      continue;
+    }
+    readings.push(reading);
+    if (whole) byWhole.set(whole, reading);
   }
   return readings.filter(
     ({ parts: [first], use }) => use !== 'other' || !(byWhole.has(first!) && /_count$/.test(first!.name)),

@@ -21,8 +21,12 @@ export class Times {
 
   constructor(stretches: readonly Stretch[]) {
     for (const [from, until] of stretches.toSorted((a, b) => a[0] - b[0])) {
-      if (from <= (this.untils.at(-1) ?? -Infinity)) this.untils.push(Math.max(this.untils.pop()!, until));
-      else [this.froms[this.froms.length], this.untils[this.untils.length]] = [from, until];
+      if (from <= (this.untils.at(-1) ?? -Infinity)) {
+        this.untils.push(Math.max(this.untils.pop()!, until));
+      } else {
+        this.froms.push(from);
+        this.untils.push(until);
+      }
     }
   }
 

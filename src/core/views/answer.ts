@@ -7,9 +7,11 @@ import { isMeasuredSweep } from '../measure/set-loads';
 import { isLoadTest } from '../model/load-test';
 import type { Milestone, RequestRecord } from '../model/request';
 import type { TraceSet } from '../requests/trace-set';
+import { weightedMean } from '../stats/moments';
 import { joined, message, translatable, type Text } from '../text/message';
 import { formatMs } from '../text/numbers';
 import { stepCosts, type Change, type Recording, type StepCost } from '../what-if';
+import { halving } from '../what-if/changes';
 import { canBeChanged } from '../what-if/target';
 import { cohortBars, meanBar, type Bar } from './bars';
 import { loadTestSentences } from './load-test-answer';
@@ -32,7 +34,6 @@ export interface Answer {
 
 /** A saving below this share of the wait is not worth trying first. */
 const LEAST_SAVING_SHARE = 0.03;
-const HALF = 0.5;
 
 function incidentTitle({ fromEpochMs, untilEpochMs, waitBeforeMs, waitDuringMs, isLowerBound }: Incident): Text {
   const args = {
@@ -108,12 +109,12 @@ function whyOf(lead: Hypothesis | undefined, steps: readonly StepCost[], queue?:
 }
 
 /** Halving the step that the lead is about, or else the largest that the application can change. */
-function halving(recording: Recording, steps: readonly StepCost[], lead: Hypothesis | undefined) {
+function savingByHalving(recording: Recording, steps: readonly StepCost[], lead: Hypothesis | undefined) {
   const step = steps.find((one) => canBeChanged(one) && (!lead || one.label === lead.subject));
   if (!step) return null;
-  const change: Change = { type: 'scale', step: step.label, share: HALF };
+  const change = halving(step.label);
   const savedMs = recording.meanSavedMs(recording.waitsMs([change]));
-  const meanMs = recording.meanSavedMs(recording.recordedMs.map(() => 0));
+  const meanMs = weightedMean(recording.recordedMs, recording.weights);
   return savedMs < LEAST_SAVING_SHARE * meanMs ? null : { change, name: step.name, savedMs };
 }
 
@@ -135,7 +136,7 @@ export function answerOf(
   const incident = diagnosis.incidents?.[0];
   const lead = diagnosis.hypotheses.find(({ toTry }) => toTry);
   const isAboutAll = !lead || (lead.question === 'typical' && lead.cause === 'app-step');
-  const half = isAboutAll && !incident ? halving(recording, steps, lead) : null;
+  const half = isAboutAll && !incident ? savingByHalving(recording, steps, lead) : null;
   const estimate =
     half &&
     message('Halving {name} would save an estimated {savedMs} a request.', { name: half.name, savedMs: half.savedMs });

@@ -6,7 +6,7 @@ import type { Snippet } from '../types';
 
 /** How each language's OpenTelemetry API spells the few things that the snippets need. */
 interface Dialect {
-  readonly language: string;
+  readonly language: Snippet['language'];
   readonly comment: string;
   readonly event: (span: string, name: string) => string;
   readonly attribute: (name: string, value: string) => string;

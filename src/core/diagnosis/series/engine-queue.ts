@@ -10,19 +10,17 @@ import { isOfModel, ofTheirModels, withUse } from '../../series/choose';
 import { cellsFor, finestStepMs, gatheredLine } from '../../series/grid';
 import { overlaps } from '../../series/overlap';
 import { column } from '../../stats/moments';
-import { median } from '../../stats/percentile';
 import { phrase, type Phrase } from '../../text/phrase';
 import type { EngineQueue } from '../types';
 import { callsOf, trafficOf, type Call, type EngineTraffic } from './calls';
 import { present } from '../../lists';
+import { shareOut, unqueuedMs } from './queue-shares';
 
 /** Fewer points show no area. */
 const FEWEST_POINTS = 4;
 /** Of the time in which the calls waited. The rest is in gaps, or outside the series. */
 const LEAST_COVERED = 0.5;
 const NEARLY_COVERED = 0.9;
-/** So many calls that met no queue show what a call takes without one. */
-const FEWEST_UNQUEUED = 5;
 /** A gauge and a call do not begin and end quite together. On real runs of vLLM that makes up to 3%. */
 const LEAST_DOUBT = 0.05;
 const NORMAL_95 = 1.96;
@@ -55,28 +53,6 @@ function samplingOf(gauges: readonly Series[], [from, until]: Stretch) {
     }
   }
   return { points, errorMs: NORMAL_95 * Math.sqrt(variance) };
-}
-
-/** What a call takes while the gauge reads zero, or 0 where too few calls show that. */
-function unqueuedMs(waitsMs: Float64Array, areasMs: Float64Array): number {
-  const unqueued = waitsMs.filter((ms, at) => ms > 0 && areasMs[at] === 0);
-  return unqueued.length >= FEWEST_UNQUEUED ? median(unqueued) : 0;
-}
-
-/**
- * Shares the queue's time out among the calls. Each gets what it took beyond one common time, which stands for the
- * network and the prefill, but no more than the area under the gauge while it waited.
- */
-function shareOut(totalMs: number, waitsMs: Float64Array, mostMs: Float64Array, weights: Float64Array): Float64Array {
-  const beyond = (commonMs: number) => waitsMs.map((ms, at) => Math.max(0, Math.min(ms - commonMs, mostMs[at]!)));
-  let low = unqueuedMs(waitsMs, mostMs);
-  let high = waitsMs.reduce((longest, ms) => Math.max(longest, ms), low);
-  while (high - low > 0.5) {
-    const middle = (low + high) / 2;
-    if (beyond(middle).reduce((sum, ms, at) => sum + ms * weights[at]!, 0) > totalMs) low = middle;
-    else high = middle;
-  }
-  return beyond(high);
 }
 
 export interface QueueEstimate extends Pick<EngineQueue, 'meanMs' | 'intervalMs'> {

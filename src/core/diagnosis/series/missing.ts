@@ -3,7 +3,7 @@ import type { Use } from '../../model/series';
 import { message, type Message, type Text } from '../../text/message';
 import type { Phrase } from '../../text/phrase';
 import { missingInside, type MissingEvidence, type RuleInput } from '../rules/rule';
-import type { Finding } from '../types';
+import type { Finding, Snippet } from '../types';
 
 interface Wanted {
   /** A series of any of these uses answers the question. */
@@ -12,7 +12,7 @@ interface Wanted {
   readonly snippet: Finding['snippet'];
 }
 
-const shell = (...lines: string[]) => ({ language: 'shell', code: lines.join('\n') });
+const shell = (...lines: string[]): Snippet => ({ language: 'shellscript', code: lines.join('\n') });
 
 export const ENGINE_METRICS: Wanted = {
   uses: ['waiting', 'running', 'kv-cache', 'preemptions'],
