@@ -34,6 +34,12 @@ export async function editorTimesMs(backendPath: string, path: string): Promise<
     ]);
   const rows = (from: number) => ask('requests', { sort: SLOWEST_FIRST, columns: null, from, count: 100 });
   const filters = (texts: string[]) => medianMs(texts, (filter) => overview({ filter }));
+  const estimate = (share: number) =>
+    ask('whatIf', {
+      trials: [{ change: { type: 'scale', step: 'retrieve_documents', share }, isOn: true }],
+      target: null,
+      isSeeking: false,
+    });
   const [{ size }, [batch]] = [statSync(path), lines(traffic(0.01, 100))];
   try {
     return {
@@ -45,6 +51,8 @@ export async function editorTimesMs(backendPath: string, path: string): Promise<
         overview({ selection: { kind: 'region', plot: 'distribution', x: [ms, 1e6], y: null } }),
       ),
       'The diagnosis, which follows': await timed(() => ask('diagnosis', { kind: 'subset' })),
+      'Opening What if': await timed(() => estimate(0.9)),
+      'Changing a setting there': await medianMs([0.1, 0.2, 0.3, 0.4, 0.5], estimate),
       'Scrolling the table': await medianMs([0, 1000, 2000, 50_000, 100_000], rows),
       'Reading again after one new line': await timed(async () => {
         appendFileSync(path, batch);
