@@ -7,7 +7,9 @@ import { gzipSync } from 'node:zlib';
 import { OTLPLogExporter } from '@opentelemetry/exporter-logs-otlp-grpc';
 import { OTLPTraceExporter as GrpcExporter } from '@opentelemetry/exporter-trace-otlp-grpc';
 import { OTLPTraceExporter as HttpExporter } from '@opentelemetry/exporter-trace-otlp-proto';
+import { ProtobufMetricsSerializer } from '@opentelemetry/otlp-transformer';
 import { BatchLogRecordProcessor, LoggerProvider } from '@opentelemetry/sdk-logs';
+import { MeterProvider, MetricReader } from '@opentelemetry/sdk-metrics';
 import { BatchSpanProcessor, NodeTracerProvider } from '@opentelemetry/sdk-trace-node';
 import { describe, expect, it, onTestFinished } from 'vitest';
 import { startCapture } from '../../../src/backend/capture';
@@ -72,6 +74,21 @@ describe("the SDK's gRPC exporters", () => {
     await provider.shutdown();
     expect(JSON.parse(lines()[0]).resourceLogs[0].scopeLogs[0].logRecords[0].body).toEqual({ stringValue: 'first' });
   });
+});
+
+it("saves the SDK's metrics that come by gRPC", async () => {
+  const { grpcPort, lines, counts } = await capturing();
+  const reader = new (class extends MetricReader {
+    async onShutdown() {}
+    async onForceFlush() {}
+  })();
+  new MeterProvider({ readers: [reader] }).getMeter('test').createGauge('waiting').record(2.5);
+  const body = ProtobufMetricsSerializer.serializeRequest((await reader.collect()).resourceMetrics);
+  await call(grpcPort, framed(body), { ':path': '/opentelemetry.proto.collector.metrics.v1.MetricsService/Export' });
+  expect(counts).toEqual({ spans: 0, logs: 0, metrics: 1 });
+  expect(JSON.parse(lines()[0]).resourceMetrics[0].scopeMetrics[0].metrics).toMatchObject([
+    { name: 'waiting', gauge: { dataPoints: [{ asDouble: 2.5 }] } },
+  ]);
 });
 
 describe('a gRPC call is refused', () => {

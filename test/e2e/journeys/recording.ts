@@ -1,10 +1,10 @@
-import { readdirSync, readFileSync } from 'node:fs';
+import { existsSync, readdirSync, readFileSync } from 'node:fs';
 import { createServer } from 'node:net';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { describe, expect, it } from 'vitest';
+import { describe, expect, it, onTestFinished } from 'vitest';
 import { answer, endpoint } from '../../support/endpoint';
-import { listen } from '../../support/loopback';
+import { listen, serve } from '../../support/loopback';
 import { write } from '../../support/profile';
 import { answerLine } from '../../support/traces';
 import { textOf, vscode } from '../vscode';
@@ -59,6 +59,26 @@ describe('recording', () => {
     await vscode.reload();
     await notice('ended when the window was closed or reloaded').waitFor();
     await vscode.page.locator('.notifications-toasts').getByRole('button', { name: 'Resume' }).click();
+    await statusItem().click();
+    await statusItem().waitFor({ state: 'hidden' });
+  });
+
+  it('Start Capture saves the metrics of the pages in its setting, and warns of one that fails', async () => {
+    const engine = await serve(({ url }, reply) =>
+      url === '/metrics' ? reply.end('vllm:num_requests_waiting 3\n') : reply.writeHead(404).end(),
+    );
+    await vscode.command('Notifications: Clear All Notifications');
+    // A workspace may not name addresses. A server keeps the machine's settings apart from the user's.
+    const path = join(vscode.workspace, '..', 'user', process.env.TTFT_VSCODE ? 'User' : 'Machine', 'settings.json');
+    const settings = existsSync(path) ? readFileSync(path, 'utf8') : '{}';
+    onTestFinished(() => write(path, settings));
+    const pages = [`${engine}/metrics`, `${engine}/missing`];
+    write(path, JSON.stringify({ ...JSON.parse(settings), 'ttftLens.capture.scrape': pages }));
+    await startCapture(0, 'scraped.otlp.jsonl');
+    await notice(/404/).waitFor();
+    const saved = () => readFileSync(join(vscode.workspace, 'scraped.otlp.jsonl'), 'utf8');
+    await expect.poll(saved).toContain('vllm:num_requests_waiting');
+    await vscode.command('Notifications: Clear All Notifications');
     await statusItem().click();
     await statusItem().waitFor({ state: 'hidden' });
   });
