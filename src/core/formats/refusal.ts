@@ -3,6 +3,7 @@ import type { FileReport } from '../store/file-report';
 import { decodeUtf8 } from '../store/utf8';
 import { joined, message, type Text } from '../text/message';
 import { aboutFile, InputError } from './input-error';
+import { TIME_COLUMN } from './metrics/grafana-csv';
 
 const FILES_NAMED = 20;
 
@@ -26,8 +27,9 @@ const TELLING_PROBLEMS = [
   'tableRow',
 ] as const;
 
-/** One with no series, or a failure. */
-const PROMETHEUS_REPLY = /^\s*\{\s*"status": ?"\w+",\s*("data": ?\{\s*"resultType"|"errorType")/;
+/** One with no series. */
+const PROMETHEUS_REPLY = /^\s*\{\s*"status": ?"\w+",\s*"data": ?\{\s*"resultType"/;
+const PROMETHEUS_FAILURE = /^\s*\{\s*"status": ?"error",\s*"errorType"/;
 
 function describeText(text: string): Text | undefined {
   if (text === '') return message('The file is empty.');
@@ -44,6 +46,12 @@ function describeText(text: string): Text | undefined {
     return message('The file holds a single JSON value, not a trace.');
   // eslint-disable-next-line no-control-regex -- control characters are what marks binary data
   if (/[\0-\x08\x0e-\x1a]/.test(text)) return message('The file holds binary data in no known trace format.');
+  // A table of spans may begin with the time too, but has a column of ids.
+  if (TIME_COLUMN.test(text) && !/^.*id\b/i.test(text)) {
+    return message(
+      'The file looks like a table of metrics, but its first row needs a time such as 2026-01-31 14:00:00, and a number. Export it with "Formatted data" off.',
+    );
+  }
   if (/^("?[\w. ]+"?[,;\t]){3,}/.test(text)) {
     return message(
       'The file holds a CSV table, but not of spans: its header needs an id, a name, a start, and an end or a duration.',
@@ -62,6 +70,8 @@ export function describeUnreadable({ problems, format, hasOnlyMetrics, isReport 
   if (problems.has('cutOff')) return message('The file is cut off, and has no complete record.');
   const broken = (['tooLarge', 'tooDeep', 'damaged'] as const).find((kind) => problems.has(kind));
   if (broken) return message('The file has no complete record. {problem}', { problem: problems.message(broken)! });
+  if (PROMETHEUS_FAILURE.test(decodeUtf8(head)))
+    return message('The file is an error that Prometheus gave in place of metrics. Read it, and correct the query.');
   if (hasOnlyMetrics || PROMETHEUS_REPLY.test(decodeUtf8(head)))
     return message('The file is an export of only metrics, with no series in it. Check the query and its time range.');
   if (format !== '') return message('The file is an export with no spans in it.');

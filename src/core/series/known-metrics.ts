@@ -23,7 +23,7 @@ const histogram = (name: string, use: Use, suffix?: string): KnownMetric => ({ n
 export const KNOWN_METRICS: readonly KnownMetric[] = [
   { ...gauge('vllm:num_requests_waiting', 'waiting'), legend: 'Num Waiting' },
   { ...gauge('vllm:num_requests_running', 'running'), legend: 'Num Running' },
-  gauge('vllm:kv_cache_usage_perc', 'kv-cache'),
+  { ...gauge('vllm:kv_cache_usage_perc', 'kv-cache'), legend: 'GPU Cache Usage' },
   gauge('vllm:gpu_cache_usage_perc', 'kv-cache'),
   counter('vllm:num_preemptions_total', 'preemptions'),
   counter('vllm:prefix_cache_hits_total', 'prefix-cache', 'vllm:prefix_cache_queries_total'),

@@ -28,7 +28,17 @@ export const isOfUse = (name: string): boolean => NAMES_OF_USE.has(plainName(nam
 const GATHERED =
   /^(?:sum|max|avg) ?(?:(?:by|without) ?\([^)]*\) ?)?\(([\w:.]+)(?:\{[^}]*\})?\)(?: (?:by|without) ?\([^)]*\))?$/;
 
+/** A counter's rate per second, which is how a dashboard shows it. */
+const RATE = /i?rate\(([\w:.]+)(?:\{[^}]*\})?\[[^\]]*\]\)/;
+
 const builtIn = memoized((name): KnownMetric | null => {
+  const counterName = RATE.exec(name)?.[1];
+  if (counterName) {
+    const inner = name.replace(RATE, counterName);
+    const rated = BY_NAME.get(plainName(GATHERED.exec(inner)?.[1] ?? inner));
+    // A rate is smoothed over its window, so it cannot count the requests of a stretch, nor be divided by a counter.
+    return rated?.use === 'preemptions' ? rated : null;
+  }
   const gathered = BY_NAME.get(plainName(GATHERED.exec(name)?.[1] ?? ''));
   return gathered?.kind === 'gauge' ? gathered : (BY_NAME.get(plainName(name)) ?? null);
 });

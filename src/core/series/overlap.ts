@@ -22,12 +22,14 @@ export const overlaps = ({ fromEpochMs, untilEpochMs }: Series, [from, until]: S
 
 const timeText = (epochMs: number) => new Date(epochMs).toJSON()?.slice(0, 19).replace('T', ' ') ?? '?';
 
-/** One for each file none of whose series overlaps the requests. */
+/** One for each file none of whose series has a value, or overlaps the requests. */
 export function seriesProblems(series: readonly Series[], requests: readonly RequestRecord[]): Problem[] {
   const traced = series.length > 0 ? stretchOf(requests) : null;
   return [...groupInto(series, ({ path }) => path)].flatMap(([path, own]) => {
     if (!traced)
       return { path, message: message('The metrics cannot be used, since the requests have no time of day.') };
+    if (own.every((one) => one.points().values.every(Number.isNaN)))
+      return { path, message: message('The metrics are not used: each value is NaN, or the only one of a counter.') };
     if (own.some((one) => overlaps(one, traced))) return [];
     const args = {
       from: timeText(own.reduce((first, { fromEpochMs }) => Math.min(first, fromEpochMs), Infinity)),

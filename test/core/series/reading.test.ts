@@ -34,6 +34,14 @@ describe('a reply of Prometheus', () => {
     expect([set.input.files[1].format, problemsOf(set)]).toEqual(['prometheus', []]);
   });
 
+  it.each([
+    [reply([]), /no series in it/],
+    [reply([[WAITING, {}, ['NaN', 'NaN']]]), /each value is NaN/],
+    ['{"status":"error","errorType":"bad_data","error":"parse error"}', /an error that Prometheus gave/],
+  ])('says why it is of no use: %s', (content, reason) => {
+    expect(problemsOf(open(content))).toEqual([expect.stringMatching(reason)]);
+  });
+
   it('may be a vector, with NaN for no value', () => {
     const vector = (second, value) => ({
       status: 'success',
@@ -57,13 +65,6 @@ describe('a reply of Prometheus', () => {
     const files = [TRACES, reply([[undefined, {}, [1, 2]]])];
     expect([setFromText(files).series[0].use, setFromText(files, config).series[0].use]).toEqual(['other', 'waiting']);
   });
-
-  it.each([reply([]), '{"status":"error","errorType":"bad_data","error":"x"}'])(
-    'says when it has no series',
-    (text) => {
-      expect(problemsOf(open(text))).toEqual([expect.stringMatching(/no series in it/)]);
-    },
-  );
 });
 
 describe('saved pages', () => {
@@ -143,6 +144,33 @@ describe("Grafana's CSV", () => {
       ['other', [expect.closeTo(0.95), 1.2]],
     ]);
     expect(problemsOf(set)).toEqual([expect.stringMatching(/no zone/)]);
+  });
+
+  it('may have a column for each label', () => {
+    const lines = [0, 1].flatMap((second) =>
+      [0, 1].map((engine) => `${START_MS + second * 1000},${WAITING},gpu-${engine},${10 * engine + second}`),
+    );
+    const { series } = open(`Time,__name__,instance,Value\n${lines.join('\n')}\n`);
+    expect(series.map((one) => [one.use, one.labels.instance, valuesOf(one)])).toEqual([
+      ['waiting', 'gpu-0', [0, 1]],
+      ['waiting', 'gpu-1', [10, 11]],
+    ]);
+  });
+
+  it.each([
+    ['GPU Cache Usage', 'kv-cache'],
+    ['sum(rate(vllm:num_preemptions_total[1m]))', 'preemptions'],
+    ['rate(vllm:num_preemptions_total[1m]) * 60', 'other'],
+    ['rate(vllm:prefix_cache_hits_total[1m])', 'other'],
+  ])('takes the legend %s for %s', (legend, use) => {
+    const [series] = open(`Time,${legend}\n${START_MS},0.5\n`).series;
+    expect([series.use, valuesOf(series)]).toEqual([use, [0.5]]);
+  });
+
+  it('is refused with advice where day and month cannot be told apart', () => {
+    expect(problemsOf(open('Time,Num Waiting\n9/10/2026 14:00:00,3\n'))).toEqual([
+      expect.stringMatching(/Formatted data/),
+    ]);
   });
 
   it('may have raw times, a query as its legend, and a row for each value', () => {

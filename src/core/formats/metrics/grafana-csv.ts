@@ -10,7 +10,7 @@ import { readLines } from './lines';
 import { timeInLine } from './page-time';
 import { nameFromFile } from './unnamed';
 
-const TIME_COLUMN = /^"?(?:time|timestamp|时间)"?([,;\t])/i;
+export const TIME_COLUMN = /^"?(?:time|timestamp|时间)"?([,;\t])/i;
 /** For Excel. */
 const SEPARATOR_LINE = /^sep=.$/;
 const NO_VALUE = /^(|-|null|undefined|NaN|[+-]?Inf(inity)?|No data)$/i;
@@ -38,13 +38,30 @@ const cellsOf = (line: string, delimiter: string): string[] =>
 /** After the transformation "Series to rows", each row names its series. */
 const isSeriesToRows = (columns: readonly string[]) => columns.slice(1).join().toLowerCase() === 'metric,value';
 
+const USUAL_LABEL = /^(__name__|instance|job|pod|model_name)$/;
+
+/** A query in the format "Table" has a column for each label, and then its value. */
+const isLabelTable = (columns: readonly string[]) =>
+  /^Value( #\w+)?$/.test(columns.at(-1)!) && columns.some((key) => USUAL_LABEL.test(key));
+
+const hasOneValue = (columns: readonly string[]) => isSeriesToRows(columns) || isLabelTable(columns);
+
+/** Of the one value in a row of such a table. */
+function legendOf(columns: readonly string[], cells: readonly string[]): string {
+  if (isSeriesToRows(columns)) return cells[1]!;
+  return `{${columns
+    .slice(1, -1)
+    .map((key, at) => `${key}=${JSON.stringify(cells[at + 1])}`)
+    .join()}}`;
+}
+
 /** The table's delimiter, if the lines open such a table. */
 export function seriesDelimiter(lines: readonly string[]): string | undefined {
   const [header = '', row = ''] = lines.filter((line) => !SEPARATOR_LINE.test(line));
   const delimiter = TIME_COLUMN.exec(header)?.[1];
   if (delimiter === undefined) return undefined;
   const [time = '', ...cells] = cellsOf(row, delimiter);
-  const values = isSeriesToRows(cellsOf(header, delimiter)) ? cells.slice(1) : cells;
+  const values = hasOneValue(cellsOf(header, delimiter)) ? cells.slice(-1) : cells;
   return timeInLine(time) && values.every((cell) => amountIn(cell, delimiter) !== undefined) ? delimiter : undefined;
 }
 
@@ -77,7 +94,8 @@ export function* readSeriesTable(window: ByteWindow, delimiter: string, builder:
     const cells = cellsOf(line, delimiter);
     if (TIME_COLUMN.test(line)) return void (columns = cells);
     const time = timeInLine(cells[0]!);
-    const [legends, first] = isSeriesToRows(columns) ? [['', '', cells[1]!], 2] : [columns, 1];
+    const isLong = hasOneValue(columns);
+    const first = isLong ? columns.length - 1 : 1;
     const values = cells.slice(first).map((cell) => amountIn(cell, delimiter));
     if (!time || cells.length !== columns.length || values.includes(undefined))
       return file.problems.note('tableRow', place);
@@ -85,7 +103,7 @@ export function* readSeriesTable(window: ByteWindow, delimiter: string, builder:
     values.forEach((value, at) => {
       // In a table joined by time, an empty cell may only mean that the row is another series'.
       if (Number.isNaN(value)) return;
-      writerFor(legends[first + at]!, first + at).add(time.epochMs, value!);
+      writerFor(isLong ? legendOf(columns, cells) : columns[first + at]!, first + at).add(time.epochMs, value!);
       file.metrics++;
     });
   });
