@@ -43,7 +43,9 @@ async function readSides(paths: string[], options: Options): Promise<BySide<Side
   if ((options.splitBy ?? options.splitAt) !== undefined) return readParts(paths, options);
   const [before, after, extra] = paths;
   if (before === undefined || after === undefined || extra !== undefined) {
-    throw new UsageError('Give two paths, BEFORE and AFTER, or split one set with --split-by or --split-at.');
+    throw new UsageError(
+      'Give two paths, BEFORE and AFTER, or split one set with --split-by or --split-at. A side with several files, such as traces and metrics, is a folder.',
+    );
   }
   const sets = { before: await readWaits([before], options), after: await readWaits([after], options) };
   const names = sideNames({ before, after });

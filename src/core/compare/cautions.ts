@@ -137,6 +137,13 @@ const weights = ({ pair }: Study): Maybe<Finding> =>
     'The traces were sampled unevenly. Each counts for as many requests as its sampler recorded.',
   );
 
+const unusedMetrics = ({ pair }: Study): Maybe<Finding> =>
+  pair.hasUnusedSeries &&
+  phrase(
+    'change.unused-metrics',
+    'The metrics are not used here. That takes metrics for both sides, from times that do not overlap.',
+  );
+
 const VALUES_NAMED = 10;
 
 export function leftOutValues({ after: { leftOutValues: values = [] } }: BySide<Side>): Maybe<Finding> {
@@ -155,6 +162,7 @@ export const cautionsOf = (study: Study, sides: BySide<Side>, groupBy?: readonly
     episode(study),
     ...instrumentation(study),
     weights(study),
+    unusedMetrics(study),
     ...ignoredKeys(study, groupBy),
     leftOutValues(sides),
   ]);

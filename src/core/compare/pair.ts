@@ -70,6 +70,10 @@ export class Pair extends Sample {
     });
   }
 
+  get hasUnusedSeries(): boolean {
+    return this.series.length === 0 && SIDE_KEYS.some((side) => this.sampleOf(side).series.length > 0);
+  }
+
   /** Its mean is the later side's. */
   override get engineQueue(): QueueEstimate | null {
     return this.once('engineQueue', () => {

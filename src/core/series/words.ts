@@ -16,6 +16,14 @@ export function formatLevel(unit: SeriesUnit, value: number): string {
   return formatAmount(value) + (unit === 'per-second' ? '/s' : '');
 }
 
+/** A process that the traces do not name may or may not be one of theirs, so its metric says whose it is. */
+export function withOwner(name: string, { labels }: Series, traced: ReadonlySet<string | null>): string {
+  const key = labels.service === undefined ? 'job' : 'service';
+  const owner = labels[key];
+  if (owner === undefined || traced.has(owner) || name.includes(`${key}=${owner}`)) return name;
+  return name.endsWith('}') ? `${name.slice(0, -1)}, ${key}=${owner}}` : `${name}{${key}=${owner}}`;
+}
+
 const MOST_LABELS = 2;
 
 /** Names each of these with the labels that tell it from others of its name, as in `disk_queue{instance=db-2}`. */

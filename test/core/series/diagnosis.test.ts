@@ -56,6 +56,21 @@ describe("an engine's queue under bursts", () => {
     expectNear(analyse(traces, reply([...halves, other])).engineQueue, engine.meanQueuedMs);
   });
 
+  it('is not estimated from a gauge that shows a queue while no call waited', () => {
+    expect(analyse(traces, reply([gauge()], { fromS: 15 })).engineQueue).toBeUndefined();
+    expectNear(analyse(traces, reply([gauge()], { fromS: 2 })).engineQueue, engine.meanQueuedMs);
+  });
+
+  it('is no surer for a query that repeats each scrape', () => {
+    const widthOf = (metrics) => {
+      const [low, high] = analyse(traces, metrics).engineQueue.intervalMs;
+      return high - low;
+    };
+    const repeated = engine.waiting(3).flatMap((count) => [count, count, count]);
+    const scraped = reply([gauge(engine.waiting(3))], { stepS: 3 });
+    expect(widthOf(reply([gauge(repeated)]))).toBeGreaterThan(0.8 * widthOf(scraped));
+  });
+
   it('does not take a gap for an empty queue', () => {
     const withGap = engine.waiting().map((count, second) => (second >= 35 && second < 90 ? null : count));
     const { engineQueue } = analyse(traces, reply([gauge(withGap)]));
@@ -104,6 +119,10 @@ describe("an engine's queue under bursts", () => {
       after: { set: after, requests: after.requests },
     };
     expect(compare(sides).diagnosis.hypotheses[0].cause).toBe('engine-queue');
+
+    const bare = setFromText([turns(calm)]);
+    const isWarned = (some) => compare(some).cautions.some(({ id }) => id === 'change.unused-metrics');
+    expect([sides, { ...sides, before: { set: bare, requests: bare.requests } }].map(isWarned)).toEqual([false, true]);
   });
 
   it('is drawn in the HTML report, and adds a few lines to the first screen', () => {
@@ -168,6 +187,18 @@ describe('an incident from the 100th second on', () => {
         reply([['nodejs_eventloop_delay_p99_seconds', { service_name: service }, stepped(0.011, 0.6)]]),
       ).diagnosis.hypotheses[0].cause;
     expect([causeWith('app'), causeWith('billing')]).toEqual(['host-contention', 'app-step']);
+  });
+
+  it('says whose event loop it was, where the traces do not name that job', () => {
+    const said = (job) => {
+      const { diagnosis, incidents } = analyse(
+        slowSearch,
+        reply([['nodejs_eventloop_lag_seconds', { job }, stepped(0.011, 0.6)]]),
+      );
+      return [textsOf(diagnosis.hypotheses[0].evidenceFor), incidents[0].alongside[0]];
+    };
+    for (const text of said('billing')) expect(text).toContain('lag_seconds{job=billing}');
+    for (const text of said('app')) expect(text).toContain('lag_seconds ');
   });
 
   it('has any series that moved with it alongside, but none that stayed, scatters or only ticks', () => {

@@ -6,7 +6,7 @@ import { levelOf, Times, type Level } from '../../series/reading';
 import { formatLevel, namesAmong } from '../../series/words';
 import { phrase } from '../../text/phrase';
 import type { Sample } from '../sample';
-import { ENGINE_USES, FEWEST_POINTS, RUNTIME_USES, signIn } from '../series/signs';
+import { ENGINE_USES, FEWEST_POINTS, nameIn, RUNTIME_USES, signIn } from '../series/signs';
 import type { Finding } from '../types';
 import type { Period } from './periods';
 
@@ -44,10 +44,10 @@ export function movedSeries(sample: Sample, { since, from, to }: Period): Record
   const known = [...ENGINE_USES, ...RUNTIME_USES].flatMap((use) => {
     const group = withUse(series, use);
     const [was, is] = levelsOf(group);
-    if (!was || !is || was.points < FEWEST_POINTS.seen || !signIn(group, is, was, slowMs)?.isSeen) return [];
+    if (!was || !is || was.points < FEWEST_POINTS.seen || !signIn(sample, group, is, was, slowMs)?.isSeen) return [];
     // A cache that was full before the incident did not move with it.
-    const wasSoBefore = use === 'kv-cache' && signIn(group, was, null, slowMs)?.isSeen;
-    return wasSoBefore ? [] : sentenceOf(`series.${use}`, is.highest.name, was, is);
+    const wasSoBefore = use === 'kv-cache' && signIn(sample, group, was, null, slowMs)?.isSeen;
+    return wasSoBefore ? [] : sentenceOf(`series.${use}`, nameIn(sample, group, is), was, is);
   });
   const others = withUse(series, 'other')
     .filter(({ name }) => !OF_AN_ENGINE.test(name))

@@ -74,7 +74,7 @@ export function trafficOf(traffic: EngineTraffic, series: readonly Series[], cal
     perCall: rounds / (traffic.input.excerpt.sample ?? 1),
     assumption: phrase(
       'queue.all-traffic',
-      "It assumes that these traces are all of that engine's traffic; with more, the wait is shorter.",
+      "It assumes that these traces are all of that engine's traffic, and that the metrics cover all its replicas. With other traffic the wait is shorter, and with other replicas longer.",
     ),
   };
 }

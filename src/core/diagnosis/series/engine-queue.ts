@@ -26,6 +26,12 @@ const LEAST_DOUBT = 0.05;
 const NORMAL_95 = 1.96;
 /** What was seen in none of n looks may still be there in 3 of n, at 95%. */
 const UNSEEN_POINTS = 3;
+/** With fewer, a value may have stood for long by chance. */
+const FEWEST_CHANGES = 6;
+/** An engine refreshes its gauge only now and then, and its clock is another machine's. */
+const SLACK_MS = 5000;
+/** Of the waiting that the gauges show. */
+const MOST_UNTRACED = 0.25;
 
 /** Gives the area under a line between any two moments, in its unit times milliseconds. */
 function areaUnder(line: Float64Array, [from, until]: Stretch): (stretch: Stretch) => number {
@@ -39,6 +45,38 @@ function areaUnder(line: Float64Array, [from, until]: Stretch): (stretch: Stretc
   return ([start, end]) => upTo(end) - upTo(start);
 }
 
+/** A query that steps faster than the scrapes repeats each value, so the true step is the least time that one stands. */
+function trueStepMs(gauge: Series): number {
+  const { epochMs, values } = gauge.points();
+  const changes = epochMs.filter((_, at) => Math.abs(values[at]! - values[at - 1]!) > 0);
+  if (changes.length < FEWEST_CHANGES) return gauge.stepMs;
+  const leastMs = changes.reduce((least, ms, at) => Math.min(least, ms - (changes[at - 1] ?? -Infinity)), Infinity);
+  return Math.max(gauge.stepMs, leastMs);
+}
+
+/** The share of the waiting at the gauges' points for which no call was under way at about that time. */
+function untracedShare(gauges: readonly Series[], calls: readonly Call[], [from, until]: Stretch): number {
+  const starts = column(calls.length, (at) => calls[at]!.wait[0]).sort();
+  const ends = column(calls.length, (at) => calls[at]!.wait[1]).sort();
+  const underWayAt = (epochMs: number) => bisectRight(starts, epochMs) - bisectLeft(ends, epochMs);
+  const peaks = starts.map(underWayAt);
+  const mostNear = (epochMs: number, backMs: number) =>
+    peaks
+      .subarray(bisectLeft(starts, epochMs - backMs), bisectRight(starts, epochMs + SLACK_MS))
+      .reduce((most, peak) => Math.max(most, peak), underWayAt(epochMs - backMs));
+  let [waiting, untraced] = [0, 0];
+  for (const gauge of gauges) {
+    const { epochMs, values } = gauge.points();
+    const backMs = SLACK_MS + trueStepMs(gauge) - gauge.stepMs;
+    for (let at = bisectLeft(epochMs, from); epochMs[at]! <= until; at++) {
+      if (!(values[at]! > 0)) continue;
+      waiting += values[at]!;
+      untraced += Math.max(0, values[at]! - mostNear(epochMs[at]!, backMs));
+    }
+  }
+  return untraced / waiting || 0;
+}
+
 /** How many points the gauges have, and the doubt that comes of not looking between them, from how much they zigzag. */
 function samplingOf(gauges: readonly Series[], [from, until]: Stretch) {
   let [points, variance] = [0, 0];
@@ -46,10 +84,11 @@ function samplingOf(gauges: readonly Series[], [from, until]: Stretch) {
     const { epochMs, values } = gauge.points();
     const [first, end] = [bisectLeft(epochMs, from), bisectRight(epochMs, until)];
     points = Math.max(points, end - first);
+    const stepMs = trueStepMs(gauge);
     for (let at = first; at < end; at++) {
       const bend = values[at - 1]! - 2 * values[at]! + values[at + 1]!;
       // The second difference of independent points has six times their variance.
-      variance += (bend * gauge.stepMs) ** 2 / 6 || 0;
+      variance += (bend * stepMs) ** 2 / 6 || 0;
     }
   }
   return { points, errorMs: NORMAL_95 * Math.sqrt(variance) };
@@ -89,6 +128,9 @@ export function estimateQueue(requests: readonly RequestRecord[], traffic: Engin
   );
   const share = trafficOf(traffic, series, calls, hull);
   if (!share) return null;
+  // The calls should be all that waited. If others did, the engine has other traffic or its clock is off.
+  const areAll = share.perCall === 1 && calls.every(({ request }) => request.weight === 1);
+  if (areAll && untracedShare(gauges, calls, hull) > MOST_UNTRACED) return null;
 
   const stepMs = finestStepMs(gauges);
   const line = gatheredLine(gauges, hull, cellsFor(hull, stepMs));

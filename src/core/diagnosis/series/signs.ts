@@ -5,7 +5,7 @@ import { ofService, withUse } from '../../series/choose';
 import { finestStepMs } from '../../series/grid';
 import { levelOf, Times, type Level } from '../../series/reading';
 import { USES } from '../../series/uses';
-import { formatLevel, namesAmong } from '../../series/words';
+import { formatLevel, namesAmong, withOwner } from '../../series/words';
 import { knownWaitMs } from '../../stats/cohorts';
 import { message, translatable } from '../../text/message';
 import { phrase } from '../../text/phrase';
@@ -103,8 +103,18 @@ export const RUNTIME_USES: readonly TestedUse[] = ['pool-wait', 'pool-pending', 
 /** With fewer points in an episode, a series is too coarse to say anything of it. To rule something out takes more. */
 export const FEWEST_POINTS = { seen: 2, unseen: 3 };
 
+const servicesOf = ({ table }: Sample) => new Set(table.steps.map(({ service }) => service));
+
+/** The name of what a group of series reads, for a sentence. */
+export function nameIn(sample: Sample, group: readonly Series[], { highest }: Level): string {
+  // The figure is one process's where it is the worst of several, and their sum or mean otherwise.
+  const name = USES[highest.use].gathered === 'max' ? namesAmong(group)(highest) : highest.name;
+  return ENGINE_USES.includes(highest.use as TestedUse) ? name : withOwner(name, highest, servicesOf(sample));
+}
+
 /** Null where the series have too few points in those times. `others` is what they read at other times. */
 export function signIn(
+  sample: Sample,
   group: readonly Series[],
   then: Level | null,
   others: Level | null,
@@ -116,10 +126,8 @@ export function signIn(
   const usual = others && others.points >= FEWEST_POINTS.seen ? others : undefined;
   const isSeen = test.isSeen(then, usual, slowMs);
   if (then.points < FEWEST_POINTS[isSeen ? 'seen' : 'unseen']) return null;
-  // The figure is one process's where it is the worst of several, and their sum or mean otherwise.
-  const isOfOne = USES[use].gathered === 'max';
   const args = {
-    name: isOfOne ? namesAmong(group)(then.highest) : then.highest.name,
+    name: nameIn(sample, group, then),
     mean: formatLevel(unit, then.mean),
     max: formatLevel(unit, Math.max(then.max, then.mean)),
   };
@@ -155,7 +163,7 @@ function timesOf(sample: Sample, passes: (row: number) => unknown, stepMs: numbe
 export function seriesFor({ sample, suspect }: RuleInput, use: TestedUse): readonly Series[] {
   const group = withUse(sample.series, use);
   if (group.length === 0 || ENGINE_USES.includes(use)) return group;
-  return ofService(group, suspect.service, new Set(sample.table.steps.map(({ service }) => service)));
+  return ofService(group, suspect.service, servicesOf(sample));
 }
 
 function workOutSign(input: RuleInput, use: TestedUse): Sign | null {
@@ -170,7 +178,7 @@ function workOutSign(input: RuleInput, use: TestedUse): Sign | null {
   const others = baseline && levelOf(group, new Times([timesOf(sample, (row) => baseline[row], stepMs).hull]), then);
   // With nothing to hold them against, slow requests are no different from the rest.
   if (baseline && (others?.points ?? 0) < FEWEST_POINTS.seen && (levelOf(group, then)?.max ?? 1) > 0) return null;
-  return signIn(group, levelOf(group, then), others, effectOf(contrast, ms));
+  return signIn(sample, group, levelOf(group, then), others, effectOf(contrast, ms));
 }
 
 const signs = new WeakMap<RuleInput, Map<TestedUse, Sign | null>>();
