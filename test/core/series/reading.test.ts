@@ -146,6 +146,17 @@ describe("Grafana's CSV", () => {
     expect(problemsOf(set)).toEqual([expect.stringMatching(/no zone/)]);
   });
 
+  it.each([
+    ['950\u00a0ms', 0.95],
+    ['0,95', 0.95],
+    ['0,950', 0.95],
+    ['12,5%', 0.125],
+    ['1,200.5', 1200.5],
+  ])('reads the cell %s as %s', (cell, value) => {
+    const [series] = open(` Time \tp99\n${START_MS}\t${cell}\n`).series;
+    expect(valuesOf(series)).toEqual([expect.closeTo(value)]);
+  });
+
   it('may have a column for each label', () => {
     const lines = [0, 1].flatMap((second) =>
       [0, 1].map((engine) => `${START_MS + second * 1000},${WAITING},gpu-${engine},${10 * engine + second}`),

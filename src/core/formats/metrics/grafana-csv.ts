@@ -10,11 +10,13 @@ import { readLines } from './lines';
 import { timeInLine } from './page-time';
 import { nameFromFile } from './unnamed';
 
-export const TIME_COLUMN = /^"?(?:time|timestamp|时间)"?([,;\t])/i;
+export const TIME_COLUMN = /^ *"? *(?:time|timestamp|时间) *"? *([,;\t])/i;
 /** For Excel. */
 const SEPARATOR_LINE = /^sep=.$/;
 const NO_VALUE = /^(|-|null|undefined|NaN|[+-]?Inf(inity)?|No data)$/i;
-const AMOUNT = /^([+-]?[\d.]+(?:e[+-]?\d+)?) ?(\D*)$/i;
+const AMOUNT = /^([+-]?[\d.]+(?:e[+-]?\d+)?)\s*(\D*)$/i;
+/** Any other comma is a decimal one, from a spreadsheet that saved the table again. */
+const THOUSANDS = /^[+-]?[1-9]\d{0,2}(,\d{3})+(?![\d,])/;
 
 /** Formatted values change their unit from row to row. Times become seconds, and percentages shares. */
 // prettier-ignore
@@ -27,8 +29,9 @@ const SCALES: Readonly<Record<string, number>> = {
 /** NaN for a cell with no value, and nothing for one that holds no number. */
 function amountIn(cell: string, delimiter: string): number | undefined {
   if (NO_VALUE.test(cell)) return NaN;
-  const [, digits, unit = ''] = AMOUNT.exec(cell.replaceAll(',', delimiter === ';' ? '.' : '')) ?? [];
-  const [word = ''] = unit.split(' ');
+  const hasThousands = delimiter !== ';' && THOUSANDS.test(cell);
+  const [, digits, unit = ''] = AMOUNT.exec(cell.replaceAll(',', hasThousands ? '' : '.')) ?? [];
+  const [word = ''] = unit.split(/\s/);
   return Number.isNaN(Number(digits)) ? undefined : Number(digits) * (Object.hasOwn(SCALES, word) ? SCALES[word]! : 1);
 }
 
