@@ -206,6 +206,13 @@ describe('the critical path', () => {
     expect(totalsOf(request, 'label')).toEqual({ 'AuthFilter.handle': 41, 'app → orders': 9, '/orders/{id}': 50 });
   });
 
+  it('names a step that calls itself 50,000 times over before the model', () => {
+    let deep = span('plan', 0, 500);
+    for (let depth = 0; depth < 50_000; depth++) deep = span('plan', 0, 500, {}, [deep]);
+    const root = server('POST /ask', 0, 1000, forwarded(800), [deep, chat(500, 990, { firstContentMs: 800 })]);
+    expect(totalsOf(open(otlp(root)).requests[0], 'part')).toEqual({ 'app-step': 500, 'model-call': 300 });
+  });
+
   it('does not recurse on a deep chain', () => {
     let deep = chat(10, 1000, { firstContentMs: 400 });
     for (let depth = 0; depth < 20_000; depth++) deep = span('wrap', 0, 1000, {}, [deep]);

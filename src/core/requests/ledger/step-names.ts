@@ -7,6 +7,8 @@ import { approvalName, LABELS, type StepName } from './segment-names';
 
 /** A span that spends this much of its time in its one child is that child under another name. */
 const WRAPPED_SHARE = 0.75;
+/** More than any library stacks. Each span of a line is asked what it wraps, so an unlimited search would be quadratic. */
+const MOST_WRAPPERS = 32;
 
 /** Frameworks give these names to any code that they run, so the request inside says more. */
 const GENERIC_NAME =
@@ -21,7 +23,9 @@ function onlyChildOf({ children }: Node): Node | undefined {
 /** The last of a line of only children, each of which is most of its parent. */
 function innermostWrapped(node: Node, isOpaque: (node: Node) => boolean): Node {
   let inner = node;
-  for (let child = onlyChildOf(inner); child && !isOpaque(child); child = onlyChildOf(inner)) {
+  for (let depth = 0; depth < MOST_WRAPPERS; depth++) {
+    const child = onlyChildOf(inner);
+    if (!child || isOpaque(child)) break;
     // `ai.embed.doEmbed` is a stage of `ai.embed`. Any other named span is more specific than its parent.
     const isStage =
       child.facts.http !== undefined || labelOf(child).startsWith(labelOf(node)) || node.facts.step === 'tool';
