@@ -74,8 +74,16 @@ export class Sample {
     });
   }
 
+  private get queueReading() {
+    return this.once('queueReading', () => estimateQueue(this.requests, this.traffic));
+  }
+
   get engineQueue(): QueueEstimate | null {
-    return this.once('engineQueue', () => estimateQueue(this.requests, this.traffic));
+    return this.queueReading === 'untraced' ? null : this.queueReading;
+  }
+
+  get hasUntracedQueue(): boolean {
+    return this.queueReading === 'untraced';
   }
 
   get inFlight(): Float64Array {

@@ -57,7 +57,9 @@ describe("an engine's queue under bursts", () => {
   });
 
   it('is not estimated from a gauge that shows a queue while no call waited', () => {
-    expect(analyse(traces, reply([gauge()], { fromS: 15 })).engineQueue).toBeUndefined();
+    const { engineQueue, diagnosis } = analyse(traces, reply([gauge()], { fromS: 15 }));
+    expect(engineQueue).toBeUndefined();
+    expect(textsOf(diagnosis.observations)).toContain("the metrics' clock may be off");
     expectNear(analyse(traces, reply([gauge()], { fromS: 2 })).engineQueue, engine.meanQueuedMs);
   });
 

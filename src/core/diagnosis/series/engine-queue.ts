@@ -101,8 +101,14 @@ export interface QueueEstimate extends Pick<EngineQueue, 'meanMs' | 'intervalMs'
   readonly assumptions: readonly Phrase[];
 }
 
-/** For the time in which `requests` waited. Null where the gauge does not cover that, or is too coarse for it. */
-export function estimateQueue(requests: readonly RequestRecord[], traffic: EngineTraffic): QueueEstimate | null {
+/**
+ * For the time in which `requests` waited. Null where the gauge does not cover that, or is too coarse for it, and
+ * `untraced` where it shows more waiting than the calls can account for.
+ */
+export function estimateQueue(
+  requests: readonly RequestRecord[],
+  traffic: EngineTraffic,
+): QueueEstimate | 'untraced' | null {
   const allGauges = withUse(traffic.series, 'waiting');
   if (allGauges.length === 0) return null;
   // Where the gauges name a model that is asked for, calls to other models, such as hosted ones, are not this engine's.
@@ -130,7 +136,7 @@ export function estimateQueue(requests: readonly RequestRecord[], traffic: Engin
   if (!share) return null;
   // The calls should be all that waited. If others did, the engine has other traffic or its clock is off.
   const areAll = share.perCall === 1 && calls.every(({ request }) => request.weight === 1);
-  if (areAll && untracedShare(gauges, calls, hull) > MOST_UNTRACED) return null;
+  if (areAll && untracedShare(gauges, calls, hull) > MOST_UNTRACED) return 'untraced';
 
   const stepMs = finestStepMs(gauges);
   const line = gatheredLine(gauges, hull, cellsFor(hull, stepMs));
@@ -153,7 +159,7 @@ export function estimateQueue(requests: readonly RequestRecord[], traffic: Engin
   const doubtMs = Math.hypot(errorMs / share.perCall, LEAST_DOUBT * totalMs);
   const coveredMs = totalOf(calls, ({ wait }) => coveredIn(wait));
   // More were waiting than these calls can account for, so the engine has other traffic, of unknown size.
-  if (totalMs - doubtMs > coveredMs) return null;
+  if (totalMs - doubtMs > coveredMs) return 'untraced';
   const columnOf = (valueOf: (call: Call) => number) => column(calls.length, (at) => valueOf(calls[at]!));
   const [waitsMs, areasMs] = [columnOf(({ wait }) => coveredIn(wait)), columnOf(({ wait }) => waitingIn(wait))];
   const sharesMs = shareOut(

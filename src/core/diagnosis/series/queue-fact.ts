@@ -15,7 +15,13 @@ export function queueOf(sample: Sample): EngineQueue | undefined {
   return { meanMs, intervalMs, assumptions, matters: isLarge && !isRecorded };
 }
 
-export function queueFact({ engineQueue }: Sample): Finding | null {
+export function queueFact({ engineQueue, hasUntracedQueue }: Sample): Finding | null {
+  if (hasUntracedQueue) {
+    return phrase(
+      'series.untraced-queue',
+      "The metrics show more requests waiting than these traces account for, so the engine's queue is not estimated. The engine may have other traffic, or the metrics' clock may be off.",
+    );
+  }
   if (!engineQueue) return null;
   const { meanMs, intervalMs, gaugeName: name, assumptions } = engineQueue;
   if (meanMs === 0)
