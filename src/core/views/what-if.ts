@@ -75,7 +75,7 @@ function basisOf({ requests }: Recording, { savedMs, intervalMs, changes }: What
   const count = requests.length;
   if (changes.length === 0) return message('An estimate, from replaying {count} recorded requests.', { count });
   if (!intervalMs)
-    return message('An estimate, from replaying only {count} recorded requests: the mean would be {savedMs} shorter.', {
+    return message('An estimate, from replaying very few requests ({count}): the mean would be {savedMs} shorter.', {
       count,
       savedMs,
     });
