@@ -140,7 +140,15 @@ class GraphBuilder {
   ofWalk(walk: Walk, scope: Scope): Task {
     const { ancestors, beyond, owner, lastGap, calls, startMs, endMs } = walk;
     const { candidates, isAttempt, isWhole } = spansOfWalk(walk);
-    const pieceAt = (place: Place, node: Node | null, next: Node | null) => ({ ...place, node, next });
+    const pieceAt = ({ step, tool, depth, startMs, endMs }: Place, node: Node | null, next: Node | null) => ({
+      step,
+      tool,
+      depth,
+      startMs,
+      endMs,
+      node,
+      next,
+    });
     const gapBefore = (place: Place, next: Node | null, previous?: SegmentDraft) =>
       this.kinds.of({
         ...gapSegment(pieceAt(place, null, next), ancestors.at(-1) ?? beyond!, owner, lastGap, previous),

@@ -5,7 +5,7 @@ import type { RequestRecord, Scope } from '../model/request';
 import { headlineScope } from '../model/scopes';
 import type { TraceSet } from '../requests/trace-set';
 import { comparable } from '../stats/cohorts';
-import { column, thinned, weightedMean } from '../stats/moments';
+import { column, mean, thinned, weightedMean } from '../stats/moments';
 import { fitLine, rises, type Line } from '../stats/regression';
 import { weightsOf } from '../stats/weights';
 import type { Change } from './changes';
@@ -21,6 +21,14 @@ const FEWEST_FOR_SLOPE = 12;
 export interface PromptCost extends Line {
   readonly fewestTokens: number;
   readonly mostTokens: number;
+}
+
+/** How many of these requests to replay, judged by the size of a few of them. */
+function affordableCount(set: TraceSet, requests: readonly RequestRecord[], scope: Scope): number {
+  if (requests.length <= SAMPLE.fewest) return SAMPLE.fewest;
+  const tasksOf = (request: RequestRecord) => graphOf(set, request, scope, new StepKinds(set.folding)).tasks.length;
+  const tasksEach = mean(thinned(requests, SAMPLE.fewest).map(tasksOf)) || 1;
+  return Math.max(SAMPLE.fewest, Math.min(SAMPLE.requests, Math.floor(SAMPLE.tasks / tasksEach)));
 }
 
 export class Recording {
@@ -43,14 +51,7 @@ export class Recording {
     const ranked = comparable(requests, scope);
     // `comparable` keeps empty answers only where they are the usual kind, and those have no wait to replay.
     this.counted = ranked.some(neverAnswered) ? [] : ranked;
-    const trial = thinned(this.counted, SAMPLE.fewest).map((request) =>
-      graphOf(set, request, scope, new StepKinds(set.folding)),
-    );
-    const tasksEach = trial.reduce((sum, { tasks }) => sum + tasks.length, 0) / trial.length || 1;
-    this.requests = thinned(
-      this.counted,
-      Math.max(SAMPLE.fewest, Math.min(SAMPLE.requests, Math.floor(SAMPLE.tasks / tasksEach))),
-    );
+    this.requests = thinned(this.counted, affordableCount(set, this.counted, scope));
     this.graphs = this.requests.map((request) => graphOf(set, request, scope, kinds));
     this.kinds = kinds.all;
     this.order = inferOrder(this.graphs);

@@ -61,6 +61,8 @@ function usesIn(graphs: readonly Graph[]): Map<StepKind, Use> {
 
 /** Working out a saving replays every request that has the step, so only the steps with most time get one. */
 const MOST_STEPS = 100;
+/** Huge traces get fewer, so that all the replays together play about this many tasks. */
+const HUGE = { tasksPlayed: 2_000_000, fewestSteps: 10 };
 
 /** The largest saving first. */
 export function stepCosts(recording: Recording): StepCost[] {
@@ -68,9 +70,11 @@ export function stepCosts(recording: Recording): StepCost[] {
   const totalWeight = sum(weights);
   const meanMs = ({ timesMs }: Use) => sum(Array.from(timesMs, ([row, ms]) => ms * weights[row]!)) / totalWeight;
   const uses = Array.from(usesIn(graphs), ([kind, use]) => ({ kind, use, ms: meanMs(use) }));
+  const tasks = sum(graphs.map((graph) => graph.tasks.length));
+  const mostSteps = Math.min(MOST_STEPS, Math.max(HUGE.fewestSteps, Math.floor(HUGE.tasksPlayed / tasks)));
   const costs = uses
     .sort((a, b) => b.ms - a.ms)
-    .slice(0, MOST_STEPS)
+    .slice(0, mostSteps)
     .map(({ kind, use, ms }): StepCost => {
       const rows = [...use.timesMs.keys()];
       const times: Edits['times'][number][] = [];
