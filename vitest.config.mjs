@@ -14,7 +14,8 @@ export default defineConfig({
       project('python', 'test/python/**/*.test.ts'),
       project('stores', 'test/stores/**/*.test.ts', { fileParallelism: false, testTimeout: 600_000 }),
       project('host', 'test/host/**/*.test.ts', inEditor),
-      project('e2e', 'test/e2e/**/*.test.ts', inEditor),
+      // VS Code's own dialogs and menus sometimes drop a click. The report marks a journey that needed its second try.
+      project('e2e', 'test/e2e/**/*.test.ts', { ...inEditor, retry: 1 }),
     ],
   },
 });

@@ -50,9 +50,10 @@ function pickRequest(page: Page): Promise<string | undefined> {
     picker.onDidChangeValue((filter) => void (searching = search(filter)));
     picker.onDidAccept(async () => {
       // Enter right after pasting an id means its match, not the list from before.
-      const stale = picker.busy;
+      const selected = picker.busy ? undefined : picker.selectedItems[0];
       await searching;
-      const [chosen] = stale ? picker.items : picker.selectedItems;
+      // The search may have ended here before its result was drawn, and then the selection is from the old list too.
+      const chosen = picker.items.find(({ id }) => id === selected?.id) ?? picker.items[0];
       // With no match the list stays open, and its title says so.
       accepted = chosen !== undefined;
       if (!chosen) return;
