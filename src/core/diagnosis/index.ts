@@ -27,11 +27,11 @@ export { headline, type Headline } from './headline';
 const STATEMENTS = {
   tail: translatable('The slowest requests spend {focusMs} in {place}, typical ones {baselineMs}.'),
   typical: translatable('A typical request spends {focusMs} of its {wholeMs} in {place}.'),
-  typicalKnownPart: translatable('A typical request spends {focusMs} of a known {wholeMs} in {place}.'),
+  typicalKnownPart: translatable('In a typical request, {place} takes {focusMs} of the {wholeMs} that was recorded.'),
   selection: translatable('The selected requests spend {focusMs} in {place}, the others {baselineMs}.'),
-  selectionAlone: translatable('The selected requests spend {focusMs} of a known {wholeMs} in {place}.'),
+  selectionAlone: translatable('In the selected requests, {place} takes {focusMs} of the {wholeMs} that was recorded.'),
   request: translatable('This request spent {focusMs} in {place}; like requests spend {baselineMs}.'),
-  requestAlone: translatable('This request spent {focusMs} of a known {wholeMs} in {place}.'),
+  requestAlone: translatable('In this request, {place} took {focusMs} of the {wholeMs} that was recorded.'),
 };
 
 /** For a step that the others do not have, or that ends beside a longer one in them. */
