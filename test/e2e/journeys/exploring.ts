@@ -28,6 +28,8 @@ describe('exploring', () => {
     await vscode.open('day.otlp.jsonl');
     const overlay = vscode.lens.locator('.chart .overlay');
     await spanRow('retrieve_documents').waitFor();
+    // The summary's reasons come last, and move the plot down.
+    await vscode.lens.locator('.reasons p').first().waitFor();
     await overlay.hover();
     const { x, y, width, height } = (await overlay.boundingBox())!;
     await vscode.page.mouse.move(x + 0.3 * width, y + 2);
