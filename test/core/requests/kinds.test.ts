@@ -335,6 +335,27 @@ describe('before and after the model', () => {
   });
 });
 
+describe('a span around one HTTP request', () => {
+  const around = (...children) =>
+    requestOf(
+      server('POST /ask', 0, 900, {}, [span('load', 0, 100, {}, children), chat(100, 900, { firstContentMs: 400 })]),
+    );
+
+  it.each([10, 60, 99])('keeps its name when the request takes %d of its 100 ms', (ms) => {
+    expect(totalsOf(around(post('http://shop/orders', 100 - ms, 100)), 'label').load).toBe(100);
+  });
+
+  it('keeps its name when a connection is opened beside the request', () => {
+    const request = around(span('tcp.connect', 2, 6), post('http://shop/orders', 1, 100));
+    expect(totalsOf(request, 'label').load).toBe(100);
+  });
+
+  it('does not pass its own time off as an embedding, or hide one', () => {
+    const request = around(post('https://api.test/v1/embeddings', 60, 100));
+    expect([totalsOf(request, 'label').load, totalsOf(request, 'step').embedding]).toEqual([60, 40]);
+  });
+});
+
 describe('a set', () => {
   const turn = (number, attributes, options) =>
     otlp(

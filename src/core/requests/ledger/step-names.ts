@@ -5,8 +5,8 @@ import { memoized } from '../../text/memoized';
 import { labelOf, lengthOf, type Node } from '../tree/node';
 import { approvalName, LABELS, type StepName } from './segment-names';
 
-/** A span that spends this much of its time in its one child is that child under another name. */
-const WRAPPED_SHARE = 0.75;
+/** A span that spends this much of its time in an embedding, say, is that embedding under another name. */
+const SAME_KIND_SHARE = 0.75;
 /** More than any library stacks. Each span of a line is asked what it wraps, so an unlimited search would be quadratic. */
 const MOST_WRAPPERS = 32;
 
@@ -15,12 +15,23 @@ const GENERIC_NAME =
   /^(Runnable\w+|middleware|request handler|handler|anonymous|<?lambda>?|chain|task|span|step \d+|fetch)\b/i;
 const isGeneric = memoized((label) => GENERIC_NAME.test(label));
 
+/** Node's instrumentation records the opening of a request's connection beside that request, not below it. */
+const CONNECTION_NAME = /^(tcp|tls|ipc)\.connect$|^dns\.lookup$/;
+const isWork = (node: Node) => node.awaited && !CONNECTION_NAME.test(node.span.name);
+
 function onlyChildOf({ children }: Node): Node | undefined {
-  const awaited = children.length === 1 ? children : children.filter((child) => child.awaited);
-  return awaited.length === 1 && awaited[0]!.awaited && !awaited[0]!.remote ? awaited[0] : undefined;
+  const work = children.length === 1 ? children : children.filter(isWork);
+  return work.length === 1 && work[0]!.awaited && !work[0]!.remote ? work[0] : undefined;
 }
 
-/** The last of a line of only children, each of which is most of its parent. */
+/** Taken as one step, the two would give the outer span's own time to the inner one's kind. */
+const isKindApart = (inner: Node, outer: Node) =>
+  (inner.facts.step ?? outer.facts.step) !== outer.facts.step && lengthOf(inner) < SAME_KIND_SHARE * lengthOf(outer);
+
+/**
+ * The last of a line of only children. Where no kind of step is at stake their lengths do not count, because a step
+ * whose name changed with its timing would seem to come and go between requests.
+ */
 function innermostWrapped(node: Node, isOpaque: (node: Node) => boolean): Node {
   let inner = node;
   for (let depth = 0; depth < MOST_WRAPPERS; depth++) {
@@ -29,7 +40,7 @@ function innermostWrapped(node: Node, isOpaque: (node: Node) => boolean): Node {
     // `ai.embed.doEmbed` is a stage of `ai.embed`. Any other named span is more specific than its parent.
     const isStage =
       child.facts.http !== undefined || labelOf(child).startsWith(labelOf(node)) || node.facts.step === 'tool';
-    if (!isStage || lengthOf(child) < WRAPPED_SHARE * lengthOf(inner)) break;
+    if (!isStage || isKindApart(child, node)) break;
     inner = child;
   }
   return inner;
