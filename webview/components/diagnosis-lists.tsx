@@ -90,9 +90,8 @@ function HypothesisCard({ hypothesis, rank, isBrief, onShow, onWhatIf }: CardPro
       {!isBrief && text}
       {(isBrief || evidenceFor.length + evidenceAgainst.length > 0) && (
         <details>
-          <summary>
-            {t('Evidence: {pro} for, {contra} against', { pro: evidenceFor.length, contra: evidenceAgainst.length })}
-          </summary>
+          {/* No tally: the items differ in weight, and a count would read as a vote. */}
+          <summary>{evidenceAgainst.length > 0 ? t('Evidence for and against') : t('Evidence')}</summary>
           {isBrief && text}
           {evidence(evidenceFor, t('For:'))}
           {evidence(evidenceAgainst, t('Against:'))}

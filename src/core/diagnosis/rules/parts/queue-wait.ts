@@ -26,7 +26,7 @@ export const queueWait: PartRule = (input) => {
     ),
     experiment: {
       title: message('The same traffic with more workers'),
-      vary: message("Replay it with twice the workers, or twice each worker's concurrency."),
+      vary: message("Replay the same traffic with twice the workers, or twice each worker's concurrency."),
       hold: message('Hold fixed: questions, arrival times, model, output cap and cache state.'),
     },
     risk: phrase('risk.queue', 'More workers send more calls at once, which can move the queue to the model.'),
