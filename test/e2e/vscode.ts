@@ -1,4 +1,5 @@
 import { join } from 'node:path';
+import { gzipSync } from 'node:zlib';
 import { afterAll, afterEach, beforeAll, expect } from 'vitest';
 import { ROOT } from '../../scripts/lib/run.mjs';
 import { agentTraces } from '../support/agent';
@@ -15,12 +16,20 @@ const engine = oneSlot(BURSTS, 400);
 const FILES = {
   'agent.otlp.jsonl': agentTraces(),
   'day.otlp.jsonl': dayWithSpike(),
+  'day.otlp.jsonl.gz': gzipSync(dayWithSpike()),
   'growing.otlp.jsonl': dayWithSpike(),
   'slowed.otlp.jsonl': day(0, 100) + day(40, 800),
   'hostile.otlp.json': fixture('awkward/hostile-text.json'),
   'login.otlp.json': fixture('awkward/login-page.json'),
   'chat.har': fixture('awkward/role-then-reasoning.har'),
   'two-calls.otlp.json': twoCalls(),
+  'unknown-names.otlp.json': traceLine(0, [
+    { name: 'visit', ms: [0, 9000] },
+    { name: 'exchange', ms: [1000, 1900] },
+    { name: 'ponder', ms: [1100, 1900], parent: 1 },
+    { name: 'exchange', ms: [5000, 5900] },
+    { name: 'ponder', ms: [5100, 5900], parent: 3 },
+  ]),
   'unmarked.otlp.json': traceLine(0, [{ name: 'chat small', ms: [0, 900], attributes: CHAT }]),
   'wide.otlp.json': wideTrace(1500),
   'monday.json': answerLine(0, 100),

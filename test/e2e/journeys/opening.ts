@@ -12,6 +12,11 @@ describe('opening', () => {
     );
   });
 
+  it('opens a compressed trace file when it is clicked', async () => {
+    await vscode.open('day.otlp.jsonl.gz');
+    await textOf('h1').toMatch(/2\.40 s, up from 400 ms/);
+  });
+
   it('opens one large request on its waterfall', async () => {
     await vscode.open('wide.otlp.json');
     await textOf('.toolbar [role=tab][aria-selected=true]').toBe('Requests');

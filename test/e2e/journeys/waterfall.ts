@@ -85,6 +85,20 @@ describe('the waterfall', () => {
     await textOf('h1').toContain('150 ms to send the first content');
   });
 
+  it('treats spans that no producer knows as model calls and as turns', async () => {
+    const config = join(vscode.workspace, 'ttft-lens.json');
+    onTestFinished(() => rmSync(config, { force: true }));
+    await vscode.open('unknown-names.otlp.json');
+    await vscode.tab('Requests');
+    await spanRow('ponder').click();
+    await button('Treat as a model call').click();
+    await textOf('.toolbar').toContain('Corrected');
+    await spanRow('exchange').click();
+    await button('Treat as a turn').click();
+    await textOf('.request-table h2').toBe('REQUESTS · 2');
+    expect(JSON.parse(readFileSync(config, 'utf8')).names.spans).toEqual({ ponder: 'model-call', exchange: 'turn' });
+  });
+
   it("switches to an agent's final answer, and undoes a correction", async () => {
     const config = join(vscode.workspace, 'ttft-lens.json');
     onTestFinished(() => rmSync(config, { force: true }));
