@@ -286,6 +286,11 @@ describe('Prometheus', () => {
     expect(store.seen[0].query.query).toMatch(/^\{__name__=~"[\w:|]+",job="vllm",k8s_pod="a\\"b"\}\[61s\]$/);
   });
 
+  it('passes on what the server says of a malformed query', async () => {
+    const store = await standIn(() => [400, { status: 'error', error: '1:5: parse error: unclosed left parenthesis' }]);
+    await expect(pulled('prometheus', store, { queries: ['sum('] })).rejects.toThrow('unclosed left parenthesis');
+  });
+
   it('says which query gave nothing', async () => {
     const store = await prometheusStandIn(samples);
     await expect(pulled('prometheus', await prometheusStandIn([]))).rejects.toThrow('no matching metric');

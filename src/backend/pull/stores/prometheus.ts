@@ -62,6 +62,9 @@ class PrometheusPull {
     const scrapes = await this.scrapesBehind(expression);
     const everyMs = stepMs ?? scrapes?.intervalMs;
     if (everyMs === undefined) {
+      // A malformed expression has no step either, and only the server can say what is wrong with it.
+      const { untilEpochMs } = this.job.search;
+      await this.evaluate(expression, { fromMs: untilEpochMs, toMs: untilEpochMs }, PROBE_MS);
       this.job.harvest.warn(
         message(
           'No metric in a query was scraped twice in the range, so its step is not known. Check its names, or give --step.',
