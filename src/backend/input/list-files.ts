@@ -34,6 +34,7 @@ function realPathIfAny(path: string | undefined): string | undefined {
 function* list(paths: readonly string[], leftOut: string | undefined): Generator<void, (DiskFile | UnreadablePath)[]> {
   const found: (DiskFile | UnreadablePath)[] = [];
   const seen = new Set<string>();
+  let metLeftOut = false;
 
   function visit({ path, name, location: known }: Pending): Pending[] {
     if (path === STANDARD_STREAM) {
@@ -46,7 +47,11 @@ function* list(paths: readonly string[], leftOut: string | undefined): Generator
       return [];
     // Links may lead to one file twice, or in a circle. A pipe has no real path.
     const location = known ?? (stats.isFile() || stats.isDirectory() ? realpathSync.native(path) : resolve(path));
-    if (seen.has(location) || (isInFolder && location === leftOut)) return [];
+    if (seen.has(location)) return [];
+    if (isInFolder && location === leftOut) {
+      metLeftOut = true;
+      return [];
+    }
     seen.add(location);
     if (!stats.isDirectory()) {
       found.push(new DiskFile(path, location, stats.size));
@@ -74,7 +79,10 @@ function* list(paths: readonly string[], leftOut: string | undefined): Generator
       yield;
     }
     if (found.length === 0 && seen.size > seenBefore) {
-      found.push({ path: root, reason: message('The folder has no files to read.') });
+      const reason = metLeftOut
+        ? message('Its only file is the one that the report would be written to. Choose another for the report.')
+        : message('The folder has no files to read.');
+      found.push({ path: root, reason });
     }
   }
   return found;

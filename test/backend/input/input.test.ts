@@ -37,6 +37,11 @@ it('names each path when nothing is readable', async () => {
   await expect(readInput([folder])).rejects.toThrow(/no files to read/);
 });
 
+it("says so when a folder's only file is where the report would go", async () => {
+  const leftOut = write('spans.jsonl', sample('otlp.jsonl'));
+  await expect(readInput([folder], { leftOut })).rejects.toThrow('Its only file is the one that the report');
+});
+
 it('reports progress up to the total, and stops when it is cancelled', async () => {
   const path = write('many.jsonl', sample('otlp.jsonl').toString().repeat(1000));
   const seen = [];
